@@ -1,0 +1,47 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4 -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h \
+	-I$(top_srcdir)/include -I$(top_srcdir)/src
+AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
+
+# The fragments below add to these.
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md tools/quickstart $(srcdir)/doc/*.md \
+	.ci/run .clang-format .clang-tidy .flake8
+
+include_HEADERS = include/pak.h include/yac_pak.h
+pkgconfig_DATA = src/pak.pc
+
+include src/Makefile.inc
+include tools/demo/Makefile.inc
+include tests/Makefile.inc
+include tests/unit/Makefile.inc
+include tests/mpi/Makefile.inc
+include tests/bench/Makefile.inc
+
+# The manual keeps its place relative to the README, so that the links hold.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc'
+	$(INSTALL_DATA) $(srcdir)/README $(srcdir)/LICENSE '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/doc/*.md '$(DESTDIR)$(docdir)/doc'
+
+uninstall-local:
+	for page in $(srcdir)/doc/*.md; do rm -f '$(DESTDIR)$(docdir)/doc/'"$${page##*/}"; done
+	rm -f '$(DESTDIR)$(docdir)/README' '$(DESTDIR)$(docdir)/LICENSE'
+
+# These tell tools/quickstart and .ci/run what configure chose.
+print-mpiexec:
+	@echo $(MPIEXEC)
+
+print-lint-flags:
+	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) $(MPI_CFLAGS) $(CJSON_CFLAGS) \
+		$(CHECK_CFLAGS) $(OTF2_CFLAGS) $(GPTL_CFLAGS) $(CALIPER_CFLAGS)

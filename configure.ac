@@ -1,0 +1,53 @@
+AC_PREREQ([2.69])
+AC_INIT([pak], [0.1.0])
+AC_CONFIG_SRCDIR([include/pak.h])
+AC_CONFIG_AUX_DIR([build-aux])
+dnl The first directory receives libtool's copies, so m4/ holds only our own macros.
+AC_CONFIG_MACRO_DIRS([build-aux/m4 m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+dnl libtool's current:revision:age. It follows the ABI, not the release number.
+AC_SUBST([PAK_LT_VERSION], [0:0:0])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT
+PAK_C11
+PAK_WARNINGS
+
+m4_ifndef([PKG_PROG_PKG_CONFIG],
+  [m4_fatal([pkg.m4 is missing; on Debian, install pkg-config])])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+# The library
+PAK_MPI
+PKG_CHECK_MODULES([CJSON], [libcjson], [], [PAK_MISSING([cJSON], [libcjson-dev pkg-config])])
+PAK_SYSTEM_INCLUDES([CJSON_CFLAGS])
+
+# Optional parts
+PAK_OTF2
+PAK_PEER([gptl], [GPTL], [gptl.h], [GPTLinitialize])
+PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
+
+# The tests
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+PAK_PYTHON
+
+AC_CONFIG_FILES([Makefile src/pak.pc])
+AC_OUTPUT
+
+AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])
+AS_IF([test "$have_otf2" = no], [have_otf2="no (Debian: libotf2-trace-dev)"])
+AC_MSG_NOTICE([pak $PACKAGE_VERSION
+  prefix           $prefix
+  compiler         $CC $CFLAGS
+  MPI wrapper      $MPICC
+  MPI launcher     ${MPIEXEC:-no (Debian: openmpi-bin)}
+  OTF2             $have_otf2
+  unit tests       $have_check
+  MPI tests        ${PYTHON:-no (Debian: python3-pytest python3-pandas)}
+  benchmark peers  GPTL: $have_gptl, Caliper: $have_caliper])

@@ -1,0 +1,56 @@
+dnl PAK_MPI: set MPICC, MPI_CFLAGS, MPI_LIBS, MPICXX and MPIEXEC.
+dnl CC stays the plain compiler, so that only the targets that name these flags link MPI.
+AC_DEFUN([PAK_MPI], [
+  AC_ARG_VAR([MPICC], [MPI C compiler wrapper, which is asked for its flags])
+  AC_ARG_VAR([MPI_CFLAGS], [C compiler flags for MPI, overriding MPICC's])
+  AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, overriding MPICC's])
+  AC_ARG_VAR([MPICXX], [MPI C++ compiler wrapper, for the tests])
+  AC_ARG_VAR([MPIEXEC], [MPI launcher, for the tests and the demo])
+
+  dnl On Cray systems, or with CC=mpicc, the compiler needs no flags.
+  AS_IF([test -z "$MPICC$MPI_LIBS"], [PAK_TRY_LINK([MPI], [mpi.h], [PMPI_Init], [MPICC=$CC])])
+  AC_CHECK_PROGS([MPICC], [mpicc mpiicx mpiicc])
+  AS_IF([test -z "$MPICC$MPI_LIBS"],
+    [PAK_MISSING([MPI (set MPICC to its compiler wrapper)], [libopenmpi-dev openmpi-bin])])
+  AS_IF([test -z "$MPI_LIBS" && test "$MPICC" != "$CC"], [_PAK_MPI_ASK_WRAPPER])
+  PAK_SYSTEM_INCLUDES([MPI_CFLAGS])
+  PAK_TRY_LINK([MPI], [mpi.h], [PMPI_Init], [],
+    [PAK_MISSING([A working MPI (tried MPICC=$MPICC; see config.log)],
+                 [libopenmpi-dev openmpi-bin])])
+
+  _PAK_MPI_SIBLING([MPICXX], [mpicxx], [mpicxx mpic++ CC])
+  _PAK_MPI_SIBLING([MPIEXEC], [mpiexec], [mpiexec mpirun srun])
+])
+
+dnl Open MPI, MPICH and their derivatives all print their command line for -show.
+AC_DEFUN([_PAK_MPI_ASK_WRAPPER], [
+  AC_MSG_CHECKING([what $MPICC adds])
+  AS_IF([pak_command=`$MPICC -show 2>&AS_MESSAGE_LOG_FD`], [],
+    [AC_MSG_RESULT([unknown])
+     AC_MSG_ERROR(['$MPICC -show' failed. Set MPICC to an MPI compiler wrapper, or use the
+wrapper as CC, or set MPI_CFLAGS and MPI_LIBS.
+On Debian: apt-get install libopenmpi-dev openmpi-bin])])
+  pak_cflags=
+  pak_previous=
+  for pak_word in `AS_ECHO(["$pak_command"]) | tr -d "\"'"`; do
+    AS_CASE([$pak_previous],
+      [-Xlinker], [MPI_LIBS="$MPI_LIBS -Wl,$pak_word"],
+      [-I|-isystem], [pak_cflags="$pak_cflags -I$pak_word"],
+      [AS_CASE([$pak_word],
+        [-I?*|-D?*], [pak_cflags="$pak_cflags $pak_word"],
+        [-L?*|-l?*|-Wl,*|-pthread|*.a|*.so], [MPI_LIBS="$MPI_LIBS $pak_word"])])
+    pak_previous=$pak_word
+  done
+  : "${MPI_CFLAGS:=$pak_cflags}"
+  AC_MSG_RESULT([$MPI_CFLAGS$MPI_LIBS])
+])
+
+dnl _PAK_MPI_SIBLING(VARIABLE, NAME, FALLBACKS): prefer the program of MPICC's own MPI, such
+dnl as mpiexec.mpich for mpicc.mpich. Another MPI's launcher would start unconnected processes.
+AC_DEFUN([_PAK_MPI_SIBLING], [
+  AS_IF([test -z "$$1"], [
+    pak_sibling=`AS_ECHO(["$MPICC"]) | sed -n 's|mpicc\([[^/ ]]*\)$|$2\1|p'`
+    AS_IF([test -n "$pak_sibling" && command -v "$pak_sibling" >/dev/null 2>&1],
+      [$1=$pak_sibling])])
+  AC_CHECK_PROGS([$1], [$3])
+])

@@ -1,0 +1,63 @@
+dnl PAK_OTF2: set have_otf2, OTF2_CFLAGS, OTF2_LIBS and HAVE_OTF2.
+AC_DEFUN([PAK_OTF2], [
+  AC_ARG_WITH([otf2],
+    [AS_HELP_STRING([--with-otf2@<:@=PREFIX@:>@], [use OTF2 @<:@default: if installed@:>@])])
+  have_otf2=no
+  AS_IF([test "$with_otf2" != no], [
+    _PAK_PREFIX_FLAGS([otf2], [OTF2])
+    PKG_CHECK_MODULES([OTF2], [otf2], [], [OTF2_LIBS=-lotf2])
+    PAK_SYSTEM_INCLUDES([OTF2_CFLAGS])
+    PAK_TRY_LINK([OTF2], [otf2/otf2.h], [OTF2_Archive_Open], [have_otf2=yes],
+      [AS_IF([test -n "$with_otf2"], [PAK_MISSING([OTF2], [libotf2-trace-dev])])])])
+  _PAK_CONCLUDE([otf2], [OTF2])
+])
+
+dnl PAK_PEER(name, NAME, HEADER, FUNCTION): a library that only the benchmark compares with.
+dnl Sets have_name, NAME_CFLAGS, NAME_LIBS and HAVE_NAME.
+AC_DEFUN([PAK_PEER], [
+  AC_ARG_WITH([$1],
+    [AS_HELP_STRING([--with-$1@<:@=PREFIX@:>@],
+      [compare with $1 in the benchmark @<:@default: if installed@:>@])])
+  AC_ARG_VAR([$2_CFLAGS], [C compiler flags for $1])
+  AC_ARG_VAR([$2_LIBS], [linker flags for $1])
+  have_$1=no
+  AS_IF([test "$with_$1" != no], [
+    _PAK_PREFIX_FLAGS([$1], [$2])
+    : "${$2_LIBS:=-l$1}"
+    PAK_TRY_LINK([$2], [$3], [$4], [have_$1=yes],
+      [AS_IF([test -n "$with_$1"],
+        [AC_MSG_ERROR([$1 was not found: give --with-$1=PREFIX, or $2_CFLAGS and $2_LIBS])])])])
+  _PAK_CONCLUDE([$1], [$2])
+])
+
+dnl _PAK_PREFIX_FLAGS(name, NAME): the flags for --with-name=PREFIX, unless the user gave some.
+AC_DEFUN([_PAK_PREFIX_FLAGS], [
+  AS_CASE([$with_$1], [''|yes], [], [
+    pak_libdir=$with_$1/lib
+    AS_IF([ls "$with_$1"/lib64/lib$1.* >/dev/null 2>&1], [pak_libdir=$with_$1/lib64])
+    : "${$2_CFLAGS:=-I$with_$1/include}"
+    : "${$2_LIBS:=-L$pak_libdir -Wl,-rpath,$pak_libdir -l$1}"
+    PAK_SYSTEM_INCLUDES([$2_CFLAGS])])
+])
+
+dnl _PAK_CONCLUDE(name, NAME)
+AC_DEFUN([_PAK_CONCLUDE], [
+  AS_IF([test "$have_$1" = yes],
+    [AC_DEFINE([HAVE_$2], [1], [Define if $1 is available.])],
+    [$2_CFLAGS= $2_LIBS=])
+  AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
+])
+
+dnl PAK_PYTHON: set PYTHON to the first interpreter that can run the tests, or to nothing.
+dnl The first on PATH is often a private one, which lacks the system's packages.
+AC_DEFUN([PAK_PYTHON], [
+  AC_ARG_VAR([PYTHON], [Python 3 with pytest and pandas, for the tests])
+  AC_MSG_CHECKING([for a Python with pytest and pandas])
+  AS_IF([test -z "$PYTHON"], [
+    for pak_python in python3 /usr/bin/python3 python; do
+      AS_IF([$pak_python -c 'import pytest, pandas' >&AS_MESSAGE_LOG_FD 2>&1],
+        [PYTHON=`command -v $pak_python`
+         break])
+    done])
+  AC_MSG_RESULT([${PYTHON:-no}])
+])
