@@ -7,8 +7,12 @@ CLEANFILES += $(PYTEST_RESULTS)
 
 check-local: check-pytest
 
+# These two build without running anything.
 check-programs: all
 	@$(MAKE) $(AM_MAKEFLAGS) all $(check_LTLIBRARIES) $(check_PROGRAMS)
+
+every-program: check-programs
+	@$(MAKE) $(AM_MAKEFLAGS) all $(EXTRA_PROGRAMS)
 
 check-pytest: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 	@rm -f $(PYTEST_RESULTS)
