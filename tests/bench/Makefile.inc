@@ -1,0 +1,32 @@
+# `make bench`. A new file of cases goes into a program's sources. A new program is built from
+# $(bench_harness) and its cases, or has a main of its own, and is added to BENCHMARKS.
+
+BENCHMARKS = tests/bench/calls$(EXEEXT)
+BENCH_FLAGS =
+
+bench_harness = \
+	tests/bench/bench.h tests/bench/harness.h \
+	tests/bench/main.c tests/bench/rounds.c tests/bench/results.c
+
+EXTRA_PROGRAMS += tests/bench/calls
+CLEANFILES += tests/bench/calls$(EXEEXT)
+
+tests_bench_calls_SOURCES = $(bench_harness) \
+	tests/bench/workload.h tests/bench/workload.c \
+	tests/bench/evidence.h tests/bench/evidence.c \
+	tests/bench/case_floor.c \
+	tests/bench/case_timers.c \
+	tests/bench/case_events.c \
+	tests/bench/case_instant.c \
+	tests/bench/case_flush.c \
+	tests/bench/case_memory.c \
+	tests/bench/peer_otf2.c tests/bench/peer_gptl.c tests/bench/peer_caliper.c
+tests_bench_calls_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS) \
+	$(OTF2_CFLAGS) $(GPTL_CFLAGS) $(CALIPER_CFLAGS)
+tests_bench_calls_LDFLAGS = -no-install
+tests_bench_calls_LDADD = src/libpak.la $(MPI_LIBS) $(OTF2_LIBS) $(GPTL_LIBS) $(CALIPER_LIBS)
+
+# One recipe, so that the programs run one at a time even under make -j.
+.PHONY: bench
+bench: $(BENCHMARKS)
+	@for program in $(BENCHMARKS); do ./$$program $(BENCH_FLAGS) || exit; done

@@ -1,0 +1,79 @@
+/* pak_start and pak_stop. */
+#include "bench.h"
+#include "evidence.h"
+#include "workload.h"
+
+#include <stdlib.h>
+
+struct timers {
+    struct pak *pak;
+    struct workload_nests nests;
+};
+
+static void *open_timers(char const *write_mode)
+{
+    struct timers *timers = bench_alloc(sizeof *timers);
+    timers->pak = workload_new_pak(write_mode);
+    workload_register_timers(timers->pak, &timers->nests);
+    return timers;
+}
+
+static void *open_untraced(void)
+{
+    return open_timers(NULL);
+}
+
+static void *open_traced(void)
+{
+    return open_timers("at_finalize");
+}
+
+static void run_timers(void *state)
+{
+    struct timers *timers = state;
+    workload_run_timers(timers->pak, &timers->nests);
+}
+
+static void finish_timers(void *state, long operations)
+{
+    struct timers *timers = state;
+    bench_expect("timer calls in the report", evidence_reported_calls(timers->pak), operations);
+    pak_delete(timers->pak);
+    free(timers);
+}
+
+static void finish_traced(void *state, long operations)
+{
+    finish_timers(state, operations);
+    struct evidence_rows rows = evidence_read_rows(EVIDENCE_TRACE, EVIDENCE_TIMER_ROW);
+    bench_expect("timer rows", rows.count, WORKLOAD_EVENTS);
+    bench_expect("timer rows, kept or dropped", rows.count + rows.dropped, operations);
+}
+
+static struct bench_case const cases[] = {
+    {
+        .name = "timer",
+        .summary = "start + stop, 3 deep among 100 timers, tracing off",
+        .operations = WORKLOAD_PAIRS,
+        .open = open_untraced,
+        .run = run_timers,
+        .finish = finish_timers,
+    },
+    {
+        .name = "timer-traced",
+        .summary = "the same, traced into the ring",
+        .operations = WORKLOAD_PAIRS,
+        .open = open_traced,
+        .run = run_timers,
+        .finish = finish_traced,
+    },
+    {0},
+};
+
+static struct bench_goal const goals[] = {
+    {"timer", "floor", BENCH_AT_MOST, 1.5},
+    {"timer-traced", "floor", BENCH_AT_MOST, 2},
+    {0},
+};
+
+BENCH_SUITE(cases, goals)
