@@ -2,11 +2,11 @@
 
 Tests use the `launcher` fixture of conftest.py:
 
-    job = launcher.run([program("timers"), "nested"], ranks=2, env=tracing("instant"))
+    job = launcher.run(scenario("timers", "nested"), ranks=2, env=tracing("instant"))
     launcher.run_dir().trace(0).rows                  # see tracefiles.py
 
-    job = launcher.start([program("endings"), "hang"], ranks=2)
-    job.wait_for_output("ready", count=2)
+    job = launcher.start(scenario("lifecycle", "paused_in_get", 10), ranks=2)
+    job.wait_for_output("paused", count=2)
     job.signal_ranks(signal.SIGKILL)
     job.wait()
 """
@@ -30,6 +30,8 @@ MPIEXEC = shlex.split(os.environ.get("MPIEXEC") or "mpiexec")
 MPICC = shlex.split(os.environ.get("MPICC") or "mpicc")
 
 MODES = ["at_finalize", "instant"]
+# Those that write every row, whatever the ring's capacity.
+STREAMING_MODES = [mode for mode in MODES if mode != "at_finalize"]
 TIMEOUT = 60
 
 # Each launcher ignores the other's variables. The user's own values win.
@@ -63,6 +65,11 @@ App = namedtuple("App", "command ranks env", defaults=(1, None))
 def program(name):
     """The path of a test program from tests/mpi."""
     return BUILD_DIR / "tests" / "mpi" / name
+
+
+def scenario(name, *words):
+    """The command for a scenario of a test program: see tests/mpi/scenario.h."""
+    return [program(name), *words]
 
 
 def settings(**values):
@@ -228,6 +235,10 @@ class Launcher:
         job = self.start(command, ranks, env, prefix).wait(timeout)
         assert status is None or job.returncode == status, f"expected status {status}: {job}"
         return job
+
+    def resume(self):
+        """Releases the ranks that wait in pause_for_test."""
+        (self.cwd / "resume").touch()
 
     def run_dir(self, path="pak_trace/latest"):
         return RunDir(self.cwd / path)
