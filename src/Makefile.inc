@@ -1,0 +1,105 @@
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt $(CJSON_CFLAGS)
+
+# Built without MPI's headers, which keeps MPI out of these layers.
+noinst_LTLIBRARIES += src/libcore.la
+src_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI
+src_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)
+src_libcore_la_LIBADD = $(CJSON_LIBS) -lm
+src_libcore_la_SOURCES = \
+	src/base/compiler.h \
+	src/base/guard.c \
+	src/base/guard.h \
+	src/base/hash.h \
+	src/base/lock.c \
+	src/base/lock.h \
+	src/base/log.c \
+	src/base/log.h \
+	src/base/memory.h \
+	src/base/nanoseconds.h \
+	src/base/problems.c \
+	src/base/problems.h \
+	src/base/registry.c \
+	src/base/registry.h \
+	src/format/comments.c \
+	src/format/comments.h \
+	src/format/escape.c \
+	src/format/escape.h \
+	src/format/json.c \
+	src/format/json.h \
+	src/format/number.c \
+	src/format/number.h \
+	src/format/row.c \
+	src/format/row.h \
+	src/output/file.c \
+	src/output/file.h \
+	src/output/launch.c \
+	src/output/launch.h \
+	src/output/metadata.c \
+	src/output/metadata.h \
+	src/output/mode.h \
+	src/output/mode_at_finalize.c \
+	src/output/mode_instant.c \
+	src/output/open_file.c \
+	src/output/open_file.h \
+	src/output/output.c \
+	src/output/output.h \
+	src/output/plan.h \
+	src/output/run_directory.c \
+	src/output/run_directory.h \
+	src/output/stream.c \
+	src/output/stream.h \
+	src/output/totals.c \
+	src/output/totals.h \
+	src/output/trace_file.c \
+	src/output/trace_file.h \
+	src/output/writer.c \
+	src/output/writer.h \
+	src/record/clock.c \
+	src/record/clock.h \
+	src/record/component.h \
+	src/record/event.h \
+	src/record/fields.c \
+	src/record/fields.h \
+	src/record/names.c \
+	src/record/names.h \
+	src/record/open_events.c \
+	src/record/open_events.h \
+	src/record/recorder.c \
+	src/record/recorder.h \
+	src/record/ring.c \
+	src/record/ring.h \
+	src/record/thread.h \
+	src/record/timer_tree.c \
+	src/record/timer_tree.h \
+	src/report/profile.c \
+	src/report/profile.h \
+	src/report/rank_profile.c \
+	src/report/rank_profile.h \
+	src/report/render.h \
+	src/report/render_json.c \
+	src/report/render_text.c \
+	src/settings.c \
+	src/settings.h
+
+noinst_LTLIBRARIES += src/libcalls.la
+src_libcalls_la_CFLAGS = $(LIBRARY_CFLAGS) $(MPI_CFLAGS)
+src_libcalls_la_LIBADD = src/libcore.la $(MPI_LIBS)
+src_libcalls_la_SOURCES = \
+	src/at_exit.c \
+	src/collective/clock_offset.c \
+	src/collective/group.c \
+	src/collective/group.h \
+	src/collective/reduce_profile.c \
+	src/collective/wtime.c \
+	src/collective/wtime.h \
+	src/events.c \
+	src/object.h \
+	src/pak.c \
+	src/report.c \
+	src/timers.c
+
+# nodelete: hooks for exit, fork and thread exit point into the library.
+lib_LTLIBRARIES += src/libpak.la
+src_libpak_la_SOURCES =
+src_libpak_la_LIBADD = src/libcalls.la
+src_libpak_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete

@@ -1,0 +1,32 @@
+/* Hints and atomics shorthands for the hot path. */
+#ifndef PAK_BASE_COMPILER_H
+#define PAK_BASE_COMPILER_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#define PAK_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PAK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PAK_INLINE static inline __attribute__((always_inline))
+#define PAK_NOINLINE __attribute__((noinline))
+#define PAK_COLD __attribute__((noinline, cold))
+#define PAK_HIDDEN __attribute__((visibility("hidden")))
+#define PAK_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
+
+/* Initial-exec storage is reached without a call, and so also from a signal handler. */
+#define PAK_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define PAK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PAK_CONTAINER_OF(pointer, type, member)                                                    \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* For a value that one thread writes and others only sample: plain moves, no bus lock. */
+#define PAK_GET(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define PAK_SET(object, value) atomic_store_explicit(&(object), (value), memory_order_relaxed)
+#define PAK_ADD(object, amount) PAK_SET(object, PAK_GET(object) + (amount))
+
+/* Whoever acquires a published value also sees all that was written before it. */
+#define PAK_PUBLISH(object, value) atomic_store_explicit(&(object), (value), memory_order_release)
+#define PAK_ACQUIRE(object) atomic_load_explicit(&(object), memory_order_acquire)
+
+#endif

@@ -1,0 +1,31 @@
+#include "base/guard.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+static locale_t c_locale;
+
+static void create_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+void pak_guard_enter(struct pak_guard *guard)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    guard->saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
+    feholdexcept(&guard->floating_point);
+    fesetround(FE_TONEAREST);
+    pthread_once(&once, create_c_locale);
+    guard->locale = uselocale(c_locale);
+}
+
+void pak_guard_leave(struct pak_guard const *guard)
+{
+    uselocale(guard->locale);
+    fesetenv(&guard->floating_point);
+    pthread_setcancelstate(guard->cancel_state, NULL);
+    errno = guard->saved_errno;
+}

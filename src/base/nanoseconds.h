@@ -1,0 +1,45 @@
+/* The system's clocks, in integers. All of it is async-signal-safe. */
+#ifndef PAK_BASE_NANOSECONDS_H
+#define PAK_BASE_NANOSECONDS_H
+
+#include <stdint.h>
+#include <sys/select.h>
+#include <time.h>
+
+typedef int64_t pak_ns_t;
+
+#define PAK_MICROSECOND INT64_C(1000)
+#define PAK_MILLISECOND INT64_C(1000000)
+#define PAK_SECOND INT64_C(1000000000)
+#define PAK_FOREVER INT64_MAX
+
+static inline pak_ns_t pak_ns_read(clockid_t clock)
+{
+    struct timespec now = {0, 0};
+    clock_gettime(clock, &now);
+    return now.tv_sec * PAK_SECOND + now.tv_nsec;
+}
+
+static inline pak_ns_t pak_ns_monotonic(void)
+{
+    return pak_ns_read(CLOCK_MONOTONIC);
+}
+
+static inline pak_ns_t pak_ns_wall(void)
+{
+    return pak_ns_read(CLOCK_REALTIME);
+}
+
+static inline struct timespec pak_ns_to_timespec(pak_ns_t time)
+{
+    return (struct timespec){.tv_sec = time / PAK_SECOND, .tv_nsec = time % PAK_SECOND};
+}
+
+/* A signal may end it early. pselect is on POSIX's signal-safe list; nanosleep is not. */
+static inline void pak_ns_sleep(pak_ns_t duration)
+{
+    struct timespec const timeout = pak_ns_to_timespec(duration);
+    pselect(0, NULL, NULL, NULL, &timeout, NULL);
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* One pak's errors: each kind is told once and then only counted. */
+#ifndef PAK_BASE_PROBLEMS_H
+#define PAK_BASE_PROBLEMS_H
+
+#include "base/compiler.h"
+#include "pak.h"
+
+#include <stdint.h>
+
+enum { PAK_PROBLEM_KINDS = 1 - PAK_ERR_MPI };
+
+struct pak_problems {
+    int world_rank;
+    _Atomic uint64_t counts[PAK_PROBLEM_KINDS]; /* by negated error code */
+};
+
+/* Counts the error and returns it. The first of its kind is logged, as the given
+ * context followed by the error's cause and remedy. */
+PAK_COLD int pak_problem(struct pak_problems *problems, int code, char const *context, ...)
+    PAK_PRINTF(3, 4);
+
+/* A PAK_ERR_IO, told as "<action> <path>: <the errno value's text>". */
+int pak_problem_with_file(struct pak_problems *problems, char const *action, char const *path,
+                          int error);
+
+/* Logs the count of each kind that happened more than once, and starts afresh. */
+void pak_problems_summarize(struct pak_problems *problems);
+
+#endif

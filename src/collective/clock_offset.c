@@ -1,0 +1,85 @@
+/* Each rank measures its clock against its parent's in the binomial tree. The parent's
+ * reading falls between the child's two, which bounds the offset from both sides;
+ * several round trips narrow the bounds. Offsets and bounds add up along the tree. */
+#include "collective/group.h"
+
+#include "base/hash.h"
+
+enum { ROUND_TRIPS = 16 };
+
+struct answer {
+    pak_ns_t now;
+    struct pak_clock_offset own;
+    uint64_t host;
+};
+
+static bool send_to(struct pak_group const *group, int peer, void const *bytes, int length)
+{
+    return PMPI_Send(bytes, length, MPI_BYTE, peer, PAK_TAG_CLOCK, group->comm) == MPI_SUCCESS;
+}
+
+static bool receive_from(struct pak_group const *group, int peer, void *bytes, int length)
+{
+    return PMPI_Recv(bytes, length, MPI_BYTE, peer, PAK_TAG_CLOCK, group->comm,
+                     MPI_STATUS_IGNORE) == MPI_SUCCESS;
+}
+
+static bool serve_child(struct pak_group const *group, int child, struct answer answer)
+{
+    for (;;) {
+        char wants_answer = 0;
+        if (!receive_from(group, child, &wants_answer, 1))
+            return false;
+        if (!wants_answer)
+            return true;
+        answer.now = pak_ns_monotonic();
+        if (!send_to(group, child, &answer, sizeof answer))
+            return false;
+    }
+}
+
+static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
+                       struct pak_clock_offset *offset)
+{
+    char const ask = 1;
+    char const done = 0;
+    struct answer answer = {0};
+    pak_ns_t lowest = INT64_MIN;
+    pak_ns_t highest = INT64_MAX;
+    for (int trip = 0; trip < ROUND_TRIPS; trip++) {
+        pak_ns_t const before = pak_ns_monotonic();
+        if (!send_to(group, parent, &ask, 1) ||
+            !receive_from(group, parent, &answer, sizeof answer))
+            return false;
+        pak_ns_t const after = pak_ns_monotonic();
+        lowest = before - answer.now > lowest ? before - answer.now : lowest;
+        highest = after - answer.now < highest ? after - answer.now : highest;
+
+        /* The first trip includes the wait for our turn, so it is too loose to judge by.
+         * One host has one clock, unless time namespaces part it, which the bounds show. */
+        if (trip > 0 && answer.host == host && lowest <= 0 && highest >= 0) {
+            lowest = highest = 0;
+            break;
+        }
+    }
+    /* Drift during the trips can make the bounds cross. */
+    pak_ns_t const width = highest > lowest ? highest - lowest : lowest - highest;
+    offset->offset = answer.own.offset + lowest + (highest - lowest) / 2;
+    offset->uncertainty = answer.own.uncertainty + (width + 1) / 2;
+    return send_to(group, parent, &done, 1);
+}
+
+int pak_group_measure_clock(struct pak_group const *group, char const *host,
+                            struct pak_clock_offset *offset)
+{
+    int const rank = group->place.rank;
+    int64_t const span = pak_group_span(group);
+    struct answer answer = {.host = pak_hash_bytes(0, host, strlen(host))};
+
+    bool ok = rank == 0 || ask_parent(group, (int)(rank - span), answer.host, &answer.own);
+    for (int64_t distance = span / 2; distance > 0; distance /= 2)
+        if (rank + distance < group->place.size)
+            ok = serve_child(group, (int)(rank + distance), answer) && ok;
+    *offset = answer.own;
+    return ok ? 0 : PAK_ERR_MPI;
+}

@@ -1,0 +1,50 @@
+/* The ranks of one pak, on a private communicator. Everything here also works for a
+ * lone process without MPI. Functions return 0 or PAK_ERR_MPI. */
+#ifndef PAK_COLLECTIVE_GROUP_H
+#define PAK_COLLECTIVE_GROUP_H
+
+#include "format/comments.h"
+#include "report/profile.h"
+
+#include <mpi.h>
+
+struct pak_group {
+    MPI_Comm comm; /* MPI_COMM_NULL for a lone process */
+    struct pak_place place;
+};
+
+enum { PAK_TAG_CLOCK = 1, PAK_TAG_PROFILE };
+
+bool pak_mpi_is_running(void);
+void pak_mpi_describe(char *text, size_t size);
+
+/* Collective. `launched` is the place to assume in the world while MPI is not running.
+ * After a failure the group is a lone process. */
+int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched);
+
+/* Waits for nobody. */
+void pak_group_leave(struct pak_group *group);
+
+/* The rest are collective. */
+bool pak_group_all(struct pak_group const *group, bool condition);
+int pak_group_broadcast(struct pak_group const *group, void *bytes, size_t length);
+
+/* This rank's CLOCK_MONOTONIC minus rank 0's, in O(log P) rounds. */
+int pak_group_measure_clock(struct pak_group const *group, char const *host,
+                            struct pak_clock_offset *offset);
+
+/* Merges all profiles into rank 0's along a tree. May also give PAK_ERR_NO_MEMORY; the
+ * reduction then still ends, without some ranks. */
+int pak_group_reduce_profile(struct pak_group const *group, struct pak_profile *profile);
+
+/* In the binomial tree a rank's children are at each power of two below this span, and
+ * its parent is a span before it. Neighbours, who tend to share a host, share a branch. */
+static inline int64_t pak_group_span(struct pak_group const *group)
+{
+    int64_t span = 1;
+    while (span < group->place.size && !(group->place.rank & span))
+        span *= 2;
+    return span;
+}
+
+#endif

@@ -1,0 +1,252 @@
+/* The public calls that trace events. */
+#include "object.h"
+
+#include "collective/wtime.h"
+
+/* MPI_Wtime may follow another clock than ours, so its offset is measured this often. */
+#define WTIME_OFFSET_LIFE PAK_SECOND
+
+/* An event as the caller describes it. */
+struct description {
+    char const *name;
+    char const *component;
+    char const *grid;
+    int type;
+    int put_idx;
+    int level;
+};
+
+PAK_INLINE bool is_kept(struct pak const *pak, int type, int level)
+{
+    if (type == PAK_EVENT_TYPE_REGION)
+        return (unsigned)level - 1 < pak->finest_level;
+    return (unsigned)type < PAK_EVENT_TYPE_COUNT &&
+           (pak->keeps_setup || !pak_event_type_is_setup(type));
+}
+
+/* The report goes by component even where no event is recorded. */
+static PAK_COLD int name_component(struct pak *pak, char const *component)
+{
+    struct pak_name const *name = NULL;
+    if (pak_is_usable(pak) && pak_names_intern(&pak->recorder->names, component, &name) == 0)
+        pak_suggest_component(pak, name);
+    return PAK_NOT_RECORDED;
+}
+
+PAK_INLINE int ignore(struct pak *pak, char const *component)
+{
+    if (PAK_UNLIKELY(!PAK_GET(pak->is_named) && component && *component))
+        return name_component(pak, component);
+    return PAK_NOT_RECORDED;
+}
+
+static int leave_out(struct pak *pak, struct pak_thread *thread, struct description const *event,
+                     char const *function)
+{
+    bool const has_bad_level =
+        event->type == PAK_EVENT_TYPE_REGION &&
+        (event->level < PAK_TRACE_LEVEL_COARSE || event->level > PAK_TRACE_LEVEL_FINE);
+    if ((unsigned)event->type >= PAK_EVENT_TYPE_COUNT || has_bad_level) {
+        atomic_fetch_add(&pak->recorder->refused, 1);
+        return pak_problem(&pak->plan.problems, PAK_ERR_ARGUMENT, "%s with type %d and level %d",
+                           function, event->type, event->level);
+    }
+    PAK_ADD(thread->filtered, 1);
+    return ignore(pak, event->component);
+}
+
+static PAK_NOINLINE int cache_label(struct pak *pak, struct pak_thread *thread,
+                                    struct description const *event, struct pak_cached_label *entry)
+{
+    struct pak_names *const names = &pak->recorder->names;
+    struct pak_label label = {.type = event->type, .put_idx = event->put_idx};
+    int status = pak_names_intern(names, event->name, &label.name);
+    status = status ? status : pak_names_intern(names, event->component, &label.component);
+    status = status ? status : pak_names_intern(names, event->grid, &label.grid);
+    if (status < 0)
+        return status;
+
+    pak_suggest_component(pak, label.component);
+    entry->label = label;
+    entry->field =
+        pak_event_type_is_exchange(label.type) ? pak_fields_get(&thread->fields, label) : NULL;
+    return 0;
+}
+
+/* Describes the event in the thread's next free slot, which is not yet published.
+ * Returns NULL, with the call's result in *status, if the event is not to be recorded. */
+PAK_INLINE struct pak_open_event *prepare(struct pak *pak, struct pak_thread **thread_out,
+                                          struct description const *event, int action,
+                                          char const *function, int *status)
+{
+    struct pak_thread *thread = pak_recorder_cached_thread(pak->serial);
+    if (PAK_UNLIKELY(!thread)) {
+        *status = pak_recorder_attach(pak->recorder, thread_out);
+        thread = *thread_out;
+        if (!thread) {
+            *status = pak_refuse(pak, *status, function, event->name);
+            return NULL;
+        }
+    }
+    *thread_out = thread;
+    if (PAK_UNLIKELY(!is_kept(pak, event->type, event->level))) {
+        *status = leave_out(pak, thread, event, function);
+        return NULL;
+    }
+
+    struct pak_cached_label *const entry =
+        pak_thread_label_entry(thread, event->name, event->grid, event->type, event->put_idx);
+    int error = 0;
+    if (PAK_UNLIKELY(!pak_label_matches(&entry->label, event->name, event->component, event->grid,
+                                        event->type, event->put_idx)))
+        error = cache_label(pak, thread, event, entry);
+    if (PAK_UNLIKELY(!error && !thread->open.free))
+        error = pak_open_events_grow(&thread->open);
+    if (PAK_UNLIKELY(error)) {
+        *status = pak_refuse(pak, error, function, event->name);
+        return NULL;
+    }
+
+    struct pak_open_event *const slot = pak_open_events_claim(&thread->open);
+    pak_thread_describe(thread, &slot->event.core, &entry->label, action);
+    slot->field = entry->field;
+    if (PAK_UNLIKELY(!entry->field && pak_event_type_is_exchange(event->type)))
+        PAK_ADD(thread->untotalled, 1);
+    return slot;
+}
+
+PAK_INLINE int set_date(struct pak *pak, struct pak_event *event, char const *datetime)
+{
+    size_t const length = strnlen(datetime, PAK_DATE_BYTES + 1);
+    event->core.flags |= PAK_EVENT_HAS_DATE;
+    if (PAK_UNLIKELY(length > PAK_DATE_BYTES)) {
+        event->date.interned.length = PAK_DATE_INTERNED;
+        return pak_names_intern(&pak->recorder->names, datetime, &event->date.interned.name);
+    }
+    event->date.copied.length = (uint8_t)length;
+    char *const text = event->date.copied.text;
+    size_t const half = 16;
+    if (PAK_LIKELY(length >= half && length <= 2 * half)) { /* two moves, and no call */
+        memcpy(text, datetime, half);
+        memcpy(text + length - half, datetime + length - half, half);
+    } else {
+        memcpy(text, datetime, length);
+    }
+    return 0;
+}
+
+static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *component,
+                              char const *grid, pak_event_type_t type, int put_idx,
+                              char const *datetime, int action, pak_trace_level_t level)
+{
+    struct description const event = {field, component, grid, (int)type, put_idx, (int)level};
+    struct pak_thread *thread = NULL;
+    int status = 0;
+    struct pak_open_event *const slot =
+        prepare(pak, &thread, &event, action, "pak_trace_start", &status);
+    if (PAK_UNLIKELY(!slot))
+        return status;
+    if (datetime && PAK_UNLIKELY((status = set_date(pak, &slot->event, datetime)) < 0))
+        return pak_refuse(pak, status, "pak_trace_start", datetime);
+
+    int const handle = pak_open_events_issue_handle(&thread->open, slot);
+    slot->event.core.start = pak_clock_now();
+    pak_open_events_publish(&thread->open, slot);
+    pak_thread_notify(thread);
+    return handle;
+}
+
+int pak_trace_start_ex(struct pak *pak, char const *field, char const *component, char const *grid,
+                       pak_event_type_t type, int put_idx, char const *datetime, int action,
+                       pak_trace_level_t level)
+{
+    if (!pak)
+        return PAK_NOT_RECORDED;
+    if (!pak->is_tracing)
+        return ignore(pak, component);
+    return start(pak, field, component, grid, type, put_idx, datetime, action, level);
+}
+
+int pak_trace_start_setup(struct pak *pak, char const *name, pak_event_type_t type)
+{
+    if (!pak || !pak->is_tracing)
+        return PAK_NOT_RECORDED;
+    return start(pak, name, NULL, NULL, type, -1, NULL, -1, PAK_TRACE_LEVEL_COARSE);
+}
+
+static PAK_NOINLINE int stop(struct pak *pak, int handle)
+{
+    pak_ticks_t end = pak_clock_now();
+    struct pak_thread *thread = pak_recorder_cached_thread(pak->serial);
+    if (PAK_UNLIKELY(!thread)) {
+        struct pak_thread *attached = NULL;
+        if (pak_recorder_attach(pak->recorder, &attached) == PAK_NOT_RECORDED)
+            return 0;
+        thread = attached;
+    }
+    struct pak_open_event *const slot =
+        thread && handle >= 0 ? pak_open_events_find(&thread->open, handle) : NULL;
+    if (PAK_UNLIKELY(!slot))
+        return pak_problem(&pak->plan.problems, PAK_ERR_HANDLE, "pak_trace_stop(%d)", handle);
+
+    pak_ticks_t const begin = slot->event.core.start;
+    end = end > begin ? end : begin;
+    if (slot->field)
+        pak_field_count(slot->field, &slot->event, end - begin);
+    pak_thread_close(thread, slot, end);
+    return 0;
+}
+
+int pak_trace_stop(struct pak *pak, int handle)
+{
+    return handle == PAK_NOT_RECORDED || !pak ? 0 : stop(pak, handle);
+}
+
+/* With no MPI_Wtime to ask, now or in pak_new, the event is taken to have just ended. */
+static pak_ns_t wtime_offset(struct pak const *pak, struct pak_thread *thread, pak_ns_t end)
+{
+    pak_ns_t const now = pak_clock_now_ns();
+    if (now < thread->wtime_expiry)
+        return thread->wtime_offset;
+    if (!pak_wtime_measure_offset(&thread->wtime_offset) && thread->wtime_expiry == 0) {
+        if (!pak->has_wtime_offset)
+            return now - end;
+        thread->wtime_offset = pak->wtime_offset;
+    }
+    thread->wtime_expiry = now + WTIME_OFFSET_LIFE;
+    return thread->wtime_offset;
+}
+
+int pak_trace_record(struct pak *pak, char const *field, char const *component, char const *grid,
+                     pak_event_type_t type, double tstart, double tend)
+{
+    if (!pak)
+        return 0;
+    if (!pak->is_tracing) {
+        ignore(pak, component);
+        return 0;
+    }
+    pak_ns_t begin = 0;
+    pak_ns_t end = 0;
+    if (!pak_seconds_to_ns(tstart, &begin) || !pak_seconds_to_ns(tend, &end) || end < begin)
+        return pak_is_usable(pak)
+                   ? pak_refuse(pak, PAK_ERR_ARGUMENT, "tstart and tend of pak_trace_record", field)
+                   : 0;
+
+    struct description const event = {field,     component, grid,
+                                      (int)type, -1,        PAK_TRACE_LEVEL_COARSE};
+    struct pak_thread *thread = NULL;
+    int status = 0;
+    struct pak_open_event *const slot = prepare(pak, &thread, &event, -1, __func__, &status);
+    if (!slot)
+        return status == PAK_NOT_RECORDED ? 0 : status;
+
+    pak_ns_t const offset = wtime_offset(pak, thread, end);
+    slot->event.core.flags |= PAK_EVENT_IN_NS;
+    slot->event.core.start = (pak_ticks_t)(begin + offset);
+    pak_open_events_publish(&thread->open, slot);
+    if (slot->field)
+        pak_field_count(slot->field, &slot->event, pak_clock_ticks_in(end - begin));
+    pak_thread_close(thread, slot, (pak_ticks_t)(end + offset));
+    return 0;
+}

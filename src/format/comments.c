@@ -1,0 +1,164 @@
+#include "format/comments.h"
+
+#include "format/escape.h"
+#include "format/number.h"
+#include "format/row.h"
+
+char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited"};
+
+PAK_INLINE char *end_line(char *out)
+{
+    *out = '\n';
+    return out + 1;
+}
+
+PAK_INLINE char *put_key(char *out, char const *key)
+{
+    return pak_put_string(pak_put_string(pak_put_string(out, "# "), key), "=");
+}
+
+static char *text_line(char *out, char const *key, char const *text)
+{
+    return end_line(pak_put_value(put_key(out, key), text, strlen(text)));
+}
+
+PAK_INLINE char *count_line(char *out, char const *key, int64_t count)
+{
+    return end_line(pak_put_optional(put_key(out, key), count));
+}
+
+PAK_INLINE char *time_line(char *out, char const *key, pak_ns_t time)
+{
+    return end_line(pak_put_seconds(put_key(out, key), time));
+}
+
+char *pak_put_header(char *out, struct pak_header const *header)
+{
+    out = count_line(out, "format_version", PAK_FORMAT_VERSION);
+    out = text_line(out, "run_id", header->run_id);
+    out = count_line(out, "rank", header->place.rank);
+    out = count_line(out, "size", header->place.size);
+    out = count_line(out, "world_rank", header->place.world_rank);
+    out = count_line(out, "world_size", header->place.world_size);
+    out = text_line(out, "component", pak_component_text(&header->component));
+    out = count_line(out, "component_rank", header->component.rank);
+    out = count_line(out, "component_size", header->component.size);
+    out = text_line(out, "host", header->host);
+    out = count_line(out, "pid", header->pid);
+    out = text_line(out, "mode", header->mode);
+    out = count_line(out, "stride", header->stride);
+    out = time_line(out, "origin", header->wall_origin);
+    out = text_line(out, "clock", header->clock);
+    out = time_line(out, "clock_offset", header->alignment.offset);
+    out = time_line(out, "clock_uncertainty", header->alignment.uncertainty);
+    return pak_put_column_names(out);
+}
+
+char *pak_put_status(char *out, struct pak_status const *status)
+{
+    out = end_line(pak_put_string(put_key(out, "state"), pak_state_names[status->state]));
+    if (status->exit_status >= 0)
+        out = count_line(out, "exit_status", status->exit_status);
+    if (status->write_error != 0)
+        out = count_line(out, "write_error", status->write_error);
+    out = time_line(out, "updated", status->updated);
+    out = count_line(out, "progress", (int64_t)status->progress);
+    return count_line(out, "dropped", (int64_t)status->dropped);
+}
+
+char *pak_put_counts(char *out, struct pak_counts const *counts)
+{
+    out = time_line(out, "totals_updated", counts->updated);
+    out = count_line(out, "rows", (int64_t)counts->rows);
+    out = count_line(out, "filtered", (int64_t)counts->filtered);
+    out = count_line(out, "refused", (int64_t)counts->refused);
+    out = count_line(out, "untotalled", (int64_t)counts->untotalled);
+    return counts->flush_time < 0 ? out : time_line(out, "flush_time", counts->flush_time);
+}
+
+/* Each part ends in a blank, and the last blank becomes the line's end. */
+static char *begin_parts(char *out, char const *key, uint64_t number)
+{
+    out = pak_put_string(pak_put_string(pak_put_string(out, "# "), key), ".");
+    return pak_put_string(pak_put_uint(out, number), "=");
+}
+
+static char *end_parts(char *out)
+{
+    return end_line(out - 1);
+}
+
+static char *begin_part(char *out, char const *part)
+{
+    return pak_put_string(pak_put_string(out, part), ":");
+}
+
+static char *count_part(char *out, char const *part, int64_t count)
+{
+    return pak_put_string(pak_put_optional(begin_part(out, part), count), " ");
+}
+
+static char *time_part(char *out, char const *part, pak_ns_t time)
+{
+    return pak_put_string(pak_put_seconds(begin_part(out, part), time), " ");
+}
+
+static char *text_part(char *out, char const *part, char const *text, size_t length)
+{
+    return pak_put_string(pak_put_value(begin_part(out, part), text, length), " ");
+}
+
+static char *name_part(char *out, char const *part, struct pak_name const *name)
+{
+    return text_part(out, part, name->text, name->length);
+}
+
+char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer)
+{
+    out = begin_parts(out, "timer", number);
+    out = name_part(out, "name", timer->name);
+    out = count_part(out, "parent", timer->parent);
+    out = count_part(out, "thread", timer->thread);
+    out = count_part(out, "calls", (int64_t)timer->calls);
+    out = time_part(out, "inclusive", timer->inclusive);
+    out = time_part(out, "exclusive", timer->exclusive);
+    return end_parts(count_part(out, "running", timer->running));
+}
+
+char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
+                           struct pak_field_totals const *totals, uint64_t slope)
+{
+    char const *const type = pak_event_type_name(label->type);
+    size_t date_length = 0;
+    char const *const date = pak_date_text(&totals->last_date, &date_length);
+
+    out = begin_parts(out, "field", number);
+    out = text_part(out, "type", type, strlen(type));
+    out = name_part(out, "name", label->name);
+    out = name_part(out, "component", label->component);
+    out = name_part(out, "grid", label->grid);
+    out = count_part(out, "put_idx", label->put_idx);
+    out = count_part(out, "calls", (int64_t)totals->calls);
+    out = count_part(out, "transfers", (int64_t)totals->transfers);
+    out = time_part(out, "seconds", pak_clock_scale(totals->ticks, slope));
+    out = time_part(out, "longest", pak_clock_scale(totals->longest, slope));
+    return end_parts(text_part(out, "date", date, date_length));
+}
+
+char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check)
+{
+    out = time_part(begin_parts(out, "clock_check", number), "time", check->time);
+    out = time_part(out, "ahead", check->value);
+    return end_parts(time_part(out, "uncertainty", check->uncertainty));
+}
+
+char *pak_put_wall_clock(char *out, uint64_t number, struct pak_clock_reading const *anchor)
+{
+    out = time_part(begin_parts(out, "wall_clock", number), "time", anchor->time);
+    return end_parts(time_part(out, "unix", anchor->value));
+}
+
+char *pak_put_checksum(char *out, char const *key, uint64_t checksum)
+{
+    return pak_put_hex(put_key(out, key), checksum, 16);
+}

@@ -1,0 +1,90 @@
+/* The "# key=value" lines above and below the rows; doc/formats.md says what they mean. */
+#ifndef PAK_FORMAT_COMMENTS_H
+#define PAK_FORMAT_COMMENTS_H
+
+#include "record/component.h"
+#include "record/fields.h"
+
+#define PAK_CHECKSUM_KEY "checksum"
+#define PAK_TOTALS_CHECKSUM_KEY "totals_checksum"
+#define PAK_TRUNCATED_LINE "# truncated=max_bytes\n"
+
+/* A process's place in the run. */
+struct pak_place {
+    int rank;
+    int size;
+    int world_rank;
+    int world_size;
+};
+
+struct pak_clock_offset {
+    pak_ns_t offset;
+    pak_ns_t uncertainty;
+};
+
+struct pak_header {
+    char const *run_id;
+    struct pak_place place;
+    struct pak_component component;
+    char const *host;
+    int pid;
+    char const *mode;
+    int64_t stride;
+    pak_ns_t wall_origin;
+    char const *clock;
+    struct pak_clock_offset alignment;
+};
+
+enum pak_state { PAK_STATE_RUNNING, PAK_STATE_FINISHED, PAK_STATE_EXITED, PAK_STATE_COUNT };
+
+extern char const *const pak_state_names[PAK_STATE_COUNT];
+
+struct pak_status {
+    enum pak_state state;
+    int exit_status; /* negative: none */
+    int write_error; /* an errno value, or 0 */
+    pak_ns_t updated;
+    uint64_t progress;
+    uint64_t dropped;
+};
+
+struct pak_counts {
+    pak_ns_t updated;
+    uint64_t rows;
+    uint64_t filtered;
+    uint64_t refused;
+    uint64_t untotalled;
+    pak_ns_t flush_time; /* negative: not wanted */
+};
+
+struct pak_timer_totals {
+    int64_t parent; /* negative at the top */
+    uint32_t thread;
+    uint64_t calls;
+    pak_ns_t inclusive;
+    pak_ns_t exclusive;
+    bool running;
+    struct pak_name const *name;
+};
+
+/* A clock check or a wall-clock anchor. */
+struct pak_clock_reading {
+    pak_ns_t time;
+    pak_ns_t value;
+    pak_ns_t uncertainty;
+};
+
+/* The comments and the column names. */
+char *pak_put_header(char *out, struct pak_header const *header);
+char *pak_put_status(char *out, struct pak_status const *status);
+char *pak_put_counts(char *out, struct pak_counts const *counts);
+char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer);
+char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
+                           struct pak_field_totals const *totals, uint64_t slope);
+char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check);
+char *pak_put_wall_clock(char *out, uint64_t number, struct pak_clock_reading const *anchor);
+
+/* Leaves the line open, for padding. */
+char *pak_put_checksum(char *out, char const *key, uint64_t checksum);
+
+#endif

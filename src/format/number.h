@@ -1,0 +1,77 @@
+/* Numbers as text, without stdio, heap, locale or floating point. Like all writers in
+ * this directory they are async-signal-safe, write at `out` and return the new end.
+ * They may scribble on up to PAK_FORMAT_SLACK bytes past it. */
+#ifndef PAK_FORMAT_NUMBER_H
+#define PAK_FORMAT_NUMBER_H
+
+#include "base/compiler.h"
+#include "base/nanoseconds.h"
+
+#include <string.h>
+
+enum { PAK_FORMAT_SLACK = 64 };
+
+/* "000" to "999". */
+extern PAK_HIDDEN char const pak_digit_triples[1001][4];
+
+PAK_INLINE char *pak_put_bytes(char *out, char const *bytes, size_t length)
+{
+    memcpy(out, bytes, length);
+    return out + length;
+}
+
+PAK_INLINE char *pak_put_string(char *out, char const *text)
+{
+    return pak_put_bytes(out, text, strlen(text));
+}
+
+PAK_INLINE char *pak_put_triple(char *out, uint32_t value)
+{
+    memcpy(out, pak_digit_triples[value], 4);
+    return out + 3;
+}
+
+PAK_INLINE char *pak_put_below_1000(char *out, uint32_t value)
+{
+    size_t const zeros = (size_t)(value < 10) + (size_t)(value < 100);
+    memcpy(out, (char const *)pak_digit_triples + (size_t)4 * value + zeros, 4);
+    return out + 3 - zeros;
+}
+
+char *pak_put_large_uint(char *out, uint64_t value);
+
+PAK_INLINE char *pak_put_uint(char *out, uint64_t value)
+{
+    if (PAK_LIKELY(value < 10)) {
+        *out = (char)('0' + value);
+        return out + 1;
+    }
+    return value < 1000 ? pak_put_below_1000(out, (uint32_t)value) : pak_put_large_uint(out, value);
+}
+
+/* Writes nothing for a negative value, which means "not given". */
+PAK_INLINE char *pak_put_optional(char *out, int64_t value)
+{
+    return value < 0 ? out : pak_put_uint(out, (uint64_t)value);
+}
+
+/* With nine decimals. */
+PAK_INLINE char *pak_put_seconds(char *out, pak_ns_t time)
+{
+    uint64_t magnitude = (uint64_t)time;
+    if (PAK_UNLIKELY(time < 0)) {
+        *out++ = '-';
+        magnitude = 0 - magnitude;
+    }
+    uint32_t const fraction = (uint32_t)(magnitude % PAK_SECOND);
+    out = pak_put_uint(out, magnitude / PAK_SECOND);
+    *out++ = '.';
+    out = pak_put_triple(out, fraction / 1000000);
+    out = pak_put_triple(out, fraction / 1000 % 1000);
+    return pak_put_triple(out, fraction % 1000);
+}
+
+/* Lower case, padded with zeros to `digits`. */
+char *pak_put_hex(char *out, uint64_t value, int digits);
+
+#endif

@@ -1,0 +1,140 @@
+#include "format/row.h"
+
+#include "format/escape.h"
+#include "format/number.h"
+#include "record/component.h"
+
+char const *const pak_column_names[PAK_COLUMN_COUNT] = {
+    "rank",    "thread",   "id",     "component", "type",   "name", "grid",
+    "put_idx", "datetime", "action", "depth",     "tstart", "tend", "duration"};
+
+#define TYPE(word) [PAK_EVENT_TYPE_##word] = {#word, sizeof #word - 1}
+
+static struct {
+    char text[15];
+    uint8_t length;
+} const types[PAK_EVENT_TYPE_COUNT] = {TYPE(INIT),     TYPE(DEF_COMP), TYPE(SYNC_DEF), TYPE(ENDDEF),
+                                       TYPE(FINALIZE), TYPE(GET),      TYPE(AGET),     TYPE(PUT),
+                                       TYPE(REGION),   TYPE(UPDATE),   TYPE(WAIT)};
+
+char const *pak_event_type_name(int type)
+{
+    return types[type].text;
+}
+
+PAK_INLINE char *end_cell(char *out)
+{
+    *out = ',';
+    return out + 1;
+}
+
+char *pak_put_column_names(char *out)
+{
+    for (int column = 0; column < PAK_COLUMN_COUNT; column++)
+        out = end_cell(pak_put_string(out, pak_column_names[column]));
+    out[-1] = '\n';
+    return out;
+}
+
+PAK_INLINE char *put_name(char *out, struct pak_name const *name)
+{
+    size_t const length = name->cell_length;
+    if (PAK_LIKELY(length <= PAK_NAME_SLACK))
+        memcpy(out, name->cell, PAK_NAME_SLACK);
+    else
+        memcpy(out, name->cell, length);
+    return out + length;
+}
+
+PAK_INLINE char *put_component(char *out, struct pak_name const *own,
+                               struct pak_name const *of_rank)
+{
+    struct pak_name const *const name = own->length > 0 ? own : of_rank;
+    return name ? put_name(out, name) : pak_put_string(out, PAK_UNNAMED_COMPONENT);
+}
+
+PAK_INLINE char *put_type(char *out, int type)
+{
+    memcpy(out, &types[type], sizeof types[type]);
+    return out + types[type].length;
+}
+
+PAK_INLINE char *put_date(char *out, struct pak_event const *event)
+{
+    if (!(event->core.flags & PAK_EVENT_HAS_DATE))
+        return out;
+    size_t length = 0;
+    char const *const text = pak_date_text(&event->date, &length);
+    return pak_put_date_cell(out, text, length);
+}
+
+PAK_INLINE char *put_cells_before_times(char *out, struct pak_row_context const *context,
+                                        struct pak_event const *event)
+{
+    struct pak_event_core const *const core = &event->core;
+    out = end_cell(pak_put_uint(out, (uint64_t)context->rank));
+    out = end_cell(pak_put_uint(out, core->thread));
+    out = end_cell(pak_put_uint(out, core->id));
+    out = end_cell(put_component(out, core->component, context->component));
+    out = end_cell(put_type(out, core->type));
+    out = end_cell(put_name(out, core->name));
+    out = end_cell(put_name(out, core->grid));
+    out = end_cell(pak_put_optional(out, core->put_idx));
+    out = end_cell(put_date(out, event));
+    out = end_cell(pak_put_optional(out, core->action));
+    return end_cell(pak_put_uint(out, core->depth));
+}
+
+PAK_INLINE pak_ns_t time_of(struct pak_row_context const *context, struct pak_event const *event,
+                            pak_ticks_t ticks)
+{
+    bool const in_ns = event->core.flags & PAK_EVENT_IN_NS;
+    return (PAK_UNLIKELY(in_ns) ? (pak_ns_t)ticks : pak_clock_to_ns(ticks)) - context->origin;
+}
+
+char *pak_put_finished_row(char *out, struct pak_row_context const *context,
+                           struct pak_event const *event)
+{
+    pak_ns_t const start = time_of(context, event, event->core.start);
+    pak_ns_t const end = time_of(context, event, event->core.end);
+    out = put_cells_before_times(out, context, event);
+    out = end_cell(pak_put_seconds(out, start));
+    out = end_cell(pak_put_seconds(out, end));
+    out = pak_put_seconds(out, end - start);
+    *out++ = '\n';
+    return out;
+}
+
+char *pak_put_open_row(char *out, struct pak_row_context const *context,
+                       struct pak_event const *event)
+{
+    out = put_cells_before_times(out, context, event);
+    out = pak_put_seconds(out, time_of(context, event, event->core.start));
+    return pak_put_string(out, ",,\n");
+}
+
+size_t pak_row_length(char const *rows, size_t length)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < length; i++) {
+        quoted ^= rows[i] == '"';
+        if (rows[i] == '\n' && !quoted)
+            return i + 1;
+    }
+    return 0;
+}
+
+char *pak_put_renamed_row(char *out, char const *row, size_t length,
+                          struct pak_name const *component)
+{
+    static char const placeholder[] = PAK_UNNAMED_COMPONENT ",";
+    size_t cell = 0; /* only numbers come before the component */
+    for (int commas = 0; cell < length && commas < PAK_COLUMN_COMPONENT; cell++)
+        commas += row[cell] == ',';
+    size_t const after = cell + strlen(placeholder);
+    if (!component || after > length || memcmp(row + cell, placeholder, after - cell) != 0)
+        return pak_put_bytes(out, row, length);
+
+    out = end_cell(put_name(pak_put_bytes(out, row, cell), component));
+    return pak_put_bytes(out, row + after, length - after);
+}

@@ -1,0 +1,49 @@
+/* The pak object, shared by the files that hold the public calls. */
+#ifndef PAK_OBJECT_H
+#define PAK_OBJECT_H
+
+#include "collective/group.h"
+#include "output/output.h"
+
+struct pak {
+    /* The hot path reads only these, and they do not change after pak_new... */
+    uint64_t serial;
+    bool is_tracing;
+    bool keeps_setup;
+    uint8_t finest_level;
+    /* ...except this one, which changes once. */
+    atomic_bool is_named;
+
+    struct pak_recorder *recorder;
+    struct pak_output *output; /* NULL unless tracing */
+    bool lacks_directory;
+    bool has_saved_report;
+    struct pak_group group;
+    pak_ns_t created;
+    pak_ns_t wtime_offset;
+    bool has_wtime_offset;
+    int pid;
+    struct pak_registry_link link;
+    char config_path[PATH_MAX];
+    struct pak_output_plan plan;
+};
+
+/* Whether calls on this pak do anything. */
+static inline bool pak_is_usable(struct pak const *pak)
+{
+    return pak && !pak_recorder_is_inherited(pak->recorder);
+}
+
+/* Counts and tells a recording call that failed, and returns its error. Passes
+ * PAK_NOT_RECORDED through. */
+PAK_COLD int pak_refuse(struct pak *pak, int error, char const *function, char const *name);
+
+/* An event carries this component; it names the rank's if nothing has yet. */
+void pak_suggest_component(struct pak *pak, struct pak_name const *component);
+
+/* Has the trace flushed at exit if the pak is still alive then. Removing returns whether
+ * the pak may be freed. */
+void pak_at_exit_add(struct pak *pak);
+bool pak_at_exit_remove(struct pak *pak);
+
+#endif

@@ -1,0 +1,143 @@
+#include "output/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int pak_path_format(char path[PATH_MAX], char const *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int const length = vsnprintf(path, PATH_MAX, format, arguments);
+    va_end(arguments);
+    return length < 0 || length >= PATH_MAX ? ENAMETOOLONG : 0;
+}
+
+static int make_directory(char const *path)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+int pak_make_directories(char const *path)
+{
+    int error = make_directory(path);
+    if (error != ENOENT)
+        return error;
+    char parent[PATH_MAX];
+    error = pak_path_format(parent, "%s", path);
+    for (char *slash = strchr(parent + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        error = access(parent, F_OK) == 0 ? 0 : make_directory(parent);
+        *slash = '/';
+    }
+    return error ? error : make_directory(path);
+}
+
+static int open_above_standard_streams(char const *path)
+{
+    int const fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    /* The model has closed one of them, and its prints must not land in our file. */
+    int const moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return moved;
+}
+
+int pak_file_create(struct pak_file *file, char const *path)
+{
+    file->fd = -1;
+    int const error = pak_path_format(file->path, "%s", path);
+    if (error)
+        return error;
+    file->fd = open_above_standard_streams(path);
+    char *const slash = strrchr(file->path, '/');
+    if (file->fd < 0 && errno == ENOENT && slash) {
+        *slash = '\0';
+        pak_make_directories(file->path);
+        *slash = '/';
+        file->fd = open_above_standard_streams(path);
+    }
+    if (file->fd < 0)
+        return errno;
+    pak_file_refresh_limit(file);
+    return 0;
+}
+
+int pak_file_rename(struct pak_file *file, char const *path)
+{
+    if (strcmp(file->path, path) == 0)
+        return 0;
+    return rename(file->path, path) == 0 ? pak_path_format(file->path, "%s", path) : errno;
+}
+
+int pak_file_close(struct pak_file *file)
+{
+    int const fd = file->fd;
+    file->fd = -1;
+    return fd < 0 || close(fd) == 0 || errno == EINTR ? 0 : errno;
+}
+
+void pak_file_remove(struct pak_file *file)
+{
+    if (file->fd < 0)
+        return;
+    pak_file_close(file); /* first, or NFS would leave a .nfs file */
+    unlink(file->path);
+}
+
+void pak_file_refresh_limit(struct pak_file *file)
+{
+    struct rlimit limit;
+    file->size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+int pak_file_write(struct pak_file const *file, char const *bytes, size_t length, uint64_t *offset)
+{
+    while (length > 0) {
+        if (*offset >= file->size_limit)
+            return EFBIG;
+        ssize_t const written = pwrite(file->fd, bytes, length, (off_t)*offset);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return written < 0 ? errno : ENOSPC;
+        bytes += written;
+        length -= (size_t)written;
+        *offset += (uint64_t)written;
+    }
+    return 0;
+}
+
+int pak_file_replace(char const *path, char const *text)
+{
+    char draft_path[PATH_MAX];
+    struct pak_file draft;
+    int error = pak_path_format(draft_path, "%s.tmp", path);
+    if (error || (error = pak_file_create(&draft, draft_path)))
+        return error;
+
+    uint64_t offset = 0;
+    error = pak_file_write(&draft, text, strlen(text), &offset);
+    error = error ? error : pak_file_write(&draft, "\n", 1, &offset);
+    int const close_error = pak_file_close(&draft); /* NFS reports a full disk only here */
+    error = error ? error : close_error;
+    error = error ? error : pak_file_rename(&draft, path);
+    if (error)
+        unlink(draft_path);
+    return error;
+}
+
+int pak_file_replace_json(char const *path, cJSON const *document)
+{
+    char *const text = document ? cJSON_Print(document) : NULL;
+    int const error = text ? pak_file_replace(path, text) : ENOMEM;
+    cJSON_free(text);
+    return error;
+}

@@ -1,0 +1,36 @@
+/* Files that cannot harm the model. Functions return 0 or an errno value. */
+#ifndef PAK_OUTPUT_FILE_H
+#define PAK_OUTPUT_FILE_H
+
+#include "base/compiler.h"
+
+#include <cJSON.h>
+#include <limits.h>
+#include <stdint.h>
+
+struct pak_file {
+    int fd;              /* -1 while closed */
+    uint64_t size_limit; /* writing at or past RLIMIT_FSIZE would raise SIGXFSZ */
+    char path[PATH_MAX];
+};
+
+int pak_path_format(char path[PATH_MAX], char const *format, ...) PAK_PRINTF(2, 3);
+
+/* Like mkdir -p. */
+int pak_make_directories(char const *path);
+
+/* Creates or empties the file, and its directory if this host has none. */
+int pak_file_create(struct pak_file *file, char const *path);
+int pak_file_rename(struct pak_file *file, char const *path);
+int pak_file_close(struct pak_file *file);
+void pak_file_remove(struct pak_file *file);
+void pak_file_refresh_limit(struct pak_file *file);
+
+/* Async-signal-safe. Adds what it wrote to *offset, even when it fails. */
+int pak_file_write(struct pak_file const *file, char const *bytes, size_t length, uint64_t *offset);
+
+/* Readers see the old contents or the new, never a mixture. A NULL document is ENOMEM. */
+int pak_file_replace(char const *path, char const *text);
+int pak_file_replace_json(char const *path, cJSON const *document);
+
+#endif

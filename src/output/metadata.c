@@ -1,0 +1,70 @@
+#include "output/metadata.h"
+
+#include "format/json.h"
+#include "format/row.h"
+#include "output/file.h"
+#include "output/launch.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static cJSON *utc_time(pak_ns_t wall)
+{
+    time_t const seconds = wall / PAK_SECOND;
+    struct tm utc;
+    char text[64];
+    if (!gmtime_r(&seconds, &utc) || !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        return cJSON_CreateNull();
+    return cJSON_CreateString(text);
+}
+
+static cJSON *command_line(void)
+{
+    bool ok = true;
+    cJSON *const array = cJSON_CreateArray();
+    size_t length = 0;
+    char *const arguments = pak_read_command_line(getpid(), &length);
+    for (size_t at = 0; arguments && at < length; at += strlen(arguments + at) + 1)
+        pak_json_add(&ok, array, NULL, pak_json_text(arguments + at));
+    free(arguments);
+    return pak_json_finish(ok, array);
+}
+
+static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns_t flush_time)
+{
+    bool ok = true;
+    cJSON *const root = cJSON_CreateObject();
+    pak_json_add(&ok, root, "format_version", pak_json_count(PAK_FORMAT_VERSION));
+    pak_json_add(&ok, root, "run_id", pak_json_text(plan->run.id));
+    pak_json_add(&ok, root, "size", pak_json_optional(plan->place.size));
+    pak_json_add(&ok, root, "world_size", pak_json_optional(plan->place.world_size));
+    pak_json_add(&ok, root, "start_time", utc_time(plan->run.wall_origin));
+    pak_json_add(&ok, root, "complete", cJSON_CreateBool(complete));
+    pak_json_add(&ok, root, "settings", pak_settings_to_json(&plan->settings));
+    pak_json_add(&ok, root, "columns", cJSON_CreateStringArray(pak_column_names, PAK_COLUMN_COUNT));
+    pak_json_add(&ok, root, "command_line", command_line());
+    pak_json_add(&ok, root, "library_version", pak_json_text(PACKAGE_VERSION));
+    pak_json_add(&ok, root, "mpi_version", pak_json_text(plan->mpi_version));
+    pak_json_add(&ok, root, "job_id", pak_json_text(pak_launch()->job_id));
+    pak_json_add(&ok, root, "host", pak_json_text(pak_launch()->host));
+    pak_json_add(&ok, root, "clock", pak_json_text(pak_clock_name()));
+    if (plan->settings.flush_time)
+        pak_json_add(&ok, root, "flush_time", pak_json_seconds(flush_time));
+    return pak_json_finish(ok, root);
+}
+
+int pak_run_write_json(struct pak_output_plan *plan, char const *name, cJSON const *document)
+{
+    char path[PATH_MAX];
+    int error = pak_path_format(path, "%s/%s", plan->run.directory, name);
+    error = error ? error : pak_file_replace_json(path, document);
+    return error ? pak_problem_with_file(&plan->problems, "cannot write", path, error) : 0;
+}
+
+int pak_metadata_write(struct pak_output_plan *plan, bool complete, pak_ns_t flush_time)
+{
+    cJSON *const document = describe(plan, complete, flush_time);
+    int const status = pak_run_write_json(plan, "trace_metadata.json", document);
+    cJSON_Delete(document);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* A rank's output, as the pak object sees it. Any thread may call these. */
+#ifndef PAK_OUTPUT_OUTPUT_H
+#define PAK_OUTPUT_OUTPUT_H
+
+#include "output/plan.h"
+
+struct pak_output;
+
+/* Creates the files, and sets the recorder's listener. NULL without memory. */
+struct pak_output *pak_output_new(struct pak_output_plan *plan);
+
+/* Flushes and frees. False if the plan and recorder are still in use and must stay. */
+bool pak_output_delete(struct pak_output *output);
+
+void pak_output_follow_component(struct pak_output *output);
+int pak_output_flush(struct pak_output *output);
+
+/* The process is exiting, with this status or, if negative, an unknown one. */
+void pak_output_exit(struct pak_output *output, int status);
+
+void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offset measured);
+
+struct pak_output_losses {
+    uint64_t dropped;
+    bool has_failed;
+    bool is_left_out; /* by the stride */
+};
+
+struct pak_output_losses pak_output_losses(struct pak_output *output);
+
+#endif

@@ -1,0 +1,166 @@
+/* A directory is claimed by renaming a draft onto its name. That is atomic on every
+ * parallel file system, fails if the name holds anything, and makes the directory
+ * appear with the marker that says whose it is already inside. */
+#include "output/run_directory.h"
+
+#include "output/file.h"
+#include "output/launch.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MARKER_NAME ".launch"
+
+enum { MAX_SUFFIX = 1000000 };
+
+struct marker {
+    char token[PAK_LAUNCH_WORD_BYTES];
+    char process[PAK_LAUNCH_WORD_BYTES];
+    int world_rank;
+    pak_ns_t wall_origin;
+};
+
+/* Not errno values, so negative. */
+enum { TAKEN = -1, FOREIGN = -2 };
+
+static bool read_marker(char const *directory, struct marker *marker)
+{
+    char path[PATH_MAX];
+    FILE *const file =
+        pak_path_format(path, "%s/" MARKER_NAME, directory) ? NULL : fopen(path, "re");
+    if (!file)
+        return false;
+    char rank[32];
+    char origin[32];
+    int const fields = fscanf(file, "launch=%159s process=%159s world_rank=%31s origin=%31s",
+                              marker->token, marker->process, rank, origin);
+    (void)fclose(file);
+    if (fields != 4)
+        return false;
+    marker->world_rank = (int)strtol(rank, NULL, 10);
+    marker->wall_origin = strtoll(origin, NULL, 10);
+    return true;
+}
+
+static int format_draft_path(char path[PATH_MAX], char const *parent)
+{
+    static atomic_uint drafts;
+    return pak_path_format(path, "%s/.draft-%s-%d-%u", parent, pak_launch()->process, (int)getpid(),
+                           atomic_fetch_add(&drafts, 1));
+}
+
+static int create_marked(char const *parent, char const *directory, struct marker const *marker)
+{
+    char draft[PATH_MAX];
+    char marker_path[PATH_MAX];
+    if (format_draft_path(draft, parent) || pak_path_format(marker_path, "%s/" MARKER_NAME, draft))
+        return ENAMETOOLONG;
+    if (mkdir(draft, 0777) != 0)
+        return errno;
+
+    char text[3 * PAK_LAUNCH_WORD_BYTES];
+    (void)snprintf(text, sizeof text, "launch=%s\nprocess=%s\nworld_rank=%d\norigin=%" PRId64,
+                   marker->token, marker->process, marker->world_rank, marker->wall_origin);
+    int error = pak_file_replace(marker_path, text);
+    if (!error && rename(draft, directory) != 0) {
+        error = errno;
+        struct stat existing;
+        if (error == EEXIST || error == ENOTEMPTY || lstat(directory, &existing) == 0)
+            error = TAKEN;
+    }
+    if (error) {
+        unlink(marker_path);
+        rmdir(draft);
+    }
+    return error;
+}
+
+/* Launch ids can recur, but one launch has only one process for each world rank. */
+static bool same_launch(struct marker const *a, struct marker const *b)
+{
+    return strcmp(a->token, b->token) == 0 &&
+           (a->world_rank != b->world_rank || strcmp(a->process, b->process) == 0);
+}
+
+/* TAKEN means by another pak of this launch, whose origin `ours` then adopts. */
+static int claim(char const *parent, char const *directory, struct marker *ours)
+{
+    struct marker theirs;
+    if (!read_marker(directory, &theirs)) {
+        int const result = create_marked(parent, directory, ours);
+        if (result != TAKEN)
+            return result;
+        if (!read_marker(directory, &theirs))
+            return FOREIGN;
+    }
+    if (!same_launch(ours, &theirs))
+        return FOREIGN;
+    ours->wall_origin = theirs.wall_origin;
+    return TAKEN;
+}
+
+/* A convenience, so a file system without links is no error. */
+static void point_latest_at(char const *dir, char const *run_id)
+{
+    char draft[PATH_MAX];
+    char latest[PATH_MAX];
+    if (format_draft_path(draft, dir) == 0 && pak_path_format(latest, "%s/latest", dir) == 0 &&
+        symlink(run_id, draft) == 0 && rename(draft, latest) != 0)
+        unlink(draft);
+}
+
+static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours)
+{
+    char run_directory[PATH_MAX];
+    if (pak_path_format(run_directory, "%s/%s", dir, run->id))
+        return ENAMETOOLONG;
+    memcpy(run->directory, run_directory, sizeof run->directory);
+    int result = claim(dir, run->directory, &ours);
+    if (result == 0)
+        point_latest_at(dir, run->id);
+
+    for (int number = 2; result == TAKEN; number++) {
+        if (pak_path_format(run->directory, "%s/pak-%d", run_directory, number))
+            return ENAMETOOLONG;
+        result = claim(run_directory, run->directory, &ours);
+    }
+    run->wall_origin = ours.wall_origin;
+    return result;
+}
+
+static int make_absolute_directory(char dir[PATH_MAX])
+{
+    char absolute[PATH_MAX];
+    int const error = pak_make_directories(dir);
+    if (error || !realpath(dir, absolute))
+        return error ? error : errno;
+    return pak_path_format(dir, "%s", absolute);
+}
+
+int pak_run_claim(struct pak_run *run, struct pak_settings *settings, int world_rank)
+{
+    struct pak_launch const *const launch = pak_launch();
+    pak_ns_t const monotonic_now = pak_ns_monotonic();
+    struct marker ours = {.world_rank = world_rank, .wall_origin = pak_ns_wall()};
+    memcpy(ours.token, launch->token, sizeof ours.token);
+    memcpy(ours.process, launch->process, sizeof ours.process);
+
+    int result = make_absolute_directory(settings->dir);
+    if (result)
+        return result;
+
+    char const *const name = settings->run[0] ? settings->run : launch->name;
+    (void)snprintf(run->id, sizeof run->id, "%s", name);
+    for (int suffix = 2; (result = claim_in_run(run, settings->dir, ours)) == FOREIGN; suffix++) {
+        if (suffix > MAX_SUFFIX)
+            return EEXIST;
+        (void)snprintf(run->id, sizeof run->id, "%s-%d", name, suffix);
+    }
+    run->origin = monotonic_now - (ours.wall_origin - run->wall_origin);
+    return result;
+}

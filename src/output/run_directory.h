@@ -1,0 +1,19 @@
+/* Finds a pak a directory that no other pak and no other launch has. */
+#ifndef PAK_OUTPUT_RUN_DIRECTORY_H
+#define PAK_OUTPUT_RUN_DIRECTORY_H
+
+#include "base/nanoseconds.h"
+#include "settings.h"
+
+/* Holds no pointer, so that it can be broadcast. */
+struct pak_run {
+    char id[NAME_MAX + 1];
+    char directory[PATH_MAX]; /* RUN, or RUN/pak-N */
+    pak_ns_t wall_origin;     /* the same for all paks of a launch */
+    pak_ns_t origin;          /* that moment on the claimant's CLOCK_MONOTONIC */
+};
+
+/* Makes settings->dir absolute and claims a place in it. Returns 0 or an errno value. */
+int pak_run_claim(struct pak_run *run, struct pak_settings *settings, int world_rank);
+
+#endif

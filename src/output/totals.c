@@ -1,0 +1,76 @@
+#include "output/totals.h"
+
+void pak_clock_log_add(struct pak_clock_log *log, struct pak_clock_reading reading)
+{
+    struct pak_clock_reading *const readings = log->readings;
+    int count = log->count;
+    if (count >= 2 && readings[count - 1].time - readings[count - 2].time < log->spacing)
+        count--;
+    if (count == PAK_CLOCK_LOG_SIZE) {
+        count /= 2;
+        for (size_t i = 1; i < (size_t)count; i++)
+            readings[i] = readings[2 * i];
+        log->spacing = (reading.time - readings[0].time) / count;
+    }
+    readings[count] = reading;
+    log->count = count + 1;
+}
+
+/* Numbers the thread's call paths from `first`, and returns the next free number. */
+static int64_t write_timers(struct pak_thread *thread, int64_t first, uint64_t slope,
+                            struct pak_stream *stream)
+{
+    pak_ticks_t const now = pak_clock_now();
+    int64_t number = first;
+    for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
+         node = PAK_ACQUIRE(node->next)) {
+        struct pak_timer_sample const sample = pak_timer_tree_sample(&thread->timers, node, now);
+        struct pak_timer_totals const timer = {
+            .parent = node->parent->index < 0 ? -1 : first + node->parent->index,
+            .thread = PAK_GET(thread->number),
+            .calls = sample.calls,
+            .inclusive = pak_clock_scale(sample.inclusive, slope),
+            .exclusive = pak_clock_scale(sample.exclusive, slope),
+            .running = sample.running,
+            .name = node->name,
+        };
+        pak_stream_advance(stream, pak_put_timer_totals(stream->at, (uint64_t)number++, &timer));
+    }
+    return number;
+}
+
+static uint64_t write_fields(struct pak_thread *thread, uint64_t number, uint64_t slope,
+                             struct pak_stream *stream)
+{
+    for (struct pak_field *field = PAK_ACQUIRE(thread->fields.first); field;
+         field = PAK_ACQUIRE(field->next)) {
+        struct pak_field_totals const totals = pak_field_sample(field);
+        pak_stream_advance(
+            stream, pak_put_field_totals(stream->at, number++, &field->label, &totals, slope));
+    }
+    return number;
+}
+
+static void write_clock_log(struct pak_clock_log const *log,
+                            char *(*put)(char *, uint64_t, struct pak_clock_reading const *),
+                            struct pak_stream *stream)
+{
+    for (int i = 0; i < log->count; i++)
+        pak_stream_advance(stream, put(stream->at, (uint64_t)i, &log->readings[i]));
+}
+
+void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream)
+{
+    uint64_t const slope = pak_clock_mean_slope();
+    pak_stream_advance(stream, pak_put_counts(stream->at, &totals->counts));
+
+    int64_t timers = 0;
+    PAK_FOR_EACH_THREAD (thread, totals->recorder)
+        timers = write_timers(thread, timers, slope, stream);
+    uint64_t fields = 0;
+    PAK_FOR_EACH_THREAD (thread, totals->recorder)
+        fields = write_fields(thread, fields, slope, stream);
+
+    write_clock_log(totals->clock_checks, pak_put_clock_check, stream);
+    write_clock_log(totals->wall_clock, pak_put_wall_clock, stream);
+}

@@ -1,0 +1,197 @@
+#include "output/trace_file.h"
+
+#include "format/number.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int cut_at(struct pak_trace_file *trace, uint64_t size)
+{
+    while (ftruncate(trace->file.fd, (off_t)size) != 0)
+        if (errno != EINTR)
+            return errno;
+    return 0;
+}
+
+static int copy_rows(struct pak_trace_file *trace, struct pak_name const *component,
+                     struct pak_stream *copy)
+{
+    char *const rows = malloc(PAK_TRACE_CHUNK);
+    if (!rows)
+        return ENOMEM;
+    int error = 0;
+    for (uint64_t offset = trace->rows_begin; offset < trace->rows_end && !error;) {
+        uint64_t const left = trace->rows_end - offset;
+        ssize_t const got = pread(trace->file.fd, rows,
+                                  left < PAK_TRACE_CHUNK ? left : PAK_TRACE_CHUNK, (off_t)offset);
+        size_t used = 0;
+        for (size_t length; got > 0 && (length = pak_row_length(rows + used, (size_t)got - used));
+             used += length)
+            pak_stream_advance(copy, pak_put_renamed_row(copy->at, rows + used, length, component));
+        if (used == 0)
+            error = got < 0 ? errno : EIO;
+        offset += used;
+    }
+    free(rows);
+    return error;
+}
+
+/* The new header has another length, so the rows move to a new file. The old one stays
+ * whole until that is complete. */
+static int rewrite_with_rows(struct pak_trace_file *trace, struct pak_header const *header)
+{
+    char old_path[PATH_MAX];
+    char draft_path[PATH_MAX];
+    struct pak_file draft;
+    memcpy(old_path, trace->file.path, sizeof old_path);
+    int error = pak_path_format(draft_path, "%s.tmp", old_path);
+    if (error || (error = pak_file_create(&draft, draft_path)))
+        return error;
+
+    struct pak_stream copy = pak_stream_open(&draft, trace->buffer, 0);
+    pak_stream_advance(&copy, pak_put_header(copy.at, header));
+    uint64_t const rows_begin = pak_stream_position(&copy);
+    error = copy_rows(trace, header->component.name, &copy);
+    error = error ? error : pak_stream_close(&copy);
+    error = error ? error : pak_file_rename(&draft, old_path);
+    if (error) {
+        pak_file_remove(&draft);
+        return error;
+    }
+    pak_file_close(&trace->file);
+    trace->file = draft;
+    trace->rows_begin = rows_begin;
+    trace->rows_end = pak_stream_position(&copy);
+    trace->has_trailer = false;
+    return 0;
+}
+
+static int write_header_alone(struct pak_trace_file *trace, struct pak_header const *header)
+{
+    uint64_t const old_end = trace->rows_end;
+    uint64_t end = 0;
+    size_t const length = (size_t)(pak_put_header(trace->buffer, header) - trace->buffer);
+    int const error = pak_file_write(&trace->file, trace->buffer, length, &end);
+    trace->rows_begin = trace->rows_end = end;
+    bool const has_leftovers = end < old_end || trace->has_trailer;
+    trace->has_trailer = false;
+    return error || !has_leftovers ? error : cut_at(trace, end);
+}
+
+int pak_trace_file_set_header(struct pak_trace_file *trace, char const *path,
+                              struct pak_header const *header)
+{
+    int error = 0;
+    if (trace->file.fd < 0) {
+        trace->rows_begin = trace->rows_end = 0;
+        PAK_SET(trace->rows, 0);
+        PAK_SET(trace->is_full, false);
+        error = pak_file_create(&trace->file, path);
+    }
+    if (!error)
+        error = trace->rows_end == trace->rows_begin ? write_header_alone(trace, header)
+                                                     : rewrite_with_rows(trace, header);
+    return error ? error : pak_file_rename(&trace->file, path);
+}
+
+/* `rows` goes first, so that a racing reader never takes written rows for dropped. */
+static void commit(struct pak_trace_file *trace, struct pak_recorder *recorder)
+{
+    trace->rows_end = trace->staged_end;
+    PAK_PUBLISH(trace->rows, trace->staged_rows);
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        if (PAK_GET(thread->progress.consumed) != thread->progress.staged)
+            PAK_PUBLISH(thread->progress.consumed, thread->progress.staged);
+}
+
+/* After a failed write: keeps the rows that arrived whole. */
+static void salvage(struct pak_trace_file *trace)
+{
+    size_t const arrived = trace->staged_end - trace->rows_end;
+    size_t kept = 0;
+    trace->staged_rows = PAK_GET(trace->rows);
+    for (size_t length; (length = pak_row_length(trace->buffer + kept, arrived - kept));
+         kept += length)
+        trace->staged_rows += trace->buffer[kept] != '#';
+    trace->staged_end = trace->rows_end + kept;
+    cut_at(trace, trace->staged_end);
+}
+
+static int write_staged(struct pak_trace_file *trace, struct pak_recorder *recorder,
+                        char const *end)
+{
+    size_t const length = (size_t)(end - trace->buffer);
+    int error = 0;
+    if (length > 0 && trace->has_trailer) {
+        error = cut_at(trace, trace->rows_end);
+        trace->has_trailer = false;
+    }
+    trace->staged_end = trace->rows_end;
+    error = error ? error : pak_file_write(&trace->file, trace->buffer, length, &trace->staged_end);
+    if (error)
+        salvage(trace);
+    commit(trace, recorder);
+    return error;
+}
+
+/* Formats events until they run out or a chunk is ready, and returns the new end. */
+static char *stage_rows(struct pak_trace_file *trace, char *at, struct pak_ring_cursor *cursor,
+                        struct pak_row_context const *context)
+{
+    uint64_t const limit = trace->max_bytes ? trace->max_bytes : UINT64_MAX;
+    uint64_t const room = limit > trace->rows_end ? limit - trace->rows_end : 0;
+    bool is_full = PAK_GET(trace->is_full);
+    struct pak_event event;
+    while (!is_full && at < trace->buffer + PAK_TRACE_CHUNK && pak_ring_read(cursor, &event)) {
+        char *const end = pak_put_finished_row(at, context, &event);
+        is_full = (uint64_t)(end - trace->buffer) > room;
+        at = is_full ? pak_put_string(at, PAK_TRUNCATED_LINE) : end;
+        trace->staged_rows += !is_full;
+    }
+    if (is_full) {
+        PAK_SET(trace->is_full, true);
+        cursor->position = cursor->end;
+    }
+    return at;
+}
+
+int pak_trace_file_append(struct pak_trace_file *trace, struct pak_recorder *recorder,
+                          struct pak_row_context const *context)
+{
+    char *at = trace->buffer;
+    trace->staged_rows = PAK_GET(trace->rows);
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        if (thread->progress.staged == PAK_ACQUIRE(thread->ring.head))
+            continue;
+        struct pak_ring_cursor cursor = pak_ring_read_from(&thread->ring, thread->progress.staged);
+        for (;;) {
+            at = stage_rows(trace, at, &cursor, context);
+            thread->progress.staged = cursor.position;
+            if (at < trace->buffer + PAK_TRACE_CHUNK)
+                break;
+            int const error = write_staged(trace, recorder, at);
+            if (error)
+                return error;
+            at = trace->buffer;
+        }
+    }
+    return write_staged(trace, recorder, at);
+}
+
+int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status const *status,
+                                 struct pak_totals const *totals)
+{
+    /* Cut first: an old trailer's tail behind the new one would pass for the latest. */
+    int error = trace->has_trailer ? cut_at(trace, trace->rows_end) : 0;
+    if (error)
+        return error;
+    trace->has_trailer = true;
+    struct pak_stream stream = pak_stream_open(&trace->file, trace->buffer, trace->rows_end);
+    pak_stream_advance(&stream, pak_put_status(stream.at, status));
+    pak_totals_write(totals, &stream);
+    error = pak_stream_close(&stream);
+    if (error)
+        cut_at(trace, trace->rows_end);
+    return error;
+}

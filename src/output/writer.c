@@ -1,0 +1,238 @@
+#include "output/writer.h"
+
+#include "format/escape.h"
+#include "output/launch.h"
+
+#include <unistd.h>
+
+enum { FILE_COMPONENT_BYTES = 64 };
+
+void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
+{
+    writer->plan = plan;
+    writer->context = (struct pak_row_context){plan->place.rank, NULL, pak_plan_origin(plan)};
+    writer->open.file.fd = -1;
+    writer->trace.file.fd = -1;
+    writer->trace.max_bytes = (uint64_t)plan->settings.max_bytes;
+    atomic_init(&writer->exit_status, -1);
+}
+
+void pak_writer_begin(struct pak_writer *writer)
+{
+    if (writer->plan->settings.flush_time)
+        writer->writing_since = pak_clock_now_ns();
+}
+
+void pak_writer_end(struct pak_writer *writer)
+{
+    if (writer->plan->settings.flush_time)
+        writer->flush_time += pak_clock_now_ns() - writer->writing_since;
+}
+
+static uint64_t dropped_from_rings(struct pak_writer *writer)
+{
+    bool const takes_no_more = PAK_GET(writer->error) != 0 || PAK_GET(writer->trace.is_full);
+    uint64_t gone = 0;
+    PAK_FOR_EACH_THREAD (thread, writer->plan->recorder) {
+        uint64_t const head = PAK_ACQUIRE(thread->ring.head);
+        uint64_t const consumed = PAK_ACQUIRE(thread->progress.consumed);
+        uint64_t const within_reach = takes_no_more ? 0 : thread->ring.capacity;
+        gone += head > consumed + within_reach ? head - within_reach : consumed;
+    }
+    uint64_t const rows = PAK_ACQUIRE(writer->trace.rows);
+    return gone > rows ? gone - rows : 0;
+}
+
+uint64_t pak_writer_dropped(struct pak_writer *writer)
+{
+    if (!PAK_GET(writer->is_chosen))
+        return 0;
+    return dropped_from_rings(writer) + PAK_GET(writer->plan->recorder->abandoned);
+}
+
+static struct pak_status take_status(struct pak_writer *writer)
+{
+    struct pak_recorder_counts const counts = pak_recorder_count(writer->plan->recorder);
+    return (struct pak_status){
+        .state = PAK_GET(writer->state),
+        .exit_status = PAK_GET(writer->exit_status),
+        .write_error = PAK_GET(writer->error),
+        .updated = pak_clock_now_ns() - writer->context.origin,
+        .progress = counts.started + counts.finished,
+        .dropped = pak_writer_dropped(writer),
+    };
+}
+
+static struct pak_totals take_totals(struct pak_writer *writer)
+{
+    struct pak_recorder *const recorder = writer->plan->recorder;
+    struct pak_recorder_counts const counts = pak_recorder_count(recorder);
+    pak_ns_t const now = pak_clock_now_ns();
+    pak_ns_t const updated = now - writer->context.origin;
+    pak_clock_log_add(&writer->wall_clock, (struct pak_clock_reading){updated, pak_ns_wall(), 0});
+
+    pak_ns_t const flush_time = writer->flush_time + now - writer->writing_since;
+    return (struct pak_totals){
+        .counts = {.updated = updated,
+                   .rows = PAK_GET(writer->trace.rows),
+                   .filtered = counts.filtered,
+                   .refused = PAK_GET(recorder->refused),
+                   .untotalled = counts.untotalled,
+                   .flush_time = writer->plan->settings.flush_time ? flush_time : -1},
+        .recorder = recorder,
+        .clock_checks = &writer->clock_checks,
+        .wall_clock = &writer->wall_clock,
+    };
+}
+
+/* Returns whether all is well. */
+static bool check(struct pak_writer *writer, struct pak_file const *file, int error)
+{
+    if (error && PAK_GET(writer->error) == 0) {
+        writer->failed_path = file->path[0] ? file->path : writer->plan->run.directory;
+        PAK_SET(writer->error, error);
+    }
+    return PAK_GET(writer->error) == 0;
+}
+
+void pak_writer_tell_failure(struct pak_writer *writer)
+{
+    if (PAK_LIKELY(PAK_GET(writer->error) == 0) || writer->failure_told)
+        return;
+    writer->failure_told = true;
+    pak_problem_with_file(&writer->plan->problems, "cannot write", writer->failed_path,
+                          PAK_GET(writer->error));
+}
+
+static void begin_open_update(struct pak_writer *writer, struct pak_header const *header)
+{
+    pak_open_file_begin_update(&writer->open, header, writer->plan->recorder, &writer->context);
+}
+
+static void end_open_update(struct pak_writer *writer, bool with_totals)
+{
+    struct pak_status const status = take_status(writer);
+    struct pak_totals totals;
+    with_totals = with_totals || pak_open_file_needs_totals(&writer->open);
+    if (with_totals)
+        totals = take_totals(writer);
+    check(writer, &writer->open.file,
+          pak_open_file_end_update(&writer->open, &status, with_totals ? &totals : NULL));
+}
+
+/* Rewriting in place mostly works even on a full disk, so the open file can still say
+ * that the output has stopped, and how much it lacks. */
+static void note_failure(struct pak_writer *writer)
+{
+    if (PAK_GET(writer->error) == 0 || writer->open.file.fd < 0 || writer->open.rows.end == 0)
+        return;
+    begin_open_update(writer, NULL);
+    end_open_update(writer, true);
+}
+
+static bool append_rows(struct pak_writer *writer)
+{
+    return check(writer, &writer->trace.file,
+                 pak_trace_file_append(&writer->trace, writer->plan->recorder, &writer->context));
+}
+
+static void write_trailer(struct pak_writer *writer)
+{
+    struct pak_status const status = take_status(writer);
+    struct pak_totals const totals = take_totals(writer);
+    check(writer, &writer->trace.file,
+          pak_trace_file_write_trailer(&writer->trace, &status, &totals));
+}
+
+static void update(struct pak_writer *writer, bool with_totals)
+{
+    begin_open_update(writer, NULL);
+    if (append_rows(writer))
+        end_open_update(writer, with_totals);
+}
+
+void pak_writer_update(struct pak_writer *writer)
+{
+    if (!pak_writer_is_active(writer))
+        return;
+    update(writer, false);
+    note_failure(writer);
+}
+
+void pak_writer_flush(struct pak_writer *writer)
+{
+    if (pak_writer_is_active(writer))
+        update(writer, true);
+    if (pak_writer_is_active(writer))
+        write_trailer(writer);
+    note_failure(writer);
+}
+
+void pak_writer_close(struct pak_writer *writer)
+{
+    pak_writer_flush(writer);
+    if (check(writer, &writer->trace.file, pak_file_close(&writer->trace.file)) &&
+        writer->open.open_count == 0)
+        pak_file_remove(&writer->open.file);
+    pak_file_close(&writer->open.file);
+}
+
+void pak_writer_refresh_limits(struct pak_writer *writer)
+{
+    pak_file_refresh_limit(&writer->trace.file);
+    writer->open.file.size_limit = writer->trace.file.size_limit;
+}
+
+static int format_path(char path[PATH_MAX], struct pak_output_plan const *plan, char const *kind,
+                       struct pak_component const *component)
+{
+    char word[FILE_COMPONENT_BYTES + 1];
+    *pak_put_file_word(word, pak_component_text(component), FILE_COMPONENT_BYTES) = '\0';
+    return pak_path_format(path, "%s/%s_%s_%06d.csv", plan->run.directory, kind, word,
+                           plan->place.rank);
+}
+
+static void write_headers(struct pak_writer *writer, struct pak_component const *component)
+{
+    struct pak_output_plan const *const plan = writer->plan;
+    struct pak_header const header = {
+        .run_id = plan->run.id,
+        .place = plan->place,
+        .component = *component,
+        .host = pak_launch()->host,
+        .pid = getpid(),
+        .mode = pak_write_mode_names[plan->settings.write_mode],
+        .stride = plan->settings.stride,
+        .wall_origin = plan->run.wall_origin,
+        .clock = pak_clock_name(),
+        .alignment = plan->alignment,
+    };
+
+    char path[PATH_MAX];
+    struct pak_file const *const trace = &writer->trace.file;
+    struct pak_file const *const open = &writer->open.file;
+    if (check(writer, trace, format_path(path, plan, "trace", component)) &&
+        check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) &&
+        check(writer, open, format_path(path, plan, "open", component)) &&
+        check(writer, open, pak_open_file_set_path(&writer->open, path))) {
+        begin_open_update(writer, &header);
+        end_open_update(writer, true);
+    }
+}
+
+void pak_writer_follow_component(struct pak_writer *writer)
+{
+    struct pak_output_plan const *const plan = writer->plan;
+    struct pak_component const component = pak_component_current(&plan->recorder->component);
+    int const rank = component.rank >= 0 ? component.rank : plan->place.rank;
+    writer->context.component = component.name;
+    PAK_SET(writer->is_chosen, rank % plan->settings.stride == 0);
+
+    if (!PAK_GET(writer->is_chosen)) {
+        pak_file_remove(&writer->open.file);
+        pak_file_remove(&writer->trace.file);
+    } else if (PAK_GET(writer->error) == 0) {
+        write_headers(writer, &component);
+        note_failure(writer);
+    }
+}

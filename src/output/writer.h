@@ -1,0 +1,61 @@
+/* Keeps a rank's two CSV files. One caller at a time, except where noted. A failure is
+ * told once and stops the output for good. */
+#ifndef PAK_OUTPUT_WRITER_H
+#define PAK_OUTPUT_WRITER_H
+
+#include "output/open_file.h"
+#include "output/plan.h"
+#include "output/trace_file.h"
+
+struct pak_writer {
+    struct pak_output_plan *plan;
+    struct pak_row_context context;
+    atomic_bool is_chosen; /* by the stride */
+    atomic_int error;      /* an errno value, or 0 */
+    char const *failed_path;
+    bool failure_told;
+
+    /* Set by whoever asks for a write. */
+    _Atomic enum pak_state state;
+    atomic_int exit_status;
+
+    pak_ns_t flush_time;
+    pak_ns_t writing_since;
+    struct pak_clock_log clock_checks;
+    struct pak_clock_log wall_clock;
+    struct pak_open_file open;
+    struct pak_trace_file trace;
+};
+
+/* `writer` must be all zero. */
+void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan);
+
+/* These bracket all writes, to account for their time. */
+void pak_writer_begin(struct pak_writer *writer);
+void pak_writer_end(struct pak_writer *writer);
+
+/* Creates, renames or removes the files, as the rank's component now demands. */
+void pak_writer_follow_component(struct pak_writer *writer);
+
+/* New rows and the open events, in at most two writes when there are few. */
+void pak_writer_update(struct pak_writer *writer);
+
+/* The same with the totals, which then also end the trace. */
+void pak_writer_flush(struct pak_writer *writer);
+
+/* The last flush. Closes the files, and removes the open file if it has nothing to tell. */
+void pak_writer_close(struct pak_writer *writer);
+
+void pak_writer_refresh_limits(struct pak_writer *writer);
+void pak_writer_tell_failure(struct pak_writer *writer);
+
+/* Any thread may call these two at any time. */
+static inline bool pak_writer_is_active(struct pak_writer *writer)
+{
+    return PAK_GET(writer->is_chosen) && PAK_GET(writer->error) == 0;
+}
+
+/* Finished events that the trace lacks and can no longer get. */
+uint64_t pak_writer_dropped(struct pak_writer *writer);
+
+#endif

@@ -1,0 +1,67 @@
+/* One thread's exact totals per exchanged field, which outlive dropped rows. */
+#ifndef PAK_RECORD_FIELDS_H
+#define PAK_RECORD_FIELDS_H
+
+#include "record/event.h"
+
+enum { PAK_MAX_FIELDS = 8192, PAK_MAX_FIELD_TARGET = 255, PAK_FIELD_BUCKETS = 512 };
+
+/* What tells one kind of event from another. */
+struct pak_label {
+    struct pak_name const *name;
+    struct pak_name const *component;
+    struct pak_name const *grid;
+    int type;
+    int put_idx;
+};
+
+struct pak_field_totals {
+    uint64_t calls;
+    uint64_t transfers;
+    pak_ticks_t ticks;
+    pak_ticks_t longest;
+    union pak_date last_date;
+};
+
+struct pak_field {
+    _Atomic uint64_t version; /* odd while the owner changes the totals */
+    struct pak_field_totals totals;
+    struct pak_label label;
+    struct pak_field *next_in_bucket;
+    _Atomic(struct pak_field *) next; /* in order of first use */
+};
+
+struct pak_fields {
+    _Atomic(struct pak_field *) first;
+    struct pak_field *last;
+    int count;
+    struct pak_field *buckets[PAK_FIELD_BUCKETS];
+};
+
+/* Creates the field on first use. NULL past PAK_MAX_FIELDS, or without memory. */
+struct pak_field *pak_fields_get(struct pak_fields *fields, struct pak_label label);
+void pak_fields_destroy(struct pak_fields *fields);
+
+PAK_INLINE void pak_field_count(struct pak_field *field, struct pak_event const *event,
+                                pak_ticks_t duration)
+{
+    struct pak_field_totals *const totals = &field->totals;
+    uint64_t const version = PAK_GET(field->version);
+    PAK_SET(field->version, version + 1);
+    atomic_thread_fence(memory_order_release);
+
+    totals->calls++;
+    totals->ticks += duration;
+    totals->longest = duration > totals->longest ? duration : totals->longest;
+    if (pak_action_moves_data(event->core.action)) {
+        totals->transfers++;
+        if (event->core.flags & PAK_EVENT_HAS_DATE)
+            totals->last_date = event->date;
+    }
+    PAK_PUBLISH(field->version, version + 2);
+}
+
+/* For any thread or signal handler. The date is left out if it will not hold still. */
+struct pak_field_totals pak_field_sample(struct pak_field *field);
+
+#endif

@@ -1,0 +1,60 @@
+/* Interned strings and the timers registered under them. Finding a known name takes
+ * no lock, and a name never moves or goes away while its table lives. */
+#ifndef PAK_RECORD_NAMES_H
+#define PAK_RECORD_NAMES_H
+
+#include "base/compiler.h"
+#include "pak.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <string.h>
+
+/* A name's cell may be over-read by this much, so short ones copy in one move. */
+enum { PAK_NAME_SLACK = 32, PAK_NAME_BUCKETS = 8192 };
+
+struct pak_name {
+    struct pak_name *next_in_bucket;
+    char const *cell; /* the text as the output wants it, encoded once */
+    uint32_t cell_length;
+    uint32_t length;
+    uint32_t hash;
+    atomic_int timer; /* index, or -1 */
+    char text[];
+};
+
+/* Writes a cell of at most PAK_CELL_BYTES(length) and returns its end. */
+typedef char *pak_name_encoder(char *out, char const *text, size_t length);
+#define PAK_CELL_BYTES(length) (3 * (length) + 3)
+
+struct pak_names {
+    pak_name_encoder *encode;
+    struct pak_name const *empty;
+    pthread_mutex_t insertion;
+    int count;
+    atomic_int timer_count;
+    struct pak_name const **timers;
+    _Atomic(struct pak_name *) buckets[PAK_NAME_BUCKETS];
+};
+
+/* `names` must be all zero. */
+int pak_names_init(struct pak_names *names, pak_name_encoder *encode);
+void pak_names_destroy(struct pak_names *names);
+
+int pak_names_intern(struct pak_names *names, char const *text, struct pak_name const **name);
+
+/* Returns the timer's index, or an error. */
+int pak_names_register_timer(struct pak_names *names, char const *text);
+
+/* NULL if there is no such timer. */
+static inline struct pak_name const *pak_names_timer(struct pak_names *names, int timer)
+{
+    return timer >= 0 && timer < PAK_ACQUIRE(names->timer_count) ? names->timers[timer] : NULL;
+}
+
+PAK_INLINE int pak_name_equals(struct pak_name const *name, char const *text)
+{
+    return text ? strcmp(name->text, text) == 0 : name->length == 0;
+}
+
+#endif

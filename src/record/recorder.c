@@ -1,0 +1,229 @@
+#include "record/recorder.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+/* An ended thread's state goes to a new thread once nothing in it would be lost.
+ * Past this many idle states it goes regardless, to keep memory bounded. */
+enum { MAX_IDLE_STATES = 128 };
+
+PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_thread_cache[PAK_THREAD_CACHE_SIZE];
+
+static struct pak_registry recorders;
+static unsigned fork_generation;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void disown_state(struct pak_registry_link *link, void *unused)
+{
+    (void)unused;
+    PAK_FOR_EACH_THREAD (thread, PAK_CONTAINER_OF(link, struct pak_recorder, link))
+        if (PAK_GET(thread->owner) == pak_thread_token())
+            PAK_PUBLISH(thread->owner, 0);
+}
+
+static void on_thread_exit(void *unused)
+{
+    memset(pak_thread_cache, 0, sizeof pak_thread_cache);
+    pak_registry_visit(&recorders, disown_state, unused);
+}
+
+/* With its cache empty, the child's only thread takes the slow paths, which refuse. */
+static void on_fork_in_child(void)
+{
+    memset(pak_thread_cache, 0, sizeof pak_thread_cache);
+    memset(&recorders, 0, sizeof recorders);
+    fork_generation++;
+}
+
+static void install_process_hooks(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+}
+
+bool pak_recorder_is_inherited(struct pak_recorder const *recorder)
+{
+    return recorder->fork_generation != fork_generation;
+}
+
+static void delete_state(struct pak_thread *thread)
+{
+    pak_fields_destroy(&thread->fields);
+    pak_open_events_destroy(&thread->open);
+    free(thread->labels);
+    pak_ring_destroy(&thread->ring);
+    pak_timer_tree_destroy(&thread->timers);
+    free(thread);
+}
+
+static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_options const *options)
+{
+    size_t const label_count = (size_t)1 << PAK_LABEL_CACHE_BITS;
+    thread->labels = pak_allocate_zeroed(label_count, sizeof *thread->labels);
+    if (!thread->labels)
+        return PAK_ERR_NO_MEMORY;
+    for (size_t i = 0; i < label_count; i++)
+        thread->labels[i].label.type = -1;
+    thread->traces_timers = options->traces_timers;
+    thread->listener = options->listener;
+    thread->room_until = options->listener.ring_full ? options->capacity : UINT64_MAX;
+    return pak_ring_init(&thread->ring, options->capacity);
+}
+
+static struct pak_thread *append_state(struct pak_recorder *recorder)
+{
+    struct pak_thread *const thread = pak_allocate_zeroed(1, sizeof *thread);
+    if (!thread)
+        return NULL;
+    pak_timer_tree_init(&thread->timers);
+    thread->empty_name = recorder->names.empty;
+    thread->is_quiet = pak_clock_uses_counter && !recorder->options.listener.changed;
+    if (recorder->options.capacity > 0 && prepare_tracing(thread, &recorder->options) < 0) {
+        delete_state(thread);
+        return NULL;
+    }
+
+    _Atomic(struct pak_thread *) *end = &recorder->threads;
+    while (PAK_GET(*end))
+        end = &PAK_GET(*end)->next;
+    PAK_PUBLISH(*end, thread);
+    return thread;
+}
+
+static bool holds_nothing_unsaved(struct pak_thread *thread)
+{
+    return thread->open.depth == 0 && PAK_GET(thread->timers.top) == &thread->timers.root &&
+           PAK_GET(thread->progress.consumed) == PAK_GET(thread->ring.head);
+}
+
+static void abandon_open_events(struct pak_recorder *recorder, struct pak_thread *thread)
+{
+    atomic_fetch_add(&recorder->abandoned, thread->open.depth);
+    for (uint32_t i = 0; i < PAK_GET(thread->open.slot_count); i++) {
+        struct pak_open_event *const slot = pak_open_events_slot(&thread->open, i);
+        if (PAK_GET(slot->stamp) != 0)
+            pak_open_events_release(&thread->open, slot);
+    }
+    pak_timer_tree_unwind(&thread->timers);
+}
+
+static struct pak_thread *reuse_state(struct pak_recorder *recorder)
+{
+    struct pak_thread *oldest = NULL;
+    int idle_states = 0;
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        if (PAK_ACQUIRE(thread->owner) != 0)
+            continue;
+        if (holds_nothing_unsaved(thread))
+            return thread;
+        if (!oldest || PAK_GET(thread->number) < PAK_GET(oldest->number))
+            oldest = thread;
+        idle_states++;
+    }
+    if (idle_states < MAX_IDLE_STATES)
+        return NULL;
+    abandon_open_events(recorder, oldest);
+    return oldest;
+}
+
+static struct pak_thread *adopt_state(struct pak_recorder *recorder)
+{
+    int const saved_errno = errno;
+    pthread_mutex_lock(&recorder->attaching);
+    struct pak_thread *thread = reuse_state(recorder);
+    if (!thread)
+        thread = append_state(recorder);
+    if (thread) {
+        uint32_t const number = recorder->thread_count++;
+        PAK_SET(thread->number, number);
+        PAK_SET(thread->owner, pak_thread_token());
+        thread->first_stamp = PAK_GET(thread->open.started);
+        thread->open.handle_salt = (uint32_t)pak_hash_word(recorder->serial << 32, number);
+    }
+    pthread_mutex_unlock(&recorder->attaching);
+    if (has_exit_key)
+        pthread_setspecific(exit_key, recorder);
+    errno = saved_errno;
+    return thread;
+}
+
+static struct pak_thread *find_own_state(struct pak_recorder *recorder)
+{
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        if (PAK_GET(thread->owner) == pak_thread_token())
+            return thread;
+    return NULL;
+}
+
+int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread)
+{
+    *thread = pak_recorder_cached_thread(recorder->serial);
+    if (*thread)
+        return 0;
+    if (pak_recorder_is_inherited(recorder))
+        return PAK_NOT_RECORDED;
+    *thread = find_own_state(recorder);
+    if (!*thread)
+        *thread = adopt_state(recorder);
+    if (!*thread)
+        return PAK_ERR_NO_MEMORY;
+    pak_thread_cache[recorder->serial % PAK_THREAD_CACHE_SIZE] =
+        (struct pak_thread_cache_entry){recorder->serial, *thread};
+    return 0;
+}
+
+void pak_thread_await_room(struct pak_thread *thread)
+{
+    uint64_t const head = PAK_GET(thread->ring.head);
+    if (head - PAK_ACQUIRE(thread->progress.consumed) >= thread->ring.capacity)
+        thread->listener.ring_full(thread->listener.context, thread);
+    thread->room_until = PAK_ACQUIRE(thread->progress.consumed) + thread->ring.capacity;
+}
+
+struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder)
+{
+    struct pak_recorder_counts counts = {0};
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        counts.finished += PAK_ACQUIRE(thread->ring.head);
+        counts.started += PAK_ACQUIRE(thread->open.started);
+        counts.filtered += PAK_GET(thread->filtered);
+        counts.untotalled += PAK_GET(thread->untotalled);
+    }
+    return counts;
+}
+
+struct pak_recorder *pak_recorder_new(pak_name_encoder *encode)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Atomic uint64_t serials;
+
+    pthread_once(&once, install_process_hooks);
+    struct pak_recorder *const recorder = pak_allocate_zeroed(1, sizeof *recorder);
+    if (!recorder)
+        return NULL;
+    recorder->serial = atomic_fetch_add(&serials, 1) + 1;
+    recorder->fork_generation = fork_generation;
+    pthread_mutex_init(&recorder->attaching, NULL);
+    pak_registry_add(&recorders, &recorder->link);
+    if (pak_names_init(&recorder->names, encode) < 0) {
+        pak_recorder_delete(recorder);
+        return NULL;
+    }
+    return recorder;
+}
+
+void pak_recorder_delete(struct pak_recorder *recorder)
+{
+    if (!recorder || !pak_registry_remove(&recorders, &recorder->link))
+        return;
+    struct pak_thread *thread = PAK_GET(recorder->threads);
+    while (thread) {
+        struct pak_thread *const next = PAK_GET(thread->next);
+        delete_state(thread);
+        thread = next;
+    }
+    pak_names_destroy(&recorder->names);
+    pthread_mutex_destroy(&recorder->attaching);
+    free(recorder);
+}

@@ -1,0 +1,73 @@
+/* What one pak has recorded: its names, its component and each thread's state. */
+#ifndef PAK_RECORD_RECORDER_H
+#define PAK_RECORD_RECORDER_H
+
+#include "base/registry.h"
+#include "record/component.h"
+#include "record/thread.h"
+
+struct pak_recorder_options {
+    uint64_t capacity; /* 0: timers only */
+    bool traces_timers;
+    struct pak_listener listener;
+};
+
+struct pak_recorder {
+    uint64_t serial; /* never reused, unlike the address */
+    /* Set before any thread records. */
+    struct pak_recorder_options options;
+    /* Only grows, so that anyone may walk it without a lock. */
+    _Atomic(struct pak_thread *) threads;
+    _Atomic uint64_t refused;
+    _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
+    struct pak_component_choice component;
+    unsigned fork_generation;
+    uint32_t thread_count;
+    pthread_mutex_t attaching;
+    struct pak_registry_link link;
+    struct pak_names names;
+};
+
+#define PAK_FOR_EACH_THREAD(thread, recorder)                                                      \
+    for (struct pak_thread * (thread) = PAK_ACQUIRE((recorder)->threads); (thread);                \
+         (thread) = PAK_ACQUIRE((thread)->next))
+
+/* NULL without memory. */
+struct pak_recorder *pak_recorder_new(pak_name_encoder *encode);
+void pak_recorder_delete(struct pak_recorder *recorder);
+
+/* True in a forked child, for a recorder that its parent made. */
+bool pak_recorder_is_inherited(struct pak_recorder const *recorder);
+
+/* Each thread remembers its state for the paks that it used last. */
+enum { PAK_THREAD_CACHE_SIZE = 4 };
+
+struct pak_thread_cache_entry {
+    uint64_t serial;
+    struct pak_thread *thread;
+};
+
+extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_thread_cache_entry
+    pak_thread_cache[PAK_THREAD_CACHE_SIZE];
+
+PAK_INLINE struct pak_thread *pak_recorder_cached_thread(uint64_t serial)
+{
+    struct pak_thread_cache_entry const *const entry =
+        &pak_thread_cache[serial % PAK_THREAD_CACHE_SIZE];
+    return PAK_LIKELY(entry->serial == serial) ? entry->thread : NULL;
+}
+
+/* Gives the calling thread's state; PAK_NOT_RECORDED in a forked child. */
+int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread);
+
+/* Sums over all threads. Async-signal-safe. */
+struct pak_recorder_counts {
+    uint64_t started;
+    uint64_t finished;
+    uint64_t filtered;
+    uint64_t untotalled;
+};
+
+struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder);
+
+#endif

@@ -1,0 +1,142 @@
+/* All that one thread records for one pak, and the hot operations on it. Only the
+ * owning thread calls these. */
+#ifndef PAK_RECORD_THREAD_H
+#define PAK_RECORD_THREAD_H
+
+#include "record/open_events.h"
+#include "record/ring.h"
+#include "record/timer_tree.h"
+
+struct pak_thread;
+
+/* How the output hears from recording threads. Either function may be NULL. */
+struct pak_listener {
+    /* An event has started or ended. */
+    void (*changed)(void *context);
+    /* The ring has no room. On return the oldest event is overwritten if it still has none. */
+    void (*ring_full)(void *context, struct pak_thread *thread);
+    void *context;
+};
+
+enum { PAK_LABEL_CACHE_BITS = 9 };
+
+struct pak_cached_label {
+    struct pak_label label;
+    struct pak_field *field;
+};
+
+/* The consumer's side of the ring. */
+struct pak_ring_progress {
+    _Atomic uint64_t consumed; /* written or dropped */
+    uint64_t staged;           /* what `consumed` becomes when the write under way succeeds */
+    uint64_t seen;             /* the head when the consumer last looked */
+};
+
+struct pak_thread {
+    struct pak_timer_tree timers;
+    struct pak_ring ring;
+    uint64_t room_until; /* the ring surely has room below this head */
+    uint64_t first_stamp;
+    struct pak_listener listener;
+    struct pak_name const *empty_name;
+    struct pak_cached_label *labels;
+    _Atomic uint32_t number;
+    bool traces_timers;
+    bool is_quiet; /* an event takes the cycle counter and memory, nothing else */
+    struct pak_open_events open;
+
+    _Atomic uint64_t filtered;
+    _Atomic uint64_t untotalled;
+    pak_ns_t wtime_offset; /* CLOCK_MONOTONIC minus MPI_Wtime */
+    pak_ns_t wtime_expiry;
+    struct pak_fields fields;
+
+    /* Far from the producer's lines, since other threads write these. */
+    struct pak_ring_progress progress;
+    _Atomic uint32_t owner; /* a thread token, or 0 once that thread has ended */
+    _Atomic(struct pak_thread *) next;
+};
+
+PAK_COLD void pak_thread_await_room(struct pak_thread *thread);
+
+PAK_INLINE void pak_thread_notify(struct pak_thread *thread)
+{
+    if (PAK_UNLIKELY(thread->listener.changed))
+        thread->listener.changed(thread->listener.context);
+}
+
+/* The caller's pointers only pick the entry. The texts are compared, because a
+ * buffer may hold another name by now. */
+PAK_INLINE struct pak_cached_label *pak_thread_label_entry(struct pak_thread *thread,
+                                                           char const *name, char const *grid,
+                                                           int type, int put_idx)
+{
+    uint64_t const key = (uintptr_t)name + ((uintptr_t)grid << 13) +
+                         (((uint64_t)put_idx * PAK_EVENT_TYPE_COUNT + (uint64_t)type) << 27);
+    return &thread->labels[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - PAK_LABEL_CACHE_BITS)];
+}
+
+PAK_INLINE bool pak_label_matches(struct pak_label const *label, char const *name,
+                                  char const *component, char const *grid, int type, int put_idx)
+{
+    return label->type == type && label->put_idx == put_idx && pak_name_equals(label->name, name) &&
+           pak_name_equals(label->component, component) && pak_name_equals(label->grid, grid);
+}
+
+PAK_INLINE void pak_thread_describe(struct pak_thread *thread, struct pak_event_core *core,
+                                    struct pak_label const *label, int action)
+{
+    core->id = PAK_GET(thread->open.started) - thread->first_stamp;
+    core->name = label->name;
+    core->component = label->component;
+    core->grid = label->grid;
+    core->put_idx = label->put_idx;
+    core->action = action;
+    core->thread = PAK_GET(thread->number);
+    core->depth = (uint16_t)thread->open.depth;
+    core->type = (uint8_t)label->type;
+    core->flags = 0;
+}
+
+PAK_INLINE bool pak_thread_ring_has_room(struct pak_thread *thread)
+{
+    return PAK_GET(thread->ring.head) < thread->room_until;
+}
+
+/* The ring gets the event before its slot is freed, so a reader who looks at the
+ * open events and then at the ring cannot miss it. */
+PAK_INLINE void pak_thread_finish(struct pak_thread *thread, struct pak_open_event *slot,
+                                  pak_ticks_t end)
+{
+    struct pak_event *const event = pak_ring_claim(&thread->ring);
+    event->core = slot->event.core;
+    event->core.end = end;
+    if (slot->event.core.flags & PAK_EVENT_HAS_DATE)
+        event->date = slot->event.date;
+    pak_ring_push(&thread->ring);
+    pak_open_events_release(&thread->open, slot);
+}
+
+PAK_INLINE void pak_thread_close(struct pak_thread *thread, struct pak_open_event *slot,
+                                 pak_ticks_t end)
+{
+    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
+        pak_thread_await_room(thread);
+    pak_thread_finish(thread, slot, end);
+    pak_thread_notify(thread);
+}
+
+/* Opens the event of a timer that has just started. There must be a free slot. */
+PAK_INLINE void pak_thread_open_interval(struct pak_thread *thread, struct pak_timer_node *node,
+                                         pak_ticks_t start)
+{
+    struct pak_open_event *const slot = pak_open_events_claim(&thread->open);
+    struct pak_label const label = {node->name, thread->empty_name, thread->empty_name,
+                                    PAK_EVENT_TYPE_REGION, -1};
+    pak_thread_describe(thread, &slot->event.core, &label, -1);
+    slot->event.core.start = start;
+    node->event = slot;
+    pak_open_events_publish(&thread->open, slot);
+}
+
+#endif

@@ -1,0 +1,133 @@
+/* One thread's call tree. It reads no clock: callers pass the time.
+ *
+ * A node is a call path. The running ones form a stack, which follows the tree until
+ * timers cross. An interval belongs whole to the path where it started, and exclusive
+ * time goes to whichever node is on top of the stack. */
+#ifndef PAK_RECORD_TIMER_TREE_H
+#define PAK_RECORD_TIMER_TREE_H
+
+#include "record/clock.h"
+#include "record/names.h"
+
+struct pak_open_event;
+
+struct pak_timer_node {
+    struct pak_timer_node *parent;
+    struct pak_timer_node *below; /* on the stack */
+    _Atomic pak_ticks_t start;    /* 0 unless running */
+    _Atomic uint64_t calls;
+    _Atomic pak_ticks_t inclusive;
+    _Atomic pak_ticks_t exclusive;
+    struct pak_open_event *event; /* the running interval's, if traced */
+    int timer;
+    int index; /* in order of creation, so after the parent's; -1 for the root */
+    struct pak_name const *name;
+    struct pak_timer_node *next_in_bucket;
+    _Atomic(struct pak_timer_node *) next; /* in order of creation */
+    int depth;
+};
+
+struct pak_timer_slot {
+    struct pak_timer_node *last_used; /* the root if none */
+    uint64_t refused_starts;          /* whose stops are still to come */
+};
+
+struct pak_timer_tree {
+    _Atomic(struct pak_timer_node *) top;
+    _Atomic pak_ticks_t last_switch; /* when the top last changed */
+    struct pak_timer_slot *slots;    /* by timer index */
+    unsigned slot_count;
+    uint64_t refused_starts;
+    struct pak_timer_node root;
+    struct pak_timer_node *newest;
+    struct pak_timer_node **buckets;
+    size_t bucket_count;
+};
+
+/* `tree` must be all zero. */
+void pak_timer_tree_init(struct pak_timer_tree *tree);
+void pak_timer_tree_destroy(struct pak_timer_tree *tree);
+
+/* The node to start for this timer, if it is the one that it used last. */
+PAK_INLINE struct pak_timer_node *pak_timer_tree_guess(struct pak_timer_tree *tree, int timer)
+{
+    if (PAK_UNLIKELY((unsigned)timer >= tree->slot_count))
+        return NULL;
+    struct pak_timer_node *const node = tree->slots[timer].last_used;
+    return PAK_LIKELY(node->parent == PAK_GET(tree->top) && PAK_GET(node->start) == 0) ? node
+                                                                                       : NULL;
+}
+
+/* Finds or creates the node to start. A refused start is remembered, so that its stop
+ * does not end an outer interval of the same timer. */
+int pak_timer_tree_resolve(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
+                           struct pak_timer_node **node);
+
+/* Charges the time since the last switch to the top, and returns a `now` that has not
+ * gone backwards, as a counter may when the thread changes core. */
+PAK_INLINE pak_ticks_t pak_timer_tree_advance(struct pak_timer_tree *tree,
+                                              struct pak_timer_node *top, pak_ticks_t now)
+{
+    pak_ticks_t const last = PAK_GET(tree->last_switch);
+    now = now > last ? now : last;
+    PAK_SET(tree->last_switch, now);
+    PAK_ADD(top->exclusive, now - last);
+    return now;
+}
+
+PAK_INLINE pak_ticks_t pak_timer_tree_push(struct pak_timer_tree *tree, struct pak_timer_node *node,
+                                           pak_ticks_t now)
+{
+    struct pak_timer_node *const top = PAK_GET(tree->top);
+    now = pak_timer_tree_advance(tree, top, now);
+    node->below = top;
+    PAK_ADD(node->calls, 1);
+    PAK_SET(node->start, now);
+    PAK_SET(tree->top, node);
+    return now;
+}
+
+PAK_INLINE void pak_timer_node_finish(struct pak_timer_node *node, pak_ticks_t now)
+{
+    pak_ticks_t const start = PAK_GET(node->start);
+    /* In this order a racing sample may miss the interval, but cannot count it twice. */
+    PAK_SET(node->start, 0);
+    PAK_PUBLISH(node->inclusive, PAK_GET(node->inclusive) + now - start);
+}
+
+/* The top of the stack, if that is simply what a stop of this timer ends. */
+PAK_INLINE struct pak_timer_node *pak_timer_tree_top_if(struct pak_timer_tree *tree, int timer)
+{
+    struct pak_timer_node *const top = PAK_GET(tree->top);
+    return PAK_LIKELY(top->timer == timer && timer >= 0 && tree->refused_starts == 0) ? top : NULL;
+}
+
+PAK_INLINE pak_ticks_t pak_timer_tree_pop(struct pak_timer_tree *tree, struct pak_timer_node *top,
+                                          pak_ticks_t now)
+{
+    now = pak_timer_tree_advance(tree, top, now);
+    pak_timer_node_finish(top, now);
+    PAK_SET(tree->top, top->below);
+    return now;
+}
+
+/* Ends the timer's latest start, wherever on the stack, at what is then last_switch.
+ * Gives PAK_NOT_RECORDED if that start was refused, or PAK_ERR_NOT_RUNNING. */
+int pak_timer_tree_stop(struct pak_timer_tree *tree, int timer, pak_ticks_t now,
+                        struct pak_timer_node **node);
+
+/* Ends all running timers at the last switch, for a thread that is gone. */
+void pak_timer_tree_unwind(struct pak_timer_tree *tree);
+
+/* Any thread or signal handler may walk the nodes from root.next, and sample them. */
+struct pak_timer_sample {
+    uint64_t calls;
+    pak_ticks_t inclusive;
+    pak_ticks_t exclusive;
+    bool running; /* the times then reach up to `now` */
+};
+
+struct pak_timer_sample pak_timer_tree_sample(struct pak_timer_tree *tree,
+                                              struct pak_timer_node *node, pak_ticks_t now);
+
+#endif

@@ -1,0 +1,114 @@
+/* The public report call. */
+#include "object.h"
+
+#include "base/guard.h"
+#include "base/log.h"
+#include "output/launch.h"
+#include "output/metadata.h"
+#include "report/rank_profile.h"
+#include "report/render.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static int first_error(int earlier, int later)
+{
+    return earlier < 0 ? earlier : later;
+}
+
+static int take_own_profile(struct pak *pak, struct pak_profile *profile)
+{
+    if (!pak_profile_take(profile, pak->recorder, pak->group.place.world_rank,
+                          pak_clock_now_ns() - pak->created)) {
+        pak_profile_destroy(profile);
+        return PAK_ERR_NO_MEMORY;
+    }
+    struct pak_output_losses const output =
+        pak->output ? pak_output_losses(pak->output)
+                    : (struct pak_output_losses){.has_failed = pak->plan.settings.trace};
+    struct pak_losses *const losses = &profile->nodes[0].stats.losses;
+    losses->dropped = output.dropped;
+    losses->failed_writers = output.has_failed;
+    losses->unwritten_ranks = output.is_left_out;
+    return 0;
+}
+
+static int check_clocks(struct pak *pak)
+{
+    struct pak_clock_offset offset;
+    int const status = pak_group_measure_clock(&pak->group, pak_launch()->host, &offset);
+    if (status == 0 && pak->output)
+        pak_output_add_clock_check(pak->output, offset);
+    return status;
+}
+
+/* Composed first and written in one piece, so that ranks' reports do not interleave. */
+static int print(struct pak *pak, struct pak_timer_report const *report, FILE *out)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const memory = open_memstream(&text, &length);
+    if (memory)
+        pak_report_print(report, memory);
+    int error = memory && fclose(memory) == 0 ? 0 : ENOMEM;
+
+    struct pak_write_shield shield;
+    pak_write_shield_raise(&shield);
+    if (!error && (fwrite(text, 1, length, out) != length || fflush(out) != 0))
+        error = errno ? errno : EIO;
+    pak_write_shield_lower(&shield);
+    free(text);
+    return error ? pak_problem_with_file(&pak->plan.problems, "pak_report cannot print to",
+                                         "its stream", error)
+                 : 0;
+}
+
+/* One rank's figures must not replace those of all. */
+static int save(struct pak *pak, struct pak_timer_report const *report)
+{
+    if (!pak->is_tracing || pak->group.place.rank != 0 ||
+        (report->is_local && pak->has_saved_report))
+        return 0;
+    cJSON *const document = pak_report_to_json(report);
+    int const status = pak_run_write_json(&pak->plan, "timer_report.json", document);
+    cJSON_Delete(document);
+    pak->has_saved_report |= status == 0 && !report->is_local;
+    return status;
+}
+
+static int make_report(struct pak *pak, FILE *out)
+{
+    struct pak_timer_report report = {
+        .run_id = pak->is_tracing ? pak->plan.run.id : NULL,
+        .size = pak->group.place.size,
+        .world_rank = pak->group.place.world_rank,
+        .is_local = pak->group.comm != MPI_COMM_NULL && !pak_mpi_is_running(),
+    };
+    int status = take_own_profile(pak, &report.profile);
+    if (!report.is_local) {
+        status = first_error(status, pak_group_reduce_profile(&pak->group, &report.profile));
+        if (pak->is_tracing)
+            status = first_error(status, check_clocks(pak));
+    }
+    if (status < 0)
+        pak_problem(&pak->plan.problems, status, "pak_report may lack some ranks");
+
+    if (report.is_local || pak->group.place.rank == 0) {
+        pak_profile_hide_placeholders(&report.profile);
+        status = first_error(status, print(pak, &report, out ? out : stdout));
+        status = first_error(status, save(pak, &report));
+    }
+    pak_profile_destroy(&report.profile);
+    return status;
+}
+
+int pak_report(struct pak *pak, FILE *out)
+{
+    if (!pak_is_usable(pak))
+        return 0;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    int const status = make_report(pak, out);
+    pak_guard_leave(&guard);
+    return status;
+}

@@ -1,0 +1,233 @@
+#include "report/profile.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+enum { INITIAL_CAPACITY = 64 };
+
+void pak_profile_destroy(struct pak_profile *profile)
+{
+    for (int i = 0; i < profile->count; i++)
+        free(profile->nodes[i].name);
+    free(profile->nodes);
+    free(profile->buckets);
+    *profile = (struct pak_profile){0};
+}
+
+static int *bucket_of(struct pak_profile const *profile, int parent, char const *name)
+{
+    uint64_t const hash = pak_hash_bytes(pak_hash_word(0, (uint64_t)parent), name, strlen(name));
+    return &profile->buckets[hash % (uint64_t)profile->capacity];
+}
+
+static void link_in_bucket(struct pak_profile *profile, int index)
+{
+    struct pak_profile_node *const node = &profile->nodes[index];
+    int *const bucket = bucket_of(profile, node->parent, node->name);
+    node->next_in_bucket = *bucket;
+    *bucket = index;
+}
+
+static bool grow(struct pak_profile *profile)
+{
+    if (profile->capacity > INT32_MAX / 2)
+        return false;
+    int const capacity = profile->capacity ? 2 * profile->capacity : INITIAL_CAPACITY;
+    struct pak_profile_node *const nodes = realloc(profile->nodes, capacity * sizeof *nodes);
+    if (!nodes)
+        return false;
+    profile->nodes = nodes;
+    int *const buckets = realloc(profile->buckets, capacity * sizeof *buckets);
+    if (!buckets)
+        return false;
+    profile->buckets = buckets;
+    profile->capacity = capacity;
+    for (int i = 0; i < capacity; i++)
+        buckets[i] = PAK_NO_NODE;
+    for (int i = 0; i < profile->count; i++)
+        link_in_bucket(profile, i);
+    return true;
+}
+
+static int find(struct pak_profile const *profile, int parent, char const *name)
+{
+    int index = profile->count > 0 ? *bucket_of(profile, parent, name) : PAK_NO_NODE;
+    while (index != PAK_NO_NODE && (profile->nodes[index].parent != parent ||
+                                    strcmp(profile->nodes[index].name, name) != 0))
+        index = profile->nodes[index].next_in_bucket;
+    return index;
+}
+
+static void append_to_siblings(struct pak_profile *profile, int index)
+{
+    struct pak_profile_node *const nodes = profile->nodes;
+    int const parent = nodes[index].parent;
+    int *const last = parent == PAK_NO_NODE ? &profile->last_component : &nodes[parent].last_child;
+    if (index > 0 && *last != PAK_NO_NODE)
+        nodes[*last].next_sibling = index;
+    else if (parent != PAK_NO_NODE)
+        nodes[parent].first_child = index;
+    nodes[index].next_sibling = PAK_NO_NODE;
+    *last = index;
+}
+
+int pak_profile_child(struct pak_profile *profile, int parent, char const *name)
+{
+    int index = find(profile, parent, name);
+    if (index != PAK_NO_NODE)
+        return index;
+    char *const copy = profile->count < profile->capacity || grow(profile) ? strdup(name) : NULL;
+    if (!copy)
+        return PAK_NO_NODE;
+
+    index = profile->count++;
+    profile->nodes[index] = (struct pak_profile_node){
+        .name = copy,
+        .parent = parent,
+        .depth = parent == PAK_NO_NODE ? 0 : profile->nodes[parent].depth + 1,
+        .first_child = PAK_NO_NODE,
+        .last_child = PAK_NO_NODE,
+    };
+    link_in_bucket(profile, index);
+    append_to_siblings(profile, index);
+    return index;
+}
+
+int pak_profile_next(struct pak_profile const *profile, int node)
+{
+    struct pak_profile_node const *const nodes = profile->nodes;
+    if (nodes[node].first_child != PAK_NO_NODE)
+        return nodes[node].first_child;
+    for (; nodes[node].parent != PAK_NO_NODE; node = nodes[node].parent)
+        if (nodes[node].next_sibling != PAK_NO_NODE)
+            return nodes[node].next_sibling;
+    return PAK_NO_NODE;
+}
+
+void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,
+                               pak_ns_t inclusive, pak_ns_t exclusive, bool running)
+{
+    stats->calls += calls;
+    stats->ranks = 1;
+    stats->running |= running;
+    stats->slowest_rank = rank;
+    stats->min = stats->max = stats->max + inclusive;
+    stats->inclusive_sum = (double)stats->max;
+    stats->exclusive_sum += (double)exclusive;
+}
+
+void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other)
+{
+    if (other->ranks == 0)
+        return;
+    if (stats->ranks == 0 || other->min < stats->min)
+        stats->min = other->min;
+    if (stats->ranks == 0 || other->max > stats->max) {
+        stats->max = other->max;
+        stats->slowest_rank = other->slowest_rank;
+    }
+    stats->calls += other->calls;
+    stats->ranks += other->ranks;
+    stats->running += other->running;
+    stats->inclusive_sum += other->inclusive_sum;
+    stats->exclusive_sum += other->exclusive_sum;
+    stats->losses.dropped += other->losses.dropped;
+    stats->losses.filtered += other->losses.filtered;
+    stats->losses.refused += other->losses.refused;
+    stats->losses.failed_writers += other->losses.failed_writers;
+    stats->losses.unwritten_ranks += other->losses.unwritten_ranks;
+}
+
+static pak_ns_t mean_of(double sum, int64_t ranks)
+{
+    return ranks > 0 ? (pak_ns_t)(sum / (double)ranks) : 0;
+}
+
+pak_ns_t pak_path_stats_mean(struct pak_path_stats const *stats)
+{
+    return mean_of(stats->inclusive_sum, stats->ranks);
+}
+
+pak_ns_t pak_path_stats_exclusive_mean(struct pak_path_stats const *stats)
+{
+    return mean_of(stats->exclusive_sum, stats->ranks);
+}
+
+double pak_path_stats_imbalance(struct pak_path_stats const *stats)
+{
+    if (stats->inclusive_sum <= 0)
+        return 0;
+    return (double)stats->max * (double)stats->ranks / stats->inclusive_sum;
+}
+
+static void hide_in_component(struct pak_profile *profile, int component, bool *is_hidden)
+{
+    struct pak_profile_node *const nodes = profile->nodes;
+    for (int node = component; (node = pak_profile_next(profile, node)) != PAK_NO_NODE;) {
+        int const namesake = find(profile, component, nodes[node].name);
+        if (namesake != PAK_NO_NODE && namesake != node && nodes[namesake].stats.ranks == 0 &&
+            nodes[namesake].first_child == PAK_NO_NODE)
+            is_hidden[namesake] = true;
+    }
+    int child = nodes[component].first_child;
+    nodes[component].first_child = nodes[component].last_child = PAK_NO_NODE;
+    while (child != PAK_NO_NODE) {
+        int const next = nodes[child].next_sibling;
+        if (!is_hidden[child])
+            append_to_siblings(profile, child);
+        child = next;
+    }
+}
+
+bool pak_profile_hide_placeholders(struct pak_profile *profile)
+{
+    bool *const is_hidden = calloc((size_t)profile->count + 1, sizeof *is_hidden);
+    if (!is_hidden)
+        return false;
+    for (int component = pak_profile_first_component(profile); component != PAK_NO_NODE;
+         component = profile->nodes[component].next_sibling)
+        hide_in_component(profile, component, is_hidden);
+    free(is_hidden);
+    return true;
+}
+
+/* A packed node is this, then its name with the NUL. */
+struct packed_node {
+    struct pak_path_stats stats;
+    int64_t parent;
+};
+
+char *pak_profile_pack(struct pak_profile const *profile, size_t *length)
+{
+    *length = 0;
+    for (int i = 0; i < profile->count; i++)
+        *length += sizeof(struct packed_node) + strlen(profile->nodes[i].name) + 1;
+    char *const packed = malloc(*length + 1);
+    char *at = packed;
+    for (int i = 0; packed && i < profile->count; i++) {
+        struct packed_node const node = {profile->nodes[i].stats, profile->nodes[i].parent};
+        at = stpcpy(mempcpy(at, &node, sizeof node), profile->nodes[i].name) + 1;
+    }
+    return packed;
+}
+
+bool pak_profile_merge_packed(struct pak_profile *profile, char const *packed, size_t length)
+{
+    int *const ours = calloc(length / sizeof(struct packed_node) + 1, sizeof *ours);
+    bool ok = ours != NULL;
+    for (size_t at = 0, theirs = 0; ok && at < length; theirs++) {
+        struct packed_node node;
+        memcpy(&node, packed + at, sizeof node);
+        char const *const name = packed + at + sizeof node;
+        at += sizeof node + strlen(name) + 1;
+
+        int const parent = node.parent == PAK_NO_NODE ? PAK_NO_NODE : ours[node.parent];
+        ours[theirs] = pak_profile_child(profile, parent, name);
+        ok = ours[theirs] != PAK_NO_NODE;
+        if (ok)
+            pak_path_stats_merge(&profile->nodes[ours[theirs]].stats, &node.stats);
+    }
+    free(ours);
+    return ok;
+}

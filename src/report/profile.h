@@ -1,0 +1,89 @@
+/* The union of call trees over threads and ranks. Nodes at the top are components. */
+#ifndef PAK_REPORT_PROFILE_H
+#define PAK_REPORT_PROFILE_H
+
+#include "base/nanoseconds.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What the traces of a component's ranks lack. */
+struct pak_losses {
+    uint64_t dropped;
+    uint64_t filtered;
+    uint64_t refused;
+    uint64_t failed_writers;
+    uint64_t unwritten_ranks;
+};
+
+/* Over the ranks that ran a path. For a component the times are those since pak_new. */
+struct pak_path_stats {
+    uint64_t calls;
+    int64_t ranks;
+    int64_t running;
+    int64_t slowest_rank;
+    pak_ns_t min;
+    pak_ns_t max;
+    double inclusive_sum; /* in ns; over many ranks they outgrow 64 bits */
+    double exclusive_sum;
+    struct pak_losses losses;
+};
+
+enum { PAK_NO_NODE = -1 };
+
+struct pak_profile_node {
+    char *name;
+    int parent;
+    int depth; /* 0 for a component */
+    int first_child;
+    int last_child;
+    int next_sibling; /* in order of first appearance */
+    int next_in_bucket;
+    struct pak_path_stats stats;
+};
+
+/* All zero is empty. A node comes after its parent, and node 0 is the first component. */
+struct pak_profile {
+    struct pak_profile_node *nodes;
+    int count;
+    int capacity;
+    int last_component;
+    int *buckets; /* `capacity` of them */
+};
+
+void pak_profile_destroy(struct pak_profile *profile);
+
+/* Finds or adds a node; a parent of PAK_NO_NODE makes it a component. Returns its
+ * index, or PAK_NO_NODE without memory. Pointers into `nodes` do not survive it. */
+int pak_profile_child(struct pak_profile *profile, int parent, char const *name);
+
+/* The next node of the same component, parents first; PAK_NO_NODE after the last. */
+int pak_profile_next(struct pak_profile const *profile, int node);
+
+static inline int pak_profile_first_component(struct pak_profile const *profile)
+{
+    return profile->count > 0 ? 0 : PAK_NO_NODE;
+}
+
+/* Adds one thread's share to the figures of a single rank. */
+void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,
+                               pak_ns_t inclusive, pak_ns_t exclusive, bool running);
+
+/* Adds other ranks' figures. */
+void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other);
+
+pak_ns_t pak_path_stats_mean(struct pak_path_stats const *stats);
+pak_ns_t pak_path_stats_exclusive_mean(struct pak_path_stats const *stats);
+
+/* max / mean, or 0 if there is no mean. */
+double pak_path_stats_imbalance(struct pak_path_stats const *stats);
+
+/* A timer that a rank never started is a top-level path without calls. This unlinks
+ * those that another rank of the component did start. False without memory. */
+bool pak_profile_hide_placeholders(struct pak_profile *profile);
+
+/* A form for sending between ranks of one run, to be freed by the caller; or NULL. */
+char *pak_profile_pack(struct pak_profile const *profile, size_t *length);
+bool pak_profile_merge_packed(struct pak_profile *profile, char const *packed, size_t length);
+
+#endif

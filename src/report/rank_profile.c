@@ -1,0 +1,66 @@
+#include "report/rank_profile.h"
+
+#include <stdlib.h>
+
+static bool add_thread(struct pak_profile *profile, struct pak_timer_tree *tree, int world_rank)
+{
+    /* Nodes that the thread adds from now on are left for the next report. */
+    size_t count = 0;
+    for (struct pak_timer_node *node = &tree->root; node; node = PAK_ACQUIRE(node->next))
+        count++;
+    int *const paths = calloc(count, sizeof *paths); /* by index + 1; the root is the component */
+    bool ok = paths != NULL;
+
+    pak_ticks_t const now = pak_clock_now();
+    uint64_t const slope = pak_clock_mean_slope();
+    struct pak_timer_node *node = &tree->root;
+    for (size_t i = 1; ok && i < count; i++) {
+        node = PAK_ACQUIRE(node->next);
+        paths[i] = pak_profile_child(profile, paths[node->parent->index + 1], node->name->text);
+        ok = paths[i] != PAK_NO_NODE;
+        struct pak_timer_sample const sample = pak_timer_tree_sample(tree, node, now);
+        if (ok)
+            pak_path_stats_add_thread(&profile->nodes[paths[i]].stats, world_rank, sample.calls,
+                                      pak_clock_scale(sample.inclusive, slope),
+                                      pak_clock_scale(sample.exclusive, slope), sample.running);
+    }
+    free(paths);
+    return ok;
+}
+
+static bool add_unused_timers(struct pak_profile *profile, struct pak_recorder *recorder)
+{
+    int const count = PAK_ACQUIRE(recorder->names.timer_count);
+    bool *const is_used = calloc((size_t)count + 1, sizeof *is_used);
+    if (!is_used)
+        return false;
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
+             node = PAK_ACQUIRE(node->next))
+            if (node->timer < count)
+                is_used[node->timer] = true;
+
+    bool ok = true;
+    for (int timer = 0; ok && timer < count; timer++)
+        ok = is_used[timer] ||
+             pak_profile_child(profile, 0, recorder->names.timers[timer]->text) != PAK_NO_NODE;
+    free(is_used);
+    return ok;
+}
+
+bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder, int world_rank,
+                      pak_ns_t elapsed)
+{
+    struct pak_component const component = pak_component_current(&recorder->component);
+    if (pak_profile_child(profile, PAK_NO_NODE, pak_component_text(&component)) == PAK_NO_NODE)
+        return false;
+    struct pak_path_stats *const stats = &profile->nodes[0].stats;
+    pak_path_stats_add_thread(stats, world_rank, 0, elapsed, 0, false);
+    stats->losses.filtered = pak_recorder_count(recorder).filtered;
+    stats->losses.refused = PAK_GET(recorder->refused);
+
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        if (!add_thread(profile, &thread->timers, world_rank))
+            return false;
+    return add_unused_timers(profile, recorder);
+}

@@ -1,0 +1,83 @@
+#include "report/render.h"
+
+#include "format/json.h"
+#include "format/row.h"
+
+#include <stdlib.h>
+
+static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_position)
+{
+    struct pak_path_stats const *const stats = &node->stats;
+    double const imbalance = pak_path_stats_imbalance(stats);
+    bool ok = true;
+    cJSON *const timer = cJSON_CreateObject();
+    pak_json_add(&ok, timer, "name", pak_json_text(node->name));
+    pak_json_add(&ok, timer, "depth", pak_json_optional(node->depth - 1));
+    pak_json_add(&ok, timer, "parent", pak_json_optional(parent_position));
+    pak_json_add(&ok, timer, "calls", pak_json_count(stats->calls));
+    pak_json_add(&ok, timer, "ranks", pak_json_optional(stats->ranks));
+    pak_json_add(&ok, timer, "min", pak_json_seconds(stats->min));
+    pak_json_add(&ok, timer, "mean", pak_json_seconds(pak_path_stats_mean(stats)));
+    pak_json_add(&ok, timer, "max", pak_json_seconds(stats->max));
+    pak_json_add(&ok, timer, "slowest_rank",
+                 pak_json_optional(stats->ranks > 0 ? stats->slowest_rank : -1));
+    pak_json_add(&ok, timer, "exclusive_mean",
+                 pak_json_seconds(pak_path_stats_exclusive_mean(stats)));
+    pak_json_add(&ok, timer, "imbalance",
+                 imbalance > 0 ? cJSON_CreateNumber(imbalance) : cJSON_CreateNull());
+    pak_json_add(&ok, timer, "running", pak_json_optional(stats->running));
+    return pak_json_finish(ok, timer);
+}
+
+/* A flat list, since recursion can nest deeper than JSON readers go. */
+static cJSON *timers_to_json(struct pak_profile const *profile, int component)
+{
+    int *const positions = calloc((size_t)profile->count, sizeof *positions);
+    if (!positions)
+        return NULL;
+    bool ok = true;
+    cJSON *const timers = cJSON_CreateArray();
+    int count = 0;
+    positions[component] = -1;
+    for (int i = component; (i = pak_profile_next(profile, i)) != PAK_NO_NODE;) {
+        struct pak_profile_node const *const node = &profile->nodes[i];
+        positions[i] = count++;
+        pak_json_add(&ok, timers, NULL, timer_to_json(node, positions[node->parent]));
+    }
+    free(positions);
+    return pak_json_finish(ok, timers);
+}
+
+static cJSON *component_to_json(struct pak_profile const *profile, int index)
+{
+    struct pak_path_stats const *const stats = &profile->nodes[index].stats;
+    bool ok = true;
+    cJSON *const component = cJSON_CreateObject();
+    pak_json_add(&ok, component, "name", pak_json_text(profile->nodes[index].name));
+    pak_json_add(&ok, component, "ranks", pak_json_optional(stats->ranks));
+    pak_json_add(&ok, component, "elapsed", pak_json_seconds(stats->max));
+    pak_json_add(&ok, component, "dropped", pak_json_count(stats->losses.dropped));
+    pak_json_add(&ok, component, "filtered", pak_json_count(stats->losses.filtered));
+    pak_json_add(&ok, component, "refused", pak_json_count(stats->losses.refused));
+    pak_json_add(&ok, component, "failed_writers", pak_json_count(stats->losses.failed_writers));
+    pak_json_add(&ok, component, "unwritten_ranks", pak_json_count(stats->losses.unwritten_ranks));
+    pak_json_add(&ok, component, "timers", timers_to_json(profile, index));
+    return pak_json_finish(ok, component);
+}
+
+cJSON *pak_report_to_json(struct pak_timer_report const *report)
+{
+    struct pak_profile const *const profile = &report->profile;
+    bool ok = true;
+    cJSON *const root = cJSON_CreateObject();
+    pak_json_add(&ok, root, "format_version", pak_json_count(PAK_FORMAT_VERSION));
+    pak_json_add(&ok, root, "run_id", pak_json_text(report->run_id));
+    pak_json_add(&ok, root, "size", pak_json_optional(report->size));
+    pak_json_add(&ok, root, "scope", pak_json_text(report->is_local ? "this_rank" : "all_ranks"));
+    pak_json_add(&ok, root, "ranks", pak_json_optional(pak_report_ranks(report)));
+    cJSON *const components = pak_json_add(&ok, root, "components", cJSON_CreateArray());
+    for (int component = pak_profile_first_component(profile); component != PAK_NO_NODE;
+         component = profile->nodes[component].next_sibling)
+        pak_json_add(&ok, components, NULL, component_to_json(profile, component));
+    return pak_json_finish(ok, root);
+}
