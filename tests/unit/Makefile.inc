@@ -1,0 +1,25 @@
+# One Check program per topic, linked with the layers that need no MPI.
+EXTRA_DIST += tests/unit/unit.h
+
+if HAVE_CHECK
+UNIT_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(CJSON_CFLAGS) $(CHECK_CFLAGS)
+UNIT_LIBS = src/libcore.la $(CHECK_LIBS)
+UNIT_TESTS = tests/unit/clock \
+	tests/unit/profile \
+	tests/unit/ring \
+	tests/unit/text \
+	tests/unit/timer_tree
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS)
+
+tests_unit_clock_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_clock_LDADD = $(UNIT_LIBS)
+tests_unit_profile_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_profile_LDADD = $(UNIT_LIBS)
+tests_unit_ring_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_ring_LDADD = $(UNIT_LIBS)
+tests_unit_text_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_text_LDADD = $(UNIT_LIBS)
+tests_unit_timer_tree_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_timer_tree_LDADD = $(UNIT_LIBS)
+endif
