@@ -1,0 +1,63 @@
+# Each program is a table of scenarios (scenario.h), run by the test_*.py beside it.
+EXTRA_DIST += $(srcdir)/tests/mpi/*.py
+
+SCENARIO_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+SCENARIO_LIBS = tests/mpi/libscenario.la src/libpak.la $(MPI_LIBS) -lm
+
+check_LTLIBRARIES += tests/mpi/libscenario.la
+tests_mpi_libscenario_la_SOURCES = tests/mpi/scenario.c tests/mpi/scenario.h
+tests_mpi_libscenario_la_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+
+check_PROGRAMS += tests/mpi/clocks
+tests_mpi_clocks_SOURCES = tests/mpi/clocks.c
+tests_mpi_clocks_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_clocks_LDADD = $(SCENARIO_LIBS)
+tests_mpi_clocks_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/components
+tests_mpi_components_SOURCES = tests/mpi/components.c
+tests_mpi_components_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_components_LDADD = $(SCENARIO_LIBS)
+tests_mpi_components_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/events
+tests_mpi_events_SOURCES = tests/mpi/events.c
+tests_mpi_events_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_events_LDADD = $(SCENARIO_LIBS)
+tests_mpi_events_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/failures
+tests_mpi_failures_SOURCES = tests/mpi/failures.c
+tests_mpi_failures_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_failures_LDADD = $(SCENARIO_LIBS)
+tests_mpi_failures_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/host
+tests_mpi_host_SOURCES = tests/mpi/host.c
+tests_mpi_host_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_host_LDADD = $(SCENARIO_LIBS)
+tests_mpi_host_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/lifecycle
+tests_mpi_lifecycle_SOURCES = tests/mpi/lifecycle.c
+tests_mpi_lifecycle_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_lifecycle_LDADD = $(SCENARIO_LIBS)
+tests_mpi_lifecycle_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/names
+tests_mpi_names_SOURCES = tests/mpi/names.c
+tests_mpi_names_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_names_LDADD = $(SCENARIO_LIBS)
+tests_mpi_names_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/threads
+tests_mpi_threads_SOURCES = tests/mpi/threads.c
+tests_mpi_threads_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_threads_LDADD = $(SCENARIO_LIBS)
+tests_mpi_threads_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/timers
+tests_mpi_timers_SOURCES = tests/mpi/timers.c
+tests_mpi_timers_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_timers_LDADD = $(SCENARIO_LIBS)
+tests_mpi_timers_LDFLAGS = -no-install
