@@ -127,7 +127,9 @@ PAK_API void pak_set_component(struct pak *pak, char const *comp_name, int comp_
 PAK_API int pak_register(struct pak *pak, char const *name);
 
 /* Timers nest, also recursively, and may cross. pak_stop ends the calling
- * thread's latest start of that timer. An idx of PAK_NOT_RECORDED is ignored. */
+ * thread's latest start of that timer. An idx of PAK_NOT_RECORDED is ignored.
+ * Pair each start with a stop even if it hit a limit: that stop then ends nothing
+ * else, so callers need not check. */
 PAK_API int pak_start(struct pak *pak, int idx);
 PAK_API int pak_stop(struct pak *pak, int idx);
 
