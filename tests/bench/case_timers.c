@@ -28,6 +28,28 @@ static void *open_traced(void)
     return open_timers("at_finalize");
 }
 
+/* The same timers as a tree of 4, 16 and 80, in which each has one parent. */
+static void *make_tree(struct timers *timers)
+{
+    struct workload_nests const all = timers->nests;
+    for (int n = 0; n < WORKLOAD_TIMERS; n++) {
+        timers->nests.timers[n][0] = all.timers[n % 4][0];
+        timers->nests.timers[n][1] = all.timers[4 + n % 16][0];
+        timers->nests.timers[n][2] = all.timers[20 + n % 80][0];
+    }
+    return timers;
+}
+
+static void *open_untraced_tree(void)
+{
+    return make_tree(open_untraced());
+}
+
+static void *open_traced_tree(void)
+{
+    return make_tree(open_traced());
+}
+
 static void run_timers(void *state)
 {
     struct timers *timers = state;
@@ -67,12 +89,30 @@ static struct bench_case const cases[] = {
         .run = run_timers,
         .finish = finish_traced,
     },
+    {
+        .name = "tree",
+        .summary = "timer, with one parent for each timer instead of three",
+        .operations = WORKLOAD_PAIRS,
+        .open = open_untraced_tree,
+        .run = run_timers,
+        .finish = finish_timers,
+    },
+    {
+        .name = "tree-traced",
+        .summary = "the same, traced into the ring",
+        .operations = WORKLOAD_PAIRS,
+        .open = open_traced_tree,
+        .run = run_timers,
+        .finish = finish_traced,
+    },
     {0},
 };
 
 static struct bench_goal const goals[] = {
     {"timer", "floor", BENCH_AT_MOST, 1.5},
     {"timer-traced", "floor", BENCH_AT_MOST, 2},
+    {"tree", "floor", BENCH_AT_MOST, 1.5},
+    {"tree-traced", "floor", BENCH_AT_MOST, 2},
     {0},
 };
 
