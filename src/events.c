@@ -156,11 +156,11 @@ static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *co
     return handle;
 }
 
-int pak_trace_start_ex(struct pak *pak, char const *field, char const *component, char const *grid,
-                       pak_event_type_t type, int put_idx, char const *datetime, int action,
-                       pak_trace_level_t level)
+PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char const *component,
+                                        char const *grid, pak_event_type_t type, int put_idx,
+                                        char const *datetime, int action, pak_trace_level_t level)
 {
-    if (!pak)
+    if (PAK_LIKELY(!pak || PAK_GET(pak->ignores_events)))
         return PAK_NOT_RECORDED;
     if (!pak->is_tracing)
         return ignore(pak, component);
@@ -197,9 +197,9 @@ static PAK_NOINLINE int stop(struct pak *pak, int handle)
     return 0;
 }
 
-int pak_trace_stop(struct pak *pak, int handle)
+PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
 {
-    return handle == PAK_NOT_RECORDED || !pak ? 0 : stop(pak, handle);
+    return PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak ? 0 : stop(pak, handle);
 }
 
 /* With no MPI_Wtime to ask, now or in pak_new, the event is taken to have just ended. */

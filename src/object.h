@@ -11,8 +11,9 @@ struct pak {
     bool is_tracing;
     bool keeps_setup;
     uint8_t finest_level;
-    /* ...except this one, which changes once. */
+    /* ...except these, which change once. */
     atomic_bool is_named;
+    atomic_bool ignores_events; /* named and not tracing, in one test */
 
     struct pak_recorder *recorder;
     struct pak_output *output; /* NULL unless tracing */

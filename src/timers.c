@@ -83,7 +83,7 @@ int pak_start(struct pak *pak, int idx)
     if (PAK_UNLIKELY(!pak))
         return 0;
     struct pak_thread *const thread = quiet_thread(pak);
-    struct pak_timer_node *const node = thread ? pak_timer_tree_guess(&thread->timers, idx) : NULL;
+    struct pak_timer_node *const node = thread ? pak_timer_tree_find(&thread->timers, idx) : NULL;
     if (PAK_UNLIKELY(!node || (thread->traces_timers && !thread->open.free)))
         return start_generally(pak, idx);
 

@@ -10,6 +10,7 @@
 #define PAK_INLINE static inline __attribute__((always_inline))
 #define PAK_NOINLINE __attribute__((noinline))
 #define PAK_COLD __attribute__((noinline, cold))
+#define PAK_LINE_ALIGNED __attribute__((aligned(64))) /* a short function is one fetch */
 #define PAK_HIDDEN __attribute__((visibility("hidden")))
 #define PAK_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
 

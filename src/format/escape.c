@@ -98,33 +98,21 @@ char *pak_put_cell(char *out, char const *text, size_t length)
     return out;
 }
 
-static bool has_only_date_characters(char const *text, size_t length)
+static bool is_date_with_negative_year(char const *text, size_t length)
 {
-    static unsigned char const allowed[256] = {
-        ['0'] = 1, ['1'] = 1, ['2'] = 1, ['3'] = 1, ['4'] = 1, ['5'] = 1,
-        ['6'] = 1, ['7'] = 1, ['8'] = 1, ['9'] = 1, ['-'] = 1, [':'] = 1,
-        ['.'] = 1, ['+'] = 1, ['T'] = 1, ['Z'] = 1, [' '] = 1};
-    unsigned all = 1;
-#pragma GCC unroll 4
     for (size_t i = 0; i < length; i++)
-        all &= allowed[(unsigned char)text[i]];
-    return all;
-}
-
-static bool starts_with_year(char const *text, size_t length)
-{
-    if (length == 0 || text[0] != '-')
-        return length > 0 && is_digit(text[0]);
+        if (!is_digit(text[i]) && !is_one_of(text[i], "-:.+TZ "))
+            return false;
     size_t end = 1;
     while (end < length && is_digit(text[end]))
         end++;
-    return end > 1 && end + 1 < length && (text[end] == '-' || text[end] == 'T') &&
+    return end > 1 && end + 1 < length && text[0] == '-' && is_one_of(text[end], "-T") &&
            is_digit(text[end + 1]);
 }
 
 char *pak_put_date_cell(char *out, char const *text, size_t length)
 {
-    if (starts_with_year(text, length) && has_only_date_characters(text, length))
+    if (is_date_with_negative_year(text, length))
         return pak_put_bytes(out, text, length);
     return pak_put_cell(out, text, length);
 }

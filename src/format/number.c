@@ -11,6 +11,10 @@ char const pak_digit_triples[1001][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"
 
 char *pak_put_large_uint(char *out, uint64_t value)
 {
+    if (value < 1000000) {
+        uint32_t const small = (uint32_t)value;
+        return pak_put_triple(pak_put_below_1000(out, small / 1000), small % 1000);
+    }
     uint32_t triples[6];
     int count = 0;
     for (; value >= 1000; value /= 1000)

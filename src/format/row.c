@@ -59,13 +59,32 @@ PAK_INLINE char *put_type(char *out, int type)
     return out + types[type].length;
 }
 
+/* Whether it starts with a digit and has only ASCII from '-' up, so needs no escaping.
+ * Tests eight bytes at a time: a lower byte borrows, and a higher has its top bit set. */
+PAK_INLINE bool is_plain_date(char const *text, size_t length)
+{
+    uint64_t const each_byte = UINT64_MAX / 0xFF;
+    if (length < sizeof each_byte || length > PAK_NAME_SLACK || text[0] < '0' || text[0] > '9')
+        return false;
+    uint64_t flagged = 0;
+    for (size_t i = 0; i < PAK_NAME_SLACK; i += sizeof flagged) {
+        uint64_t word = 0;
+        memcpy(&word, text + (i < length - sizeof word ? i : length - sizeof word), sizeof word);
+        flagged |= (word - '-' * each_byte) | word;
+    }
+    return (flagged & 0x80 * each_byte) == 0;
+}
+
 PAK_INLINE char *put_date(char *out, struct pak_event const *event)
 {
     if (!(event->core.flags & PAK_EVENT_HAS_DATE))
         return out;
     size_t length = 0;
     char const *const text = pak_date_text(&event->date, &length);
-    return pak_put_date_cell(out, text, length);
+    if (PAK_UNLIKELY(!is_plain_date(text, length)))
+        return pak_put_date_cell(out, text, length);
+    memcpy(out, text, PAK_NAME_SLACK);
+    return out + length;
 }
 
 PAK_INLINE char *put_cells_before_times(char *out, struct pak_row_context const *context,

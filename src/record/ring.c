@@ -6,8 +6,9 @@ enum { CACHE_LINE = 64 };
 
 int pak_ring_init(struct pak_ring *ring, uint64_t capacity)
 {
-    /* calloc leaves a large ring's pages untouched; the second spare slot is for alignment. */
-    char *const memory = pak_allocate_zeroed(capacity + 2, sizeof(struct pak_event));
+    /* calloc leaves a large ring's pages untouched. One more slot is for alignment. */
+    char *const memory =
+        pak_allocate_zeroed(capacity + 2 + PAK_RING_PREFETCH, sizeof(struct pak_event));
     if (!memory)
         return PAK_ERR_NO_MEMORY;
     ring->allocation = memory;

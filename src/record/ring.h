@@ -6,6 +6,9 @@
 
 #include "record/event.h"
 
+/* A ring outgrows the first-level cache, so slots are fetched this far ahead. */
+enum { PAK_RING_PREFETCH = 4 };
+
 struct pak_ring {
     struct pak_event *next;
     struct pak_event *slots; /* capacity + 1, as one may be half written */
@@ -28,6 +31,7 @@ PAK_INLINE struct pak_event *pak_ring_claim(struct pak_ring *ring)
 PAK_INLINE void pak_ring_push(struct pak_ring *ring)
 {
     struct pak_event *const next = ring->next + 1;
+    __builtin_prefetch(next + PAK_RING_PREFETCH, 1);
     ring->next = next == ring->slots_end ? ring->slots : next;
     PAK_PUBLISH(ring->head, PAK_GET(ring->head) + 1);
 }

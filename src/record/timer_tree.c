@@ -3,15 +3,22 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-enum { INITIAL_TABLE_SIZE = 64 };
+enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256 };
 
 void pak_timer_tree_init(struct pak_timer_tree *tree)
 {
     tree->root.timer = -1;
     tree->root.index = -1;
     tree->newest = &tree->root;
+    tree->buckets = &tree->only_bucket;
     atomic_init(&tree->top, &tree->root);
     atomic_init(&tree->last_switch, 1); /* so that no start is 0 */
+}
+
+static void free_buckets(struct pak_timer_tree *tree)
+{
+    if (tree->buckets != &tree->only_bucket)
+        free(tree->buckets);
 }
 
 void pak_timer_tree_destroy(struct pak_timer_tree *tree)
@@ -22,75 +29,40 @@ void pak_timer_tree_destroy(struct pak_timer_tree *tree)
         free(node);
         node = next;
     }
-    free(tree->buckets);
-    free(tree->slots);
-}
-
-static int cover_timer(struct pak_timer_tree *tree, int timer)
-{
-    if ((unsigned)timer < tree->slot_count)
-        return 0;
-    unsigned const count = 2 * (unsigned)timer + INITIAL_TABLE_SIZE;
-    struct pak_timer_slot *const slots = pak_allocate_zeroed(count, sizeof *slots);
-    if (!slots)
-        return PAK_ERR_NO_MEMORY;
-    for (unsigned i = 0; i < count; i++)
-        slots[i] = i < tree->slot_count ? tree->slots[i] : (struct pak_timer_slot){&tree->root, 0};
-    free(tree->slots);
-    tree->slots = slots;
-    tree->slot_count = count;
-    return 0;
-}
-
-static struct pak_timer_node **bucket_of(struct pak_timer_tree *tree,
-                                         struct pak_timer_node const *parent, int timer)
-{
-    uint64_t const hash = pak_hash_word((uint64_t)parent->index << 32, (uint64_t)timer);
-    return &tree->buckets[hash & (tree->bucket_count - 1)];
+    free_buckets(tree);
+    free(tree->refused_by_timer);
 }
 
 static void link_in_bucket(struct pak_timer_tree *tree, struct pak_timer_node *node)
 {
-    struct pak_timer_node **const bucket = bucket_of(tree, node->parent, node->timer);
+    struct pak_timer_node **const bucket = pak_timer_tree_bucket(tree, node->parent, node->timer);
     node->next_in_bucket = *bucket;
     *bucket = node;
 }
 
 static int grow_buckets(struct pak_timer_tree *tree)
 {
-    size_t const count = tree->bucket_count ? 2 * tree->bucket_count : INITIAL_TABLE_SIZE;
+    uint32_t const count = tree->bucket_mask ? 2 * (tree->bucket_mask + 1) : INITIAL_BUCKETS;
     struct pak_timer_node **const buckets =
         pak_allocate_zeroed(count, sizeof(struct pak_timer_node *));
     if (!buckets)
         return PAK_ERR_NO_MEMORY;
-    free(tree->buckets);
+    free_buckets(tree);
     tree->buckets = buckets;
-    tree->bucket_count = count;
+    tree->bucket_mask = count - 1;
     for (struct pak_timer_node *node = PAK_GET(tree->root.next); node; node = PAK_GET(node->next))
         link_in_bucket(tree, node);
     return 0;
 }
 
-static bool is_idle_node_of(struct pak_timer_node *node, int timer)
+/* Only crossing leaves an ancestor idle. Going back to it keeps timers that leapfrog
+ * (start a, start b, stop a, start a, ...) from nesting for ever. */
+static struct pak_timer_node *find_idle_ancestor(struct pak_timer_tree *tree, int timer)
 {
-    return node->timer == timer && PAK_GET(node->start) == 0;
-}
-
-static struct pak_timer_node *find_idle(struct pak_timer_tree *tree, int timer)
-{
-    struct pak_timer_node *const top = PAK_GET(tree->top);
-    if (tree->buckets)
-        for (struct pak_timer_node *node = *bucket_of(tree, top, timer); node;
-             node = node->next_in_bucket)
-            if (node->parent == top && is_idle_node_of(node, timer))
-                return node;
-
-    /* Only crossing leaves an ancestor idle. Going back to it keeps timers that
-     * leapfrog (start a, start b, stop a, start a, ...) from nesting for ever. */
-    for (struct pak_timer_node *node = top; node; node = node->parent)
-        if (is_idle_node_of(node, timer))
-            return node;
-    return NULL;
+    struct pak_timer_node *node = PAK_GET(tree->top);
+    while (node && (node->timer != timer || PAK_GET(node->start) != 0))
+        node = node->parent;
+    return node;
 }
 
 static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
@@ -102,7 +74,7 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
         return PAK_ERR_TOO_MANY_OPEN;
     if (index == PAK_MAX_CALL_PATHS)
         return PAK_ERR_TOO_MANY_PATHS;
-    if ((size_t)index >= tree->bucket_count && grow_buckets(tree) < 0)
+    if ((uint32_t)index * BUCKETS_PER_NODE >= tree->bucket_mask && grow_buckets(tree) < 0)
         return PAK_ERR_NO_MEMORY;
     struct pak_timer_node *const node = pak_allocate_zeroed(1, sizeof *node);
     if (!node)
@@ -111,6 +83,7 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
     node->parent = parent;
     node->timer = timer;
     node->index = index;
+    node->salt = (uint32_t)pak_hash_word(0, (uint64_t)index + 1);
     node->name = name;
     node->depth = parent->depth + 1;
     link_in_bucket(tree, node);
@@ -120,30 +93,33 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
     return 0;
 }
 
+static void note_refusal(struct pak_timer_tree *tree, int timer)
+{
+    if (!tree->refused_by_timer)
+        tree->refused_by_timer = pak_allocate_zeroed(PAK_MAX_NAMES + 1, sizeof(uint64_t));
+    if (tree->refused_by_timer) {
+        tree->refused_by_timer[timer]++;
+        tree->refused_starts++;
+    }
+}
+
 int pak_timer_tree_resolve(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
                            struct pak_timer_node **node)
 {
-    if (cover_timer(tree, timer) < 0)
-        return PAK_ERR_NO_MEMORY;
-    struct pak_timer_slot *const slot = &tree->slots[timer];
-    *node = find_idle(tree, timer);
+    *node = pak_timer_tree_find(tree, timer);
+    if (!*node)
+        *node = find_idle_ancestor(tree, timer);
     int const status = *node ? 0 : add_child(tree, timer, name, node);
-    if (status < 0) {
-        slot->refused_starts++;
-        tree->refused_starts++;
-        return status;
-    }
-    slot->last_used = *node;
-    return 0;
+    if (status < 0)
+        note_refusal(tree, timer);
+    return status;
 }
 
 int pak_timer_tree_stop(struct pak_timer_tree *tree, int timer, pak_ticks_t now,
                         struct pak_timer_node **node)
 {
-    if ((unsigned)timer >= tree->slot_count)
-        return PAK_ERR_NOT_RUNNING;
-    if (tree->slots[timer].refused_starts > 0) {
-        tree->slots[timer].refused_starts--;
+    if (tree->refused_starts > 0 && tree->refused_by_timer[timer] > 0) {
+        tree->refused_by_timer[timer]--;
         tree->refused_starts--;
         return PAK_NOT_RECORDED;
     }
@@ -171,8 +147,8 @@ void pak_timer_tree_unwind(struct pak_timer_tree *tree)
         top->event = NULL;
         pak_timer_tree_pop(tree, top, 0);
     }
-    for (unsigned i = 0; i < tree->slot_count; i++)
-        tree->slots[i].refused_starts = 0;
+    free(tree->refused_by_timer);
+    tree->refused_by_timer = NULL;
     tree->refused_starts = 0;
 }
 

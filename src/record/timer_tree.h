@@ -13,49 +13,52 @@ struct pak_open_event;
 
 struct pak_timer_node {
     struct pak_timer_node *parent;
-    struct pak_timer_node *below; /* on the stack */
-    _Atomic pak_ticks_t start;    /* 0 unless running */
+    int timer;
+    uint32_t salt;             /* spreads its children over the buckets */
+    _Atomic pak_ticks_t start; /* 0 unless running */
     _Atomic uint64_t calls;
     _Atomic pak_ticks_t inclusive;
     _Atomic pak_ticks_t exclusive;
+    struct pak_timer_node *below; /* on the stack */
     struct pak_open_event *event; /* the running interval's, if traced */
-    int timer;
-    int index; /* in order of creation, so after the parent's; -1 for the root */
     struct pak_name const *name;
     struct pak_timer_node *next_in_bucket;
     _Atomic(struct pak_timer_node *) next; /* in order of creation */
+    int index;                             /* likewise, so after the parent's; -1 for the root */
     int depth;
-};
-
-struct pak_timer_slot {
-    struct pak_timer_node *last_used; /* the root if none */
-    uint64_t refused_starts;          /* whose stops are still to come */
 };
 
 struct pak_timer_tree {
     _Atomic(struct pak_timer_node *) top;
     _Atomic pak_ticks_t last_switch; /* when the top last changed */
-    struct pak_timer_slot *slots;    /* by timer index */
-    unsigned slot_count;
-    uint64_t refused_starts;
-    struct pak_timer_node root;
-    struct pak_timer_node *newest;
     struct pak_timer_node **buckets;
-    size_t bucket_count;
+    uint32_t bucket_mask;
+    uint64_t refused_starts; /* whose stops are still to come */
+    uint64_t *refused_by_timer;
+    struct pak_timer_node *newest;
+    struct pak_timer_node *only_bucket; /* until there is a node */
+    struct pak_timer_node root;
 };
 
 /* `tree` must be all zero. */
 void pak_timer_tree_init(struct pak_timer_tree *tree);
 void pak_timer_tree_destroy(struct pak_timer_tree *tree);
 
-/* The node to start for this timer, if it is the one that it used last. */
-PAK_INLINE struct pak_timer_node *pak_timer_tree_guess(struct pak_timer_tree *tree, int timer)
+PAK_INLINE struct pak_timer_node **
+pak_timer_tree_bucket(struct pak_timer_tree *tree, struct pak_timer_node const *parent, int timer)
 {
-    if (PAK_UNLIKELY((unsigned)timer >= tree->slot_count))
-        return NULL;
-    struct pak_timer_node *const node = tree->slots[timer].last_used;
-    return PAK_LIKELY(node->parent == PAK_GET(tree->top) && PAK_GET(node->start) == 0) ? node
-                                                                                       : NULL;
+    return &tree->buckets[(parent->salt + (uint32_t)timer) & tree->bucket_mask];
+}
+
+/* The node to start for this timer, if the top has one already. */
+PAK_INLINE struct pak_timer_node *pak_timer_tree_find(struct pak_timer_tree *tree, int timer)
+{
+    struct pak_timer_node *const top = PAK_GET(tree->top);
+    struct pak_timer_node *node = *pak_timer_tree_bucket(tree, top, timer);
+    while (node &&
+           PAK_UNLIKELY(node->parent != top || node->timer != timer || PAK_GET(node->start) != 0))
+        node = node->next_in_bucket;
+    return node;
 }
 
 /* Finds or creates the node to start. A refused start is remembered, so that its stop

@@ -10,8 +10,8 @@ static struct pak_timer_node *start(int timer, pak_ticks_t now)
 {
     if (!tree.newest)
         pak_timer_tree_init(&tree);
-    struct pak_timer_node *node = pak_timer_tree_guess(&tree, timer);
-    if (!node && pak_timer_tree_resolve(&tree, timer, NULL, &node) < 0)
+    struct pak_timer_node *node = NULL;
+    if (pak_timer_tree_resolve(&tree, timer, NULL, &node) < 0)
         return NULL;
     pak_timer_tree_push(&tree, node, now);
     return node;
