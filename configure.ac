@@ -37,6 +37,8 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PAK_PYTHON
 
+AC_SEARCH_LIBS([timer_create], [rt])
+
 AC_CONFIG_FILES([Makefile src/pak.pc])
 AC_OUTPUT
 

@@ -167,6 +167,14 @@ PAK_API int pak_trace_stop(struct pak *pak, int handle);
 PAK_API int pak_trace_record(struct pak *pak, char const *field, char const *component,
                              char const *grid, pak_event_type_t type, double tstart, double tend);
 
+/* Tells `pak hang` that target_component gets, as target_field, what source_component
+ * puts as source_field with this put_idx (negative: any). Needed only where the names
+ * differ, or to name the source of a field that is never put. One rank that writes a
+ * trace is enough, and repeating it does nothing. */
+PAK_API int pak_declare_coupling(struct pak *pak, char const *source_component,
+                                 char const *source_field, int put_idx,
+                                 char const *target_component, char const *target_field);
+
 /* Writes every thread's unwritten rows, the open events and the totals. Safe on
  * error paths, such as before MPI_Abort. No row is ever written twice. */
 PAK_API int pak_flush_trace(struct pak *pak);

@@ -150,6 +150,14 @@ static inline int yac_pak_trace_record(struct yac_pak *pak, char const *field,
                             tend);
 }
 
+static inline int yac_pak_declare_coupling(struct yac_pak *pak, char const *source_component,
+                                           char const *source_field, int put_idx,
+                                           char const *target_component, char const *target_field)
+{
+    return pak_declare_coupling(PAK_YAC_CAST(struct pak *, pak), source_component, source_field,
+                                put_idx, target_component, target_field);
+}
+
 static inline int yac_pak_flush_trace(struct yac_pak *pak)
 {
     return pak_flush_trace(PAK_YAC_CAST(struct pak *, pak));

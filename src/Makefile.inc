@@ -18,6 +18,7 @@ src_libcore_la_SOURCES = \
 	src/base/nanoseconds.h \
 	src/base/problems.c \
 	src/base/problems.h \
+	src/base/pulse.h \
 	src/base/registry.c \
 	src/base/registry.h \
 	src/format/comments.c \
@@ -32,6 +33,8 @@ src_libcore_la_SOURCES = \
 	src/format/row.h \
 	src/output/file.c \
 	src/output/file.h \
+	src/output/helper.c \
+	src/output/helper.h \
 	src/output/launch.c \
 	src/output/launch.h \
 	src/output/metadata.c \
@@ -39,13 +42,22 @@ src_libcore_la_SOURCES = \
 	src/output/mode.h \
 	src/output/mode_at_finalize.c \
 	src/output/mode_instant.c \
+	src/output/mode_live.c \
 	src/output/open_file.c \
 	src/output/open_file.h \
+	src/output/orphan.c \
+	src/output/orphan.h \
 	src/output/output.c \
 	src/output/output.h \
 	src/output/plan.h \
+	src/output/rescue.c \
+	src/output/rescue.h \
 	src/output/run_directory.c \
 	src/output/run_directory.h \
+	src/output/signal_stack.c \
+	src/output/signal_stack.h \
+	src/output/signals.c \
+	src/output/signals.h \
 	src/output/stream.c \
 	src/output/stream.h \
 	src/output/totals.c \
@@ -57,6 +69,8 @@ src_libcore_la_SOURCES = \
 	src/record/clock.c \
 	src/record/clock.h \
 	src/record/component.h \
+	src/record/couplings.c \
+	src/record/couplings.h \
 	src/record/event.h \
 	src/record/fields.c \
 	src/record/fields.h \

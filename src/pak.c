@@ -197,6 +197,22 @@ void pak_set_component(struct pak *pak, char const *comp_name, int comp_rank, in
         follow_component(pak);
 }
 
+int pak_declare_coupling(struct pak *pak, char const *source_component, char const *source_field,
+                         int put_idx, char const *target_component, char const *target_field)
+{
+    if (!pak_trace_is_enabled(pak))
+        return 0;
+    struct pak_names *const names = &pak->recorder->names;
+    struct pak_coupling coupling = {.put_idx = put_idx < 0 ? -1 : put_idx};
+    int status = pak_names_intern(names, source_component, &coupling.source_component);
+    status = status ? status : pak_names_intern(names, source_field, &coupling.source_field);
+    status =
+        status ? status : pak_names_intern(names, target_component, &coupling.target_component);
+    status = status ? status : pak_names_intern(names, target_field, &coupling.target_field);
+    status = status ? status : pak_couplings_add(&pak->recorder->couplings, &coupling);
+    return status ? pak_refuse(pak, status, __func__, source_field) : 0;
+}
+
 int pak_flush_trace(struct pak *pak)
 {
     if (!pak_is_usable(pak))

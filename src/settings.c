@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 
 #define PREFIX "YAC_PAK_"
 
-enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, PATH, FILE_NAME };
+enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, PATH, FILE_NAME };
 
 struct setting {
     char const *variable;
@@ -27,7 +28,7 @@ struct setting {
     int64_t maximum;
 };
 
-char const *const pak_write_mode_names[] = {"at_finalize", "instant", NULL};
+char const *const pak_write_mode_names[] = {"at_finalize", "instant", "live", NULL};
 
 static char const *const switch_words[] = {"off",  "on", "0",   "1", "false",
                                            "true", "no", "yes", NULL};
@@ -49,7 +50,7 @@ static struct setting const table[] = {
     {SETTING("_STRIDE", stride), COUNT, "1", "a whole number from 1 to 2147483647", NULL, INT_MAX},
     {SETTING("_FLUSH_TIME", flush_time), ON_OR_OFF("off")},
     {SETTING("_CONFIG", config), ON_OR_OFF("off")},
-    {SETTING("_WRITE_MODE", write_mode), WORD, "at_finalize", "at_finalize or instant",
+    {SETTING("_WRITE_MODE", write_mode), WORD, "at_finalize", "at_finalize, instant or live",
      pak_write_mode_names, 0},
     {SETTING("_VERBOSE", verbose), ON_OR_OFF("off")},
     {SETTING("_RUN", run), FILE_NAME, "",
@@ -57,6 +58,8 @@ static struct setting const table[] = {
      PAK_RUN_NAME_BYTES},
     {SETTING("_MAX_BYTES", max_bytes), BYTES, "256M",
      "a whole number of bytes with an optional K, M, G or T, or 0 for no limit", NULL, INT64_MAX},
+    {SETTING("_INTERVAL", interval), SECONDS, "1", "seconds from 0.01 to 86400", NULL, 86400},
+    {SETTING("_SIGNALS", signals), ON_OR_OFF("on")},
     {SETTING("_CLOCK", clock), WORD, "auto", "auto or monotonic", clock_words, 0},
 };
 
@@ -120,6 +123,14 @@ static int64_t parse_bytes(char const *text)
     return value << shift;
 }
 
+static int64_t parse_seconds(char const *text, int64_t maximum)
+{
+    char *rest = NULL;
+    double const seconds = strtod(text, &rest);
+    bool const is_valid = *rest == '\0' && seconds >= 0.01 && seconds <= (double)maximum;
+    return is_valid ? llround(seconds * (double)PAK_SECOND) : -1;
+}
+
 static int64_t parse_number(struct setting const *setting, char const *text)
 {
     int64_t const word = setting->words ? parse_word(setting->words, text) : -1;
@@ -132,6 +143,8 @@ static int64_t parse_number(struct setting const *setting, char const *text)
         return parse_count(text, 1, setting->maximum);
     case BYTES:
         return parse_bytes(text);
+    case SECONDS:
+        return parse_seconds(text, setting->maximum);
     default:
         return word;
     }
@@ -252,6 +265,9 @@ void pak_settings_log(struct pak_settings const *settings)
             pak_log(-1, "%s=%s", setting->variable, text_of(settings, setting));
         else if (setting->words)
             pak_log(-1, "%s=%s", setting->variable, setting->words[number_of(settings, setting)]);
+        else if (setting->kind == SECONDS)
+            pak_log(-1, "%s=%g", setting->variable,
+                    (double)number_of(settings, setting) / PAK_SECOND);
         else
             pak_log(-1, "%s=%" PRId64, setting->variable, number_of(settings, setting));
     }
@@ -264,6 +280,8 @@ static cJSON *value_to_json(struct pak_settings const *settings, struct setting 
     int64_t const number = number_of(settings, setting);
     if (setting->kind == SWITCH)
         return cJSON_CreateBool(number != 0);
+    if (setting->kind == SECONDS)
+        return pak_json_seconds(number);
     return setting->words ? pak_json_text(setting->words[number]) : pak_json_optional(number);
 }
 

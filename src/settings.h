@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum pak_write_mode { PAK_MODE_AT_FINALIZE, PAK_MODE_INSTANT, PAK_MODE_COUNT };
+enum pak_write_mode { PAK_MODE_AT_FINALIZE, PAK_MODE_INSTANT, PAK_MODE_LIVE, PAK_MODE_COUNT };
 enum pak_clock_choice { PAK_CLOCK_AUTO, PAK_CLOCK_MONOTONIC };
 
 enum { PAK_DEFAULT_CAPACITY = 4096, PAK_MAX_CAPACITY = 1 << 26, PAK_RUN_NAME_BYTES = 200 };
@@ -27,6 +27,8 @@ struct pak_settings {
     int64_t verbose;
     int64_t max_bytes;
     int64_t clock;
+    int64_t interval; /* ns */
+    int64_t signals;
     char dir[PATH_MAX];
     char run[PAK_RUN_NAME_BYTES + 1]; /* empty: the launch's id */
 };

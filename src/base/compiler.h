@@ -17,6 +17,13 @@
 /* Initial-exec storage is reached without a call, and so also from a signal handler. */
 #define PAK_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* Without a special flag the compiler would fetch the line only to read it. */
+#if defined(__x86_64__)
+#define PAK_PREFETCH_TO_WRITE(address) __asm__("prefetchw %a0" : : "p"(address))
+#else
+#define PAK_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#endif
+
 #define PAK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PAK_CONTAINER_OF(pointer, type, member)                                                    \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

@@ -4,7 +4,8 @@
 #include "format/number.h"
 #include "format/row.h"
 
-char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited"};
+char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited", "signal"};
+char const *const pak_signal_source_names[PAK_SOURCE_COUNT] = {"kernel", "self", "other"};
 
 PAK_INLINE char *end_line(char *out)
 {
@@ -47,6 +48,7 @@ char *pak_put_header(char *out, struct pak_header const *header)
     out = count_line(out, "pid", header->pid);
     out = text_line(out, "mode", header->mode);
     out = count_line(out, "stride", header->stride);
+    out = time_line(out, "interval", header->interval);
     out = time_line(out, "origin", header->wall_origin);
     out = text_line(out, "clock", header->clock);
     out = time_line(out, "clock_offset", header->alignment.offset);
@@ -59,10 +61,15 @@ char *pak_put_status(char *out, struct pak_status const *status)
     out = end_line(pak_put_string(put_key(out, "state"), pak_state_names[status->state]));
     if (status->exit_status >= 0)
         out = count_line(out, "exit_status", status->exit_status);
+    if (status->signal) {
+        out = text_line(out, "signal", status->signal);
+        out = text_line(out, "signal_source", pak_signal_source_names[status->signal_source]);
+    }
     if (status->write_error != 0)
         out = count_line(out, "write_error", status->write_error);
     out = time_line(out, "updated", status->updated);
     out = count_line(out, "progress", (int64_t)status->progress);
+    out = time_line(out, "unchanged_for", status->unchanged_for);
     return count_line(out, "dropped", (int64_t)status->dropped);
 }
 
@@ -143,6 +150,16 @@ char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *l
     out = time_part(out, "seconds", pak_clock_scale(totals->ticks, slope));
     out = time_part(out, "longest", pak_clock_scale(totals->longest, slope));
     return end_parts(text_part(out, "date", date, date_length));
+}
+
+char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling)
+{
+    out = begin_parts(out, "coupling", number);
+    out = name_part(out, "source_component", coupling->source_component);
+    out = name_part(out, "source_field", coupling->source_field);
+    out = count_part(out, "put_idx", coupling->put_idx);
+    out = name_part(out, "target_component", coupling->target_component);
+    return end_parts(name_part(out, "target_field", coupling->target_field));
 }
 
 char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check)

@@ -3,6 +3,7 @@
 #define PAK_FORMAT_COMMENTS_H
 
 #include "record/component.h"
+#include "record/couplings.h"
 #include "record/fields.h"
 
 #define PAK_CHECKSUM_KEY "checksum"
@@ -30,21 +31,34 @@ struct pak_header {
     int pid;
     char const *mode;
     int64_t stride;
+    pak_ns_t interval;
     pak_ns_t wall_origin;
     char const *clock;
     struct pak_clock_offset alignment;
 };
 
-enum pak_state { PAK_STATE_RUNNING, PAK_STATE_FINISHED, PAK_STATE_EXITED, PAK_STATE_COUNT };
+enum pak_state {
+    PAK_STATE_RUNNING,
+    PAK_STATE_FINISHED,
+    PAK_STATE_EXITED,
+    PAK_STATE_SIGNAL,
+    PAK_STATE_COUNT
+};
+
+enum pak_signal_source { PAK_SOURCE_KERNEL, PAK_SOURCE_SELF, PAK_SOURCE_OTHER, PAK_SOURCE_COUNT };
 
 extern char const *const pak_state_names[PAK_STATE_COUNT];
+extern char const *const pak_signal_source_names[PAK_SOURCE_COUNT];
 
 struct pak_status {
     enum pak_state state;
-    int exit_status; /* negative: none */
-    int write_error; /* an errno value, or 0 */
+    int exit_status;    /* negative: none */
+    int write_error;    /* an errno value, or 0 */
+    char const *signal; /* NULL: none */
+    enum pak_signal_source signal_source;
     pak_ns_t updated;
     uint64_t progress;
+    pak_ns_t unchanged_for;
     uint64_t dropped;
 };
 
@@ -81,6 +95,7 @@ char *pak_put_counts(char *out, struct pak_counts const *counts);
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer);
 char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
                            struct pak_field_totals const *totals, uint64_t slope);
+char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling);
 char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check);
 char *pak_put_wall_clock(char *out, uint64_t number, struct pak_clock_reading const *anchor);
 

@@ -50,7 +50,7 @@ static int open_above_standard_streams(char const *path)
     return moved;
 }
 
-int pak_file_create(struct pak_file *file, char const *path)
+static int create(struct pak_file *file, char const *path)
 {
     file->fd = -1;
     int const error = pak_path_format(file->path, "%s", path);
@@ -68,6 +68,14 @@ int pak_file_create(struct pak_file *file, char const *path)
         return errno;
     pak_file_refresh_limit(file);
     return 0;
+}
+
+int pak_file_create_draft(struct pak_file *file, char const *path)
+{
+    char draft_path[PATH_MAX];
+    file->fd = -1;
+    int const error = pak_path_format(draft_path, "%s.tmp", path);
+    return error ? error : create(file, draft_path);
 }
 
 int pak_file_rename(struct pak_file *file, char const *path)
@@ -117,10 +125,9 @@ int pak_file_write(struct pak_file const *file, char const *bytes, size_t length
 
 int pak_file_replace(char const *path, char const *text)
 {
-    char draft_path[PATH_MAX];
     struct pak_file draft;
-    int error = pak_path_format(draft_path, "%s.tmp", path);
-    if (error || (error = pak_file_create(&draft, draft_path)))
+    int error = pak_file_create_draft(&draft, path);
+    if (error)
         return error;
 
     uint64_t offset = 0;
@@ -130,7 +137,7 @@ int pak_file_replace(char const *path, char const *text)
     error = error ? error : close_error;
     error = error ? error : pak_file_rename(&draft, path);
     if (error)
-        unlink(draft_path);
+        unlink(draft.path);
     return error;
 }
 

@@ -19,8 +19,9 @@ int pak_path_format(char path[PATH_MAX], char const *format, ...) PAK_PRINTF(2, 
 /* Like mkdir -p. */
 int pak_make_directories(char const *path);
 
-/* Creates or empties the file, and its directory if this host has none. */
-int pak_file_create(struct pak_file *file, char const *path);
+/* Creates PATH.tmp, to be renamed once it has contents, and its directory if this host
+ * has none. */
+int pak_file_create_draft(struct pak_file *file, char const *path);
 int pak_file_rename(struct pak_file *file, char const *path);
 int pak_file_close(struct pak_file *file);
 void pak_file_remove(struct pak_file *file);

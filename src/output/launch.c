@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_ANCESTORS = 16, MAX_COMMAND_LINE = 256 * 1024 };
+enum { MAX_ANCESTORS = 16, MAX_PROCESS_FILE = 256 * 1024 };
 
 static struct pak_launch launch;
 static char job_id[PAK_LAUNCH_WORD_BYTES];
@@ -45,14 +45,14 @@ static bool read_place(char const *rank_variable, char const *size_variable)
     return true;
 }
 
-static char *read_process_file(int pid, char const *name, size_t *length)
+char *pak_read_process_file(int pid, char const *name, size_t *length)
 {
     char path[64];
     (void)snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
     FILE *const file = fopen(path, "re");
-    char *const text = file ? malloc(MAX_COMMAND_LINE + 1) : NULL;
+    char *const text = file ? malloc(MAX_PROCESS_FILE + 1) : NULL;
     if (text) {
-        *length = fread(text, 1, MAX_COMMAND_LINE, file);
+        *length = fread(text, 1, MAX_PROCESS_FILE, file);
         text[*length] = '\0';
     }
     if (file)
@@ -60,15 +60,10 @@ static char *read_process_file(int pid, char const *name, size_t *length)
     return text;
 }
 
-char *pak_read_command_line(int pid, size_t *length)
-{
-    return read_process_file(pid, "cmdline", length);
-}
-
 static int parent_of(int pid)
 {
     size_t length = 0;
-    char *const status = read_process_file(pid, "status", &length);
+    char *const status = pak_read_process_file(pid, "status", &length);
     char const *const line = status ? strstr(status, "\nPPid:") : NULL;
     int const parent = line ? (int)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
     free(status);
@@ -78,7 +73,7 @@ static int parent_of(int pid)
 static bool read_option(int pid, char const *option, char value[PAK_LAUNCH_WORD_BYTES])
 {
     size_t length = 0;
-    char *const arguments = pak_read_command_line(pid, &length);
+    char *const arguments = pak_read_process_file(pid, "cmdline", &length);
     bool found = false;
     for (size_t at = 0; arguments && at < length && !found;) {
         size_t const next = at + strlen(arguments + at) + 1;

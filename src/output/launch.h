@@ -21,7 +21,7 @@ struct pak_launch {
 /* Found out once per process, since MPI_Init may change the environment. */
 struct pak_launch const *pak_launch(void);
 
-/* A process's arguments, each ended by a NUL, to be freed by the caller; or NULL. */
-char *pak_read_command_line(int pid, size_t *length);
+/* The contents of /proc/PID/NAME and a NUL, to be freed by the caller; or NULL. */
+char *pak_read_process_file(int pid, char const *name, size_t *length);
 
 #endif

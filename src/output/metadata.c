@@ -23,7 +23,7 @@ static cJSON *command_line(void)
     bool ok = true;
     cJSON *const array = cJSON_CreateArray();
     size_t length = 0;
-    char *const arguments = pak_read_command_line(getpid(), &length);
+    char *const arguments = pak_read_process_file(getpid(), "cmdline", &length);
     for (size_t at = 0; arguments && at < length; at += strlen(arguments + at) + 1)
         pak_json_add(&ok, array, NULL, pak_json_text(arguments + at));
     free(arguments);

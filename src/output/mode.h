@@ -2,20 +2,33 @@
 #ifndef PAK_OUTPUT_MODE_H
 #define PAK_OUTPUT_MODE_H
 
+#include "base/registry.h"
+#include "output/helper.h"
 #include "output/output.h"
 #include "output/writer.h"
 
+/* How long anybody waits for a write that does not advance. */
+#define PAK_STALL_PATIENCE (10 * PAK_SECOND)
+
 /* Work on the files. Several may be asked for at once, and are done in this order. */
 enum {
-    PAK_JOB_FOLLOW_COMPONENT = 1 << 0,
-    PAK_JOB_UPDATE = 1 << 1,
-    PAK_JOB_FLUSH = 1 << 2,
-    PAK_JOB_CLOSE = 1 << 3,
-    PAK_JOB_METADATA = 1 << 4
+    PAK_JOB_CHECK_LIMITS = 1 << 0,
+    PAK_JOB_FOLLOW_COMPONENT = 1 << 1,
+    PAK_JOB_SIGNAL = 1 << 2,
+    PAK_JOB_DRAIN = 1 << 3,
+    PAK_JOB_REFRESH = 1 << 4,
+    PAK_JOB_FLUSH = 1 << 5,
+    PAK_JOB_CLOSE = 1 << 6,
+    PAK_JOB_METADATA = 1 << 7,
+    PAK_JOB_SYNC = 1 << 8,
+    /* The process is about to die, and must not do so in the middle of a later write. */
+    PAK_JOB_KEEP_LOCK = 1 << 9
 };
 
 struct pak_mode {
     void (*changed)(void *output);
+    void (*ring_full)(void *output, struct pak_thread *thread);
+    bool has_helper;
     unsigned jobs_after_naming;
     /* Returns once the jobs are done; false if it gave up waiting for that. */
     bool (*perform)(struct pak_output *output, unsigned jobs);
@@ -24,13 +37,23 @@ struct pak_mode {
 struct pak_output {
     struct pak_mode const *mode;
     struct pak_lock lock; /* over the writer */
+    struct pak_helper helper;
+    struct pak_registry_link signal_link;
+    int pid;
     struct pak_writer writer;
 };
 
 extern struct pak_mode const pak_mode_at_finalize;
 extern struct pak_mode const pak_mode_instant;
+extern struct pak_mode const pak_mode_live;
 
 /* Does the jobs on the calling thread. */
 bool pak_output_perform_here(struct pak_output *output, unsigned jobs);
+
+void pak_output_unlock(struct pak_output *output);
+
+/* For a thread that holds the lock in code which will never resume, because a fatal
+ * signal or a handler's exit has cut it off. False if the files are best left alone. */
+bool pak_output_take_over(struct pak_output *output);
 
 #endif

@@ -19,13 +19,14 @@ static void write_change(void *context)
     pak_writer_update(writer);
     pak_writer_end(writer);
     pak_writer_tell_failure(writer);
-    pak_lock_release(&output->lock);
+    pak_output_unlock(output);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 
 struct pak_mode const pak_mode_instant = {
     .changed = write_change,
-    .jobs_after_naming = PAK_JOB_UPDATE,
-    .perform = pak_output_perform_here,
+    .has_helper = true,
+    .jobs_after_naming = PAK_JOB_DRAIN,
+    .perform = pak_helper_perform,
 };

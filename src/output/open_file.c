@@ -5,12 +5,10 @@
 /* The status and its checksum at their longest. */
 enum { STATUS_BYTES = 320, SPARE_BYTES = 256 };
 
-int pak_open_file_set_path(struct pak_open_file *open, char const *path)
+int pak_open_file_create_draft(struct pak_open_file *open, char const *path)
 {
-    if (open->file.fd >= 0)
-        return pak_file_rename(&open->file, path);
     open->rows = open->totals = (struct pak_section){0, 0};
-    return pak_file_create(&open->file, path);
+    return pak_file_create_draft(&open->file, path);
 }
 
 void pak_open_file_begin_update(struct pak_open_file *open, struct pak_header const *header,
@@ -69,11 +67,12 @@ static void put_totals(struct pak_open_file *open, struct pak_totals const *tota
     pak_stream_take_checksum(stream);
     pak_totals_write(totals, stream);
     put_checksum(stream, PAK_TOTALS_CHECKSUM_KEY);
-    if (pak_stream_position(stream) < open->totals.end) {
+    uint64_t const position = pak_stream_position(stream);
+    if (position < open->totals.end && open->totals.used < open->totals.end) {
         blank_out_old_text(stream, &open->totals);
         return;
     }
-    open->totals.end = pak_stream_position(stream) + 1;
+    open->totals.end = position < open->totals.end ? open->totals.end : position + 1;
     fill_section(stream, &open->totals);
 }
 

@@ -22,8 +22,8 @@ struct pak_open_file {
     char buffer[PAK_STREAM_BYTES];
 };
 
-/* Creates the file, or renames it. The next update must bring the header. */
-int pak_open_file_set_path(struct pak_open_file *open, char const *path);
+/* The first update must bring the header. */
+int pak_open_file_create_draft(struct pak_open_file *open, char const *path);
 
 /* An update has two steps, so that finished rows can be written in between: an event
  * is then in one file or both, never in neither. `header` may be NULL. */
@@ -33,6 +33,12 @@ void pak_open_file_begin_update(struct pak_open_file *open, struct pak_header co
 
 /* Whether the update under way has to include the totals, because it displaces them. */
 bool pak_open_file_needs_totals(struct pak_open_file const *open);
+
+/* After an update was cut off for good: the next with totals leaves nothing of it. */
+static inline void pak_open_file_recover(struct pak_open_file *open)
+{
+    open->totals.used = open->totals.end;
+}
 
 /* `totals` may be NULL unless they are needed. */
 int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const *status,

@@ -3,36 +3,83 @@
 #include "base/log.h"
 #include "output/metadata.h"
 #include "output/mode.h"
+#include "output/signal_stack.h"
+#include "output/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static struct pak_mode const *const modes[PAK_MODE_COUNT] = {
     [PAK_MODE_AT_FINALIZE] = &pak_mode_at_finalize,
     [PAK_MODE_INSTANT] = &pak_mode_instant,
+    [PAK_MODE_LIVE] = &pak_mode_live,
 };
+
+static struct {
+    unsigned job;
+    void (*perform)(struct pak_writer *writer);
+} const steps[] = {
+    {~(unsigned)PAK_JOB_DRAIN, pak_writer_refresh_limits},
+    {PAK_JOB_FOLLOW_COMPONENT, pak_writer_follow_component},
+    {PAK_JOB_SIGNAL, pak_writer_flush_in_haste},
+    {PAK_JOB_DRAIN, pak_writer_drain},
+    {PAK_JOB_REFRESH, pak_writer_refresh},
+    {PAK_JOB_FLUSH, pak_writer_flush},
+    {PAK_JOB_CLOSE, pak_writer_close},
+};
+
+/* Waits for as long as the holder's writes advance. */
+static bool lock_writer(struct pak_output *output)
+{
+    struct pak_pulse *const pulse = &output->writer.trace.pulse;
+    if (pak_lock_is_mine(&output->lock))
+        return false;
+    for (pak_ns_t patience = PAK_STALL_PATIENCE; patience > 0;) {
+        uint32_t const beat = atomic_load(&pulse->beats);
+        if (pak_lock_acquire(&output->lock, PAK_PATIENCE_SLICE))
+            return true;
+        patience =
+            atomic_load(&pulse->beats) != beat ? PAK_STALL_PATIENCE : patience - PAK_PATIENCE_SLICE;
+    }
+    return false;
+}
+
+void pak_output_unlock(struct pak_output *output)
+{
+    pak_lock_release(&output->lock);
+    pak_signals_deliver_deferred();
+}
 
 bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
 {
     struct pak_writer *const writer = &output->writer;
-    if (pak_lock_is_mine(&output->lock))
+    if (!lock_writer(output))
         return false;
-    pak_lock_acquire(&output->lock, PAK_FOREVER);
     pak_writer_begin(writer);
-    pak_writer_refresh_limits(writer);
-    if (jobs & PAK_JOB_FOLLOW_COMPONENT)
-        pak_writer_follow_component(writer);
-    if (jobs & PAK_JOB_UPDATE)
-        pak_writer_update(writer);
-    if (jobs & PAK_JOB_FLUSH)
-        pak_writer_flush(writer);
-    if (jobs & PAK_JOB_CLOSE)
-        pak_writer_close(writer);
+    for (size_t i = 0; i < PAK_COUNT_OF(steps); i++)
+        if (jobs & steps[i].job)
+            steps[i].perform(writer);
     pak_writer_end(writer);
     pak_writer_tell_failure(writer);
     if ((jobs & PAK_JOB_METADATA) && writer->plan->place.rank == 0)
         pak_metadata_write(writer->plan, PAK_GET(writer->state) == PAK_STATE_FINISHED,
                            writer->flush_time);
+    int const files[] = {writer->open.file.fd, writer->trace.file.fd};
+    if (!(jobs & PAK_JOB_KEEP_LOCK))
+        pak_output_unlock(output);
+
+    /* Outside the lock, which an instant event must not have to wait so long for. */
+    if ((jobs & PAK_JOB_SYNC) && pak_writer_is_active(writer))
+        for (size_t i = 0; i < PAK_COUNT_OF(files); i++)
+            fdatasync(files[i]);
+    return true;
+}
+
+bool pak_output_take_over(struct pak_output *output)
+{
+    if (!pak_writer_recover(&output->writer))
+        return false;
     pak_lock_release(&output->lock);
     return true;
 }
@@ -42,37 +89,59 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     struct pak_output *const output = calloc(1, sizeof *output);
     if (!output)
         return NULL;
-    output->mode = modes[plan->settings.write_mode];
+    struct pak_mode const *const mode = modes[plan->settings.write_mode];
+    output->mode = mode;
+    output->pid = getpid();
     pak_writer_init(&output->writer, plan);
-    plan->recorder->options.listener = (struct pak_listener){output->mode->changed, NULL, output};
+    plan->recorder->options.listener =
+        (struct pak_listener){mode->changed, mode->ring_full, output};
     pak_output_perform_here(output, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
+
+    int const error = mode->has_helper ? pak_helper_start(output) : 0;
+    if (error)
+        pak_log(plan->place.world_rank,
+                "cannot start the helper thread: %s; no row is lost, but the files may not show a "
+                "hang; raise ulimit -u",
+                strerror(error));
+    if (plan->settings.signals) {
+        plan->recorder->options.prepare_thread = pak_signal_stack_provide;
+        pak_signals_watch(output);
+    }
     return output;
 }
 
-/* After a failure the files may be unable to say what they lack. */
-static void tell_unwritten_rows(struct pak_writer *writer)
+/* After a failure or a stall the files may be unable to say what they lack. */
+static void tell_unwritten_rows(struct pak_output *output, bool is_done)
 {
-    uint64_t const dropped = pak_writer_dropped(writer);
-    if (PAK_GET(writer->error) != 0 && dropped > 0)
-        pak_log(writer->plan->place.world_rank, "%" PRIu64 " rows were not written", dropped);
+    struct pak_writer *const writer = &output->writer;
+    int const rank = writer->plan->place.world_rank;
+    uint64_t const unwritten = pak_writer_unwritten(writer);
+    if ((!is_done || PAK_GET(writer->error) != 0) && unwritten > 0)
+        pak_log(rank, "%" PRIu64 " rows were not written", unwritten);
 }
 
 bool pak_output_delete(struct pak_output *output)
 {
-    PAK_SET(output->writer.state, PAK_STATE_FINISHED);
-    if (!output->mode->perform(output, PAK_JOB_CLOSE | PAK_JOB_METADATA))
+    /* Called from the model's signal handler: the interrupted write needs the output. */
+    if (pak_lock_is_mine(&output->lock))
         return false;
-    tell_unwritten_rows(&output->writer);
+    PAK_SET(output->writer.state, PAK_STATE_FINISHED);
+    bool const is_closed = output->mode->perform(output, PAK_JOB_CLOSE | PAK_JOB_METADATA);
+    tell_unwritten_rows(output, is_closed);
+    bool const is_unwatched = !output->writer.plan->settings.signals || pak_signals_unwatch(output);
+    if (!pak_helper_stop(output) || !is_closed || !is_unwatched)
+        return false;
     free(output);
     return true;
 }
 
 void pak_output_exit(struct pak_output *output, int status)
 {
+    if (pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
+        return;
     PAK_SET(output->writer.exit_status, status);
     PAK_SET(output->writer.state, PAK_STATE_EXITED);
-    output->mode->perform(output, PAK_JOB_FLUSH | PAK_JOB_METADATA);
-    tell_unwritten_rows(&output->writer);
+    tell_unwritten_rows(output, output->mode->perform(output, PAK_JOB_FLUSH | PAK_JOB_METADATA));
 }
 
 void pak_output_follow_component(struct pak_output *output)
@@ -98,7 +167,7 @@ void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offs
     if (!pak_lock_acquire(&output->lock, PAK_SECOND))
         return;
     pak_clock_log_add(&writer->clock_checks, check);
-    pak_lock_release(&output->lock);
+    pak_output_unlock(output);
 }
 
 struct pak_output_losses pak_output_losses(struct pak_output *output)

@@ -70,6 +70,10 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
     uint64_t fields = 0;
     PAK_FOR_EACH_THREAD (thread, totals->recorder)
         fields = write_fields(thread, fields, slope, stream);
+    uint64_t couplings = 0;
+    for (struct pak_coupling *coupling = PAK_ACQUIRE(totals->recorder->couplings.first); coupling;
+         coupling = PAK_ACQUIRE(coupling->next))
+        pak_stream_advance(stream, pak_put_coupling(stream->at, couplings++, coupling));
 
     write_clock_log(totals->clock_checks, pak_put_clock_check, stream);
     write_clock_log(totals->wall_clock, pak_put_wall_clock, stream);

@@ -32,6 +32,7 @@ static int copy_rows(struct pak_trace_file *trace, struct pak_name const *compon
         if (used == 0)
             error = got < 0 ? errno : EIO;
         offset += used;
+        pak_pulse_beat(&trace->pulse);
     }
     free(rows);
     return error;
@@ -41,12 +42,9 @@ static int copy_rows(struct pak_trace_file *trace, struct pak_name const *compon
  * whole until that is complete. */
 static int rewrite_with_rows(struct pak_trace_file *trace, struct pak_header const *header)
 {
-    char old_path[PATH_MAX];
-    char draft_path[PATH_MAX];
     struct pak_file draft;
-    memcpy(old_path, trace->file.path, sizeof old_path);
-    int error = pak_path_format(draft_path, "%s.tmp", old_path);
-    if (error || (error = pak_file_create(&draft, draft_path)))
+    int error = pak_file_create_draft(&draft, trace->file.path);
+    if (error)
         return error;
 
     struct pak_stream copy = pak_stream_open(&draft, trace->buffer, 0);
@@ -54,7 +52,7 @@ static int rewrite_with_rows(struct pak_trace_file *trace, struct pak_header con
     uint64_t const rows_begin = pak_stream_position(&copy);
     error = copy_rows(trace, header->component.name, &copy);
     error = error ? error : pak_stream_close(&copy);
-    error = error ? error : pak_file_rename(&draft, old_path);
+    error = error ? error : pak_file_rename(&draft, trace->file.path);
     if (error) {
         pak_file_remove(&draft);
         return error;
@@ -83,26 +81,48 @@ int pak_trace_file_set_header(struct pak_trace_file *trace, char const *path,
                               struct pak_header const *header)
 {
     int error = 0;
-    if (trace->file.fd < 0) {
+    bool const is_new = trace->file.fd < 0;
+    if (is_new) {
         trace->rows_begin = trace->rows_end = 0;
         PAK_SET(trace->rows, 0);
         PAK_SET(trace->is_full, false);
-        error = pak_file_create(&trace->file, path);
+        trace->was_full = false;
+        error = pak_file_create_draft(&trace->file, path);
     }
     if (!error)
         error = trace->rows_end == trace->rows_begin ? write_header_alone(trace, header)
                                                      : rewrite_with_rows(trace, header);
-    return error ? error : pak_file_rename(&trace->file, path);
+    error = error ? error : pak_file_rename(&trace->file, path);
+    if (error && is_new)
+        pak_file_remove(&trace->file);
+    return error;
 }
 
 /* `rows` goes first, so that a racing reader never takes written rows for dropped. */
 static void commit(struct pak_trace_file *trace, struct pak_recorder *recorder)
 {
+    atomic_signal_fence(memory_order_seq_cst);
+    PAK_SET(trace->is_committing, true);
+    atomic_signal_fence(memory_order_seq_cst);
     trace->rows_end = trace->staged_end;
+    trace->was_full = PAK_GET(trace->is_full);
     PAK_PUBLISH(trace->rows, trace->staged_rows);
     PAK_FOR_EACH_THREAD (thread, recorder)
         if (PAK_GET(thread->progress.consumed) != thread->progress.staged)
             PAK_PUBLISH(thread->progress.consumed, thread->progress.staged);
+    PAK_PUBLISH(trace->is_committing, false);
+    pak_pulse_beat(&trace->pulse);
+}
+
+/* A write that was not committed is cut off and made again; a commit is carried through. */
+void pak_trace_file_recover(struct pak_trace_file *trace, struct pak_recorder *recorder)
+{
+    if (PAK_GET(trace->is_committing))
+        commit(trace, recorder);
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        thread->progress.staged = PAK_GET(thread->progress.consumed);
+    PAK_SET(trace->is_full, trace->was_full);
+    trace->has_trailer = true;
 }
 
 /* After a failed write: keeps the rows that arrived whole. */
@@ -142,9 +162,9 @@ static char *stage_rows(struct pak_trace_file *trace, char *at, struct pak_ring_
     uint64_t const limit = trace->max_bytes ? trace->max_bytes : UINT64_MAX;
     uint64_t const room = limit > trace->rows_end ? limit - trace->rows_end : 0;
     bool is_full = PAK_GET(trace->is_full);
-    struct pak_event event;
-    while (!is_full && at < trace->buffer + PAK_TRACE_CHUNK && pak_ring_read(cursor, &event)) {
-        char *const end = pak_put_finished_row(at, context, &event);
+    struct pak_event const *event = NULL;
+    while (!is_full && at < trace->buffer + PAK_TRACE_CHUNK && (event = pak_ring_read(cursor))) {
+        char *const end = pak_put_finished_row(at, context, event);
         is_full = (uint64_t)(end - trace->buffer) > room;
         at = is_full ? pak_put_string(at, PAK_TRUNCATED_LINE) : end;
         trace->staged_rows += !is_full;
@@ -164,7 +184,8 @@ int pak_trace_file_append(struct pak_trace_file *trace, struct pak_recorder *rec
     PAK_FOR_EACH_THREAD (thread, recorder) {
         if (thread->progress.staged == PAK_ACQUIRE(thread->ring.head))
             continue;
-        struct pak_ring_cursor cursor = pak_ring_read_from(&thread->ring, thread->progress.staged);
+        struct pak_ring_cursor cursor;
+        pak_ring_read_from(&cursor, &thread->ring, thread->progress.staged);
         for (;;) {
             at = stage_rows(trace, at, &cursor, context);
             thread->progress.staged = cursor.position;

@@ -3,6 +3,7 @@
 #ifndef PAK_OUTPUT_TRACE_FILE_H
 #define PAK_OUTPUT_TRACE_FILE_H
 
+#include "base/pulse.h"
 #include "output/totals.h"
 
 enum { PAK_TRACE_CHUNK = 256 * 1024 };
@@ -19,6 +20,10 @@ struct pak_trace_file {
     /* The effect of the write under way. */
     uint64_t staged_end;
     uint64_t staged_rows;
+    bool was_full;
+    atomic_bool is_committing;
+
+    struct pak_pulse pulse; /* beats whenever the rings have gained room */
 
     char buffer[PAK_TRACE_CHUNK + PAK_LINE_BYTES];
 };
@@ -30,6 +35,9 @@ int pak_trace_file_set_header(struct pak_trace_file *trace, char const *path,
 /* Moves all threads' unwritten events from their rings to the file. */
 int pak_trace_file_append(struct pak_trace_file *trace, struct pak_recorder *recorder,
                           struct pak_row_context const *context);
+
+/* Puts things right after an append or a trailer was cut off for good. */
+void pak_trace_file_recover(struct pak_trace_file *trace, struct pak_recorder *recorder);
 
 int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status const *status,
                                  struct pak_totals const *totals);

@@ -50,17 +50,38 @@ uint64_t pak_writer_dropped(struct pak_writer *writer)
     return dropped_from_rings(writer) + PAK_GET(writer->plan->recorder->abandoned);
 }
 
+uint64_t pak_writer_unwritten(struct pak_writer *writer)
+{
+    uint64_t const rows = PAK_ACQUIRE(writer->trace.rows);
+    uint64_t finished = 0;
+    PAK_FOR_EACH_THREAD (thread, writer->plan->recorder)
+        finished += PAK_ACQUIRE(thread->ring.head);
+    return PAK_GET(writer->is_chosen) ? finished - rows : 0;
+}
+
 static struct pak_status take_status(struct pak_writer *writer)
 {
-    struct pak_recorder_counts const counts = pak_recorder_count(writer->plan->recorder);
-    return (struct pak_status){
+    uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
+    pak_ns_t const now = pak_clock_now_ns();
+    if (progress != writer->progress || writer->progress_time == 0) {
+        writer->progress = progress;
+        writer->progress_time = now;
+    }
+    struct pak_status status = {
         .state = PAK_GET(writer->state),
         .exit_status = PAK_GET(writer->exit_status),
         .write_error = PAK_GET(writer->error),
-        .updated = pak_clock_now_ns() - writer->context.origin,
-        .progress = counts.started + counts.finished,
+        .signal = PAK_ACQUIRE(writer->signal.name),
+        .updated = now - writer->context.origin,
+        .progress = progress,
+        .unchanged_for = now > writer->progress_time ? now - writer->progress_time : 0,
         .dropped = pak_writer_dropped(writer),
     };
+    status.signal_source = PAK_GET(writer->signal.source);
+    if (status.signal && status.state == PAK_STATE_RUNNING &&
+        (now < PAK_GET(writer->signal.held_until) || progress == PAK_GET(writer->signal.progress)))
+        status.state = PAK_STATE_SIGNAL;
+    return status;
 }
 
 static struct pak_totals take_totals(struct pak_writer *writer)
@@ -146,31 +167,61 @@ static void write_trailer(struct pak_writer *writer)
 
 static void update(struct pak_writer *writer, bool with_totals)
 {
+    if (!pak_writer_is_active(writer))
+        return;
     begin_open_update(writer, NULL);
     if (append_rows(writer))
         end_open_update(writer, with_totals);
+    note_failure(writer);
+}
+
+void pak_writer_drain(struct pak_writer *writer)
+{
+    if (pak_writer_is_active(writer) && !append_rows(writer))
+        note_failure(writer);
 }
 
 void pak_writer_update(struct pak_writer *writer)
 {
-    if (!pak_writer_is_active(writer))
-        return;
     update(writer, false);
-    note_failure(writer);
+}
+
+void pak_writer_refresh(struct pak_writer *writer)
+{
+    update(writer, true);
 }
 
 void pak_writer_flush(struct pak_writer *writer)
 {
-    if (pak_writer_is_active(writer))
-        update(writer, true);
+    update(writer, true);
     if (pak_writer_is_active(writer))
         write_trailer(writer);
     note_failure(writer);
 }
 
+void pak_writer_flush_in_haste(struct pak_writer *writer)
+{
+    if (!pak_writer_is_active(writer))
+        return;
+    begin_open_update(writer, NULL);
+    end_open_update(writer, true);
+    pak_writer_flush(writer);
+}
+
+bool pak_writer_recover(struct pak_writer *writer)
+{
+    if (atomic_load(&writer->is_moving_files))
+        return false;
+    pak_trace_file_recover(&writer->trace, writer->plan->recorder);
+    pak_open_file_recover(&writer->open);
+    return true;
+}
+
 void pak_writer_close(struct pak_writer *writer)
 {
     pak_writer_flush(writer);
+    atomic_store(&writer->is_moving_files, true);
+    atomic_store(&writer->is_closed, true);
     if (check(writer, &writer->trace.file, pak_file_close(&writer->trace.file)) &&
         writer->open.open_count == 0)
         pak_file_remove(&writer->open.file);
@@ -203,6 +254,7 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
         .pid = getpid(),
         .mode = pak_write_mode_names[plan->settings.write_mode],
         .stride = plan->settings.stride,
+        .interval = plan->settings.interval,
         .wall_origin = plan->run.wall_origin,
         .clock = pak_clock_name(),
         .alignment = plan->alignment,
@@ -210,14 +262,19 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
 
     char path[PATH_MAX];
     struct pak_file const *const trace = &writer->trace.file;
-    struct pak_file const *const open = &writer->open.file;
-    if (check(writer, trace, format_path(path, plan, "trace", component)) &&
-        check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) &&
-        check(writer, open, format_path(path, plan, "open", component)) &&
-        check(writer, open, pak_open_file_set_path(&writer->open, path))) {
-        begin_open_update(writer, &header);
-        end_open_update(writer, true);
-    }
+    struct pak_file *const open = &writer->open.file;
+    bool const is_new = open->fd < 0;
+    if (!check(writer, trace, format_path(path, plan, "trace", component)) ||
+        !check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) ||
+        !check(writer, open, format_path(path, plan, "open", component)) ||
+        (is_new && !check(writer, open, pak_open_file_create_draft(&writer->open, path))))
+        return;
+    begin_open_update(writer, &header);
+    end_open_update(writer, true);
+    if (PAK_GET(writer->error) == 0)
+        check(writer, open, pak_file_rename(open, path));
+    else if (is_new)
+        pak_file_remove(open);
 }
 
 void pak_writer_follow_component(struct pak_writer *writer)
@@ -225,6 +282,7 @@ void pak_writer_follow_component(struct pak_writer *writer)
     struct pak_output_plan const *const plan = writer->plan;
     struct pak_component const component = pak_component_current(&plan->recorder->component);
     int const rank = component.rank >= 0 ? component.rank : plan->place.rank;
+    atomic_store(&writer->is_moving_files, true);
     writer->context.component = component.name;
     PAK_SET(writer->is_chosen, rank % plan->settings.stride == 0);
 
@@ -235,4 +293,5 @@ void pak_writer_follow_component(struct pak_writer *writer)
         write_headers(writer, &component);
         note_failure(writer);
     }
+    atomic_store(&writer->is_moving_files, false);
 }

@@ -11,7 +11,8 @@ struct pak_writer {
     struct pak_output_plan *plan;
     struct pak_row_context context;
     atomic_bool is_chosen; /* by the stride */
-    atomic_int error;      /* an errno value, or 0 */
+    atomic_bool is_closed;
+    atomic_int error; /* an errno value, or 0 */
     char const *failed_path;
     bool failure_told;
 
@@ -19,6 +20,20 @@ struct pak_writer {
     _Atomic enum pak_state state;
     atomic_int exit_status;
 
+    /* Set by signal handlers. The state is `signal` until progress has been made and the
+     * hold is over. */
+    struct {
+        _Atomic(char const *) name;
+        _Atomic enum pak_signal_source source;
+        _Atomic(char const *) name_before;
+        _Atomic enum pak_signal_source source_before;
+        _Atomic uint64_t progress;
+        _Atomic pak_ns_t held_until;
+    } signal;
+
+    atomic_bool is_moving_files;
+    uint64_t progress; /* as last written, and since when */
+    pak_ns_t progress_time;
     pak_ns_t flush_time;
     pak_ns_t writing_since;
     struct pak_clock_log clock_checks;
@@ -37,11 +52,18 @@ void pak_writer_end(struct pak_writer *writer);
 /* Creates, renames or removes the files, as the rank's component now demands. */
 void pak_writer_follow_component(struct pak_writer *writer);
 
-/* New rows and the open events, in at most two writes when there are few. */
+/* Each of these four writes more than the one before, and all are async-signal-safe:
+ * new rows; the open events; the totals; the trace's trailer. */
+void pak_writer_drain(struct pak_writer *writer);
 void pak_writer_update(struct pak_writer *writer);
-
-/* The same with the totals, which then also end the trace. */
+void pak_writer_refresh(struct pak_writer *writer);
 void pak_writer_flush(struct pak_writer *writer);
+
+/* A flush that may be cut short, and so begins with the open file. */
+void pak_writer_flush_in_haste(struct pak_writer *writer);
+
+/* After a write was cut off for good. False if the files are best left alone. */
+bool pak_writer_recover(struct pak_writer *writer);
 
 /* The last flush. Closes the files, and removes the open file if it has nothing to tell. */
 void pak_writer_close(struct pak_writer *writer);
@@ -49,13 +71,16 @@ void pak_writer_close(struct pak_writer *writer);
 void pak_writer_refresh_limits(struct pak_writer *writer);
 void pak_writer_tell_failure(struct pak_writer *writer);
 
-/* Any thread may call these two at any time. */
+/* Any thread may call the rest at any time. */
 static inline bool pak_writer_is_active(struct pak_writer *writer)
 {
-    return PAK_GET(writer->is_chosen) && PAK_GET(writer->error) == 0;
+    return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
 }
 
 /* Finished events that the trace lacks and can no longer get. */
 uint64_t pak_writer_dropped(struct pak_writer *writer);
+
+/* The same, and those still in the rings. */
+uint64_t pak_writer_unwritten(struct pak_writer *writer);
 
 #endif

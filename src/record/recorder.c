@@ -144,6 +144,8 @@ static struct pak_thread *adopt_state(struct pak_recorder *recorder)
     pthread_mutex_unlock(&recorder->attaching);
     if (has_exit_key)
         pthread_setspecific(exit_key, recorder);
+    if (recorder->options.prepare_thread)
+        recorder->options.prepare_thread();
     errno = saved_errno;
     return thread;
 }
@@ -178,18 +180,20 @@ void pak_thread_await_room(struct pak_thread *thread)
     uint64_t const head = PAK_GET(thread->ring.head);
     if (head - PAK_ACQUIRE(thread->progress.consumed) >= thread->ring.capacity)
         thread->listener.ring_full(thread->listener.context, thread);
-    thread->room_until = PAK_ACQUIRE(thread->progress.consumed) + thread->ring.capacity;
+    /* If there is still no room, nobody is reading: overwrite for a lap before asking again. */
+    uint64_t const limit = PAK_ACQUIRE(thread->progress.consumed) + thread->ring.capacity;
+    thread->room_until = limit > head ? limit : head + thread->ring.capacity;
 }
 
 struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder)
 {
     struct pak_recorder_counts counts = {0};
     PAK_FOR_EACH_THREAD (thread, recorder) {
-        counts.finished += PAK_ACQUIRE(thread->ring.head);
-        counts.started += PAK_ACQUIRE(thread->open.started);
+        counts.progress += PAK_ACQUIRE(thread->ring.head) + PAK_ACQUIRE(thread->open.started);
         counts.filtered += PAK_GET(thread->filtered);
         counts.untotalled += PAK_GET(thread->untotalled);
     }
+    counts.progress += counts.filtered;
     return counts;
 }
 
@@ -223,6 +227,7 @@ void pak_recorder_delete(struct pak_recorder *recorder)
         delete_state(thread);
         thread = next;
     }
+    pak_couplings_destroy(&recorder->couplings);
     pak_names_destroy(&recorder->names);
     pthread_mutex_destroy(&recorder->attaching);
     free(recorder);

@@ -4,12 +4,14 @@
 
 #include "base/registry.h"
 #include "record/component.h"
+#include "record/couplings.h"
 #include "record/thread.h"
 
 struct pak_recorder_options {
     uint64_t capacity; /* 0: timers only */
     bool traces_timers;
     struct pak_listener listener;
+    void (*prepare_thread)(void); /* if not NULL, called by each thread before it records */
 };
 
 struct pak_recorder {
@@ -21,6 +23,7 @@ struct pak_recorder {
     _Atomic uint64_t refused;
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     struct pak_component_choice component;
+    struct pak_couplings couplings;
     unsigned fork_generation;
     uint32_t thread_count;
     pthread_mutex_t attaching;
@@ -62,12 +65,16 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
 
 /* Sums over all threads. Async-signal-safe. */
 struct pak_recorder_counts {
-    uint64_t started;
-    uint64_t finished;
+    uint64_t progress; /* starts, stops and filtered events */
     uint64_t filtered;
     uint64_t untotalled;
 };
 
 struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder);
+
+static inline uint64_t pak_recorder_progress(struct pak_recorder *recorder)
+{
+    return pak_recorder_count(recorder).progress;
+}
 
 #endif

@@ -6,9 +6,9 @@ enum { CACHE_LINE = 64 };
 
 int pak_ring_init(struct pak_ring *ring, uint64_t capacity)
 {
-    /* calloc leaves a large ring's pages untouched. One more slot is for alignment. */
+    /* calloc leaves a large ring's pages untouched. Spare slots are for alignment and prefetch. */
     char *const memory =
-        pak_allocate_zeroed(capacity + 2 + PAK_RING_PREFETCH, sizeof(struct pak_event));
+        pak_allocate_zeroed(capacity + 2 + PAK_RING_BATCH, sizeof(struct pak_event));
     if (!memory)
         return PAK_ERR_NO_MEMORY;
     ring->allocation = memory;
@@ -25,21 +25,37 @@ void pak_ring_destroy(struct pak_ring *ring)
     free(ring->allocation);
 }
 
-static void seek(struct pak_ring_cursor *cursor, uint64_t position)
+void pak_ring_read_from(struct pak_ring_cursor *cursor, struct pak_ring *ring, uint64_t position)
 {
+    cursor->ring = ring;
     cursor->position = position;
-    cursor->slot = cursor->ring->slots + position % (cursor->ring->capacity + 1);
+    cursor->end = PAK_ACQUIRE(ring->head);
+    cursor->next = cursor->batch_end = cursor->batch;
 }
 
-struct pak_ring_cursor pak_ring_read_from(struct pak_ring *ring, uint64_t position)
+bool pak_ring_fetch_batch(struct pak_ring_cursor *cursor)
 {
-    struct pak_ring_cursor cursor = {.ring = ring, .end = PAK_ACQUIRE(ring->head)};
-    seek(&cursor, position);
-    return cursor;
-}
+    struct pak_ring *const ring = cursor->ring;
+    while (cursor->position < cursor->end) {
+        struct pak_event const *const first = ring->slots + cursor->position % (ring->capacity + 1);
+        uint64_t count = cursor->end - cursor->position;
+        count = count < PAK_RING_BATCH ? count : PAK_RING_BATCH;
+        count = first + count < ring->slots_end ? count : (uint64_t)(ring->slots_end - first);
+        for (uint64_t i = 0; i < count; i++) {
+            pak_event_copy_racing(&cursor->batch[i], &first[i]);
+            __builtin_prefetch(&first[i + PAK_RING_BATCH]);
+            __builtin_prefetch(&first[i + PAK_RING_BATCH].date);
+        }
+        atomic_thread_fence(memory_order_acquire);
 
-void pak_ring_skip_overwritten(struct pak_ring_cursor *cursor)
-{
-    uint64_t const oldest = PAK_ACQUIRE(cursor->ring->head) - cursor->ring->capacity;
-    seek(cursor, oldest < cursor->end ? oldest : cursor->end);
+        uint64_t const head = PAK_ACQUIRE(ring->head);
+        if (head - cursor->position <= ring->capacity) {
+            cursor->next = cursor->batch;
+            cursor->batch_end = cursor->batch + count;
+            return true;
+        }
+        uint64_t const oldest = head - ring->capacity;
+        cursor->position = oldest < cursor->end ? oldest : cursor->end;
+    }
+    return false;
 }

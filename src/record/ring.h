@@ -31,37 +31,34 @@ PAK_INLINE struct pak_event *pak_ring_claim(struct pak_ring *ring)
 PAK_INLINE void pak_ring_push(struct pak_ring *ring)
 {
     struct pak_event *const next = ring->next + 1;
-    __builtin_prefetch(next + PAK_RING_PREFETCH, 1);
+    PAK_PREFETCH_TO_WRITE(next + PAK_RING_PREFETCH);
     ring->next = next == ring->slots_end ? ring->slots : next;
     PAK_PUBLISH(ring->head, PAK_GET(ring->head) + 1);
 }
 
+/* Events are copied and checked in batches, to leave the producer's cache line alone. */
+enum { PAK_RING_BATCH = 16 };
+
 /* Reads the events from `position` up to the head as it was at the start. */
 struct pak_ring_cursor {
     struct pak_ring *ring;
-    struct pak_event const *slot;
-    uint64_t position;
+    uint64_t position; /* also advances over events that were overwritten */
     uint64_t end;
+    struct pak_event const *next;
+    struct pak_event const *batch_end;
+    struct pak_event batch[PAK_RING_BATCH];
 };
 
-struct pak_ring_cursor pak_ring_read_from(struct pak_ring *ring, uint64_t position);
-void pak_ring_skip_overwritten(struct pak_ring_cursor *cursor);
+void pak_ring_read_from(struct pak_ring_cursor *cursor, struct pak_ring *ring, uint64_t position);
+bool pak_ring_fetch_batch(struct pak_ring_cursor *cursor);
 
-/* The position also advances over events that were overwritten. */
-PAK_INLINE bool pak_ring_read(struct pak_ring_cursor *cursor, struct pak_event *event)
+/* The event is valid until the next call. NULL at the end. */
+PAK_INLINE struct pak_event const *pak_ring_read(struct pak_ring_cursor *cursor)
 {
-    struct pak_ring *const ring = cursor->ring;
-    while (cursor->position < cursor->end) {
-        pak_event_copy_racing(event, cursor->slot);
-        atomic_thread_fence(memory_order_acquire);
-        if (PAK_LIKELY(PAK_GET(ring->head) - cursor->position <= ring->capacity)) {
-            cursor->position++;
-            cursor->slot = cursor->slot + 1 == ring->slots_end ? ring->slots : cursor->slot + 1;
-            return true;
-        }
-        pak_ring_skip_overwritten(cursor);
-    }
-    return false;
+    if (cursor->next == cursor->batch_end && !pak_ring_fetch_batch(cursor))
+        return NULL;
+    cursor->position++;
+    return cursor->next++;
 }
 
 #endif

@@ -18,13 +18,11 @@ START_TEST(a_full_ring_keeps_exactly_the_newest)
     ck_assert_int_eq(pak_ring_init(&ring, 3), 0);
     for (uint64_t id = 0; id < 10; id++)
         push(id);
-    struct pak_ring_cursor cursor = pak_ring_read_from(&ring, 0);
-    struct pak_event event;
-    for (uint64_t id = 7; id < 10; id++) {
-        ck_assert(pak_ring_read(&cursor, &event));
-        ck_assert_uint_eq(event.core.id, id);
-    }
-    ck_assert(!pak_ring_read(&cursor, &event));
+    struct pak_ring_cursor cursor;
+    pak_ring_read_from(&cursor, &ring, 0);
+    for (uint64_t id = 7; id < 10; id++)
+        ck_assert_uint_eq(pak_ring_read(&cursor)->core.id, id);
+    ck_assert_ptr_null(pak_ring_read(&cursor));
     ck_assert_uint_eq(cursor.position, 10);
 }
 END_TEST
@@ -44,12 +42,12 @@ START_TEST(a_racing_reader_never_gets_a_torn_event)
     uint64_t good = 0;
     uint64_t torn = 0;
     for (uint64_t position = 0; position < RACED_EVENTS;) {
-        struct pak_ring_cursor cursor = pak_ring_read_from(&ring, position);
-        struct pak_event event;
-        while (pak_ring_read(&cursor, &event)) {
+        struct pak_ring_cursor cursor;
+        pak_ring_read_from(&cursor, &ring, position);
+        for (struct pak_event const *event; (event = pak_ring_read(&cursor));) {
             uint64_t const id = cursor.position - 1;
             bool const is_whole =
-                event.core.start == id && event.core.id == id && event.core.thread == id;
+                event->core.start == id && event->core.id == id && event->core.thread == id;
             *(is_whole ? &good : &torn) += 1;
         }
         position = cursor.position;

@@ -1,0 +1,191 @@
+#include "output/helper.h"
+
+#include "base/guard.h"
+#include "base/log.h"
+#include "output/mode.h"
+#include "output/orphan.h"
+
+#include <signal.h>
+
+#define SHORTEST_NAP (100 * PAK_MICROSECOND)
+
+/* What the helper remembers from one round to the next. */
+struct schedule {
+    pak_ns_t interval;
+    pak_ns_t next_check;
+    uint64_t progress;
+    pak_ns_t idle_since;
+    pak_ns_t next_idle_record; /* after idle_since */
+    pak_ns_t last_look;
+    pak_ns_t nap;
+};
+
+static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
+{
+    return a < b ? a : b;
+}
+
+static unsigned periodic_jobs(struct pak_output *output, struct schedule *schedule, pak_ns_t now)
+{
+    if (now < schedule->next_check)
+        return 0;
+    unsigned jobs = PAK_JOB_CHECK_LIMITS;
+    uint64_t const progress = pak_recorder_progress(output->writer.plan->recorder);
+    if (progress != schedule->progress) {
+        schedule->progress = progress;
+        schedule->idle_since = now;
+        schedule->next_idle_record = schedule->interval;
+        jobs |= PAK_JOB_REFRESH;
+    } else if (now - schedule->idle_since >= schedule->next_idle_record) {
+        while (schedule->next_idle_record <= now - schedule->idle_since)
+            schedule->next_idle_record *= 2;
+        jobs |= PAK_JOB_REFRESH | PAK_JOB_SYNC;
+    }
+    /* A little early, so that the files are at most an interval old once written. */
+    schedule->next_check = earlier(now + schedule->interval - schedule->interval / 8,
+                                   schedule->idle_since + schedule->next_idle_record);
+    return jobs;
+}
+
+/* A recording thread makes no system call to say that its ring is filling. So the helper
+ * watches the rings' speed, and comes back when the fastest will be a third full. */
+static unsigned ring_jobs(struct pak_output *output, struct schedule *schedule, pak_ns_t now)
+{
+    pak_ns_t const elapsed = now - schedule->last_look;
+    unsigned jobs = 0;
+    schedule->last_look = now;
+    schedule->nap = earlier(2 * schedule->nap + SHORTEST_NAP, schedule->interval);
+    if (!pak_writer_is_active(&output->writer))
+        return 0;
+
+    PAK_FOR_EACH_THREAD (thread, output->writer.plan->recorder) {
+        uint64_t const head = PAK_ACQUIRE(thread->ring.head);
+        uint64_t const arrived = head - thread->progress.seen;
+        uint64_t const capacity = thread->ring.capacity;
+        thread->progress.seen = head;
+        if (head > PAK_GET(thread->progress.consumed) + capacity / 4)
+            jobs = PAK_JOB_DRAIN;
+        double const third_full = (double)elapsed * (double)capacity / (3.0 * (double)arrived);
+        if (arrived > 0 && third_full < (double)schedule->nap)
+            schedule->nap = (pak_ns_t)third_full;
+    }
+    return jobs;
+}
+
+static void *serve(void *argument)
+{
+    struct pak_output *const output = argument;
+    struct pak_helper *const helper = &output->helper;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    pak_orphan_count_helpers(1);
+
+    pak_ns_t const interval = output->writer.plan->settings.interval;
+    pak_ns_t const began = pak_ns_monotonic();
+    struct schedule schedule = {interval, began, 0, began, interval, began, SHORTEST_NAP};
+    for (bool is_last = false; !is_last;) {
+        uint32_t const ticket = atomic_load(&helper->requested);
+        is_last = atomic_load(&helper->must_stop);
+        pak_ns_t const now = pak_ns_monotonic();
+        unsigned jobs = atomic_exchange(&helper->jobs, 0);
+        if (!is_last && !(jobs & PAK_JOB_SIGNAL))
+            jobs |= periodic_jobs(output, &schedule, now);
+        if (output->mode->ring_full)
+            jobs |= ring_jobs(output, &schedule, now);
+
+        while (jobs && !pak_output_perform_here(output, jobs)) {
+        }
+        atomic_store(&helper->completed, ticket);
+        pak_pulse_beat(&output->writer.trace.pulse);
+        while (jobs & PAK_JOB_KEEP_LOCK)
+            pak_ns_sleep(PAK_SECOND);
+        if ((jobs & PAK_JOB_CHECK_LIMITS) && pak_only_helpers_are_left()) {
+            helper->exists = false;
+            break;
+        }
+
+        pak_ns_t const due = output->mode->ring_full
+                                 ? earlier(schedule.next_check, now + schedule.nap)
+                                 : schedule.next_check;
+        if (!is_last)
+            pak_futex_wait(&helper->requested, ticket, due - pak_ns_monotonic());
+    }
+    pak_guard_leave(&guard);
+    pak_orphan_count_helpers(-1);
+    return NULL;
+}
+
+int pak_helper_start(struct pak_output *output)
+{
+    sigset_t all;
+    sigset_t own;
+    sigfillset(&all);
+    pak_orphan_watch_caller();
+    pthread_sigmask(SIG_SETMASK, &all, &own);
+    int const error = pthread_create(&output->helper.thread, NULL, serve, output);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    output->helper.exists = error == 0;
+    if (output->helper.exists)
+        pthread_setname_np(output->helper.thread, "pak-helper");
+    return error;
+}
+
+uint32_t pak_helper_ask(struct pak_helper *helper, unsigned jobs)
+{
+    atomic_fetch_or(&helper->jobs, jobs);
+    uint32_t const ticket = atomic_fetch_add(&helper->requested, 1) + 1;
+    pak_futex_wake_all(&helper->requested);
+    return ticket;
+}
+
+bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_output *, void *),
+                      void *subject)
+{
+    struct pak_pulse *const pulse = &output->writer.trace.pulse;
+    for (;;) {
+        uint32_t const beat = atomic_load(&pulse->beats);
+        if (is_ready(output, subject))
+            return true;
+        if (atomic_load(&output->helper.stalled_at) == (uint64_t)beat + 1)
+            return false;
+        if (!pak_pulse_await(pulse, beat, PAK_STALL_PATIENCE) &&
+            atomic_exchange(&output->helper.stalled_at, (uint64_t)beat + 1) == 0)
+            pak_log(output->writer.plan->place.world_rank,
+                    "writing to %s has stalled for 10 s; the run goes on, and rows are dropped and "
+                    "counted until it recovers; check that file system",
+                    output->writer.plan->run.directory);
+    }
+}
+
+static bool is_ticket_done(struct pak_output *output, void *ticket)
+{
+    return pak_helper_has_done(&output->helper, *(uint32_t *)ticket);
+}
+
+bool pak_helper_perform(struct pak_output *output, unsigned jobs)
+{
+    if (!output->helper.exists)
+        return pak_output_perform_here(output, jobs);
+    uint32_t ticket = pak_helper_ask(&output->helper, jobs);
+    if (pak_lock_is_mine(&output->lock)) /* called from a signal handler of the model's */
+        return false;
+    return pak_helper_await(output, is_ticket_done, &ticket);
+}
+
+bool pak_helper_stop(struct pak_output *output)
+{
+    struct pak_helper *const helper = &output->helper;
+    if (!helper->exists)
+        return true;
+    bool const is_idle = pak_helper_perform(output, 0);
+    atomic_store(&helper->must_stop, true);
+    pak_helper_ask(helper, 0);
+
+    struct timespec const deadline = pak_ns_to_timespec(pak_ns_wall() + PAK_STALL_PATIENCE);
+    if (is_idle && pthread_timedjoin_np(helper->thread, NULL, &deadline) == 0) {
+        helper->exists = false;
+        return true;
+    }
+    pthread_detach(helper->thread);
+    return false;
+}

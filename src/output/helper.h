@@ -1,0 +1,50 @@
+/* The helper thread of the instant and live modes. It does the jobs that others hand it
+ * and the periodic ones. It makes no MPI call and blocks all signals. */
+#ifndef PAK_OUTPUT_HELPER_H
+#define PAK_OUTPUT_HELPER_H
+
+#include "base/nanoseconds.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct pak_output;
+
+struct pak_helper {
+    pthread_t thread;
+    atomic_bool exists;
+    atomic_bool must_stop;
+
+    /* Asking is: add to `jobs`, then draw a ticket. `requested` is also what the helper
+     * sleeps on. All tickets up to `completed` are done. */
+    atomic_uint jobs;
+    _Atomic uint32_t requested;
+    _Atomic uint32_t completed;
+
+    /* One more than the pulse's beat when the disk was last found stalled. */
+    _Atomic uint64_t stalled_at;
+};
+
+/* Returns 0 or an errno value. */
+int pak_helper_start(struct pak_output *output);
+
+/* False if it does not end, because the disk has stalled. */
+bool pak_helper_stop(struct pak_output *output);
+
+/* These three are async-signal-safe. */
+uint32_t pak_helper_ask(struct pak_helper *helper, unsigned jobs);
+
+static inline bool pak_helper_has_done(struct pak_helper *helper, uint32_t ticket)
+{
+    return (int32_t)(atomic_load(&helper->completed) - ticket) >= 0;
+}
+
+/* Waits until is_ready(subject), unless the disk stalls, or has stalled and not recovered. */
+bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_output *, void *),
+                      void *subject);
+
+/* Asks, and waits as above. */
+bool pak_helper_perform(struct pak_output *output, unsigned jobs);
+
+#endif

@@ -1,0 +1,83 @@
+#include "output/rescue.h"
+
+#include <unistd.h>
+
+#define PATIENCE (2 * PAK_SECOND)
+
+/* The model's handler may take a while to end the process, while other threads record.
+ * It may also jump away and never tell us that the model lives. */
+#define STATE_HOLD (10 * PAK_SECOND)
+
+static void save_through_helper(struct pak_output *output, bool is_last)
+{
+    struct pak_pulse *const pulse = &output->writer.trace.pulse;
+    pak_ns_t const deadline = pak_ns_monotonic() + PATIENCE;
+    uint32_t const ticket =
+        pak_helper_ask(&output->helper, PAK_JOB_SIGNAL | (is_last ? PAK_JOB_KEEP_LOCK : 0));
+    if (pak_lock_is_mine(&output->lock)) /* the helper gets its turn when we have returned */
+        return;
+    for (;;) {
+        uint32_t const beat = atomic_load(&pulse->beats);
+        pak_ns_t const left = deadline - pak_ns_monotonic();
+        if (pak_helper_has_done(&output->helper, ticket) || left <= 0)
+            return;
+        pak_pulse_await(pulse, beat, left);
+    }
+}
+
+/* If the lock is ours, the interrupted code is a flush, and will finish the job. */
+static void save_here(struct pak_output *output, bool is_last)
+{
+    if (pak_lock_is_mine(&output->lock) || !pak_lock_acquire(&output->lock, PATIENCE))
+        return;
+    pak_writer_begin(&output->writer);
+    pak_writer_flush_in_haste(&output->writer);
+    pak_writer_end(&output->writer);
+    if (!is_last)
+        pak_lock_release(&output->lock);
+}
+
+static void save(struct pak_output *output, bool is_last)
+{
+    if (output->helper.exists)
+        save_through_helper(output, is_last);
+    else
+        save_here(output, is_last);
+}
+
+void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *signal)
+{
+    struct pak_writer *const writer = &output->writer;
+    if (output->pid != getpid() || !pak_writer_is_active(writer))
+        return;
+
+    /* The first signal is the cause; an abort in the model's handler is only its effect. */
+    pak_ns_t const now = pak_clock_now_ns();
+    if (now >= atomic_exchange(&writer->signal.held_until, now + STATE_HOLD)) {
+        atomic_store(&writer->signal.source_before,
+                     atomic_exchange(&writer->signal.source, signal->source));
+        atomic_store(&writer->signal.name_before,
+                     atomic_exchange(&writer->signal.name, signal->name));
+    }
+    atomic_store(&writer->signal.progress, pak_recorder_progress(writer->plan->recorder));
+
+    bool const never_resumes = signal->is_fatal || signal->is_fault;
+    if (never_resumes && pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
+        return;
+    save(output, signal->is_fatal);
+}
+
+void pak_rescue_carry_on(struct pak_output *output, struct pak_caught_signal const *signal)
+{
+    struct pak_writer *const writer = &output->writer;
+    if (output->pid != getpid())
+        return;
+    atomic_store(&writer->signal.held_until, 0);
+    if (!signal->is_fault)
+        return;
+    /* A fault that the model mends, as a garbage collector does, must not pass for a crash. */
+    atomic_store(&writer->signal.name, atomic_load(&writer->signal.name_before));
+    atomic_store(&writer->signal.source, atomic_load(&writer->signal.source_before));
+    atomic_store(&writer->signal.progress, UINT64_MAX);
+    save(output, false);
+}

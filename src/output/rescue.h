@@ -1,0 +1,20 @@
+/* What an output does inside a signal handler. All of it is async-signal-safe. */
+#ifndef PAK_OUTPUT_RESCUE_H
+#define PAK_OUTPUT_RESCUE_H
+
+#include "output/mode.h"
+
+struct pak_caught_signal {
+    char const *name;
+    enum pak_signal_source source;
+    bool is_fault; /* of the interrupted instruction */
+    bool is_fatal; /* for certain, as nothing else handles it */
+};
+
+/* Saves the open events and the rings. Waits for other threads for a bounded time. */
+void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *signal);
+
+/* The model's own handler has dealt with the signal, and the model lives on. */
+void pak_rescue_carry_on(struct pak_output *output, struct pak_caught_signal const *signal);
+
+#endif
