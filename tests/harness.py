@@ -29,7 +29,7 @@ BUILD_DIR = Path(os.environ.get("PAK_BUILD_DIR", ".")).resolve()
 MPIEXEC = shlex.split(os.environ.get("MPIEXEC") or "mpiexec")
 MPICC = shlex.split(os.environ.get("MPICC") or "mpicc")
 
-MODES = ["at_finalize", "instant"]
+MODES = ["at_finalize", "instant", "live"]
 # Those that write every row, whatever the ring's capacity.
 STREAMING_MODES = [mode for mode in MODES if mode != "at_finalize"]
 TIMEOUT = 60
@@ -70,6 +70,11 @@ def program(name):
 def scenario(name, *words):
     """The command for a scenario of a test program: see tests/mpi/scenario.h."""
     return [program(name), *words]
+
+
+def stalling_disk():
+    """The variables under which writes stall while the file `stall` exists: see stall.c."""
+    return {"LD_PRELOAD": str(program(".libs/stall.so"))}
 
 
 def settings(**values):
@@ -220,10 +225,12 @@ class Launcher:
         `command` is an argument list, or a list of App for an MPMD launch. Without `ranks` an
         argument list runs with no launcher. `prefix` is a command that wraps the whole launch.
         """
+        if ranks is not None and not isinstance(command[0], App):
+            command = [App(command, ranks)]
         if isinstance(command[0], App):
             command = self._mpiexec(command)
-        elif ranks is not None:
-            command = self._mpiexec([App(command, ranks)])
+            # In a sanitized build, MPI's own leaks cannot be told from ours.
+            env = {"LSAN_OPTIONS": "detect_leaks=0", **(env or {})}
         inherited = {name: value for name, value in os.environ.items()
                      if not name.startswith(FOREIGN_PREFIXES)}
         job = Job([*prefix, *command], {**MPI_DEFAULTS, **inherited, **(env or {})}, self.cwd)

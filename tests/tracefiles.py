@@ -3,8 +3,10 @@
 Whatever the format does not allow is an AssertionError, so each test also checks the format.
 """
 
+import contextlib
 import json
 import re
+import time
 from decimal import Decimal
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,7 +15,7 @@ from urllib.parse import unquote
 COLUMNS = ("rank,thread,id,component,type,name,grid,put_idx,datetime,action,depth,"
            "tstart,tend,duration").split(",")
 HEADER_KEYS = set("format_version run_id rank size world_rank world_size component component_rank "
-                  "component_size host pid mode stride origin clock clock_offset "
+                  "component_size host pid mode stride interval origin clock clock_offset "
                   "clock_uncertainty".split())
 TEXT_COLUMNS = ("component", "name", "grid", "datetime")
 
@@ -68,9 +70,9 @@ class CsvFile:
     rows      objects with an attribute per column: int, str, Decimal (times) or None (empty)
     """
 
-    def __init__(self, path):
+    def __init__(self, path, data=None):
         self.path = Path(path)
-        self.data = self.path.read_bytes()
+        self.data = self.path.read_bytes() if data is None else data
         self.columns = None
         self.rows = []
         self._body_start = None
@@ -234,6 +236,14 @@ class RunDir:
 
     def open_file(self, rank=0):
         return OpenFile(self._only(f"open_*_{rank:06d}.csv"))
+
+    def running_open_file(self, rank=0):
+        """The open file of a rank that may be rewriting it: a read that raced is repeated."""
+        for _ in range(50):
+            with contextlib.suppress(AssertionError):
+                return self.open_file(rank)
+            time.sleep(0.002)
+        return self.open_file(rank)
 
     def metadata(self):
         return read_json(self.path / "trace_metadata.json")

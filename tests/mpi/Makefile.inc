@@ -61,3 +61,26 @@ tests_mpi_timers_SOURCES = tests/mpi/timers.c
 tests_mpi_timers_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_mpi_timers_LDADD = $(SCENARIO_LIBS)
 tests_mpi_timers_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/limits
+tests_mpi_limits_SOURCES = tests/mpi/limits.c
+tests_mpi_limits_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_limits_LDADD = $(SCENARIO_LIBS)
+tests_mpi_limits_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/live
+tests_mpi_live_SOURCES = tests/mpi/live.c
+tests_mpi_live_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_live_LDADD = $(SCENARIO_LIBS)
+tests_mpi_live_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/signals
+tests_mpi_signals_SOURCES = tests/mpi/signals.c tests/mpi/faults.c tests/mpi/faults.h
+tests_mpi_signals_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_signals_LDADD = $(SCENARIO_LIBS)
+tests_mpi_signals_LDFLAGS = -no-install
+
+# Without -rpath, libtool would not make a shared object.
+check_LTLIBRARIES += tests/mpi/stall.la
+tests_mpi_stall_la_SOURCES = tests/mpi/stall.c
+tests_mpi_stall_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere

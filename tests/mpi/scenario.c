@@ -11,6 +11,7 @@ int world_size = 1;
 
 static char **arguments;
 static int arguments_given;
+static int uses_mpi;
 
 void check_equal(long value, long expected, char const *text, char const *file, int line)
 {
@@ -37,8 +38,16 @@ int int_argument(int index)
     return (int)strtol(argument(index), NULL, 10);
 }
 
+/* LeakSanitizer asks this at exit. MPI's own leaks cannot be told from ours. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+    return uses_mpi;
+}
+
 void init_mpi(void)
 {
+    uses_mpi = 1;
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
@@ -50,6 +59,19 @@ char const *numbered(char const *prefix, int number)
     static _Thread_local char text[64];
     snprintf(text, sizeof text, "%s%d", prefix, number);
     return text;
+}
+
+struct pak *new_local_pak(void)
+{
+    struct pak *pak = pak_new(MPI_COMM_NULL, 0);
+    CHECK(pak);
+    return pak;
+}
+
+int start_get(struct pak *pak, char const *field)
+{
+    return pak_trace_start_ex(pak, field, NULL, "grid", PAK_EVENT_TYPE_GET, -1, "2000-01-01",
+                              PAK_ACTION_COUPLING, PAK_TRACE_LEVEL_COARSE);
 }
 
 int start_region(struct pak *pak, char const *name)
@@ -99,6 +121,19 @@ void sleep_ms(int milliseconds)
     struct timespec rest = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
     while (nanosleep(&rest, &rest) != 0)
         CHECK_EQUAL(errno, EINTR);
+}
+
+long status_kib(char const *key)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    CHECK(status);
+    long kib = -1;
+    for (char line[256]; fgets(line, sizeof line, status);)
+        if (strncmp(line, key, strlen(key)) == 0)
+            kib = strtol(line + strlen(key) + 1, NULL, 10);
+    fclose(status);
+    CHECK(kib >= 0);
+    return kib;
 }
 
 void pause_for_test(void)

@@ -46,6 +46,10 @@ void init_mpi(void);
 /* "<prefix><number>", valid until the calling thread's next call. */
 char const *numbered(char const *prefix, int number);
 
+/* A one-process pak, which needs no MPI. */
+struct pak *new_local_pak(void);
+
+int start_get(struct pak *pak, char const *field);
 int start_region(struct pak *pak, char const *name);
 void trace_region(struct pak *pak, char const *name);
 void trace_regions(struct pak *pak, char const *name, int count);
@@ -54,6 +58,9 @@ int start_timer(struct pak *pak, char const *name);
 void time_calls(struct pak *pak, char const *name, int calls);
 
 void sleep_ms(int milliseconds);
+
+/* A figure from /proc/self/status, such as "VmData". */
+long status_kib(char const *key);
 
 /* Prints "paused" and waits until the test creates the file "resume". */
 void pause_for_test(void);

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import scenario, succeeds, tracing
+from harness import scenario, settings, succeeds, tracing
 
 DECIMAL_COMMA = re.compile(r"\d,\d")
 
@@ -77,13 +77,16 @@ def test_tracing_off_creates_no_file_thread_or_handler(launcher):
     assert list(launcher.cwd.iterdir()) == []
 
 
-@pytest.mark.parametrize("mode, calls_per_event", [(None, 0), ("at_finalize", 0), ("instant", 3)])
+@pytest.mark.parametrize("mode, calls_per_event", [
+    (None, 0), ("at_finalize", 0), ("instant", 3), ("live", 0)])
 def test_system_calls_per_event(launcher, mode, calls_per_event):
     if not succeeds("strace", "true"):
         pytest.skip("strace is missing or not allowed here")
     rounds = 5000 if calls_per_event == 0 else 500
+    # A live ring must have room to spare. strace follows the recording thread only.
+    roomy = settings(capacity=8 * rounds) if mode == "live" else {}
     launcher.run(["strace", "-o", "calls", *scenario("host", "between_markers", rounds)],
-                 env=environment(mode))
+                 env={**environment(mode), **roomy})
     _, between, _ = (launcher.cwd / "calls").read_text().split('"marker"')
     # Reading the clock is a system call only where the kernel offers no vDSO for it.
     calls = [line for line in between.splitlines()[1:-1] if not line.startswith("clock_gettime")]

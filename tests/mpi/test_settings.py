@@ -10,7 +10,7 @@ QUERIES = scenario("events", "queries")
 OFF = {"trace": 0, "setup": 0, "levels": [0, 0, 0], "config": "NULL"}
 DEFAULTS = {"trace": True, "level": "coarse", "setup": True, "capacity": 4096, "stride": 1,
             "flush_time": False, "config": False, "write_mode": "at_finalize", "verbose": False,
-            "max_bytes": 256 << 20}
+            "max_bytes": 256 << 20, "interval": 1, "signals": True}
 SETUP_TYPES = ["INIT", "DEF_COMP", "SYNC_DEF", "ENDDEF", "FINALIZE"]
 EXCHANGE_TYPES = ["GET", "AGET", "PUT", "UPDATE", "WAIT"]
 
@@ -47,6 +47,8 @@ def test_empty_means_unset(launcher):
     ("write_mode", "INSTANT ", "instant"),
     ("capacity", " 1 ", 1), ("capacity", "010", 10), ("capacity", 1 << 26, 1 << 26),
     ("stride", "12", 12),
+    ("write_mode", "Live", "live"), ("signals", "off", False),
+    ("interval", "0.01", 0.01), ("interval", " 2.5 ", 2.5), ("interval", "60", 60),
     ("max_bytes", "5000", 5000), ("max_bytes", "3m", 3 << 20), ("max_bytes", "8G", 8 << 30),
 ])
 def test_accepted_values(launcher, name, text, value):
@@ -57,7 +59,9 @@ def test_accepted_values(launcher, name, text, value):
 
 @pytest.mark.parametrize("name, text, accepted", [
     ("level", "finest", "medium"), ("level", "4", "medium"),
-    ("setup", "2", "off"),
+    ("setup", "2", "off"), ("signals", "all", "off"),
+    ("interval", "0", "0.01"), ("interval", "0.009", "0.01"), ("interval", "-1", "0.01"),
+    ("interval", "nan", "0.01"), ("interval", "0,5", "0.01"), ("interval", "9" * 30, "0.01"),
     ("write_mode", "always", "instant"),
     ("capacity", "0", "1"), ("capacity", (1 << 26) + 1, "67108864"), ("capacity", "12x", "1"),
     ("stride", "0", "1"), ("stride", "-2", "1"), ("stride", "9" * 30, "1"),
