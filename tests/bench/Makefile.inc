@@ -18,6 +18,7 @@ tests_bench_calls_SOURCES = $(bench_harness) \
 	tests/bench/case_timers.c \
 	tests/bench/case_events.c \
 	tests/bench/case_instant.c \
+	tests/bench/case_live.c \
 	tests/bench/case_flush.c \
 	tests/bench/case_memory.c \
 	tests/bench/peer_otf2.c tests/bench/peer_gptl.c tests/bench/peer_caliper.c
