@@ -1,0 +1,23 @@
+/* Memory for the readers and the tool, never for the library: these calls do not fail.
+ * Without memory they say so on stderr and end the program with status 2. */
+#ifndef PAK_FORMAT_READ_MEMORY_H
+#define PAK_FORMAT_READ_MEMORY_H
+
+#include "base/compiler.h"
+
+_Noreturn void pak_out_of_memory(void);
+
+/* Zeroed, and never NULL. All of these are released with free. */
+void *pak_allocate(size_t count, size_t size);
+void *pak_reallocate(void *memory, size_t count, size_t size);
+char *pak_format(char const *format, ...) PAK_PRINTF(1, 2);
+
+/* Makes room for item number `count` in an array that only this call has allocated,
+ * and zeroes that item. */
+void *pak_grow(void *items, size_t count, size_t size);
+
+/* Adds a zeroed item to such an array and gives its address. */
+#define PAK_APPEND(items, count)                                                                   \
+    ((items) = pak_grow((items), (count), sizeof *(items)), &(items)[(count)++])
+
+#endif

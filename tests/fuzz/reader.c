@@ -1,0 +1,69 @@
+/* libFuzzer's input becomes a rank's trace and its open file, which are read in every way. */
+#include "format/read_memory.h"
+#include "format/row.h"
+#include "run/census.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size);
+
+static void check_row(struct pak_row const *row)
+{
+    assert(row->type >= 0 && row->type < PAK_EVENT_TYPE_COUNT);
+    assert(row->rank >= 0 && row->thread >= 0 && row->id >= 0 && row->depth >= 0);
+    assert(row->tstart != PAK_NO_TIME && row->duration >= 0);
+    assert(strlen(row->name.text) == row->name.length);
+    assert(strlen(row->datetime.text) == row->datetime.length);
+}
+
+static uint64_t digest_rows(struct pak_run *run, bool quickly)
+{
+    uint64_t digest = 0;
+    struct pak_reader reader;
+    if (pak_reader_open(&reader, run->directory, run->files->trace,
+                        pak_run_read_options(run, PAK_READ_TIMERS | PAK_READ_CLOCKS))) {
+        reader.quick &= quickly;
+        for (struct pak_row row; pak_reader_next(&reader, &row);) {
+            check_row(&row);
+            pak_row_keep(&row, &run->pool);
+            for (size_t i = 0; i < sizeof row; i++)
+                digest = 31 * digest + ((unsigned char const *)&row)[i];
+        }
+    }
+    pak_reader_close(&reader);
+    return digest;
+}
+
+static void take_census(struct pak_run *run)
+{
+    struct pak_snapshots snapshots;
+    if (!pak_snapshots_take(&snapshots, run, PAK_READ_TAIL))
+        return;
+    struct pak_census census = pak_census_take(run, &snapshots);
+    for (size_t i = 0; i < census.count; i++)
+        assert(census.components[i].missing >= 0 && census.components[i].left_out >= 0);
+    pak_census_free(&census);
+    pak_snapshots_free(&snapshots);
+}
+
+int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size)
+{
+    int const fd = memfd_create("input", 0);
+    if (fd < 0 || write(fd, data, size) != (ssize_t)size)
+        abort();
+    struct pak_run *const run = pak_allocate(1, sizeof *run);
+    run->path = pak_format("fuzz");
+    run->directory = fd; /* never searched, since the names are absolute */
+    PAK_APPEND(run->parts, run->part_count)->number = 1;
+    *PAK_APPEND(run->files, run->file_count) = (struct pak_rank_files){
+        .trace = pak_format("/proc/self/fd/%d", fd), .open = pak_format("/proc/self/fd/%d", fd)};
+
+    if (digest_rows(run, true) != digest_rows(run, false))
+        abort();
+    take_census(run);
+    pak_run_close(run);
+    return 0;
+}

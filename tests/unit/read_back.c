@@ -1,0 +1,254 @@
+/* Whatever the library's writers write, the reader gives back. Each seed makes one file. */
+#include "unit.h"
+
+#include "format/escape.h"
+#include "format/read_file.h"
+#include "format/row.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SEEDS = 150, MAX_ROWS = 400, NAMES = 12 };
+
+struct sample {
+    uint64_t random;
+    struct pak_names names;
+    struct pak_name const *name[NAMES];
+    struct pak_event events[MAX_ROWS];
+    long row_end[MAX_ROWS];
+    long header_end;
+    size_t count;
+    char path[64];
+    struct pak_pool pool;
+    int problems[PAK_REFUSAL + 1];
+};
+
+static uint64_t below(struct sample *sample, uint64_t limit)
+{
+    sample->random = sample->random * UINT64_C(6364136223846793005) + 1442695040888963407;
+    return (sample->random >> 11) % limit;
+}
+
+static void random_text(struct sample *sample, char *text, size_t limit)
+{
+    static char const *const pieces[] = {
+        "sst",
+        "a",
+        ",",
+        "\"",
+        "\n",
+        "\r",
+        "\r\n",
+        "#",
+        " ",
+        "'",
+        "=",
+        "-",
+        "%41",
+        "\xC3\xA9",
+        "\xFF",
+        "\t",
+        "\x1b",
+        ";",
+        ":",
+        "@",
+        "\",\"",
+        "\n# state=signal\n",
+        "\n0,0,0,c,GET,fake,,,,,0,1.000000000,2.000000000,1.000000000\n"};
+    size_t const choices = below(sample, 2) ? 2 : PAK_COUNT_OF(pieces);
+    size_t const length = below(sample, below(sample, 10) || limit < 30 ? 30 : limit);
+    text[0] = '\0';
+    for (size_t used = 0; used < length;) {
+        char const *const piece = pieces[below(sample, choices)];
+        if (used + strlen(piece) > limit)
+            break;
+        used = (size_t)(stpcpy(text + used, piece) - text);
+    }
+}
+
+static struct pak_event random_event(struct sample *sample, uint64_t id)
+{
+    struct pak_event event = {.core = {.id = id, .flags = PAK_EVENT_IN_NS | PAK_EVENT_HAS_DATE}};
+    event.core.start = below(sample, UINT64_C(1) << below(sample, 53));
+    event.core.end = event.core.start + below(sample, UINT64_C(1) << below(sample, 53));
+    event.core.name = sample->name[below(sample, NAMES)];
+    event.core.component = sample->name[below(sample, 2)];
+    event.core.grid = sample->name[below(sample, 3)];
+    event.core.put_idx = (int32_t)below(sample, 2000) - 1000;
+    event.core.action = (int32_t)below(sample, 10) - 1;
+    event.core.thread = (uint32_t)below(sample, 100);
+    event.core.depth = (uint16_t)below(sample, 4096);
+    event.core.type = (uint8_t)below(sample, PAK_EVENT_TYPE_COUNT);
+    random_text(sample, event.date.copied.text, PAK_DATE_BYTES - 1);
+    event.date.copied.length = (uint8_t)strlen(event.date.copied.text);
+    return event;
+}
+
+static char line[PAK_LINE_BYTES];
+static pak_ns_t const origin = 1000; /* so that some times are negative */
+
+static long put(FILE *file, char const *end)
+{
+    ck_assert_uint_eq(fwrite(line, (size_t)(end - line), 1, file), 1);
+    return ftell(file);
+}
+
+static void write_file(struct sample *sample, FILE *file)
+{
+    struct pak_header const header = {.run_id = sample->name[2]->text,
+                                      .place = {7, 8, 9, 10},
+                                      .component = {sample->name[3], -1, -1},
+                                      .host = "h",
+                                      .mode = "live",
+                                      .clock = "tsc",
+                                      .wall_origin = INT64_C(1798202532123456789)};
+    struct pak_row_context const context = {7, sample->name[3], origin};
+    sample->header_end = put(file, pak_put_header(line, &header));
+    for (size_t i = 0; i < sample->count; i++) {
+        sample->events[i] = random_event(sample, i);
+        sample->row_end[i] = put(file, pak_put_finished_row(line, &context, &sample->events[i]));
+    }
+    put(file, pak_put_status(line, &(struct pak_status){.state = PAK_STATE_EXITED, .dropped = 5}));
+    for (uint64_t i = 0; i < NAMES; i++) {
+        struct pak_timer_totals const timer = {.calls = i, .name = sample->name[i]};
+        put(file, pak_put_timer_totals(line, i, &timer));
+    }
+}
+
+static struct sample *make_sample(uint64_t seed)
+{
+    static char text[PAK_MAX_NAME_BYTES + 1];
+    struct sample *const sample = calloc(1, sizeof *sample);
+    ck_assert_ptr_nonnull(sample);
+    sample->random = seed;
+    ck_assert_int_eq(pak_names_init(&sample->names, pak_put_cell), 0);
+    for (size_t i = 0; i < NAMES; i++) {
+        random_text(sample, text, PAK_MAX_NAME_BYTES);
+        ck_assert_int_eq(pak_names_intern(&sample->names, text, &sample->name[i]), 0);
+    }
+    sample->count = below(sample, MAX_ROWS);
+    (void)snprintf(sample->path, sizeof sample->path, "read_back-%d.csv", (int)getpid());
+    FILE *const file = fopen(sample->path, "w");
+    ck_assert_ptr_nonnull(file);
+    write_file(sample, file);
+    ck_assert_int_eq(fclose(file), 0);
+    return sample;
+}
+
+static void free_sample(struct sample *sample)
+{
+    unlink(sample->path);
+    pak_pool_free(&sample->pool);
+    pak_names_destroy(&sample->names);
+    free(sample);
+}
+
+static void count_problem(void *sample, struct pak_read_problem const *problem)
+{
+    ((struct sample *)sample)->problems[problem->severity]++;
+}
+
+static bool is_same(char const *read, char const *written)
+{
+    *pak_put_utf8(line, written, strlen(written)) = '\0';
+    return strcmp(read, line) == 0;
+}
+
+static bool is_same_cell(struct pak_text read, char const *written)
+{
+    return is_same(read.text, written) && read.length == strlen(line);
+}
+
+static bool is_row_of(struct sample const *sample, struct pak_row const *row,
+                      struct pak_event const *event)
+{
+    struct pak_event_core const *const core = &event->core;
+    struct pak_name const *const owner =
+        core->component->length ? core->component : sample->name[3];
+    return row->rank == 7 && row->thread == core->thread && row->id == (int64_t)core->id &&
+           row->type == core->type && row->depth == core->depth && row->action == core->action &&
+           row->put_idx == (core->put_idx < 0 ? PAK_NO_NUMBER : core->put_idx) &&
+           row->tstart == (pak_ns_t)core->start - origin &&
+           row->tend == (pak_ns_t)core->end - origin && row->duration == row->tend - row->tstart &&
+           is_same_cell(row->name, core->name->text) && is_same_cell(row->grid, core->grid->text) &&
+           is_same_cell(row->component, owner->text) &&
+           is_same_cell(row->datetime, event->date.copied.text);
+}
+
+/* The rows read must be the last of the first `count`: at least `wanted`, or all with 0. */
+static void check_rows(struct sample *sample, struct pak_reader *reader, size_t count,
+                       size_t wanted)
+{
+    struct pak_read_options const options = {&sample->pool, PAK_READ_TIMERS, count_problem, sample};
+    ck_assert(pak_reader_open(reader, AT_FDCWD, sample->path, options));
+    if (wanted)
+        pak_reader_skip_to_last(reader, wanted);
+    size_t read = 0;
+    size_t next = 0;
+    for (struct pak_row row; pak_reader_next(reader, &row); read++, next++) {
+        next = read == 0 ? (size_t)row.id : next;
+        if (next >= count || !is_row_of(sample, &row, &sample->events[next]))
+            ck_abort_msg("row %zu of %zu differs", next, count);
+    }
+    ck_assert_uint_eq(next, count);
+    ck_assert_uint_ge(read, wanted && wanted < count ? wanted : count);
+    ck_assert_int_eq(sample->problems[PAK_DAMAGE] + sample->problems[PAK_REFUSAL], 0);
+}
+
+static void check_comments(struct sample const *sample, struct pak_comments const *comments)
+{
+    ck_assert(is_same(comments->header.run_id, sample->name[2]->text));
+    ck_assert(is_same(comments->header.component, sample->name[3]->text));
+    ck_assert_int_eq(comments->header.world_rank, 9);
+    ck_assert_int_eq(comments->header.component_rank, PAK_NO_NUMBER);
+    ck_assert_int_eq(comments->header.origin, INT64_C(1798202532123456789));
+    ck_assert_int_eq(comments->status.state, PAK_STATE_EXITED);
+    ck_assert_int_eq(comments->status.dropped, 5);
+    ck_assert_uint_eq(comments->totals.timer_count, NAMES);
+    for (size_t i = 0; i < NAMES; i++) {
+        ck_assert(is_same(comments->totals.timers[i].name, sample->name[i]->text));
+        ck_assert_int_eq(comments->totals.timers[i].calls, (int64_t)i);
+    }
+}
+
+START_TEST(whole_files_and_their_tails_read_back)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct sample *const sample = make_sample(seed);
+        for (size_t wanted = 0; wanted <= 8; wanted += 4) {
+            struct pak_reader reader;
+            check_rows(sample, &reader, sample->count, wanted);
+            check_comments(sample, &reader.comments);
+            ck_assert(!reader.rewritten && sample->problems[PAK_NOTE] == 0);
+            pak_reader_close(&reader);
+        }
+        free_sample(sample);
+    }
+}
+END_TEST
+
+START_TEST(a_cut_anywhere_loses_only_the_row_that_it_hits)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct sample *const sample = make_sample(seed);
+        for (size_t count = sample->count; count-- > 0; count -= below(sample, count / 2 + 1)) {
+            long const begin = count ? sample->row_end[count - 1] : sample->header_end;
+            /* A row that lacks only its line end, or zeros before it, may count as whole. */
+            long const kept = (long)below(sample, (uint64_t)(sample->row_end[count] - begin - 12));
+            ck_assert_int_eq(truncate(sample->path, begin + kept), 0);
+            for (size_t wanted = 0; wanted <= 4; wanted += 4) {
+                struct pak_reader reader;
+                check_rows(sample, &reader, count, wanted);
+                ck_assert_int_eq(reader.torn, kept > 0);
+                ck_assert_int_eq(reader.comments.status.state, PAK_NO_NUMBER);
+                pak_reader_close(&reader);
+            }
+        }
+        free_sample(sample);
+    }
+}
+END_TEST
+
+UNIT_MAIN("read_back", whole_files_and_their_tails_read_back,
+          a_cut_anywhere_loses_only_the_row_that_it_hits)

@@ -1,0 +1,53 @@
+# The tool links no MPI, and the library none of the readers.
+TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tools/pak -DPAK_WITHOUT_MPI $(CJSON_CFLAGS)
+
+READER_FILES = \
+	src/format/read_buffer.c \
+	src/format/read_checksums.c \
+	src/format/read_columns.h \
+	src/format/read_comments.c \
+	src/format/read_comments.h \
+	src/format/read_csv.c \
+	src/format/read_csv.h \
+	src/format/read_file.c \
+	src/format/read_file.h \
+	src/format/read_memory.c \
+	src/format/read_memory.h \
+	src/format/read_row.c \
+	src/format/read_row.h \
+	src/format/read_tail.c \
+	src/format/read_text.c \
+	src/format/read_text.h \
+	src/format/read_value.c \
+	src/format/read_value.h
+
+FRAME_FILES = \
+	tools/pak/cli/cli.h \
+	tools/pak/cli/message.c \
+	tools/pak/cli/options.c \
+	tools/pak/cli/print.c \
+	tools/pak/cli/print.h \
+	tools/pak/run/census.c \
+	tools/pak/run/census.h \
+	tools/pak/run/find.c \
+	tools/pak/run/listing.c \
+	tools/pak/run/listing.h \
+	tools/pak/run/metadata.c \
+	tools/pak/run/metadata.h \
+	tools/pak/run/run.c \
+	tools/pak/run/run.h \
+	tools/pak/run/snapshot.c \
+	tools/pak/run/snapshot.h
+
+noinst_LTLIBRARIES += tools/pak/libreader.la
+tools_pak_libreader_la_CPPFLAGS = $(TOOL_CPPFLAGS)
+tools_pak_libreader_la_SOURCES = $(READER_FILES) $(FRAME_FILES)
+tools_pak_libreader_la_LIBADD = src/libcore.la $(CJSON_LIBS)
+
+# Each command's fragment adds to the sources.
+bin_PROGRAMS += tools/pak/pak
+tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS)
+tools_pak_pak_SOURCES = tools/pak/main.c
+tools_pak_pak_LDADD = tools/pak/libreader.la
+
+include tools/pak/hang/Makefile.inc

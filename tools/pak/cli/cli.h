@@ -1,0 +1,41 @@
+/* What all commands share: exit statuses, messages and options. */
+#ifndef PAK_CLI_CLI_H
+#define PAK_CLI_CLI_H
+
+#include "base/compiler.h"
+#include "base/nanoseconds.h"
+
+#include <stdbool.h>
+
+enum { PAK_EXIT_FINE = 0, PAK_EXIT_FINDING = 1, PAK_EXIT_ERROR = 2 };
+
+/* "pak: ...\n" on stderr, made safe for a terminal. */
+void pak_message(char const *format, ...) PAK_PRINTF(1, 2);
+
+/* The same with a pointer to the command's help. Returns PAK_EXIT_ERROR. */
+int pak_usage_error(char const *command, char const *format, ...) PAK_PRINTF(2, 3);
+
+/* Set exactly one of `flag`, `seconds` and `text`. */
+struct pak_option {
+    char const *name;     /* without the dashes */
+    char const *argument; /* its name in the help, such as "SECONDS"; NULL for a flag */
+    char const *help;     /* may have several lines */
+    bool *flag;
+    pak_ns_t *seconds; /* not negative */
+    char const **text;
+};
+
+struct pak_usage {
+    char const *command;
+    char const *description; /* above the options; ends in a line break */
+    char const *epilogue;    /* below them; may be NULL */
+    struct pak_option const *options;
+    size_t option_count;
+};
+
+/* Reads "COMMAND [options] [PATH]", where argv[0] is the command. `*path` is NULL if not
+ * given. Returns false if the command is to end with `*status`: after --help or an error. */
+bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
+                         int *status);
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef PAK_RUN_METADATA_H
+#define PAK_RUN_METADATA_H
+
+#include "run/run.h"
+
+/* The parsed file, or NULL with errno set: to EILSEQ if it is no JSON object. */
+struct cJSON *pak_metadata_load(int directory, char const *path);
+
+/* Fills in all but the part's number, and the run's id if it has none yet. */
+void pak_metadata_read(struct pak_run *run, struct pak_part *part);
+
+#endif
