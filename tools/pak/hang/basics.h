@@ -1,0 +1,44 @@
+/* Small things that all parts of `pak hang` use. */
+#ifndef PAK_HANG_BASICS_H
+#define PAK_HANG_BASICS_H
+
+#include "format/read_memory.h"
+#include "format/read_row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HANG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int64_t hang_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t hang_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* A time or count from a file: 0 if absent, and too small to overflow when a few are added
+ * up or one is multiplied by ten. */
+static inline int64_t hang_bounded(int64_t value)
+{
+    return hang_max(0, hang_min(value, INT64_MAX / 64));
+}
+
+/* For pooled texts, which are mostly the same pointer. */
+static inline int hang_order_texts(char const *a, char const *b)
+{
+    return a == b ? 0 : strcmp(a, b);
+}
+
+/* qsort must not be given the NULL of an empty array. */
+static inline void hang_sort(void *items, size_t count, size_t size,
+                             int (*order)(void const *, void const *))
+{
+    if (count > 1)
+        qsort(items, count, size, order);
+}
+
+#endif

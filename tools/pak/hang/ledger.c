@@ -1,0 +1,202 @@
+#include "hang/ledger.h"
+
+#include <pak.h>
+
+struct names {
+    char const **items;
+    size_t count;
+};
+
+static int order_names(void const *a, void const *b)
+{
+    return hang_order_texts(*(char const *const *)a, *(char const *const *)b);
+}
+
+static int order_couplings(void const *left, void const *right)
+{
+    struct pak_read_coupling const *const a = left;
+    struct pak_read_coupling const *const b = right;
+    int order = hang_order_texts(a->source_component, b->source_component);
+    order = order ? order : hang_order_texts(a->source_field, b->source_field);
+    order = order ? order : hang_order_texts(a->target_component, b->target_component);
+    order = order ? order : hang_order_texts(a->target_field, b->target_field);
+    return order ? order : HANG_ORDER(a->put_idx, b->put_idx);
+}
+
+static int order_directions(struct hang_port const *a, struct hang_port const *b)
+{
+    int const order = hang_order_texts(a->field, b->field);
+    return order ? order : HANG_ORDER(a->puts, b->puts);
+}
+
+static int order_ports(struct hang_port const *a, struct hang_port const *b)
+{
+    int order = order_directions(a, b);
+    order = order ? order : hang_order_texts(a->component, b->component);
+    order = order ? order : hang_order_texts(a->grid, b->grid);
+    return order ? order : HANG_ORDER(a->put_idx, b->put_idx);
+}
+
+static int order_by_rank(void const *left, void const *right)
+{
+    struct hang_tally const *const a = left;
+    struct hang_tally const *const b = right;
+    int const order = order_ports(&a->port, &b->port);
+    return order ? order : HANG_ORDER(a->rank, b->rank);
+}
+
+static int order_by_transfers(void const *left, void const *right)
+{
+    struct hang_tally const *const a = left;
+    struct hang_tally const *const b = right;
+    int const order = HANG_ORDER(a->transfers, b->transfers);
+    return order ? order : HANG_ORDER(a->rank, b->rank);
+}
+
+/* Returns how many are left. */
+static size_t sort_without_repeats(void *items, size_t count, size_t size,
+                                   int (*order)(void const *, void const *))
+{
+    char *const bytes = items;
+    size_t kept = 0;
+    hang_sort(items, count, size, order);
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || order(bytes + (kept - 1) * size, bytes + i * size) != 0)
+            memmove(bytes + kept++ * size, bytes + i * size, size);
+    return kept;
+}
+
+static void gather_couplings(struct hang_ledger *ledger, struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->snapshots.count; i++) {
+        struct pak_read_totals const *const totals = &job->snapshots.ranks[i].comments.totals;
+        for (size_t k = 0; k < totals->coupling_count; k++)
+            *PAK_APPEND(ledger->couplings, ledger->coupling_count) = totals->couplings[k];
+    }
+    ledger->coupling_count = sort_without_repeats(ledger->couplings, ledger->coupling_count,
+                                                  sizeof *ledger->couplings, order_couplings);
+}
+
+static struct names fields_of_interest(struct hang_ledger const *ledger,
+                                       struct hang_waits const *waits)
+{
+    struct names names = {
+        pak_allocate(waits->count + 2 * ledger->coupling_count, sizeof(char const *)), 0};
+    for (size_t i = 0; i < waits->count; i++)
+        if (waits->items[i].is_stuck)
+            names.items[names.count++] = waits->items[i].row->name.text;
+    for (size_t i = 0; i < ledger->coupling_count; i++) {
+        names.items[names.count++] = ledger->couplings[i].source_field;
+        names.items[names.count++] = ledger->couplings[i].target_field;
+    }
+    names.count = sort_without_repeats(names.items, names.count, sizeof *names.items, order_names);
+    return names;
+}
+
+static void add_tally(struct hang_ledger *ledger, struct names const *wanted, int64_t type,
+                      struct hang_tally tally)
+{
+    tally.port.puts = type == PAK_EVENT_TYPE_PUT;
+    if (!tally.port.puts || tally.port.put_idx > PAK_MAX_FIELD_TARGET)
+        tally.port.put_idx = PAK_NO_NUMBER;
+    if ((tally.port.puts || type == PAK_EVENT_TYPE_GET || type == PAK_EVENT_TYPE_AGET) &&
+        bsearch(&tally.port.field, wanted->items, wanted->count, sizeof(char const *), order_names))
+        *PAK_APPEND(ledger->tallies, ledger->tally_count) = tally;
+}
+
+static void add_tallies_of(struct hang_ledger *ledger, struct names const *wanted,
+                           struct hang_rank const *rank, size_t index,
+                           struct pak_snapshot const *pak)
+{
+    for (size_t i = 0; i < pak->comments.totals.field_count; i++) {
+        struct pak_read_field const *const field = &pak->comments.totals.fields[i];
+        struct hang_port const port = {field->name, false,
+                                       hang_component_of(rank, pak, field->component), field->grid,
+                                       field->put_idx};
+        add_tally(ledger, wanted, field->type,
+                  (struct hang_tally){port, index, hang_bounded(field->transfers), field->date, 0});
+    }
+    for (size_t i = 0; i < pak->open_count; i++) {
+        struct pak_row const *const row = &pak->open[i];
+        struct hang_port const port = {row->name.text, false,
+                                       hang_component_of(rank, pak, row->component.text),
+                                       row->grid.text, row->put_idx};
+        bool const counts = row->type != PAK_EVENT_TYPE_PUT && hang_row_moves_data(row);
+        add_tally(ledger, wanted, row->type,
+                  (struct hang_tally){port, index, counts, counts ? row->datetime.text : "", 0});
+    }
+}
+
+/* Adds up a rank's threads and paks. */
+static void merge_tallies(struct hang_ledger *ledger)
+{
+    hang_sort(ledger->tallies, ledger->tally_count, sizeof *ledger->tallies, order_by_rank);
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->tally_count; i++) {
+        struct hang_tally const tally = ledger->tallies[i];
+        if (kept == 0 || order_by_rank(&ledger->tallies[kept - 1], &tally) != 0) {
+            ledger->tallies[kept++] = tally;
+            continue;
+        }
+        struct hang_tally *const sum = &ledger->tallies[kept - 1];
+        sum->transfers = hang_bounded(sum->transfers + tally.transfers);
+        if (strcmp(tally.date, sum->date) > 0)
+            sum->date = tally.date;
+    }
+    ledger->tally_count = kept;
+}
+
+static void form_sides(struct hang_ledger *ledger)
+{
+    for (size_t begin = 0, end = 0; begin < ledger->tally_count; begin = end) {
+        struct hang_tally *const first = &ledger->tallies[begin];
+        while (end < ledger->tally_count && !order_ports(&first->port, &ledger->tallies[end].port))
+            end++;
+        hang_sort(first, end - begin, sizeof *first, order_by_transfers);
+        *PAK_APPEND(ledger->sides, ledger->side_count) =
+            (struct hang_side){first->port, first, end - begin, 0};
+    }
+}
+
+struct hang_ledger hang_ledger_new(struct hang_job const *job, struct hang_waits const *waits)
+{
+    struct hang_ledger ledger = {0};
+    gather_couplings(&ledger, job);
+    struct names const wanted = fields_of_interest(&ledger, waits);
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        if (rank->fate != HANG_UNKNOWN)
+            for (size_t pak = 0; pak < rank->pak_count; pak++)
+                add_tallies_of(&ledger, &wanted, rank, i, rank->paks[pak]);
+    }
+    free(wanted.items);
+    merge_tallies(&ledger);
+    form_sides(&ledger);
+    return ledger;
+}
+
+void hang_ledger_free(struct hang_ledger *ledger)
+{
+    free(ledger->couplings);
+    free(ledger->sides);
+    free(ledger->tallies);
+}
+
+struct hang_side *hang_ledger_sides(struct hang_ledger const *ledger, char const *field, bool puts,
+                                    size_t *count)
+{
+    struct hang_port const key = {.field = field, .puts = puts};
+    size_t begin = 0;
+    for (size_t end = ledger->side_count; begin < end;) {
+        size_t const middle = begin + (end - begin) / 2;
+        if (order_directions(&ledger->sides[middle].port, &key) < 0)
+            begin = middle + 1;
+        else
+            end = middle;
+    }
+    *count = 0;
+    while (begin + *count < ledger->side_count &&
+           order_directions(&ledger->sides[begin + *count].port, &key) == 0)
+        ++*count;
+    return *count ? &ledger->sides[begin] : NULL;
+}

@@ -1,0 +1,51 @@
+/* Who has put and got each field how often, and the couplings that the model declared. */
+#ifndef PAK_HANG_LEDGER_H
+#define PAK_HANG_LEDGER_H
+
+#include "hang/waits.h"
+
+/* One end of a coupling. */
+struct hang_port {
+    char const *field;
+    bool puts;
+    char const *component;
+    char const *grid;
+    int64_t put_idx;
+};
+
+struct hang_tally {
+    struct hang_port port;
+    size_t rank;
+    /* Puts once they have ended, but gets once they have begun: from then on neither
+     * holds up the other side. */
+    int64_t transfers;
+    char const *date;
+    size_t node; /* for the user: this rank and all before it in the side */
+};
+
+/* All ranks that use one port, fewest transfers first. */
+struct hang_side {
+    struct hang_port port;
+    struct hang_tally *tallies;
+    size_t count;
+    size_t linked; /* for the user: how many tallies have their node */
+};
+
+struct hang_ledger {
+    struct hang_tally *tallies;
+    size_t tally_count;
+    struct hang_side *sides; /* by field, direction and component */
+    size_t side_count;
+    struct pak_read_coupling *couplings; /* without repeats */
+    size_t coupling_count;
+};
+
+/* Covers the fields that stuck waits may concern, on the ranks whose files are kept up. */
+struct hang_ledger hang_ledger_new(struct hang_job const *job, struct hang_waits const *waits);
+void hang_ledger_free(struct hang_ledger *ledger);
+
+/* The sides that put, or get, a field. */
+struct hang_side *hang_ledger_sides(struct hang_ledger const *ledger, char const *field, bool puts,
+                                    size_t *count);
+
+#endif

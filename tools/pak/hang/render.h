@@ -1,0 +1,25 @@
+/* A diagnosis, for people and for programs. */
+#ifndef PAK_HANG_RENDER_H
+#define PAK_HANG_RENDER_H
+
+#include "hang/groups.h"
+
+#include <stdio.h>
+
+struct hang_answer {
+    struct hang_diagnosis diagnosis;
+    struct hang_groups groups;
+    char *reason;
+    char *notes;
+};
+
+enum hang_format { HANG_ONE_SCREEN, HANG_ALL_GROUPS, HANG_JSON };
+
+/* Diagnoses the job, prints the answer on stdout and the problems of the reading on stderr. */
+enum hang_verdict hang_report(struct hang_job const *job, struct hang_limits limits,
+                              enum hang_format format);
+
+void hang_render_text(FILE *out, struct hang_answer const *answer, bool in_full);
+void hang_render_json(FILE *out, struct hang_answer const *answer);
+
+#endif

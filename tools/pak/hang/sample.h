@@ -1,0 +1,13 @@
+/* Looks at a run for as long as it takes to tell whether it is running. */
+#ifndef PAK_HANG_SAMPLE_H
+#define PAK_HANG_SAMPLE_H
+
+#include "hang/job.h"
+
+/* One reading, with this host's view of the processes. False on run->refusal. */
+bool hang_sample_once(struct hang_job *job, struct pak_run *run);
+
+/* One reading of a dead job, more of one that may be running; then judges its liveness. */
+bool hang_sample(struct hang_job *job, struct pak_run *run);
+
+#endif

@@ -1,0 +1,207 @@
+#include "hang/story.h"
+
+#include "hang/activity.h"
+
+#include <inttypes.h>
+
+bool hang_waits_alike(struct hang_wait const *a, struct hang_wait const *b)
+{
+    return a->cause.kind == b->cause.kind && a->cause.node == b->cause.node &&
+           a->component == b->component && a->row->type == b->row->type &&
+           a->row->name.text == b->row->name.text && a->row->datetime.text == b->row->datetime.text;
+}
+
+struct hang_set hang_awaited_ranks(struct hang_diagnosis const *diagnosis,
+                                   struct hang_wait const *wait, bool const *within)
+{
+    size_t const rank_count = diagnosis->job->rank_count;
+    struct hang_search search = hang_search_new(&diagnosis->graph, within, rank_count);
+    hang_search_from(&search, wait->node);
+    struct hang_set set = {0};
+    for (size_t i = 0; i < rank_count; i++)
+        if (search.seen[i])
+            hang_set_add(&set, i);
+    hang_search_free(&search);
+    return set;
+}
+
+static void say_field(FILE *out, struct hang_wait const *wait)
+{
+    fputs(" it", out);
+    if (wait->cause.field == wait->row->name.text)
+        return;
+    fputs(", as `", out);
+    hang_say_name(out, wait->cause.field);
+    fputs("`,", out);
+}
+
+static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    char const *const verb = cause->peer_puts ? "put" : "got";
+    if (cause->done == 0) {
+        fprintf(out, " %s never %s it", hang_agree(peers, "has", "have"), verb);
+        if (cause->field != wait->row->name.text) {
+            fputs(" (as `", out);
+            hang_say_name(out, cause->field);
+            fputs("`)", out);
+        }
+    } else if (cause->date[0]) {
+        fprintf(out, " last %s", verb);
+        say_field(out, wait);
+        fputs(" for ", out);
+        hang_say_name(out, cause->date);
+    } else {
+        fprintf(out, " %s %s", hang_agree(peers, "has", "have"), verb);
+        say_field(out, wait);
+        fprintf(out, " only %" PRId64 " of %" PRId64 " times", cause->done, cause->needed);
+    }
+}
+
+static void tell_done(FILE *out, struct hang_wait const *wait)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    hang_say_name(out, cause->component);
+    fprintf(out, " has already %s", cause->peer_puts ? "put" : "asked for");
+    say_field(out, wait);
+    fprintf(out, " (%" PRId64 " %s", cause->done,
+            hang_agree((size_t)cause->done, "transfer", "transfers"));
+    if (cause->date[0]) {
+        fputs(", the last for ", out);
+        hang_say_name(out, cause->date);
+    }
+    fprintf(out, "; the wait is for number %" PRId64 ")", cause->needed);
+}
+
+static bool sees_all_ranks(struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate == HANG_UNKNOWN)
+            return false;
+    return job->missing == 0;
+}
+
+static void tell_no_peer(FILE *out, struct hang_job const *job, struct hang_cause const *cause)
+{
+    if (cause->component) {
+        fputs("no usable files show what ", out);
+        hang_say_name(out, cause->component);
+        fputs(" does", out);
+        return;
+    }
+    fprintf(out, "nobody%s has %s a field of that name",
+            sees_all_ranks(job) ? "" : " with usable files",
+            cause->peer_puts ? "put" : "asked for");
+}
+
+static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
+                       struct hang_wait const *wait, bool const *within)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    if (cause->kind == HANG_PEERS_ARE_DONE) {
+        tell_done(out, wait);
+    } else if (cause->kind == HANG_NO_PEER) {
+        tell_no_peer(out, diagnosis->job, cause);
+    } else {
+        struct hang_set const peers = hang_awaited_ranks(diagnosis, wait, within);
+        hang_say_ranks(out, diagnosis->job, peers);
+        if (cause->kind == HANG_PEERS_LAG)
+            tell_lag(out, wait, peers.count);
+        else
+            fprintf(out, " %s not reached that call", hang_agree(peers.count, "has", "have"));
+        free(peers.items);
+    }
+}
+
+void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
+                    bool const *within)
+{
+    struct hang_set waiters = {0};
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const other = &diagnosis->waits.items[i];
+        if (hang_waits_alike(wait, other) && (!within || within[other->node]))
+            hang_set_add(&waiters, other->rank);
+    }
+    hang_say_ranks(out, diagnosis->job, waiters);
+    fputs(hang_agree(waiters.count, " waits in ", " wait in "), out);
+    hang_say_event(out, wait->row);
+    fputs("; ", out);
+    tell_cause(out, diagnosis, wait, within);
+    free(waiters.items);
+}
+
+/* Of all its threads and paks, the event that began last; NULL if none is open. */
+static struct pak_row const *innermost(struct hang_rank const *rank)
+{
+    struct pak_row const *found = NULL;
+    for (size_t k = 0; k < rank->pak_count; k++)
+        for (size_t i = 0; i < rank->paks[k]->open_count; i++)
+            if (!found || rank->paks[k]->open[i].tstart >= found->tstart)
+                found = &rank->paks[k]->open[i];
+    return found;
+}
+
+bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b)
+{
+    struct pak_read_status const *const status = &a->main->comments.status;
+    struct pak_read_status const *const other = &b->main->comments.status;
+    bool const are_open = (a->fate == HANG_ACTIVE || a->fate == HANG_KILLED) &&
+                          (b->fate == HANG_ACTIVE || b->fate == HANG_KILLED);
+    if (!are_open && (a->fate != b->fate || status->signal != other->signal ||
+                      status->exit_status != other->exit_status))
+        return false;
+    struct pak_row const *const here = innermost(a);
+    struct pak_row const *const there = innermost(b);
+    if (!here || !there)
+        return here == there;
+    return here->type == there->type && here->name.text == there->name.text;
+}
+
+static void say_place(FILE *out, struct hang_rank const *rank)
+{
+    struct pak_row const *const row = innermost(rank);
+    fputs(row ? " in " : " outside any event", out);
+    if (row)
+        hang_say_event(out, row);
+}
+
+static void tell_end(FILE *out, struct hang_rank const *rank, size_t count)
+{
+    struct pak_read_status const *const status = &rank->main->comments.status;
+    if (rank->fate == HANG_FAULTED && strcmp(status->signal, "SIGABRT") == 0) {
+        fputs(" aborted (SIGABRT)", out);
+    } else if (rank->fate == HANG_FAULTED) {
+        fputs(" died of ", out);
+        hang_say_name(out, status->signal);
+    } else if (rank->fate == HANG_VANISHED) {
+        fprintf(out, " %s gone without a word, last seen", hang_agree(count, "is", "are"));
+    } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
+        fprintf(out, " %s killed by ", hang_agree(count, "was", "were"));
+        hang_say_name(out, status->signal);
+    } else {
+        fprintf(out, " exited with status %" PRId64, hang_max(status->exit_status, 0));
+    }
+    say_place(out, rank);
+    fputs(", ", out);
+    hang_say_duration(out, rank->updated);
+    fputs(" into the run", out);
+}
+
+void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
+                           size_t count)
+{
+    /* A signal that merely ended the hang is not the news. */
+    bool const stood_still = rank->fate == HANG_KILLED &&
+                             rank->updated - rank->last_activity > job->horizon - rank->updated;
+    if (rank->fate == HANG_FINISHED) {
+        fprintf(out, " %s already finished", hang_agree(count, "has", "have"));
+    } else if (rank->fate == HANG_ACTIVE || stood_still) {
+        fputs(job->liveness == HANG_ENDED ? " had" : hang_agree(count, " has", " have"), out);
+        fputs(" recorded nothing for ", out);
+        hang_say_duration(out, hang_quiet_time(job, rank));
+        fputc(',', out);
+        say_place(out, rank);
+    } else {
+        tell_end(out, rank, count);
+    }
+}
