@@ -23,9 +23,13 @@ pkgconfig_DATA = src/pak.pc
 
 include src/Makefile.inc
 include tools/demo/Makefile.inc
+include tools/pak/Makefile.inc
 include tests/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/mpi/Makefile.inc
+include tests/cli/Makefile.inc
+include tests/fuzz/Makefile.inc
+include tests/soak/Makefile.inc
 include tests/bench/Makefile.inc
 
 # The manual keeps its place relative to the README, so that the links hold.

@@ -6,7 +6,9 @@ UNIT_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(CJSON_CFLAGS) $(CHECK_CFLAGS)
 UNIT_LIBS = src/libcore.la $(CHECK_LIBS)
 UNIT_TESTS = tests/unit/clock \
 	tests/unit/profile \
+	tests/unit/read_back \
 	tests/unit/ring \
+	tests/unit/terminal \
 	tests/unit/text \
 	tests/unit/timer_tree
 check_PROGRAMS += $(UNIT_TESTS)
@@ -22,4 +24,8 @@ tests_unit_text_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_text_LDADD = $(UNIT_LIBS)
 tests_unit_timer_tree_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_timer_tree_LDADD = $(UNIT_LIBS)
+tests_unit_read_back_CPPFLAGS = $(TOOL_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_read_back_LDADD = tools/pak/libreader.la $(CHECK_LIBS)
+tests_unit_terminal_CPPFLAGS = $(TOOL_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_terminal_LDADD = tools/pak/libreader.la $(CHECK_LIBS)
 endif
