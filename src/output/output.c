@@ -56,6 +56,8 @@ bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
     struct pak_writer *const writer = &output->writer;
     if (!lock_writer(output))
         return false;
+    if (jobs & PAK_JOB_SIGNAL) /* it does both, and later rows would cut its trailer off */
+        jobs &= ~(unsigned)(PAK_JOB_DRAIN | PAK_JOB_REFRESH);
     pak_writer_begin(writer);
     for (size_t i = 0; i < PAK_COUNT_OF(steps); i++)
         if (jobs & steps[i].job)
