@@ -73,17 +73,30 @@ static enum hang_fate fate_of(struct pak_snapshot const *pak)
     return status->exit_status > 0 ? HANG_FAILED : HANG_EXITED;
 }
 
+bool hang_pak_has_last_rows(struct pak_snapshot const *pak)
+{
+    return !pak->comments.truncated[0];
+}
+
 /* The last rows are the latest events only if there is one thread, and each event has a row. */
 static bool rows_show_last_activity(struct pak_snapshot const *pak)
 {
     for (size_t i = 0; i < pak->recent_count; i++)
         if (pak->recent[i].thread != 0)
             return false;
-    bool const may_have_lost_the_end =
-        pak->comments.status.dropped > 0 && !hang_pak_has_mode(pak, "at_finalize");
-    return !pak->comments.truncated[0] && !may_have_lost_the_end &&
-           pak->comments.totals.filtered <= 0 &&
+    bool const is_whole = hang_pak_has_last_rows(pak) && pak->comments.status.dropped <= 0 &&
+                          pak->comments.totals.filtered <= 0;
+    return is_whole &&
            (pak->recent_count > 0 || pak->comments.status.progress <= (int64_t)pak->open_count);
+}
+
+/* Ids count starts, and progress counts starts and stops. */
+static bool newest_event_is_open(struct pak_snapshot const *pak)
+{
+    if (pak->open_count == 0)
+        return false;
+    int64_t const started = hang_bounded(pak->open[pak->open_count - 1].id) + 1;
+    return 2 * started - (int64_t)pak->open_count == pak->comments.status.progress;
 }
 
 static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
@@ -95,11 +108,11 @@ static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
     for (size_t i = 0; i < pak->recent_count; i++)
         seen = hang_max(seen, pak->recent[i].tend);
 
-    /* The helper thread notices a change up to an interval late, so this errs on the late side. */
+    /* The helper thread notices a change up to an interval late, so this errs on the late side.
+     * In at_finalize there is none, and this is merely when the files were written. */
     pak_ns_t const noticed = hang_bounded(status->updated) - hang_bounded(status->unchanged_for);
-    /* A signal need not say how long the rank had been idle. */
-    bool const says_how_long = status->state == PAK_STATE_RUNNING || status->unchanged_for > 0;
-    if (rows_show_last_activity(pak) || (!says_how_long && !pak->comments.truncated[0]))
+    bool const has_only_rows = hang_pak_has_mode(pak, "at_finalize") && hang_pak_has_last_rows(pak);
+    if (has_only_rows || rows_show_last_activity(pak) || newest_event_is_open(pak))
         return seen;
     return hang_max(seen, noticed);
 }

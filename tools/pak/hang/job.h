@@ -70,6 +70,10 @@ char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot 
 bool hang_is_named(char const *component);
 bool hang_rank_has_closed(struct hang_rank const *rank);
 bool hang_pak_has_mode(struct pak_snapshot const *pak, char const *mode);
+
+/* False if the trace was cut off, so that its `recent` rows are from long before. */
+bool hang_pak_has_last_rows(struct pak_snapshot const *pak);
+
 pak_ns_t hang_pak_interval(struct pak_snapshot const *pak);
 
 #endif

@@ -78,7 +78,7 @@ static void add_group(bool *ok, cJSON *list, struct hang_diagnosis const *diagno
         add_wait(ok, add_event(ok, stack, row), diagnosis, rank, row);
     }
     cJSON *const recent = pak_json_add(ok, object, "last_events", cJSON_CreateArray());
-    for (size_t i = 0; i < rank->main->recent_count; i++)
+    for (size_t i = 0; hang_pak_has_last_rows(rank->main) && i < rank->main->recent_count; i++)
         add_event(ok, recent, &rank->main->recent[i]);
 }
 

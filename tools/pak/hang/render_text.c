@@ -7,6 +7,7 @@
 
 enum {
     SCREEN_LINES = 24,
+    SENTENCE_COLUMNS = 96,
     LINES_AROUND_GROUPS = 4,
     FEWEST_GROUPS = 2,
     HOSTS = 2,
@@ -15,19 +16,33 @@ enum {
     RECENT_EVENTS = 2
 };
 
-static size_t print_lines(FILE *out, char const *text, char const *first, char const *rest)
+/* A long line is broken between clauses only, so that a phrase can be searched for. */
+static char const *end_of_row(char const *text, char const *end)
 {
-    size_t count = 0;
-    for (char const *end; (end = strchr(text, '\n')); text = end + 1)
-        fprintf(out, "%s%.*s\n", count++ ? rest : first, (int)(end - text), text);
-    return count;
+    if (end - text <= SENTENCE_COLUMNS)
+        return end;
+    for (char const *at = text + SENTENCE_COLUMNS; at > text; at--)
+        if (*at == ' ' && (at[-1] == ';' || at[-1] == '.'))
+            return at;
+    return end;
+}
+
+static void print_lines(FILE *out, char const *text, char const *first, char const *rest)
+{
+    for (char const *end, *indent = first; (end = strchr(text, '\n')); indent = rest) {
+        for (char const *more = ""; text <= end; more = "  ", indent = rest) {
+            char const *const stop = end_of_row(text, end);
+            fprintf(out, "%s%s%.*s\n", indent, more, (int)(stop - text), text);
+            text = stop + 1;
+        }
+    }
 }
 
 static size_t count_lines(char const *text)
 {
     size_t count = 0;
-    for (; *text; text++)
-        count += *text == '\n';
+    for (char const *end; (end = strchr(text, '\n')); text = end_of_row(text, end) + 1)
+        count++;
     return count;
 }
 
@@ -123,7 +138,8 @@ static void print_stack(FILE *out, struct hang_member const *member, bool in_ful
 static void print_recent(FILE *out, struct hang_rank const *rank, bool in_full)
 {
     struct pak_snapshot const *const pak = rank->main;
-    if (pak->recent_count == 0 || rank->fate == HANG_FINISHED || rank->fate == HANG_UNKNOWN)
+    if (pak->recent_count == 0 || !hang_pak_has_last_rows(pak) || rank->fate == HANG_FINISHED ||
+        rank->fate == HANG_UNKNOWN)
         return;
     size_t const first =
         in_full || pak->recent_count < RECENT_EVENTS ? 0 : pak->recent_count - RECENT_EVENTS;

@@ -21,9 +21,9 @@ enum hang_cause_kind {
 /* What a source of edges found out about a stuck wait. */
 struct hang_cause {
     enum hang_cause_kind kind;
-    size_t node;           /* what the wait depends on */
     bool peer_puts;        /* else it gets */
     bool is_ambiguous;     /* other components may be the peer as well */
+    size_t node;           /* what the wait depends on */
     char const *component; /* the peer's; may be NULL */
     char const *field;     /* under the peer's name */
     char const *date;      /* of the peer's last transfer, or "" */

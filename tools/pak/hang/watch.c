@@ -114,7 +114,9 @@ static int judge(struct watch const *watch)
     if (has_ended || (verdict != HANG_VERDICT_PROGRESSING && verdict != HANG_VERDICT_INTERRUPTED &&
                       (verdict != HANG_VERDICT_STALLED || shows_progress(job))))
         return conclude(watch);
-    if (pak_ns_monotonic() - watch->advanced_at < timeout)
+    /* The files prove a standstill a few intervals after we can see it. */
+    pak_ns_t const proof = shows_progress(job) ? 3 * hang_pak_interval(job->ranks[0].main) : 0;
+    if (pak_ns_monotonic() - watch->advanced_at < timeout + proof)
         return KEEP_WATCHING;
     if (shows_progress(job) || job->liveness == HANG_ENDED)
         return conclude(watch);
