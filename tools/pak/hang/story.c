@@ -58,27 +58,28 @@ static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
     }
 }
 
-static void tell_done(FILE *out, struct hang_wait const *wait)
-{
-    struct hang_cause const *const cause = &wait->cause;
-    hang_say_name(out, cause->component);
-    fprintf(out, " has already %s", cause->peer_puts ? "put" : "asked for");
-    say_field(out, wait);
-    fprintf(out, " (%" PRId64 " %s", cause->done,
-            hang_agree((size_t)cause->done, "transfer", "transfers"));
-    if (cause->date[0]) {
-        fputs(", the last for ", out);
-        hang_say_name(out, cause->date);
-    }
-    fprintf(out, "; the wait is for number %" PRId64 ")", cause->needed);
-}
-
 static bool sees_all_ranks(struct hang_job const *job)
 {
     for (size_t i = 0; i < job->rank_count; i++)
         if (job->ranks[i].fate == HANG_UNKNOWN)
             return false;
     return job->missing == 0;
+}
+
+static void tell_done(FILE *out, struct hang_job const *job, struct hang_wait const *wait)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    if (!sees_all_ranks(job) || job->left_out > 0)
+        fputs("on the ranks with usable files, ", out);
+    hang_say_name(out, cause->component);
+    fprintf(out, " has already %s", cause->peer_puts ? "put" : "asked for");
+    say_field(out, wait);
+    if (cause->date[0]) {
+        fputs(" up to ", out);
+        hang_say_name(out, cause->date);
+    }
+    fprintf(out, " (%" PRId64 " %s, %" PRId64 " needed)", cause->done,
+            hang_agree((size_t)cause->done, "transfer", "transfers"), cause->needed);
 }
 
 static void tell_no_peer(FILE *out, struct hang_job const *job, struct hang_cause const *cause)
@@ -99,7 +100,7 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
 {
     struct hang_cause const *const cause = &wait->cause;
     if (cause->kind == HANG_PEERS_ARE_DONE) {
-        tell_done(out, wait);
+        tell_done(out, diagnosis->job, wait);
     } else if (cause->kind == HANG_NO_PEER) {
         tell_no_peer(out, diagnosis->job, cause);
     } else {
