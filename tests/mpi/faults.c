@@ -14,14 +14,20 @@
 
 char *volatile forbidden_page;
 
+/* Blocked meanwhile: a handler that jumped out of fork would leave libc's locks held. */
 static void receive_from_child(int number)
 {
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, number);
+    CHECK_OK(pthread_sigmask(SIG_BLOCK, &held, NULL));
     pid_t const parent = getpid();
     pid_t const child = fork();
     if (child == 0)
         _exit(kill(parent, number));
     while (waitpid(child, NULL, 0) != child)
         CHECK_EQUAL(errno, EINTR);
+    CHECK_OK(pthread_sigmask(SIG_UNBLOCK, &held, NULL));
 }
 
 static void be_terminated(void)

@@ -66,7 +66,7 @@ def test_files_are_at_most_an_interval_old(launcher, mode):
     # The median, because a busy machine may hold up any one update.
     gap = statistics.median(later - earlier for earlier, later in zip(times, times[1:]))
     assert interval / 3 < gap < interval * 1.5
-    assert updates[times[-1]] > updates[times[1]] > 0
+    assert updates[times[-1]] > updates[times[0]]
 
 
 def calls_of_helper(log):

@@ -94,6 +94,7 @@ static void forked(struct pak *pak)
     pak = pak_new(MPI_COMM_NULL, 0);
     trace_regions(pak, "before", 3);
     int spanning = start_region(pak, "spanning");
+    sleep_ms(100); /* a sanitizer holds locks while the helper starts, and forks them held */
     pid_t child = fork();
     if (child == 0)
         act_as_child(pak, spanning);
