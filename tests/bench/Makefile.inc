@@ -27,7 +27,26 @@ tests_bench_calls_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS) \
 tests_bench_calls_LDFLAGS = -no-install
 tests_bench_calls_LDADD = src/libpak.la $(MPI_LIBS) $(OTF2_LIBS) $(GPTL_LIBS) $(CALIPER_LIBS)
 
+synthetic_run = tests/bench/synthetic_run.h tests/bench/synthetic_run.c
+
+# For tests too, so `make check` builds it.
+check_PROGRAMS += tests/bench/make_run
+tests_bench_make_run_SOURCES = $(synthetic_run) tests/bench/make_run.c
+tests_bench_make_run_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(CJSON_CFLAGS)
+tests_bench_make_run_LDADD = src/libcore.la
+
+BENCHMARKS += tests/bench/hang$(EXEEXT)
+EXTRA_PROGRAMS += tests/bench/hang
+CLEANFILES += tests/bench/hang$(EXEEXT)
+tests_bench_hang_SOURCES = $(bench_harness) $(synthetic_run) tests/bench/case_hang.c
+tests_bench_hang_CPPFLAGS = $(tests_bench_make_run_CPPFLAGS)
+tests_bench_hang_LDADD = src/libcore.la
+EXTRA_tests_bench_hang_DEPENDENCIES = tools/pak/pak$(EXEEXT)
+
 # One recipe, so that the programs run one at a time even under make -j.
 .PHONY: bench
 bench: $(BENCHMARKS)
-	@for program in $(BENCHMARKS); do ./$$program $(BENCH_FLAGS) || exit; done
+	@for program in $(BENCHMARKS); do \
+		case $$program in */hang$(EXEEXT)) rounds='--rounds 15' ;; *) rounds= ;; esac; \
+		./$$program $$rounds $(BENCH_FLAGS) || exit; \
+	done
