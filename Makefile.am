@@ -30,6 +30,7 @@ include tests/mpi/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/soak/Makefile.inc
+include tests/hang/Makefile.inc
 include tests/bench/Makefile.inc
 
 # The manual keeps its place relative to the README, so that the links hold.

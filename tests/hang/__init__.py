@@ -1,0 +1,1 @@
+"""Tests of `pak hang` on real MPI jobs."""

@@ -1,0 +1,212 @@
+"""Which ranks a wait leads to."""
+
+import pytest
+
+from . import models
+from .models import STEPS
+from .runs import Run, each_ending, killed, says_nobody_put
+from .script import NONE, OUT_OF_BOUND, REDUCTION, Model, date
+
+
+@each_ending
+def test_one_lagging_rank_of_a_producer(launcher, mode, ending):
+    diagnosis = killed(launcher, models.lagging(), mode, ending).diagnose()
+    assert diagnosis.outcome == ("blocked", [1])
+    assert [group["ranks"] for group in diagnosis.groups][0] == [1]
+    assert sorted(group["ranks"] for group in diagnosis.groups) == [[0, 2], [1], [3, 4]]
+
+
+def test_component_queued_behind_a_cycle_is_innocent(launcher):
+    model = models.coupled(ice=1)
+    atmo, ocean, ice = model.components
+    ocean.put("current", ice, 0)
+    ice.get("current", ocean, 0)
+    ice.get("current", ocean, 1, hangs=True)
+    atmo.get("sst", ocean, STEPS, hangs=True)
+    ocean.get("flux", atmo, STEPS, hangs=True)
+    diagnosis = killed(launcher, model).diagnose()
+    assert diagnosis.outcome == ("deadlock", [0, 1, 2, 3])
+    assert diagnosis.stacks[4][-1] == ("GET", "current")
+
+
+@pytest.mark.parametrize("is_closed, outcome", [(True, ("deadlock", [0, 1, 2])),
+                                                (False, ("blocked", [2]))])
+def test_chain_of_three_components(launcher, is_closed, outcome):
+    model = Model(atmo=1, ocean=1, ice=1)
+    atmo, ocean, ice = model.components
+    links = [(atmo, "sst", ocean), (ocean, "melt", ice), (ice, "wind", atmo)]
+    for consumer, field, producer in links:
+        producer.put(field, consumer, 0)
+        consumer.get(field, producer, 0)
+    for consumer, field, producer in links if is_closed else links[:2]:
+        consumer.get(field, producer, 1, hangs=True)
+    if not is_closed:
+        ice.compute()
+    assert killed(launcher, model).diagnose().outcome == outcome
+
+
+def test_busy_io_server_hides_no_deadlock(launcher, mode):
+    model = models.deadlocked(io=1)
+    model.components[2].keep_busy("write_output")
+    run = Run(launcher, model, mode).settle()
+    if mode != "at_finalize":
+        assert run.diagnose().outcome == ("deadlock", [0, 1, 2, 3])
+    assert run.kill().diagnose().outcome == ("deadlock", [0, 1, 2, 3])
+
+
+def test_idle_bystander_is_innocent(launcher):
+    model = models.coupled(io=1)
+    atmo, ocean, io = model.components
+    atmo.compute()
+    io.compute("idle")
+    ocean.get("flux", atmo, STEPS, hangs=True)
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [0, 1])
+
+
+@pytest.mark.parametrize("has_deleted", [False, True])
+def test_producer_that_ends_a_step_early(launcher, has_deleted):
+    model = models.coupled()
+    atmo, ocean = model.components
+    atmo.do("stop")
+    if has_deleted:
+        atmo.do("delete")
+    else:
+        atmo.enter("finalize", "FINALIZE")
+    atmo.hold()
+    ocean.get("flux", atmo, STEPS, hangs=True)
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [0, 1])
+
+
+def test_producer_that_has_delivered_is_innocent(launcher):
+    model = models.coupled()
+    atmo, ocean = model.components
+    atmo.put("flux", ocean, STEPS, to_field="astray")
+    atmo.compute()
+    ocean.get("flux", atmo, STEPS, hangs=True)
+    assert killed(launcher, model).diagnose().outcome == ("stalled", [])
+
+
+@pytest.mark.parametrize("is_declared", [False, True])
+def test_field_with_another_name_on_each_side(launcher, mode, is_declared):
+    model = Model(atmo=2, ocean=2)
+    atmo, ocean = model.components
+    if is_declared:
+        ocean[1].declare(atmo, "flux_out", ocean, "flux_in")
+        ocean[1].declare(ocean, "sst_out", atmo, "sst_in")
+    atmo.put("flux_out", ocean, 0, to_field="flux_in")
+    ocean.put("sst_out", atmo, 0, to_field="sst_in")
+    for hour in 0, 1:
+        atmo.get("sst_in", ocean, hour, hangs=hour == 1)
+        ocean.get("flux_in", atmo, hour, hangs=hour == 1)
+    run = killed(launcher, model, mode)
+    if is_declared:
+        assert run.diagnose().outcome == ("deadlock", [0, 1, 2, 3])
+    else:
+        assert run.diagnose().outcome == ("stalled", [])
+        assert "pak_declare_coupling" in run.text()
+
+
+@pytest.mark.parametrize("is_declared, outcome", [(False, ("stalled", [])),
+                                                  (True, ("blocked", [4]))])
+def test_field_that_was_never_put(launcher, is_declared, outcome):
+    model = models.coupled(land=1)
+    atmo, ocean, land = model.components
+    if is_declared:
+        atmo[0].declare(land, "runoff", ocean, "runoff")
+    ocean.get("runoff", land, STEPS, hangs=True)
+    atmo.get("sst", ocean, STEPS, hangs=True)
+    land.compute()
+    diagnosis = killed(launcher, model).diagnose()
+    assert diagnosis.outcome == outcome
+    assert says_nobody_put(diagnosis.reason, "runoff"), diagnosis.reason
+
+
+@pytest.mark.parametrize("lag", [-3, 3])
+def test_lagged_dates_are_shown_and_counts_decide(launcher, lag):
+    model = Model(atmo=2, ocean=1)
+    atmo, ocean = model.components
+    for hour in 10, 11:
+        atmo.put("flux", ocean, hour + lag)
+        ocean.get("flux", atmo, hour)
+    atmo[0].put("flux", ocean, 12 + lag)
+    atmo.compute()
+    ocean.get("flux", atmo, 12, hangs=True)
+    diagnosis = killed(launcher, model).diagnose()
+    assert diagnosis.outcome == ("blocked", [1])
+    assert date(12)[:16] in diagnosis.reason
+    assert f"{11 + lag:02d}:00" in diagnosis.reason
+
+
+@pytest.mark.parametrize("idle_side", ["put", "get"])
+def test_actions_that_move_no_data_do_not_count(launcher, idle_side):
+    model = models.coupled()
+    atmo, ocean = model.components
+    for action in NONE, REDUCTION, OUT_OF_BOUND:
+        if idle_side == "put":
+            atmo.put("flux", ocean, STEPS, action=action)
+        else:
+            ocean.get("flux", atmo, STEPS, action=action)
+    atmo[0].put("flux", ocean, STEPS)
+    atmo.compute()
+    ocean.get("flux", atmo, STEPS, hangs=True)
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [1])
+
+
+def test_get_that_moves_no_data_waits_for_nobody(launcher):
+    model = models.coupled()
+    atmo, ocean = model.components
+    atmo.compute()
+    with ocean.inside("flux", "GET", hour=STEPS, action=NONE):
+        ocean.hold()
+    assert killed(launcher, model).diagnose().outcome == ("stalled", [])
+
+
+def test_deadlock_in_wait(launcher):
+    model = Model(atmo=1, ocean=1)
+    atmo, ocean = model.components
+    atmo.put("flux", ocean, 0)
+    ocean.put("sst", atmo, 0)
+    for hour in 0, 1:
+        atmo.aget_and_wait("sst", ocean, hour, hangs=hour == 1)
+        ocean.aget_and_wait("flux", atmo, hour, hangs=hour == 1)
+    diagnosis = killed(launcher, model).diagnose()
+    assert diagnosis.outcome == ("deadlock", [0, 1])
+    assert diagnosis.stacks == {0: [("WAIT", "sst")], 1: [("WAIT", "flux")]}
+
+
+def test_aget_and_its_wait_are_one_transfer(launcher):
+    model = Model(atmo=2, ocean=1)
+    atmo, ocean = model.components
+    for hour in 0, 1:
+        atmo.put("flux", ocean, hour)
+        ocean.aget_and_wait("flux", atmo, hour)
+    atmo[0].put("flux", ocean, 2)
+    atmo.compute()
+    ocean.aget_and_wait("flux", atmo, 2, hangs=True)
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [1])
+
+
+def test_puts_to_two_targets_are_not_added_up(launcher):
+    model = Model(atmo=2, ocean=1, ice=1)
+    atmo, ocean, ice = model.components
+    for hour in range(3):
+        for put_idx, target in enumerate([ocean, ice]):
+            (atmo if hour < 2 else atmo[0]).put("flux", target, hour, put_idx)
+            target.get("flux", atmo, hour, hangs=hour == 2)
+    atmo.compute()
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [1])
+
+
+def test_declared_put_idx_picks_the_target(launcher):
+    model = Model(atmo=2, ocean=1, ice=1)
+    atmo, ocean, ice = model.components
+    atmo[0].declare(atmo, "flux", ocean, "flux", put_idx=0)
+    atmo[0].declare(atmo, "flux", ice, "flux", put_idx=1)
+    atmo.put("flux", ocean, 0, put_idx=0)
+    ocean.get("flux", atmo, 0)
+    for hour in range(4):
+        (atmo if hour < 3 else atmo[1]).put("flux", ice, hour, put_idx=1)
+        ice.get("flux", atmo, hour, hangs=hour == 3)
+    atmo.compute()
+    ocean.compute()
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [0])

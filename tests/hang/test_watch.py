@@ -1,0 +1,108 @@
+"""pak hang --watch, as a job script uses it."""
+
+import subprocess
+
+import pytest
+
+from harness import wait_until
+from pak_tool import PAK, Diagnosis
+
+from . import models
+from .runs import AFTER, Run, each_streaming_mode, killed, process_status
+
+PATIENT = 50
+IMPATIENT = 2
+
+EARLIER_RUNS = {
+    "no_directory": lambda launcher: None,
+    "finished": lambda launcher: Run(launcher, models.finishing(atmo=1, ocean=1)).finish(),
+    "hung": lambda launcher: killed(launcher, models.deadlocked(atmo=1, ocean=1)),
+}
+each_earlier_run = pytest.mark.parametrize("earlier", EARLIER_RUNS)
+
+
+def watch(launcher, timeout, *options):
+    """Returns once the watcher has had its first look and sleeps."""
+    watcher = launcher.start([PAK, "hang", "--watch", "--timeout", timeout, *options, "pak_trace"])
+    wait_until(lambda: watcher.returncode is not None
+               or process_status(watcher.process.pid)[0] == "S")
+    return watcher
+
+
+def assert_keeps_watching(watcher, seconds):
+    with pytest.raises(subprocess.TimeoutExpired):
+        watcher.process.wait(seconds)
+        print(watcher)
+
+
+def result_of(watcher):
+    watcher.wait()
+    assert watcher.returncode in (0, 1), watcher
+    return Diagnosis(watcher.stdout, watcher.returncode)
+
+
+def watch_from_before_the_job(launcher, model, timeout):
+    """MPI is up before the watcher, so that a slow launch does not use up its timeout."""
+    model.prologue = ["say", "launched", "await", "begin"]
+    run = Run(launcher, model)
+    run.job.wait_for_output("launched", count=len(model.scripts))
+    watcher = watch(launcher, timeout, "--json")
+    assert_keeps_watching(watcher, 0.3)
+    (launcher.cwd / "begin").touch()
+    return run, watcher
+
+
+@each_earlier_run
+def test_job_that_finishes(launcher, earlier):
+    EARLIER_RUNS[earlier](launcher)
+    run, watcher = watch_from_before_the_job(launcher, models.blocked(), PATIENT)
+    run.settle()
+    assert watcher.returncode is None, watcher
+    launcher.resume()
+    run.finish()
+    assert watcher.wait(PATIENT / 2).returncode == 0, watcher
+
+
+@each_earlier_run
+def test_job_that_hangs(launcher, earlier):
+    EARLIER_RUNS[earlier](launcher)
+    run, watcher = watch_from_before_the_job(launcher, models.lagging(), IMPATIENT)
+    assert result_of(watcher).outcome == ("blocked", [1])
+    assert len(run.job.rank_pids()) == 5, "the watcher only looks"
+
+
+def test_job_that_is_over_between_two_looks(launcher):
+    EARLIER_RUNS["hung"](launcher)
+    run, watcher = watch_from_before_the_job(launcher, models.finishing(), PATIENT)
+    run.finish()
+    assert watcher.wait(PATIENT / 2).returncode == 0, watcher
+
+
+@each_streaming_mode
+def test_started_when_the_job_already_hangs(launcher, mode):
+    Run(launcher, models.deadlocked(), mode).settle()
+    watcher = watch(launcher, IMPATIENT, "--after", AFTER).wait()
+    assert watcher.returncode == 1, watcher
+    assert "deadlock" in watcher.stdout.splitlines()[0].lower()
+
+
+def test_job_that_advances_outlives_the_timeout(launcher):
+    Run(launcher, models.healthy()).settle(0)
+    assert_keeps_watching(watch(launcher, IMPATIENT), 2 * IMPATIENT)
+
+
+def test_busy_io_server_does_not_keep_a_deadlocked_job_alive(launcher):
+    model = models.deadlocked(io=1)
+    model.components[2].keep_busy("write_output")
+    _, watcher = watch_from_before_the_job(launcher, model, IMPATIENT)
+    assert result_of(watcher.wait(10 * IMPATIENT)).outcome == ("deadlock", [0, 1, 2, 3])
+
+
+def test_job_that_crashes(launcher):
+    model = models.coupled()
+    atmo, ocean = model.components
+    atmo.get("sst", ocean, models.STEPS)
+    ocean[0].do("abort")
+    ocean[1].compute()
+    _, watcher = watch_from_before_the_job(launcher, model, IMPATIENT)
+    assert result_of(watcher).outcome == ("crashed", [2])
