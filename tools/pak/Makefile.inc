@@ -51,3 +51,4 @@ tools_pak_pak_SOURCES = tools/pak/main.c
 tools_pak_pak_LDADD = tools/pak/libreader.la
 
 include tools/pak/hang/Makefile.inc
+include tools/pak/launch/Makefile.inc

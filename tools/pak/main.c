@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "hang/command.h"
+#include "launch/command.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@ static struct {
     char const *purpose;
 } const commands[] = {
     {"hang", pak_command_hang, "say who waits for what, and who caused it"},
+    {"run", pak_command_run, "run an MPI program with its MPI calls traced"},
 };
 
 static void print_help(FILE *out)
