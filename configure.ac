@@ -13,7 +13,6 @@ AC_SUBST([PAK_LT_VERSION], [0:0:0])
 
 AC_PROG_CC
 AM_PROG_AR
-LT_INIT
 PAK_C11
 PAK_WARNINGS
 
@@ -28,9 +27,13 @@ PKG_CHECK_MODULES([CJSON], [libcjson], [], [PAK_MISSING([cJSON], [libcjson-dev p
 PAK_SYSTEM_INCLUDES([CJSON_CFLAGS])
 
 # Optional parts
+PAK_FORTRAN
 PAK_OTF2
 PAK_PEER([gptl], [GPTL], [gptl.h], [GPTLinitialize])
 PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
+
+# After every compiler has been chosen
+LT_INIT
 
 # The tests
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
@@ -44,11 +47,14 @@ AC_OUTPUT
 
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])
 AS_IF([test "$have_otf2" = no], [have_otf2="no (Debian: libotf2-trace-dev)"])
+AS_IF([test "$have_fortran" = yes], [have_fortran="$FC $FCFLAGS"],
+  [test "$enable_fortran" != no], [have_fortran="no (Debian: gfortran)"])
 AC_MSG_NOTICE([pak $PACKAGE_VERSION
   prefix           $prefix
   compiler         $CC $CFLAGS
   MPI wrapper      $MPICC
   MPI launcher     ${MPIEXEC:-no (Debian: openmpi-bin)}
+  Fortran          $have_fortran
   OTF2             $have_otf2
   unit tests       $have_check
   MPI tests        ${PYTHON:-no (Debian: python3-pytest python3-pandas)}
