@@ -18,8 +18,25 @@ AC_DEFUN([PAK_MPI], [
     [PAK_MISSING([A working MPI (tried MPICC=$MPICC; see config.log)],
                  [libopenmpi-dev openmpi-bin])])
 
+  _PAK_MPI_IDENTIFY
+
   _PAK_MPI_SIBLING([MPICXX], [mpicxx], [mpicxx mpic++ CC])
   _PAK_MPI_SIBLING([MPIEXEC], [mpiexec], [mpiexec mpirun srun])
+])
+
+dnl The preload library links no MPI. It knows the one that libpak is built for by its soname.
+AC_DEFUN([_PAK_MPI_IDENTIFY], [
+  AC_CHECK_TOOL([OBJDUMP], [objdump], [false])
+  AC_MSG_CHECKING([for the MPI version and library])
+  pak_saved_CPPFLAGS=$CPPFLAGS pak_saved_LIBS=$LIBS
+  CPPFLAGS="$CPPFLAGS $MPI_CFLAGS" LIBS="$MPI_LIBS $LIBS"
+  AC_COMPUTE_INT([pak_mpi_version], [MPI_VERSION], [#include <mpi.h>], [pak_mpi_version=3])
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <mpi.h>], [return PMPI_Finalize();])],
+    [pak_mpi_soname=`$OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *\(libmpi.*\)/\1/p' | sed 1q`])
+  CPPFLAGS=$pak_saved_CPPFLAGS LIBS=$pak_saved_LIBS
+  AC_MSG_RESULT([$pak_mpi_version, ${pak_mpi_soname:-unknown}])
+  AC_DEFINE_UNQUOTED([PAK_MPI_VERSION], [$pak_mpi_version], [MPI_VERSION of the MPI built for.])
+  AC_DEFINE_UNQUOTED([PAK_MPI_SONAME], ["$pak_mpi_soname"], [Its library, or empty if unknown.])
 ])
 
 dnl Open MPI, MPICH and their derivatives all print their command line for -show.

@@ -21,12 +21,15 @@ src_libcore_la_SOURCES = \
 	src/base/pulse.h \
 	src/base/registry.c \
 	src/base/registry.h \
+	src/format/comment_parts.h \
 	src/format/comments.c \
 	src/format/comments.h \
 	src/format/escape.c \
 	src/format/escape.h \
 	src/format/json.c \
 	src/format/json.h \
+	src/format/mpi_text.c \
+	src/format/mpi_text.h \
 	src/format/number.c \
 	src/format/number.h \
 	src/format/row.c \
@@ -74,6 +77,9 @@ src_libcore_la_SOURCES = \
 	src/record/event.h \
 	src/record/fields.c \
 	src/record/fields.h \
+	src/record/mpi_details.h \
+	src/record/mpi_record.c \
+	src/record/mpi_record.h \
 	src/record/names.c \
 	src/record/names.h \
 	src/record/open_events.c \
@@ -82,6 +88,7 @@ src_libcore_la_SOURCES = \
 	src/record/recorder.h \
 	src/record/ring.c \
 	src/record/ring.h \
+	src/record/sequence_lock.h \
 	src/record/thread.h \
 	src/record/timer_tree.c \
 	src/record/timer_tree.h \
@@ -107,8 +114,29 @@ src_libcalls_la_SOURCES = \
 	src/collective/wtime.c \
 	src/collective/wtime.h \
 	src/events.c \
+	src/life_cycle.c \
 	src/object.h \
 	src/pak.c \
+	src/pmpi/blocking.c \
+	src/pmpi/call.h \
+	src/pmpi/call_sites.c \
+	src/pmpi/comm_entries.c \
+	src/pmpi/comm_entries.h \
+	src/pmpi/comms.c \
+	src/pmpi/comms.h \
+	src/pmpi/handles.c \
+	src/pmpi/handles.h \
+	src/pmpi/life_cycle.c \
+	src/pmpi/operation.c \
+	src/pmpi/operation.h \
+	src/pmpi/polls.c \
+	src/pmpi/polls.h \
+	src/pmpi/requests.c \
+	src/pmpi/requests.h \
+	src/pmpi/tracer.c \
+	src/pmpi/tracer.h \
+	src/pmpi/waits.c \
+	src/preloaded.c \
 	src/report.c \
 	src/timers.c
 
@@ -117,3 +145,11 @@ lib_LTLIBRARIES += src/libpak.la
 src_libpak_la_SOURCES =
 src_libpak_la_LIBADD = src/libcalls.la
 src_libpak_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
+
+# Links neither MPI nor libpak, so that it does nothing to a process until that calls MPI.
+lib_LTLIBRARIES += src/libpak_mpi.la
+src_libpak_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
+src_libpak_mpi_la_LIBADD = -ldl
+src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
+src_libpak_mpi_la_SOURCES = src/base/log.c src/pmpi/entry_points.c src/pmpi/functions.def \
+	src/pmpi/loader.c src/pmpi/loader.h

@@ -59,7 +59,7 @@ static void save(struct pak_registry_link *link, void *unused)
     struct pak_guard guard;
     pak_guard_enter(&guard);
     if (pak->output)
-        pak_output_exit(pak->output, exit_status);
+        pak_output_end(pak->output, PAK_STATE_EXITED, exit_status);
     pak_problems_summarize(&pak->plan.problems);
     pak_guard_leave(&guard);
 }

@@ -20,6 +20,8 @@ struct pak {
     bool lacks_directory;
     bool has_saved_report;
     struct pak_group group;
+    struct pak_group launch_group; /* a synchronised preloaded pak's own */
+    atomic_int holders;            /* the model, the preload library, or both */
     pak_ns_t created;
     pak_ns_t wtime_offset;
     bool has_wtime_offset;
@@ -34,6 +36,28 @@ static inline bool pak_is_usable(struct pak const *pak)
 {
     return pak && !pak_recorder_is_inherited(pak->recorder);
 }
+
+/* What differs for the preload library's pak. */
+struct pak_preload {
+    char const *component;
+    bool may_communicate;
+    pak_ns_t began;
+};
+
+/* These three are called under a guard. `preload` is NULL for the model's own pak. */
+struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload);
+void pak_release(struct pak *pak);
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out);
+
+/* The preloaded pak's life. It is NULL with tracing off. */
+struct pak *pak_preloaded_new(pak_ns_t began);
+void pak_preloaded_prepare_for_finalize(struct pak *pak);
+void pak_preloaded_release(struct pak *pak);
+void pak_preloaded_abort(struct pak *pak, int code);
+
+/* The preloaded pak if it can be joined, for the caller alone until it is unreserved. */
+struct pak *pak_preloaded_reserve(void);
+void pak_preloaded_unreserve(struct pak *pak);
 
 /* Counts and tells a recording call that failed, and returns its error. Passes
  * PAK_NOT_RECORDED through. */

@@ -18,7 +18,7 @@ static int first_error(int earlier, int later)
 
 static int take_own_profile(struct pak *pak, struct pak_profile *profile)
 {
-    if (!pak_profile_take(profile, pak->recorder, pak->group.place.world_rank,
+    if (!pak_profile_take(profile, pak->recorder, pak->plan.place.world_rank,
                           pak_clock_now_ns() - pak->created)) {
         pak_profile_destroy(profile);
         return PAK_ERR_NO_MEMORY;
@@ -33,10 +33,11 @@ static int take_own_profile(struct pak *pak, struct pak_profile *profile)
     return 0;
 }
 
-static int check_clocks(struct pak *pak)
+static int check_clocks(struct pak *pak, struct pak_group const *group)
 {
     struct pak_clock_offset offset;
-    int const status = pak_group_measure_clock(&pak->group, pak_launch()->host, &offset);
+    int const status =
+        pak_group_measure_clock(group, pak_launch()->host, pak_plan_origin(&pak->plan), &offset);
     if (status == 0 && pak->output)
         pak_output_add_clock_check(pak->output, offset);
     return status;
@@ -64,39 +65,43 @@ static int print(struct pak *pak, struct pak_timer_report const *report, FILE *o
 }
 
 /* One rank's figures must not replace those of all. */
-static int save(struct pak *pak, struct pak_timer_report const *report)
+static int save(struct pak *pak, struct pak_group const *group,
+                struct pak_timer_report const *report)
 {
-    if (!pak->is_tracing || pak->group.place.rank != 0 ||
-        (report->is_local && pak->has_saved_report))
+    if (!pak->is_tracing || group->place.rank != 0 || (report->is_local && pak->has_saved_report))
         return 0;
+    /* Several components may each have joined the preloaded pak, and share its directory. */
+    char name[64] = "timer_report.json";
+    if (group->place.size != pak->plan.place.size)
+        (void)snprintf(name, sizeof name, "timer_report_%06d.json", group->place.world_rank);
     cJSON *const document = pak_report_to_json(report);
-    int const status = pak_run_write_json(&pak->plan, "timer_report.json", document);
+    int const status = pak_run_write_json(&pak->plan, name, document);
     cJSON_Delete(document);
     pak->has_saved_report |= status == 0 && !report->is_local;
     return status;
 }
 
-static int make_report(struct pak *pak, FILE *out)
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out)
 {
     struct pak_timer_report report = {
         .run_id = pak->is_tracing ? pak->plan.run.id : NULL,
-        .size = pak->group.place.size,
-        .world_rank = pak->group.place.world_rank,
-        .is_local = pak->group.comm != MPI_COMM_NULL && !pak_mpi_is_running(),
+        .size = group->place.size,
+        .world_rank = group->place.world_rank,
+        .is_local = group->comm != MPI_COMM_NULL && !pak_mpi_is_running(),
     };
     int status = take_own_profile(pak, &report.profile);
     if (!report.is_local) {
-        status = first_error(status, pak_group_reduce_profile(&pak->group, &report.profile));
-        if (pak->is_tracing)
-            status = first_error(status, check_clocks(pak));
+        status = first_error(status, pak_group_reduce_profile(group, &report.profile));
+        if (pak->is_tracing && group->place.size == pak->plan.place.size)
+            status = first_error(status, check_clocks(pak, group));
     }
     if (status < 0)
         pak_problem(&pak->plan.problems, status, "pak_report may lack some ranks");
 
-    if (report.is_local || pak->group.place.rank == 0) {
+    if (report.is_local || group->place.rank == 0) {
         pak_profile_hide_placeholders(&report.profile);
         status = first_error(status, print(pak, &report, out ? out : stdout));
-        status = first_error(status, save(pak, &report));
+        status = first_error(status, save(pak, group, &report));
     }
     pak_profile_destroy(&report.profile);
     return status;
@@ -108,7 +113,7 @@ int pak_report(struct pak *pak, FILE *out)
         return 0;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    int const status = make_report(pak, out);
+    int const status = pak_report_on(pak, &pak->group, out);
     pak_guard_leave(&guard);
     return status;
 }

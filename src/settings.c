@@ -15,7 +15,7 @@
 
 #define PREFIX "YAC_PAK_"
 
-enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, PATH, FILE_NAME };
+enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, TEXT, FILE_NAME };
 
 struct setting {
     char const *variable;
@@ -46,7 +46,7 @@ static struct setting const table[] = {
     {SETTING("_SETUP", setup), ON_OR_OFF("on")},
     {SETTING("_CAPACITY", capacity), COUNT, "", "a whole number from 1 to 67108864", NULL,
      PAK_MAX_CAPACITY},
-    {SETTING("_DIR", dir), PATH, PAK_DEFAULT_DIR, "a path of under 4096 bytes", NULL, PATH_MAX - 1},
+    {SETTING("_DIR", dir), TEXT, PAK_DEFAULT_DIR, "a path of under 4096 bytes", NULL, PATH_MAX - 1},
     {SETTING("_STRIDE", stride), COUNT, "1", "a whole number from 1 to 2147483647", NULL, INT_MAX},
     {SETTING("_FLUSH_TIME", flush_time), ON_OR_OFF("off")},
     {SETTING("_CONFIG", config), ON_OR_OFF("off")},
@@ -60,6 +60,8 @@ static struct setting const table[] = {
      "a whole number of bytes with an optional K, M, G or T, or 0 for no limit", NULL, INT64_MAX},
     {SETTING("_INTERVAL", interval), SECONDS, "1", "seconds from 0.01 to 86400", NULL, 86400},
     {SETTING("_SIGNALS", signals), ON_OR_OFF("on")},
+    {SETTING("_COMPONENT", component), TEXT, "", "a name of under 4096 bytes", NULL, PATH_MAX - 1},
+    {SETTING("_SYNC", sync), ON_OR_OFF("off")},
     {SETTING("_CLOCK", clock), WORD, "auto", "auto or monotonic", clock_words, 0},
 };
 
@@ -69,7 +71,7 @@ static struct setting const table[] = {
 
 static bool is_text(struct setting const *setting)
 {
-    return setting->kind == PATH || setting->kind == FILE_NAME;
+    return setting->kind == TEXT || setting->kind == FILE_NAME;
 }
 
 static char const *text_of(struct pak_settings const *settings, struct setting const *setting)
@@ -171,7 +173,7 @@ static bool assign(struct pak_settings *settings, struct setting const *setting,
     return number >= 0;
 }
 
-static void read_setting(struct pak_settings *settings, struct setting const *setting)
+static void read_setting(struct pak_settings *settings, struct setting const *setting, bool warn)
 {
     if (setting->fallback[0])
         assign(settings, setting, setting->fallback);
@@ -187,7 +189,7 @@ static void read_setting(struct pak_settings *settings, struct setting const *se
     char trimmed[PATH_MAX + 1]; /* cut to this, a value is still too long for any setting */
     (void)snprintf(trimmed, sizeof trimmed, "%.*s", (int)length, value);
 
-    if (length > 0 && !assign(settings, setting, trimmed))
+    if (length > 0 && !assign(settings, setting, trimmed) && warn)
         pak_log(-1, "%s=%.200s is not valid: it takes %s; using the default%s%s", setting->variable,
                 trimmed, setting->accepted, setting->fallback[0] ? ", " : "", setting->fallback);
 }
@@ -235,13 +237,13 @@ static void check_name(char const *name)
     pak_log(-1, "unknown variable %s is ignored; did you mean %s?", name, nearest);
 }
 
-void pak_settings_read(struct pak_settings *settings)
+void pak_settings_read(struct pak_settings *settings, bool warn)
 {
     memset(settings, 0, sizeof *settings);
     FOR_EACH_SETTING (setting)
-        read_setting(settings, setting);
+        read_setting(settings, setting, warn);
 
-    for (char **entry = environ; entry && *entry; entry++) {
+    for (char **entry = environ; warn && entry && *entry; entry++) {
         if (strncmp(*entry, PREFIX, strlen(PREFIX)) != 0)
             continue;
         char name[LONGEST_VARIABLE + 1];

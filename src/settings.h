@@ -29,14 +29,16 @@ struct pak_settings {
     int64_t clock;
     int64_t interval; /* ns */
     int64_t signals;
+    int64_t sync;
     char dir[PATH_MAX];
     char run[PAK_RUN_NAME_BYTES + 1]; /* empty: the launch's id */
+    char component[PATH_MAX];         /* empty: the executable's name */
 };
 
 extern char const *const pak_write_mode_names[PAK_MODE_COUNT + 1];
 
-/* Warns of each bad value and unknown name. */
-void pak_settings_read(struct pak_settings *settings);
+/* With `warn`, tells of each bad value and unknown name. */
+void pak_settings_read(struct pak_settings *settings, bool warn);
 
 /* Settles the capacity between the variable and pak_new's argument. */
 void pak_settings_apply_capacity(struct pak_settings *settings, int argument);

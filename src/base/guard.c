@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+PAK_THREAD_LOCAL bool pak_is_inside;
+
 static locale_t c_locale;
 
 static void create_c_locale(void)
@@ -14,6 +16,8 @@ void pak_guard_enter(struct pak_guard *guard)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+    guard->was_inside = pak_is_inside;
+    pak_is_inside = true;
     guard->saved_errno = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
     feholdexcept(&guard->floating_point);
@@ -28,4 +32,5 @@ void pak_guard_leave(struct pak_guard const *guard)
     fesetenv(&guard->floating_point);
     pthread_setcancelstate(guard->cancel_state, NULL);
     errno = guard->saved_errno;
+    pak_is_inside = guard->was_inside;
 }

@@ -2,10 +2,17 @@
 #ifndef PAK_BASE_GUARD_H
 #define PAK_BASE_GUARD_H
 
+#include "base/compiler.h"
+
 #include <fenv.h>
 #include <locale.h>
+#include <stdbool.h>
+
+/* Set under a guard and within a traced MPI call: MPI calls made now are not the model's. */
+extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_is_inside;
 
 struct pak_guard {
+    bool was_inside;
     int saved_errno;
     int cancel_state;
     fenv_t floating_point;

@@ -30,6 +30,23 @@ static inline pak_ns_t pak_ns_wall(void)
     return pak_ns_read(CLOCK_REALTIME);
 }
 
+/* The wall clock minus CLOCK_MONOTONIC, from the tightest of several tries. */
+static inline pak_ns_t pak_ns_wall_offset(void)
+{
+    pak_ns_t offset = 0;
+    pak_ns_t best_width = PAK_FOREVER;
+    for (int i = 0; i < 8; i++) {
+        pak_ns_t const before = pak_ns_monotonic();
+        pak_ns_t const wall = pak_ns_wall();
+        pak_ns_t const width = pak_ns_monotonic() - before;
+        if (width < best_width) {
+            best_width = width;
+            offset = wall - before - width / 2;
+        }
+    }
+    return offset;
+}
+
 static inline struct timespec pak_ns_to_timespec(pak_ns_t time)
 {
     return (struct timespec){.tv_sec = time / PAK_SECOND, .tv_nsec = time % PAK_SECOND};

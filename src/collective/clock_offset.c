@@ -10,6 +10,7 @@ enum { ROUND_TRIPS = 16 };
 struct answer {
     pak_ns_t now;
     struct pak_clock_offset own;
+    pak_ns_t origin;
     uint64_t host;
 };
 
@@ -32,13 +33,13 @@ static bool serve_child(struct pak_group const *group, int child, struct answer 
             return false;
         if (!wants_answer)
             return true;
-        answer.now = pak_ns_monotonic();
+        answer.now = pak_ns_monotonic() - answer.origin;
         if (!send_to(group, child, &answer, sizeof answer))
             return false;
     }
 }
 
-static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
+static bool ask_parent(struct pak_group const *group, int parent, uint64_t host, pak_ns_t origin,
                        struct pak_clock_offset *offset)
 {
     char const ask = 1;
@@ -47,18 +48,19 @@ static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
     pak_ns_t lowest = INT64_MIN;
     pak_ns_t highest = INT64_MAX;
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
-        pak_ns_t const before = pak_ns_monotonic();
+        pak_ns_t const before = pak_ns_monotonic() - origin;
         if (!send_to(group, parent, &ask, 1) ||
             !receive_from(group, parent, &answer, sizeof answer))
             return false;
-        pak_ns_t const after = pak_ns_monotonic();
+        pak_ns_t const after = pak_ns_monotonic() - origin;
         lowest = before - answer.now > lowest ? before - answer.now : lowest;
         highest = after - answer.now < highest ? after - answer.now : highest;
 
         /* The first trip includes the wait for our turn, so it is too loose to judge by.
          * One host has one clock, unless time namespaces part it, which the bounds show. */
-        if (trip > 0 && answer.host == host && lowest <= 0 && highest >= 0) {
-            lowest = highest = 0;
+        pak_ns_t const on_one_clock = answer.origin - origin;
+        if (trip > 0 && answer.host == host && lowest <= on_one_clock && highest >= on_one_clock) {
+            lowest = highest = on_one_clock;
             break;
         }
     }
@@ -69,14 +71,14 @@ static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
     return send_to(group, parent, &done, 1);
 }
 
-int pak_group_measure_clock(struct pak_group const *group, char const *host,
+int pak_group_measure_clock(struct pak_group const *group, char const *host, pak_ns_t origin,
                             struct pak_clock_offset *offset)
 {
     int const rank = group->place.rank;
     int64_t const span = pak_group_span(group);
-    struct answer answer = {.host = pak_hash_bytes(0, host, strlen(host))};
+    struct answer answer = {.origin = origin, .host = pak_hash_bytes(0, host, strlen(host))};
 
-    bool ok = rank == 0 || ask_parent(group, (int)(rank - span), answer.host, &answer.own);
+    bool ok = rank == 0 || ask_parent(group, (int)(rank - span), answer.host, origin, &answer.own);
     for (int64_t distance = span / 2; distance > 0; distance /= 2)
         if (rank + distance < group->place.size)
             ok = serve_child(group, (int)(rank + distance), answer) && ok;

@@ -49,18 +49,19 @@ void pak_group_leave(struct pak_group *group)
         PMPI_Comm_free(&group->comm);
 }
 
-bool pak_group_all(struct pak_group const *group, bool condition)
+int pak_group_minimum(struct pak_group const *group, int value)
 {
-    int const own = condition;
-    int all = own;
-    if (group->place.size == 1)
-        return condition;
-    return PMPI_Allreduce(&own, &all, 1, MPI_INT, MPI_LAND, group->comm) == MPI_SUCCESS && all;
+    int minimum = value;
+    if (group->comm == MPI_COMM_NULL)
+        return value;
+    return PMPI_Allreduce(&value, &minimum, 1, MPI_INT, MPI_MIN, group->comm) == MPI_SUCCESS
+               ? minimum
+               : 0;
 }
 
 int pak_group_broadcast(struct pak_group const *group, void *bytes, size_t length)
 {
-    if (group->place.size == 1)
+    if (group->comm == MPI_COMM_NULL)
         return 0;
     return PMPI_Bcast(bytes, (int)length, MPI_BYTE, 0, group->comm) == MPI_SUCCESS ? 0
                                                                                    : PAK_ERR_MPI;

@@ -25,12 +25,12 @@ int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place laun
 /* Waits for nobody. */
 void pak_group_leave(struct pak_group *group);
 
-/* The rest are collective. */
-bool pak_group_all(struct pak_group const *group, bool condition);
+/* The rest are collective, unless the group has no communicator. */
+int pak_group_minimum(struct pak_group const *group, int value); /* 0 after a failure */
 int pak_group_broadcast(struct pak_group const *group, void *bytes, size_t length);
 
-/* This rank's CLOCK_MONOTONIC minus rank 0's, in O(log P) rounds. */
-int pak_group_measure_clock(struct pak_group const *group, char const *host,
+/* This rank's time since its `origin` on CLOCK_MONOTONIC, minus rank 0's, in O(log P) rounds. */
+int pak_group_measure_clock(struct pak_group const *group, char const *host, pak_ns_t origin,
                             struct pak_clock_offset *offset);
 
 /* Merges all profiles into rank 0's along a tree. May also give PAK_ERR_NO_MEMORY; the

@@ -1,10 +1,10 @@
 #include "format/comments.h"
 
-#include "format/escape.h"
-#include "format/number.h"
+#include "format/comment_parts.h"
 #include "format/row.h"
 
-char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited", "signal"};
+char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited", "signal",
+                                                      "aborted"};
 char const *const pak_signal_source_names[PAK_SOURCE_COUNT] = {"kernel", "self", "other"};
 
 PAK_INLINE char *end_line(char *out)
@@ -52,8 +52,12 @@ char *pak_put_header(char *out, struct pak_header const *header)
     out = time_line(out, "origin", header->wall_origin);
     out = text_line(out, "clock", header->clock);
     out = time_line(out, "clock_offset", header->alignment.offset);
-    out = time_line(out, "clock_uncertainty", header->alignment.uncertainty);
-    return pak_put_column_names(out);
+    out = header->alignment.uncertainty < 0
+              ? text_line(out, "clock_uncertainty", "")
+              : time_line(out, "clock_uncertainty", header->alignment.uncertainty);
+    if (header->is_preloaded)
+        out = count_line(out, "preloaded", 1);
+    return pak_put_column_names(out, header->is_preloaded);
 }
 
 char *pak_put_status(char *out, struct pak_status const *status)
@@ -83,43 +87,6 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
     return counts->flush_time < 0 ? out : time_line(out, "flush_time", counts->flush_time);
 }
 
-/* Each part ends in a blank, and the last blank becomes the line's end. */
-static char *begin_parts(char *out, char const *key, uint64_t number)
-{
-    out = pak_put_string(pak_put_string(pak_put_string(out, "# "), key), ".");
-    return pak_put_string(pak_put_uint(out, number), "=");
-}
-
-static char *end_parts(char *out)
-{
-    return end_line(out - 1);
-}
-
-static char *begin_part(char *out, char const *part)
-{
-    return pak_put_string(pak_put_string(out, part), ":");
-}
-
-static char *count_part(char *out, char const *part, int64_t count)
-{
-    return pak_put_string(pak_put_optional(begin_part(out, part), count), " ");
-}
-
-static char *time_part(char *out, char const *part, pak_ns_t time)
-{
-    return pak_put_string(pak_put_seconds(begin_part(out, part), time), " ");
-}
-
-static char *text_part(char *out, char const *part, char const *text, size_t length)
-{
-    return pak_put_string(pak_put_value(begin_part(out, part), text, length), " ");
-}
-
-static char *name_part(char *out, char const *part, struct pak_name const *name)
-{
-    return text_part(out, part, name->text, name->length);
-}
-
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer)
 {
     out = begin_parts(out, "timer", number);
@@ -135,12 +102,11 @@ char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals c
 char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
                            struct pak_field_totals const *totals, uint64_t slope)
 {
-    char const *const type = pak_event_type_name(label->type);
     size_t date_length = 0;
     char const *const date = pak_date_text(&totals->last_date, &date_length);
 
     out = begin_parts(out, "field", number);
-    out = text_part(out, "type", type, strlen(type));
+    out = word_part(out, "type", pak_event_type_name(label->type));
     out = name_part(out, "name", label->name);
     out = name_part(out, "component", label->component);
     out = name_part(out, "grid", label->grid);

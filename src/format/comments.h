@@ -20,7 +20,7 @@ struct pak_place {
 
 struct pak_clock_offset {
     pak_ns_t offset;
-    pak_ns_t uncertainty;
+    pak_ns_t uncertainty; /* negative: the clocks were not aligned */
 };
 
 struct pak_header {
@@ -35,6 +35,7 @@ struct pak_header {
     pak_ns_t wall_origin;
     char const *clock;
     struct pak_clock_offset alignment;
+    bool is_preloaded;
 };
 
 enum pak_state {
@@ -42,6 +43,7 @@ enum pak_state {
     PAK_STATE_FINISHED,
     PAK_STATE_EXITED,
     PAK_STATE_SIGNAL,
+    PAK_STATE_ABORTED,
     PAK_STATE_COUNT
 };
 

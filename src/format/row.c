@@ -1,6 +1,7 @@
 #include "format/row.h"
 
 #include "format/escape.h"
+#include "format/mpi_text.h"
 #include "format/number.h"
 #include "record/component.h"
 
@@ -13,9 +14,10 @@ char const *const pak_column_names[PAK_COLUMN_COUNT] = {
 static struct {
     char text[15];
     uint8_t length;
-} const types[PAK_EVENT_TYPE_COUNT] = {TYPE(INIT),     TYPE(DEF_COMP), TYPE(SYNC_DEF), TYPE(ENDDEF),
-                                       TYPE(FINALIZE), TYPE(GET),      TYPE(AGET),     TYPE(PUT),
-                                       TYPE(REGION),   TYPE(UPDATE),   TYPE(WAIT)};
+} const types[PAK_ROW_TYPE_COUNT] = {TYPE(INIT),     TYPE(DEF_COMP), TYPE(SYNC_DEF), TYPE(ENDDEF),
+                                     TYPE(FINALIZE), TYPE(GET),      TYPE(AGET),     TYPE(PUT),
+                                     TYPE(REGION),   TYPE(UPDATE),   TYPE(WAIT),     TYPE(MPI),
+                                     TYPE(MESSAGE)};
 
 char const *pak_event_type_name(int type)
 {
@@ -28,10 +30,12 @@ PAK_INLINE char *end_cell(char *out)
     return out + 1;
 }
 
-char *pak_put_column_names(char *out)
+char *pak_put_column_names(char *out, bool with_mpi)
 {
     for (int column = 0; column < PAK_COLUMN_COUNT; column++)
         out = end_cell(pak_put_string(out, pak_column_names[column]));
+    for (int column = 0; with_mpi && column < PAK_MPI_COLUMN_COUNT; column++)
+        out = end_cell(pak_put_string(out, pak_mpi_column_names[column]));
     out[-1] = '\n';
     return out;
 }
@@ -120,6 +124,8 @@ char *pak_put_finished_row(char *out, struct pak_row_context const *context,
     out = end_cell(pak_put_seconds(out, start));
     out = end_cell(pak_put_seconds(out, end));
     out = pak_put_seconds(out, end - start);
+    if (context->with_mpi)
+        out = pak_put_mpi_cells(out, event, context->origin, false);
     *out++ = '\n';
     return out;
 }
@@ -129,7 +135,10 @@ char *pak_put_open_row(char *out, struct pak_row_context const *context,
 {
     out = put_cells_before_times(out, context, event);
     out = pak_put_seconds(out, time_of(context, event, event->core.start));
-    return pak_put_string(out, ",,\n");
+    out = pak_put_string(out, ",,");
+    if (context->with_mpi)
+        out = pak_put_mpi_cells(out, event, context->origin, true);
+    return pak_put_string(out, "\n");
 }
 
 size_t pak_row_length(char const *rows, size_t length)

@@ -36,9 +36,10 @@ struct pak_row_context {
     int rank;
     struct pak_name const *component; /* NULL: unnamed */
     pak_ns_t origin;                  /* on this rank's CLOCK_MONOTONIC */
+    bool with_mpi;
 };
 
-char *pak_put_column_names(char *out);
+char *pak_put_column_names(char *out, bool with_mpi);
 char *pak_put_finished_row(char *out, struct pak_row_context const *context,
                            struct pak_event const *event);
 char *pak_put_open_row(char *out, struct pak_row_context const *context,

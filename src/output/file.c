@@ -74,7 +74,7 @@ int pak_file_create_draft(struct pak_file *file, char const *path)
 {
     char draft_path[PATH_MAX];
     file->fd = -1;
-    int const error = pak_path_format(draft_path, "%s.tmp", path);
+    int const error = pak_path_format(draft_path, "%s.%d.tmp", path, (int)getpid());
     return error ? error : create(file, draft_path);
 }
 

@@ -19,7 +19,7 @@ int pak_path_format(char path[PATH_MAX], char const *format, ...) PAK_PRINTF(2, 
 /* Like mkdir -p. */
 int pak_make_directories(char const *path);
 
-/* Creates PATH.tmp, to be renamed once it has contents, and its directory if this host
+/* Creates PATH.PID.tmp, to be renamed once it has contents, and its directory if this host
  * has none. */
 int pak_file_create_draft(struct pak_file *file, char const *path);
 int pak_file_rename(struct pak_file *file, char const *path);

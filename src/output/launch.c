@@ -97,6 +97,7 @@ static bool identify_open_mpi(void)
     /* Half of the key is plenty, and the whole stays out of the files. */
     format_word(launch.token, "%.80s-%.16s", job,
                 variable("OMPI_MCA_orte_precondition_transports"));
+    launch.is_unique = *variable("OMPI_MCA_orte_precondition_transports");
     return true;
 }
 
@@ -130,6 +131,7 @@ static bool identify_slurm_step(void)
     format_word(launch.token, "%.80s-%s-%s", launch.name, variable("SLURM_RESTART_COUNT"),
                 variable("SLURM_CLUSTER_NAME"));
     read_place("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+    launch.is_unique = true;
     return true;
 }
 
@@ -143,6 +145,22 @@ static bool identify_mpirun(void)
     return true;
 }
 
+static bool identify_other_launcher(void)
+{
+    static struct {
+        char const *prefix;
+        char const *variable;
+    } const launchers[] = {{"pals", "PALS_APID"}, {"flux", "FLUX_JOB_ID"}};
+    for (size_t i = 0; i < PAK_COUNT_OF(launchers); i++) {
+        if (!*variable(launchers[i].variable))
+            continue;
+        format_word(launch.name, "%s-%.100s", launchers[i].prefix, variable(launchers[i].variable));
+        format_word(launch.token, "%s", launch.name);
+        return true;
+    }
+    return false;
+}
+
 static void identify_by_process(pak_ns_t now)
 {
     time_t const seconds = now / PAK_SECOND;
@@ -152,6 +170,7 @@ static void identify_by_process(pak_ns_t now)
         (void)strftime(date, sizeof date, "%Y%m%dT%H%M%SZ", &utc);
     format_word(launch.name, "%s-%s-%d", date, launch.host, (int)getpid());
     format_word(launch.token, "%s", launch.process);
+    launch.is_unique = true;
 }
 
 static void find_job_id(void)
@@ -170,7 +189,7 @@ static void identify(void)
     gethostname(launch.host, sizeof launch.host - 1);
     format_word(launch.process, "%s-%d-%" PRId64, launch.host, (int)getpid(), now);
     find_job_id();
-    if (!identify_mpirun() && !identify_slurm_step())
+    if (!identify_mpirun() && !identify_slurm_step() && !identify_other_launcher())
         identify_by_process(now);
 }
 

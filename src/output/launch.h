@@ -3,6 +3,7 @@
 #define PAK_OUTPUT_LAUNCH_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { PAK_LAUNCH_WORD_BYTES = 160 };
@@ -16,6 +17,7 @@ struct pak_launch {
     char const *job_id; /* NULL outside a batch job */
     int rank;           /* 0 of 1 without a launcher */
     int size;
+    bool is_unique; /* the token never recurs */
 };
 
 /* Found out once per process, since MPI_Init may change the environment. */

@@ -1,12 +1,15 @@
 #include "output/metadata.h"
 
 #include "format/json.h"
+#include "format/mpi_text.h"
 #include "format/row.h"
 #include "output/file.h"
 #include "output/launch.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+
+#define METADATA_NAME "trace_metadata.json"
 
 static cJSON *utc_time(pak_ns_t wall)
 {
@@ -41,7 +44,12 @@ static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns
     pak_json_add(&ok, root, "start_time", utc_time(plan->run.wall_origin));
     pak_json_add(&ok, root, "complete", cJSON_CreateBool(complete));
     pak_json_add(&ok, root, "settings", pak_settings_to_json(&plan->settings));
-    pak_json_add(&ok, root, "columns", cJSON_CreateStringArray(pak_column_names, PAK_COLUMN_COUNT));
+    cJSON *const columns = pak_json_add(
+        &ok, root, "columns", cJSON_CreateStringArray(pak_column_names, PAK_COLUMN_COUNT));
+    for (int i = 0; plan->recorder->mpi && i < PAK_MPI_COLUMN_COUNT; i++)
+        pak_json_add(&ok, columns, NULL, pak_json_text(pak_mpi_column_names[i]));
+    pak_json_add(&ok, root, "preloaded", cJSON_CreateBool(plan->recorder->mpi != NULL));
+    pak_json_add(&ok, root, "clock_aligned", cJSON_CreateBool(plan->alignment.uncertainty >= 0));
     pak_json_add(&ok, root, "command_line", command_line());
     pak_json_add(&ok, root, "library_version", pak_json_text(PACKAGE_VERSION));
     pak_json_add(&ok, root, "mpi_version", pak_json_text(plan->mpi_version));
@@ -61,10 +69,24 @@ int pak_run_write_json(struct pak_output_plan *plan, char const *name, cJSON con
     return error ? pak_problem_with_file(&plan->problems, "cannot write", path, error) : 0;
 }
 
+/* Rank 0 of a shared directory may not be under the preload library. The rank that made the
+ * directory stands in for it, unless it finds that rank 0 has written. */
+static bool is_ours_to_write(struct pak_output_plan *plan)
+{
+    char path[PATH_MAX];
+    if (plan->place.rank == 0)
+        return true;
+    return plan->run.made_shared &&
+           pak_path_format(path, "%s/" METADATA_NAME, plan->run.directory) == 0 &&
+           access(path, F_OK) != 0;
+}
+
 int pak_metadata_write(struct pak_output_plan *plan, bool complete, pak_ns_t flush_time)
 {
+    if (!is_ours_to_write(plan))
+        return 0;
     cJSON *const document = describe(plan, complete, flush_time);
-    int const status = pak_run_write_json(plan, "trace_metadata.json", document);
+    int const status = pak_run_write_json(plan, METADATA_NAME, document);
     cJSON_Delete(document);
     return status;
 }

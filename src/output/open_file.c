@@ -11,6 +11,19 @@ int pak_open_file_create_draft(struct pak_open_file *open, char const *path)
     return pak_file_create_draft(&open->file, path);
 }
 
+static void put_rows(struct pak_open_file *open, struct pak_open_events *events,
+                     struct pak_row_context const *context)
+{
+    size_t const count = pak_open_events_list(events, open->entries);
+    for (size_t i = 0; i < count; i++) {
+        struct pak_event event;
+        if (!pak_open_entry_read(&open->entries[i], &event))
+            continue;
+        pak_stream_advance(&open->stream, pak_put_open_row(open->stream.at, context, &event));
+        open->open_count++;
+    }
+}
+
 void pak_open_file_begin_update(struct pak_open_file *open, struct pak_header const *header,
                                 struct pak_recorder *recorder,
                                 struct pak_row_context const *context)
@@ -24,16 +37,10 @@ void pak_open_file_begin_update(struct pak_open_file *open, struct pak_header co
     }
 
     open->open_count = 0;
-    PAK_FOR_EACH_THREAD (thread, recorder) {
-        size_t const count = pak_open_events_list(&thread->open, open->entries);
-        for (size_t i = 0; i < count; i++) {
-            struct pak_event event;
-            if (!pak_open_entry_read(&open->entries[i], &event))
-                continue;
-            pak_stream_advance(stream, pak_put_open_row(stream->at, context, &event));
-            open->open_count++;
-        }
-    }
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        put_rows(open, &thread->open, context);
+    if (recorder->mpi)
+        put_rows(open, &recorder->mpi->requests, context);
 }
 
 bool pak_open_file_needs_totals(struct pak_open_file const *open)

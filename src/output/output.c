@@ -64,7 +64,7 @@ bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
             steps[i].perform(writer);
     pak_writer_end(writer);
     pak_writer_tell_failure(writer);
-    if ((jobs & PAK_JOB_METADATA) && writer->plan->place.rank == 0)
+    if (jobs & PAK_JOB_METADATA)
         pak_metadata_write(writer->plan, PAK_GET(writer->state) == PAK_STATE_FINISHED,
                            writer->flush_time);
     int const files[] = {writer->open.file.fd, writer->trace.file.fd};
@@ -137,12 +137,14 @@ bool pak_output_delete(struct pak_output *output)
     return true;
 }
 
-void pak_output_exit(struct pak_output *output, int status)
+void pak_output_end(struct pak_output *output, enum pak_state state, int status)
 {
+    if (PAK_GET(output->writer.state) == PAK_STATE_ABORTED) /* MPI_Abort may go on to exit */
+        return;
     if (pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
         return;
     PAK_SET(output->writer.exit_status, status);
-    PAK_SET(output->writer.state, PAK_STATE_EXITED);
+    PAK_SET(output->writer.state, state);
     tell_unwritten_rows(output, output->mode->perform(output, PAK_JOB_FLUSH | PAK_JOB_METADATA));
 }
 
@@ -162,7 +164,7 @@ void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offs
     struct pak_writer *const writer = &output->writer;
     struct pak_clock_reading const check = {
         .time = pak_clock_now_ns() - writer->context.origin,
-        .value = measured.offset - writer->plan->alignment.offset,
+        .value = measured.offset,
         .uncertainty = measured.uncertainty,
     };
     /* One check less is better than a report that waits for a stalled disk. */

@@ -15,9 +15,10 @@ bool pak_output_delete(struct pak_output *output);
 void pak_output_follow_component(struct pak_output *output);
 int pak_output_flush(struct pak_output *output);
 
-/* The process is exiting, with this status or, if negative, an unknown one. */
-void pak_output_exit(struct pak_output *output, int status);
+/* The process is exiting or aborting, with this status or, if negative, an unknown one. */
+void pak_output_end(struct pak_output *output, enum pak_state state, int status);
 
+/* `measured` is how far this rank's times are ahead of rank 0's. */
 void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offset measured);
 
 struct pak_output_losses {

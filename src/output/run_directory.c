@@ -7,6 +7,7 @@
 #include "output/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,11 +23,12 @@ struct marker {
     char token[PAK_LAUNCH_WORD_BYTES];
     char process[PAK_LAUNCH_WORD_BYTES];
     int world_rank;
+    int sharers;
     pak_ns_t wall_origin;
 };
 
 /* Not errno values, so negative. */
-enum { TAKEN = -1, FOREIGN = -2 };
+enum { TAKEN = -1, FOREIGN = -2, JOINED = -3 };
 
 static bool read_marker(char const *directory, struct marker *marker)
 {
@@ -36,13 +38,16 @@ static bool read_marker(char const *directory, struct marker *marker)
     if (!file)
         return false;
     char rank[32];
+    char sharers[32];
     char origin[32];
-    int const fields = fscanf(file, "launch=%159s process=%159s world_rank=%31s origin=%31s",
-                              marker->token, marker->process, rank, origin);
+    int const fields =
+        fscanf(file, "launch=%159s process=%159s world_rank=%31s sharers=%31s origin=%31s",
+               marker->token, marker->process, rank, sharers, origin);
     (void)fclose(file);
-    if (fields != 4)
+    if (fields != 5)
         return false;
     marker->world_rank = (int)strtol(rank, NULL, 10);
+    marker->sharers = (int)strtol(sharers, NULL, 10);
     marker->wall_origin = strtoll(origin, NULL, 10);
     return true;
 }
@@ -64,8 +69,9 @@ static int create_marked(char const *parent, char const *directory, struct marke
         return errno;
 
     char text[3 * PAK_LAUNCH_WORD_BYTES];
-    (void)snprintf(text, sizeof text, "launch=%s\nprocess=%s\nworld_rank=%d\norigin=%" PRId64,
-                   marker->token, marker->process, marker->world_rank, marker->wall_origin);
+    (void)snprintf(
+        text, sizeof text, "launch=%s\nprocess=%s\nworld_rank=%d\nsharers=%d\norigin=%" PRId64,
+        marker->token, marker->process, marker->world_rank, marker->sharers, marker->wall_origin);
     int error = pak_file_replace(marker_path, text);
     if (!error && rename(draft, directory) != 0) {
         error = errno;
@@ -87,21 +93,38 @@ static bool same_launch(struct marker const *a, struct marker const *b)
            (a->world_rank != b->world_rank || strcmp(a->process, b->process) == 0);
 }
 
-/* TAKEN means by another pak of this launch, whose origin `ours` then adopts. */
+/* Where launch ids can recur, a rank signs in, and knows an earlier run by its own signature. */
+static int sign_in(char const *directory, struct marker const *ours, int result)
+{
+    char path[PATH_MAX];
+    if (!ours->sharers || pak_launch()->is_unique)
+        return result;
+    if (pak_path_format(path, "%s/.rank-%d", directory, ours->world_rank))
+        return ENAMETOOLONG;
+    int const fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno == EEXIST ? FOREIGN : errno;
+    close(fd);
+    return result;
+}
+
+/* TAKEN and JOINED mean by another pak of this launch, whose origin `ours` then adopts. */
 static int claim(char const *parent, char const *directory, struct marker *ours)
 {
     struct marker theirs;
     if (!read_marker(directory, &theirs)) {
         int const result = create_marked(parent, directory, ours);
         if (result != TAKEN)
-            return result;
+            return result == 0 ? sign_in(directory, ours, 0) : result;
         if (!read_marker(directory, &theirs))
             return FOREIGN;
     }
     if (!same_launch(ours, &theirs))
         return FOREIGN;
     ours->wall_origin = theirs.wall_origin;
-    return TAKEN;
+    if (!ours->sharers || !theirs.sharers)
+        return TAKEN;
+    return ours->sharers == theirs.sharers ? sign_in(directory, ours, JOINED) : FOREIGN;
 }
 
 /* A convenience, so a file system without links is no error. */
@@ -130,7 +153,8 @@ static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours
         result = claim(run_directory, run->directory, &ours);
     }
     run->wall_origin = ours.wall_origin;
-    return result;
+    run->made_shared = ours.sharers && result == 0;
+    return result == JOINED ? 0 : result;
 }
 
 static int make_absolute_directory(char dir[PATH_MAX])
@@ -142,11 +166,12 @@ static int make_absolute_directory(char dir[PATH_MAX])
     return pak_path_format(dir, "%s", absolute);
 }
 
-int pak_run_claim(struct pak_run *run, struct pak_settings *settings, int world_rank)
+int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak_claimant claimant)
 {
     struct pak_launch const *const launch = pak_launch();
-    pak_ns_t const monotonic_now = pak_ns_monotonic();
-    struct marker ours = {.world_rank = world_rank, .wall_origin = pak_ns_wall()};
+    struct marker ours = {.world_rank = claimant.world_rank,
+                          .sharers = claimant.sharers,
+                          .wall_origin = claimant.began + pak_ns_wall_offset()};
     memcpy(ours.token, launch->token, sizeof ours.token);
     memcpy(ours.process, launch->process, sizeof ours.process);
 
@@ -161,6 +186,6 @@ int pak_run_claim(struct pak_run *run, struct pak_settings *settings, int world_
             return EEXIST;
         (void)snprintf(run->id, sizeof run->id, "%s-%d", name, suffix);
     }
-    run->origin = monotonic_now - (ours.wall_origin - run->wall_origin);
+    run->origin = claimant.began - (ours.wall_origin - run->wall_origin);
     return result;
 }

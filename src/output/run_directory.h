@@ -11,9 +11,18 @@ struct pak_run {
     char directory[PATH_MAX]; /* RUN, or RUN/pak-N */
     pak_ns_t wall_origin;     /* the same for all paks of a launch */
     pak_ns_t origin;          /* that moment on the claimant's CLOCK_MONOTONIC */
+    bool made_shared;         /* the claimant was the first of those that share the directory */
+};
+
+struct pak_claimant {
+    int world_rank;
+    /* If not 0, the size of a world whose ranks each claim for themselves, without a
+     * message, and are to end up in one directory. */
+    int sharers;
+    pak_ns_t began; /* the origin, if it is the launch's first claim; on CLOCK_MONOTONIC */
 };
 
 /* Makes settings->dir absolute and claims a place in it. Returns 0 or an errno value. */
-int pak_run_claim(struct pak_run *run, struct pak_settings *settings, int world_rank);
+int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak_claimant claimant);
 
 #endif

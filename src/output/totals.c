@@ -1,5 +1,7 @@
 #include "output/totals.h"
 
+#include "format/mpi_text.h"
+
 void pak_clock_log_add(struct pak_clock_log *log, struct pak_clock_reading reading)
 {
     struct pak_clock_reading *const readings = log->readings;
@@ -51,6 +53,43 @@ static uint64_t write_fields(struct pak_thread *thread, uint64_t number, uint64_
     return number;
 }
 
+static void write_mpi_totals(struct pak_recorder *recorder, uint64_t slope,
+                             struct pak_stream *stream)
+{
+    uint64_t functions = 0;
+    uint64_t peers = 0;
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        struct pak_mpi_totals *const totals = PAK_ACQUIRE(thread->mpi);
+        if (!totals)
+            continue;
+        for (int id = 0; id < PAK_MAX_MPI_FUNCTIONS; id++)
+            if (PAK_GET(totals->functions[id].calls) > 0 ||
+                PAK_GET(totals->functions[id].bytes) > 0)
+                pak_stream_advance(stream, pak_put_function_totals(stream->at, functions++,
+                                                                   recorder->mpi->functions[id],
+                                                                   PAK_GET(thread->number),
+                                                                   &totals->functions[id], slope));
+        for (struct pak_peer_totals *peer = PAK_ACQUIRE(totals->newest_peer); peer;
+             peer = peer->older)
+            pak_stream_advance(stream, pak_put_peer_totals(stream->at, peers++, peer));
+    }
+}
+
+static void write_mpi_record(struct pak_mpi_record *record, struct pak_stream *stream)
+{
+    uint64_t number = 0;
+    struct pak_comm_summary comm;
+    for (struct pak_comm_entry *entry = PAK_ACQUIRE(record->newest_comm); entry;
+         entry = entry->older)
+        if (pak_sequence_read(&entry->version, &comm, &entry->summary, sizeof comm))
+            pak_stream_advance(stream, pak_put_comm(stream->at, number++, &comm));
+    number = 0;
+    for (struct pak_module *module = PAK_ACQUIRE(record->newest_module); module;
+         module = module->older)
+        if (module->path[0])
+            pak_stream_advance(stream, pak_put_module(stream->at, number++, module));
+}
+
 static void write_clock_log(struct pak_clock_log const *log,
                             char *(*put)(char *, uint64_t, struct pak_clock_reading const *),
                             struct pak_stream *stream)
@@ -74,6 +113,10 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
     for (struct pak_coupling *coupling = PAK_ACQUIRE(totals->recorder->couplings.first); coupling;
          coupling = PAK_ACQUIRE(coupling->next))
         pak_stream_advance(stream, pak_put_coupling(stream->at, couplings++, coupling));
+    if (totals->recorder->mpi) {
+        write_mpi_totals(totals->recorder, slope, stream);
+        write_mpi_record(totals->recorder->mpi, stream);
+    }
 
     write_clock_log(totals->clock_checks, pak_put_clock_check, stream);
     write_clock_log(totals->wall_clock, pak_put_wall_clock, stream);

@@ -10,7 +10,8 @@ enum { FILE_COMPONENT_BYTES = 64 };
 void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
 {
     writer->plan = plan;
-    writer->context = (struct pak_row_context){plan->place.rank, NULL, pak_plan_origin(plan)};
+    writer->context = (struct pak_row_context){plan->place.rank, NULL, pak_plan_origin(plan),
+                                               plan->recorder->mpi != NULL};
     writer->open.file.fd = -1;
     writer->trace.file.fd = -1;
     writer->trace.max_bytes = (uint64_t)plan->settings.max_bytes;
@@ -258,6 +259,7 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
         .wall_origin = plan->run.wall_origin,
         .clock = pak_clock_name(),
         .alignment = plan->alignment,
+        .is_preloaded = writer->context.with_mpi,
     };
 
     char path[PATH_MAX];

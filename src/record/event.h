@@ -3,9 +3,17 @@
 #define PAK_RECORD_EVENT_H
 
 #include "record/clock.h"
+#include "record/mpi_details.h"
 #include "record/names.h"
+#include "record/sequence_lock.h"
 
-enum { PAK_EVENT_TYPE_COUNT = PAK_EVENT_TYPE_WAIT + 1 };
+/* The public types, then those that only the preload library records. */
+enum {
+    PAK_EVENT_TYPE_COUNT = PAK_EVENT_TYPE_WAIT + 1,
+    PAK_EVENT_TYPE_MPI = PAK_EVENT_TYPE_COUNT,
+    PAK_EVENT_TYPE_MESSAGE,
+    PAK_ROW_TYPE_COUNT
+};
 
 /* Dates change on every call, so they are copied, not interned. Only one too long
  * for any ISO 8601 date is kept as a name. */
@@ -24,7 +32,8 @@ union pak_date {
 
 enum {
     PAK_EVENT_HAS_DATE = 1,
-    PAK_EVENT_IN_NS = 2 /* start and end are CLOCK_MONOTONIC nanoseconds already */
+    PAK_EVENT_HAS_MPI = 2,
+    PAK_EVENT_IN_NS = 4 /* start and end are CLOCK_MONOTONIC nanoseconds already */
 };
 
 /* One cache line, which is all that a timer's event touches. */
@@ -45,7 +54,10 @@ struct pak_event_core {
 
 struct pak_event {
     struct pak_event_core core;
-    union pak_date date; /* with PAK_EVENT_HAS_DATE */
+    union {
+        union pak_date date;        /* with PAK_EVENT_HAS_DATE */
+        struct pak_mpi_details mpi; /* with PAK_EVENT_HAS_MPI */
+    };
 };
 
 _Static_assert(sizeof(struct pak_event) == 128, "an event is two cache lines");
@@ -57,7 +69,8 @@ static inline bool pak_event_type_is_setup(int type)
 
 static inline bool pak_event_type_is_exchange(int type)
 {
-    return !pak_event_type_is_setup(type) && type != PAK_EVENT_TYPE_REGION;
+    return !pak_event_type_is_setup(type) && type != PAK_EVENT_TYPE_REGION &&
+           type < PAK_EVENT_TYPE_COUNT;
 }
 
 PAK_INLINE bool pak_action_moves_data(int action)
@@ -73,21 +86,10 @@ static inline char const *pak_date_text(union pak_date const *date, size_t *leng
     return interned ? date->interned.name->text : date->copied.text;
 }
 
-/* Copies words that their owner may be rewriting, as the reader of a sequence lock
- * does. The caller checks afterwards whether the copy is good. */
-__attribute__((no_sanitize("thread"))) static inline void
-pak_copy_racing(void *to, void const *from, size_t bytes)
-{
-    typedef uint64_t chunk __attribute__((vector_size(16), aligned(8), may_alias));
-#pragma GCC unroll 8
-    for (size_t i = 0; i < bytes / sizeof(chunk); i++)
-        ((chunk *)to)[i] = ((chunk const volatile *)from)[i];
-}
-
 static inline void pak_event_copy_racing(struct pak_event *to, struct pak_event const *from)
 {
     pak_copy_racing(&to->core, &from->core, sizeof to->core);
-    if (to->core.flags & PAK_EVENT_HAS_DATE)
+    if (to->core.flags & (PAK_EVENT_HAS_DATE | PAK_EVENT_HAS_MPI))
         pak_copy_racing(&to->date, &from->date, sizeof to->date);
 }
 

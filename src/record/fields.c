@@ -3,9 +3,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-/* Bounded, because a signal handler may have interrupted the owner mid-change. */
-enum { SAMPLE_TRIES = 1000 };
-
 static bool labels_equal(struct pak_label const *a, struct pak_label const *b)
 {
     return a->name == b->name && a->component == b->component && a->grid == b->grid &&
@@ -51,13 +48,7 @@ void pak_fields_destroy(struct pak_fields *fields)
 struct pak_field_totals pak_field_sample(struct pak_field *field)
 {
     struct pak_field_totals totals;
-    for (int i = 0; i < SAMPLE_TRIES; i++) {
-        uint64_t const version = PAK_ACQUIRE(field->version);
-        pak_copy_racing(&totals, &field->totals, sizeof totals);
-        atomic_thread_fence(memory_order_acquire);
-        if (version % 2 == 0 && PAK_GET(field->version) == version)
-            return totals;
-    }
-    totals.last_date.copied.length = 0;
+    if (!pak_sequence_read(&field->version, &totals, &field->totals, sizeof totals))
+        totals.last_date.copied.length = 0;
     return totals;
 }

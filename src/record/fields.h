@@ -24,7 +24,7 @@ struct pak_field_totals {
 };
 
 struct pak_field {
-    _Atomic uint64_t version; /* odd while the owner changes the totals */
+    _Atomic uint64_t version; /* a sequence lock over the totals */
     struct pak_field_totals totals;
     struct pak_label label;
     struct pak_field *next_in_bucket;
@@ -46,10 +46,7 @@ PAK_INLINE void pak_field_count(struct pak_field *field, struct pak_event const 
                                 pak_ticks_t duration)
 {
     struct pak_field_totals *const totals = &field->totals;
-    uint64_t const version = PAK_GET(field->version);
-    PAK_SET(field->version, version + 1);
-    atomic_thread_fence(memory_order_release);
-
+    pak_sequence_begin_change(&field->version);
     totals->calls++;
     totals->ticks += duration;
     totals->longest = duration > totals->longest ? duration : totals->longest;
@@ -58,7 +55,7 @@ PAK_INLINE void pak_field_count(struct pak_field *field, struct pak_event const 
         if (event->core.flags & PAK_EVENT_HAS_DATE)
             totals->last_date = event->date;
     }
-    PAK_PUBLISH(field->version, version + 2);
+    pak_sequence_end_change(&field->version);
 }
 
 /* For any thread or signal handler. The date is left out if it will not hold still. */

@@ -49,6 +49,7 @@ bool pak_recorder_is_inherited(struct pak_recorder const *recorder)
 
 static void delete_state(struct pak_thread *thread)
 {
+    pak_mpi_totals_delete(PAK_GET(thread->mpi));
     pak_fields_destroy(&thread->fields);
     pak_open_events_destroy(&thread->open);
     free(thread->labels);
@@ -227,6 +228,7 @@ void pak_recorder_delete(struct pak_recorder *recorder)
         delete_state(thread);
         thread = next;
     }
+    pak_mpi_record_delete(recorder->mpi);
     pak_couplings_destroy(&recorder->couplings);
     pak_names_destroy(&recorder->names);
     pthread_mutex_destroy(&recorder->attaching);

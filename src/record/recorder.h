@@ -24,6 +24,7 @@ struct pak_recorder {
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     struct pak_component_choice component;
     struct pak_couplings couplings;
+    struct pak_mpi_record *mpi; /* NULL unless preloaded; set before any thread records */
     unsigned fork_generation;
     uint32_t thread_count;
     pthread_mutex_t attaching;

@@ -3,6 +3,7 @@
 #ifndef PAK_RECORD_THREAD_H
 #define PAK_RECORD_THREAD_H
 
+#include "record/mpi_record.h"
 #include "record/open_events.h"
 #include "record/ring.h"
 #include "record/timer_tree.h"
@@ -43,6 +44,7 @@ struct pak_thread {
     _Atomic uint32_t number;
     bool traces_timers;
     bool is_quiet; /* an event takes the cycle counter and memory, nothing else */
+    _Atomic(struct pak_mpi_totals *) mpi; /* NULL until it makes a traced MPI call */
     struct pak_open_events open;
 
     _Atomic uint64_t filtered;

@@ -117,6 +117,18 @@ void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t 
     stats->exclusive_sum += (double)exclusive;
 }
 
+bool pak_profile_add_mpi(struct pak_profile *profile, int component, char const *function, int rank,
+                         uint64_t calls, pak_ns_t time)
+{
+    int const all = pak_profile_child(profile, component, PAK_MPI_NODE);
+    int const one = all == PAK_NO_NODE ? all : pak_profile_child(profile, all, function);
+    if (one == PAK_NO_NODE)
+        return false;
+    pak_path_stats_add_thread(&profile->nodes[all].stats, rank, calls, time, 0, false);
+    pak_path_stats_add_thread(&profile->nodes[one].stats, rank, calls, time, time, false);
+    return true;
+}
+
 void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other)
 {
     if (other->ranks == 0)

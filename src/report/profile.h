@@ -69,6 +69,12 @@ static inline int pak_profile_first_component(struct pak_profile const *profile)
 void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,
                                pak_ns_t inclusive, pak_ns_t exclusive, bool running);
 
+/* Adds one thread's calls of an MPI function to the profile of a single rank. They stand
+ * apart, under PAK_MPI_NODE, as their time is also within the timers. False without memory. */
+#define PAK_MPI_NODE "[MPI]"
+bool pak_profile_add_mpi(struct pak_profile *profile, int component, char const *function, int rank,
+                         uint64_t calls, pak_ns_t time);
+
 /* Adds other ranks' figures. */
 void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other);
 

@@ -48,6 +48,20 @@ static bool add_unused_timers(struct pak_profile *profile, struct pak_recorder *
     return ok;
 }
 
+static bool add_mpi_calls(struct pak_profile *profile, struct pak_mpi_record const *record,
+                          struct pak_mpi_totals *totals, int world_rank)
+{
+    uint64_t const slope = pak_clock_mean_slope();
+    for (int id = 0; totals && id < PAK_MAX_MPI_FUNCTIONS; id++) {
+        uint64_t const calls = PAK_GET(totals->functions[id].calls);
+        pak_ns_t const time = pak_clock_scale(PAK_GET(totals->functions[id].ticks), slope);
+        if (calls > 0 &&
+            !pak_profile_add_mpi(profile, 0, record->functions[id]->text, world_rank, calls, time))
+            return false;
+    }
+    return true;
+}
+
 bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder, int world_rank,
                       pak_ns_t elapsed)
 {
@@ -61,6 +75,9 @@ bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder
 
     PAK_FOR_EACH_THREAD (thread, recorder)
         if (!add_thread(profile, &thread->timers, world_rank))
+            return false;
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        if (!add_mpi_calls(profile, recorder->mpi, PAK_ACQUIRE(thread->mpi), world_rank))
             return false;
     return add_unused_timers(profile, recorder);
 }

@@ -1,0 +1,148 @@
+#include "format/mpi_text.h"
+
+#include "format/comment_parts.h"
+
+char const *const pak_mpi_column_names[PAK_MPI_COLUMN_COUNT] = {
+    "peer",       "tag",       "comm",  "seq",       "bytes", "role",
+    "awaited_by", "completed", "polls", "last_poll", "site"};
+
+char const *const pak_role_names[PAK_ROLE_COUNT] = {
+    "",      "send",     "recv",     "collective",   "isend", "irecv", "icollective",
+    "probe", "wait_all", "wait_any", "wait_unknown", "sync"};
+
+char const *const pak_comm_kind_names[PAK_COMM_KIND_COUNT] = {"intra", "inter", "window", "file"};
+
+PAK_INLINE char *next_cell(char *out)
+{
+    *out = ',';
+    return out + 1;
+}
+
+PAK_INLINE char *put_pattern(char *out, int value, bool is_open)
+{
+    return value == PAK_WILDCARD && is_open ? pak_put_string(out, PAK_WILDCARD_CELL)
+                                            : pak_put_optional(out, value);
+}
+
+PAK_INLINE char *put_time_if(char *out, bool condition, pak_ticks_t ticks, pak_ns_t origin)
+{
+    return condition && ticks ? pak_put_seconds(out, pak_clock_to_ns(ticks) - origin) : out;
+}
+
+static char *put_address(char *out, uint64_t address)
+{
+    return pak_put_hex(pak_put_string(out, "0x"), address, (67 - __builtin_clzll(address | 1)) / 4);
+}
+
+char *pak_put_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin, bool is_open)
+{
+    if (!(event->core.flags & PAK_EVENT_HAS_MPI))
+        return (char *)memset(out, ',', PAK_MPI_COLUMN_COUNT) + PAK_MPI_COLUMN_COUNT;
+
+    struct pak_mpi_details const *const mpi = &event->mpi;
+    out = put_pattern(next_cell(out), mpi->peer, is_open);
+    out = put_pattern(next_cell(out), mpi->tag, is_open);
+    out = pak_put_optional(next_cell(out), mpi->comm);
+    out = pak_put_optional(next_cell(out), mpi->seq);
+    out = pak_put_optional(next_cell(out), is_open ? PAK_NOT_GIVEN : mpi->bytes);
+    out = pak_put_string(next_cell(out), pak_role_names[mpi->role]);
+    out = pak_put_optional(next_cell(out), mpi->awaited_by);
+    out = put_time_if(next_cell(out), mpi->polls == 0, mpi->later, origin);
+    out = pak_put_optional(next_cell(out), mpi->polls ? (int64_t)mpi->polls : PAK_NOT_GIVEN);
+    out = put_time_if(next_cell(out), mpi->polls > 0, mpi->later, origin);
+    return mpi->site ? put_address(next_cell(out), mpi->site) : next_cell(out);
+}
+
+char *pak_put_function_totals(char *out, uint64_t number, struct pak_name const *function,
+                              uint32_t thread, struct pak_function_totals *totals, uint64_t slope)
+{
+    out = name_part(begin_parts(out, "mpi", number), "name", function);
+    out = count_part(out, "thread", thread);
+    out = count_part(out, "calls", (int64_t)PAK_GET(totals->calls));
+    out = time_part(out, "seconds", pak_clock_scale(PAK_GET(totals->ticks), slope));
+    out = time_part(out, "longest", pak_clock_scale(PAK_GET(totals->longest), slope));
+    return end_parts(count_part(out, "bytes", (int64_t)PAK_GET(totals->bytes)));
+}
+
+char *pak_put_peer_totals(char *out, uint64_t number, struct pak_peer_totals *peer)
+{
+    out = count_part(begin_parts(out, "peer", number), "rank", peer->rank);
+    out = count_part(out, "sent", (int64_t)PAK_GET(peer->sent));
+    out = count_part(out, "sent_bytes", (int64_t)PAK_GET(peer->sent_bytes));
+    out = count_part(out, "received", (int64_t)PAK_GET(peer->received));
+    out = count_part(out, "received_bytes", (int64_t)PAK_GET(peer->received_bytes));
+    out = count_part(out, "last_comm", PAK_GET(peer->last_comm));
+    return end_parts(count_part(out, "last_tag", PAK_GET(peer->last_tag)));
+}
+
+static char *recent_part(char *out, struct pak_comm_summary const *comm)
+{
+    uint64_t const end = comm->collectives;
+    out = begin_part(out, "recent");
+    for (uint64_t seq = end > PAK_RECENT_COLLECTIVES ? end - PAK_RECENT_COLLECTIVES : 0; seq < end;
+         seq++) {
+        int const root = comm->recent[seq % PAK_RECENT_COLLECTIVES].root;
+        out = pak_put_string(out, comm->recent[seq % PAK_RECENT_COLLECTIVES].function->text);
+        if (root >= 0)
+            out = pak_put_optional(pak_put_string(out, "/"), root);
+        if (seq + 1 < end)
+            out = pak_put_string(out, "+");
+    }
+    return pak_put_string(out, " ");
+}
+
+char *pak_put_comm(char *out, uint64_t number, struct pak_comm_summary const *comm)
+{
+    out = count_part(begin_parts(out, "comm", number), "id", comm->id);
+    out = word_part(out, "kind", pak_comm_kind_names[comm->kind]);
+    out = count_part(out, "size", comm->size);
+    out = count_part(out, "rank", comm->rank);
+    out = count_part(out, "remote_size", comm->remote_size);
+    out = word_part(out, "members", comm->members);
+    out = word_part(out, "remote_members", comm->remote_members);
+    out = count_part(out, "freed", comm->is_freed);
+    out = count_part(out, "collectives", (int64_t)comm->collectives);
+    return end_parts(recent_part(out, comm));
+}
+
+static char *address_part(char *out, char const *part, uintptr_t address)
+{
+    return pak_put_string(put_address(begin_part(out, part), address), " ");
+}
+
+char *pak_put_module(char *out, uint64_t number, struct pak_module const *module)
+{
+    out = word_part(begin_parts(out, "module", number), "path", module->path);
+    out = address_part(out, "base", module->base);
+    out = address_part(out, "begin", module->begin);
+    out = address_part(out, "end", module->end);
+    return end_parts(word_part(out, "build_id", module->build_id));
+}
+
+/* How many ranks from the first on rise by one step. Two far apart are not worth a range. */
+static int run_length(int const *ranks, int count)
+{
+    int const step = count > 1 ? ranks[1] - ranks[0] : 0;
+    int length = 1;
+    while (step > 0 && length < count && ranks[length] - ranks[length - 1] == step)
+        length++;
+    return length == 2 && step > 1 ? 1 : length;
+}
+
+void pak_format_members(char text[PAK_MEMBERS_BYTES], int const *ranks, int count)
+{
+    char buffer[PAK_MEMBERS_BYTES + 2 * PAK_FORMAT_SLACK];
+    char *out = buffer;
+    text[0] = '\0';
+    for (int i = 0, length; i < count; i += length) {
+        length = run_length(ranks + i, count - i);
+        out = pak_put_optional(i > 0 ? pak_put_string(out, "+") : out, ranks[i]);
+        if (length > 1)
+            out = pak_put_optional(pak_put_string(out, "-"), ranks[i + length - 1]);
+        if (length > 1 && ranks[i + 1] - ranks[i] > 1)
+            out = pak_put_optional(pak_put_string(out, "/"), ranks[i + 1] - ranks[i]);
+        if (ranks[i] < 0 || out - buffer >= PAK_MEMBERS_BYTES)
+            return;
+    }
+    *pak_put_bytes(text, buffer, (size_t)(out - buffer)) = '\0';
+}

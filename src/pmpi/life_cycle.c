@@ -1,0 +1,90 @@
+/* MPI_Init, MPI_Finalize and MPI_Abort, which start and end the preloaded pak. */
+#include "base/guard.h"
+#include "object.h"
+#include "pmpi/requests.h"
+
+static bool prepare_tracer(struct pak *pak)
+{
+    int provided = MPI_THREAD_MULTIPLE;
+    PMPI_Query_thread(&provided);
+    pak_tracer.is_threaded = provided == MPI_THREAD_MULTIPLE;
+    pak_tracer.recorder = pak->recorder;
+    pak_tracer.record = pak->recorder->mpi;
+    for (int id = 0; id < PAK_MPI_FUNCTION_COUNT; id++)
+        if (pak_names_intern(&pak->recorder->names, pak_mpi_functions[id].name,
+                             &pak_tracer.record->functions[id]) < 0)
+            return false;
+    return pak_comms_start();
+}
+
+/* There was no pak, and so no cycle counter, when the call began. */
+static void record_init(struct pak_traced_call *traced, pak_ns_t start, pak_ns_t end)
+{
+    struct pak_mpi_details const details = pak_details_of(traced);
+    struct pak_event event;
+    pak_describe_message(traced, &event, traced->call->id, &details, (pak_ticks_t)start);
+    event.core.type = PAK_EVENT_TYPE_MPI;
+    event.core.flags |= PAK_EVENT_IN_NS;
+    event.core.end = (pak_ticks_t)end;
+    pak_call_count(traced, pak_clock_ticks_in(end - start));
+    pak_tracer_push(traced, traced->call->id, &event.core, &details);
+    pak_thread_notify(traced->thread);
+}
+
+int pak_handle_init(struct pak_traced_call *traced)
+{
+    pak_ns_t const start = pak_ns_monotonic();
+    int const result = pak_mpi_call_next(traced->call);
+    pak_ns_t const end = pak_ns_monotonic();
+    if (result != MPI_SUCCESS || pak_tracer.pak)
+        return result;
+
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    struct pak *const pak = pak_preloaded_new(start);
+    if (pak && prepare_tracer(pak)) {
+        pak_tracer.pak = pak;
+        if (pak_tracer_attach(traced))
+            record_init(traced, start, end);
+    } else if (pak) {
+        pak_problem(&pak->plan.problems, PAK_ERR_NO_MEMORY, "MPI calls cannot be traced");
+    }
+    pak_guard_leave(&guard);
+    return result;
+}
+
+static void dispose(struct pak_handle *handle, void *traced)
+{
+    if (handle->kind == PAK_OBJECT_REQUEST || handle->kind == PAK_OBJECT_MESSAGE)
+        pak_request_dispose(traced, pak_request_of(handle));
+    else
+        pak_comm_release(PAK_CONTAINER_OF(handle, struct pak_comm, handle));
+}
+
+int pak_handle_finalize(struct pak_traced_call *traced)
+{
+    struct pak *const pak = pak_tracer.pak;
+    struct pak_mpi_details const details = pak_details_of(traced);
+    struct pak_open_event *const slot = pak_call_begin(traced, &details);
+    pak_handles_clear(dispose, traced);
+    pak_requests_stop();
+    pak_comms_stop();
+    pak_tracer.pak = NULL;
+    pak_preloaded_prepare_for_finalize(pak);
+
+    int const result = pak_mpi_call_next(traced->call);
+    pak_call_end(traced, slot, &details, pak_time_after(slot->event.core.start));
+    pak_preloaded_release(pak);
+    return result;
+}
+
+int pak_handle_abort(struct pak_traced_call *traced)
+{
+    struct pak_operation operation;
+    pak_operation_describe(traced, &operation);
+    struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
+    pak_preloaded_abort(pak_tracer.pak, pak_int_argument(traced, 2));
+    int const result = pak_mpi_call_next(traced->call);
+    pak_call_end(traced, slot, &operation.details, pak_time_after(slot->event.core.start));
+    return result;
+}

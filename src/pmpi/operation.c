@@ -1,0 +1,154 @@
+#include "pmpi/operation.h"
+
+#include "pmpi/requests.h"
+
+static struct pak_comm *find_comm(struct pak_traced_call const *traced)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    void *const argument = pak_argument(traced, function->comm);
+    if (PAK_UNLIKELY(function->frees))
+        return pak_comm_take(function->object, pak_object_key(function->object, argument));
+    if (PAK_UNLIKELY(function->object != PAK_OBJECT_COMM))
+        return pak_comm_find(function->object, function->object == PAK_OBJECT_WINDOW
+                                                   ? PAK_KEY_OF(PAK_AS_HANDLE(MPI_Win, argument))
+                                                   : PAK_KEY_OF(PAK_AS_HANDLE(MPI_File, argument)));
+    MPI_Comm comm = PAK_AS_HANDLE(MPI_Comm, argument);
+    return comm == MPI_COMM_WORLD ? pak_comm_world
+                                  : pak_comm_find(PAK_OBJECT_COMM, PAK_KEY_OF(comm));
+}
+
+void pak_operation_address(struct pak_operation *operation, int peer, int tag)
+{
+    struct pak_mpi_details *const details = &operation->details;
+    details->peer =
+        peer == MPI_ANY_SOURCE ? PAK_WILDCARD : pak_comm_world_rank(operation->comm, peer);
+    details->tag = tag == MPI_ANY_TAG ? PAK_WILDCARD : tag < 0 ? PAK_NOT_GIVEN : tag;
+    if (peer == MPI_PROC_NULL)
+        details->role = PAK_ROLE_NONE;
+}
+
+static int root_of(struct pak_traced_call const *traced, struct pak_comm *comm)
+{
+    int const root = pak_int_argument(traced, traced->function->peer);
+    if (comm && comm->is_inter && root == MPI_ROOT)
+        return pak_comm_world->entry ? pak_comm_world->entry->summary.rank : PAK_NOT_GIVEN;
+    return pak_comm_world_rank(comm, root);
+}
+
+static int epoch_peer(struct pak_traced_call const *traced, struct pak_comm *window)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    if (!window)
+        return PAK_NOT_GIVEN;
+    if (function->group)
+        window->epoch_peers[function->epoch] =
+            pak_group_only_member(PAK_AS_HANDLE(MPI_Group, pak_argument(traced, function->group)));
+    return window->epoch_peers[function->epoch];
+}
+
+void pak_operation_describe(struct pak_traced_call const *traced, struct pak_operation *operation)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    struct pak_mpi_details *const details = &operation->details;
+    struct pak_comm *const comm = function->comm ? find_comm(traced) : NULL;
+    operation->comm = comm;
+    *details = pak_details_of(traced);
+    details->role = function->role;
+    details->comm = comm ? comm->id : PAK_NOT_GIVEN;
+
+    if (function->tag)
+        pak_operation_address(operation, pak_int_argument(traced, function->peer),
+                              pak_int_argument(traced, function->tag));
+    else if (function->peer)
+        details->peer = root_of(traced, comm);
+    else if (function->epoch)
+        details->peer = epoch_peer(traced, comm);
+    else if (function->message)
+        pak_message_take(pak_argument(traced, function->message), details);
+
+    if (function->role == PAK_ROLE_COLLECTIVE)
+        details->seq = pak_comm_begin_collective(comm, traced->call->id, details->peer);
+}
+
+static int64_t count_at(struct pak_traced_call const *traced, int position)
+{
+    return traced->call->has_large_counts ? (intptr_t)pak_argument(traced, position)
+                                          : pak_int_argument(traced, position);
+}
+
+static int64_t sum_of_counts(struct pak_traced_call const *traced, struct pak_comm const *comm)
+{
+    void const *const counts = pak_argument(traced, traced->function->counts);
+    /* Only the all-to-all, which has a buffer here, counts by the remote group. */
+    int const ranks = traced->function->buffer ? comm->peer_count : comm->size;
+    int64_t sum = 0;
+    for (int i = 0; i < ranks; i++)
+        sum += traced->call->has_large_counts ? ((MPI_Count const *)counts)[i]
+                                              : ((int const *)counts)[i];
+    return sum;
+}
+
+static int64_t bytes_of(struct pak_traced_call const *traced, struct pak_comm const *comm)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    /* On the root's side of an intercommunicator, counts and types may be anything. */
+    if (function->role == PAK_ROLE_COLLECTIVE &&
+        (!comm || (function->peer && pak_int_argument(traced, function->peer) < 0)))
+        return PAK_NOT_GIVEN;
+    bool const is_in_place =
+        function->buffer && pak_argument(traced, function->buffer) ==
+                                MPI_IN_PLACE; /* NOLINT(performance-no-int-to-ptr) */
+    int const type_at = is_in_place ? function->other_type : function->type;
+    if (!type_at)
+        return PAK_NOT_GIVEN;
+    int64_t const count =
+        function->counts && comm
+            ? sum_of_counts(traced, comm)
+            : count_at(traced, is_in_place ? function->other_count : function->count);
+    MPI_Datatype type = PAK_AS_HANDLE(MPI_Datatype, pak_argument(traced, type_at));
+    MPI_Count size = 0;
+    if (count > 0 && type != MPI_DATATYPE_NULL)
+        PMPI_Type_size_x(type, &size);
+    return count * size;
+}
+
+void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status)
+{
+    struct pak_mpi_details *const details = &operation->details;
+    if (details->peer == PAK_WILDCARD)
+        details->peer = pak_comm_world_rank(operation->comm, status->MPI_SOURCE);
+    if (details->tag == PAK_WILDCARD)
+        details->tag = status->MPI_TAG;
+    int bytes = 0;
+    PMPI_Get_count(status, MPI_BYTE, &bytes);
+    MPI_Count many_bytes = bytes;
+    if (PAK_UNLIKELY(bytes == MPI_UNDEFINED))
+        PMPI_Get_elements_x(status, MPI_BYTE, &many_bytes);
+    details->bytes = many_bytes;
+}
+
+void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
+                            int result, MPI_Status const *status)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    struct pak_mpi_details *const details = &operation->details;
+    if (PAK_UNLIKELY(function->frees)) {
+        (result == MPI_SUCCESS ? pak_comm_retire : pak_comm_put_back)(operation->comm);
+        operation->comm = NULL;
+    }
+    if (PAK_UNLIKELY(result != MPI_SUCCESS)) {
+        details->role = PAK_ROLE_NONE;
+        return;
+    }
+    if (details->role == PAK_ROLE_NONE && function->role != PAK_ROLE_NONE) /* MPI_PROC_NULL */
+        return;
+
+    if (status)
+        pak_operation_resolve(operation, status);
+    else if (function->type && function->role != PAK_ROLE_RECV)
+        details->bytes = bytes_of(traced, operation->comm);
+    if (PAK_UNLIKELY(function->created))
+        pak_comm_note_created(traced, operation->comm, details->seq);
+    if (PAK_UNLIKELY(function->message && function->role == PAK_ROLE_PROBE))
+        pak_message_put(pak_argument(traced, function->message), details);
+}

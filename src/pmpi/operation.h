@@ -1,0 +1,38 @@
+/* From a call's arguments to its row's details. Nothing here asks MPI about an argument
+ * before the call has accepted it, so errors arise where they would without us. */
+#ifndef PAK_PMPI_OPERATION_H
+#define PAK_PMPI_OPERATION_H
+
+#include "pmpi/comms.h"
+
+struct pak_operation {
+    struct pak_comm *comm; /* NULL if unknown */
+    struct pak_mpi_details details;
+};
+
+/* Before the call. A collective gets its sequence number here. */
+void pak_operation_describe(struct pak_traced_call const *traced, struct pak_operation *operation);
+
+/* Sets the peer and tag of a send, a receive or a probe. */
+void pak_operation_address(struct pak_operation *operation, int peer, int tag);
+
+/* After the call: notes its bytes, and what it created, freed or matched. `status` is NULL
+ * unless something has been received or probed. */
+void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
+                            int result, MPI_Status const *status);
+
+/* Resolves the wildcards of a receive or probe, and sets its bytes. */
+void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status);
+
+/* The call's status argument, after putting `own` in the place of an ignored one. */
+PAK_INLINE MPI_Status *pak_ensure_status(struct pak_traced_call const *traced, MPI_Status *own)
+{
+    if (!traced->function->status)
+        return NULL;
+    void **const argument = &traced->call->arguments[traced->function->status - 1];
+    if (*argument == MPI_STATUS_IGNORE)
+        *argument = own;
+    return *argument;
+}
+
+#endif

@@ -1,0 +1,133 @@
+#include "pmpi/tracer.h"
+
+#include "base/guard.h"
+#include "base/memory.h"
+#include "object.h"
+#include "pmpi/polls.h"
+
+_Static_assert((int)PAK_MPI_FUNCTION_COUNT <= (int)PAK_MAX_MPI_FUNCTIONS, "totals for each");
+
+struct pak_tracer pak_tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+struct pak_mpi_function const pak_mpi_functions[PAK_MPI_FUNCTION_COUNT] = {
+#define X(Name, lower_name, arguments, handler, ...)                                               \
+    {.name = "MPI_" #Name, .handle = pak_handle_##handler, __VA_ARGS__},
+#define XC X
+#include "pmpi/functions.def"
+};
+
+static PAK_COLD bool attach_slowly(struct pak_traced_call *traced)
+{
+    int status = pak_recorder_attach(pak_tracer.recorder, &traced->thread);
+    struct pak_thread *const thread = traced->thread;
+    if (status == 0 && !PAK_GET(thread->mpi))
+        PAK_PUBLISH(thread->mpi, pak_allocate_zeroed(1, sizeof(struct pak_mpi_totals)));
+    if (status == 0 && !(traced->totals = PAK_GET(thread->mpi)))
+        status = PAK_ERR_NO_MEMORY;
+    if (status == 0 && !thread->open.free)
+        status = pak_open_events_grow(&thread->open);
+    if (status < 0)
+        pak_refuse(pak_tracer.pak, status, "tracing", traced->function->name);
+    return status == 0;
+}
+
+bool pak_tracer_attach(struct pak_traced_call *traced)
+{
+    traced->thread = pak_recorder_cached_thread(pak_tracer.recorder->serial);
+    traced->totals = traced->thread ? PAK_GET(traced->thread->mpi) : NULL;
+    if (PAK_UNLIKELY(!traced->totals || !traced->thread->open.free) && !attach_slowly(traced))
+        return false;
+    pak_note_call_site(traced->call->site);
+    return true;
+}
+
+/* Calls made inside another, by MPI itself, a binding or pak, are passed through. */
+static int handle(struct pak_mpi_call *call)
+{
+    if (pak_is_inside)
+        return pak_mpi_call_next(call);
+    struct pak_traced_call traced = {call, &pak_mpi_functions[call->id], NULL, NULL};
+    int (*const handler)(struct pak_traced_call *) = traced.function->handle;
+
+    pak_is_inside = true;
+    int result = 0;
+    if (PAK_LIKELY(pak_tracer.pak) && pak_tracer_attach(&traced)) {
+        if (PAK_UNLIKELY(pak_poll_loop.event) && handler != pak_handle_test &&
+            handler != pak_handle_poll)
+            pak_poll_loop_end(&traced);
+        result = handler(&traced);
+    } else {
+        result = !pak_tracer.pak && handler == pak_handle_init ? handler(&traced)
+                                                               : pak_mpi_call_next(call);
+    }
+    pak_is_inside = false;
+    return result;
+}
+
+pak_mpi_handler *pak_private_mpi_handler(char const *version, int function_count)
+{
+    bool const matches =
+        strcmp(version, PACKAGE_VERSION) == 0 && function_count == PAK_MPI_FUNCTION_COUNT;
+    return matches ? handle : NULL;
+}
+
+static void count_traffic(struct pak_traced_call const *traced,
+                          struct pak_mpi_details const *details, uint64_t bytes)
+{
+    bool const is_send = details->role == PAK_ROLE_SEND || details->role == PAK_ROLE_ISEND;
+    if (details->peer < 0 ||
+        (!is_send && details->role != PAK_ROLE_RECV && details->role != PAK_ROLE_IRECV))
+        return;
+    struct pak_peer_totals *const peer = pak_mpi_totals_peer(traced->totals, details->peer);
+    if (PAK_UNLIKELY(!peer)) {
+        PAK_ADD(traced->thread->untotalled, 1);
+    } else if (is_send) {
+        PAK_ADD(peer->sent, 1);
+        PAK_ADD(peer->sent_bytes, bytes);
+        PAK_SET(peer->last_comm, details->comm);
+        PAK_SET(peer->last_tag, details->tag);
+    } else {
+        PAK_ADD(peer->received, 1);
+        PAK_ADD(peer->received_bytes, bytes);
+    }
+}
+
+void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function_id function,
+                     struct pak_event_core const *core, struct pak_mpi_details const *details)
+{
+    struct pak_thread *const thread = traced->thread;
+    uint64_t const bytes =
+        details->bytes > 0 && details->role != PAK_ROLE_PROBE ? (uint64_t)details->bytes : 0;
+    PAK_ADD(traced->totals->functions[function].bytes, bytes);
+    count_traffic(traced, details, bytes);
+
+    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
+        pak_thread_await_room(thread);
+    struct pak_event *const event = pak_ring_claim(&thread->ring);
+    PAK_PREFETCH_TO_WRITE(&event[PAK_RING_PREFETCH].mpi);
+    event->core = *core;
+    event->mpi = *details;
+    pak_ring_push(&thread->ring);
+}
+
+void pak_call_end(struct pak_traced_call const *traced, struct pak_open_event *slot,
+                  struct pak_mpi_details const *details, pak_ticks_t end)
+{
+    struct pak_event_core core = slot->event.core;
+    core.end = end;
+    pak_call_count(traced, end - core.start);
+    pak_tracer_push(traced, traced->call->id, &core, details);
+    pak_open_events_release(&traced->thread->open, slot);
+    pak_thread_notify(traced->thread);
+}
+
+void *pak_scratch(struct pak_traced_call const *traced, size_t bytes)
+{
+    struct pak_mpi_totals *const owner = traced->totals;
+    if (PAK_UNLIKELY(bytes >= owner->scratch_bytes)) {
+        free(owner->scratch);
+        owner->scratch = pak_allocate_zeroed(2, bytes + 1);
+        owner->scratch_bytes = owner->scratch ? 2 * (bytes + 1) : 0;
+    }
+    return owner->scratch;
+}

@@ -1,0 +1,50 @@
+#include "record/mpi_record.h"
+
+#include "base/memory.h"
+
+#define FREE_LIST(type, newest)                                                                    \
+    for (type *node = (newest), *older; node; node = older) {                                      \
+        older = node->older;                                                                       \
+        free(node);                                                                                \
+    }
+
+struct pak_peer_totals *pak_mpi_totals_peer(struct pak_mpi_totals *totals, int rank)
+{
+    struct pak_peer_totals **const bucket = &totals->buckets[(unsigned)rank % PAK_PEER_BUCKETS];
+    for (struct pak_peer_totals *peer = *bucket; peer; peer = peer->next_in_bucket)
+        if (peer->rank == rank)
+            return peer;
+
+    struct pak_peer_totals *const peer =
+        totals->peer_count < PAK_MAX_PEERS ? pak_allocate_zeroed(1, sizeof *peer) : NULL;
+    if (!peer)
+        return NULL;
+    peer->rank = rank;
+    atomic_init(&peer->last_tag, PAK_NOT_GIVEN);
+    atomic_init(&peer->last_comm, PAK_NOT_GIVEN);
+    peer->next_in_bucket = *bucket;
+    peer->older = PAK_GET(totals->newest_peer);
+    *bucket = peer;
+    totals->peer_count++;
+    PAK_PUBLISH(totals->newest_peer, peer);
+    return peer;
+}
+
+void pak_mpi_totals_delete(struct pak_mpi_totals *totals)
+{
+    if (!totals)
+        return;
+    FREE_LIST(struct pak_peer_totals, PAK_GET(totals->newest_peer))
+    free(totals->scratch);
+    free(totals);
+}
+
+void pak_mpi_record_delete(struct pak_mpi_record *record)
+{
+    if (!record)
+        return;
+    FREE_LIST(struct pak_comm_entry, PAK_GET(record->newest_comm))
+    FREE_LIST(struct pak_module, PAK_GET(record->newest_module))
+    pak_open_events_destroy(&record->requests);
+    free(record);
+}

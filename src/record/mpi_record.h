@@ -1,0 +1,99 @@
+/* What a preloaded pak keeps besides rows. As elsewhere, lists only grow and nodes never
+ * move, so the helper thread and signal handlers read them without a lock. */
+#ifndef PAK_RECORD_MPI_RECORD_H
+#define PAK_RECORD_MPI_RECORD_H
+
+#include "record/open_events.h"
+
+enum {
+    PAK_MAX_MPI_FUNCTIONS = 320,
+    PAK_MAX_PEERS = 4096,
+    PAK_PEER_BUCKETS = 251, /* a prime, since neighbours on a grid are powers of two apart */
+    PAK_RECENT_COLLECTIVES = 8,
+    PAK_MEMBERS_BYTES = 128,
+    PAK_BUILD_ID_BYTES = 41
+};
+
+struct pak_function_totals {
+    _Atomic uint64_t calls;
+    _Atomic pak_ticks_t ticks;
+    _Atomic pak_ticks_t longest;
+    _Atomic uint64_t bytes;
+};
+
+struct pak_peer_totals {
+    int rank;
+    atomic_int last_tag;
+    _Atomic int64_t last_comm;
+    _Atomic uint64_t sent;
+    _Atomic uint64_t sent_bytes;
+    _Atomic uint64_t received;
+    _Atomic uint64_t received_bytes;
+    struct pak_peer_totals *next_in_bucket;
+    struct pak_peer_totals *older;
+};
+
+/* One thread's. */
+struct pak_mpi_totals {
+    struct pak_function_totals functions[PAK_MAX_MPI_FUNCTIONS];
+    _Atomic(struct pak_peer_totals *) newest_peer;
+    int peer_count;
+    struct pak_peer_totals *buckets[PAK_PEER_BUCKETS];
+    void *scratch; /* the owner's, for long arrays of requests */
+    size_t scratch_bytes;
+};
+
+/* Creates it on first use. NULL past PAK_MAX_PEERS, or without memory. */
+struct pak_peer_totals *pak_mpi_totals_peer(struct pak_mpi_totals *totals, int rank);
+void pak_mpi_totals_delete(struct pak_mpi_totals *totals);
+
+enum pak_comm_kind {
+    PAK_COMM_INTRA,
+    PAK_COMM_INTER,
+    PAK_COMM_WINDOW,
+    PAK_COMM_FILE,
+    PAK_COMM_KIND_COUNT
+};
+
+struct pak_comm_summary {
+    _Alignas(16) int64_t id;
+    uint64_t collectives;
+    enum pak_comm_kind kind;
+    int size;
+    int rank;
+    int remote_size; /* negative unless PAK_COMM_INTER */
+    bool is_freed;
+    struct {
+        struct pak_name const *function;
+        int root;
+    } recent[PAK_RECENT_COLLECTIVES]; /* by seq, modulo their number */
+    char members[PAK_MEMBERS_BYTES];
+    char remote_members[PAK_MEMBERS_BYTES];
+};
+
+struct pak_comm_entry {
+    _Atomic uint64_t version; /* a sequence lock over the summary */
+    struct pak_comm_summary summary;
+    struct pak_comm_entry *older;
+};
+
+struct pak_module {
+    uintptr_t base;
+    uintptr_t begin;
+    uintptr_t end;
+    struct pak_module *older;
+    char build_id[PAK_BUILD_ID_BYTES];
+    char path[];
+};
+
+/* The process's. Writers take turns under a lock of their own. */
+struct pak_mpi_record {
+    struct pak_open_events requests;
+    _Atomic(struct pak_comm_entry *) newest_comm;
+    _Atomic(struct pak_module *) newest_module;
+    struct pak_name const *functions[PAK_MAX_MPI_FUNCTIONS];
+};
+
+void pak_mpi_record_delete(struct pak_mpi_record *record);
+
+#endif
