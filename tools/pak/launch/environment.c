@@ -39,7 +39,8 @@ static void append(char const *name, char const *element)
 
 static bool is_preloaded(void)
 {
-    char *const list = pak_format("%s", getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "");
+    char const *const given = getenv("LD_PRELOAD");
+    char *const list = pak_format("%s", given ? given : "");
     bool found = false;
     char *rest = list;
     for (char const *entry; !found && (entry = strsep(&rest, PRELOAD_SEPARATORS));)

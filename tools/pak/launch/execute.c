@@ -24,7 +24,8 @@ static char *find_program(char const *name)
 {
     if (strchr(name, '/'))
         return is_program(name) ? pak_format("%s", name) : NULL;
-    char const *rest = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    char const *const search_path = getenv("PATH");
+    char const *rest = search_path ? search_path : "/bin:/usr/bin";
     do {
         int const length = (int)strcspn(rest, ":");
         char *const path = pak_format("%.*s%s%s", length, rest, length ? "/" : "", name);
