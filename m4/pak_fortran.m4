@@ -18,7 +18,7 @@ AC_DEFUN([PAK_FORTRAN], [
   AS_IF([test "$have_fortran" = no], [
     AS_IF([test "$enable_fortran" = yes],
       [PAK_MISSING([MPI for Fortran (tried MPIFC=$MPIFC, FC=$FC; see config.log)], [gfortran])])
-    MPIFC= MPI_FCFLAGS= MPI_FCLIBS=])
+    FC=no MPIFC= MPI_FCFLAGS= MPI_FCLIBS=])
   AM_CONDITIONAL([HAVE_FORTRAN], [test "$have_fortran" = yes])
   AM_CONDITIONAL([HAVE_MPI_F08], [test "$have_mpi_f08" = yes])
 ])
