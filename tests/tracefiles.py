@@ -18,6 +18,9 @@ HEADER_KEYS = set("format_version run_id rank size world_rank world_size compone
                   "component_size host pid mode stride interval origin clock clock_offset "
                   "clock_uncertainty".split())
 TEXT_COLUMNS = ("component", "name", "grid", "datetime")
+MPI_COLUMNS = "peer,tag,comm,seq,bytes,role,awaited_by,completed,polls,last_poll,site".split(",")
+ROLES = ("send recv collective isend irecv icollective probe wait_all wait_any wait_unknown "
+         "sync").split()
 
 _CELL = re.compile(rb'"((?:[^"]|"")*)"|([^,"#\r\n]*)')
 _COMMENT = re.compile(rb"# ([a-z_]+(?:\.\d+)?)=([^\n]*)\n")
@@ -51,14 +54,21 @@ def _text(column, cell):
 def _convert(column, cell):
     if column in TEXT_COLUMNS:
         return _text(column, cell)
-    if column in ("put_idx", "action", "tend", "duration") and not cell:
+    if column in ("put_idx", "action", "tend", "duration", *MPI_COLUMNS) and not cell:
         return None
-    if column in ("rank", "thread", "id", "depth", "put_idx", "action"):
+    if column in ("peer", "tag") and cell == "any":
+        return cell
+    if column in ("rank", "thread", "id", "depth", "put_idx", "action",
+                  "peer", "tag", "comm", "seq", "bytes", "awaited_by", "polls"):
         assert re.fullmatch(r"\d+", cell), f"{column} is {cell!r}"
         return int(cell)
-    if column in ("tstart", "tend", "duration"):
+    if column in ("tstart", "tend", "duration", "completed", "last_poll"):
         assert re.fullmatch(r"-?\d+\.\d{9}", cell), f"{column} is {cell!r}"
         return Decimal(cell)
+    if column == "site":
+        assert re.fullmatch(r"0x[0-9a-f]+", cell), f"site is {cell!r}"
+        return int(cell, 16)
+    assert column != "role" or cell in ROLES, f"role is {cell!r}"
     return cell
 
 
@@ -98,6 +108,13 @@ class CsvFile:
                 parts = (part.split(":", 1) for part in value.split(" "))
                 found[int(key[len(kind) + 1:])] = {name: unquote(text) for name, text in parts}
         return found
+
+    def mpi_totals(self, part="calls"):
+        """{function: calls, or bytes} from the totals, the threads added up."""
+        totals = {}
+        for entry in self.entries("mpi").values():
+            totals[entry["name"]] = totals.get(entry["name"], 0) + int(entry[part])
+        return totals
 
     def timer_calls(self):
         """{call path: calls} from the totals, the threads added up."""
@@ -145,6 +162,8 @@ class CsvFile:
     def _check_header(self):
         assert self.data.startswith(b"# format_version=1\n"), "no format version on line 1"
         assert self.columns and self.columns[:len(COLUMNS)] == COLUMNS, f"columns {self.columns}"
+        if self.header.get("preloaded") == "1":
+            assert set(MPI_COLUMNS) <= set(self.columns), f"columns {self.columns}"
         assert not HEADER_KEYS - set(self.header), f"lacks {HEADER_KEYS - set(self.header)}"
         assert all(row.rank == int(self.header["rank"]) for row in self.rows), "foreign row"
         ids = {(row.thread, row.id) for row in self.rows}

@@ -1,0 +1,40 @@
+/* The frame of the test programs that know nothing of pak. Each is a table of scenarios, run as
+ *     PROGRAM SCENARIO [ARGUMENT]
+ * A scenario checks what MPI gives it; the Python test beside it checks the files.
+ */
+#ifndef PAK_TESTS_PRELOAD_PROGRAM_H
+#define PAK_TESTS_PRELOAD_PROGRAM_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct scenario {
+    char const *name;
+    void (*run)(void);
+    bool is_threaded; /* MPI_Init_thread with MPI_THREAD_MULTIPLE, in place of MPI_Init */
+};
+
+/* Each program defines this table, and ends it with {0}. */
+extern struct scenario const scenarios[];
+
+#define WORLD MPI_COMM_WORLD
+#define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
+void check(bool holds, char const *text, char const *file, int line);
+
+extern int rank;
+extern int size;
+extern int exit_status;
+
+bool argument_is(char const *word);
+
+/* MPI_COMM_WORLD backwards, so that a rank in it is not the world rank. */
+MPI_Comm reversed_world(void);
+
+/* Prints "paused" and waits until the test creates the file "resume". */
+void pause_for_test(void);
+
+/* In place of MPI_STATUSES_IGNORE, which gcc takes for an empty array with MPICH. */
+extern MPI_Status *no_statuses;
+
+#endif

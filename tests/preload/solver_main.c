@@ -1,0 +1,6 @@
+int solve(void);
+
+int main(void)
+{
+    return solve();
+}
