@@ -60,7 +60,22 @@ static void components(struct pak *pak)
     pak_delete(pak);
 }
 
+/* A model that looks for a message once in a while, and computes in between. */
+static void occasional_polls(struct pak *pak)
+{
+    int found = 0;
+    int const timer = start_timer(pak, "step");
+    MPI_Iprobe(0, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    CHECK_OK(pak_stop(pak, timer));
+    trace_region(pak, "physics");
+}
+
 struct scenario const scenarios[] = {
-    SCENARIO(nested, WITH_PAK),   SCENARIO(two_paks, WITH_PAK),   SCENARIO(deleted_early, WITH_MPI),
-    SCENARIO(deleted_late, BARE), SCENARIO(components, WITH_MPI), {0},
+    SCENARIO(nested, WITH_PAK),
+    SCENARIO(two_paks, WITH_PAK),
+    SCENARIO(deleted_early, WITH_MPI),
+    SCENARIO(deleted_late, BARE),
+    SCENARIO(components, WITH_MPI),
+    SCENARIO(occasional_polls, WITH_PAK),
+    {0},
 };

@@ -220,6 +220,46 @@ static void cancel_and_free(void)
     MPI_Barrier(WORLD);
 }
 
+/* MPI may give all of these the same handle, as they are complete at once. */
+static void eager_sends(void)
+{
+    MPI_Request requests[4];
+    MPI_Barrier(WORLD);
+    if (rank == 1) {
+        for (int tag = 1; tag <= 3; tag++)
+            receive(tag);
+        return;
+    }
+    MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 1, WORLD, &requests[0]);
+    for (int tag = 1; tag <= 3; tag++)
+        MPI_Isend(out, tag, MPI_INT, 1, tag, WORLD, &requests[tag]);
+    MPI_Request_free(&requests[0]);
+    MPI_Wait(&requests[3], MPI_STATUS_IGNORE);
+    MPI_Waitall(3, requests, no_statuses);
+}
+
+static void ping_pong(void)
+{
+    for (int i = 0; i < 2 * 5000; i++) {
+        if (rank == i % 2)
+            MPI_Send(out, 2, MPI_INT, 1 - rank, 2, WORLD);
+        else
+            MPI_Recv(in[2], ROOM, MPI_INT, 1 - rank, 2, WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
+static void large_counts(void)
+{
+#if MPI_VERSION >= 4
+    if (rank == 0)
+        MPI_Send_c(out, 3, MPI_INT, 1, 3, WORLD);
+    else
+        MPI_Recv_c(in[3], ROOM, MPI_INT, 0, 3, WORLD, MPI_STATUS_IGNORE);
+#else
+    puts("no MPI 4");
+#endif
+}
+
 struct scenario const scenarios[] = {
     {"blocking", blocking, false},
     {"nonblocking", nonblocking, false},
@@ -231,5 +271,8 @@ struct scenario const scenarios[] = {
     {"probes", probes, false},
     {"null_peer", null_peer, false},
     {"cancel_and_free", cancel_and_free, false},
+    {"eager_sends", eager_sends, false},
+    {"ping_pong", ping_pong, false},
+    {"large_counts", large_counts, false},
     {0},
 };

@@ -1,6 +1,7 @@
 /* How a process starts, fails and ends. */
 #include "program.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -130,6 +131,19 @@ static void errors(void)
     truncations();
 }
 
+static void exits_without_finalize(void)
+{
+    MPI_Request request;
+    MPI_Irecv(&exit_status, 1, MPI_INT, 0, 6, WORLD, &request);
+    exit(4);
+}
+
+static void crashes(void)
+{
+    MPI_Barrier(WORLD);
+    raise(SIGSEGV);
+}
+
 struct scenario const scenarios[] = {
     {"ring", ring, false},
     {"paused_ring", paused_ring, false},
@@ -139,5 +153,7 @@ struct scenario const scenarios[] = {
     {"calls_within_finalize", calls_within_finalize, false},
     {"children", children, false},
     {"errors", errors, false},
+    {"exits_without_finalize", exits_without_finalize, false},
+    {"crashes", crashes, false},
     {0},
 };

@@ -209,6 +209,61 @@ static void outlives_its_thread(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/* Each request is polled by a call of its own. */
+static void polls_in_turn(void)
+{
+    if (rank == 0) {
+        send_tagged(2);
+        pause_for_test();
+        send_tagged(1);
+        send_tagged(3);
+        return;
+    }
+    MPI_Request requests[COUNT] = {MPI_REQUEST_NULL};
+    for (int tag = 1; tag < COUNT; tag++)
+        MPI_Irecv(in[tag], ROOM, MPI_INT, 0, tag, WORLD, &requests[tag]);
+    for (int i = 0, done = 0; first_active(requests) >= 0; i = (i + 1) % COUNT)
+        MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE);
+}
+
+static int errors_handled;
+
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    errors_handled++;
+}
+
+/* Of two wildcard receives, the second is truncated. */
+static void one_fails(void)
+{
+    MPI_Request requests[2];
+    if (rank == 0) {
+        MPI_Barrier(WORLD);
+        send_tagged(1);
+        send_tagged(2);
+        return;
+    }
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    for (int i = 0; i < 2; i++)
+        MPI_Irecv(in[i], 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &requests[i]);
+    MPI_Barrier(WORLD);
+    if (argument_is("first")) {
+        MPI_Request const failing = requests[1];
+        requests[1] = requests[0];
+        requests[0] = failing;
+    }
+    MPI_Status statuses[2];
+    int class = 0;
+    MPI_Error_class(MPI_Waitall(2, requests, statuses), &class);
+    CHECK(class == MPI_ERR_IN_STATUS);
+    printf("%d handled\n", errors_handled);
+    MPI_Waitall(2, requests, statuses);
+}
+
 struct scenario const scenarios[] = {
     {"completion", completion, false},
     {"partly_complete", partly_complete, false},
@@ -217,5 +272,7 @@ struct scenario const scenarios[] = {
     {"too_many_pending", too_many_pending, false},
     {"threads", threads, true},
     {"outlives_its_thread", outlives_its_thread, true},
+    {"polls_in_turn", polls_in_turn, false},
+    {"one_fails", one_fails, false},
     {0},
 };

@@ -102,6 +102,6 @@ def test_binary_of_the_other_mpi_runs_untraced_with_a_message(launcher, make, la
         command = [make("model", compiler, f"-D{language.upper()}", SOURCES / "calls.F90")]
     job = launcher.run([f"mpiexec.{other}", "-n", 2, *pak_run(*command)])
     assert len(job.stdout.split()) == 2
-    assert 1 <= len(job.messages) <= 2
-    assert all("MPICH" in line and "Open MPI" in line for line in job.messages)
+    (complaint,) = job.messages
+    assert all(part in complaint for part in ("libmpich.so", "libmpi.so", "untraced", "MPICC="))
     assert not (launcher.cwd / "pak_trace").exists()

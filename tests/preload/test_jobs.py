@@ -101,3 +101,11 @@ def test_simultaneous_jobs_do_not_mix(launcher, env):
     assert [(job.wait().returncode, job.messages) for job in jobs] == 2 * [(0, [])]
     assert sorted(run.files("trace_*.csv") for run in runs_in(launcher)) == [
         [f"trace_{name}_{rank:06d}.csv" for rank in (0, 1)] for name in "ab"]
+
+
+def test_stride_leaves_out_ranks_but_not_from_the_report(launcher):
+    launcher.run(traced("process", "ring", options=["--sync"]), ranks=3,
+                 env={"YAC_PAK_TRACE_STRIDE": "2"})
+    run = launcher.run_dir()
+    assert sorted(run.traces()) == [0, 2]
+    assert run.report().component.calls["[MPI]", "MPI_Allreduce"] == 3

@@ -73,3 +73,9 @@ def test_nobody_joins_unless_all_can(launcher, preloaded):
     assert sorted(contents, key=len) == [
         {preloaded: ["MPI_Init_thread", "MPI_Barrier", "MPI_Finalize"]},
         {0: ["wind", "step"], 1: ["wind", "step"]}]
+
+
+def test_unsuccessful_poll_does_not_enclose_later_regions(launcher):
+    _, traces = run_quietly(launcher, traced("joining", "occasional_polls"), ranks=1)
+    assert outline(traces[0])[1:-1] == [("REGION", "step", 0), ("MPI", "MPI_Iprobe", 1),
+                                        ("REGION", "physics", 0)]

@@ -1,5 +1,8 @@
 """Point-to-point calls: their exact rows and totals."""
 
+import pytest
+
+import harness
 from .support import (Call, assert_every_send_is_received, assert_totals_match_rows, calls, message,
                       named, program, run_quietly, traced, traffic)
 
@@ -75,9 +78,9 @@ def test_persistent_wildcard_is_resolved_anew_at_each_start(launcher):
 def test_sendrecv_is_a_call_and_a_message(launcher):
     _, first, _ = run(launcher, "exchanges")
     assert calls(first) == [
-        message("MPI_Sendrecv", "send", 1, 1), message("MPI_Sendrecv", "recv", 1, 2),
+        message("MPI_Sendrecv", "send", 1, 1), message("MPI_Sendrecv", "irecv", 1, 2),
         message("MPI_Sendrecv_replace", "send", 1, 3),
-        message("MPI_Sendrecv_replace", "recv", 1, 3)]
+        message("MPI_Sendrecv_replace", "irecv", 1, 3)]
     assert [row.type for row in named(first, "MPI_Sendrecv")] == ["MPI", "MESSAGE"]
     assert traffic(first) == {1: (2, 16, 2, 20)}
     assert_totals_match_rows(first)
@@ -122,3 +125,31 @@ def test_cancelled_request_is_no_message_and_a_freed_one_is(launcher):
     assert named(sender, "MPI_Issend")[0].completed is None
     assert [row.role for row in named(receiver, "MPI_Irecv")] == [None]
     assert traffic(receiver) == {0: (0, 0, 1, 4)}
+
+
+def test_requests_that_share_a_handle(launcher):
+    _, sender, _ = run(launcher, "eager_sends")
+    assert [(row.tag, row.completed is not None) for row in named(sender, "MPI_Isend")[1:]] == [
+        (1, True), (2, True), (3, True)]
+    assert {row.role for row in sender.rows if row.name.startswith("MPI_Wait")} == {"wait_all"}
+
+
+def test_large_count_forms(launcher):
+    job, traces = run_quietly(launcher, traced("messages", "large_counts"))
+    if job.stdout:
+        pytest.skip("needs MPI 4")
+    assert calls(traces[0]) + calls(traces[1]) == [message("MPI_Send", "send", 1, 3),
+                                                   message("MPI_Recv", "recv", 0, 3)]
+
+
+@pytest.mark.parametrize("mode, settings, keeps_all", [
+    ("live", {"capacity": 64}, True), ("at_finalize", {"capacity": 64}, False),
+    ("live", {"max_bytes": "16K"}, False)])
+def test_totals_are_exact_whatever_rows_are_dropped(launcher, mode, settings, keeps_all):
+    launcher.run(traced("messages", "ping_pong"), ranks=2, env=harness.tracing(mode, **settings))
+    trace = launcher.run_dir().trace(1)
+    assert len(trace.rows) + int(trace.comments["dropped"]) == 10002
+    assert (len(trace.rows) == 10002) == keeps_all
+    assert trace.mpi_totals() == {"MPI_Init": 1, "MPI_Send": 5000, "MPI_Recv": 5000,
+                                  "MPI_Finalize": 1}
+    assert traffic(trace) == {0: (5000, 40000, 5000, 40000)}

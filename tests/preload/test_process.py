@@ -89,3 +89,19 @@ def test_unwritable_directory_does_not_stop_the_program(launcher):
     job = launcher.run(traced("process", "ring", options=("--dir", "file/below")), ranks=2)
     assert 1 <= len(job.messages) <= 4
     assert "file/below" in job.messages[0]
+
+
+def test_exit_without_finalize_leaves_the_pending_request(launcher, mode):
+    launcher.run(traced("process", "exits_without_finalize", options=("--mode", mode)), status=4)
+    last = launcher.run_dir().open_file(0)
+    assert [(row.name, row.role, row.peer, row.tag) for row in last.rows] == [
+        ("MPI_Irecv", "irecv", 0, 6)]
+    assert (last.comments["state"], last.comments["exit_status"]) == ("exited", "4")
+
+
+def test_crash_is_saved_and_ends_the_process_as_before(launcher):
+    status = launcher.run([program("process"), "crashes"], status=None).returncode
+    launcher.run(traced("process", "crashes", options=("--mode", "at_finalize")), status=status)
+    trace = launcher.run_dir().trace(0)
+    assert trace.mpi_totals() == {"MPI_Init": 1, "MPI_Barrier": 1}
+    assert (trace.comments["state"], trace.comments["signal"]) == ("signal", "SIGSEGV")

@@ -6,7 +6,7 @@ import pytest
 
 import harness
 from .support import (assert_every_send_is_received, assert_totals_match_rows, calls, message,
-                      named, run_quietly, traced, traffic, wait_for_open_file)
+                      named, program, run_quietly, traced, traffic, wait_for_open_file)
 
 ROLES = {"MPI_Wait": "wait_all", "MPI_Waitall": "wait_all", "MPI_Waitany": "wait_any",
          "MPI_Waitsome": "wait_any", "MPI_Test": "wait_any", "MPI_Testall": "wait_all",
@@ -115,3 +115,23 @@ def test_request_outlives_the_thread_that_started_it(launcher):
     _, traces = run_quietly(launcher, traced("requests", "outlives_its_thread"))
     assert_every_send_is_received(traces)
     assert [(row.thread, row.awaited_by) for row in named(traces[1], "MPI_Irecv")] == [(1, 0)]
+
+
+def test_polls_of_several_requests_in_turn_are_one_wait(launcher):
+    job = launcher.start(traced("requests", "polls_in_turn"), ranks=2, env=OFTEN)
+    waiting = wait_for_open_file(launcher, 1, lambda file: stands_still(file) and
+                                 patterns(file) == {1: (0, 0), 3: (0, 0)})
+    assert (waiting.rows[0].name, waiting.rows[0].role) == ("MPI_Test", "wait_any")
+    launcher.resume()
+    assert job.wait().returncode == 0
+    assert_every_send_is_received(launcher.run_dir().traces())
+
+
+@pytest.mark.parametrize("place", ["first", "last"])
+def test_waitall_in_which_one_request_fails(launcher, place):
+    plain = launcher.run([program("requests"), "one_fails", place], ranks=2)
+    job, traces = run_quietly(launcher, traced("requests", "one_fails", place))
+    assert job.stdout == plain.stdout
+    good, failed = named(traces[1], "MPI_Irecv")
+    assert (good.role, good.peer, good.tag, good.bytes) == ("irecv", 0, 1, 4)
+    assert failed.role is None

@@ -80,12 +80,12 @@ def test_help():
 
 @pytest.mark.parametrize("command, status, cause", [
     ("absent", 127, "not in PATH"), ("./absent", 127, "No such file"),
-    ("script", 127, "put ./ before"), ("./script", 126, "interpreter"),
+    ("my-model", 127, "put ./ before"), ("./my-model", 126, "interpreter"),
     ("./data", 126, "Permission denied"), ("./", 126, "Is a directory")])
 def test_command_that_cannot_run(tmp_path, command, status, cause):
     (tmp_path / "data").touch()
-    (tmp_path / "script").write_text("#!/no/such/shell\n")
-    (tmp_path / "script").chmod(0o755)
+    (tmp_path / "my-model").write_text("#!/no/such/shell\n")
+    (tmp_path / "my-model").chmod(0o755)
     result = pak("run", command, cwd=tmp_path, env={"PATH": "/usr/bin:/bin"}, status=status)
     assert result.stderr.startswith(f"pak: cannot run '{command}': ") and cause in result.stderr
 
