@@ -22,7 +22,7 @@ enum pak_names_match { PAK_NAMES_GOOD, PAK_NAMES_BAD, PAK_NAMES_NONE };
 
 /* NONE if the cells are no column names at all, as those of a title are not. */
 enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_cells const *names,
-                                      char why[PAK_PROBLEM_BYTES]);
+                                      bool preloaded, char why[PAK_PROBLEM_BYTES]);
 
 /* Takes only a finished row just as the library writes it, in ASCII and without quotes.
  * Returns the start of the next line, or NULL, having then left the text as it was. */

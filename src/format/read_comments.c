@@ -1,7 +1,7 @@
 #include "format/read_comments.h"
 
 #include "format/read_memory.h"
-#include "format/read_value.h"
+#include "format/read_quick.h"
 
 #include <stdlib.h>
 
@@ -13,6 +13,7 @@
 #define TOTAL(name, kind) MEMBER(struct pak_comments, #name, totals.name, kind)
 #define PART(list, name, kind) MEMBER(struct pak_read_##list, #name, name, kind)
 
+/* All tables are in the order of writing, which makes the search short. */
 static struct pak_member const keys[] = {
     HEADER(format_version, NUMBER),
     HEADER(run_id, WORD),
@@ -32,6 +33,7 @@ static struct pak_member const keys[] = {
     HEADER(clock, WORD),
     HEADER(clock_offset, TIME),
     HEADER(clock_uncertainty, TIME),
+    HEADER(preloaded, NUMBER),
     STATUS(state, STATE),
     STATUS(signal, WORD),
     STATUS(signal_source, SOURCE),
@@ -54,6 +56,7 @@ static struct pak_member const timer_parts[] = {
     PART(timer, name, WORD),      PART(timer, parent, NUMBER),  PART(timer, thread, NUMBER),
     PART(timer, calls, NUMBER),   PART(timer, inclusive, TIME), PART(timer, exclusive, TIME),
     PART(timer, running, NUMBER),
+
 };
 
 static struct pak_member const field_parts[] = {
@@ -80,6 +83,36 @@ static struct pak_member const wall_clock_parts[] = {
     MEMBER(struct pak_read_wall_clock, "unix", unix_time, TIME),
 };
 
+static struct pak_member const function_parts[] = {
+    PART(function, name, WORD),    PART(function, thread, NUMBER), PART(function, calls, NUMBER),
+    PART(function, seconds, TIME), PART(function, longest, TIME),  PART(function, bytes, NUMBER),
+};
+
+static struct pak_member const peer_parts[] = {
+    PART(peer, rank, NUMBER),           PART(peer, sent, NUMBER),
+    PART(peer, sent_bytes, NUMBER),     PART(peer, received, NUMBER),
+    PART(peer, received_bytes, NUMBER), PART(peer, last_comm, NUMBER),
+    PART(peer, last_tag, NUMBER),
+};
+
+static struct pak_member const comm_parts[] = {
+    PART(comm, id, NUMBER),
+    PART(comm, kind, COMM_KIND),
+    PART(comm, size, NUMBER),
+    PART(comm, rank, NUMBER),
+    PART(comm, remote_size, NUMBER),
+    PART(comm, members, RANKS),
+    PART(comm, remote_members, RANKS),
+    PART(comm, freed, NUMBER),
+    PART(comm, collectives, NUMBER),
+    PART(comm, recent, COLLECTIVES),
+};
+
+static struct pak_member const module_parts[] = {
+    PART(module, path, WORD),   PART(module, base, ADDRESS),  PART(module, begin, ADDRESS),
+    PART(module, end, ADDRESS), PART(module, build_id, WORD),
+};
+
 /* Each entry starts with its number. */
 union entry {
     int64_t number;
@@ -88,6 +121,10 @@ union entry {
     struct pak_read_coupling coupling;
     struct pak_read_clock_check clock_check;
     struct pak_read_wall_clock wall_clock;
+    struct pak_read_function function;
+    struct pak_read_peer peer;
+    struct pak_read_comm comm;
+    struct pak_read_module module;
 };
 
 static int64_t number_at(void const *entries, size_t index, size_t size)
@@ -121,6 +158,10 @@ DEFINE_ADD(field)
 DEFINE_ADD(coupling)
 DEFINE_ADD(clock_check)
 DEFINE_ADD(wall_clock)
+DEFINE_ADD(function)
+DEFINE_ADD(peer)
+DEFINE_ADD(comm)
+DEFINE_ADD(module)
 
 /* clang-format off */
 #define LIST(list, only_with) {#list, list##_parts, PAK_COUNT_OF(list##_parts), add_##list, only_with}
@@ -138,25 +179,27 @@ static struct list {
     LIST(coupling, 0),
     LIST(clock_check, PAK_READ_CLOCKS),
     LIST(wall_clock, PAK_READ_CLOCKS),
+    {"mpi", function_parts, PAK_COUNT_OF(function_parts), add_function, PAK_READ_FUNCTIONS},
+    LIST(peer, 0),
+    LIST(comm, 0),
+    LIST(module, 0),
 };
 
-static bool is_named(char const *name, char const *key)
+/* What follows `name` and `separator` at the start of the text, or NULL. */
+PAK_INLINE char *after_name(char *text, char const *name, char separator)
 {
-    return name[0] == key[0] && name[1] == key[1] && strcmp(name, key) == 0;
-}
-
-static int hex_digit(char c)
-{
-    int const letter = c | ' ';
-    return c >= '0' && c <= '9' ? c - '0' : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+    for (; *name; name++, text++)
+        if (*name != *text)
+            return NULL;
+    return *text == separator ? text + 1 : NULL;
 }
 
 static char const *keep_decoded(struct pak_pool *pool, char *value)
 {
-    char *out = value;
-    for (char const *in = value; *in; out++) {
-        int const high = in[0] == '%' ? hex_digit(in[1]) : -1;
-        int const low = high >= 0 ? hex_digit(in[2]) : -1;
+    char *out = strchrnul(value, '%');
+    for (char const *in = out; *in; out++) {
+        int const high = in[0] == '%' ? pak_hex_digit(in[1]) : -1;
+        int const low = high >= 0 ? pak_hex_digit(in[2]) : -1;
         bool const encoded = low >= 0 && high + low > 0;
         *out = (char)(encoded ? 16 * high + low : *in);
         in += encoded ? 3 : 1;
@@ -164,18 +207,51 @@ static char const *keep_decoded(struct pak_pool *pool, char *value)
     return pak_pool_keep(pool, value, (size_t)(out - value));
 }
 
-static bool assign(void *object, struct pak_member const *members, size_t count, char const *key,
-                   char *value, struct pak_pool *pool)
+static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_pool *pool)
 {
-    for (struct pak_member const *member = members; member < members + count; member++) {
-        if (!is_named(member->name, key))
-            continue;
-        if (member->kind != PAK_VALUE_WORD)
-            return pak_parse_value(member->kind, value, pak_member_of(object, member));
-        *(char const **)pak_member_of(object, member) = keep_decoded(pool, value);
-        break;
-    }
+    if (kind == PAK_VALUE_RANKS)
+        return pak_parse_rank_list(text, value, pool);
+    if (kind == PAK_VALUE_COLLECTIVES)
+        return pak_parse_collective_list(text, value, pool);
+    if (kind != PAK_VALUE_WORD)
+        return pak_parse_value(kind, text, value);
+    *(char const **)value = keep_decoded(pool, text);
     return true;
+}
+
+/* The value ends at `separator` or a NUL. Returns what follows it, or NULL if it is bad. */
+PAK_INLINE char *assign(void *object, struct pak_member const *member, char *text, char separator,
+                        struct pak_pool *pool)
+{
+    void *const value = pak_member_of(object, member);
+    int64_t number = 0;
+    char *end = member->kind == PAK_VALUE_NUMBER ? pak_quick_number(text, &number)
+                : member->kind == PAK_VALUE_TIME ? pak_quick_time(text, &number)
+                                                 : NULL;
+    if (end && (*end == separator || *end == '\0')) {
+        *(int64_t *)value = number;
+        return end + (*end != '\0');
+    }
+    end = strchrnul(text, separator);
+    char *const next = end + (*end != '\0');
+    *end = '\0';
+    return parse(member->kind, text, value, pool) ? next : NULL;
+}
+
+/* Searches from `*next` on, and leaves that behind the find. Moves `*text` to the value. */
+PAK_INLINE struct pak_member const *find_member(struct pak_member const *members, size_t count,
+                                                size_t *next, char **text, char separator)
+{
+    for (size_t tries = 0, i = *next; tries < count; tries++, i++) {
+        i = i < count ? i : 0;
+        char *const value = after_name(*text, members[i].name, separator);
+        if (value) {
+            *text = value;
+            *next = i + 1;
+            return &members[i];
+        }
+    }
+    return NULL;
 }
 
 static void clear(void *object, struct pak_member const *members, size_t count,
@@ -186,26 +262,34 @@ static void clear(void *object, struct pak_member const *members, size_t count,
         pak_member_clear(object, &members[i], empty);
 }
 
+/* Without these an entry would say nothing, and its users would each have to check. */
+static bool has_its_key(struct list const *list, union entry const *entry)
+{
+    if (list->add == add_field)
+        return entry->field.type >= 0 && entry->field.type < PAK_EVENT_TYPE_COUNT;
+    if (list->add == add_peer)
+        return entry->peer.rank >= 0;
+    if (list->add == add_comm)
+        return entry->comm.kind >= 0;
+    return list->add != add_module || (entry->module.base >= 0 && entry->module.begin >= 0);
+}
+
 static bool read_entry(struct pak_read_totals *totals, struct list const *list, char const *number,
                        char *parts, struct pak_pool *pool)
 {
-    union entry entry = {0};
+    union entry entry;
     if (!pak_parse_value(PAK_VALUE_NUMBER, number, &entry.number) || entry.number < 0)
         return false;
     clear(&entry, list->parts, list->part_count, pool);
-    while (*parts) {
-        char *const part = parts;
-        char *const end = strchrnul(part, ' ');
-        parts = end + (*end != '\0');
-        *end = '\0';
-        char *const colon = strchr(part, ':');
-        if (!colon)
-            continue;
-        *colon = '\0';
-        if (!assign(&entry, list->parts, list->part_count, part, colon + 1, pool))
-            return false;
+    for (size_t next = 0; parts && *parts;) {
+        struct pak_member const *const part =
+            find_member(list->parts, list->part_count, &next, &parts, ':');
+        if (part)
+            parts = assign(&entry, part, parts, ' ', pool);
+        else if (*(parts = strchrnul(parts, ' ')))
+            parts++;
     }
-    if (list->add == add_field && entry.field.type < 0)
+    if (!parts || !has_its_key(list, &entry))
         return false;
     list->add(totals, &entry);
     return true;
@@ -214,14 +298,36 @@ static bool read_entry(struct pak_read_totals *totals, struct list const *list, 
 bool pak_comments_read(struct pak_comments *comments, char *key, char *value, unsigned lists,
                        struct pak_pool *pool)
 {
-    char *const dot = strchr(key, '.');
-    if (!dot)
-        return assign(comments, keys, PAK_COUNT_OF(keys), key, value, pool);
-    *dot = '\0';
-    for (struct list const *list = all_lists; list < all_lists + PAK_COUNT_OF(all_lists); list++)
-        if ((list->only_with & ~lists) == 0 && is_named(list->name, key))
-            return read_entry(&comments->totals, list, dot + 1, value, pool);
+    if (!strchr(key, '.')) {
+        struct pak_member const *const member =
+            find_member(keys, PAK_COUNT_OF(keys), &comments->next_key, &key, '\0');
+        return !member || assign(comments, member, value, '\0', pool);
+    }
+    for (struct list const *list = all_lists; list < all_lists + PAK_COUNT_OF(all_lists); list++) {
+        char *const number = after_name(key, list->name, '.');
+        if (!number)
+            continue;
+        number[-1] = '\0';
+        return (list->only_with & ~lists) != 0 || (lists & PAK_READ_NO_LISTS) ||
+               read_entry(&comments->totals, list, number, value, pool);
+    }
     return true;
+}
+
+struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id)
+{
+    for (size_t i = 0; id >= 0 && i < totals->comm_count; i++)
+        if (totals->comms[i].id == id)
+            return &totals->comms[i];
+    return NULL;
+}
+
+struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site)
+{
+    for (size_t i = 0; i < totals->module_count; i++)
+        if (site >= totals->modules[i].begin && site < totals->modules[i].end)
+            return &totals->modules[i];
+    return NULL;
 }
 
 void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)
@@ -237,5 +343,9 @@ void pak_comments_free(struct pak_comments *comments)
     free(comments->totals.couplings);
     free(comments->totals.clock_checks);
     free(comments->totals.wall_clocks);
+    free(comments->totals.functions);
+    free(comments->totals.peers);
+    free(comments->totals.comms);
+    free(comments->totals.modules);
     comments->totals = (struct pak_read_totals){.updated = PAK_NO_TIME};
 }

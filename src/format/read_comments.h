@@ -4,7 +4,7 @@
 #define PAK_FORMAT_READ_COMMENTS_H
 
 #include "format/comments.h"
-#include "format/read_row.h"
+#include "format/read_mpi.h"
 
 struct pak_read_header {
     int64_t format_version;
@@ -24,7 +24,8 @@ struct pak_read_header {
     pak_ns_t origin; /* since 1970; each pak of a launch has its own */
     char const *clock;
     pak_ns_t clock_offset;
-    pak_ns_t clock_uncertainty;
+    pak_ns_t clock_uncertainty; /* PAK_NO_TIME if the clocks were not aligned */
+    int64_t preloaded;          /* 1, or absent */
 };
 
 struct pak_read_status {
@@ -104,6 +105,14 @@ struct pak_read_totals {
     size_t clock_check_count;
     struct pak_read_wall_clock *wall_clocks;
     size_t wall_clock_count;
+    struct pak_read_function *functions; /* mpi.N; needs PAK_READ_FUNCTIONS */
+    size_t function_count;
+    struct pak_read_peer *peers;
+    size_t peer_count;
+    struct pak_read_comm *comms;
+    size_t comm_count;
+    struct pak_read_module *modules;
+    size_t module_count;
 };
 
 struct pak_comments {
@@ -111,17 +120,22 @@ struct pak_comments {
     struct pak_read_status status;
     struct pak_read_totals totals;
     char const *truncated; /* why the rows end early, or "" */
+    size_t next_key;       /* the parser's own: where it looks first */
 };
 
 /* Lists that a caller may leave unread, for speed and memory. */
-enum { PAK_READ_TIMERS = 1, PAK_READ_CLOCKS = 2 };
+enum { PAK_READ_TIMERS = 1, PAK_READ_CLOCKS = 2, PAK_READ_FUNCTIONS = 4, PAK_READ_NO_LISTS = 8 };
 
 /* Makes everything absent. */
 void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool);
 void pak_comments_free(struct pak_comments *comments);
 
-/* Takes in one "key=value", which it may overwrite. Returns false if the key is known
- * and the value is not one that it can have. */
+/* NULL if the rank has no such entry. */
+struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id);
+struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site);
+
+/* Takes in one "key=value", in a reader's buffer, which it may overwrite. Returns false if the key
+ * is known and the value is not one that it can have. */
 bool pak_comments_read(struct pak_comments *comments, char *key, char *value, unsigned lists,
                        struct pak_pool *pool);
 

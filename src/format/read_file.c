@@ -112,6 +112,20 @@ static void refuse_newer_version(struct pak_reader *reader, size_t line)
     stop(reader);
 }
 
+static unsigned wanted_lists(struct pak_reader const *reader)
+{
+    pak_ns_t const updated = reader->comments.totals.updated;
+    return updated != PAK_NO_TIME && updated <= reader->totals_known ? PAK_READ_NO_LISTS
+                                                                     : reader->options.lists;
+}
+
+static bool is_checksum_key(char const *key, char const *end)
+{
+    /* Few other keys end alike. */
+    return end > key && (end[-1] == 'm' || end[-1] == '\0' || end[-1] == ' ') &&
+           (strcmp(key, PAK_CHECKSUM_KEY) == 0 || strcmp(key, PAK_TOTALS_CHECKSUM_KEY) == 0);
+}
+
 /* `text` follows the '#'. */
 static void take_comment(struct pak_reader *reader, struct record const *record, char *text)
 {
@@ -120,11 +134,11 @@ static void take_comment(struct pak_reader *reader, struct record const *record,
         return;
     char *const value = trim(equals + 1, equals + strlen(equals));
     char *const key = trim(text, equals);
-    if (strcmp(key, PAK_CHECKSUM_KEY) == 0 || strcmp(key, PAK_TOTALS_CHECKSUM_KEY) == 0) {
+    if (is_checksum_key(key, equals)) {
         reader->checksum_lines++;
     } else if (!record->whole && !reader->rewritten) {
         report_torn(reader);
-    } else if (!pak_comments_read(&reader->comments, key, value, reader->options.lists,
+    } else if (!pak_comments_read(&reader->comments, key, value, wanted_lists(reader),
                                   reader->options.pool)) {
         char why[PAK_PROBLEM_BYTES];
         (void)snprintf(why, sizeof why, "'%.60s' is not a value of %.40s", value, key);
@@ -132,6 +146,29 @@ static void take_comment(struct pak_reader *reader, struct record const *record,
     } else if (reader->comments.header.format_version > PAK_FORMAT_VERSION) {
         refuse_newer_version(reader, record->line);
     }
+}
+
+/* A short cut for a whole comment as the library writes it: most lines of a short file. */
+static bool take_plain_comment(struct pak_reader *reader)
+{
+    char *const text = reader->at;
+    if (text[0] != '#' || text[1] != ' ' || reader->rewritten)
+        return false;
+    char *const end = text + strcspn(text, "\n\r\t\",;");
+    if (*end != '\n' || end - text > PAK_MAX_ROW_BYTES)
+        return false;
+    *end = '\0';
+    reader->at = end + 1;
+    struct record const record = {text, (size_t)(end - text), ++reader->line, 1, true, false};
+    take_comment(reader, &record, text + 2);
+    return true;
+}
+
+static bool next_other_record(struct pak_reader *reader, struct record *record)
+{
+    while (take_plain_comment(reader))
+        continue;
+    return next_record(reader, record);
 }
 
 /* Above the column names the delimiter is not known yet, but no comment holds any. */
@@ -175,9 +212,10 @@ static enum pak_names_match take_names(struct pak_reader *reader, struct record 
     struct pak_cells cells;
     char why[PAK_PROBLEM_BYTES];
     reader->rewritten |= strchr(record->text, '"') != NULL;
-    enum pak_names_match const match = pak_csv_split(record->text, dialect, &cells)
-                                           ? pak_columns_find(&reader->columns, &cells, why)
-                                           : PAK_NAMES_NONE;
+    enum pak_names_match const match =
+        pak_csv_split(record->text, dialect, &cells)
+            ? pak_columns_find(&reader->columns, &cells, reader->comments.header.preloaded > 0, why)
+            : PAK_NAMES_NONE;
     if (match == PAK_NAMES_BAD)
         pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; file skipped", why);
     if (match == PAK_NAMES_GOOD) {
@@ -192,7 +230,7 @@ static enum pak_names_match take_names(struct pak_reader *reader, struct record 
 static bool read_header(struct pak_reader *reader)
 {
     struct record record;
-    for (int titles = 0; titles < MAX_TITLE_LINES && next_record(reader, &record);) {
+    for (int titles = 0; titles < MAX_TITLE_LINES && next_other_record(reader, &record);) {
         if (take_leading_comment(reader, &record))
             continue;
         enum pak_names_match const match = take_names(reader, &record);
@@ -245,6 +283,7 @@ bool pak_reader_open(struct pak_reader *reader, int directory, char const *name,
 {
     *reader = (struct pak_reader){.options = options, .name = name, .dialect.delimiter = ','};
     reader->is_trace = true;
+    reader->totals_known = PAK_NO_TIME;
     pak_comments_init(&reader->comments, options.pool);
     if (!open_regular_file(reader, directory))
         return false;
@@ -324,7 +363,7 @@ static bool take_record(struct pak_reader *reader, struct record const *record, 
 static PAK_NOINLINE bool next_slowly(struct pak_reader *reader, struct pak_row *row)
 {
     struct record record;
-    while (next_record(reader, &record))
+    while (next_other_record(reader, &record))
         if (take_record(reader, &record, row))
             return true;
     return false;

@@ -51,7 +51,8 @@ struct pak_reader {
     bool rewritten; /* by something other than the library */
     bool respelled; /* the same, going by an open file's rows */
     bool torn;
-    bool muted; /* set it to have only refusals reported */
+    bool muted;            /* set it to have only refusals reported */
+    pak_ns_t totals_known; /* set it to skip the lists of totals that are no newer */
 
     /* The rest is the reader's own. */
     struct pak_read_options options;

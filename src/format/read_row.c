@@ -1,8 +1,9 @@
 #include "format/read_columns.h"
 
+#include "format/mpi_text.h"
+#include "format/read_quick.h"
 #include "format/row.h"
 
-#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -11,16 +12,26 @@
 #define COLUMN(name, kind, required) {#name, PAK_VALUE_##kind, offsetof(struct pak_row, name), required}
 /* clang-format on */
 
-/* In the library's order. A file must have the first ALWAYS_WRITTEN; later ones may be absent. */
+/* In the library's order. Only a preloaded run has those past ALWAYS_WRITTEN. */
 static struct pak_member const known[] = {
-    COLUMN(rank, NUMBER, true),     COLUMN(thread, NUMBER, true),   COLUMN(id, NUMBER, true),
-    COLUMN(component, CELL, false), COLUMN(type, TYPE, true),       COLUMN(name, CELL, false),
-    COLUMN(grid, CELL, false),      COLUMN(put_idx, NUMBER, false), COLUMN(datetime, CELL, false),
-    COLUMN(action, NUMBER, false),  COLUMN(depth, NUMBER, true),    COLUMN(tstart, TIME, true),
-    COLUMN(tend, TIME, false),      COLUMN(duration, TIME, false),
+    COLUMN(rank, NUMBER, true),        COLUMN(thread, NUMBER, true),
+    COLUMN(id, NUMBER, true),          COLUMN(component, CELL, false),
+    COLUMN(type, TYPE, true),          COLUMN(name, CELL, false),
+    COLUMN(grid, CELL, false),         COLUMN(put_idx, NUMBER, false),
+    COLUMN(datetime, CELL, false),     COLUMN(action, NUMBER, false),
+    COLUMN(depth, NUMBER, true),       COLUMN(tstart, TIME, true),
+    COLUMN(tend, TIME, false),         COLUMN(duration, TIME, false),
+    COLUMN(peer, PATTERN, false),      COLUMN(tag, PATTERN, false),
+    COLUMN(comm, NUMBER, false),       COLUMN(seq, NUMBER, false),
+    COLUMN(bytes, NUMBER, false),      COLUMN(role, ROLE, false),
+    COLUMN(awaited_by, NUMBER, false), COLUMN(completed, TIME, false),
+    COLUMN(polls, NUMBER, false),      COLUMN(last_poll, TIME, false),
+    COLUMN(site, ADDRESS, false),
 };
 
 enum { KNOWN = PAK_COUNT_OF(known), ALWAYS_WRITTEN = PAK_COLUMN_DURATION + 1 };
+
+_Static_assert(KNOWN == ALWAYS_WRITTEN + PAK_MPI_COLUMN_COUNT, "every column is read");
 
 /* How far times may disagree once a spreadsheet has rounded them to two decimals. */
 #define ROUNDING (20 * PAK_MILLISECOND)
@@ -35,28 +46,31 @@ void pak_row_keep(struct pak_row *row, struct pak_pool *pool)
     }
 }
 
-static struct pak_member const *find_column(char const *name)
+static struct pak_member const *find_column(char const *name, size_t wanted)
 {
     name += strspn(name, " ");
     size_t length = strlen(name);
     while (length > 0 && name[length - 1] == ' ')
         length--;
-    for (struct pak_member const *member = known; member < known + KNOWN; member++)
+    for (struct pak_member const *member = known; member < known + wanted; member++)
         if (strncasecmp(member->name, name, length) == 0 && member->name[length] == '\0')
             return member;
     return NULL;
 }
 
 enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_cells const *names,
-                                      char why[PAK_PROBLEM_BYTES])
+                                      bool preloaded, char why[PAK_PROBLEM_BYTES])
 {
+    /* Elsewhere a column named "tag" is one that the user has added. */
+    size_t const wanted = preloaded ? KNOWN : ALWAYS_WRITTEN;
     int uses[KNOWN] = {0};
     size_t found = 0;
     columns->count = names->count;
     columns->as_written = true;
     for (size_t i = 0; i < names->count; i++) {
-        bool const in_place = i < KNOWN && strcmp(names->cell[i], known[i].name) == 0;
-        struct pak_member const *const member = in_place ? &known[i] : find_column(names->cell[i]);
+        bool const in_place = i < wanted && strcmp(names->cell[i], known[i].name) == 0;
+        struct pak_member const *const member =
+            in_place ? &known[i] : find_column(names->cell[i], wanted);
         columns->as_written &= in_place || i >= ALWAYS_WRITTEN;
         columns->members[i] = member;
         if (member == &known[PAK_COLUMN_TSTART])
@@ -68,7 +82,7 @@ enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_ce
         return PAK_NAMES_NONE;
     for (size_t i = 0; i < KNOWN; i++) {
         pak_member_clear(&columns->absent, &known[i], "");
-        if (uses[i] > 1 || (uses[i] == 0 && i < ALWAYS_WRITTEN)) {
+        if (uses[i] > 1 || (uses[i] == 0 && i < wanted)) {
             (void)snprintf(why, PAK_PROBLEM_BYTES, "%s column is named '%s'",
                            uses[i] ? "more than one" : "no", known[i].name);
             return PAK_NAMES_BAD;
@@ -77,53 +91,12 @@ enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_ce
     return PAK_NAMES_GOOD;
 }
 
-/* The quick parser works on eight bytes at a time, the first in the lowest bits. */
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-PAK_INLINE uint64_t load_word(char const *text)
-{
-    uint64_t word = 0;
-    memcpy(&word, text, sizeof word);
-    return le64toh(word);
-}
-
-PAK_INLINE unsigned digit_at(char const *text)
-{
-    return (unsigned)(unsigned char)*text - '0';
-}
-
-PAK_INLINE char *quick_number(char *text, int64_t *value)
-{
-    char *at = text;
-    uint64_t number = 0;
-    for (; digit_at(at) < 10; at++)
-        number = 10 * number + digit_at(at);
-    *value = at == text ? PAK_NO_NUMBER : (int64_t)number;
-    return at - text <= 18 ? at : NULL;
-}
-
-PAK_INLINE char *quick_time(char *text, pak_ns_t *time)
-{
-    int64_t seconds = 0;
-    char *const point = quick_number(text, &seconds);
-    if (!point || *point != '.' || seconds < 0 || seconds >= PAK_LONGEST_SECONDS)
-        return NULL;
-    uint64_t digits = load_word(point + 1) ^ EACH_BYTE('0');
-    if (((digits | (digits + EACH_BYTE(0x76))) & EACH_BYTE(0x80)) || digit_at(point + 9) >= 10)
-        return NULL;
-    digits = (10 * digits + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    digits = (100 * digits + (digits >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    digits = (10000 * digits + (digits >> 32)) & UINT32_MAX;
-    *time = seconds * PAK_SECOND + (pak_ns_t)(10 * digits + digit_at(point + 9));
-    return point + 10;
-}
-
 /* Stops at a comma, a control character, a quote, a '#' or a byte outside ASCII. */
 PAK_INLINE char *quick_text(char *text)
 {
     for (;;) {
-        uint64_t const word = load_word(text);
-        uint64_t const special = ((word - EACH_BYTE(',' + 1)) | word) & EACH_BYTE(0x80);
+        uint64_t const word = pak_load_word(text);
+        uint64_t const special = ((word - PAK_EACH_BYTE(',' + 1)) | word) & PAK_EACH_BYTE(0x80);
         if (!special) {
             text += sizeof word;
             continue;
@@ -145,14 +118,20 @@ PAK_INLINE char *quick_type(char *text, int64_t *type)
     } const by_letter['Z' - 'A' + 1] = {
         ['A' - 'A'] = {"AGET", 4, PAK_EVENT_TYPE_AGET},
         ['G' - 'A'] = {"GET", 3, PAK_EVENT_TYPE_GET},
+        ['M' - 'A'] = {"MPI", 3, PAK_EVENT_TYPE_MPI},
         ['P' - 'A'] = {"PUT", 3, PAK_EVENT_TYPE_PUT},
         ['R' - 'A'] = {"REGION", 6, PAK_EVENT_TYPE_REGION},
         ['U' - 'A'] = {"UPDATE", 6, PAK_EVENT_TYPE_UPDATE},
         ['W' - 'A'] = {"WAIT", 4, PAK_EVENT_TYPE_WAIT},
     }; /* the setup types are too rare to matter */
+    if (text[0] == 'M' && strncmp(text, "MESSAGE", strlen("MESSAGE")) == 0) {
+        *type = PAK_EVENT_TYPE_MESSAGE;
+        return text + strlen("MESSAGE");
+    }
     unsigned const letter = (unsigned)(unsigned char)*text - 'A';
     unsigned const length = letter < PAK_COUNT_OF(by_letter) ? by_letter[letter].length : 0;
-    if (length == 0 || (load_word(text) ^ load_word(by_letter[letter].text)) << (64 - 8 * length))
+    if (length == 0 || (pak_load_word(text) ^ pak_load_word(by_letter[letter].text))
+                           << (64 - 8 * length))
         return NULL;
     *type = by_letter[letter].type;
     return text + length;
@@ -162,17 +141,40 @@ PAK_INLINE char *quick_cell(struct pak_member const *member, char *text, struct 
 {
     void *const value = pak_member_of(row, member);
     if (member->kind == PAK_VALUE_TIME)
-        return quick_time(text, value);
+        return pak_quick_time(text, value);
     if (member->kind == PAK_VALUE_TYPE)
         return quick_type(text, value);
     if (member->kind == PAK_VALUE_NUMBER) {
-        char *const end = quick_number(text, value);
+        char *const end = pak_quick_number(text, value);
         return member->required && end == text ? NULL : end;
     }
     text += *text == '\'';
     char *const end = quick_text(text);
     *(struct pak_text *)value = (struct pak_text){text, (size_t)(end - text)};
     return end;
+}
+
+static char *quick_role(char *text, int64_t *role)
+{
+    char *const end = quick_text(text);
+    size_t const length = (size_t)(end - text);
+    for (*role = 0; *role < PAK_ROLE_COUNT; ++*role) {
+        char const *const name = pak_role_names[*role];
+        if (name[0] == text[0] && strncmp(name, text, length) == 0 && name[length] == '\0')
+            return end;
+    }
+    return NULL;
+}
+
+PAK_INLINE char *quick_mpi_cell(struct pak_member const *member, char *text, struct pak_row *row)
+{
+    int64_t *const value = pak_member_of(row, member);
+    if (*text == ',' || *text == '\n')
+        return text;
+    return member->kind == PAK_VALUE_TIME      ? pak_quick_time(text, value)
+           : member->kind == PAK_VALUE_ADDRESS ? pak_quick_address(text, value)
+           : member->kind == PAK_VALUE_ROLE    ? quick_role(text, value)
+                                               : pak_quick_number(text, value);
 }
 
 char *pak_row_parse_quickly(struct pak_columns const *columns, char *text, struct pak_row *row)
@@ -190,7 +192,7 @@ char *pak_row_parse_quickly(struct pak_columns const *columns, char *text, struc
     }
     for (size_t i = ALWAYS_WRITTEN; i < count; i++) {
         struct pak_member const *const member = columns->members[i];
-        ends[i] = member ? quick_cell(member, text, row) : quick_text(text);
+        ends[i] = member ? quick_mpi_cell(member, text, row) : quick_text(text);
         if (!ends[i] || *ends[i] != (i + 1 < count ? ',' : '\n'))
             return NULL;
         text = ends[i] + 1;
@@ -201,8 +203,6 @@ char *pak_row_parse_quickly(struct pak_columns const *columns, char *text, struc
     for (size_t i = 0; i < ALWAYS_WRITTEN; i++)
         if (known[i].kind == PAK_VALUE_CELL)
             *ends[i] = '\0';
-    for (size_t i = ALWAYS_WRITTEN; i < count; i++)
-        *ends[i] = '\0';
     return text;
 }
 
@@ -242,7 +242,7 @@ static bool times_agree(struct pak_columns const *columns, struct pak_cells cons
         return error == 0 && row->duration >= 0;
     for (size_t i = 0; i < columns->count && i < cells->count; i++)
         if (columns->members[i] && columns->members[i]->kind == PAK_VALUE_TIME &&
-            !has_nine_decimals(cells->cell[i]))
+            cells->cell[i][0] && !has_nine_decimals(cells->cell[i]))
             return row->duration >= 0;
     return false;
 }
@@ -280,7 +280,7 @@ bool pak_row_is_respelled(struct pak_columns const *columns, struct pak_cells co
     for (size_t i = 0; i < cells->count && i < columns->count; i++) {
         struct pak_member const *const member = columns->members[i];
         if (!member || (member->kind == PAK_VALUE_TIME && strpbrk(cells->cell[i], " eE")) ||
-            (member->kind == PAK_VALUE_NUMBER && strchr(cells->cell[i], ' ')))
+            (member->kind != PAK_VALUE_CELL && strchr(cells->cell[i], ' ')))
             return true;
     }
     return false;

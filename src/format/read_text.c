@@ -10,7 +10,7 @@
 struct pak_pooled {
     uint64_t hash;
     size_t length;
-    char text[];
+    _Alignas(uint64_t) char text[];
 };
 
 /* Valid is what the writer would leave as it is. */
@@ -52,6 +52,9 @@ static void double_slots(struct pak_pool *pool)
 
 char const *pak_pool_keep(struct pak_pool *pool, char const *text, size_t length)
 {
+    static char const empty[] = "";
+    if (length == 0)
+        return empty;
     if (2 * pool->count >= pool->slot_count)
         double_slots(pool);
     uint64_t const hash = pak_hash_word(pak_hash_bytes(0, text, length), length);

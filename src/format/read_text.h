@@ -20,7 +20,8 @@ struct pak_pool {
     size_t count;
 };
 
-/* Equal texts give the same pointer, which lasts until the pool is freed. */
+/* Equal texts give the same pointer, which lasts until the pool is freed. It is aligned
+ * for integers and pointers, so an array without padding can be kept too. */
 char const *pak_pool_keep(struct pak_pool *pool, char const *text, size_t length);
 void pak_pool_free(struct pak_pool *pool);
 

@@ -1,6 +1,8 @@
 #include "format/read_value.h"
 
 #include "format/comments.h"
+#include "format/read_mpi.h"
+#include "format/read_quick.h"
 #include "format/row.h"
 
 #include <strings.h>
@@ -101,9 +103,13 @@ static bool parse_time(char const *text, pak_ns_t *time)
 static char const *choice(enum pak_value_kind kind, int index)
 {
     if (kind == PAK_VALUE_TYPE)
-        return index < PAK_EVENT_TYPE_COUNT ? pak_event_type_name(index) : NULL;
+        return index < PAK_ROW_TYPE_COUNT ? pak_event_type_name(index) : NULL;
     if (kind == PAK_VALUE_STATE)
         return index < PAK_STATE_COUNT ? pak_state_names[index] : NULL;
+    if (kind == PAK_VALUE_ROLE)
+        return index < PAK_ROLE_COUNT ? pak_role_names[index] : NULL;
+    if (kind == PAK_VALUE_COMM_KIND)
+        return index < PAK_COMM_KIND_COUNT ? pak_comm_kind_names[index] : NULL;
     return index < PAK_SOURCE_COUNT ? pak_signal_source_names[index] : NULL;
 }
 
@@ -121,14 +127,38 @@ static bool parse_choice(enum pak_value_kind kind, char const *text, int64_t *va
     return false;
 }
 
+static bool parse_pattern(char const *text, int64_t *value)
+{
+    size_t const length = strlen(PAK_WILDCARD_CELL);
+    if (strncasecmp(text, PAK_WILDCARD_CELL, length) != 0)
+        return parse_number(text, value);
+    *value = PAK_WILDCARD;
+    return *skip_blanks(text + length) == '\0';
+}
+
+static bool parse_address(char const *text, int64_t *value)
+{
+    char const *const end = pak_quick_address((char *)text, value);
+    return end && *skip_blanks(end) == '\0';
+}
+
+static int64_t absent(enum pak_value_kind kind)
+{
+    return kind == PAK_VALUE_TIME   ? PAK_NO_TIME
+           : kind == PAK_VALUE_ROLE ? PAK_ROLE_NONE
+                                    : PAK_NO_NUMBER;
+}
+
 bool pak_parse_value(enum pak_value_kind kind, char const *text, int64_t *value)
 {
     text = skip_blanks(text);
-    int64_t parsed = kind == PAK_VALUE_TIME ? PAK_NO_TIME : PAK_NO_NUMBER;
-    bool const ok = *text == '\0'              ? true
-                    : kind == PAK_VALUE_NUMBER ? parse_number(text, &parsed)
-                    : kind == PAK_VALUE_TIME   ? parse_time(text, &parsed)
-                                               : parse_choice(kind, text, &parsed);
+    int64_t parsed = absent(kind);
+    bool const ok = *text == '\0'               ? true
+                    : kind == PAK_VALUE_NUMBER  ? parse_number(text, &parsed)
+                    : kind == PAK_VALUE_TIME    ? parse_time(text, &parsed)
+                    : kind == PAK_VALUE_PATTERN ? parse_pattern(text, &parsed)
+                    : kind == PAK_VALUE_ADDRESS ? parse_address(text, &parsed)
+                                                : parse_choice(kind, text, &parsed);
     if (ok)
         *value = parsed;
     return ok;
@@ -141,14 +171,21 @@ void pak_member_clear(void *object, struct pak_member const *member, char const 
         *(struct pak_text *)value = (struct pak_text){empty, 0};
     else if (member->kind == PAK_VALUE_WORD)
         *(char const **)value = empty;
+    else if (member->kind == PAK_VALUE_RANKS)
+        *(struct pak_rank_list *)value = (struct pak_rank_list){0};
+    else if (member->kind == PAK_VALUE_COLLECTIVES)
+        *(struct pak_collective_list *)value = (struct pak_collective_list){0};
     else
-        *(int64_t *)value = member->kind == PAK_VALUE_TIME ? PAK_NO_TIME : PAK_NO_NUMBER;
+        *(int64_t *)value = absent(member->kind);
 }
 
 char const *pak_value_description(enum pak_value_kind kind)
 {
-    return kind == PAK_VALUE_NUMBER ? "a whole number without separators"
-           : kind == PAK_VALUE_TIME ? "a number of seconds without thousands separators"
-           : kind == PAK_VALUE_TYPE ? "an event type"
-                                    : "UTF-8; save the file as CSV in UTF-8";
+    return kind == PAK_VALUE_NUMBER    ? "a whole number without separators"
+           : kind == PAK_VALUE_TIME    ? "a number of seconds without thousands separators"
+           : kind == PAK_VALUE_TYPE    ? "an event type"
+           : kind == PAK_VALUE_PATTERN ? "a whole number or '" PAK_WILDCARD_CELL "'"
+           : kind == PAK_VALUE_ADDRESS ? "an address such as 0x1a2b"
+           : kind == PAK_VALUE_ROLE    ? "a role"
+                                       : "UTF-8; save the file as CSV in UTF-8";
 }

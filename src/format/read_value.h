@@ -5,13 +5,19 @@
 #include "format/read_row.h"
 
 enum pak_value_kind {
-    PAK_VALUE_NUMBER, /* these five are int64_t */
+    PAK_VALUE_NUMBER,  /* int64_t, as are all before PAK_VALUE_CELL */
+    PAK_VALUE_PATTERN, /* a number or PAK_WILDCARD */
+    PAK_VALUE_ADDRESS,
     PAK_VALUE_TIME,
     PAK_VALUE_TYPE,
     PAK_VALUE_STATE,
     PAK_VALUE_SOURCE,
-    PAK_VALUE_CELL, /* struct pak_text */
-    PAK_VALUE_WORD  /* a pooled char const * */
+    PAK_VALUE_ROLE,
+    PAK_VALUE_COMM_KIND,
+    PAK_VALUE_CELL,       /* struct pak_text */
+    PAK_VALUE_WORD,       /* a pooled char const * */
+    PAK_VALUE_RANKS,      /* struct pak_rank_list */
+    PAK_VALUE_COLLECTIVES /* struct pak_collective_list */
 };
 
 struct pak_member {

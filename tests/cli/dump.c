@@ -4,6 +4,7 @@
 #include "format/json.h"
 #include "format/row.h"
 #include "run/census.h"
+#include "symbols/symbols.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,14 @@ static cJSON *nanoseconds(pak_ns_t time)
     return time == PAK_NO_TIME ? cJSON_CreateNull() : cJSON_CreateRaw(digits);
 }
 
+static void add_mpi_cells(cJSON *object, struct pak_row const *row)
+{
+    add(object, "peer", cJSON_CreateNumber((double)row->peer));
+    add(object, "tag", cJSON_CreateNumber((double)row->tag));
+    add(object, "role", pak_json_text(pak_role_names[row->role]));
+    add(object, "site", pak_json_optional(row->site));
+}
+
 static void add_rows(cJSON *list, struct pak_row const *rows, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -32,6 +41,38 @@ static void add_rows(cJSON *list, struct pak_row const *rows, size_t count)
         add(row, "datetime", pak_json_text(rows[i].datetime.text));
         add(row, "tstart", nanoseconds(rows[i].tstart));
         add(row, "duration", nanoseconds(rows[i].duration));
+        if (rows[i].type >= PAK_EVENT_TYPE_MPI)
+            add_mpi_cells(row, &rows[i]);
+    }
+}
+
+static void add_comms(cJSON *list, struct pak_read_totals const *totals)
+{
+    for (size_t i = 0; i < totals->comm_count; i++) {
+        struct pak_read_comm const *const comm = &totals->comms[i];
+        cJSON *const entry = add(list, NULL, cJSON_CreateObject());
+        add(entry, "id", pak_json_optional(comm->id));
+        cJSON *const members = add(entry, "members", cJSON_CreateArray());
+        for (int64_t rank = 0; rank < comm->members.count; rank++)
+            add(members, NULL, pak_json_optional(pak_rank_list_at(&comm->members, rank)));
+        cJSON *const recent = add(entry, "recent", cJSON_CreateArray());
+        for (size_t j = 0; j < comm->recent.count; j++)
+            add(recent, NULL, pak_json_text(comm->recent.calls[j].name));
+    }
+}
+
+/* Where each rank's last rows were called. */
+static void add_sites(cJSON *list, struct pak_snapshot const *snapshot, struct pak_symbols *symbols)
+{
+    for (size_t i = 0; i < snapshot->recent_count; i++) {
+        struct pak_location const *const location =
+            pak_symbols_locate(symbols, &snapshot->comments.totals, snapshot->recent[i].site);
+        if (!location)
+            continue;
+        cJSON *const entry = add(list, snapshot->recent[i].name.text, cJSON_CreateObject());
+        add(entry, "text", pak_json_text(location->text));
+        add(entry, "file", pak_json_text(location->file));
+        add(entry, "why", pak_json_text(location->why));
     }
 }
 
@@ -42,6 +83,7 @@ static void add_comments(cJSON *object, struct pak_comments const *comments)
     add(object, "component", pak_json_text(comments->header.component));
     add(object, "origin", nanoseconds(comments->header.origin));
     add(object, "state", pak_json_text(state < 0 ? NULL : pak_state_names[state]));
+    add_comms(add(object, "comms", cJSON_CreateArray()), &comments->totals);
     cJSON *const fields = add(object, "transfers", cJSON_CreateObject());
     for (size_t i = 0; i < comments->totals.field_count; i++)
         add(fields, comments->totals.fields[i].name,
@@ -59,6 +101,8 @@ static void add_census(cJSON *list, struct pak_census census)
         cJSON *const ranks = add(entry, NULL, cJSON_CreateArray());
         for (size_t j = 0; j < count->missing_rank_count; j++)
             add(ranks, NULL, pak_json_optional(count->missing_ranks[j]));
+        if (count->may_be_untraced)
+            add(entry, NULL, pak_json_text("may be untraced"));
     }
     pak_census_free(&census);
 }
@@ -69,6 +113,7 @@ static void add_snapshots(cJSON *root, struct pak_run *run)
     if (!pak_snapshots_take(&snapshots, run, PAK_READ_TAIL))
         return;
     add(root, "run", pak_json_text(run->id));
+    struct pak_symbols *const symbols = pak_symbols_new();
     cJSON *const ranks = add(root, "ranks", cJSON_CreateArray());
     for (size_t i = 0; i < snapshots.count; i++) {
         struct pak_snapshot const *const snapshot = &snapshots.ranks[i];
@@ -78,7 +123,10 @@ static void add_snapshots(cJSON *root, struct pak_run *run)
         add_rows(add(rank, "open", cJSON_CreateArray()), snapshot->open, snapshot->open_count);
         add_rows(add(rank, "recent", cJSON_CreateArray()), snapshot->recent,
                  snapshot->recent_count);
+        add(rank, "stack_count", pak_json_count(snapshot->stack_count));
+        add_sites(add(rank, "sites", cJSON_CreateObject()), snapshot, symbols);
     }
+    pak_symbols_free(symbols);
     add_census(add(root, "census", cJSON_CreateArray()), pak_census_take(run, &snapshots));
     pak_snapshots_free(&snapshots);
 }

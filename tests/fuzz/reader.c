@@ -12,19 +12,33 @@ int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size);
 
 static void check_row(struct pak_row const *row)
 {
-    assert(row->type >= 0 && row->type < PAK_EVENT_TYPE_COUNT);
+    assert(row->type >= 0 && row->type < PAK_ROW_TYPE_COUNT);
+    assert(row->role >= 0 && row->role < PAK_ROLE_COUNT && row->peer >= PAK_WILDCARD);
     assert(row->rank >= 0 && row->thread >= 0 && row->id >= 0 && row->depth >= 0);
     assert(row->tstart != PAK_NO_TIME && row->duration >= 0);
     assert(strlen(row->name.text) == row->name.length);
     assert(strlen(row->datetime.text) == row->datetime.length);
 }
 
+static void check_comms(struct pak_read_totals const *totals)
+{
+    for (size_t i = 0; i < totals->comm_count; i++) {
+        struct pak_read_comm const *const comm = &totals->comms[i];
+        int64_t const last = pak_rank_list_at(&comm->members, comm->members.count - 1);
+        assert(comm->members.count == 0 || pak_rank_list_find(&comm->members, last) >= 0);
+        struct pak_read_collective const *const call =
+            pak_comm_collective(comm, comm->collectives - 1);
+        assert(!call || call->name[0]);
+    }
+}
+
 static uint64_t digest_rows(struct pak_run *run, bool quickly)
 {
     uint64_t digest = 0;
     struct pak_reader reader;
-    if (pak_reader_open(&reader, run->directory, run->files->trace,
-                        pak_run_read_options(run, PAK_READ_TIMERS | PAK_READ_CLOCKS))) {
+    if (pak_reader_open(
+            &reader, run->directory, run->files->trace,
+            pak_run_read_options(run, PAK_READ_TIMERS | PAK_READ_CLOCKS | PAK_READ_FUNCTIONS))) {
         reader.quick &= quickly;
         for (struct pak_row row; pak_reader_next(&reader, &row);) {
             check_row(&row);
@@ -33,6 +47,7 @@ static uint64_t digest_rows(struct pak_run *run, bool quickly)
                 digest = 31 * digest + ((unsigned char const *)&row)[i];
         }
     }
+    check_comms(&reader.comments.totals);
     pak_reader_close(&reader);
     return digest;
 }

@@ -19,6 +19,7 @@ struct sample {
     long row_end[MAX_ROWS];
     long header_end;
     size_t count;
+    bool preloaded;
     char path[64];
     struct pak_pool pool;
     int problems[PAK_REFUSAL + 1];
@@ -67,6 +68,21 @@ static void random_text(struct sample *sample, char *text, size_t limit)
     }
 }
 
+static struct pak_mpi_details random_details(struct sample *sample)
+{
+    return (struct pak_mpi_details){
+        .peer = (int32_t)below(sample, 9) - 2,
+        .tag = (int32_t)below(sample, 9) - 2,
+        .comm = (int64_t)below(sample, UINT64_C(1) << below(sample, 53)) * 1024 - 1,
+        .seq = (int64_t)below(sample, 9) - 1,
+        .bytes = (int64_t)below(sample, 9999) - 1,
+        .site = below(sample, UINT64_C(1) << below(sample, 53)),
+        .later = below(sample, 2) * below(sample, 1000000000),
+        .polls = below(sample, 3),
+        .awaited_by = (int32_t)below(sample, 3) - 1,
+        .role = (uint8_t)below(sample, PAK_ROLE_COUNT)};
+}
+
 static struct pak_event random_event(struct sample *sample, uint64_t id)
 {
     struct pak_event event = {.core = {.id = id, .flags = PAK_EVENT_IN_NS | PAK_EVENT_HAS_DATE}};
@@ -82,6 +98,11 @@ static struct pak_event random_event(struct sample *sample, uint64_t id)
     event.core.type = (uint8_t)below(sample, PAK_EVENT_TYPE_COUNT);
     random_text(sample, event.date.copied.text, PAK_DATE_BYTES - 1);
     event.date.copied.length = (uint8_t)strlen(event.date.copied.text);
+    if (sample->preloaded && below(sample, 4)) {
+        event.core.type = below(sample, 2) ? PAK_EVENT_TYPE_MPI : PAK_EVENT_TYPE_MESSAGE;
+        event.core.flags = PAK_EVENT_IN_NS | PAK_EVENT_HAS_MPI;
+        event.mpi = random_details(sample);
+    }
     return event;
 }
 
@@ -102,8 +123,9 @@ static void write_file(struct sample *sample, FILE *file)
                                       .host = "h",
                                       .mode = "live",
                                       .clock = "tsc",
+                                      .is_preloaded = sample->preloaded,
                                       .wall_origin = INT64_C(1798202532123456789)};
-    struct pak_row_context const context = {7, sample->name[3], origin};
+    struct pak_row_context const context = {7, sample->name[3], origin, sample->preloaded};
     sample->header_end = put(file, pak_put_header(line, &header));
     for (size_t i = 0; i < sample->count; i++) {
         sample->events[i] = random_event(sample, i);
@@ -122,6 +144,7 @@ static struct sample *make_sample(uint64_t seed)
     struct sample *const sample = calloc(1, sizeof *sample);
     ck_assert_ptr_nonnull(sample);
     sample->random = seed;
+    sample->preloaded = seed % 2;
     ck_assert_int_eq(pak_names_init(&sample->names, pak_put_cell), 0);
     for (size_t i = 0; i < NAMES; i++) {
         random_text(sample, text, PAK_MAX_NAME_BYTES);
@@ -160,6 +183,21 @@ static bool is_same_cell(struct pak_text read, char const *written)
     return is_same(read.text, written) && read.length == strlen(line);
 }
 
+static bool has_details_of(struct pak_row const *row, struct pak_event const *event)
+{
+    struct pak_mpi_details const mpi =
+        event->core.flags & PAK_EVENT_HAS_MPI ? event->mpi : pak_no_mpi_details();
+    return row->peer == (mpi.peer < 0 ? PAK_NO_NUMBER : mpi.peer) &&
+           row->tag == (mpi.tag < 0 ? PAK_NO_NUMBER : mpi.tag) && row->comm == mpi.comm &&
+           row->seq == mpi.seq && row->bytes == mpi.bytes && row->role == mpi.role &&
+           row->awaited_by == mpi.awaited_by &&
+           row->site == (mpi.site ? (int64_t)mpi.site : PAK_NO_NUMBER) &&
+           row->polls == (mpi.polls ? (int64_t)mpi.polls : PAK_NO_NUMBER) &&
+           (mpi.polls ? row->completed : row->last_poll) == PAK_NO_TIME &&
+           (mpi.polls ? row->last_poll : row->completed) ==
+               (mpi.later ? pak_clock_to_ns(mpi.later) - origin : PAK_NO_TIME);
+}
+
 static bool is_row_of(struct sample const *sample, struct pak_row const *row,
                       struct pak_event const *event)
 {
@@ -172,8 +210,9 @@ static bool is_row_of(struct sample const *sample, struct pak_row const *row,
            row->tstart == (pak_ns_t)core->start - origin &&
            row->tend == (pak_ns_t)core->end - origin && row->duration == row->tend - row->tstart &&
            is_same_cell(row->name, core->name->text) && is_same_cell(row->grid, core->grid->text) &&
-           is_same_cell(row->component, owner->text) &&
-           is_same_cell(row->datetime, event->date.copied.text);
+           is_same_cell(row->component, owner->text) && has_details_of(row, event) &&
+           is_same_cell(row->datetime,
+                        core->flags & PAK_EVENT_HAS_DATE ? event->date.copied.text : "");
 }
 
 /* The rows read must be the last of the first `count`: at least `wanted`, or all with 0. */
@@ -204,6 +243,7 @@ static void check_comments(struct sample const *sample, struct pak_comments cons
     ck_assert_int_eq(comments->header.component_rank, PAK_NO_NUMBER);
     ck_assert_int_eq(comments->header.origin, INT64_C(1798202532123456789));
     ck_assert_int_eq(comments->status.state, PAK_STATE_EXITED);
+    ck_assert_int_eq(comments->header.preloaded > 0, sample->preloaded);
     ck_assert_int_eq(comments->status.dropped, 5);
     ck_assert_uint_eq(comments->totals.timer_count, NAMES);
     for (size_t i = 0; i < NAMES; i++) {
@@ -250,5 +290,74 @@ START_TEST(a_cut_anywhere_loses_only_the_row_that_it_hits)
 }
 END_TEST
 
-UNIT_MAIN("read_back", whole_files_and_their_tails_read_back,
+static void read_line(struct pak_comments *comments, char *end, struct pak_pool *pool)
+{
+    end[-1] = '\0';
+    char *const equals = strchr(line, '=');
+    *equals = '\0';
+    ck_assert(pak_comments_read(comments, line + 2, equals + 1, 0, pool));
+}
+
+static void check_comm(struct sample *sample, struct pak_comments *comments)
+{
+    enum { MAX_MEMBERS = 20 };
+    int ranks[MAX_MEMBERS];
+    struct pak_comm_summary comm = {.id = 77,
+                                    .kind = PAK_COMM_WINDOW,
+                                    .remote_size = -1,
+                                    .size = 1 + (int)below(sample, MAX_MEMBERS),
+                                    .collectives = below(sample, 20)};
+    for (int i = 0, rank = 0, step = 1; i < comm.size; i++, rank += step) {
+        step = below(sample, 3) ? step : 1 + (int)below(sample, 4);
+        ranks[i] = (rank + 90) % 100; /* so that the list falls once */
+    }
+    pak_format_members(comm.members, ranks, comm.size);
+    for (int i = 0; i < PAK_RECENT_COLLECTIVES; i++) {
+        ck_assert_int_eq(pak_names_intern(&sample->names, i % 2 ? "MPI_Bcast" : "MPI_Reduce",
+                                          &comm.recent[i].function),
+                         0);
+        comm.recent[i].root = i - 1;
+    }
+    read_line(comments, pak_put_comm(line, 0, &comm), &sample->pool);
+
+    struct pak_read_comm const *const read = pak_totals_comm(&comments->totals, comm.id);
+    ck_assert(read && read->kind == PAK_COMM_WINDOW && read->members.count == comm.size);
+    for (int i = 0; i < comm.size; i++)
+        ck_assert(pak_rank_list_at(&read->members, i) == ranks[i] &&
+                  pak_rank_list_find(&read->members, ranks[i]) == i);
+    ck_assert_int_eq(pak_rank_list_find(&read->members, 89), PAK_NO_NUMBER);
+    for (int64_t seq = 0; seq <= read->collectives; seq++) {
+        struct pak_read_collective const *const call = pak_comm_collective(read, seq);
+        int64_t const slot = seq % PAK_RECENT_COLLECTIVES;
+        ck_assert_int_eq(call != NULL, seq < read->collectives &&
+                                           seq >= read->collectives - PAK_RECENT_COLLECTIVES);
+        ck_assert(!call || (call->root == slot - 1 &&
+                            is_same(call->name, comm.recent[slot].function->text)));
+    }
+}
+
+START_TEST(communicators_and_peers_read_back)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct sample *const sample = make_sample(seed);
+        struct pak_comments comments;
+        pak_comments_init(&comments, &sample->pool);
+        check_comm(sample, &comments);
+        struct pak_peer_totals peer = {.rank = 1,
+                                       .sent = 2,
+                                       .sent_bytes = 3,
+                                       .received = 4,
+                                       .received_bytes = 5,
+                                       .last_comm = 6,
+                                       .last_tag = 7};
+        read_line(&comments, pak_put_peer_totals(line, 0, &peer), &sample->pool);
+        struct pak_read_peer const expected = {0, 1, 2, 3, 4, 5, 6, 7};
+        ck_assert_mem_eq(comments.totals.peers, &expected, sizeof expected);
+        pak_comments_free(&comments);
+        free_sample(sample);
+    }
+}
+END_TEST
+
+UNIT_MAIN("read_back", communicators_and_peers_read_back, whole_files_and_their_tails_read_back,
           a_cut_anywhere_loses_only_the_row_that_it_hits)

@@ -13,6 +13,9 @@ READER_FILES = \
 	src/format/read_file.h \
 	src/format/read_memory.c \
 	src/format/read_memory.h \
+	src/format/read_mpi.c \
+	src/format/read_mpi.h \
+	src/format/read_quick.h \
 	src/format/read_row.c \
 	src/format/read_row.h \
 	src/format/read_tail.c \
@@ -37,7 +40,13 @@ FRAME_FILES = \
 	tools/pak/run/run.c \
 	tools/pak/run/run.h \
 	tools/pak/run/snapshot.c \
-	tools/pak/run/snapshot.h
+	tools/pak/run/snapshot.h \
+	tools/pak/symbols/addr2line.c \
+	tools/pak/symbols/addr2line.h \
+	tools/pak/symbols/binary.c \
+	tools/pak/symbols/binary.h \
+	tools/pak/symbols/symbols.c \
+	tools/pak/symbols/symbols.h
 
 noinst_LTLIBRARIES += tools/pak/libreader.la
 tools_pak_libreader_la_CPPFLAGS = $(TOOL_CPPFLAGS)

@@ -13,6 +13,7 @@ struct members {
     size_t count;
     int64_t size;
     int64_t stride;
+    bool preloaded;
     bool spans_world; /* its ranks are the world's */
 };
 
@@ -37,6 +38,7 @@ static struct members gather(struct pak_run const *run, struct pak_snapshots con
     struct pak_part const *const metadata = &run->parts[part];
     struct members members = {
         .headers = pak_allocate(snapshots->count, sizeof(struct pak_read_header const *)),
+        .preloaded = metadata->preloaded,
         .size = larger(metadata->size, 0),
         .stride = larger(metadata->stride, 1)};
     for (size_t i = 0; i < snapshots->count; i++) {
@@ -46,6 +48,7 @@ static struct members gather(struct pak_run const *run, struct pak_snapshots con
         members.spans_world = (members.count == 0 || members.spans_world) &&
                               header->rank == header->world_rank &&
                               header->size == header->world_size;
+        members.preloaded |= header->preloaded > 0;
         members.headers[members.count++] = header;
         members.size = larger(members.size, header->size);
         members.stride = larger(members.stride, header->stride);
@@ -200,6 +203,8 @@ static void count_part(struct pak_census *census, struct members const *members,
         *PAK_APPEND(census->components, census->count) = rest;
     else
         free(rest.missing_ranks);
+    for (size_t i = first; i < census->count; i++)
+        census->components[i].may_be_untraced = members->preloaded;
 }
 
 struct pak_census pak_census_take(struct pak_run const *run, struct pak_snapshots const *snapshots)

@@ -13,6 +13,8 @@ struct pak_headcount {
     int64_t present;  /* with readable files */
     int64_t missing;  /* writers without readable files */
     int64_t left_out; /* by the stride: unknown, not missing */
+    /* In a preloaded run the `missing` may simply not have run under the library. */
+    bool may_be_untraced;
     /* The sorted world ranks of the missing, where the files show them: all or none. */
     int *missing_ranks;
     size_t missing_rank_count;

@@ -70,6 +70,8 @@ void pak_metadata_read(struct pak_run *run, struct pak_part *part)
     cJSON const *const settings = cJSON_GetObjectItem(document, "settings");
     part->has_metadata = document != NULL;
     part->complete = cJSON_IsTrue(cJSON_GetObjectItem(document, "complete"));
+    part->preloaded = cJSON_IsTrue(cJSON_GetObjectItem(document, "preloaded"));
+    part->clock_aligned = !cJSON_IsFalse(cJSON_GetObjectItem(document, "clock_aligned"));
     part->size = number_in(document, "size");
     part->world_size = number_in(document, "world_size");
     part->stride = number_in(settings, "stride");

@@ -54,6 +54,8 @@ static int compare_open_rows(void const *left, void const *right)
 {
     struct pak_row const *const a = left;
     struct pak_row const *const b = right;
+    if (pak_row_is_request(a) != pak_row_is_request(b))
+        return pak_row_is_request(a) ? 1 : -1;
     if (a->thread != b->thread)
         return a->thread < b->thread ? -1 : 1;
     return (a->id > b->id) - (a->id < b->id);
@@ -117,14 +119,22 @@ static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
     }
 }
 
-/* A later event that started with nothing open shows as much as the event's own row. */
+/* A later event that started with nothing open shows as much as the event's own row. But a
+ * request outlives the call that started it, and a message lies beside its call. */
+static bool shows_end_of(struct pak_row const *finished, struct pak_row const *open)
+{
+    return finished->thread == open->thread &&
+           (finished->id == open->id ||
+            (finished->id > open->id && finished->depth == 0 && !pak_row_is_request(open) &&
+             finished->type != PAK_EVENT_TYPE_MESSAGE));
+}
+
 static void drop_finished(struct pak_snapshot *snapshot, struct pak_row const *finished)
 {
     size_t kept = 0;
     for (size_t i = 0; i < snapshot->open_count; i++) {
         struct pak_row const *const open = &snapshot->open[i];
-        if (open->thread != finished->thread ||
-            (open->id != finished->id && (finished->depth > 0 || finished->id < open->id)))
+        if (!shows_end_of(finished, open))
             snapshot->open[kept++] = *open;
     }
     snapshot->open_count = kept;
@@ -170,6 +180,7 @@ static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, s
     struct pak_reader reader;
     if (open_reader(&reader, snapshot, run, snapshot->files.trace)) {
         snapshot->recent_count = 0;
+        reader.totals_known = snapshot->comments.totals.updated;
         pak_reader_skip_to_last(&reader, rows);
         for (struct pak_row row; pak_reader_next(&reader, &row);) {
             drop_finished(snapshot, &row);
@@ -180,6 +191,21 @@ static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, s
     pak_reader_close(&reader);
 }
 
+/* A request's row enters the trace long after its tend; without `completed`, at any time. */
+static bool may_be_newer(struct pak_row const *row, pak_ns_t time)
+{
+    return row->tend > time || row->completed > time ||
+           (pak_row_is_request(row) && row->completed == PAK_NO_TIME);
+}
+
+static void count_stack(struct pak_snapshot *snapshot)
+{
+    snapshot->stack_count = snapshot->open_count;
+    while (snapshot->stack_count > 0 &&
+           pak_row_is_request(&snapshot->open[snapshot->stack_count - 1]))
+        snapshot->stack_count--;
+}
+
 bool pak_snapshot_read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
 {
     if (!snapshot->tail_read && snapshot->files.trace) {
@@ -187,10 +213,11 @@ bool pak_snapshot_read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
         read_last_rows(snapshot, run, PAK_RECENT_ROWS);
         /* In live mode the trace can be many rows ahead of the open file. */
         if (snapshot->open_count > 0 && snapshot->recent_count == PAK_RECENT_ROWS &&
-            snapshot->recent[0].tend > opened)
+            may_be_newer(&snapshot->recent[0], opened))
             read_last_rows(snapshot, run, ROWS_AHEAD);
     }
     snapshot->tail_read = true;
+    count_stack(snapshot);
     return !run->refusal;
 }
 
@@ -210,6 +237,7 @@ static void take_snapshot(struct pak_snapshot *snapshot, struct pak_run *run,
     snapshot->comments.header.rank = files.rank;
     if (files.open)
         read_open_file(snapshot, run);
+    count_stack(snapshot);
     if ((wanted & PAK_READ_TAIL) || snapshot->comments.totals.updated == PAK_NO_TIME)
         pak_snapshot_read_tail(snapshot, run);
 }

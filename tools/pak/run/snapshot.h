@@ -6,7 +6,7 @@
 
 enum { PAK_RECENT_ROWS = 4 };
 
-/* With PAK_READ_TIMERS and PAK_READ_CLOCKS: do pak_snapshot_read_tail at once. */
+/* With PAK_READ_TIMERS and its like: do pak_snapshot_read_tail at once. */
 enum { PAK_READ_TAIL = 256 };
 
 /* All texts, those of rows too, are in the run's pool. */
@@ -24,8 +24,9 @@ struct pak_snapshot {
     /* From the open file, or from the trace if that is newer or the only one. A readable
      * rank has header.rank and header.world_rank; it may lack the status and totals. */
     struct pak_comments comments;
-    struct pak_row *open; /* by thread, outermost first */
+    struct pak_row *open; /* the stacks by thread, outermost first; then the requests likewise */
     size_t open_count;
+    size_t stack_count;     /* open[stack_count] is the first for which pak_row_is_request holds */
     struct pak_row *recent; /* the last finished rows, oldest first; needs the tail */
     size_t recent_count;
 };
