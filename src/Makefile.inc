@@ -103,7 +103,8 @@ src_libcore_la_SOURCES = \
 	src/settings.h
 
 noinst_LTLIBRARIES += src/libcalls.la
-src_libcalls_la_CFLAGS = $(LIBRARY_CFLAGS) $(MPI_CFLAGS)
+# An MPI error handler may throw a C++ exception through the preload library's handlers.
+src_libcalls_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CFLAGS)
 src_libcalls_la_LIBADD = src/libcore.la $(MPI_LIBS)
 src_libcalls_la_SOURCES = \
 	src/at_exit.c \

@@ -155,7 +155,7 @@ static struct pak_comm *describe(struct origin const *origin, struct pak_comm_su
     }
     *comm = (struct pak_comm){.handle = {origin->key, origin->kind, NULL},
                               .is_inter = is_inter,
-                              .size = size_of(local),
+
                               .peers = local,
                               .epoch_peers = {PAK_NOT_GIVEN, PAK_NOT_GIVEN, PAK_NOT_GIVEN},
                               .holders = 1};
@@ -167,9 +167,10 @@ static struct pak_comm *describe(struct origin const *origin, struct pak_comm_su
         comm->peer_count = 0;
 
     *summary = (struct pak_comm_summary){.kind = is_inter ? PAK_COMM_INTER : kinds[origin->kind],
-                                         .size = comm->size,
+                                         .size = size_of(local),
                                          .remote_size = is_inter ? size_of(comm->peers) : -1};
-    PMPI_Group_rank(local, &summary->rank);
+    PMPI_Group_rank(local, &comm->rank);
+    summary->rank = comm->rank;
     name_and_list(comm, origin, local, summary);
     if (is_inter)
         free_group(local);

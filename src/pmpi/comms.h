@@ -14,7 +14,7 @@ struct pak_comm {
     uint64_t collectives;
     bool is_inter;
     bool is_world_order; /* a peer's rank is its world rank */
-    int size;
+    int rank;
     int peer_count;
     MPI_Group peers;        /* the remote group, if there is one */
     atomic_int *peer_cache; /* 0 until looked up; then the world rank, plus 2 */

@@ -31,7 +31,7 @@ static int root_of(struct pak_traced_call const *traced, struct pak_comm *comm)
 {
     int const root = pak_int_argument(traced, traced->function->peer);
     if (comm && comm->is_inter && root == MPI_ROOT)
-        return pak_comm_world->entry ? pak_comm_world->entry->summary.rank : PAK_NOT_GIVEN;
+        return pak_comm_world->rank;
     return pak_comm_world_rank(comm, root);
 }
 
@@ -76,16 +76,25 @@ static int64_t count_at(struct pak_traced_call const *traced, int position)
                                           : pak_int_argument(traced, position);
 }
 
-static int64_t sum_of_counts(struct pak_traced_call const *traced, struct pak_comm const *comm)
+static int64_t sum_of_counts(struct pak_traced_call const *traced, int position, int first, int end)
 {
-    void const *const counts = pak_argument(traced, traced->function->counts);
-    /* Only the all-to-all, which has a buffer here, counts by the remote group. */
-    int const ranks = traced->function->buffer ? comm->peer_count : comm->size;
+    void const *const counts = pak_argument(traced, position);
     int64_t sum = 0;
-    for (int i = 0; i < ranks; i++)
+    for (int i = first; i < end; i++)
         sum += traced->call->has_large_counts ? ((MPI_Count const *)counts)[i]
                                               : ((int const *)counts)[i];
     return sum;
+}
+
+static int64_t count_of(struct pak_traced_call const *traced, struct pak_comm const *comm,
+                        bool is_in_place)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    int const position = is_in_place ? function->other_count : function->count;
+    if (position || !comm)
+        return position ? count_at(traced, position) : 0;
+    return function->blocks ? sum_of_counts(traced, function->blocks, comm->rank, comm->rank + 1)
+                            : sum_of_counts(traced, function->counts, 0, comm->peer_count);
 }
 
 static int64_t bytes_of(struct pak_traced_call const *traced, struct pak_comm const *comm)
@@ -101,10 +110,7 @@ static int64_t bytes_of(struct pak_traced_call const *traced, struct pak_comm co
     int const type_at = is_in_place ? function->other_type : function->type;
     if (!type_at)
         return PAK_NOT_GIVEN;
-    int64_t const count =
-        function->counts && comm
-            ? sum_of_counts(traced, comm)
-            : count_at(traced, is_in_place ? function->other_count : function->count);
+    int64_t const count = count_of(traced, comm, is_in_place);
     MPI_Datatype type = PAK_AS_HANDLE(MPI_Datatype, pak_argument(traced, type_at));
     MPI_Count size = 0;
     if (count > 0 && type != MPI_DATATYPE_NULL)

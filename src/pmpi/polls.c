@@ -27,6 +27,7 @@ static void finish_loop(struct pak_traced_call const *traced, struct pak_mpi_det
     pak_function_note_duration(&traced->totals->functions[pak_poll_loop.function],
                                core.end - core.start);
     pak_tracer_push(traced, pak_poll_loop.function, &core, details);
+    traced->thread->open.depth++;
     pak_open_events_release(&traced->thread->open, slot);
     stop_awaiting(traced->thread);
     pak_poll_loop = (struct pak_poll_loop){0};
@@ -56,6 +57,7 @@ void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_detail
     loop.later = end;
     pak_poll_loop.event = pak_call_open(traced, &loop, start);
     pak_poll_loop.function = traced->call->id;
+    traced->thread->open.depth--; /* it may turn out to have ended, so nothing nests in it */
     pak_thread_notify(traced->thread);
 }
 

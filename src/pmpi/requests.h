@@ -11,7 +11,7 @@ struct pak_request {
     struct pak_operation operation;
     enum pak_mpi_function_id function;
     bool is_persistent;
-    bool is_cancelled;
+    bool is_cancelled; /* or failed */
     bool is_untracked; /* active, but there was no room for its event */
 };
 

@@ -41,26 +41,56 @@ bool pak_tracer_attach(struct pak_traced_call *traced)
     return true;
 }
 
+/* What a call leaves open when its error handler throws a C++ exception through us. */
+static PAK_COLD void end_abandoned_call(struct pak_traced_call const *traced, uint64_t started)
+{
+    struct pak_open_events *const open = &traced->thread->open;
+    for (uint32_t i = 0; i < PAK_GET(open->slot_count); i++) {
+        struct pak_open_event *const slot = pak_open_events_slot(open, i);
+        if (PAK_GET(slot->stamp) <= started || slot->event.core.type != PAK_EVENT_TYPE_MPI)
+            continue;
+        struct pak_mpi_details details = slot->event.mpi;
+        details.role = PAK_ROLE_NONE;
+        pak_call_end(traced, slot, &details, pak_time_after(slot->event.core.start));
+    }
+}
+
+struct outermost_call {
+    struct pak_traced_call traced;
+    uint64_t started; /* the thread's count of events before the call */
+    bool is_under_way;
+};
+
+PAK_INLINE void leave(struct outermost_call const *outermost)
+{
+    if (PAK_UNLIKELY(outermost->is_under_way) && pak_tracer.pak)
+        end_abandoned_call(&outermost->traced, outermost->started);
+    pak_is_inside = false;
+}
+
 /* Calls made inside another, by MPI itself, a binding or pak, are passed through. */
 static int handle(struct pak_mpi_call *call)
 {
     if (pak_is_inside)
         return pak_mpi_call_next(call);
-    struct pak_traced_call traced = {call, &pak_mpi_functions[call->id], NULL, NULL};
-    int (*const handler)(struct pak_traced_call *) = traced.function->handle;
+    __attribute__((cleanup(leave))) struct outermost_call outermost = {
+        .traced = {call, &pak_mpi_functions[call->id], NULL, NULL}};
+    struct pak_traced_call *const traced = &outermost.traced;
+    int (*const handler)(struct pak_traced_call *) = traced->function->handle;
 
     pak_is_inside = true;
-    int result = 0;
-    if (PAK_LIKELY(pak_tracer.pak) && pak_tracer_attach(&traced)) {
-        if (PAK_UNLIKELY(pak_poll_loop.event) && handler != pak_handle_test &&
-            handler != pak_handle_poll)
-            pak_poll_loop_end(&traced);
-        result = handler(&traced);
-    } else {
-        result = !pak_tracer.pak && handler == pak_handle_init ? handler(&traced)
-                                                               : pak_mpi_call_next(call);
-    }
-    pak_is_inside = false;
+    if (PAK_UNLIKELY(!pak_tracer.pak))
+        return handler == pak_handle_init ? handler(traced) : pak_mpi_call_next(call);
+    if (PAK_UNLIKELY(!pak_tracer_attach(traced)))
+        return pak_mpi_call_next(call);
+    if (PAK_UNLIKELY(pak_poll_loop.event) && handler != pak_handle_test &&
+        handler != pak_handle_poll)
+        pak_poll_loop_end(traced);
+
+    outermost.started = PAK_GET(traced->thread->open.started);
+    outermost.is_under_way = true;
+    int const result = handler(traced);
+    outermost.is_under_way = false;
     return result;
 }
 

@@ -31,7 +31,8 @@ struct pak_mpi_function {
     uint8_t source; /* of the receiving half, whose tag follows it */
 
     uint8_t count;
-    uint8_t counts; /* one for each rank, instead of `count` */
+    uint8_t counts; /* one for each peer, to be added up, instead of `count` */
+    uint8_t blocks; /* one for each rank, of which ours stands in for a count that is absent */
     uint8_t type;
     uint8_t buffer; /* if it is MPI_IN_PLACE, the other count and type apply */
     uint8_t other_count;
@@ -95,8 +96,9 @@ PAK_INLINE int pak_int_argument(struct pak_traced_call const *traced, int positi
 }
 
 /* MPI's handles are pointers in some MPIs and ints in others. */
-#define PAK_AS_HANDLE(type, word) ((type)(uintptr_t)(word)) /* NOLINT(performance-no-int-to-ptr)   \
-                                                             */
+#define PAK_AS_HANDLE(type, word)                                                                  \
+    ((type)(uintptr_t)(word)) /* NOLINT(performance-no-int-to-ptr)                                 \
+                               */
 #define PAK_KEY_OF(handle) ((uintptr_t)(handle))
 
 /* Details that say no more than where the call was made. */
@@ -184,6 +186,7 @@ int pak_handle_persistent(struct pak_traced_call *traced);
 int pak_handle_start(struct pak_traced_call *traced);
 int pak_handle_cancel(struct pak_traced_call *traced);
 int pak_handle_request_free(struct pak_traced_call *traced);
+int pak_handle_error_handler(struct pak_traced_call *traced);
 int pak_handle_wait(struct pak_traced_call *traced);
 int pak_handle_test(struct pak_traced_call *traced);
 int pak_handle_poll(struct pak_traced_call *traced);

@@ -19,6 +19,18 @@ struct batch {
     bool has_unknown;
 };
 
+/* In the MPICH family a peek at a failed request raises its error, which a handler of the
+ * model's own would then see twice. */
+static atomic_bool must_not_peek;
+
+int pak_handle_error_handler(struct pak_traced_call *traced)
+{
+#ifndef OPEN_MPI
+    PAK_SET(must_not_peek, true);
+#endif
+    return pak_handle_blocking(traced);
+}
+
 static void set_awaited(struct pak_request *request, int32_t thread)
 {
     if (request->pending && request->pending->event.mpi.awaited_by != thread)
@@ -118,25 +130,43 @@ static void complete(struct batch *batch, int index, MPI_Status const *status, p
     pak_request_complete(batch->traced, request, status, now);
 }
 
+/* With MPI_ERR_IN_STATUS, some of the requests may still have succeeded. */
+static bool has_results(int result)
+{
+    int error_class = result;
+    if (result != MPI_SUCCESS)
+        PMPI_Error_class(result, &error_class);
+    return error_class == MPI_SUCCESS || error_class == MPI_ERR_IN_STATUS;
+}
+
+static void write_off_failed(struct batch const *batch)
+{
+    for (int i = 0; i < batch->count; i++)
+        if (batch->requests[i] && batch->handles[i] == MPI_REQUEST_NULL)
+            batch->requests[i]->is_cancelled = true;
+}
+
 /* Returns whether the call has completed anything, as it sees it. */
 static bool take_results(struct batch *batch, int result, pak_ticks_t now)
 {
     struct pak_traced_call const *const traced = batch->traced;
     struct pak_mpi_function const *const function = traced->function;
-    if (result != MPI_SUCCESS)
-        return true;
-    if (function->flag && !*(int const *)pak_argument(traced, function->flag))
+    if (result == MPI_SUCCESS && function->flag &&
+        !*(int const *)pak_argument(traced, function->flag))
         return false;
-    if (!function->index) {
-        for (int i = 0; i < batch->count; i++)
-            complete(batch, i, &batch->statuses[i], now);
-        return true;
-    }
-    int const *const indices = pak_argument(traced, function->index);
-    int const done = function->done ? *(int const *)pak_argument(traced, function->done) : 1;
+
+    int const *const indices = function->index ? pak_argument(traced, function->index) : NULL;
+    int done = indices ? 1 : batch->count;
+    if (!has_results(result))
+        done = 0;
+    else if (function->done)
+        done = *(int const *)pak_argument(traced, function->done);
     for (int i = 0; i < done && batch->count > 0; i++)
-        complete(batch, indices[i], &batch->statuses[i], now);
-    return done != 0;
+        if (result == MPI_SUCCESS || batch->statuses[i].MPI_ERROR == MPI_SUCCESS)
+            complete(batch, indices ? indices[i] : i, &batch->statuses[i], now);
+    if (result != MPI_SUCCESS)
+        write_off_failed(batch);
+    return result != MPI_SUCCESS || !function->done || done != 0;
 }
 
 /* Asks without completing, so the real call still does all that it would have done.
@@ -186,7 +216,10 @@ static void await_all_but_one(struct batch *batch)
 static struct pak_mpi_details details_of(struct batch const *batch)
 {
     struct pak_mpi_details details = pak_details_of(batch->traced);
-    details.role = batch->has_unknown ? PAK_ROLE_WAIT_UNKNOWN : batch->traced->function->role;
+    details.role = batch->traced->function->role;
+    if (batch->has_unknown ||
+        (details.role == PAK_ROLE_WAIT_ALL && batch->pending > 1 && PAK_GET(must_not_peek)))
+        details.role = PAK_ROLE_WAIT_UNKNOWN;
     return details;
 }
 

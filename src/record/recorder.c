@@ -92,20 +92,30 @@ static struct pak_thread *append_state(struct pak_recorder *recorder)
     return thread;
 }
 
+static bool has_open_events(struct pak_thread *thread)
+{
+    for (uint32_t i = 0; i < PAK_GET(thread->open.slot_count); i++)
+        if (PAK_GET(pak_open_events_slot(&thread->open, i)->stamp) != 0)
+            return true;
+    return false;
+}
+
 static bool holds_nothing_unsaved(struct pak_thread *thread)
 {
-    return thread->open.depth == 0 && PAK_GET(thread->timers.top) == &thread->timers.root &&
+    return !has_open_events(thread) && PAK_GET(thread->timers.top) == &thread->timers.root &&
            PAK_GET(thread->progress.consumed) == PAK_GET(thread->ring.head);
 }
 
 static void abandon_open_events(struct pak_recorder *recorder, struct pak_thread *thread)
 {
-    atomic_fetch_add(&recorder->abandoned, thread->open.depth);
     for (uint32_t i = 0; i < PAK_GET(thread->open.slot_count); i++) {
         struct pak_open_event *const slot = pak_open_events_slot(&thread->open, i);
-        if (PAK_GET(slot->stamp) != 0)
-            pak_open_events_release(&thread->open, slot);
+        if (PAK_GET(slot->stamp) == 0)
+            continue;
+        pak_open_events_release(&thread->open, slot);
+        atomic_fetch_add(&recorder->abandoned, 1);
     }
+    thread->open.depth = 0;
     pak_timer_tree_unwind(&thread->timers);
 }
 
