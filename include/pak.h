@@ -12,6 +12,8 @@
 #ifndef PAK_H
 #define PAK_H
 
+#include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* PAK_WITHOUT_MPI hides pak_new, for source files that are compiled without MPI. */
@@ -84,13 +86,15 @@ enum {
     PAK_ERR_TOO_MANY_PATHS = -9, /* over PAK_MAX_CALL_PATHS */
     PAK_ERR_NO_MEMORY = -10,
     PAK_ERR_IO = -11, /* this rank's output has stopped; timers go on */
-    PAK_ERR_MPI = -12
+    PAK_ERR_MPI = -12,
+    PAK_ERR_TOO_MANY_KEYS = -13 /* over PAK_MAX_METADATA_KEYS */
 };
 
 enum {
     PAK_MAX_NAME_BYTES = 4096,
     PAK_MAX_NAMES = 65536,      /* distinct strings in one pak, dates aside */
     PAK_MAX_OPEN_EVENTS = 4096, /* on one thread; also the deepest nesting of timers */
+    PAK_MAX_METADATA_KEYS = 256,
     PAK_MAX_CALL_PATHS = 262144 /* nodes in one thread's call tree */
 };
 
@@ -121,6 +125,19 @@ PAK_API void pak_delete(struct pak *pak);
 PAK_API void pak_set_component(struct pak *pak, char const *comp_name, int comp_rank,
                                int comp_size);
 
+/* The process's oldest living pak, or NULL: for code that cannot pass one around. */
+PAK_API struct pak *pak_default(void);
+
+/* Notes a fact about the run, such as its resolution; a key's last value holds. It goes
+ * into this rank's trace, rank 0's metadata and the report's JSON. The key "calendar",
+ * with a CF name such as 360_day or noleap, also says how to read pak_step's dates. */
+PAK_API int pak_set_metadata(struct pak *pak, char const *key, char const *value);
+
+/* Ends a time step, at that model date (ISO 8601, or NULL). Call it from one thread of
+ * each rank; it does not communicate. The report then gives the model's speed. With tracing
+ * on it leaves a mark, and the component's first rank writes the step's time per timer. */
+PAK_API int pak_step(struct pak *pak, char const *datetime);
+
 /* ---- Timers: they work with tracing off ---- */
 
 /* Returns the timer's index (>= 0), the same for the same name on all threads. */
@@ -133,10 +150,26 @@ PAK_API int pak_register(struct pak *pak, char const *name);
 PAK_API int pak_start(struct pak *pak, int idx);
 PAK_API int pak_stop(struct pak *pak, int idx);
 
+/* The same by name, with no need to register. The _n forms take a length, not a NUL. */
+PAK_API int pak_begin(struct pak *pak, char const *name);
+PAK_API int pak_end(struct pak *pak, char const *name);
+PAK_API int pak_begin_n(struct pak *pak, char const *name, size_t length);
+PAK_API int pak_end_n(struct pak *pak, char const *name, size_t length);
+
+/* 1 if the file in YAC_PAK_TRACE_FILTER excludes the name, else 0. symbol is what MANGLED
+ * rules match; NULL means the name. */
+PAK_API int pak_is_filtered(struct pak const *pak, char const *name, char const *symbol);
+
 /* Collective, from one thread of each rank. Rank 0 prints the call tree of all
  * ranks to out (NULL: stdout) and, with tracing on, writes timer_report.json.
  * After MPI_Finalize each caller prints its own figures. May be repeated. */
 PAK_API int pak_report(struct pak *pak, FILE *out);
+
+/* pak_report with options: a list such as "flat,csv", of "tree" or "flat" (by exclusive
+ * time); "text", "csv" or "json"; "width=N" for the names' column; and "local", with which
+ * the caller prints its own figures and does not communicate. The words in YAC_PAK_REPORT
+ * override these. A bad word is an error, but the report is still made without it. */
+PAK_API int pak_report_with(struct pak *pak, FILE *out, char const *options);
 
 /* ---- Traces ---- */
 
@@ -179,8 +212,98 @@ PAK_API int pak_declare_coupling(struct pak *pak, char const *source_component,
  * error paths, such as before MPI_Abort. No row is ever written twice. */
 PAK_API int pak_flush_trace(struct pak *pak);
 
+/* ---- Scopes ----
+ *
+ * PAK_SCOPE(pak, name); times the rest of the enclosing block, and PAK_FUNCTION(pak); does so
+ * under the function's name (in C++ with its namespace, but without parameters or template
+ * arguments). Both are declarations. They stop the timer on return, break, goto and C++
+ * exceptions, though not on longjmp. With PAK_DISABLE defined they compile to nothing. */
+
+/* What the macros are made of. A site starts as zero, and remembers one constant name's
+ * timer; with a NULL site the name is looked up each time. Both return an index for
+ * pak_stop, even after an error. */
+struct pak_site {
+    uint64_t key;
+};
+
+PAK_API int pak_scope_start(struct pak *pak, struct pak_site *site, char const *name);
+PAK_API int pak_function_start(struct pak *pak, struct pak_site *site, char const *signature);
+
 #ifdef __cplusplus
 }
+#endif
+
+#define PAK_JOIN_(a, b) a##b
+#define PAK_JOIN(a, b) PAK_JOIN_(a, b)
+
+#ifdef __cplusplus
+class pak_scope
+{
+  public:
+    pak_scope(struct pak *owner, int (*start)(struct pak *, pak_site *, char const *),
+              pak_site *site, char const *text)
+        : owner_(owner), idx_(start(owner, site, text))
+    {
+    }
+    ~pak_scope()
+    {
+        pak_stop(owner_, idx_);
+    }
+    pak_scope(pak_scope const &) = delete;
+    pak_scope &operator=(pak_scope const &) = delete;
+
+  private:
+    struct pak *owner_;
+    int idx_;
+};
+
+#define PAK_SCOPE_VARIABLE(variable, pak, start, site, text)                                       \
+    pak_scope const variable(pak, start, site, text)
+#else
+struct pak_scope {
+    struct pak *owner;
+    int idx;
+};
+
+static inline struct pak_scope
+pak_scope_open(struct pak *owner, int (*start)(struct pak *, struct pak_site *, char const *),
+               struct pak_site *site, char const *text)
+{
+    struct pak_scope scope;
+    scope.owner = owner;
+    scope.idx = start(owner, site, text);
+    return scope;
+}
+
+static inline void pak_scope_close(struct pak_scope const *scope)
+{
+    pak_stop(scope->owner, scope->idx);
+}
+
+#define PAK_SCOPE_VARIABLE(variable, pak, start, site, text)                                       \
+    __attribute__((cleanup(pak_scope_close), unused)) struct pak_scope const variable =            \
+        pak_scope_open(pak, start, site, text)
+#endif
+
+#define PAK_SCOPE_NUMBERED(number, pak, start, is_constant, text)                                  \
+    static struct pak_site PAK_JOIN(pak_site_, number);                                            \
+    PAK_SCOPE_VARIABLE(PAK_JOIN(pak_scope_, number), pak, start,                                   \
+                       (is_constant) ? &PAK_JOIN(pak_site_, number) : NULL, text)
+
+#ifdef PAK_DISABLE
+#define PAK_SCOPE(pak, name) ((void)sizeof(!(pak)), (void)sizeof(!&*(name)))
+#define PAK_FUNCTION(pak) ((void)sizeof(!(pak)))
+#else
+/* Only a string literal is sure to be the same each time. Its spelling shows it. */
+#define PAK_IS_LITERAL(name) (__builtin_constant_p(name) && sizeof #name > 2 && #name[0] == '"')
+#define PAK_SCOPE(pak, name)                                                                       \
+    PAK_SCOPE_NUMBERED(__COUNTER__, pak, pak_scope_start, PAK_IS_LITERAL(name), name)
+#ifdef __cplusplus
+#define PAK_FUNCTION(pak)                                                                          \
+    PAK_SCOPE_NUMBERED(__COUNTER__, pak, pak_function_start, 1, __PRETTY_FUNCTION__)
+#else
+#define PAK_FUNCTION(pak) PAK_SCOPE_NUMBERED(__COUNTER__, pak, pak_scope_start, 1, __func__)
+#endif
 #endif
 
 #endif

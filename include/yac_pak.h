@@ -50,6 +50,7 @@ typedef pak_trace_level_t yac_pak_trace_level_t;
 #define YAC_PAK_ERR_NO_MEMORY PAK_ERR_NO_MEMORY
 #define YAC_PAK_ERR_IO PAK_ERR_IO
 #define YAC_PAK_ERR_MPI PAK_ERR_MPI
+#define YAC_PAK_ERR_TOO_MANY_KEYS PAK_ERR_TOO_MANY_KEYS
 
 #ifdef __cplusplus
 #define PAK_YAC_CAST(type, pointer) reinterpret_cast<type>(pointer)
@@ -161,6 +162,12 @@ static inline int yac_pak_declare_coupling(struct yac_pak *pak, char const *sour
 static inline int yac_pak_flush_trace(struct yac_pak *pak)
 {
     return pak_flush_trace(PAK_YAC_CAST(struct pak *, pak));
+}
+
+/* The same object, for the calls that only pak.h has. */
+static inline struct pak *yac_pak_to_pak(struct yac_pak *pak)
+{
+    return PAK_YAC_CAST(struct pak *, pak);
 }
 
 #undef PAK_YAC_CAST

@@ -26,6 +26,8 @@ src_libcore_la_SOURCES = \
 	src/format/comments.h \
 	src/format/escape.c \
 	src/format/escape.h \
+	src/format/function_name.c \
+	src/format/function_name.h \
 	src/format/json.c \
 	src/format/json.h \
 	src/format/mpi_text.c \
@@ -34,6 +36,8 @@ src_libcore_la_SOURCES = \
 	src/format/number.h \
 	src/format/row.c \
 	src/format/row.h \
+	src/format/step_text.c \
+	src/format/step_text.h \
 	src/output/file.c \
 	src/output/file.h \
 	src/output/helper.c \
@@ -61,6 +65,8 @@ src_libcore_la_SOURCES = \
 	src/output/signal_stack.h \
 	src/output/signals.c \
 	src/output/signals.h \
+	src/output/step_file.c \
+	src/output/step_file.h \
 	src/output/stream.c \
 	src/output/stream.h \
 	src/output/totals.c \
@@ -69,6 +75,8 @@ src_libcore_la_SOURCES = \
 	src/output/trace_file.h \
 	src/output/writer.c \
 	src/output/writer.h \
+	src/record/calendar.c \
+	src/record/calendar.h \
 	src/record/clock.c \
 	src/record/clock.h \
 	src/record/component.h \
@@ -77,6 +85,8 @@ src_libcore_la_SOURCES = \
 	src/record/event.h \
 	src/record/fields.c \
 	src/record/fields.h \
+	src/record/filter.c \
+	src/record/filter.h \
 	src/record/mpi_details.h \
 	src/record/mpi_record.c \
 	src/record/mpi_record.h \
@@ -88,15 +98,24 @@ src_libcore_la_SOURCES = \
 	src/record/recorder.h \
 	src/record/ring.c \
 	src/record/ring.h \
+	src/record/run_facts.c \
+	src/record/run_facts.h \
 	src/record/sequence_lock.h \
 	src/record/thread.h \
 	src/record/timer_tree.c \
 	src/record/timer_tree.h \
+	src/report/flat.c \
+	src/report/labels.c \
+	src/report/labels.h \
+	src/report/options.c \
+	src/report/options.h \
 	src/report/profile.c \
 	src/report/profile.h \
 	src/report/rank_profile.c \
 	src/report/rank_profile.h \
+	src/report/render.c \
 	src/report/render.h \
+	src/report/render_csv.c \
 	src/report/render_json.c \
 	src/report/render_text.c \
 	src/settings.c \
@@ -107,6 +126,7 @@ noinst_LTLIBRARIES += src/libcalls.la
 src_libcalls_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CFLAGS)
 src_libcalls_la_LIBADD = src/libcore.la $(MPI_LIBS)
 src_libcalls_la_SOURCES = \
+	src/annotations.c \
 	src/at_exit.c \
 	src/collective/clock_offset.c \
 	src/collective/group.c \
@@ -115,6 +135,7 @@ src_libcalls_la_SOURCES = \
 	src/collective/wtime.c \
 	src/collective/wtime.h \
 	src/events.c \
+	src/filter_file.c \
 	src/life_cycle.c \
 	src/object.h \
 	src/pak.c \
@@ -139,6 +160,7 @@ src_libcalls_la_SOURCES = \
 	src/pmpi/waits.c \
 	src/preloaded.c \
 	src/report.c \
+	src/run_facts.c \
 	src/timers.c
 
 # nodelete: hooks for exit, fork and thread exit point into the library.

@@ -1,4 +1,4 @@
-/* Saves the paks that are never deleted. */
+/* The living paks: which is the default, and saving those that are never deleted. */
 #include "object.h"
 
 #include "base/guard.h"
@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 static struct pak_registry living;
+static _Atomic(struct pak *) oldest;
+static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
 static int exit_status = -1;
 
 static void note_exit_status(int status, void *unused)
@@ -18,6 +20,8 @@ static void note_exit_status(int status, void *unused)
 static void forget_parents_paks(void)
 {
     memset(&living, 0, sizeof living);
+    atomic_store(&oldest, NULL);
+    pthread_mutex_init(&choosing, NULL);
 }
 
 static void watch_forks(void)
@@ -34,6 +38,26 @@ static void watch_exit_status(void)
 #endif
 }
 
+struct pak *pak_default(void)
+{
+    return PAK_ACQUIRE(oldest);
+}
+
+static void note_pak(struct pak_registry_link *link, void *last)
+{
+    *(struct pak **)last = PAK_CONTAINER_OF(link, struct pak, link);
+}
+
+/* The registry has the newest first. */
+static void choose_default(void)
+{
+    struct pak *last = NULL;
+    pthread_mutex_lock(&choosing);
+    pak_registry_visit(&living, note_pak, &last);
+    atomic_store(&oldest, last);
+    pthread_mutex_unlock(&choosing);
+}
+
 void pak_at_exit_add(struct pak *pak)
 {
     static pthread_once_t forks = PTHREAD_ONCE_INIT;
@@ -42,11 +66,14 @@ void pak_at_exit_add(struct pak *pak)
     if (pak->output)
         pthread_once(&status, watch_exit_status);
     pak_registry_add(&living, &pak->link);
+    choose_default();
 }
 
 bool pak_at_exit_remove(struct pak *pak)
 {
-    return pak_registry_remove(&living, &pak->link);
+    bool const is_unlisted = pak_registry_remove(&living, &pak->link);
+    choose_default();
+    return is_unlisted;
 }
 
 /* Frees nothing, since other threads may still be recording. */

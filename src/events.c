@@ -100,6 +100,11 @@ PAK_INLINE struct pak_open_event *prepare(struct pak *pak, struct pak_thread **t
     if (PAK_UNLIKELY(!pak_label_matches(&entry->label, event->name, event->component, event->grid,
                                         event->type, event->put_idx)))
         error = cache_label(pak, thread, event, entry);
+    if (PAK_UNLIKELY(!error && event->type == PAK_EVENT_TYPE_REGION &&
+                     entry->label.name->is_filtered)) {
+        *status = leave_out(pak, thread, event, function);
+        return NULL;
+    }
     if (PAK_UNLIKELY(!error && !thread->open.free))
         error = pak_open_events_grow(&thread->open);
     if (PAK_UNLIKELY(error)) {
@@ -200,6 +205,27 @@ static PAK_NOINLINE int stop(struct pak *pak, int handle)
 PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
 {
     return PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak ? 0 : stop(pak, handle);
+}
+
+int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time)
+{
+    struct pak_name const *const empty = pak->recorder->names.empty;
+    struct pak_label label = {NULL, empty, empty, PAK_EVENT_TYPE_STEP, -1};
+    struct pak_thread *thread = NULL;
+    int status = pak_recorder_attach(pak->recorder, &thread);
+    status = status ? status : pak_names_intern(&pak->recorder->names, "step", &label.name);
+    status = status || thread->open.free ? status : pak_open_events_grow(&thread->open);
+    if (status < 0)
+        return pak_refuse(pak, status, "pak_step", datetime);
+
+    struct pak_open_event *const slot = pak_open_events_claim(&thread->open);
+    pak_thread_describe(thread, &slot->event.core, &label, -1);
+    slot->event.core.start = time;
+    if ((status = set_date(pak, &slot->event, datetime)) < 0)
+        return pak_refuse(pak, status, "pak_step", datetime);
+    pak_open_events_publish(&thread->open, slot);
+    pak_thread_close(thread, slot, time);
+    return 0;
 }
 
 /* With no MPI_Wtime to ask, now or in pak_new, the event is taken to have just ended. */

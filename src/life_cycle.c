@@ -104,12 +104,13 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
     if (preload) {
         place->rank = place->world_rank;
         place->size = place->world_size;
-        struct pak_name const *component = NULL;
-        if (pak_names_intern(&pak->recorder->names, preload->component, &component) == 0)
-            pak_suggest_component(pak, component);
     }
 
     agree_on_plan(pak, preload, capacity);
+    pak_load_filter(pak);
+    struct pak_name const *component = NULL;
+    if (preload && pak_names_intern(&pak->recorder->names, preload->component, &component) == 0)
+        pak_suggest_component(pak, component);
     pak_clock_init(settings->clock == PAK_CLOCK_AUTO);
     if (settings->trace && !pak->lacks_directory) {
         align_clocks(pak, preload);

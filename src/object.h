@@ -47,7 +47,7 @@ struct pak_preload {
 /* These three are called under a guard. `preload` is NULL for the model's own pak. */
 struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload);
 void pak_release(struct pak *pak);
-int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out);
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *options);
 
 /* The preloaded pak's life. It is NULL with tracing off. */
 struct pak *pak_preloaded_new(pak_ns_t began);
@@ -66,7 +66,26 @@ PAK_COLD int pak_refuse(struct pak *pak, int error, char const *function, char c
 /* An event carries this component; it names the rank's if nothing has yet. */
 void pak_suggest_component(struct pak *pak, struct pak_name const *component);
 
-/* Has the trace flushed at exit if the pak is still alive then. Removing returns whether
+/* Collective. */
+void pak_load_filter(struct pak *pak);
+
+int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time);
+
+/* A site's key says for which pak its timer holds. */
+enum { PAK_SITE_TIMER_BITS = 20 };
+
+static inline uint64_t pak_site_key(struct pak const *pak, int timer)
+{
+    return pak->serial << PAK_SITE_TIMER_BITS | (uint64_t)timer;
+}
+
+/* Registers the timer and notes it in the site, if there is one. PAK_NOT_RECORDED after an error.
+ */
+PAK_COLD int pak_site_resolve(struct pak *pak, struct pak_site *site, char const *text,
+                              bool is_signature);
+
+/* Has the trace flushed at exit if the pak is still alive then, and makes it a
+ * candidate for pak_default. Removing returns whether
  * the pak may be freed. */
 void pak_at_exit_add(struct pak *pak);
 bool pak_at_exit_remove(struct pak *pak);

@@ -46,7 +46,7 @@ void pak_preloaded_prepare_for_finalize(struct pak *pak)
     pak_guard_enter(&guard);
     atomic_store(&joinable, NULL);
     if (pak->launch_group.comm != MPI_COMM_NULL)
-        pak_report_on(pak, &pak->launch_group, stderr);
+        pak_report_on(pak, &pak->launch_group, stderr, NULL);
     pak_group_leave(&pak->launch_group);
     /* A rank that is killed while it waits for the others has then lost nothing. */
     pak_flush_trace(pak);

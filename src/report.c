@@ -44,14 +44,14 @@ static int check_clocks(struct pak *pak, struct pak_group const *group)
 }
 
 /* Composed first and written in one piece, so that ranks' reports do not interleave. */
-static int print(struct pak *pak, struct pak_timer_report const *report, FILE *out)
+static int print(struct pak *pak, struct pak_timer_report const *report,
+                 struct pak_report_options const *options, FILE *out)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *const memory = open_memstream(&text, &length);
-    if (memory)
-        pak_report_print(report, memory);
-    int error = memory && fclose(memory) == 0 ? 0 : ENOMEM;
+    bool const is_whole = memory && pak_report_print(report, options, memory);
+    int error = memory && fclose(memory) == 0 && is_whole ? 0 : ENOMEM;
 
     struct pak_write_shield shield;
     pak_write_shield_raise(&shield);
@@ -81,17 +81,26 @@ static int save(struct pak *pak, struct pak_group const *group,
     return status;
 }
 
-int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out)
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *words)
 {
+    struct pak_report_options options = {0};
+    int refusal = 0;
+    if (!pak_report_options_parse(&options, words))
+        refusal = pak_problem(&pak->plan.problems, PAK_ERR_ARGUMENT,
+                              "pak_report_with(\"%.80s\") takes " PAK_REPORT_WORDS, words);
+    pak_report_options_parse(&options, pak->plan.settings.report);
     struct pak_timer_report report = {
         .run_id = pak->is_tracing ? pak->plan.run.id : NULL,
         .size = group->place.size,
         .world_rank = group->place.world_rank,
-        .is_local = group->comm != MPI_COMM_NULL && !pak_mpi_is_running(),
+        .is_local = options.is_local || (group->comm != MPI_COMM_NULL && !pak_mpi_is_running()),
     };
     int status = take_own_profile(pak, &report.profile);
+    if (!pak_profile_flatten(&report.flat, &report.profile))
+        status = PAK_ERR_NO_MEMORY;
     if (!report.is_local) {
         status = first_error(status, pak_group_reduce_profile(group, &report.profile));
+        status = first_error(status, pak_group_reduce_profile(group, &report.flat));
         if (pak->is_tracing && group->place.size == pak->plan.place.size)
             status = first_error(status, check_clocks(pak, group));
     }
@@ -100,20 +109,27 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out)
 
     if (report.is_local || group->place.rank == 0) {
         pak_profile_hide_placeholders(&report.profile);
-        status = first_error(status, print(pak, &report, out ? out : stdout));
+        pak_profile_sort_by_exclusive(&report.flat);
+        status = first_error(status, print(pak, &report, &options, out ? out : stdout));
         status = first_error(status, save(pak, group, &report));
     }
     pak_profile_destroy(&report.profile);
-    return status;
+    pak_profile_destroy(&report.flat);
+    return first_error(status, refusal);
 }
 
 int pak_report(struct pak *pak, FILE *out)
+{
+    return pak_report_with(pak, out, NULL);
+}
+
+int pak_report_with(struct pak *pak, FILE *out, char const *options)
 {
     if (!pak_is_usable(pak))
         return 0;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    int const status = pak_report_on(pak, &pak->group, out);
+    int const status = pak_report_on(pak, &pak->group, out, options);
     pak_guard_leave(&guard);
     return status;
 }

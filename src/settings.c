@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "format/json.h"
+#include "report/options.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -15,7 +16,7 @@
 
 #define PREFIX "YAC_PAK_"
 
-enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, TEXT, FILE_NAME };
+enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, TEXT, FILE_NAME, REPORT };
 
 struct setting {
     char const *variable;
@@ -60,6 +61,9 @@ static struct setting const table[] = {
      "a whole number of bytes with an optional K, M, G or T, or 0 for no limit", NULL, INT64_MAX},
     {SETTING("_INTERVAL", interval), SECONDS, "1", "seconds from 0.01 to 86400", NULL, 86400},
     {SETTING("_SIGNALS", signals), ON_OR_OFF("on")},
+    {SETTING("_FILTER", filter), TEXT, "", "a path of under 4096 bytes", NULL, PATH_MAX - 1},
+    {PREFIX "REPORT", "report", offsetof(struct pak_settings, report), REPORT, "", PAK_REPORT_WORDS,
+     NULL, PAK_REPORT_SETTING_BYTES - 1},
     {SETTING("_COMPONENT", component), TEXT, "", "a name of under 4096 bytes", NULL, PATH_MAX - 1},
     {SETTING("_SYNC", sync), ON_OR_OFF("off")},
     {SETTING("_CLOCK", clock), WORD, "auto", "auto or monotonic", clock_words, 0},
@@ -71,7 +75,7 @@ static struct setting const table[] = {
 
 static bool is_text(struct setting const *setting)
 {
-    return setting->kind == TEXT || setting->kind == FILE_NAME;
+    return setting->kind >= TEXT;
 }
 
 static char const *text_of(struct pak_settings const *settings, struct setting const *setting)
@@ -162,7 +166,10 @@ static bool assign(struct pak_settings *settings, struct setting const *setting,
     char *const member = (char *)settings + setting->offset;
     if (is_text(setting)) {
         size_t const length = strlen(text);
-        if (length > (size_t)setting->maximum || (setting->kind == FILE_NAME && !is_run_name(text)))
+        if (length > (size_t)setting->maximum ||
+            (setting->kind == FILE_NAME && !is_run_name(text)) ||
+            (setting->kind == REPORT &&
+             !pak_report_options_parse(&(struct pak_report_options){0}, text)))
             return false;
         memcpy(member, text, length + 1);
         return true;

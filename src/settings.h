@@ -10,7 +10,12 @@
 enum pak_write_mode { PAK_MODE_AT_FINALIZE, PAK_MODE_INSTANT, PAK_MODE_LIVE, PAK_MODE_COUNT };
 enum pak_clock_choice { PAK_CLOCK_AUTO, PAK_CLOCK_MONOTONIC };
 
-enum { PAK_DEFAULT_CAPACITY = 4096, PAK_MAX_CAPACITY = 1 << 26, PAK_RUN_NAME_BYTES = 200 };
+enum {
+    PAK_DEFAULT_CAPACITY = 4096,
+    PAK_MAX_CAPACITY = 1 << 26,
+    PAK_RUN_NAME_BYTES = 200,
+    PAK_REPORT_SETTING_BYTES = 256
+};
 
 #define PAK_DEFAULT_DIR "pak_trace"
 
@@ -31,6 +36,8 @@ struct pak_settings {
     int64_t signals;
     int64_t sync;
     char dir[PATH_MAX];
+    char filter[PATH_MAX];
+    char report[PAK_REPORT_SETTING_BYTES];
     char run[PAK_RUN_NAME_BYTES + 1]; /* empty: the launch's id */
     char component[PATH_MAX];         /* empty: the executable's name */
 };

@@ -37,13 +37,14 @@ static PAK_NOINLINE int start_generally(struct pak *pak, int idx)
         return pak_refuse(pak, status, "pak_start", name->text);
 
     /* A timer that cannot be traced is still timed. */
-    if (thread->traces_timers && !thread->open.free)
+    bool const is_traced = thread->traces_timers && !node->is_filtered;
+    if (is_traced && !thread->open.free)
         status = pak_open_events_grow(&thread->open);
     pak_ticks_t const now = pak_timer_tree_push(&thread->timers, node, pak_clock_now());
     node->event = NULL;
     if (status < 0)
         return pak_refuse(pak, status, "pak_start", name->text);
-    if (thread->traces_timers) {
+    if (is_traced) {
         pak_thread_open_interval(thread, node, now);
         pak_thread_notify(thread);
     } else if (pak->is_tracing) {
@@ -78,28 +79,22 @@ PAK_INLINE struct pak_thread *quiet_thread(struct pak const *pak)
     return PAK_LIKELY(thread && thread->is_quiet) ? thread : NULL;
 }
 
-int pak_start(struct pak *pak, int idx)
+PAK_INLINE int start(struct pak *pak, struct pak_thread *thread, int idx)
 {
-    if (PAK_UNLIKELY(!pak))
-        return 0;
-    struct pak_thread *const thread = quiet_thread(pak);
     struct pak_timer_node *const node = thread ? pak_timer_tree_find(&thread->timers, idx) : NULL;
     if (PAK_UNLIKELY(!node || (thread->traces_timers && !thread->open.free)))
         return start_generally(pak, idx);
 
     pak_ticks_t const now = pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter());
-    if (thread->traces_timers)
+    if (thread->traces_timers && !node->is_filtered)
         pak_thread_open_interval(thread, node, now);
     else if (PAK_UNLIKELY(pak->is_tracing))
         PAK_ADD(thread->filtered, 1);
     return 0;
 }
 
-int pak_stop(struct pak *pak, int idx)
+PAK_INLINE int stop(struct pak *pak, struct pak_thread *thread, int idx)
 {
-    if (PAK_UNLIKELY(!pak))
-        return 0;
-    struct pak_thread *const thread = quiet_thread(pak);
     struct pak_timer_node *const top = thread ? pak_timer_tree_top_if(&thread->timers, idx) : NULL;
     if (PAK_UNLIKELY(!top || (top->event && !pak_thread_ring_has_room(thread))))
         return stop_generally(pak, idx);
@@ -108,4 +103,118 @@ int pak_stop(struct pak *pak, int idx)
     if (top->event)
         pak_thread_finish(thread, top->event, now);
     return 0;
+}
+
+int pak_start(struct pak *pak, int idx)
+{
+    return PAK_LIKELY(pak) ? start(pak, quiet_thread(pak), idx) : 0;
+}
+
+int pak_stop(struct pak *pak, int idx)
+{
+    return PAK_LIKELY(pak) ? stop(pak, quiet_thread(pak), idx) : 0;
+}
+
+PAK_INLINE int start_at_site(struct pak *pak, struct pak_site *site, char const *text,
+                             bool is_signature)
+{
+    if (PAK_UNLIKELY(!pak))
+        return PAK_NOT_RECORDED;
+    uint64_t const key = site ? __atomic_load_n(&site->key, __ATOMIC_ACQUIRE) : 0;
+    int const timer = PAK_LIKELY(key >> PAK_SITE_TIMER_BITS == pak->serial)
+                          ? (int)(key % (1U << PAK_SITE_TIMER_BITS))
+                          : pak_site_resolve(pak, site, text, is_signature);
+    start(pak, quiet_thread(pak), timer);
+    return timer;
+}
+
+int pak_scope_start(struct pak *pak, struct pak_site *site, char const *name)
+{
+    return start_at_site(pak, site, name, false);
+}
+
+int pak_function_start(struct pak *pak, struct pak_site *site, char const *signature)
+{
+    return start_at_site(pak, site, signature, true);
+}
+
+/* A `length` of SIZE_MAX says that the name ends at its NUL. */
+PAK_INLINE bool is_called(struct pak_name const *name, char const *text, size_t length)
+{
+    if (!name || !text)
+        return false;
+    return length == SIZE_MAX ? strcmp(name->text, text) == 0
+                              : name->length == length && memcmp(name->text, text, length) == 0;
+}
+
+/* The address only picks the hint. The text is compared, as a buffer may hold another by now. */
+PAK_INLINE struct pak_name const **hint_for(struct pak_thread *thread, char const *text)
+{
+    return &thread->timers_by_address[(uintptr_t)text * UINT64_C(0x9E3779B97F4A7C15) >>
+                                      (64 - PAK_TIMER_CACHE_BITS)];
+}
+
+static PAK_NOINLINE int timer_called(struct pak *pak, char const *text, size_t length,
+                                     char const *function)
+{
+    if (!pak_is_usable(pak))
+        return PAK_NOT_RECORDED;
+    struct pak_names *const names = &pak->recorder->names;
+    length =
+        !text ? 0 : strnlen(text, length > PAK_MAX_NAME_BYTES ? PAK_MAX_NAME_BYTES + 1 : length);
+    int const timer = pak_names_register_timer_n(names, text, length);
+    if (timer < 0) {
+        char beginning[80] = "";
+        memcpy(beginning, text ? text : "",
+               length < sizeof beginning ? length : sizeof beginning - 1);
+        return pak_refuse(pak, timer, function, beginning);
+    }
+    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
+    if (thread)
+        *hint_for(thread, text) = names->timers[timer];
+    return timer;
+}
+
+PAK_INLINE int begin(struct pak *pak, char const *text, size_t length)
+{
+    if (PAK_UNLIKELY(!pak))
+        return 0;
+    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
+    struct pak_name const *const hint = thread ? *hint_for(thread, text) : NULL;
+    int const timer = PAK_LIKELY(is_called(hint, text, length))
+                          ? PAK_GET(hint->timer)
+                          : timer_called(pak, text, length, "pak_begin");
+    return timer < PAK_NOT_RECORDED ? timer : start(pak, quiet_thread(pak), timer);
+}
+
+PAK_INLINE int end(struct pak *pak, char const *text, size_t length)
+{
+    if (PAK_UNLIKELY(!pak))
+        return 0;
+    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
+    struct pak_timer_node const *const top = thread ? PAK_GET(thread->timers.top) : NULL;
+    int const timer = PAK_LIKELY(top && is_called(top->name, text, length))
+                          ? top->timer
+                          : timer_called(pak, text, length, "pak_end");
+    return timer < PAK_NOT_RECORDED ? timer : stop(pak, quiet_thread(pak), timer);
+}
+
+int pak_begin(struct pak *pak, char const *name)
+{
+    return begin(pak, name, SIZE_MAX);
+}
+
+int pak_end(struct pak *pak, char const *name)
+{
+    return end(pak, name, SIZE_MAX);
+}
+
+int pak_begin_n(struct pak *pak, char const *name, size_t length)
+{
+    return begin(pak, name, length);
+}
+
+int pak_end_n(struct pak *pak, char const *name, size_t length)
+{
+    return end(pak, name, length);
 }

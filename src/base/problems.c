@@ -33,6 +33,7 @@ static struct {
                      "room, or lower YAC_PAK_TRACE_MAX_BYTES"},
     [-PAK_ERR_MPI] = {"MPI call failed",
                       "call pak_new and pak_report on all ranks of an intracommunicator"},
+    [-PAK_ERR_TOO_MANY_KEYS] = {"more than 256 metadata keys", "keep what varies in the value"},
 };
 
 char const *pak_strerror(int code)

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-enum { PAK_PROBLEM_KINDS = 1 - PAK_ERR_MPI };
+enum { PAK_PROBLEM_KINDS = 1 - PAK_ERR_TOO_MANY_KEYS };
 
 struct pak_problems {
     int world_rank;

@@ -1,5 +1,4 @@
-/* The pieces of a comment whose value is a list of `part:value`. Each part ends in a
- * blank, and the last blank becomes the line's end. */
+/* The pieces of comment lines. */
 #ifndef PAK_FORMAT_COMMENT_PARTS_H
 #define PAK_FORMAT_COMMENT_PARTS_H
 
@@ -7,6 +6,34 @@
 #include "format/number.h"
 #include "record/names.h"
 
+PAK_INLINE char *end_line(char *out)
+{
+    *out = '\n';
+    return out + 1;
+}
+
+PAK_INLINE char *put_key(char *out, char const *key)
+{
+    return pak_put_string(pak_put_string(pak_put_string(out, "# "), key), "=");
+}
+
+static inline char *text_line(char *out, char const *key, char const *text)
+{
+    return end_line(pak_put_value(put_key(out, key), text, strlen(text)));
+}
+
+PAK_INLINE char *count_line(char *out, char const *key, int64_t count)
+{
+    return end_line(pak_put_optional(put_key(out, key), count));
+}
+
+PAK_INLINE char *time_line(char *out, char const *key, pak_ns_t time)
+{
+    return end_line(pak_put_seconds(put_key(out, key), time));
+}
+
+/* In a list of `part:value` each part ends in a blank, and the last blank becomes the
+ * line's end. */
 static inline char *begin_parts(char *out, char const *key, uint64_t number)
 {
     out = pak_put_string(pak_put_string(pak_put_string(out, "# "), key), ".");

@@ -7,32 +7,6 @@ char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "ex
                                                       "aborted"};
 char const *const pak_signal_source_names[PAK_SOURCE_COUNT] = {"kernel", "self", "other"};
 
-PAK_INLINE char *end_line(char *out)
-{
-    *out = '\n';
-    return out + 1;
-}
-
-PAK_INLINE char *put_key(char *out, char const *key)
-{
-    return pak_put_string(pak_put_string(pak_put_string(out, "# "), key), "=");
-}
-
-static char *text_line(char *out, char const *key, char const *text)
-{
-    return end_line(pak_put_value(put_key(out, key), text, strlen(text)));
-}
-
-PAK_INLINE char *count_line(char *out, char const *key, int64_t count)
-{
-    return end_line(pak_put_optional(put_key(out, key), count));
-}
-
-PAK_INLINE char *time_line(char *out, char const *key, pak_ns_t time)
-{
-    return end_line(pak_put_seconds(put_key(out, key), time));
-}
-
 char *pak_put_header(char *out, struct pak_header const *header)
 {
     out = count_line(out, "format_version", PAK_FORMAT_VERSION);

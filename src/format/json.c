@@ -29,6 +29,15 @@ cJSON *pak_json_text(char const *text)
     return item;
 }
 
+void pak_json_add_pair(bool *ok, cJSON *object, char const *key, char const *value)
+{
+    cJSON *const valid_key = pak_json_text(key);
+    if (valid_key)
+        pak_json_add(ok, object, cJSON_GetStringValue(valid_key), pak_json_text(value));
+    *ok = *ok && valid_key;
+    cJSON_Delete(valid_key);
+}
+
 cJSON *pak_json_count(uint64_t count)
 {
     char text[PAK_FORMAT_SLACK];

@@ -14,6 +14,9 @@ cJSON *pak_json_add(bool *ok, cJSON *parent, char const *key, cJSON *item);
 /* A string with invalid UTF-8 replaced; null for NULL. */
 cJSON *pak_json_text(char const *text);
 
+/* Adds a member whose key and value are both users' text. */
+void pak_json_add_pair(bool *ok, cJSON *object, char const *key, char const *value);
+
 /* Numbers with all their digits, which cJSON's doubles would lose. */
 cJSON *pak_json_count(uint64_t count);
 cJSON *pak_json_seconds(pak_ns_t time);

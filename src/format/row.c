@@ -17,7 +17,7 @@ static struct {
 } const types[PAK_ROW_TYPE_COUNT] = {TYPE(INIT),     TYPE(DEF_COMP), TYPE(SYNC_DEF), TYPE(ENDDEF),
                                      TYPE(FINALIZE), TYPE(GET),      TYPE(AGET),     TYPE(PUT),
                                      TYPE(REGION),   TYPE(UPDATE),   TYPE(WAIT),     TYPE(MPI),
-                                     TYPE(MESSAGE)};
+                                     TYPE(MESSAGE),  TYPE(STEP)};
 
 char const *pak_event_type_name(int type)
 {

@@ -39,9 +39,9 @@ int pak_make_directories(char const *path)
     return error ? error : make_directory(path);
 }
 
-static int open_above_standard_streams(char const *path)
+static int open_above_standard_streams(char const *path, int if_exists)
 {
-    int const fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+    int const fd = open(path, O_RDWR | O_CREAT | if_exists | O_CLOEXEC | O_NOCTTY, 0666);
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
     /* The model has closed one of them, and its prints must not land in our file. */
@@ -50,19 +50,19 @@ static int open_above_standard_streams(char const *path)
     return moved;
 }
 
-static int create(struct pak_file *file, char const *path)
+static int create(struct pak_file *file, char const *path, int if_exists)
 {
     file->fd = -1;
     int const error = pak_path_format(file->path, "%s", path);
     if (error)
         return error;
-    file->fd = open_above_standard_streams(path);
+    file->fd = open_above_standard_streams(path, if_exists);
     char *const slash = strrchr(file->path, '/');
     if (file->fd < 0 && errno == ENOENT && slash) {
         *slash = '\0';
         pak_make_directories(file->path);
         *slash = '/';
-        file->fd = open_above_standard_streams(path);
+        file->fd = open_above_standard_streams(path, if_exists);
     }
     if (file->fd < 0)
         return errno;
@@ -75,7 +75,12 @@ int pak_file_create_draft(struct pak_file *file, char const *path)
     char draft_path[PATH_MAX];
     file->fd = -1;
     int const error = pak_path_format(draft_path, "%s.%d.tmp", path, (int)getpid());
-    return error ? error : create(file, draft_path);
+    return error ? error : create(file, draft_path, O_TRUNC);
+}
+
+int pak_file_create_new(struct pak_file *file, char const *path)
+{
+    return create(file, path, O_EXCL);
 }
 
 int pak_file_rename(struct pak_file *file, char const *path)

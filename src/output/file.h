@@ -22,6 +22,8 @@ int pak_make_directories(char const *path);
 /* Creates PATH.PID.tmp, to be renamed once it has contents, and its directory if this host
  * has none. */
 int pak_file_create_draft(struct pak_file *file, char const *path);
+/* EEXIST if there is such a file. */
+int pak_file_create_new(struct pak_file *file, char const *path);
 int pak_file_rename(struct pak_file *file, char const *path);
 int pak_file_close(struct pak_file *file);
 void pak_file_remove(struct pak_file *file);

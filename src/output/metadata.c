@@ -33,6 +33,16 @@ static cJSON *command_line(void)
     return pak_json_finish(ok, array);
 }
 
+static cJSON *model_metadata(struct pak_run_facts *facts)
+{
+    bool ok = true;
+    cJSON *const object = cJSON_CreateObject();
+    char value[PAK_METADATA_VALUE_BYTES];
+    PAK_FOR_EACH_METADATA (entry, facts)
+        pak_json_add_pair(&ok, object, entry->key->text, pak_metadata_read(entry, value));
+    return pak_json_finish(ok, object);
+}
+
 static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns_t flush_time)
 {
     bool ok = true;
@@ -56,6 +66,7 @@ static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns
     pak_json_add(&ok, root, "job_id", pak_json_text(pak_launch()->job_id));
     pak_json_add(&ok, root, "host", pak_json_text(pak_launch()->host));
     pak_json_add(&ok, root, "clock", pak_json_text(pak_clock_name()));
+    pak_json_add(&ok, root, "metadata", model_metadata(&plan->recorder->facts));
     if (plan->settings.flush_time)
         pak_json_add(&ok, root, "flush_time", pak_json_seconds(flush_time));
     return pak_json_finish(ok, root);

@@ -5,6 +5,7 @@
 #include "base/registry.h"
 #include "output/helper.h"
 #include "output/output.h"
+#include "output/step_file.h"
 #include "output/writer.h"
 
 /* How long anybody waits for a write that does not advance. */
@@ -22,13 +23,15 @@ enum {
     PAK_JOB_METADATA = 1 << 7,
     PAK_JOB_SYNC = 1 << 8,
     /* The process is about to die, and must not do so in the middle of a later write. */
-    PAK_JOB_KEEP_LOCK = 1 << 9
+    PAK_JOB_KEEP_LOCK = 1 << 9,
+    PAK_JOB_STEP = 1 << 10 /* before all others */
 };
 
 struct pak_mode {
     void (*changed)(void *output);
     void (*ring_full)(void *output, struct pak_thread *thread);
     bool has_helper;
+    bool writes_behind; /* a call may return before its step or metadata is written */
     unsigned jobs_after_naming;
     /* Returns once the jobs are done; false if it gave up waiting for that. */
     bool (*perform)(struct pak_output *output, unsigned jobs);
@@ -40,6 +43,8 @@ struct pak_output {
     struct pak_helper helper;
     struct pak_registry_link signal_link;
     int pid;
+    pthread_mutex_t stepping;
+    struct pak_step_file steps;
     struct pak_writer writer;
 };
 

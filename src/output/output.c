@@ -20,7 +20,7 @@ static struct {
     unsigned job;
     void (*perform)(struct pak_writer *writer);
 } const steps[] = {
-    {~(unsigned)PAK_JOB_DRAIN, pak_writer_refresh_limits},
+    {~(unsigned)(PAK_JOB_DRAIN | PAK_JOB_STEP), pak_writer_refresh_limits},
     {PAK_JOB_FOLLOW_COMPONENT, pak_writer_follow_component},
     {PAK_JOB_SIGNAL, pak_writer_flush_in_haste},
     {PAK_JOB_DRAIN, pak_writer_drain},
@@ -59,6 +59,8 @@ bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
     if (jobs & PAK_JOB_SIGNAL) /* it does both, and later rows would cut its trailer off */
         jobs &= ~(unsigned)(PAK_JOB_DRAIN | PAK_JOB_REFRESH);
     pak_writer_begin(writer);
+    if (jobs & PAK_JOB_STEP)
+        pak_step_file_write(&output->steps, writer->plan);
     for (size_t i = 0; i < PAK_COUNT_OF(steps); i++)
         if (jobs & steps[i].job)
             steps[i].perform(writer);
@@ -67,14 +69,15 @@ bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
     if (jobs & PAK_JOB_METADATA)
         pak_metadata_write(writer->plan, PAK_GET(writer->state) == PAK_STATE_FINISHED,
                            writer->flush_time);
-    int const files[] = {writer->open.file.fd, writer->trace.file.fd};
+    int const files[] = {writer->open.file.fd, writer->trace.file.fd, output->steps.file.fd};
     if (!(jobs & PAK_JOB_KEEP_LOCK))
         pak_output_unlock(output);
 
     /* Outside the lock, which an instant event must not have to wait so long for. */
     if ((jobs & PAK_JOB_SYNC) && pak_writer_is_active(writer))
         for (size_t i = 0; i < PAK_COUNT_OF(files); i++)
-            fdatasync(files[i]);
+            if (files[i] >= 0)
+                fdatasync(files[i]);
     return true;
 }
 
@@ -95,6 +98,8 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     output->mode = mode;
     output->pid = getpid();
     pak_writer_init(&output->writer, plan);
+    pthread_mutex_init(&output->stepping, NULL);
+    pak_step_file_init(&output->steps);
     plan->recorder->options.listener =
         (struct pak_listener){mode->changed, mode->ring_full, output};
     pak_output_perform_here(output, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
@@ -133,6 +138,8 @@ bool pak_output_delete(struct pak_output *output)
     bool const is_unwatched = !output->writer.plan->settings.signals || pak_signals_unwatch(output);
     if (!pak_helper_stop(output) || !is_closed || !is_unwatched)
         return false;
+    pak_step_file_destroy(&output->steps);
+    pthread_mutex_destroy(&output->stepping);
     free(output);
     return true;
 }
@@ -151,6 +158,42 @@ void pak_output_end(struct pak_output *output, enum pak_state state, int status)
 void pak_output_follow_component(struct pak_output *output)
 {
     output->mode->perform(output, PAK_JOB_FOLLOW_COMPONENT | output->mode->jobs_after_naming);
+}
+
+static void hand_over(struct pak_output *output, unsigned jobs)
+{
+    if (output->mode->writes_behind && output->helper.exists)
+        pak_helper_ask(&output->helper, jobs);
+    else
+        output->mode->perform(output, jobs);
+}
+
+void pak_output_follow_metadata(struct pak_output *output)
+{
+    /* A refresh would also write the rings, which only a mode with a helper promises. */
+    hand_over(output, PAK_JOB_METADATA | (output->mode->has_helper ? PAK_JOB_REFRESH : 0));
+}
+
+bool pak_output_wants_steps(struct pak_output *output)
+{
+    return pak_step_file_is_wanted(&output->steps, output->writer.plan);
+}
+
+static bool is_step_written(struct pak_output *output, void *unused)
+{
+    (void)unused;
+    return !PAK_ACQUIRE(output->steps.is_pending);
+}
+
+int pak_output_add_step(struct pak_output *output, struct pak_step_row step)
+{
+    pthread_mutex_lock(&output->stepping);
+    if (output->helper.exists)
+        pak_helper_await(output, is_step_written, NULL);
+    int const status = pak_step_file_compose(&output->steps, output->writer.plan, step);
+    hand_over(output, PAK_JOB_STEP);
+    pthread_mutex_unlock(&output->stepping);
+    return status;
 }
 
 int pak_output_flush(struct pak_output *output)

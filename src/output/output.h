@@ -2,6 +2,7 @@
 #ifndef PAK_OUTPUT_OUTPUT_H
 #define PAK_OUTPUT_OUTPUT_H
 
+#include "format/step_text.h"
 #include "output/plan.h"
 
 struct pak_output;
@@ -13,6 +14,12 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan);
 bool pak_output_delete(struct pak_output *output);
 
 void pak_output_follow_component(struct pak_output *output);
+void pak_output_follow_metadata(struct pak_output *output);
+
+/* `step` has no timer, and as its start the pak's. Returns 0 or an error. */
+bool pak_output_wants_steps(struct pak_output *output);
+int pak_output_add_step(struct pak_output *output, struct pak_step_row step);
+
 int pak_output_flush(struct pak_output *output);
 
 /* The process is exiting or aborting, with this status or, if negative, an unknown one. */

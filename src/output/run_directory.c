@@ -3,6 +3,7 @@
  * appear with the marker that says whose it is already inside. */
 #include "output/run_directory.h"
 
+#include "format/escape.h"
 #include "output/file.h"
 #include "output/launch.h"
 
@@ -17,7 +18,7 @@
 
 #define MARKER_NAME ".launch"
 
-enum { MAX_SUFFIX = 1000000 };
+enum { MAX_SUFFIX = 1000000, FILE_COMPONENT_BYTES = 64 };
 
 struct marker {
     char token[PAK_LAUNCH_WORD_BYTES];
@@ -188,4 +189,14 @@ int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak
     }
     run->origin = claimant.began - (ours.wall_origin - run->wall_origin);
     return result;
+}
+
+int pak_run_format_path(char path[PATH_MAX], struct pak_run const *run, char const *kind,
+                        char const *component, int rank)
+{
+    char word[FILE_COMPONENT_BYTES + 1];
+    *pak_put_file_word(word, component, FILE_COMPONENT_BYTES) = '\0';
+    if (rank < 0)
+        return pak_path_format(path, "%s/%s_%s.csv", run->directory, kind, word);
+    return pak_path_format(path, "%s/%s_%s_%06d.csv", run->directory, kind, word, rank);
 }

@@ -25,4 +25,8 @@ struct pak_claimant {
 /* Makes settings->dir absolute and claims a place in it. Returns 0 or an errno value. */
 int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak_claimant claimant);
 
+/* KIND_COMPONENT_RANK.csv in the run's directory; without the rank if it is negative. */
+int pak_run_format_path(char path[PATH_MAX], struct pak_run const *run, char const *kind,
+                        char const *component, int rank);
+
 #endif

@@ -1,6 +1,7 @@
 #include "output/totals.h"
 
 #include "format/mpi_text.h"
+#include "format/step_text.h"
 
 void pak_clock_log_add(struct pak_clock_log *log, struct pak_clock_reading reading)
 {
@@ -90,6 +91,20 @@ static void write_mpi_record(struct pak_mpi_record *record, struct pak_stream *s
             pak_stream_advance(stream, pak_put_module(stream->at, number++, module));
 }
 
+static void write_run_facts(struct pak_run_facts *facts, struct pak_stream *stream)
+{
+    struct pak_step_summary const steps = pak_run_facts_steps(facts);
+    if (steps.count > 0)
+        pak_stream_advance(stream, pak_put_step_summary(stream->at, &steps));
+    uint64_t number = 0;
+    /* The value is copied into the far end of the line's room, as a signal's stack is small. */
+    PAK_FOR_EACH_METADATA (entry, facts) {
+        char *const value = stream->at + PAK_LINE_BYTES - PAK_METADATA_VALUE_BYTES;
+        pak_stream_advance(stream, pak_put_metadata(stream->at, number++, entry->key,
+                                                    pak_metadata_read(entry, value)));
+    }
+}
+
 static void write_clock_log(struct pak_clock_log const *log,
                             char *(*put)(char *, uint64_t, struct pak_clock_reading const *),
                             struct pak_stream *stream)
@@ -102,6 +117,8 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
 {
     uint64_t const slope = pak_clock_mean_slope();
     pak_stream_advance(stream, pak_put_counts(stream->at, &totals->counts));
+
+    write_run_facts(&totals->recorder->facts, stream);
 
     int64_t timers = 0;
     PAK_FOR_EACH_THREAD (thread, totals->recorder)

@@ -1,11 +1,8 @@
 #include "output/writer.h"
 
-#include "format/escape.h"
 #include "output/launch.h"
 
 #include <unistd.h>
-
-enum { FILE_COMPONENT_BYTES = 64 };
 
 void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
 {
@@ -235,15 +232,6 @@ void pak_writer_refresh_limits(struct pak_writer *writer)
     writer->open.file.size_limit = writer->trace.file.size_limit;
 }
 
-static int format_path(char path[PATH_MAX], struct pak_output_plan const *plan, char const *kind,
-                       struct pak_component const *component)
-{
-    char word[FILE_COMPONENT_BYTES + 1];
-    *pak_put_file_word(word, pak_component_text(component), FILE_COMPONENT_BYTES) = '\0';
-    return pak_path_format(path, "%s/%s_%s_%06d.csv", plan->run.directory, kind, word,
-                           plan->place.rank);
-}
-
 static void write_headers(struct pak_writer *writer, struct pak_component const *component)
 {
     struct pak_output_plan const *const plan = writer->plan;
@@ -263,12 +251,15 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
     };
 
     char path[PATH_MAX];
+    char const *const name = pak_component_text(component);
     struct pak_file const *const trace = &writer->trace.file;
     struct pak_file *const open = &writer->open.file;
     bool const is_new = open->fd < 0;
-    if (!check(writer, trace, format_path(path, plan, "trace", component)) ||
+    if (!check(writer, trace,
+               pak_run_format_path(path, &plan->run, "trace", name, plan->place.rank)) ||
         !check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) ||
-        !check(writer, open, format_path(path, plan, "open", component)) ||
+        !check(writer, open,
+               pak_run_format_path(path, &plan->run, "open", name, plan->place.rank)) ||
         (is_new && !check(writer, open, pak_open_file_create_draft(&writer->open, path))))
         return;
     begin_open_update(writer, &header);

@@ -7,11 +7,12 @@
 #include "record/names.h"
 #include "record/sequence_lock.h"
 
-/* The public types, then those that only the preload library records. */
+/* The public types, then those that only pak itself records. */
 enum {
     PAK_EVENT_TYPE_COUNT = PAK_EVENT_TYPE_WAIT + 1,
     PAK_EVENT_TYPE_MPI = PAK_EVENT_TYPE_COUNT,
     PAK_EVENT_TYPE_MESSAGE,
+    PAK_EVENT_TYPE_STEP,
     PAK_ROW_TYPE_COUNT
 };
 

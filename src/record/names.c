@@ -24,6 +24,7 @@ static struct pak_name *create(struct pak_names *names, char const *text, size_t
         name->cell = memcpy(name->text + length + 1, scratch, cell_length);
         name->cell_length = (uint32_t)cell_length;
         name->length = (uint32_t)length;
+        name->is_filtered = pak_filter_excludes(&names->filter, name->text, NULL);
         atomic_init(&name->timer, -1);
     }
     free(scratch);
@@ -49,10 +50,14 @@ static int insert(struct pak_names *names, char const *text, size_t length, uint
     return 0;
 }
 
-static int intern(struct pak_names *names, char const *text, struct pak_name **name)
+static size_t length_of(char const *text)
+{
+    return text ? strnlen(text, PAK_MAX_NAME_BYTES + 1) : 0;
+}
+
+static int intern(struct pak_names *names, char const *text, size_t length, struct pak_name **name)
 {
     text = text ? text : "";
-    size_t const length = strnlen(text, PAK_MAX_NAME_BYTES + 1);
     if (length > PAK_MAX_NAME_BYTES)
         return PAK_ERR_NAME_TOO_LONG;
     uint32_t const hash = (uint32_t)pak_hash_word(pak_hash_bytes(0, text, length), length);
@@ -69,15 +74,20 @@ static int intern(struct pak_names *names, char const *text, struct pak_name **n
 int pak_names_intern(struct pak_names *names, char const *text, struct pak_name const **name)
 {
     struct pak_name *found = NULL;
-    int const status = intern(names, text, &found);
+    int const status = intern(names, text, length_of(text), &found);
     *name = found;
     return status;
 }
 
 int pak_names_register_timer(struct pak_names *names, char const *text)
 {
+    return pak_names_register_timer_n(names, text, length_of(text));
+}
+
+int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t length)
+{
     struct pak_name *name = NULL;
-    int const status = intern(names, text, &name);
+    int const status = intern(names, text, length, &name);
     if (status < 0)
         return status;
     if (PAK_ACQUIRE(name->timer) < 0) {
@@ -113,5 +123,6 @@ void pak_names_destroy(struct pak_names *names)
         }
     }
     free(names->timers);
+    pak_filter_destroy(&names->filter);
     pthread_mutex_destroy(&names->insertion);
 }

@@ -5,6 +5,7 @@
 
 #include "base/compiler.h"
 #include "pak.h"
+#include "record/filter.h"
 
 #include <pthread.h>
 #include <stdint.h>
@@ -20,6 +21,7 @@ struct pak_name {
     uint32_t length;
     uint32_t hash;
     atomic_int timer; /* index, or -1 */
+    bool is_filtered;
     char text[];
 };
 
@@ -30,6 +32,7 @@ typedef char *pak_name_encoder(char *out, char const *text, size_t length);
 struct pak_names {
     pak_name_encoder *encode;
     struct pak_name const *empty;
+    struct pak_filter filter; /* set before any thread records */
     pthread_mutex_t insertion;
     int count;
     atomic_int timer_count;
@@ -45,6 +48,8 @@ int pak_names_intern(struct pak_names *names, char const *text, struct pak_name 
 
 /* Returns the timer's index, or an error. */
 int pak_names_register_timer(struct pak_names *names, char const *text);
+
+int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t length);
 
 /* NULL if there is no such timer. */
 static inline struct pak_name const *pak_names_timer(struct pak_names *names, int timer)

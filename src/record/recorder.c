@@ -220,6 +220,7 @@ struct pak_recorder *pak_recorder_new(pak_name_encoder *encode)
     recorder->serial = atomic_fetch_add(&serials, 1) + 1;
     recorder->fork_generation = fork_generation;
     pthread_mutex_init(&recorder->attaching, NULL);
+    pak_run_facts_init(&recorder->facts);
     pak_registry_add(&recorders, &recorder->link);
     if (pak_names_init(&recorder->names, encode) < 0) {
         pak_recorder_delete(recorder);
@@ -239,6 +240,7 @@ void pak_recorder_delete(struct pak_recorder *recorder)
         thread = next;
     }
     pak_mpi_record_delete(recorder->mpi);
+    pak_run_facts_destroy(&recorder->facts);
     pak_couplings_destroy(&recorder->couplings);
     pak_names_destroy(&recorder->names);
     pthread_mutex_destroy(&recorder->attaching);

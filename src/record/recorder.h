@@ -5,6 +5,7 @@
 #include "base/registry.h"
 #include "record/component.h"
 #include "record/couplings.h"
+#include "record/run_facts.h"
 #include "record/thread.h"
 
 struct pak_recorder_options {
@@ -24,6 +25,7 @@ struct pak_recorder {
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     struct pak_component_choice component;
     struct pak_couplings couplings;
+    struct pak_run_facts facts;
     struct pak_mpi_record *mpi; /* NULL unless preloaded; set before any thread records */
     unsigned fork_generation;
     uint32_t thread_count;

@@ -12,7 +12,7 @@
 __attribute__((no_sanitize("thread"))) static inline void
 pak_copy_racing(void *to, void const *from, size_t bytes)
 {
-    typedef uint64_t chunk __attribute__((vector_size(16), aligned(8), may_alias));
+    typedef uint64_t chunk __attribute__((vector_size(16), aligned(1), may_alias));
 #pragma GCC unroll 8
     for (size_t i = 0; i < bytes / sizeof(chunk); i++)
         ((chunk *)to)[i] = ((chunk const volatile *)from)[i];

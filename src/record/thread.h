@@ -19,7 +19,7 @@ struct pak_listener {
     void *context;
 };
 
-enum { PAK_LABEL_CACHE_BITS = 9 };
+enum { PAK_LABEL_CACHE_BITS = 9, PAK_TIMER_CACHE_BITS = 10 };
 
 struct pak_cached_label {
     struct pak_label label;
@@ -52,6 +52,7 @@ struct pak_thread {
     pak_ns_t wtime_offset; /* CLOCK_MONOTONIC minus MPI_Wtime */
     pak_ns_t wtime_expiry;
     struct pak_fields fields;
+    struct pak_name const *timers_by_address[1 << PAK_TIMER_CACHE_BITS]; /* hints for pak_begin */
 
     /* Far from the producer's lines, since other threads write these. */
     struct pak_ring_progress progress;

@@ -83,9 +83,13 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
     node->parent = parent;
     node->timer = timer;
     node->index = index;
-    node->salt = (uint32_t)pak_hash_word(0, (uint64_t)index + 1);
+    node->salt = (uint32_t)pak_hash_word(0, (uint64_t)index + 1) & INT32_MAX;
     node->name = name;
+    node->is_filtered = name && name->is_filtered;
     node->depth = parent->depth + 1;
+    for (struct pak_timer_node const *above = parent; above && !node->is_recursive;
+         above = above->parent)
+        node->is_recursive = above->timer == timer;
     link_in_bucket(tree, node);
     PAK_PUBLISH(tree->newest->next, node);
     tree->newest = node;

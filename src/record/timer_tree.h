@@ -14,7 +14,8 @@ struct pak_open_event;
 struct pak_timer_node {
     struct pak_timer_node *parent;
     int timer;
-    uint32_t salt;             /* spreads its children over the buckets */
+    uint32_t salt : 31; /* spreads its children over the buckets */
+    bool is_filtered : 1;
     _Atomic pak_ticks_t start; /* 0 unless running */
     _Atomic uint64_t calls;
     _Atomic pak_ticks_t inclusive;
@@ -26,6 +27,7 @@ struct pak_timer_node {
     _Atomic(struct pak_timer_node *) next; /* in order of creation */
     int index;                             /* likewise, so after the parent's; -1 for the root */
     int depth;
+    bool is_recursive; /* its time is also in an ancestor with the same timer */
 };
 
 struct pak_timer_tree {

@@ -8,8 +8,10 @@ enum { INITIAL_CAPACITY = 64 };
 
 void pak_profile_destroy(struct pak_profile *profile)
 {
-    for (int i = 0; i < profile->count; i++)
+    for (int i = 0; i < profile->count; i++) {
         free(profile->nodes[i].name);
+        free(profile->nodes[i].metadata);
+    }
     free(profile->nodes);
     free(profile->buckets);
     *profile = (struct pak_profile){0};
@@ -105,6 +107,26 @@ int pak_profile_next(struct pak_profile const *profile, int node)
     return PAK_NO_NODE;
 }
 
+bool pak_profile_add_metadata(struct pak_profile *profile, int component, char const *key,
+                              char const *value)
+{
+    struct pak_profile_node *const node = &profile->nodes[component];
+    size_t texts = 0;
+    for (size_t at = 0; at < node->metadata_length; at += strlen(node->metadata + at) + 1)
+        if (texts++ % 2 == 0 && strcmp(node->metadata + at, key) == 0)
+            return true;
+    if (texts / 2 >= PAK_MAX_METADATA_KEYS)
+        return true;
+    size_t const length = node->metadata_length + strlen(key) + strlen(value) + 2;
+    char *const metadata = realloc(node->metadata, length);
+    if (!metadata)
+        return false;
+    stpcpy(stpcpy(metadata + node->metadata_length, key) + 1, value);
+    node->metadata = metadata;
+    node->metadata_length = length;
+    return true;
+}
+
 void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,
                                pak_ns_t inclusive, pak_ns_t exclusive, bool running)
 {
@@ -144,6 +166,9 @@ void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats co
     stats->running += other->running;
     stats->inclusive_sum += other->inclusive_sum;
     stats->exclusive_sum += other->exclusive_sum;
+    stats->cores += other->cores;
+    if (stats->steps.count == 0)
+        stats->steps = other->steps;
     stats->losses.dropped += other->losses.dropped;
     stats->losses.filtered += other->losses.filtered;
     stats->losses.refused += other->losses.refused;
@@ -197,29 +222,33 @@ bool pak_profile_hide_placeholders(struct pak_profile *profile)
     bool *const is_hidden = calloc((size_t)profile->count + 1, sizeof *is_hidden);
     if (!is_hidden)
         return false;
-    for (int component = pak_profile_first_component(profile); component != PAK_NO_NODE;
-         component = profile->nodes[component].next_sibling)
+    PAK_FOR_EACH_COMPONENT (component, profile)
         hide_in_component(profile, component, is_hidden);
     free(is_hidden);
     return true;
 }
 
-/* A packed node is this, then its name with the NUL. */
+/* A packed node is this, then its name with the NUL, then its metadata. */
 struct packed_node {
     struct pak_path_stats stats;
     int64_t parent;
+    uint64_t metadata_length;
 };
 
 char *pak_profile_pack(struct pak_profile const *profile, size_t *length)
 {
     *length = 0;
     for (int i = 0; i < profile->count; i++)
-        *length += sizeof(struct packed_node) + strlen(profile->nodes[i].name) + 1;
+        *length += sizeof(struct packed_node) + strlen(profile->nodes[i].name) + 1 +
+                   profile->nodes[i].metadata_length;
     char *const packed = malloc(*length + 1);
     char *at = packed;
     for (int i = 0; packed && i < profile->count; i++) {
-        struct packed_node const node = {profile->nodes[i].stats, profile->nodes[i].parent};
+        struct packed_node const node = {profile->nodes[i].stats, profile->nodes[i].parent,
+                                         profile->nodes[i].metadata_length};
         at = stpcpy(mempcpy(at, &node, sizeof node), profile->nodes[i].name) + 1;
+        if (node.metadata_length > 0)
+            at = mempcpy(at, profile->nodes[i].metadata, node.metadata_length);
     }
     return packed;
 }
@@ -239,6 +268,11 @@ bool pak_profile_merge_packed(struct pak_profile *profile, char const *packed, s
         ok = ours[theirs] != PAK_NO_NODE;
         if (ok)
             pak_path_stats_merge(&profile->nodes[ours[theirs]].stats, &node.stats);
+        for (size_t const end = at + node.metadata_length; ok && at < end;) {
+            char const *const value = packed + at + strlen(packed + at) + 1;
+            ok = pak_profile_add_metadata(profile, ours[theirs], packed + at, value);
+            at = (size_t)(value - packed) + strlen(value) + 1;
+        }
     }
     free(ours);
     return ok;

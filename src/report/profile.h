@@ -2,7 +2,7 @@
 #ifndef PAK_REPORT_PROFILE_H
 #define PAK_REPORT_PROFILE_H
 
-#include "base/nanoseconds.h"
+#include "record/run_facts.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,7 +26,11 @@ struct pak_path_stats {
     pak_ns_t max;
     double inclusive_sum; /* in ns; over many ranks they outgrow 64 bits */
     double exclusive_sum;
+
+    /* For a component only. */
     struct pak_losses losses;
+    int64_t cores;
+    struct pak_step_summary steps; /* of its first rank that has any */
 };
 
 enum { PAK_NO_NODE = -1 };
@@ -40,6 +44,8 @@ struct pak_profile_node {
     int next_sibling; /* in order of first appearance */
     int next_in_bucket;
     struct pak_path_stats stats;
+    char *metadata; /* a component's: key, NUL, value, NUL and so on */
+    size_t metadata_length;
 };
 
 /* All zero is empty. A node comes after its parent, and node 0 is the first component. */
@@ -64,6 +70,19 @@ static inline int pak_profile_first_component(struct pak_profile const *profile)
 {
     return profile->count > 0 ? 0 : PAK_NO_NODE;
 }
+
+#define PAK_FOR_EACH_COMPONENT(component, profile)                                                 \
+    for (int(component) = pak_profile_first_component(profile); (component) != PAK_NO_NODE;        \
+         (component) = (profile)->nodes[component].next_sibling)
+
+/* A key's first value holds, and there are at most PAK_MAX_METADATA_KEYS. False without memory. */
+bool pak_profile_add_metadata(struct pak_profile *profile, int component, char const *key,
+                              char const *value);
+
+/* Fills an empty profile with one row for each name in a single rank's tree. Merge these
+ * over ranks, not the trees, to get the right extremes. Both are false without memory. */
+bool pak_profile_flatten(struct pak_profile *flat, struct pak_profile const *tree);
+bool pak_profile_sort_by_exclusive(struct pak_profile *flat);
 
 /* Adds one thread's share to the figures of a single rank. */
 void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,

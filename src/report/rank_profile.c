@@ -72,6 +72,13 @@ bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder
     pak_path_stats_add_thread(stats, world_rank, 0, elapsed, 0, false);
     stats->losses.filtered = pak_recorder_count(recorder).filtered;
     stats->losses.refused = PAK_GET(recorder->refused);
+    stats->steps = pak_run_facts_steps(&recorder->facts);
+    stats->cores = stats->steps.cores;
+    char value[PAK_METADATA_VALUE_BYTES];
+    PAK_FOR_EACH_METADATA (entry, &recorder->facts)
+        if (!pak_profile_add_metadata(profile, 0, entry->key->text,
+                                      pak_metadata_read(entry, value)))
+            return false;
 
     PAK_FOR_EACH_THREAD (thread, recorder)
         if (!add_thread(profile, &thread->timers, world_rank))

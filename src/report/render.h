@@ -1,7 +1,8 @@
-/* A profile as a table for people, and as JSON. */
+/* A profile as a table for people, as CSV and as JSON. */
 #ifndef PAK_REPORT_RENDER_H
 #define PAK_REPORT_RENDER_H
 
+#include "report/options.h"
 #include "report/profile.h"
 
 #include <cJSON.h>
@@ -9,22 +10,29 @@
 
 struct pak_timer_report {
     struct pak_profile profile;
+    struct pak_profile flat;
     char const *run_id; /* NULL with tracing off */
     int size;
     int world_rank;
     bool is_local; /* one rank's own figures, as after MPI_Finalize */
 };
 
-static inline int64_t pak_report_ranks(struct pak_timer_report const *report)
-{
-    int64_t ranks = 0;
-    for (int node = pak_profile_first_component(&report->profile); node != PAK_NO_NODE;
-         node = report->profile.nodes[node].next_sibling)
-        ranks += report->profile.nodes[node].stats.ranks;
-    return ranks;
-}
+int64_t pak_report_ranks(struct pak_timer_report const *report);
 
-void pak_report_print(struct pak_timer_report const *report, FILE *out);
+/* A component's speed; all zero if its steps' dates do not give one. */
+struct pak_throughput {
+    double simulated_days;
+    double years_per_day;
+    double core_hours_per_year;
+};
+
+struct pak_throughput pak_throughput_of(struct pak_path_stats const *component);
+
+/* These three are false without memory. */
+bool pak_report_print(struct pak_timer_report const *report,
+                      struct pak_report_options const *options, FILE *out);
+bool pak_report_print_tables(struct pak_profile const *profile, int width, FILE *out);
+bool pak_report_print_csv(struct pak_profile const *profile, FILE *out);
 
 /* NULL without memory. */
 cJSON *pak_report_to_json(struct pak_timer_report const *report);

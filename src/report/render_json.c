@@ -48,8 +48,54 @@ static cJSON *timers_to_json(struct pak_profile const *profile, int component)
     return pak_json_finish(ok, timers);
 }
 
-static cJSON *component_to_json(struct pak_profile const *profile, int index)
+static cJSON *steps_to_json(struct pak_path_stats const *component)
 {
+    struct pak_step_summary const *const steps = &component->steps;
+    struct pak_throughput const speed = pak_throughput_of(component);
+    if (steps->count == 0)
+        return cJSON_CreateNull();
+    bool ok = true;
+    cJSON *const object = cJSON_CreateObject();
+    pak_json_add(&ok, object, "count", pak_json_count(steps->count));
+    if (speed.years_per_day > 0) {
+        pak_json_add(&ok, object, "calendar",
+                     pak_json_text(pak_calendar_names[steps->model_time.calendar]));
+        pak_json_add(&ok, object, "calendar_assumed",
+                     cJSON_CreateBool(steps->model_time.is_assumed));
+        pak_json_add(&ok, object, "simulated_days", cJSON_CreateNumber(speed.simulated_days));
+        pak_json_add(&ok, object, "wall_seconds", pak_json_seconds(steps->wall_time));
+        pak_json_add(&ok, object, "simulated_years_per_day",
+                     cJSON_CreateNumber(speed.years_per_day));
+        pak_json_add(&ok, object, "core_hours_per_simulated_year",
+                     cJSON_CreateNumber(speed.core_hours_per_year));
+    }
+    return pak_json_finish(ok, object);
+}
+
+static cJSON *metadata_to_json(struct pak_profile_node const *component)
+{
+    bool ok = true;
+    cJSON *const object = cJSON_CreateObject();
+    for (size_t at = 0; at < component->metadata_length;) {
+        char const *const key = component->metadata + at;
+        char const *const value = key + strlen(key) + 1;
+        pak_json_add_pair(&ok, object, key, value);
+        at += strlen(key) + strlen(value) + 2;
+    }
+    return pak_json_finish(ok, object);
+}
+
+static cJSON *flat_to_json(struct pak_profile const *flat, char const *name)
+{
+    PAK_FOR_EACH_COMPONENT (component, flat)
+        if (strcmp(flat->nodes[component].name, name) == 0)
+            return timers_to_json(flat, component);
+    return cJSON_CreateArray();
+}
+
+static cJSON *component_to_json(struct pak_timer_report const *report, int index)
+{
+    struct pak_profile const *const profile = &report->profile;
     struct pak_path_stats const *const stats = &profile->nodes[index].stats;
     bool ok = true;
     cJSON *const component = cJSON_CreateObject();
@@ -61,7 +107,11 @@ static cJSON *component_to_json(struct pak_profile const *profile, int index)
     pak_json_add(&ok, component, "refused", pak_json_count(stats->losses.refused));
     pak_json_add(&ok, component, "failed_writers", pak_json_count(stats->losses.failed_writers));
     pak_json_add(&ok, component, "unwritten_ranks", pak_json_count(stats->losses.unwritten_ranks));
+    pak_json_add(&ok, component, "cores", pak_json_optional(stats->cores));
+    pak_json_add(&ok, component, "steps", steps_to_json(stats));
+    pak_json_add(&ok, component, "metadata", metadata_to_json(&profile->nodes[index]));
     pak_json_add(&ok, component, "timers", timers_to_json(profile, index));
+    pak_json_add(&ok, component, "flat", flat_to_json(&report->flat, profile->nodes[index].name));
     return pak_json_finish(ok, component);
 }
 
@@ -76,8 +126,7 @@ cJSON *pak_report_to_json(struct pak_timer_report const *report)
     pak_json_add(&ok, root, "scope", pak_json_text(report->is_local ? "this_rank" : "all_ranks"));
     pak_json_add(&ok, root, "ranks", pak_json_optional(pak_report_ranks(report)));
     cJSON *const components = pak_json_add(&ok, root, "components", cJSON_CreateArray());
-    for (int component = pak_profile_first_component(profile); component != PAK_NO_NODE;
-         component = profile->nodes[component].next_sibling)
-        pak_json_add(&ok, components, NULL, component_to_json(profile, component));
+    PAK_FOR_EACH_COMPONENT (component, profile)
+        pak_json_add(&ok, components, NULL, component_to_json(report, component));
     return pak_json_finish(ok, root);
 }

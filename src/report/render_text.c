@@ -1,49 +1,25 @@
 #include "report/render.h"
 
-#include "format/escape.h"
-#include "record/names.h"
+#include "report/labels.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-/* A wider name gets a line of its own, and deeper levels are numbered, not indented. */
-enum { MIN_NAME_WIDTH = 16, MAX_NAME_WIDTH = 48, MAX_INDENT_LEVELS = 16 };
+enum { MIN_NAME_WIDTH = 12 };
 
-/* Prints, unless `out` is NULL, on one line; returns the width in characters. */
-static int print_name(char const *name, FILE *out)
-{
-    char valid[PAK_CELL_BYTES(PAK_MAX_NAME_BYTES)];
-    char const *const end = pak_put_utf8(valid, name, strnlen(name, PAK_MAX_NAME_BYTES));
-    int width = 0;
-    for (char const *at = valid; at < end; at++) {
-        unsigned char const byte = (unsigned char)*at;
-        bool const is_control = byte < ' ' || byte == 0x7f;
-        if (out)
-            (void)(is_control ? fprintf(out, "\\x%02x", byte) : fputc(byte, out));
-        width += is_control ? 4 : (byte & 0xC0) != 0x80;
-    }
-    return width;
-}
+struct table {
+    struct pak_profile const *profile;
+    struct pak_labels labels;
+    int name_width;
+    FILE *out;
+};
 
-static int print_indented_name(struct pak_profile_node const *node, FILE *out)
-{
-    int const level = node->depth - 1;
-    char indent[2 * MAX_INDENT_LEVELS + 16];
-    int const width =
-        level <= MAX_INDENT_LEVELS
-            ? snprintf(indent, sizeof indent, "%*s", 2 * level, "")
-            : snprintf(indent, sizeof indent, "%*s[%d] ", 2 * MAX_INDENT_LEVELS, "", level);
-    if (out)
-        (void)fputs(indent, out);
-    return width + print_name(node->name, out);
-}
-
-static int name_column_width(struct pak_profile const *profile)
+static int name_column_width(struct pak_labels const *labels, int limit)
 {
     int widest = MIN_NAME_WIDTH;
-    for (int i = 0; i < profile->count; i++) {
-        int const width =
-            profile->nodes[i].depth ? print_indented_name(&profile->nodes[i], NULL) : 0;
-        if (width > widest && width <= MAX_NAME_WIDTH)
+    for (int i = 0; i < labels->count; i++) {
+        int const width = labels->by_node[i] ? pak_text_width(labels->by_node[i]) : 0;
+        if (width > widest && width <= (limit ? limit : PAK_LABEL_COLUMN))
             widest = width;
     }
     return widest;
@@ -59,10 +35,12 @@ static char const *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void print_timer(struct pak_profile_node const *node, int name_width, FILE *out)
+static void print_timer(struct pak_profile_node const *node, char const *label, int name_width,
+                        FILE *out)
 {
     struct pak_path_stats const *const stats = &node->stats;
-    int const width = print_indented_name(node, out);
+    int const width = pak_text_width(label);
+    (void)fputs(label, out);
     (void)fprintf(out, "%s%*s %10" PRIu64 " %6" PRId64, width > name_width ? "\n" : "",
                   width > name_width ? name_width : name_width - width, "", stats->calls,
                   stats->ranks);
@@ -95,41 +73,89 @@ static void print_losses(struct pak_losses const *losses, FILE *out)
     print_note(losses->unwritten_ranks, "rank", "left out of the trace by the stride", out);
 }
 
-static void print_component(struct pak_profile const *profile, int component, int name_width,
-                            FILE *out)
+static void print_steps(struct pak_path_stats const *component, FILE *out)
 {
+    struct pak_step_summary const *const steps = &component->steps;
+    struct pak_throughput const speed = pak_throughput_of(component);
+    if (steps->count == 0)
+        return;
+    (void)fprintf(out, "%" PRIu64 " step%s", steps->count, plural(steps->count));
+    if (speed.years_per_day <= 0) {
+        (void)fputs("; the model's speed needs two with rising ISO 8601 dates\n", out);
+        return;
+    }
+    (void)fprintf(out,
+                  "; %.6g simulated years per day; %.6g core-hours per simulated year on %" PRId64
+                  " core%s\n",
+                  speed.years_per_day, speed.core_hours_per_year, component->cores,
+                  plural((uint64_t)component->cores));
+    if (steps->model_time.is_assumed)
+        (void)fprintf(out,
+                      "note: the calendar is assumed to be %s; set the metadata key calendar\n",
+                      pak_calendar_names[steps->model_time.calendar]);
+}
+
+static bool print_name(char const *before, char const *name, FILE *out)
+{
+    char *const printable = pak_printable_name(name);
+    if (printable)
+        (void)fprintf(out, "%s%s", before, printable);
+    free(printable);
+    return printable != NULL;
+}
+
+static bool print_component(struct table const *table, int component)
+{
+    struct pak_profile const *const profile = table->profile;
     struct pak_profile_node const *const top = &profile->nodes[component];
-    (void)fputs("\ncomponent ", out);
-    print_name(top->name, out);
+    FILE *const out = table->out;
+    if (!print_name("\ncomponent ", top->name, out))
+        return false;
     (void)fprintf(out, ": %" PRId64 " rank%s, %.6f s\n", top->stats.ranks,
                   plural((uint64_t)top->stats.ranks), seconds(top->stats.max));
+    print_steps(&top->stats, out);
 
     if (top->first_child == PAK_NO_NODE)
         (void)fputs("no timers\n", out);
     else
-        (void)fprintf(out, "%-*s %10s %6s %12s %12s %12s %7s %12s %8s\n", name_width, "timer",
-                      "calls", "ranks", "min", "mean", "max", "slowest", "excl. mean", "max/mean");
+        (void)fprintf(out, "%-*s %10s %6s %12s %12s %12s %7s %12s %8s\n", table->name_width,
+                      "timer", "calls", "ranks", "min", "mean", "max", "slowest", "excl. mean",
+                      "max/mean");
     for (int node = component; (node = pak_profile_next(profile, node)) != PAK_NO_NODE;)
-        print_timer(&profile->nodes[node], name_width, out);
+        print_timer(&profile->nodes[node], table->labels.by_node[node], table->name_width, out);
     print_losses(&top->stats.losses, out);
+    return true;
 }
 
-void pak_report_print(struct pak_timer_report const *report, FILE *out)
+/* Each shortened name once, in full. */
+static bool print_legend(struct table const *table)
 {
-    int64_t const ranks = pak_report_ranks(report);
-    (void)fputs("pak timer report: ", out);
-    if (report->is_local)
-        (void)fprintf(out, "this rank only (world rank %d), as MPI is finalized",
-                      report->world_rank);
-    else if (ranks < report->size)
-        (void)fprintf(out, "only %" PRId64 " of %d ranks", ranks, report->size);
-    else
-        (void)fprintf(out, "%d rank%s", report->size, plural((uint64_t)report->size));
-    (void)fputs("; seconds per rank\n", out);
+    struct pak_profile told = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < table->labels.count; i++) {
+        if (!table->labels.is_altered[i])
+            continue;
+        char const *const label = table->labels.by_node[i] + strspn(table->labels.by_node[i], " ");
+        int const known = told.count;
+        ok = pak_profile_child(&told, PAK_NO_NODE, label) != PAK_NO_NODE;
+        if (told.count == known)
+            continue;
+        (void)fprintf(table->out, "%s%s", known ? "" : "\n", label);
+        ok = print_name(" = ", table->profile->nodes[i].name, table->out);
+        (void)fputc('\n', table->out);
+    }
+    pak_profile_destroy(&told);
+    return ok;
+}
 
-    struct pak_profile const *const profile = &report->profile;
-    int const name_width = name_column_width(profile);
-    for (int component = pak_profile_first_component(profile); component != PAK_NO_NODE;
-         component = profile->nodes[component].next_sibling)
-        print_component(profile, component, name_width, out);
+bool pak_report_print_tables(struct pak_profile const *profile, int width, FILE *out)
+{
+    struct table table = {.profile = profile, .out = out};
+    bool ok = pak_labels_make(&table.labels, profile, width);
+    table.name_width = name_column_width(&table.labels, width);
+    PAK_FOR_EACH_COMPONENT (component, profile)
+        ok = ok && print_component(&table, component);
+    ok = ok && print_legend(&table);
+    pak_labels_destroy(&table.labels);
+    return ok;
 }

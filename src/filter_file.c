@@ -1,0 +1,69 @@
+/* Reads YAC_PAK_TRACE_FILTER on rank 0, and gives its rules to all ranks. */
+#include "object.h"
+
+#include "base/log.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { MAX_FILTER_BYTES = 16 << 20 };
+
+/* NULL, with errno set, after a failure. */
+static char *read_text(char const *path, size_t *length)
+{
+    FILE *const file = fopen(path, "re");
+    char *text = file ? malloc(MAX_FILTER_BYTES + 1) : NULL;
+    int error = text ? 0 : errno;
+    if (text) {
+        *length = fread(text, 1, MAX_FILTER_BYTES + 1, file);
+        error = ferror(file) ? errno : *length > MAX_FILTER_BYTES ? EFBIG : 0;
+    }
+    if (file)
+        (void)fclose(file);
+    char *const fitted = text && !error ? realloc(text, *length + 1) : NULL;
+    if (!fitted)
+        free(text);
+    errno = error ? error : ENOMEM;
+    return fitted;
+}
+
+static void parse(struct pak *pak, char *text, size_t length)
+{
+    char const *const path = pak->plan.settings.filter;
+    struct pak_filter *const filter = &pak->recorder->names.filter;
+    struct pak_filter_error error;
+    text[length] = '\0';
+    bool const is_valid = pak_filter_parse(filter, text, length, &error);
+    if (pak->plan.place.rank == 0 && !is_valid)
+        pak_log(-1, "%s, line %d: %s; nothing is filtered", path, error.line, error.message);
+    else if (pak->plan.place.rank == 0 && filter->has_file_rules)
+        pak_log(-1, "%s: rules for file names are ignored; name the regions instead", path);
+}
+
+void pak_load_filter(struct pak *pak)
+{
+    char const *const path = pak->plan.settings.filter;
+    if (!path[0])
+        return;
+    size_t length = 0;
+    bool const reads = pak->group.place.rank == 0;
+    char *text = reads ? read_text(path, &length) : NULL;
+    if (!text && pak->plan.place.rank == 0)
+        pak_log(-1, "cannot read YAC_PAK_TRACE_FILTER=%s: %s; nothing is filtered", path,
+                strerror(errno));
+
+    length = text ? length : 0;
+    if (pak_group_broadcast(&pak->group, &length, sizeof length) == 0 && !reads)
+        text = malloc(length + 1);
+    if (pak_group_minimum(&pak->group, text != NULL) && text &&
+        pak_group_broadcast(&pak->group, text, length) == 0)
+        parse(pak, text, length);
+    else
+        free(text);
+}
+
+int pak_is_filtered(struct pak const *pak, char const *name, char const *symbol)
+{
+    return pak_is_usable(pak) &&
+           pak_filter_excludes(&pak->recorder->names.filter, name ? name : "", symbol);
+}

@@ -1,0 +1,134 @@
+#include "format/function_name.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+struct name {
+    char *text;
+    size_t length;
+    size_t size;
+};
+
+static void append(struct name *name, char const *text, size_t length)
+{
+    for (size_t i = 0; i < length && name->length + 1 < name->size; i++)
+        name->text[name->length++] = text[i];
+}
+
+static bool starts_with(char const *text, char const *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_in_word(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '$' || (unsigned char)c >= 0x80;
+}
+
+/* Past the bracket that closes the one at `at`. Within parentheses < and > may be operators. */
+static char const *skip_group(char const *at)
+{
+    int angles = 0;
+    int others = 0;
+    do {
+        if (strchr("([{", *at))
+            others++;
+        else if (strchr(")]}", *at))
+            others--;
+        else if (others == 0 && (*at == '<' || (*at == '>' && at[-1] != '-')))
+            angles += *at == '<' ? 1 : -1;
+        at++;
+    } while (*at && (angles > 0 || others > 0));
+    return at;
+}
+
+/* After the word `operator`: a symbol, or a type or keyword that reaches to the parameters. */
+static char const *take_operator(struct name *name, char const *at)
+{
+    static char const *const symbols[] = {"()", "[]", "<=>", "<<=", "<<", "<=", "<"};
+    size_t length = strspn(at, "+-*/%^&|~!=>,\"");
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols && length == 0; i++)
+        length = starts_with(at, symbols[i]) ? strlen(symbols[i]) : 0;
+    append(name, at, length);
+    at += length;
+    if (length > 0 && at[-1] != '"')
+        return at + strspn(at, " ");
+    while (*at && *at != '(') {
+        char const *const next = *at == '<' || starts_with(at, "[abi:") ? skip_group(at) : at + 1;
+        append(name, at, next == at + 1);
+        at = next;
+    }
+    return at;
+}
+
+/* Compilers differ in how they spell these; each becomes one word. */
+static char const *take_unnamed(struct name *name, char const *at)
+{
+    static char const *const spellings[][2] = {
+        {"{anonymous}", "(anonymous)"}, {"(anonymous namespace)", "(anonymous)"},
+        {"<lambda", "(lambda)"},        {"{lambda", "(lambda)"},
+        {"(lambda", "(lambda)"},        {"(anonymous class)", "(lambda)"}};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        if (!starts_with(at, spellings[i][0]))
+            continue;
+        append(name, spellings[i][1], strlen(spellings[i][1]));
+        at = skip_group(at);
+        bool const is_called = spellings[i][1][1] == 'l' && starts_with(at, "::operator()");
+        return is_called ? at + strlen("::operator()") : at;
+    }
+    return NULL;
+}
+
+/* Parameters end the name, unless it goes on with something local to that function.
+ * Returns NULL at the end. */
+static char const *take_parentheses(struct name *name, char const *at)
+{
+    if (at[1] == '*' || at[1] == '&') { /* the function returns a pointer to a function */
+        name->length = 0;
+        return at + 2;
+    }
+    at = skip_group(at);
+    while (starts_with(at, " const") || starts_with(at, " volatile") || starts_with(at, " &"))
+        at += 1 + strspn(at + 1, "constvlaie&");
+    return starts_with(at, "::") ? at : NULL;
+}
+
+static char const *take_word(struct name *name, char const *at)
+{
+    size_t length = 0;
+    while (is_in_word(at[length]))
+        length++;
+    if (length == strlen("decltype") && starts_with(at, "decltype") && strchr(at, '('))
+        return skip_group(strchr(at, '('));
+    append(name, at, length);
+    bool const is_operator = length == strlen("operator") && starts_with(at, "operator");
+    return is_operator ? take_operator(name, at + length) : at + length;
+}
+
+char const *pak_plain_function_name(char *out, size_t size, char const *signature)
+{
+    struct name name = {out, 0, size};
+    for (char const *at = signature; at && *at && !starts_with(at, " [");) {
+        bool const starts_part = name.length == 0 || out[name.length - 1] == ':';
+        char const *const after_unnamed = starts_part ? take_unnamed(&name, at) : NULL;
+        if (after_unnamed) {
+            at = after_unnamed;
+        } else if (is_in_word(*at)) {
+            at = take_word(&name, at);
+        } else if (*at == '(') {
+            at = take_parentheses(&name, at);
+        } else if (*at == '<' || *at == '[') {
+            at = skip_group(at);
+        } else if (strchr(" *&", *at)) { /* all so far was the return type */
+            name.length = 0;
+            at++;
+        } else {
+            append(&name, at++, 1);
+        }
+    }
+    if (name.length == 0)
+        append(&name, signature, strlen(signature));
+    out[name.length] = '\0';
+    return out;
+}

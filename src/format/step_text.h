@@ -1,0 +1,27 @@
+/* The time steps' file, and what the totals say of steps and metadata. */
+#ifndef PAK_FORMAT_STEP_TEXT_H
+#define PAK_FORMAT_STEP_TEXT_H
+
+#include "format/comments.h"
+#include "record/run_facts.h"
+
+struct pak_step_row {
+    uint64_t step;
+    char const *datetime;
+    pak_ticks_t ticks; /* the step's end */
+    pak_ns_t tstart;
+    pak_ns_t tend;
+    struct pak_name const *timer; /* NULL in the step's own row */
+    uint64_t calls;
+    pak_ns_t inclusive;
+    pak_ns_t exclusive;
+};
+
+char *pak_put_step_header(char *out, char const *run_id, struct pak_place const *place,
+                          char const *component);
+char *pak_put_step_row(char *out, struct pak_step_row const *row);
+
+char *pak_put_step_summary(char *out, struct pak_step_summary const *steps);
+char *pak_put_metadata(char *out, uint64_t number, struct pak_name const *key, char const *value);
+
+#endif

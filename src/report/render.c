@@ -1,0 +1,56 @@
+#include "report/render.h"
+
+#define SECONDS_PER_DAY 86400.0
+
+int64_t pak_report_ranks(struct pak_timer_report const *report)
+{
+    int64_t ranks = 0;
+    PAK_FOR_EACH_COMPONENT (component, &report->profile)
+        ranks += report->profile.nodes[component].stats.ranks;
+    return ranks;
+}
+
+struct pak_throughput pak_throughput_of(struct pak_path_stats const *component)
+{
+    struct pak_step_summary const *const steps = &component->steps;
+    if (steps->count == 0 || steps->model_time.calendar < 0 || steps->wall_time <= 0)
+        return (struct pak_throughput){0};
+    double const days = (double)steps->model_time.span.days +
+                        (double)steps->model_time.span.rest / PAK_SECOND / SECONDS_PER_DAY;
+    double const seconds = (double)steps->wall_time / PAK_SECOND;
+    double const years_per_day = SECONDS_PER_DAY * days / (365 * seconds);
+    return (struct pak_throughput){days, years_per_day,
+                                   24.0 * (double)component->cores / years_per_day};
+}
+
+static bool print_json(struct pak_timer_report const *report, FILE *out)
+{
+    cJSON *const document = pak_report_to_json(report);
+    char *const text = document ? cJSON_Print(document) : NULL;
+    if (text)
+        (void)fprintf(out, "%s\n", text);
+    cJSON_free(text);
+    cJSON_Delete(document);
+    return text != NULL;
+}
+
+bool pak_report_print(struct pak_timer_report const *report,
+                      struct pak_report_options const *options, FILE *out)
+{
+    struct pak_profile const *const view = options->is_flat ? &report->flat : &report->profile;
+    if (options->format == PAK_REPORT_JSON)
+        return print_json(report, out);
+    if (options->format == PAK_REPORT_CSV)
+        return pak_report_print_csv(view, out);
+    int64_t const ranks = pak_report_ranks(report);
+    (void)fputs("pak timer report: ", out);
+    if (report->is_local)
+        (void)fprintf(out, "this rank only (world rank %d)%s", report->world_rank,
+                      options->is_local ? "" : ", as MPI is finalized");
+    else if (ranks < report->size)
+        (void)fprintf(out, "only %d of %d ranks", (int)ranks, report->size);
+    else
+        (void)fprintf(out, "%d rank%s", report->size, report->size == 1 ? "" : "s");
+    (void)fprintf(out, "; seconds per rank%s\n", options->is_flat ? ", by exclusive time" : "");
+    return pak_report_print_tables(view, options->width, out);
+}
