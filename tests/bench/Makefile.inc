@@ -50,3 +50,20 @@ bench: $(BENCHMARKS)
 		case $$program in */hang$(EXEEXT)) rounds='--rounds 15' ;; *) rounds= ;; esac; \
 		./$$program $$rounds $(BENCH_FLAGS) || exit; \
 	done
+
+# The preload library's benchmark needs Python and a launcher, and has cases of its own.
+EXTRA_DIST += tests/bench/preload.py
+EXTRA_PROGRAMS += tests/bench/round_trip
+CLEANFILES += tests/bench/round_trip$(EXEEXT)
+tests_bench_round_trip_SOURCES = tests/bench/bench.h tests/bench/round_trip.c
+tests_bench_round_trip_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+tests_bench_round_trip_LDADD = $(MPI_LIBS) -ldl
+
+.PHONY: bench-preload
+bench-preload: all tests/bench/round_trip$(EXEEXT)
+	@test -n '$(PYTHON)' && test -n '$(MPIEXEC)' || { \
+		echo 'bench-preload needs the Python and the MPI launcher of `make check`.' >&2; \
+		exit 1; }
+	@PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)' PYTHONDONTWRITEBYTECODE=1 \
+		PYTHONPATH='$(abs_top_srcdir)/tests' \
+		$(PYTHON) $(srcdir)/tests/bench/preload.py $(BENCH_FLAGS)
