@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* clang-format off */
-#define MEMBER(type, name, path, kind) {name, PAK_VALUE_##kind, offsetof(type, path), false}
+#define MEMBER(type, name, path, kind) {name, offsetof(type, path), PAK_VALUE_##kind, false}
 /* clang-format on */
 #define HEADER(name, kind) MEMBER(struct pak_comments, #name, header.name, kind)
 #define STATUS(name, kind) MEMBER(struct pak_comments, #name, status.name, kind)

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* clang-format off */
-#define COLUMN(name, kind, required) {#name, PAK_VALUE_##kind, offsetof(struct pak_row, name), required}
+#define COLUMN(name, kind, required) {#name, offsetof(struct pak_row, name), PAK_VALUE_##kind, required}
 /* clang-format on */
 
 /* In the library's order. Only a preloaded run has those past ALWAYS_WRITTEN. */

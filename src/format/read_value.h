@@ -22,8 +22,8 @@ enum pak_value_kind {
 
 struct pak_member {
     char const *name;
-    enum pak_value_kind kind;
     size_t offset;
+    enum pak_value_kind kind;
     bool required; /* a row is damaged without it */
 };
 

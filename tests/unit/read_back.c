@@ -352,7 +352,7 @@ START_TEST(communicators_and_peers_read_back)
                                        .last_tag = 7};
         read_line(&comments, pak_put_peer_totals(line, 0, &peer), &sample->pool);
         struct pak_read_peer const expected = {0, 1, 2, 3, 4, 5, 6, 7};
-        ck_assert_mem_eq(comments.totals.peers, &expected, sizeof expected);
+        ck_assert(memcmp(comments.totals.peers, &expected, sizeof expected) == 0);
         pak_comments_free(&comments);
         free_sample(sample);
     }
