@@ -2,6 +2,8 @@
  * Fields really travel by MPI, so a wrong script really hangs. */
 #include "../mpi/scenario.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +14,10 @@
 enum { MAX_DEPTH = 16, POLL_MS = 2, GIVE_UP_MS = 120000 };
 
 static struct pak *pak;
-static int position; /* of the next argument */
-static int open_handles[MAX_DEPTH];
-static int depth;
-static int loop_start;
+static _Thread_local int position; /* of the next argument */
+static _Thread_local int open_handles[MAX_DEPTH];
+static _Thread_local int depth;
+static _Thread_local int loop_start;
 
 static char const *next_word(void)
 {
@@ -138,7 +140,7 @@ static void begin_loop(void)
 /* TIMES, counting the pass that has just ended. Loops do not nest. */
 static void end_loop(void)
 {
-    static int passes;
+    static _Thread_local int passes;
     if (++passes < next_number())
         position = loop_start;
     else
@@ -152,6 +154,45 @@ static void fault(void)
     *page = 1;
 }
 
+/* STATUS */
+static void leave(void)
+{
+    exit(next_number());
+}
+
+/* BYTES, past which this rank can no longer write a file. */
+static void limit_files(void)
+{
+    rlim_t const bytes = (rlim_t)next_number();
+    CHECK(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    CHECK_OK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes}));
+}
+
+static bool run_command(char const *name);
+
+static void *run_thread(void *first)
+{
+    position = *(int *)first;
+    free(first);
+    for (int const count = next_number(), end = position + count; position < end;)
+        CHECK(run_command(next_word()));
+    return NULL;
+}
+
+/* COUNT: a new thread does the next so many words, which must not call MPI. */
+static void start_thread(void)
+{
+    int *const first = malloc(sizeof *first);
+    if (!first)
+        abort();
+    *first = position;
+    int const count = next_number();
+    position += count;
+    pthread_t thread;
+    CHECK_OK(pthread_create(&thread, NULL, run_thread, first));
+    CHECK_OK(pthread_detach(thread));
+}
+
 static struct {
     char const *name;
     void (*run)(void);
@@ -161,6 +202,7 @@ static struct {
     {"send", send_to},    {"receive", receive_from}, {"work", work},
     {"say", say},         {"await", await_file},     {"loop", begin_loop},
     {"times", end_loop},  {"fault", fault},          {"abort", abort},
+    {"exit", leave},      {"limit", limit_files},    {"thread", start_thread},
 };
 
 static bool run_command(char const *name)

@@ -48,6 +48,29 @@ class Ranks:
         yield
         self.do("stop")
 
+    @contextlib.contextmanager
+    def thread(self):
+        """What is scripted within runs on a new thread, and must not send or receive."""
+        starts = {rank: len(self.model.scripts[rank]) for rank in self.ranks}
+        yield
+        for rank, start in starts.items():
+            script = self.model.scripts[rank]
+            script[start:start] = ["thread", len(script) - start]
+
+    def meet(self, kind, *components):
+        """A setup call that returns once all ranks of the components have made it."""
+        ranks = [rank for component in components for rank in component.ranks]
+        with self.inside(kind.lower(), kind):
+            for word in "send", "receive":
+                for rank in ranks:
+                    self.do(word, rank, self.model.tag(kind))
+
+    def blocking_put(self, field, target, hour):
+        """Waits for the target to take the field, which it never does."""
+        with self.inside(field, "PUT", 0, hour, COUPLING):
+            self.arrive()
+            self.do("receive", target.ranks[0], self.model.tag(f"{field} taken"))
+
     def arrive(self):
         """Tells the test that these ranks are where it wants them."""
         self.model.awaited.update(self.ranks)
