@@ -288,7 +288,7 @@ static void write_rank(struct generator *generator, int number)
         /* Ranks compute for 80 to 89 % of a step. */
         .timer_time = STEP_TIME / 100 * (80 + number % 10) / (run->timers + 1),
     };
-    rank.context = (struct pak_row_context){number, rank.header.component.name, 0};
+    rank.context = (struct pak_row_context){number, rank.header.component.name, 0, false};
     (void)snprintf(rank.host, sizeof rank.host, "node%04d", number / RANKS_PER_HOST);
     write_trace(&rank);
     if (rank.depth > 0)
@@ -299,14 +299,18 @@ static void begin_run(struct generator *generator, char const *dir)
 {
     struct synthetic_run const *const run = generator->run;
     struct pak_output_plan *const plan = &generator->plan;
-    pak_settings_read(&plan->settings);
+    static struct pak_recorder not_preloaded;
+    plan->recorder = &not_preloaded;
+    pak_settings_read(&plan->settings, true);
     pak_settings_apply_capacity(&plan->settings, 0);
     plan->settings.trace = 1;
     plan->settings.write_mode = PAK_MODE_LIVE;
     plan->settings.stride = 1;
     plan->place = (struct pak_place){0, run->ranks, 0, run->ranks};
     check(pak_path_format(plan->settings.dir, "%s", dir), dir);
-    check(pak_run_claim(&plan->run, &plan->settings, 0), dir);
+    check(pak_run_claim(&plan->run, &plan->settings,
+                        (struct pak_claimant){.began = pak_ns_monotonic()}),
+          dir);
     plan->run.wall_origin -= run->steps * STEP_TIME + 2 * HANG_TIME;
     if (pak_metadata_write(plan, run->ending == SYNTHETIC_FINISHED, 0) < 0)
         exit(EXIT_FAILURE);
