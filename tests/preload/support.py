@@ -102,7 +102,7 @@ def wait_for_open_file(launcher, rank, condition):
 
 
 def build(*command):
-    result = subprocess.run(command, capture_output=True, text=True, timeout=harness.TIMEOUT)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result
 
 
