@@ -4,7 +4,6 @@
 #include "base/guard.h"
 #include "base/log.h"
 #include "output/launch.h"
-#include "output/metadata.h"
 #include "report/rank_profile.h"
 #include "report/render.h"
 
@@ -68,15 +67,13 @@ static int print(struct pak *pak, struct pak_timer_report const *report,
 static int save(struct pak *pak, struct pak_group const *group,
                 struct pak_timer_report const *report)
 {
-    if (!pak->is_tracing || group->place.rank != 0 || (report->is_local && pak->has_saved_report))
+    if (!pak->output || group->place.rank != 0 || (report->is_local && pak->has_saved_report))
         return 0;
     /* Several components may each have joined the preloaded pak, and share its directory. */
     char name[64] = "timer_report.json";
     if (group->place.size != pak->plan.place.size)
         (void)snprintf(name, sizeof name, "timer_report_%06d.json", group->place.world_rank);
-    cJSON *const document = pak_report_to_json(report);
-    int const status = pak_run_write_json(&pak->plan, name, document);
-    cJSON_Delete(document);
+    int const status = pak_output_write_report(pak->output, name, pak_report_to_json(report));
     pak->has_saved_report |= status == 0 && !report->is_local;
     return status;
 }

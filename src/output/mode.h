@@ -24,7 +24,13 @@ enum {
     PAK_JOB_SYNC = 1 << 8,
     /* The process is about to die, and must not do so in the middle of a later write. */
     PAK_JOB_KEEP_LOCK = 1 << 9,
-    PAK_JOB_STEP = 1 << 10 /* before all others */
+    PAK_JOB_REPORT = 1 << 10,
+    PAK_JOB_STEP = 1 << 11 /* before all others */
+};
+
+struct pak_document {
+    char name[NAME_MAX + 1];
+    cJSON *json;
 };
 
 struct pak_mode {
@@ -43,6 +49,8 @@ struct pak_output {
     struct pak_helper helper;
     struct pak_registry_link signal_link;
     int pid;
+    _Atomic(struct pak_document *) report; /* waiting to be written */
+    atomic_int report_status;
     pthread_mutex_t stepping;
     struct pak_step_file steps;
     struct pak_writer writer;

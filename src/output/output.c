@@ -51,6 +51,21 @@ void pak_output_unlock(struct pak_output *output)
     pak_signals_deliver_deferred();
 }
 
+static void delete_document(struct pak_document *document)
+{
+    if (document)
+        cJSON_Delete(document->json);
+    free(document);
+}
+
+static void write_report(struct pak_output *output)
+{
+    struct pak_document *const report = atomic_exchange(&output->report, NULL);
+    if (report)
+        output->report_status = pak_run_write_json(output->writer.plan, report->name, report->json);
+    delete_document(report);
+}
+
 bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
 {
     struct pak_writer *const writer = &output->writer;
@@ -66,6 +81,8 @@ bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
             steps[i].perform(writer);
     pak_writer_end(writer);
     pak_writer_tell_failure(writer);
+    if (jobs & PAK_JOB_REPORT)
+        write_report(output);
     if (jobs & PAK_JOB_METADATA)
         pak_metadata_write(writer->plan, PAK_GET(writer->state) == PAK_STATE_FINISHED,
                            writer->flush_time);
@@ -194,6 +211,19 @@ int pak_output_add_step(struct pak_output *output, struct pak_step_row step)
     hand_over(output, PAK_JOB_STEP);
     pthread_mutex_unlock(&output->stepping);
     return status;
+}
+
+int pak_output_write_report(struct pak_output *output, char const *name, cJSON *json)
+{
+    struct pak_document *const report = malloc(sizeof *report);
+    if (!report) {
+        cJSON_Delete(json);
+        return PAK_ERR_NO_MEMORY;
+    }
+    (void)snprintf(report->name, sizeof report->name, "%s", name);
+    report->json = json;
+    delete_document(atomic_exchange(&output->report, report));
+    return output->mode->perform(output, PAK_JOB_REPORT) ? output->report_status : PAK_ERR_IO;
 }
 
 int pak_output_flush(struct pak_output *output)

@@ -20,6 +20,9 @@ void pak_output_follow_metadata(struct pak_output *output);
 bool pak_output_wants_steps(struct pak_output *output);
 int pak_output_add_step(struct pak_output *output, struct pak_step_row step);
 
+/* Takes over the document, and writes it into the run's directory. Returns 0 or an error. */
+int pak_output_write_report(struct pak_output *output, char const *name, cJSON *json);
+
 int pak_output_flush(struct pak_output *output);
 
 /* The process is exiting or aborting, with this status or, if negative, an unknown one. */

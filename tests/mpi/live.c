@@ -153,14 +153,16 @@ static void suspended_with_full_ring(struct pak *pak)
     pak_delete(pak);
 }
 
-/* ARGUMENT: "delete", "flush" or "exit". After a delete the disk comes back, and finds the
- * helper still at work. */
+/* ARGUMENT: "delete", "flush", "report" or "exit". After a delete the disk comes back, and finds
+ * the helper still at work. */
 static void stall_at_the_end(struct pak *pak)
 {
     pak = new_pak_then_stall();
     trace_regions(pak, "during", 3);
     if (strcmp(argument(0), "flush") == 0)
         CHECK_EQUAL(pak_flush_trace(pak), PAK_ERR_IO);
+    if (strcmp(argument(0), "report") == 0)
+        CHECK_EQUAL(pak_report(pak, NULL), PAK_ERR_IO);
     if (strcmp(argument(0), "delete") == 0) {
         pak_delete(pak);
         CHECK_OK(unlink("stall"));

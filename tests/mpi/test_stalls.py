@@ -11,6 +11,7 @@ SLOW_JOBS = {
     "suspended": ("live", "suspended_with_full_ring"),
     "delete": ("live", "stall_at_the_end", "delete"),
     "flush": ("live", "stall_at_the_end", "flush"),
+    "report": ("live", "stall_at_the_end", "report"),
     "exit": ("live", "stall_at_the_end", "exit"),
     "other_thread": ("instant", "exit_beside_stalled_thread"),
 }
@@ -48,7 +49,7 @@ def test_time_spent_suspended_is_no_stall(slow):
     assert len(launcher.run_dir().trace().rows) == 1100
 
 
-@pytest.mark.parametrize("ending", ["delete", "flush", "exit", "other_thread"])
+@pytest.mark.parametrize("ending", ["delete", "flush", "report", "exit", "other_thread"])
 def test_the_end_does_not_hang(slow, ending):
     launcher, job = slow[ending]
     assert job.wait(30).returncode == 3, job
