@@ -2,10 +2,16 @@ tools_pak_pak_SOURCES += \
 	tools/pak/hang/activity.c \
 	tools/pak/hang/activity.h \
 	tools/pak/hang/basics.h \
+	tools/pak/hang/calls.c \
+	tools/pak/hang/calls.h \
 	tools/pak/hang/command.c \
 	tools/pak/hang/command.h \
+	tools/pak/hang/comms.c \
+	tools/pak/hang/comms.h \
 	tools/pak/hang/edges.h \
 	tools/pak/hang/edges_exchange.c \
+	tools/pak/hang/edges_finalize.c \
+	tools/pak/hang/edges_mpi.c \
 	tools/pak/hang/edges_setup.c \
 	tools/pak/hang/graph.c \
 	tools/pak/hang/graph.h \
@@ -17,7 +23,14 @@ tools_pak_pak_SOURCES += \
 	tools/pak/hang/ledger.h \
 	tools/pak/hang/liveness.c \
 	tools/pak/hang/liveness.h \
+	tools/pak/hang/messages.c \
+	tools/pak/hang/messages.h \
+	tools/pak/hang/mismatch.c \
+	tools/pak/hang/mismatch.h \
+	tools/pak/hang/near_miss.c \
 	tools/pak/hang/notes.c \
+	tools/pak/hang/operations.c \
+	tools/pak/hang/operations.h \
 	tools/pak/hang/peers.c \
 	tools/pak/hang/peers.h \
 	tools/pak/hang/phrase.c \
@@ -30,6 +43,7 @@ tools_pak_pak_SOURCES += \
 	tools/pak/hang/reason.h \
 	tools/pak/hang/render.c \
 	tools/pak/hang/render.h \
+	tools/pak/hang/render_dot.c \
 	tools/pak/hang/render_json.c \
 	tools/pak/hang/render_text.c \
 	tools/pak/hang/sample.c \
@@ -37,6 +51,8 @@ tools_pak_pak_SOURCES += \
 	tools/pak/hang/story.c \
 	tools/pak/hang/story.h \
 	tools/pak/hang/story_chain.c \
+	tools/pak/hang/story_mpi.c \
+	tools/pak/hang/story_mpi.h \
 	tools/pak/hang/verdict.c \
 	tools/pak/hang/verdict.h \
 	tools/pak/hang/waits.c \

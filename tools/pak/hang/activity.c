@@ -19,13 +19,14 @@ pak_ns_t hang_quiet_time(struct hang_job const *job, struct hang_rank const *ran
 /* What its innermost open event, or the gap between two events, has taken before. */
 static pak_ns_t usual_pause(struct pak_snapshot const *pak)
 {
-    struct pak_row const *const inner = pak->open_count ? &pak->open[pak->open_count - 1] : NULL;
+    struct pak_row const *const inner = pak->stack_count ? &pak->open[pak->stack_count - 1] : NULL;
     pak_ns_t longest = 0;
     for (size_t i = 0; i < pak->recent_count; i++) {
         struct pak_row const *const row = &pak->recent[i];
         if (inner && row->type == inner->type && row->name.text == inner->name.text)
             longest = hang_max(longest, hang_bounded(row->duration));
-        if (i > 0)
+        /* A request has its row when it completes, with the times of the call that began it. */
+        if (i > 0 && !pak_row_is_request(&row[-1]))
             longest = hang_max(longest, hang_bounded(row->tstart) - hang_bounded(row[-1].tend));
     }
     struct pak_read_totals const *const totals = &pak->comments.totals;
@@ -40,6 +41,14 @@ static pak_ns_t usual_pause(struct pak_snapshot const *pak)
     return longest;
 }
 
+static int64_t most_calls(struct pak_read_totals const *totals)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        most = hang_max(most, totals->functions[i].calls);
+    return most;
+}
+
 static pak_ns_t pace_of(struct hang_rank const *rank)
 {
     pak_ns_t pace = 0;
@@ -50,6 +59,8 @@ static pak_ns_t pace_of(struct hang_rank const *rank)
         for (size_t i = 0; i < totals->field_count; i++)
             steps = hang_max(steps, totals->fields[i].calls);
     }
+    if (steps == 0 && rank->preloaded)
+        steps = most_calls(&rank->preloaded->comments.totals);
     return steps > 1 ? hang_max(pace, rank->last_activity / steps) : pace;
 }
 
@@ -106,7 +117,7 @@ static bool putting_thread_computes(struct hang_rank const *rank, struct hang_wa
             if (put->type != PAK_EVENT_TYPE_PUT || own->pak != pak ||
                 thread_waits(own, count, pak, put->thread))
                 continue;
-            for (size_t open = 0; open < pak->open_count; open++)
+            for (size_t open = 0; open < pak->stack_count; open++)
                 if (pak->open[open].thread == put->thread)
                     return true;
         }
@@ -128,7 +139,7 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
     for (size_t i = waits->first[index]; i < waits->first[index + 1]; i++) {
         struct hang_wait const *const wait = &waits->items[i];
         has_young_wait |= !wait->is_stuck;
-        if (wait->cause.kind != HANG_CAUSE_NONE)
+        if (wait->cause.kind != HANG_CAUSE_NONE && !hang_wait_is_finalize(wait))
             own_threshold = hang_min(own_threshold, wait->threshold);
     }
     bool const is_stuck = own_threshold != PAK_FOREVER;

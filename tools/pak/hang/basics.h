@@ -33,6 +33,11 @@ static inline int hang_order_texts(char const *a, char const *b)
     return a == b ? 0 : strcmp(a, b);
 }
 
+static inline bool hang_starts_with(char const *text, char const *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 /* qsort must not be given the NULL of an empty array. */
 static inline void hang_sort(void *items, size_t count, size_t size,
                              int (*order)(void const *, void const *))

@@ -13,6 +13,7 @@ static char const epilogue[] =
     "Verdicts, and their exit status:\n"
     "  finished     0  every rank that writes a trace closed cleanly\n"
     "  crashed      1  a rank died of its own fault, aborted or exited with an error\n"
+    "  mismatch     1  members of a communicator disagree on a collective\n"
     "  deadlock     1  ranks wait for each other, and nothing else can release them\n"
     "  blocked      1  ranks wait for others that compute, finalize or are gone\n"
     "  progressing  0  the job is running, and advancing\n"
@@ -51,14 +52,17 @@ int pak_command_hang(int argc, char **argv)
     struct hang_watch_options given = {.timeout = -1, .after = -1};
     bool all = false;
     bool json = false;
+    bool dot = false;
     bool watch = false;
     struct pak_option const options[] = {
         {"after", "SECONDS",
          "a wait is stuck once it has lasted this long (default: ten times\n"
-         "the longest finished wait for that field, and at least 1)",
+         "the longest finished wait for that field or MPI function,\n"
+         "and at least 1)",
          .seconds = &given.after},
         {"all", NULL, "show every group of ranks in full, not just one screen", .flag = &all},
         {"json", NULL, "print JSON", .flag = &json},
+        {"dot", NULL, "print the wait-for graph for Graphviz", .flag = &dot},
         {"watch", NULL, "wait until the job ends or hangs; may be started before it",
          .flag = &watch},
         {"timeout", "SECONDS", "with --watch: how long the job may go without advancing",
@@ -73,10 +77,12 @@ int pak_command_hang(int argc, char **argv)
         return pak_usage_error("hang", "--watch needs a --timeout of more than 0 seconds");
     if (!watch && given.timeout >= 0)
         return pak_usage_error("hang", "--timeout goes with --watch; did you mean --after?");
+    if (json && dot)
+        return pak_usage_error("hang", "give --json or --dot, not both");
 
     given.timeout = hang_bounded(given.timeout);
     given.format = all ? HANG_ALL_GROUPS : HANG_ONE_SCREEN;
-    if (json)
-        given.format = HANG_JSON;
+    if (json || dot)
+        given.format = json ? HANG_JSON : HANG_DOT;
     return watch ? hang_watch(&given) : diagnose_once(&given);
 }

@@ -16,4 +16,13 @@ void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *jo
 void hang_add_setup_edges(struct hang_graph *graph, struct hang_job const *job,
                           struct hang_waits *waits);
 
+/* MPI calls: their peers, or the members that have not come that far. It comes after the
+ * coupler's sources, whose waits may enclose these. */
+void hang_add_mpi_edges(struct hang_graph *graph, struct hang_job const *job,
+                        struct hang_waits *waits);
+
+/* MPI_Finalize: the ranks that have not called it. It comes last. */
+void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *job,
+                             struct hang_waits *waits);
+
 #endif

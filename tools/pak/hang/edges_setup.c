@@ -17,7 +17,7 @@ static void ignore_problem(void *context, struct pak_read_problem const *problem
 /* The later calls imply the earlier ones, and an exchange implies them all. */
 static bool is_at_or_past(int64_t type, int64_t call)
 {
-    return type >= call && type != PAK_EVENT_TYPE_REGION;
+    return type >= call && type < PAK_EVENT_TYPE_COUNT && type != PAK_EVENT_TYPE_REGION;
 }
 
 static bool trace_lacks(struct pak_run *run, struct pak_snapshot const *pak, int64_t call)

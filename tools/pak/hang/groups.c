@@ -8,7 +8,7 @@ static char const *state_of(struct hang_job const *job, struct hang_rank const *
     static char const *const names[] = {
         [HANG_FINISHED] = "finished", [HANG_EXITED] = "exited",   [HANG_ACTIVE] = "running",
         [HANG_VANISHED] = "gone",     [HANG_KILLED] = "killed",   [HANG_UNKNOWN] = "unknown",
-        [HANG_FAILED] = "crashed",    [HANG_FAULTED] = "crashed",
+        [HANG_FAILED] = "crashed",    [HANG_ABORTED] = "aborted", [HANG_FAULTED] = "crashed",
     };
     bool const died_with_job = rank->fate == HANG_ACTIVE && job->liveness == HANG_ENDED;
     return names[died_with_job ? HANG_KILLED : rank->fate];
@@ -21,9 +21,10 @@ static struct hang_member member_of(struct hang_diagnosis const *diagnosis, size
                                  NULL, 0};
     for (size_t k = 0; rank->fate != HANG_UNKNOWN && k < rank->pak_count; k++) {
         struct pak_snapshot const *const pak = rank->paks[k];
-        for (size_t i = 0; i < pak->open_count; i++)
+        for (size_t i = 0; i < pak->stack_count; i++)
             *PAK_APPEND(member.stack, member.depth) = (struct hang_frame){
-                pak, &pak->open[i], i == 0 || pak->open[i].thread != pak->open[i - 1].thread};
+                pak, &pak->open[i], hang_site_of(diagnosis->job, pak, &pak->open[i]),
+                i == 0 || pak->open[i].thread != pak->open[i - 1].thread};
     }
     return member;
 }
@@ -33,6 +34,11 @@ static int order_frames(struct hang_frame const *a, struct hang_frame const *b)
     int order = HANG_ORDER(a->starts_thread, b->starts_thread);
     order = order ? order : HANG_ORDER(a->row->type, b->row->type);
     order = order ? order : hang_order_texts(a->row->name.text, b->row->name.text);
+    order = order ? order
+                  : hang_order_texts(a->site ? a->site->text : "", b->site ? b->site->text : "");
+    order = order ? order
+                  : HANG_ORDER(hang_has_stopped_polling(a->pak, a->row),
+                               hang_has_stopped_polling(b->pak, b->row));
     return order ? order : hang_order_texts(a->row->datetime.text, b->row->datetime.text);
 }
 

@@ -7,6 +7,7 @@
 struct hang_frame {
     struct pak_snapshot const *pak;
     struct pak_row const *row;
+    struct pak_location const *site; /* of an MPI call, else NULL */
     bool starts_thread;
 };
 

@@ -14,6 +14,29 @@ char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot 
                                                          : rank->component;
 }
 
+static int compare_to_rank(void const *world_rank, void const *rank)
+{
+    return HANG_ORDER(*(int64_t const *)world_rank, ((struct hang_rank const *)rank)->world_rank);
+}
+
+struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank)
+{
+    return bsearch(&world_rank, job->ranks, job->rank_count, sizeof *job->ranks, compare_to_rank);
+}
+
+struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
+                                        struct pak_row const *row)
+{
+    if (!hang_row_is_mpi(row))
+        return NULL;
+    return pak_symbols_locate(job->symbols, &pak->comments.totals, row->site);
+}
+
+bool hang_shows_mpi(struct hang_rank const *rank)
+{
+    return rank->preloaded && rank->fate != HANG_UNKNOWN;
+}
+
 bool hang_rank_has_closed(struct hang_rank const *rank)
 {
     return rank->fate == HANG_FINISHED || rank->fate == HANG_EXITED;
@@ -49,7 +72,8 @@ static bool has_own_fault(struct pak_read_status const *status)
 static enum hang_fate fate_after_signal(struct pak_snapshot const *pak)
 {
     struct pak_read_status const *const status = &pak->comments.status;
-    bool const was_cut_short = status->state == PAK_STATE_SIGNAL || status->exit_status > 0 ||
+    bool const was_cut_short = status->state == PAK_STATE_SIGNAL ||
+                               status->state == PAK_STATE_ABORTED || status->exit_status > 0 ||
                                (status->state == PAK_STATE_EXITED && pak->open_count > 0);
     if (was_cut_short)
         return has_own_fault(status) ? HANG_FAULTED : HANG_KILLED;
@@ -68,6 +92,8 @@ static enum hang_fate fate_of(struct pak_snapshot const *pak)
         enum hang_fate const fate = fate_after_signal(pak);
         return fate == HANG_KILLED && is_stale ? HANG_UNKNOWN : fate;
     }
+    if (status->state == PAK_STATE_ABORTED)
+        return HANG_ABORTED;
     if (status->state == PAK_STATE_FINISHED)
         return HANG_FINISHED;
     return status->exit_status > 0 ? HANG_FAILED : HANG_EXITED;
@@ -93,7 +119,7 @@ static bool rows_show_last_activity(struct pak_snapshot const *pak)
 /* Ids count starts, and progress counts starts and stops. */
 static bool newest_event_is_open(struct pak_snapshot const *pak)
 {
-    if (pak->open_count == 0)
+    if (pak->open_count == 0 || pak->comments.header.preloaded > 0)
         return false;
     int64_t const started = hang_bounded(pak->open[pak->open_count - 1].id) + 1;
     return 2 * started - (int64_t)pak->open_count == pak->comments.status.progress;
@@ -104,7 +130,8 @@ static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
     struct pak_read_status const *const status = &pak->comments.status;
     pak_ns_t seen = 0;
     for (size_t i = 0; i < pak->open_count; i++)
-        seen = hang_max(seen, pak->open[i].tstart);
+        seen = hang_max(seen, hang_has_stopped_polling(pak, &pak->open[i]) ? pak->open[i].last_poll
+                                                                           : pak->open[i].tstart);
     for (size_t i = 0; i < pak->recent_count; i++)
         seen = hang_max(seen, pak->recent[i].tend);
 
@@ -126,6 +153,8 @@ static void add_pak(struct hang_job const *job, struct hang_rank *rank,
         rank->fate = fate;
         rank->main = pak;
     }
+    if (pak->comments.header.preloaded > 0 && !rank->preloaded)
+        rank->preloaded = pak;
     if (!rank->component || !hang_is_named(rank->component))
         rank->component = pak->comments.header.component;
 
@@ -181,26 +210,35 @@ static void gather_ranks(struct hang_job *job)
         add_pak(job, rank, job->paks[i]);
         job->updated = hang_max(job->updated, rank->updated);
     }
+    job->is_one_program = true;
+    for (size_t i = 0; i < job->rank_count; i++)
+        job->is_one_program &=
+            job->ranks[i].preloaded && job->ranks[i].component == job->ranks->component;
 }
 
 bool hang_job_read(struct hang_job *job, struct pak_run *run)
 {
     pak_ns_t const now = pak_ns_wall();
     *job = (struct hang_job){.run = run};
-    if (!pak_snapshots_take(&job->snapshots, run, PAK_READ_TAIL | PAK_READ_TIMERS))
+    if (!pak_snapshots_take(&job->snapshots, run,
+                            PAK_READ_TAIL | PAK_READ_TIMERS | PAK_READ_FUNCTIONS))
         return false;
+    job->symbols = pak_symbols_new();
     gather_ranks(job);
     job->read_at = now - job->origin;
     job->census = pak_census_take(run, &job->snapshots);
     for (size_t i = 0; i < job->census.count; i++) {
-        job->missing += job->census.components[i].missing;
-        job->left_out += job->census.components[i].left_out;
+        struct pak_headcount const *const count = &job->census.components[i];
+        *(count->may_be_untraced ? &job->untraced : &job->missing) += count->missing;
+        job->left_out += count->left_out;
     }
     return true;
 }
 
 void hang_job_free(struct hang_job *job)
 {
+    if (job->symbols)
+        pak_symbols_free(job->symbols);
     pak_census_free(&job->census);
     free(job->ranks);
     free(job->paks);

@@ -3,8 +3,9 @@
 #ifndef PAK_HANG_JOB_H
 #define PAK_HANG_JOB_H
 
-#include "hang/basics.h"
+#include "hang/calls.h"
 #include "run/census.h"
+#include "symbols/symbols.h"
 
 /* Where a process's paks disagree, the later of these holds. */
 enum hang_fate {
@@ -15,6 +16,7 @@ enum hang_fate {
     HANG_KILLED,   /* by a signal that was not its fault */
     HANG_UNKNOWN,  /* its files are not kept up */
     HANG_FAILED,   /* a non-zero exit */
+    HANG_ABORTED,  /* by MPI_Abort */
     HANG_FAULTED   /* its own fault signal or abort */
 };
 
@@ -27,7 +29,8 @@ struct hang_rank {
     char const *component;
     struct pak_snapshot const **paks; /* a stretch of the job's `paks` */
     size_t pak_count;
-    struct pak_snapshot const *main; /* the one that decides its fate */
+    struct pak_snapshot const *main;      /* the one that decides its fate */
+    struct pak_snapshot const *preloaded; /* the one with its MPI calls, or NULL */
     enum hang_fate fate;
     enum hang_process process; /* what this host knows of its pid */
 
@@ -46,8 +49,11 @@ struct hang_job {
     struct pak_census census;
     struct hang_rank *ranks; /* by world rank */
     size_t rank_count;
+    bool is_one_program; /* all ranks are preloaded, and of one component */
     int64_t missing;
+    int64_t untraced; /* without files, but perhaps just not under the preload library */
     int64_t left_out;
+    struct pak_symbols *symbols;
 
     pak_ns_t origin;  /* since 1970 */
     pak_ns_t read_at; /* this host's clock as the reading began */
@@ -66,6 +72,16 @@ pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pa
 /* The component that an event or total belongs to, given its own, which may be "". */
 char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot const *pak,
                               char const *own);
+
+/* NULL if it left no readable files. */
+struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank);
+
+/* Where one of `pak`'s MPI calls was made, or NULL. The same place gives the same pointer. */
+struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
+                                        struct pak_row const *row);
+
+/* Whether its files tell which MPI calls it has made. */
+bool hang_shows_mpi(struct hang_rank const *rank);
 
 bool hang_is_named(char const *component);
 bool hang_rank_has_closed(struct hang_rank const *rank);

@@ -124,7 +124,7 @@ static void excuse_consequences(struct hang_job *job)
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank *const rank = &job->ranks[i];
         bool const gave_up =
-            rank->fate == HANG_FAILED ||
+            rank->fate == HANG_FAILED || rank->fate == HANG_ABORTED ||
             (rank->fate == HANG_FAULTED && !strcmp(rank->main->comments.status.signal, "SIGABRT"));
         if (gave_up && rank->updated > first_kill)
             rank->fate = HANG_KILLED;

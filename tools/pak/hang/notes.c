@@ -1,3 +1,4 @@
+#include "cli/print.h"
 #include "hang/reason.h"
 #include "hang/story.h"
 
@@ -28,7 +29,12 @@ static bool left_no_last_word(struct hang_rank const *rank)
 
 static bool exited_early(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_EXITED;
+    return rank->fate == HANG_EXITED && !rank->preloaded;
+}
+
+static bool skipped_finalize(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_EXITED && rank->preloaded;
 }
 
 static size_t count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *))
@@ -80,7 +86,7 @@ static void note_missing(FILE *out, struct hang_job const *job)
         }
     }
     if (named > 0)
-        fputs(".\n", out);
+        fputs(job->untraced > 0 ? "; perhaps not started with pak run.\n" : ".\n", out);
 }
 
 static void note_blind_spots(FILE *out, struct hang_job const *job)
@@ -111,6 +117,8 @@ static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
                    "and the loss of a node look like that.");
     note_ranks(out, job, exited_early, "The launcher may have ended the job because ",
                " exited without pak_delete.");
+    note_ranks(out, job, skipped_finalize, "The launcher may have ended the job because ",
+               " exited without MPI_Finalize.");
 }
 
 static void note_matching(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -140,6 +148,38 @@ static void note_matching(FILE *out, struct hang_diagnosis const *diagnosis)
               out);
 }
 
+static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_set threaded = {0};
+    bool accuses_polling = false;
+    char const *why_no_line = "";
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const wait = &diagnosis->waits.items[i];
+        if (!hang_wait_is_within(wait, diagnosis->held))
+            continue;
+        if (wait->has_spare_thread && diagnosis->verdict == HANG_VERDICT_STALLED)
+            hang_set_add(&threaded, wait->rank);
+        accuses_polling |= wait->row->polls > 0 && diagnosis->is_culprit[wait->rank] &&
+                           diagnosis->verdict == HANG_VERDICT_DEADLOCK;
+        struct pak_location const *const site = hang_site_of(diagnosis->job, wait->pak, wait->row);
+        if (site && !why_no_line[0])
+            why_no_line = site->why;
+    }
+    if (threaded.count > 0) {
+        fputs("Other threads of ", out);
+        hang_say_ranks(out, diagnosis->job, threaded);
+        fputs(" are outside MPI and may yet send, so this is not called a deadlock.\n", out);
+    }
+    free(threaded.items);
+    if (accuses_polling)
+        fputs("A loop of polls counts as a wait, even if the rank computes between them.\n", out);
+    if (why_no_line[0]) {
+        fputs("No source lines: ", out);
+        pak_print_text(out, why_no_line, 0);
+        fputs(".\n", out);
+    }
+}
+
 char *hang_notes(struct hang_diagnosis const *diagnosis)
 {
     char *text = NULL;
@@ -149,6 +189,7 @@ char *hang_notes(struct hang_diagnosis const *diagnosis)
     note_odd_ends(out, diagnosis);
     if (diagnosis->verdict != HANG_VERDICT_CRASHED)
         note_matching(out, diagnosis);
+    note_calls(out, diagnosis);
     hang_text_end(out);
     return text;
 }

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { NAME_CHARACTERS = 48, RANGES = 6 };
+enum { NAME_CHARACTERS = 48, LOCATION_CHARACTERS = 120, RANGES = 6 };
 
 void hang_set_add(struct hang_set *set, size_t rank)
 {
@@ -53,7 +53,7 @@ void hang_say_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
         if (job->ranks[set.items[i]].component != component)
             component = "";
     }
-    if (hang_is_named(component)) {
+    if (hang_is_named(component) && !job->is_one_program) {
         hang_say_name(out, component);
         fputc(' ', out);
     }
@@ -63,6 +63,10 @@ void hang_say_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
 
 void hang_say_event(FILE *out, struct pak_row const *row)
 {
+    if (hang_row_is_mpi(row)) {
+        hang_say_name(out, row->name.text);
+        return;
+    }
     fputs(pak_event_type_name((int)row->type), out);
     if (row->name.length > 0) {
         fputs(" `", out);
@@ -73,6 +77,63 @@ void hang_say_event(FILE *out, struct pak_row const *row)
         fputs(" for ", out);
         hang_say_name(out, row->datetime.text);
     }
+}
+
+void hang_say_comm(FILE *out, int64_t comm)
+{
+    if (comm == 0)
+        fputs("MPI_COMM_WORLD", out);
+    else
+        fprintf(out, "communicator %" PRId64, comm);
+}
+
+void hang_say_location(FILE *out, struct pak_location const *site)
+{
+    pak_print_text(out, site->text, LOCATION_CHARACTERS);
+}
+
+void hang_say_site(FILE *out, struct pak_location const *site)
+{
+    if (!site)
+        return;
+    fputs(" at ", out);
+    hang_say_location(out, site);
+}
+
+char const *hang_preposition(struct pak_row const *row)
+{
+    if (hang_row_sends(row))
+        return "to";
+    return hang_row_receives(row) ? "from" : "with";
+}
+
+void hang_say_on_comm(FILE *out, struct pak_row const *row)
+{
+    if (row->comm <= 0 || hang_call_is(row, "MPI_Win_") || hang_call_is(row, "MPI_File_"))
+        return;
+    fputs(" on ", out);
+    hang_say_comm(out, row->comm);
+}
+
+void hang_say_envelope(FILE *out, struct pak_row const *row)
+{
+    if (!hang_row_is_mpi(row))
+        return;
+    if (row->peer == PAK_WILDCARD)
+        fputs(" from any rank", out);
+    else if (row->peer >= 0)
+        fprintf(out, " %s %s %" PRId64, hang_preposition(row),
+                hang_row_is_collective(row) ? "root" : "rank", row->peer);
+    if (row->tag == PAK_WILDCARD)
+        fputs(" with any tag", out);
+    else if (row->tag >= 0)
+        fprintf(out, " with tag %" PRId64, row->tag);
+    hang_say_on_comm(out, row);
+}
+
+bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b)
+{
+    return a->peer == b->peer && a->tag == b->tag && a->comm == b->comm;
 }
 
 FILE *hang_text_begin(char **text, size_t *length)

@@ -1,7 +1,7 @@
 #include "hang/reason.h"
 
 #include "hang/activity.h"
-#include "hang/story.h"
+#include "hang/story_mpi.h"
 
 /* What does not fit is in the groups. */
 enum { RANK_SENTENCES = 2 };
@@ -65,7 +65,8 @@ static void tell_finished(FILE *out, struct hang_job const *job)
         fputs("the one rank", out);
     else
         fprintf(out, "all %zu ranks", job->rank_count);
-    fputs(job->left_out > 0 ? " with a trace closed cleanly, after " : " closed cleanly, after ",
+    fputs(job->left_out > 0 || job->untraced > 0 ? " with a trace closed cleanly, after "
+                                                 : " closed cleanly, after ",
           out);
     hang_say_duration(out, job->updated);
     fputs(".\n", out);
@@ -83,6 +84,7 @@ static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
     fputs(".\n", out);
     free(culprits.items);
     hang_tell_waits(out, diagnosis, diagnosis->involved);
+    hang_tell_near_misses(out, diagnosis, diagnosis->involved);
 }
 
 static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -97,6 +99,7 @@ static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
         fputs("the job.\n", out);
     tell_ranks(out, diagnosis->job, culprits);
     hang_tell_waits(out, diagnosis, diagnosis->involved);
+    hang_tell_near_misses(out, diagnosis, diagnosis->involved);
 }
 
 static pak_ns_t least_quiet_time(struct hang_job const *job)
@@ -121,7 +124,7 @@ static void tell_long_waits(FILE *out, struct hang_diagnosis const *diagnosis)
     struct hang_wait const *longest = NULL;
     for (size_t i = 0; i < diagnosis->waits.count; i++) {
         struct hang_wait const *const wait = &diagnosis->waits.items[i];
-        if (!wait->is_stuck && wait->lasted >= PAK_SECOND / 2 &&
+        if (!wait->is_stuck && !wait->is_enclosed && wait->lasted >= PAK_SECOND / 2 &&
             (!longest || wait->lasted > longest->lasted))
             longest = wait;
     }
@@ -197,6 +200,7 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
     }
     fputs(", and the files do not show who is at fault.\n", out);
     hang_tell_waits(out, diagnosis, diagnosis->held);
+    hang_tell_near_misses(out, diagnosis, diagnosis->held);
     tell_ranks(out, job, still);
 }
 
@@ -211,6 +215,9 @@ char *hang_reason(struct hang_diagnosis const *diagnosis)
         break;
     case HANG_VERDICT_CRASHED:
         tell_ranks(out, diagnosis->job, culprits_of(diagnosis));
+        break;
+    case HANG_VERDICT_MISMATCH:
+        hang_tell_mismatch(out, diagnosis);
         break;
     case HANG_VERDICT_DEADLOCK:
         tell_deadlock(out, diagnosis);

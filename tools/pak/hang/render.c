@@ -14,6 +14,8 @@ enum hang_verdict hang_report(struct hang_job const *job, struct hang_limits lim
     pak_run_print_problems(job->run);
     if (format == HANG_JSON)
         hang_render_json(stdout, &answer);
+    else if (format == HANG_DOT)
+        hang_render_dot(stdout, &answer);
     else
         hang_render_text(stdout, &answer, format == HANG_ALL_GROUPS);
 

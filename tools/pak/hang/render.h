@@ -13,7 +13,7 @@ struct hang_answer {
     char *notes;
 };
 
-enum hang_format { HANG_ONE_SCREEN, HANG_ALL_GROUPS, HANG_JSON };
+enum hang_format { HANG_ONE_SCREEN, HANG_ALL_GROUPS, HANG_JSON, HANG_DOT };
 
 /* Diagnoses the job, prints the answer on stdout and the problems of the reading on stderr. */
 enum hang_verdict hang_report(struct hang_job const *job, struct hang_limits limits,
@@ -21,5 +21,6 @@ enum hang_verdict hang_report(struct hang_job const *job, struct hang_limits lim
 
 void hang_render_text(FILE *out, struct hang_answer const *answer, bool in_full);
 void hang_render_json(FILE *out, struct hang_answer const *answer);
+void hang_render_dot(FILE *out, struct hang_answer const *answer);
 
 #endif

@@ -9,14 +9,48 @@ static cJSON *text_or_null(char const *text)
     return pak_json_text(text && text[0] ? text : NULL);
 }
 
-static cJSON *add_event(bool *ok, cJSON *list, struct pak_row const *row)
+static cJSON *number_or_any(int64_t value)
+{
+    return value == PAK_WILDCARD ? pak_json_text(PAK_WILDCARD_CELL) : pak_json_optional(value);
+}
+
+static void add_call(bool *ok, cJSON *event, struct pak_row const *row,
+                     struct pak_location const *site)
+{
+    cJSON *const call = pak_json_add(ok, event, "mpi", cJSON_CreateObject());
+    pak_json_add(ok, call, "role",
+                 text_or_null(row->role > PAK_ROLE_NONE ? pak_role_names[row->role] : NULL));
+    pak_json_add(ok, call, "peer", number_or_any(row->peer));
+    pak_json_add(ok, call, "tag", number_or_any(row->tag));
+    pak_json_add(ok, call, "comm", pak_json_optional(row->comm));
+    pak_json_add(ok, call, "seq", pak_json_optional(row->seq));
+    pak_json_add(ok, call, "site", text_or_null(site ? site->text : NULL));
+    pak_json_add(ok, call, "function", text_or_null(site ? site->function : NULL));
+    pak_json_add(ok, call, "file", text_or_null(site ? site->file : NULL));
+    pak_json_add(ok, call, "line", pak_json_optional(site ? site->line : PAK_NO_NUMBER));
+}
+
+static cJSON *add_event(bool *ok, cJSON *list, struct hang_job const *job,
+                        struct pak_snapshot const *pak, struct pak_row const *row)
 {
     cJSON *const event = pak_json_add(ok, list, NULL, cJSON_CreateObject());
     pak_json_add(ok, event, "type", pak_json_text(pak_event_type_name((int)row->type)));
     pak_json_add(ok, event, "name", pak_json_text(row->name.text));
     pak_json_add(ok, event, "datetime", text_or_null(row->datetime.text));
     pak_json_add(ok, event, "thread", pak_json_optional(row->thread));
+    if (hang_row_is_mpi(row))
+        add_call(ok, event, row, hang_site_of(job, pak, row));
     return event;
+}
+
+static void add_requests(bool *ok, cJSON *event, struct hang_job const *job,
+                         struct hang_frame const *call)
+{
+    struct pak_snapshot const *const pak = call->pak;
+    cJSON *const requests = pak_json_add(ok, event, "requests", cJSON_CreateArray());
+    for (size_t i = pak->stack_count; i < pak->open_count; i++)
+        if (hang_call_awaits(call->row, &pak->open[i]))
+            add_event(ok, requests, job, pak, &pak->open[i]);
 }
 
 static void add_peer(bool *ok, cJSON *parent, struct hang_cause const *cause)
@@ -47,7 +81,8 @@ static void add_wait(bool *ok, cJSON *event, struct hang_diagnosis const *diagno
         pak_json_add(ok, object, "seconds", pak_json_seconds(wait->lasted));
         pak_json_add(ok, object, "threshold", pak_json_seconds(wait->threshold));
         pak_json_add(ok, object, "stuck", cJSON_CreateBool(wait->is_stuck));
-        add_peer(ok, object, &wait->cause);
+        add_peer(ok, object,
+                 wait->set_aside.kind != HANG_CAUSE_NONE ? &wait->set_aside : &wait->cause);
     }
 }
 
@@ -74,12 +109,15 @@ static void add_group(bool *ok, cJSON *list, struct hang_diagnosis const *diagno
         pak_json_add(ok, hosts, NULL, pak_json_text(group->hosts[i]));
     cJSON *const stack = pak_json_add(ok, object, "stack", cJSON_CreateArray());
     for (size_t i = 0; i < member->depth; i++) {
-        struct pak_row const *const row = member->stack[i].row;
-        add_wait(ok, add_event(ok, stack, row), diagnosis, rank, row);
+        struct hang_frame const *const frame = &member->stack[i];
+        cJSON *const event = add_event(ok, stack, diagnosis->job, frame->pak, frame->row);
+        add_wait(ok, event, diagnosis, rank, frame->row);
+        if (hang_row_is_mpi(frame->row))
+            add_requests(ok, event, diagnosis->job, frame);
     }
     cJSON *const recent = pak_json_add(ok, object, "last_events", cJSON_CreateArray());
     for (size_t i = 0; hang_pak_has_last_rows(rank->main) && i < rank->main->recent_count; i++)
-        add_event(ok, recent, &rank->main->recent[i]);
+        add_event(ok, recent, diagnosis->job, rank->main, &rank->main->recent[i]);
 }
 
 static char const *name_of(struct pak_headcount const *count)

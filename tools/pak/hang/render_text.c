@@ -13,8 +13,15 @@ enum {
     HOSTS = 2,
     THREADS = 3,
     FRAMES = 5,
+    REQUESTS = 2,
     RECENT_EVENTS = 2
 };
+
+static bool is_between_clauses(char const *at)
+{
+    return *at == ' ' &&
+           (at[-1] == ';' || at[-1] == '.' || (at[-1] == ',' && hang_starts_with(at, " but ")));
+}
 
 /* A long line is broken between clauses only, so that a phrase can be searched for. */
 static char const *end_of_row(char const *text, char const *end)
@@ -22,7 +29,10 @@ static char const *end_of_row(char const *text, char const *end)
     if (end - text <= SENTENCE_COLUMNS)
         return end;
     for (char const *at = text + SENTENCE_COLUMNS; at > text; at--)
-        if (*at == ' ' && (at[-1] == ';' || at[-1] == '.'))
+        if (is_between_clauses(at))
+            return at;
+    for (char const *at = text + SENTENCE_COLUMNS; at < end; at++)
+        if (is_between_clauses(at))
             return at;
     return end;
 }
@@ -102,6 +112,57 @@ static void print_event(FILE *out, struct pak_row const *row)
         hang_say_event(out, row);
 }
 
+/* The peers are the first rank's, which is said if the others' may differ. */
+static void print_envelope(FILE *out, struct hang_group const *group, struct pak_row const *row,
+                           bool is_shared)
+{
+    bool const is_marked = !is_shared && row->peer != PAK_NO_NUMBER;
+    if (is_marked)
+        fprintf(out, " (rank %d:", group->world_ranks[0]);
+    if (is_shared || is_marked)
+        hang_say_envelope(out, row);
+    if (is_marked)
+        fputc(')', out);
+}
+
+static void print_call_details(FILE *out, struct hang_group const *group, size_t position)
+{
+    struct hang_frame const *const frame = &group->members->stack[position];
+    hang_say_site(out, frame->site);
+    if (hang_has_stopped_polling(frame->pak, frame->row)) {
+        fputs(", but no longer polling", out);
+        return;
+    }
+    bool is_shared = true;
+    for (size_t i = 1; i < group->count; i++)
+        is_shared &= hang_envelopes_equal(frame->row, group->members[i].stack[position].row);
+    print_envelope(out, group, frame->row, is_shared);
+}
+
+static void print_requests(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                           struct hang_frame const *call, bool in_full)
+{
+    struct pak_snapshot const *const pak = call->pak;
+    size_t count = 0;
+    for (size_t i = pak->stack_count; i < pak->open_count; i++) {
+        struct pak_row const *const request = &pak->open[i];
+        if (!hang_call_awaits(call->row, request) || (count++ >= REQUESTS && !in_full))
+            continue;
+        fputs(count == 1 ? "  for:   " : "\n         ", out);
+        if (hang_call_is(request, "MPI_Sendrecv"))
+            fputs("a message", out);
+        else
+            hang_say_event(out, request);
+        if (request->site != call->row->site)
+            hang_say_site(out, hang_site_of(job, pak, request));
+        print_envelope(out, group, request, group->count == 1);
+    }
+    if (count > REQUESTS && !in_full)
+        fprintf(out, ", and %zu more", count - REQUESTS);
+    if (count > 0)
+        fputc('\n', out);
+}
+
 /* Of a deep stack, the outermost and the innermost events. */
 static void print_thread(FILE *out, struct hang_frame const *frames, size_t count, bool in_full)
 {
@@ -115,8 +176,10 @@ static void print_thread(FILE *out, struct hang_frame const *frames, size_t coun
     }
 }
 
-static void print_stack(FILE *out, struct hang_member const *member, bool in_full)
+static void print_stack(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                        bool in_full)
 {
+    struct hang_member const *const member = group->members;
     size_t threads = 0;
     for (size_t i = 0; i < member->depth; i++)
         threads += member->stack[i].starts_thread;
@@ -129,9 +192,13 @@ static void print_stack(FILE *out, struct hang_member const *member, bool in_ful
         while (end < member->depth && !member->stack[end].starts_thread)
             end++;
         print_thread(out, &member->stack[begin], end - begin, in_full);
+        struct hang_frame const *const inner = &member->stack[end - 1];
+        print_call_details(out, group, end - 1);
         if (threads > 1 && member->rank->pak_count == 1)
             fprintf(out, " (thread %d)", (int)member->stack[begin].row->thread);
         fputc('\n', out);
+        if (!hang_has_stopped_polling(inner->pak, inner->row))
+            print_requests(out, job, group, inner, in_full);
     }
 }
 
@@ -146,23 +213,26 @@ static void print_recent(FILE *out, struct hang_rank const *rank, bool in_full)
     for (size_t i = first; i < pak->recent_count; i++) {
         fputs(i > first ? ", " : "  after: ", out);
         print_event(out, &pak->recent[i]);
+        if (hang_row_sends(&pak->recent[i]) || hang_row_receives(&pak->recent[i]))
+            hang_say_envelope(out, &pak->recent[i]);
     }
     fputc('\n', out);
 }
 
-static void print_group(FILE *out, struct hang_group const *group, bool in_full)
+static void print_group(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                        bool in_full)
 {
     print_heading(out, group, in_full);
-    print_stack(out, group->members, in_full);
+    print_stack(out, job, group, in_full);
     print_recent(out, group->members->rank, in_full);
 }
 
-static size_t height_of(struct hang_group const *group)
+static size_t height_of(struct hang_job const *job, struct hang_group const *group)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *const out = hang_text_begin(&text, &length);
-    print_group(out, group, false);
+    print_group(out, job, group, false);
     hang_text_end(out);
     size_t const lines = count_lines(text);
     free(text);
@@ -175,14 +245,14 @@ static void print_groups(FILE *out, struct hang_answer const *answer, bool in_fu
     size_t lines = count_lines(answer->reason) + count_lines(answer->notes) + LINES_AROUND_GROUPS;
     size_t ranks_left = groups->member_count;
     for (size_t i = 0; i < groups->count; i++) {
-        lines += in_full ? 0 : height_of(&groups->items[i]);
+        lines += in_full ? 0 : height_of(answer->diagnosis.job, &groups->items[i]);
         if (!in_full && i >= FEWEST_GROUPS && lines > SCREEN_LINES) {
             fprintf(out, "... and %zu more %s in %zu %s; --all shows them\n", ranks_left,
                     hang_agree(ranks_left, "rank", "ranks"), groups->count - i,
                     hang_agree(groups->count - i, "group", "groups"));
             return;
         }
-        print_group(out, &groups->items[i], in_full);
+        print_group(out, answer->diagnosis.job, &groups->items[i], in_full);
         ranks_left -= groups->items[i].count;
     }
 }

@@ -1,22 +1,33 @@
 #include "hang/story.h"
 
 #include "hang/activity.h"
+#include "hang/story_mpi.h"
 
 #include <inttypes.h>
 
-bool hang_waits_alike(struct hang_wait const *a, struct hang_wait const *b)
+static bool events_alike(struct hang_wait const *a, struct hang_wait const *b)
 {
-    return a->cause.kind == b->cause.kind && a->cause.node == b->cause.node &&
-           a->component == b->component && a->row->type == b->row->type &&
+    return a->component == b->component && a->row->type == b->row->type &&
            a->row->name.text == b->row->name.text && a->row->datetime.text == b->row->datetime.text;
 }
 
-struct hang_set hang_awaited_ranks(struct hang_diagnosis const *diagnosis,
-                                   struct hang_wait const *wait, bool const *within)
+bool hang_waits_alike(struct hang_job const *job, struct hang_wait const *a,
+                      struct hang_wait const *b)
+{
+    if (a->cause.kind != b->cause.kind || !events_alike(a, b))
+        return false;
+    if (!hang_row_is_mpi(a->row))
+        return a->cause.node == b->cause.node;
+    return a->is_enclosed == b->is_enclosed && (!a->is_enclosed || events_alike(&a[-1], &b[-1])) &&
+           hang_calls_alike(job, a, b);
+}
+
+struct hang_set hang_ranks_behind(struct hang_diagnosis const *diagnosis, size_t node,
+                                  bool const *within)
 {
     size_t const rank_count = diagnosis->job->rank_count;
     struct hang_search search = hang_search_new(&diagnosis->graph, within, rank_count);
-    hang_search_from(&search, wait->node);
+    hang_search_from(&search, node);
     struct hang_set set = {0};
     for (size_t i = 0; i < rank_count; i++)
         if (search.seen[i])
@@ -63,7 +74,7 @@ static bool sees_all_ranks(struct hang_job const *job)
     for (size_t i = 0; i < job->rank_count; i++)
         if (job->ranks[i].fate == HANG_UNKNOWN)
             return false;
-    return job->missing == 0;
+    return job->missing == 0 && job->untraced == 0;
 }
 
 static void tell_done(FILE *out, struct hang_job const *job, struct hang_wait const *wait)
@@ -104,7 +115,7 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
     } else if (cause->kind == HANG_NO_PEER) {
         tell_no_peer(out, diagnosis->job, cause);
     } else {
-        struct hang_set const peers = hang_awaited_ranks(diagnosis, wait, within);
+        struct hang_set const peers = hang_ranks_behind(diagnosis, wait->cause.node, within);
         hang_say_ranks(out, diagnosis->job, peers);
         if (cause->kind == HANG_PEERS_LAG)
             tell_lag(out, wait, peers.count);
@@ -114,20 +125,41 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
     }
 }
 
+/* The coupler's view of a wait that is in the graph as its MPI call. */
+static void tell_enclosing(FILE *out, struct hang_diagnosis const *diagnosis,
+                           struct hang_wait event)
+{
+    event.cause = event.set_aside;
+    hang_say_event(out, event.row);
+    if (event.cause.kind != HANG_CAUSE_NONE && event.cause.kind != HANG_NO_PEER) {
+        fputs("; ", out);
+        tell_cause(out, diagnosis, &event, NULL);
+    }
+}
+
 void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
                     bool const *within)
 {
     struct hang_set waiters = {0};
     for (size_t i = 0; i < diagnosis->waits.count; i++) {
         struct hang_wait const *const other = &diagnosis->waits.items[i];
-        if (hang_waits_alike(wait, other) && (!within || within[other->node]))
+        if (hang_waits_alike(diagnosis->job, wait, other) && (!within || within[other->node]))
             hang_set_add(&waiters, other->rank);
     }
     hang_say_ranks(out, diagnosis->job, waiters);
     fputs(hang_agree(waiters.count, " waits in ", " wait in "), out);
+    if (wait->is_enclosed) {
+        tell_enclosing(out, diagnosis, wait[-1]);
+        fputs(hang_agree(waiters.count, ". There it waits in ", ". There they wait in "), out);
+    }
     hang_say_event(out, wait->row);
-    fputs("; ", out);
-    tell_cause(out, diagnosis, wait, within);
+    if (hang_row_is_mpi(wait->row)) {
+        hang_say_site(out, hang_site_of(diagnosis->job, wait->pak, wait->row));
+        hang_tell_call(out, diagnosis, wait, within);
+    } else {
+        fputs("; ", out);
+        tell_cause(out, diagnosis, wait, within);
+    }
     free(waiters.items);
 }
 
@@ -136,8 +168,9 @@ static struct pak_row const *innermost(struct hang_rank const *rank)
 {
     struct pak_row const *found = NULL;
     for (size_t k = 0; k < rank->pak_count; k++)
-        for (size_t i = 0; i < rank->paks[k]->open_count; i++)
-            if (!found || rank->paks[k]->open[i].tstart >= found->tstart)
+        for (size_t i = 0; i < rank->paks[k]->stack_count; i++)
+            if ((!found || rank->paks[k]->open[i].tstart >= found->tstart) &&
+                !hang_has_stopped_polling(rank->paks[k], &rank->paks[k]->open[i]))
                 found = &rank->paks[k]->open[i];
     return found;
 }
@@ -158,15 +191,39 @@ bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b)
     return here->type == there->type && here->name.text == there->name.text;
 }
 
-static void say_place(FILE *out, struct hang_rank const *rank)
+/* Of a rank that is outside MPI; NULL if the files do not show it. */
+static struct pak_row const *last_call(struct pak_snapshot const *pak)
 {
-    struct pak_row const *const row = innermost(rank);
-    fputs(row ? " in " : " outside any event", out);
-    if (row)
-        hang_say_event(out, row);
+    if (pak->stack_count > 0) /* a loop of polls that it has left */
+        return &pak->open[pak->stack_count - 1];
+    struct pak_row const *last = NULL;
+    for (size_t i = 0; hang_pak_has_last_rows(pak) && i < pak->recent_count; i++)
+        if (pak->recent[i].type == PAK_EVENT_TYPE_MPI &&
+            (!last || pak->recent[i].tend >= last->tend))
+            last = &pak->recent[i];
+    for (size_t i = 0; i < pak->open_count; i++)
+        if (!last || pak->open[i].tstart > last->tend)
+            return &pak->open[pak->open_count - 1];
+    return last;
 }
 
-static void tell_end(FILE *out, struct hang_rank const *rank, size_t count)
+static void say_place(FILE *out, struct hang_job const *job, struct hang_rank const *rank)
+{
+    struct pak_row const *row = innermost(rank);
+    if (row || !rank->preloaded) {
+        fputs(row ? " in " : " outside any event", out);
+    } else {
+        row = last_call(rank->preloaded);
+        fputs(row ? " outside MPI, after " : " outside MPI", out);
+    }
+    if (row)
+        hang_say_event(out, row);
+    if (row && rank->preloaded)
+        hang_say_site(out, hang_site_of(job, rank->preloaded, row));
+}
+
+static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
+                     size_t count)
 {
     struct pak_read_status const *const status = &rank->main->comments.status;
     if (rank->fate == HANG_FAULTED && strcmp(status->signal, "SIGABRT") == 0) {
@@ -174,6 +231,8 @@ static void tell_end(FILE *out, struct hang_rank const *rank, size_t count)
     } else if (rank->fate == HANG_FAULTED) {
         fputs(" died of ", out);
         hang_say_name(out, status->signal);
+    } else if (rank->fate == HANG_ABORTED) {
+        fprintf(out, " aborted with code %" PRId64, hang_max(status->exit_status, 0));
     } else if (rank->fate == HANG_VANISHED) {
         fprintf(out, " %s gone without a word, last seen", hang_agree(count, "is", "are"));
     } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
@@ -182,7 +241,7 @@ static void tell_end(FILE *out, struct hang_rank const *rank, size_t count)
     } else {
         fprintf(out, " exited with status %" PRId64, hang_max(status->exit_status, 0));
     }
-    say_place(out, rank);
+    say_place(out, job, rank);
     fputs(", ", out);
     hang_say_duration(out, rank->updated);
     fputs(" into the run", out);
@@ -191,18 +250,23 @@ static void tell_end(FILE *out, struct hang_rank const *rank, size_t count)
 void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
                            size_t count)
 {
+    struct pak_row const *const row = innermost(rank);
+    bool const is_finalizing = row && hang_call_is(row, "MPI_Finalize");
     /* A signal that merely ended the hang is not the news. */
     bool const stood_still = rank->fate == HANG_KILLED &&
                              rank->updated - rank->last_activity > job->horizon - rank->updated;
     if (rank->fate == HANG_FINISHED) {
         fprintf(out, " %s already finished", hang_agree(count, "has", "have"));
+    } else if (is_finalizing && (rank->fate == HANG_ACTIVE || rank->fate == HANG_KILLED)) {
+        fputs(hang_agree(count, " is already", " are already"), out);
+        say_place(out, job, rank);
     } else if (rank->fate == HANG_ACTIVE || stood_still) {
         fputs(job->liveness == HANG_ENDED ? " had" : hang_agree(count, " has", " have"), out);
         fputs(" recorded nothing for ", out);
         hang_say_duration(out, hang_quiet_time(job, rank));
         fputc(',', out);
-        say_place(out, rank);
+        say_place(out, job, rank);
     } else {
-        tell_end(out, rank, count);
+        tell_end(out, job, rank, count);
     }
 }

@@ -6,11 +6,12 @@
 #include "hang/verdict.h"
 
 /* Whether two waits are for the same thing, for the same reason. */
-bool hang_waits_alike(struct hang_wait const *a, struct hang_wait const *b);
+bool hang_waits_alike(struct hang_job const *job, struct hang_wait const *a,
+                      struct hang_wait const *b);
 
-/* The ranks that the wait depends on directly, of the nodes `within` (NULL: all). */
-struct hang_set hang_awaited_ranks(struct hang_diagnosis const *diagnosis,
-                                   struct hang_wait const *wait, bool const *within);
+/* The ranks that a node depends on directly, of the nodes `within` (NULL: all). */
+struct hang_set hang_ranks_behind(struct hang_diagnosis const *diagnosis, size_t node,
+                                  bool const *within);
 
 /* "ocean ranks 4-7 wait in GET `flux` for 06:00; atmo ranks 0-3 last put it for 05:00".
  * It speaks of the waits alike and of the ranks awaited, both `within` those nodes. */

@@ -19,7 +19,7 @@ struct telling {
 static bool is_news(struct telling const *telling, struct hang_wait const *wait)
 {
     for (size_t i = 0; i < telling->count; i++)
-        if (hang_waits_alike(telling->told[i], wait))
+        if (hang_waits_alike(telling->diagnosis->job, telling->told[i], wait))
             return false;
     return hang_wait_is_within(wait, telling->within);
 }
@@ -31,7 +31,8 @@ static struct hang_wait const *next_in_chain(struct telling const *telling)
     struct hang_wait const *const last = telling->told[telling->count - 1];
     if (!hang_cause_names_ranks(&last->cause))
         return NULL;
-    struct hang_set const awaited = hang_awaited_ranks(telling->diagnosis, last, telling->within);
+    struct hang_set const awaited =
+        hang_ranks_behind(telling->diagnosis, last->node, telling->within);
     struct hang_wait const *next = NULL;
     for (size_t i = 0; !next && i < awaited.count; i++)
         for (size_t k = waits->first[awaited.items[i]]; k < waits->first[awaited.items[i] + 1]; k++)

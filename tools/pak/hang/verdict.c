@@ -7,15 +7,17 @@ static void (*const edge_sources[])(struct hang_graph *, struct hang_job const *
                                     struct hang_waits *) = {
     hang_add_exchange_edges,
     hang_add_setup_edges,
+    hang_add_mpi_edges,
+    hang_add_finalize_edges,
 };
 
 char const *hang_verdict_name(enum hang_verdict verdict)
 {
     static char const *const names[] = {
         [HANG_VERDICT_FINISHED] = "finished",       [HANG_VERDICT_CRASHED] = "crashed",
-        [HANG_VERDICT_DEADLOCK] = "deadlock",       [HANG_VERDICT_BLOCKED] = "blocked",
-        [HANG_VERDICT_PROGRESSING] = "progressing", [HANG_VERDICT_INTERRUPTED] = "interrupted",
-        [HANG_VERDICT_STALLED] = "stalled",
+        [HANG_VERDICT_MISMATCH] = "mismatch",       [HANG_VERDICT_DEADLOCK] = "deadlock",
+        [HANG_VERDICT_BLOCKED] = "blocked",         [HANG_VERDICT_PROGRESSING] = "progressing",
+        [HANG_VERDICT_INTERRUPTED] = "interrupted", [HANG_VERDICT_STALLED] = "stalled",
     };
     return names[verdict];
 }
@@ -61,6 +63,23 @@ static bool accuse_fate(struct hang_diagnosis *diagnosis, enum hang_fate fate)
         if (diagnosis->job->ranks[i].fate == fate)
             found = diagnosis->is_culprit[i] = true;
     return found;
+}
+
+/* An exit with an error is more often the consequence of these than a cause. */
+static bool accuse_crashed(struct hang_diagnosis *diagnosis)
+{
+    bool const has_fault = accuse_fate(diagnosis, HANG_FAULTED);
+    bool const has_abort = accuse_fate(diagnosis, HANG_ABORTED);
+    return has_fault || has_abort || accuse_fate(diagnosis, HANG_FAILED);
+}
+
+static bool accuse_outvoted(struct hang_diagnosis *diagnosis)
+{
+    struct hang_mismatch *const mismatch = &diagnosis->mismatch;
+    *mismatch = hang_mismatch_find(diagnosis->job, &diagnosis->waits, diagnosis->held);
+    for (size_t i = 0; i < mismatch->count; i++)
+        diagnosis->is_culprit[mismatch->votes[i].rank] |= mismatch->votes[i].is_outvoted;
+    return mismatch->count > 0;
 }
 
 static bool accuse_involved(struct hang_diagnosis *diagnosis, enum hang_node_kind kind)
@@ -111,8 +130,10 @@ static enum hang_verdict decide(struct hang_diagnosis *diagnosis)
 {
     if (has_finished(diagnosis->job))
         return HANG_VERDICT_FINISHED;
-    if (accuse_fate(diagnosis, HANG_FAULTED) || accuse_fate(diagnosis, HANG_FAILED))
+    if (accuse_crashed(diagnosis))
         return HANG_VERDICT_CRASHED;
+    if (accuse_outvoted(diagnosis))
+        return HANG_VERDICT_MISMATCH;
     if (accuse_cycles(diagnosis))
         return HANG_VERDICT_DEADLOCK;
     if (accuse_dead_ends(diagnosis))
@@ -121,6 +142,23 @@ static enum hang_verdict decide(struct hang_diagnosis *diagnosis)
         return HANG_VERDICT_STALLED;
     return diagnosis->job->liveness == HANG_ENDED ? HANG_VERDICT_INTERRUPTED
                                                   : HANG_VERDICT_PROGRESSING;
+}
+
+static int bearing_of(struct hang_diagnosis const *diagnosis,
+                      struct hang_operation const *operation)
+{
+    bool const is_culprit =
+        operation->obstacle == HANG_NAMED_PEER && diagnosis->is_culprit[operation->node];
+    return 4 * (is_culprit + diagnosis->involved[operation->node]) +
+           2 * diagnosis->held[operation->node] + hang_obstacle_is_known(operation->obstacle);
+}
+
+static void choose_lead(struct hang_diagnosis const *diagnosis, struct hang_wait *wait)
+{
+    for (size_t i = 0; i < wait->operation_count; i++)
+        if (!wait->lead ||
+            bearing_of(diagnosis, &wait->operations[i]) > bearing_of(diagnosis, wait->lead))
+            wait->lead = &wait->operations[i];
 }
 
 void hang_diagnose(struct hang_diagnosis *diagnosis, struct hang_job const *job,
@@ -134,10 +172,13 @@ void hang_diagnose(struct hang_diagnosis *diagnosis, struct hang_job const *job,
     diagnosis->held = hang_graph_held(&diagnosis->graph, false);
     diagnosis->involved = pak_allocate(diagnosis->graph.node_count, sizeof(bool));
     diagnosis->verdict = decide(diagnosis);
+    for (size_t i = 0; i < diagnosis->waits.count; i++)
+        choose_lead(diagnosis, &diagnosis->waits.items[i]);
 }
 
 void hang_diagnosis_free(struct hang_diagnosis *diagnosis)
 {
+    free(diagnosis->mismatch.votes);
     free(diagnosis->is_culprit);
     free(diagnosis->involved);
     free(diagnosis->held);

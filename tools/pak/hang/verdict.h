@@ -3,12 +3,13 @@
 #define PAK_HANG_VERDICT_H
 
 #include "hang/graph.h"
-#include "hang/waits.h"
+#include "hang/mismatch.h"
 
 /* The first that fits is given. */
 enum hang_verdict {
     HANG_VERDICT_FINISHED,
     HANG_VERDICT_CRASHED,
+    HANG_VERDICT_MISMATCH,
     HANG_VERDICT_DEADLOCK,
     HANG_VERDICT_BLOCKED,
     HANG_VERDICT_PROGRESSING,
@@ -24,6 +25,7 @@ struct hang_diagnosis {
     bool *held;              /* by node: it cannot go on, as far as the files show */
     bool *involved;          /* by node: on the cycles, or on the way to the culprits */
     bool *is_culprit;        /* by rank */
+    struct hang_mismatch mismatch;
     enum hang_verdict verdict;
 };
 

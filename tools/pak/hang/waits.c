@@ -32,29 +32,35 @@ static bool is_wait(struct pak_row const *row)
     return hang_is_collective_setup(row->type);
 }
 
-/* Of each thread's waits, the innermost. */
+/* Of each thread's waits, the coupler's innermost and MPI's. */
 static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, size_t index,
                          struct pak_snapshot const *pak)
 {
     struct hang_rank const *const rank = &job->ranks[index];
     struct hang_wait *wait = NULL;
-    for (size_t i = 0; i < pak->open_count; i++) {
+    for (size_t i = 0; i < pak->stack_count; i++) {
         struct pak_row const *const row = &pak->open[i];
-        if (!is_wait(row))
+        bool const is_call = pak == rank->preloaded && hang_call_waits(pak, row);
+        if (!is_call && !is_wait(row))
             continue;
-        if (!wait || wait->row->thread != row->thread)
+        bool const is_nested = wait && wait->row->thread == row->thread;
+        bool const was_call = is_nested && hang_row_is_mpi(wait->row);
+        bool const is_enclosed = is_nested && is_call && (!was_call || wait->is_enclosed);
+        if (!is_nested || is_call != was_call)
             wait = PAK_APPEND(waits->items, waits->count);
         *wait = (struct hang_wait){
             .rank = index,
             .pak = pak,
             .row = row,
+            .is_enclosed = is_enclosed,
             .component = hang_component_of(rank, pak, row->component.text),
             .lasted = hang_max(0, rank->known_until - hang_job_time(job, pak, row->tstart)),
         };
     }
 }
 
-/* Waits are comparable if they are of one component, type and field, on whichever rank. */
+/* Waits are comparable if they are of one component, type and field or function, on whichever rank.
+ */
 struct history {
     char const *name;
     char const *component;
@@ -76,16 +82,27 @@ static struct history history_of(struct hang_wait const *wait)
     return (struct history){wait->row->name.text, wait->component, wait->row->type, 0};
 }
 
+static void learn(struct history *histories, size_t count, struct history past)
+{
+    struct history *const found = bsearch(&past, histories, count, sizeof past, order_histories);
+    if (found)
+        found->longest = hang_max(found->longest, hang_bounded(past.longest));
+}
+
 static void learn_from(struct history *histories, size_t count, struct hang_rank const *rank,
                        struct pak_snapshot const *pak)
 {
     for (size_t i = 0; i < pak->comments.totals.field_count; i++) {
         struct pak_read_field const *const field = &pak->comments.totals.fields[i];
-        struct history const key = {field->name, hang_component_of(rank, pak, field->component),
-                                    field->type, 0};
-        struct history *const found = bsearch(&key, histories, count, sizeof key, order_histories);
-        if (found)
-            found->longest = hang_max(found->longest, hang_bounded(field->longest));
+        learn(histories, count,
+              (struct history){field->name, hang_component_of(rank, pak, field->component),
+                               field->type, field->longest});
+    }
+    for (size_t i = 0; i < pak->comments.totals.function_count; i++) {
+        struct pak_read_function const *const function = &pak->comments.totals.functions[i];
+        learn(histories, count,
+              (struct history){function->name, hang_component_of(rank, pak, ""), PAK_EVENT_TYPE_MPI,
+                               function->longest});
     }
 }
 
@@ -126,6 +143,9 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
     find_longest(&waits, job);
     for (size_t i = 0; i < waits.count; i++) {
         struct hang_wait *const wait = &waits.items[i];
+        /* One field's history says more than that of all calls of the function. */
+        if (wait->is_enclosed)
+            wait->longest = wait[-1].longest;
         wait->threshold = hang_limit(limits, STUCK_FACTOR * wait->longest);
         wait->is_stuck = wait->lasted >= wait->threshold;
     }
@@ -134,6 +154,16 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
 
 void hang_waits_free(struct hang_waits *waits)
 {
+    for (size_t i = 0; i < waits->count; i++)
+        free(waits->items[i].operations);
     free(waits->first);
     free(waits->items);
+}
+
+bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
+{
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+        if (waits->items[i].is_stuck)
+            return false;
+    return job->ranks[rank].fate == HANG_VANISHED;
 }

@@ -11,11 +11,13 @@ struct hang_limits {
 };
 
 enum hang_cause_kind {
-    HANG_CAUSE_NONE,     /* the wait is not stuck, or no source of edges knows it */
-    HANG_PEERS_LAG,      /* they have yet to do their half of the transfer */
-    HANG_PEERS_ARE_DONE, /* all that we can see have done it */
-    HANG_NO_PEER,        /* nobody is known to do the other half */
-    HANG_PEERS_ARE_LATE  /* they have yet to enter this collective call */
+    HANG_CAUSE_NONE,       /* the wait is not stuck, or no source of edges knows it */
+    HANG_PEERS_LAG,        /* they have yet to do their half of the transfer */
+    HANG_PEERS_ARE_DONE,   /* all that we can see have done it */
+    HANG_NO_PEER,          /* nobody is known to do the other half */
+    HANG_PEERS_ARE_LATE,   /* they have yet to enter this collective call */
+    HANG_CALL_NEEDS_RANKS, /* an MPI call; its operations say which */
+    HANG_CALL_IS_UNEXPLAINED
 };
 
 /* What a source of edges found out about a stuck wait. */
@@ -33,8 +35,34 @@ struct hang_cause {
 
 static inline bool hang_cause_names_ranks(struct hang_cause const *cause)
 {
-    return cause->kind == HANG_PEERS_LAG || cause->kind == HANG_PEERS_ARE_LATE;
+    return cause->kind == HANG_PEERS_LAG || cause->kind == HANG_PEERS_ARE_LATE ||
+           cause->kind == HANG_CALL_NEEDS_RANKS;
 }
+
+/* What keeps an MPI operation from completing. */
+enum hang_obstacle {
+    HANG_NAMED_PEER,
+    HANG_ANY_SENDER,
+    HANG_LATE_MEMBERS,
+    HANG_LOCK_HOLDERS,
+    /* From here on it is nobody that we know of. */
+    HANG_SLOW_TRANSFER, /* the other side is in the matching operation */
+    HANG_ALL_ENTERED,
+    HANG_UNSEEN_PEER,
+    HANG_UNTRACKED
+};
+
+static inline bool hang_obstacle_is_known(enum hang_obstacle obstacle)
+{
+    return obstacle < HANG_SLOW_TRANSFER;
+}
+
+/* What a stuck MPI call blocks on: its own row, or a request's. */
+struct hang_operation {
+    struct pak_row const *row;
+    enum hang_obstacle obstacle;
+    size_t node; /* what it depends on; for a named peer, that rank */
+};
 
 struct hang_wait {
     size_t rank; /* index into the job's ranks */
@@ -47,16 +75,32 @@ struct hang_wait {
     bool is_stuck;
     size_t node; /* its own, if stuck */
     struct hang_cause cause;
+    struct hang_cause set_aside; /* what it was until the MPI call inside gave a more exact one */
+
+    /* Of an MPI call. */
+    bool is_enclosed;      /* by the coupler's wait that comes just before it */
+    bool has_spare_thread; /* the rank has another, outside MPI, that may yet act */
+    struct hang_operation *operations;
+    size_t operation_count;
+    struct hang_operation const *lead; /* the one that bears most on the verdict */
 };
 
+static inline bool hang_wait_is_finalize(struct hang_wait const *wait)
+{
+    return hang_call_is(wait->row, "MPI_Finalize");
+}
+
 struct hang_waits {
-    struct hang_wait *items; /* by rank; one per thread at most */
+    struct hang_wait *items; /* by rank; for a thread at most the coupler's, then MPI's */
     size_t count;
     size_t *first; /* those of rank r are first[r] up to first[r + 1] */
 };
 
 struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits limits);
 void hang_waits_free(struct hang_waits *waits);
+
+/* Whether it vanished before any wait of its own was stuck, so that it is not merely waiting. */
+bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
 
 bool hang_is_collective_setup(int64_t type);
 bool hang_row_moves_data(struct pak_row const *row);
