@@ -1,5 +1,6 @@
 #include "hang/story.h"
 
+#include "format/row.h"
 #include "hang/activity.h"
 #include "hang/story_mpi.h"
 
@@ -150,7 +151,7 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
     fputs(hang_agree(waiters.count, " waits in ", " wait in "), out);
     if (wait->is_enclosed) {
         tell_enclosing(out, diagnosis, wait[-1]);
-        fputs(hang_agree(waiters.count, ". There it waits in ", ". There they wait in "), out);
+        fprintf(out, ". The %s waits in ", pak_event_type_name((int)wait[-1].row->type));
     }
     hang_say_event(out, wait->row);
     if (hang_row_is_mpi(wait->row)) {
