@@ -97,7 +97,7 @@ static int64_t count_of(struct pak_traced_call const *traced, struct pak_comm co
                             : sum_of_counts(traced, function->counts, 0, comm->peer_count);
 }
 
-static int64_t bytes_of(struct pak_traced_call const *traced, struct pak_comm const *comm)
+int64_t pak_operation_bytes(struct pak_traced_call const *traced, struct pak_comm const *comm)
 {
     struct pak_mpi_function const *const function = traced->function;
     /* On the root's side of an intercommunicator, counts and types may be anything. */
@@ -152,7 +152,7 @@ void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_ope
     if (status)
         pak_operation_resolve(operation, status);
     else if (function->type && function->role != PAK_ROLE_RECV)
-        details->bytes = bytes_of(traced, operation->comm);
+        details->bytes = pak_operation_bytes(traced, operation->comm);
     if (PAK_UNLIKELY(function->created))
         pak_comm_note_created(traced, operation->comm, details->seq);
     if (PAK_UNLIKELY(function->message && function->role == PAK_ROLE_PROBE))

@@ -21,6 +21,9 @@ void pak_operation_address(struct pak_operation *operation, int peer, int tag);
 void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
                             int result, MPI_Status const *status);
 
+/* What the arguments of a successful call describe; for a receive, its buffer's size. */
+int64_t pak_operation_bytes(struct pak_traced_call const *traced, struct pak_comm const *comm);
+
 /* Resolves the wildcards of a receive or probe, and sets its bytes. */
 void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status);
 

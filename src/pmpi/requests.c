@@ -93,19 +93,21 @@ static bool was_cancelled(struct pak_request const *request, MPI_Status const *s
     return is_cancelled;
 }
 
-void pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
+bool pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
                           MPI_Status const *status, pak_ticks_t now)
 {
     request->is_untracked = false;
     if (!request->pending)
-        return;
+        return true;
     struct pak_event const *const event = &request->pending->event;
     struct pak_operation outcome = {request->operation.comm, event->mpi};
-    if (PAK_UNLIKELY(was_cancelled(request, status))) {
+    bool const is_cancelled = was_cancelled(request, status);
+    if (status && !is_cancelled && outcome.details.role == PAK_ROLE_IRECV)
+        pak_operation_resolve(&outcome, status);
+    bool const is_truncated = request->room >= 0 && outcome.details.bytes > request->room;
+    if (PAK_UNLIKELY(is_cancelled || is_truncated)) {
         outcome.details.role = PAK_ROLE_NONE;
         outcome.details.bytes = PAK_NOT_GIVEN;
-    } else if (status && outcome.details.role == PAK_ROLE_IRECV) {
-        pak_operation_resolve(&outcome, status);
     }
     outcome.details.later = !status ? 0 : now > event->core.end ? now : event->core.end;
     outcome.details.awaited_by = status ? (int32_t)PAK_GET(traced->thread->number) : PAK_NOT_GIVEN;
@@ -113,6 +115,7 @@ void pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
     pak_pending_close(request->pending);
     request->pending = NULL;
     request->is_cancelled = false;
+    return !is_truncated;
 }
 
 void pak_request_dispose(struct pak_traced_call const *traced, struct pak_request *request)
@@ -160,6 +163,10 @@ static struct pak_request *request_made_by(struct pak_traced_call const *traced,
         request->operation =
             (struct pak_operation){pak_comm_hold(operation->comm), operation->details};
         request->function = traced->call->id;
+        request->made_at = handle;
+        request->room = operation->details.role == PAK_ROLE_IRECV
+                            ? pak_operation_bytes(traced, NULL)
+                            : PAK_NOT_GIVEN;
     }
     return request;
 }
@@ -270,11 +277,26 @@ int pak_handle_cancel(struct pak_traced_call *traced)
     return pak_handle_blocking(traced);
 }
 
+/* Of requests that share a handle, the one that was made at this address, if any was. */
+static struct pak_request *take_by_address(MPI_Request const *address)
+{
+    pak_tracer_lock();
+    struct pak_handle **link = pak_handle_link(PAK_OBJECT_REQUEST, PAK_KEY_OF(*address));
+    for (struct pak_handle **other = link; *other; other = &(*other)->next)
+        if ((*other)->kind == PAK_OBJECT_REQUEST && (*other)->key == PAK_KEY_OF(*address) &&
+            pak_request_of(*other)->made_at == address)
+            link = other;
+    struct pak_request *const request = pak_request_of(*link);
+    if (request)
+        *link = request->handle.next;
+    pak_tracer_unlock();
+    return request;
+}
+
 int pak_handle_request_free(struct pak_traced_call *traced)
 {
     MPI_Request const *const handle = pak_argument(traced, traced->function->request);
-    struct pak_request *const request =
-        handle ? take(PAK_OBJECT_REQUEST, PAK_KEY_OF(*handle)) : NULL;
+    struct pak_request *const request = handle ? take_by_address(handle) : NULL;
     int const result = pak_handle_blocking(traced);
     if (request && result == MPI_SUCCESS)
         pak_request_dispose(traced, request);

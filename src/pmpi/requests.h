@@ -9,6 +9,8 @@ struct pak_request {
     struct pak_handle handle;
     struct pak_open_event *pending; /* NULL once complete, or while inactive */
     struct pak_operation operation;
+    void const *made_at; /* where the model had its handle put */
+    int64_t room;        /* of a receive's buffer; negative if unknown */
     enum pak_mpi_function_id function;
     bool is_persistent;
     bool is_cancelled; /* or failed */
@@ -29,8 +31,9 @@ void pak_describe_message(struct pak_traced_call const *traced, struct pak_event
                           enum pak_mpi_function_id function, struct pak_mpi_details const *details,
                           pak_ticks_t start);
 
-/* Writes a pending request's row. Without a status it was not seen to complete. */
-void pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
+/* Writes a pending request's row. Without a status it was not seen to complete.
+ * False if the status shows a truncation, which not every MPI marks there as an error. */
+bool pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
                           MPI_Status const *status, pak_ticks_t now);
 
 /* For one that is out of the table, and whose handle is gone. */

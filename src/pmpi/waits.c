@@ -120,14 +120,14 @@ static void close_batch(struct batch const *batch, bool still_awaits)
     pak_tracer_unlock();
 }
 
-static void complete(struct batch *batch, int index, MPI_Status const *status, pak_ticks_t now)
+static bool complete(struct batch *batch, int index, MPI_Status const *status, pak_ticks_t now)
 {
     struct pak_request *const request =
         index >= 0 && index < batch->count ? batch->requests[index] : NULL;
     if (!request)
-        return;
+        return true;
     batch->pending -= request->pending != NULL;
-    pak_request_complete(batch->traced, request, status, now);
+    return pak_request_complete(batch->traced, request, status, now);
 }
 
 /* With MPI_ERR_IN_STATUS, some of the requests may still have succeeded. */
@@ -181,9 +181,7 @@ static bool peek(struct batch *batch, int index)
     if (PMPI_Request_get_status(batch->handles[index], &is_complete, &status) != MPI_SUCCESS ||
         (is_complete && status.MPI_ERROR != MPI_SUCCESS))
         return false;
-    if (is_complete)
-        complete(batch, index, &status, pak_clock_now());
-    return true;
+    return !is_complete || complete(batch, index, &status, pak_clock_now());
 }
 
 /* Also shows in the files what has been completed since they were last told. */
