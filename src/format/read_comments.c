@@ -59,6 +59,18 @@ static struct pak_member const timer_parts[] = {
 
 };
 
+static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
+
+static struct pak_member const steps_parts[] = {
+    PART(steps, count, NUMBER),
+    PART(steps, cores, NUMBER),
+    PART(steps, wall_seconds, TIME),
+    PART(steps, model_days, NUMBER),
+    PART(steps, model_seconds, TIME),
+    PART(steps, calendar, WORD),
+    PART(steps, calendar_assumed, NUMBER),
+};
+
 static struct pak_member const field_parts[] = {
     PART(field, type, TYPE),        PART(field, name, WORD),      PART(field, component, WORD),
     PART(field, grid, WORD),        PART(field, put_idx, NUMBER), PART(field, calls, NUMBER),
@@ -117,6 +129,7 @@ static struct pak_member const module_parts[] = {
 union entry {
     int64_t number;
     struct pak_read_timer timer;
+    struct pak_read_fact fact;
     struct pak_read_field field;
     struct pak_read_coupling coupling;
     struct pak_read_clock_check clock_check;
@@ -154,6 +167,7 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
             insert(totals->list##s, &totals->list##_count, sizeof entry->list, entry);             \
     }
 DEFINE_ADD(timer)
+DEFINE_ADD(fact)
 DEFINE_ADD(field)
 DEFINE_ADD(coupling)
 DEFINE_ADD(clock_check)
@@ -175,6 +189,7 @@ static struct list {
     unsigned only_with;
 } const all_lists[] = {
     LIST(timer, PAK_READ_TIMERS),
+    {"metadata", fact_parts, PAK_COUNT_OF(fact_parts), add_fact, PAK_READ_TIMERS},
     LIST(field, 0),
     LIST(coupling, 0),
     LIST(clock_check, PAK_READ_CLOCKS),
@@ -274,22 +289,28 @@ static bool has_its_key(struct list const *list, union entry const *entry)
     return list->add != add_module || (entry->module.base >= 0 && entry->module.begin >= 0);
 }
 
+static bool read_parts(void *object, struct pak_member const *members, size_t count, char *parts,
+                       struct pak_pool *pool)
+{
+    clear(object, members, count, pool);
+    for (size_t next = 0; parts && *parts;) {
+        struct pak_member const *const part = find_member(members, count, &next, &parts, ':');
+        if (part)
+            parts = assign(object, part, parts, ' ', pool);
+        else if (*(parts = strchrnul(parts, ' ')))
+            parts++;
+    }
+    return parts != NULL;
+}
+
 static bool read_entry(struct pak_read_totals *totals, struct list const *list, char const *number,
                        char *parts, struct pak_pool *pool)
 {
     union entry entry;
     if (!pak_parse_value(PAK_VALUE_NUMBER, number, &entry.number) || entry.number < 0)
         return false;
-    clear(&entry, list->parts, list->part_count, pool);
-    for (size_t next = 0; parts && *parts;) {
-        struct pak_member const *const part =
-            find_member(list->parts, list->part_count, &next, &parts, ':');
-        if (part)
-            parts = assign(&entry, part, parts, ' ', pool);
-        else if (*(parts = strchrnul(parts, ' ')))
-            parts++;
-    }
-    if (!parts || !has_its_key(list, &entry))
+    if (!read_parts(&entry, list->parts, list->part_count, parts, pool) ||
+        !has_its_key(list, &entry))
         return false;
     list->add(totals, &entry);
     return true;
@@ -301,6 +322,9 @@ bool pak_comments_read(struct pak_comments *comments, char *key, char *value, un
     if (!strchr(key, '.')) {
         struct pak_member const *const member =
             find_member(keys, PAK_COUNT_OF(keys), &comments->next_key, &key, '\0');
+        if (!member && strcmp(key, "steps") == 0)
+            return read_parts(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts),
+                              value, pool);
         return !member || assign(comments, member, value, '\0', pool);
     }
     for (struct list const *list = all_lists; list < all_lists + PAK_COUNT_OF(all_lists); list++) {
@@ -334,11 +358,13 @@ void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)
 {
     *comments = (struct pak_comments){0};
     clear(comments, keys, PAK_COUNT_OF(keys), pool);
+    clear(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts), pool);
 }
 
 void pak_comments_free(struct pak_comments *comments)
 {
     free(comments->totals.timers);
+    free(comments->totals.facts);
     free(comments->totals.fields);
     free(comments->totals.couplings);
     free(comments->totals.clock_checks);
@@ -347,5 +373,5 @@ void pak_comments_free(struct pak_comments *comments)
     free(comments->totals.peers);
     free(comments->totals.comms);
     free(comments->totals.modules);
-    comments->totals = (struct pak_read_totals){.updated = PAK_NO_TIME};
+    comments->totals = (struct pak_read_totals){.updated = PAK_NO_TIME, .steps.calendar = ""};
 }

@@ -87,6 +87,23 @@ struct pak_read_wall_clock {
     pak_ns_t unix_time;
 };
 
+/* A pak_set_metadata. */
+struct pak_read_fact {
+    int64_t number;
+    char const *key;
+    char const *value;
+};
+
+struct pak_read_steps {
+    int64_t count;
+    int64_t cores;
+    pak_ns_t wall_seconds;
+    int64_t model_days;
+    pak_ns_t model_seconds;
+    char const *calendar;
+    int64_t calendar_assumed;
+};
+
 /* Each list is in order of `number`. */
 struct pak_read_totals {
     pak_ns_t updated; /* PAK_NO_TIME if there are no totals */
@@ -95,6 +112,9 @@ struct pak_read_totals {
     int64_t refused;
     int64_t untotalled;
     pak_ns_t flush_time;
+    struct pak_read_steps steps;
+    struct pak_read_fact *facts; /* metadata.N; needs PAK_READ_TIMERS */
+    size_t fact_count;
     struct pak_read_timer *timers;
     size_t timer_count;
     struct pak_read_field *fields;

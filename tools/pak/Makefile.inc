@@ -32,11 +32,15 @@ FRAME_FILES = \
 	tools/pak/cli/print.h \
 	tools/pak/run/census.c \
 	tools/pak/run/census.h \
+	tools/pak/run/events.c \
+	tools/pak/run/events.h \
 	tools/pak/run/find.c \
 	tools/pak/run/listing.c \
 	tools/pak/run/listing.h \
 	tools/pak/run/metadata.c \
 	tools/pak/run/metadata.h \
+	tools/pak/run/profile.c \
+	tools/pak/run/profile.h \
 	tools/pak/run/run.c \
 	tools/pak/run/run.h \
 	tools/pak/run/snapshot.c \

@@ -23,6 +23,7 @@ struct pak_option {
     bool *flag;
     pak_ns_t *seconds; /* not negative */
     char const **text;
+    char letter; /* of a short form, such as 'o'; may be 0 */
 };
 
 struct pak_usage {
@@ -31,11 +32,16 @@ struct pak_usage {
     char const *epilogue;    /* below them; may be NULL */
     struct pak_option const *options;
     size_t option_count;
+    char const *operands; /* in the help; NULL for "[PATH]" */
 };
 
 /* Reads "COMMAND [options] [PATH]", where argv[0] is the command. `*path` is NULL if not
  * given. Returns false if the command is to end with `*status`: after --help or an error. */
 bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
                          int *status);
+
+/* The same for any number of paths. `paths` has room for `argc` of them. */
+bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
+                              char const **paths, size_t *count, int *status);
 
 #endif

@@ -15,7 +15,8 @@ enum { HELP_COLUMN = 22, CARRY_ON = -1 };
 
 static void print_option(struct pak_option const *option)
 {
-    int used = printf("  --%s %s", option->name, option->argument ? option->argument : "");
+    int used = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+    used += printf("--%s %s", option->name, option->argument ? option->argument : "");
     for (char const *line = option->help; *line; used = 0) {
         int const length = (int)strcspn(line, "\n");
         printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
@@ -25,7 +26,8 @@ static void print_option(struct pak_option const *option)
 
 static int print_help(struct pak_usage const *usage)
 {
-    printf("Usage: pak %s [options] [PATH]\n\n%s\nOptions:\n", usage->command, usage->description);
+    printf("Usage: pak %s [options] %s\n\n%s\nOptions:\n", usage->command,
+           usage->operands ? usage->operands : "[PATH]", usage->description);
     for (size_t i = 0; i < usage->option_count; i++)
         print_option(&usage->options[i]);
     print_option(&(struct pak_option){.name = "help", .help = "print this text"});
@@ -48,21 +50,11 @@ static int assign(char const *command, struct pak_option const *option, char con
     return CARRY_ON;
 }
 
-static int take_path(char const *command, char const *word, char const **path)
+static int take(struct pak_usage const *usage, int found, char const *word)
 {
-    if (*path)
-        return pak_usage_error(command, "only one PATH can be given, not '%s' and '%s'", *path,
-                               word);
-    *path = word;
-    return CARRY_ON;
-}
-
-static int take(struct pak_usage const *usage, int found, char const *word, char const **path)
-{
-    if (found >= FIRST_OPTION)
-        return assign(usage->command, &usage->options[found - FIRST_OPTION], optarg);
-    if (found == OPERAND)
-        return take_path(usage->command, optarg, path);
+    for (size_t i = 0; i < usage->option_count; i++)
+        if (found == FIRST_OPTION + (int)i || found == usage->options[i].letter)
+            return assign(usage->command, &usage->options[i], optarg);
     if (found == HELP)
         return print_help(usage);
     if (found == NO_ARGUMENT)
@@ -73,28 +65,51 @@ static int take(struct pak_usage const *usage, int found, char const *word, char
     return pak_usage_error(usage->command, "unknown option '%s'", word);
 }
 
-bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
-                         int *status)
+bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
+                              char const **paths, size_t *count, int *status)
 {
     struct option *const table = pak_allocate(usage->option_count + 2, sizeof *table);
-    for (size_t i = 0; i < usage->option_count; i++)
-        table[i] = (struct option){usage->options[i].name,
-                                   usage->options[i].flag ? no_argument : required_argument, NULL,
-                                   FIRST_OPTION + (int)i};
+    char *const letters = pak_allocate(2 * usage->option_count + sizeof "-:h", 1);
+    char *end = stpcpy(letters, "-:h");
+    for (size_t i = 0; i < usage->option_count; i++) {
+        struct pak_option const *const option = &usage->options[i];
+        table[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
+                                   NULL, FIRST_OPTION + (int)i};
+        if (option->letter)
+            end += sprintf(end, "%c%s", option->letter, option->flag ? "" : ":");
+    }
     table[usage->option_count] = (struct option){"help", no_argument, NULL, HELP};
 
     int result = CARRY_ON;
-    *path = NULL;
+    *count = 0;
     while (result == CARRY_ON && optind < argc) {
         char const *const word = argv[optind];
-        int const found = getopt_long(argc, argv, "-:h", table, NULL);
+        int const found = getopt_long(argc, argv, letters, table, NULL);
         if (found == -1)
             break;
-        result = take(usage, found, word, path);
+        if (found == OPERAND)
+            paths[(*count)++] = optarg;
+        else
+            result = take(usage, found, word);
     }
     while (result == CARRY_ON && optind < argc) /* after "--" */
-        result = take_path(usage->command, argv[optind++], path);
+        paths[(*count)++] = argv[optind++];
+    free(letters);
     free(table);
     *status = result == CARRY_ON ? PAK_EXIT_FINE : result;
     return result == CARRY_ON;
+}
+
+bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
+                         int *status)
+{
+    char const **const paths = pak_allocate((size_t)argc, sizeof *paths);
+    size_t count = 0;
+    bool const is_valid = pak_parse_arguments_many(usage, argc, argv, paths, &count, status);
+    if (is_valid && count > 1)
+        *status = pak_usage_error(usage->command, "only one PATH can be given, not '%s' and '%s'",
+                                  paths[0], paths[1]);
+    *path = paths[0];
+    free(paths);
+    return is_valid && count <= 1;
 }

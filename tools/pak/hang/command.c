@@ -68,8 +68,8 @@ int pak_command_hang(int argc, char **argv)
         {"timeout", "SECONDS", "with --watch: how long the job may go without advancing",
          .seconds = &given.timeout},
     };
-    struct pak_usage const usage = {"hang", description, epilogue, options,
-                                    sizeof options / sizeof *options};
+    struct pak_usage const usage = {
+        "hang", description, epilogue, options, sizeof options / sizeof *options, NULL};
     int status = PAK_EXIT_FINE;
     if (!pak_parse_arguments(&usage, argc, argv, &given.path, &status))
         return status;
