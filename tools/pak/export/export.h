@@ -1,0 +1,49 @@
+/* What `pak export` hands to the writer of a format. */
+#ifndef PAK_EXPORT_EXPORT_H
+#define PAK_EXPORT_EXPORT_H
+
+#include "run/snapshot.h"
+
+#include <stdio.h>
+
+struct pak_export {
+    struct pak_run *run; /* the command prints its problems afterwards */
+    /* All ranks, taken with the format's `wanted`; see pak_export_has_rank. */
+    struct pak_snapshots const *snapshots;
+
+    /* --ranks, as world ranks; no ranges means all. */
+    struct pak_rank_list ranks;
+    /* --from and --to, in the run's times; INT64_MIN and INT64_MAX if not given. */
+    pak_ns_t from;
+    pak_ns_t to;
+
+    /* Both are new and empty. The command checks and closes `out`, and moves the result to
+     * the user's path only if all went well. */
+    FILE *out;             /* for a format that is one file; may be stdout */
+    char const *directory; /* for a format that is a directory */
+};
+
+struct pak_export_format {
+    char const *name;
+    unsigned wanted; /* for pak_snapshots_take */
+    bool is_directory;
+    /* Made of the totals, not the rows: the command refuses --from and --to, and does not
+     * warn of dropped rows. It warns of missing and left-out ranks for every format. */
+    bool from_totals;
+    /* Returns false after a pak_message that names the cause. */
+    bool (*write)(struct pak_export const *export);
+};
+
+/* Whether the snapshot is readable and its rank is selected. */
+static inline bool pak_export_has_rank(struct pak_export const *export,
+                                       struct pak_snapshot const *snapshot)
+{
+    return snapshot->readable &&
+           (export->ranks.range_count == 0 ||
+            pak_rank_list_find(&export->ranks, snapshot->comments.header.world_rank) >= 0);
+}
+
+/* Each format defines `struct pak_export_format const pak_format_NAME`, declared in its own
+ * header and listed in command.c. */
+
+#endif
