@@ -51,9 +51,11 @@ void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *
     if (output->pid != getpid() || !pak_writer_is_active(writer))
         return;
 
-    /* The first signal is the cause; an abort in the model's handler is only its effect. */
+    /* The first signal is the cause; an abort in the model's handler is only its effect. So is
+     * the launcher's signal to a rank that is already aborting or exiting. */
     pak_ns_t const now = pak_clock_now_ns();
-    if (now >= atomic_exchange(&writer->signal.held_until, now + STATE_HOLD)) {
+    bool const is_effect = PAK_GET(writer->state) != PAK_STATE_RUNNING && !signal->is_fault;
+    if (!is_effect && now >= atomic_exchange(&writer->signal.held_until, now + STATE_HOLD)) {
         atomic_store(&writer->signal.source_before,
                      atomic_exchange(&writer->signal.source, signal->source));
         atomic_store(&writer->signal.name_before,
