@@ -1,0 +1,306 @@
+"""Builds run directories whose right answers are known by construction.
+
+    run = Run(tmp_path / "run", {"ocean": 2, "ice": 1})     # world ranks 0-1 and 2
+    for rank in run.component("ocean"):
+        with rank.timer("step"):
+            rank.compute(3)                                 # each rank has a clock: rank.now
+            rank.get("flux", 1)
+        rank.step("2000-01-02T00:00:00")
+    run.ranks[2].begin("GET", "sst")                        # never ended: in the open file
+    run.ranks[2].keep = slice(-5, None)                     # the other rows were dropped
+    pak("summary", run.write())
+
+Times are seconds. The totals always agree with the events, whatever rows are kept.
+"""
+
+import contextlib
+import json
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from tracefiles import COLUMNS, MPI_COLUMNS, TEXT_COLUMNS, checksum
+
+ORIGIN = 1_700_000_000
+EXCHANGES = ("GET", "AGET", "PUT", "UPDATE", "WAIT")
+TIME_COLUMNS = ("tstart", "tend", "duration", "completed", "last_poll")
+
+
+def _time(seconds):
+    return f"{seconds:.9f}"
+
+
+def _value(value):
+    if isinstance(value, float):
+        return _time(value)
+    return "" if value is None else quote(str(value), safe=":/+")
+
+
+def _comments(**values):
+    return "".join(f"# {key}={_value(value)}\n" for key, value in values.items())
+
+
+def _entry(key, parts):
+    return f"# {key}=" + " ".join(f"{name}:{_value(parts[name])}" for name in parts) + "\n"
+
+
+def _cell(column, value):
+    if value is None:
+        return ""
+    if column in TIME_COLUMNS:
+        return _time(value)
+    if column not in (*TEXT_COLUMNS, "timer"):
+        return str(value)
+    text = "'" + value if value.startswith(tuple("=+-@'\t\r")) else value
+    return '"' + text.replace('"', '""') + '"' if re.search('[,"#\r\n]', text) else text
+
+
+def _moves_data(row):
+    return row.get("action") not in (0, 1, 8)
+
+
+class Rank:
+    """One process. Set any of the attributes in the first group before Run.write."""
+
+    def __init__(self, run, rank, component, component_rank, component_size):
+        self.now = 0.0  # also when the rank ends
+        self.state = None  # finished, or running if events are open
+        self.keep = slice(None)  # which rows the trace has: a slice or a list of them
+        self.truncated = False  # by YAC_PAK_TRACE_MAX_BYTES
+        self.missing = False  # leaves no files
+        self.metadata = {}
+        self.clock_checks = []  # (time, ahead, uncertainty)
+        self.header = {}  # overrides
+
+        self.run, self.rank, self.component = run, rank, component
+        self.component_rank, self.component_size = component_rank, component_size
+        self.rows, self.open, self.steps = [], [], []
+        self._ids, self._paths, self._timers, self._couplings = {}, {}, {}, []
+        self._step_start, self._in_step = 0.0, {}
+
+    def compute(self, seconds):
+        self.now += seconds
+
+    def until(self, time):
+        self.now = float(time)
+
+    def begin(self, type, name, thread=0, **columns):
+        """Opens an event now, and returns its row. Takes any column."""
+        self._ids[thread] = self._ids.get(thread, -1) + 1
+        row = {"rank": self.rank, "thread": thread, "id": self._ids[thread], "type": type,
+               "component": self.component, "name": name, "tstart": self.now,
+               "depth": sum(each["thread"] == thread for each in self.open), **columns}
+        self.open.append(row)
+        return row
+
+    def end(self, row):
+        self.open.remove(row)
+        row.update(tend=self.now, duration=self.now - row["tstart"])
+        self.rows.append(row)
+        return row
+
+    def event(self, type, name, seconds=0, **columns):
+        row = self.begin(type, name, **columns)
+        self.compute(seconds)
+        return self.end(row)
+
+    def get(self, field, seconds=0, **columns):
+        return self.event("GET", field, seconds, **columns)
+
+    def put(self, field, seconds=0, **columns):
+        return self.event("PUT", field, seconds, **columns)
+
+    def mpi(self, function, seconds=0, **columns):
+        return self.event("MPI", function, seconds, **columns)
+
+    def send(self, peer, size, seconds=0, tag=0):
+        return self.mpi("MPI_Send", seconds, role="send", peer=peer, tag=tag, comm=0, bytes=size)
+
+    def recv(self, peer, size, seconds=0, tag=0):
+        return self.mpi("MPI_Recv", seconds, role="recv", peer=peer, tag=tag, comm=0, bytes=size)
+
+    def collective(self, function, seconds=0, size=0, root=None):
+        """On MPI_COMM_WORLD."""
+        return self.mpi(function, seconds, role="collective", comm=0, bytes=size, peer=root,
+                        seq=sum(row.get("role") == "collective" for row in self.rows))
+
+    @contextlib.contextmanager
+    def timer(self, name, thread=0):
+        """A REGION row that also has totals."""
+        outer = self._paths.get(thread, (thread,))
+        path = self._paths[thread] = (*outer, name)
+        self._timers.setdefault(path, [0, 0.0, 0.0])
+        row = self.begin("REGION", name, thread)
+        yield row
+        seconds = self.end(row)["duration"]
+        self._paths[thread] = outer
+        for table, own, parent in ((self._timers, path, outer), (self._in_step, name, outer[-1])):
+            calls, inclusive, exclusive = table.get(own, (0, 0.0, 0.0))
+            table[own] = [calls + 1, inclusive + seconds, exclusive + seconds]
+            if len(outer) > 1:
+                table.setdefault(parent, [0, 0.0, 0.0])[2] -= seconds
+
+    def timed(self, name, seconds, thread=0):
+        with self.timer(name, thread):
+            self.compute(seconds)
+
+    def step(self, datetime=""):
+        """Call it outside all timers."""
+        self.event("STEP", "step", datetime=datetime)
+        self.steps.append((datetime, self._step_start, self.now, self._in_step))
+        self._step_start, self._in_step = self.now, {}
+
+    def declare(self, source_component, source_field, target_component, target_field,
+                put_idx=None):
+        self._couplings.append(dict(
+            source_component=source_component, source_field=source_field, put_idx=put_idx,
+            target_component=target_component, target_field=target_field))
+
+    def _timer_totals(self):
+        numbers = {path: number for number, path in enumerate(self._timers)}
+        return [dict(name=path[-1], parent=numbers.get(path[:-1]), thread=path[0], calls=calls,
+                     inclusive=inclusive, exclusive=exclusive, running=0)
+                for path, (calls, inclusive, exclusive) in self._timers.items()]
+
+    def _groups(self, types, *columns):
+        groups = {}
+        for row in self.rows:
+            if row["type"] in types:
+                groups.setdefault(tuple(map(row.get, columns)), []).append(row)
+        return [(dict(zip(columns, key)), rows) for key, rows in groups.items()]
+
+    @staticmethod
+    def _sums(rows):
+        durations = [float(row["duration"]) for row in rows]
+        return dict(calls=len(rows), seconds=sum(durations), longest=max(durations))
+
+    def _field_totals(self):
+        totals = []
+        for key, rows in self._groups(EXCHANGES, "thread", "type", "name", "component", "grid",
+                                      "put_idx"):
+            del key["thread"]
+            dates = [row.get("datetime") for row in rows if _moves_data(row)]
+            totals.append(dict(**key, **self._sums(rows), transfers=len(dates),
+                               date=dates[-1] if dates else None))
+        return totals
+
+    def _peer_totals(self):
+        totals = []
+        for key, rows in self._groups(("MPI", "MESSAGE"), "peer"):
+            sent, received = ([row["bytes"] for row in rows if row.get("role") in roles]
+                              for roles in (("send", "isend"), ("recv", "irecv")))
+            if sent or received:
+                totals.append(dict(rank=key["peer"], sent=len(sent), sent_bytes=sum(sent),
+                                   received=len(received), received_bytes=sum(received)))
+        return totals
+
+    def _world(self):
+        size = len(self.run.ranks)
+        return dict(id=0, kind="intra", size=size, rank=self.rank, freed=0,
+                    members=f"0-{size - 1}" if size > 1 else "0",
+                    collectives=sum(row.get("role") == "collective" for row in self.rows))
+
+    def _totals(self, row_count):
+        lists = {
+            "metadata": [dict(key=key, value=value) for key, value in self.metadata.items()],
+            "timer": self._timer_totals(),
+            "field": self._field_totals(),
+            "coupling": self._couplings,
+            "clock_check": [dict(zip(("time", "ahead", "uncertainty"), map(float, check)))
+                            for check in self.clock_checks],
+            "mpi": [dict(**key, **self._sums(rows), bytes=sum(r.get("bytes") or 0 for r in rows))
+                    for key, rows in self._groups(("MPI",), "name", "thread")],
+            "peer": self._peer_totals(),
+            "comm": [self._world()] if self.run.preloaded else [],
+        }
+        text = _comments(totals_updated=self.now, rows=row_count, filtered=0, refused=0,
+                         untotalled=0)
+        if self.steps:
+            text += _entry("steps", dict(count=len(self.steps), cores=1))
+        return text + "".join(_entry(f"{kind}.{number}", parts) for kind in lists
+                              for number, parts in enumerate(lists[kind]))
+
+    def _head(self):
+        size = len(self.run.ranks)
+        return _comments(**{**dict(
+            format_version=1, run_id=self.run.path.name, rank=self.rank, size=size,
+            world_rank=self.rank, world_size=size, component=self.component,
+            component_rank=self.component_rank, component_size=self.component_size,
+            host=f"node{self.rank // 4}", pid=1000 + self.rank, mode=self.run.mode,
+            stride=self.run.stride, interval=1.0, origin=float(ORIGIN), clock="monotonic",
+            clock_offset=0.0, clock_uncertainty=0.0,
+            **({"preloaded": 1} if self.run.preloaded else {})), **self.header,
+        }) + ",".join(self.run.columns) + "\n"
+
+    def _lines(self, rows):
+        return "".join(",".join(_cell(column, row.get(column)) for column in self.run.columns)
+                       + "\n" for row in rows)
+
+    def _step_file(self):
+        text = _comments(format_version=1, run_id=self.run.path.name, rank=self.rank,
+                         world_rank=self.rank, component=self.component)
+        text += "step,datetime,tstart,tend,timer,calls,inclusive,exclusive\n"
+        for number, (datetime, start, end, timers) in enumerate(self.steps, 1):
+            step = f"{number},{_cell('datetime', datetime)},{_time(start)},{_time(end)}"
+            for name, (calls, inclusive, exclusive) in timers.items():
+                text += (f"{step},{_cell('timer', name)},{calls},{_time(inclusive)},"
+                         f"{_time(exclusive)}\n")
+            text += f"{step},,,{_time(end - start)},\n"
+        return text
+
+    def write(self):
+        slices = self.keep if isinstance(self.keep, list) else [self.keep]
+        rows = [row for each in slices for row in self.rows[each]]
+        state = self.state or ("running" if self.open else "finished")
+        status = _comments(state=state, updated=self.now, unchanged_for=0.0,
+                           progress=2 * len(self.rows) + len(self.open),
+                           dropped=len(self.rows) - len(rows))
+        totals = self._totals(len(rows))
+        stem = re.sub(r"[^A-Za-z0-9._-]", "_", self.component)[:64]
+        trace = self._head() + self._lines(rows) + "# truncated=max_bytes\n" * self.truncated
+        files = {f"trace_{stem}_{self.rank:06d}.csv":
+                 trace + ("" if state == "running" else status + totals)}
+        if state != "finished" or self.open:
+            first = self._lines(self.open) + status
+            files[f"open_{stem}_{self.rank:06d}.csv"] = (
+                f"{self._head()}{first}# checksum={checksum(first.encode()):016x}\n"
+                f"{totals}# totals_checksum={checksum(totals.encode()):016x}\n")
+        if self.steps and self.component_rank == 0:
+            files[f"timer_stats_{stem}.csv"] = self._step_file()
+        for name, text in files.items():
+            (self.run.path / name).write_bytes(text.encode())
+
+
+class Run:
+    """`components` is {name: size}, in order of world rank. MPI rows need `preloaded`."""
+
+    def __init__(self, path, components, preloaded=False, stride=1, mode="live", metadata=None):
+        self.path, self.preloaded, self.stride, self.mode = Path(path), preloaded, stride, mode
+        self.columns = COLUMNS + (MPI_COLUMNS if preloaded else [])
+        self.overrides = {}  # of trace_metadata.json's keys
+        self.ranks = []
+        for name, size in components.items():
+            for component_rank in range(size):
+                self.ranks.append(Rank(self, len(self.ranks), name, component_rank, size))
+                self.ranks[-1].metadata = dict(metadata or {})
+
+    def component(self, name):
+        return [rank for rank in self.ranks if rank.component == name]
+
+    def write(self):
+        """Returns the run's directory."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        for rank in self.ranks:
+            if not rank.missing and rank.component_rank % self.stride == 0:
+                rank.write()
+        first = self.ranks[0]
+        (self.path / "trace_metadata.json").write_text(json.dumps({**dict(
+            format_version=1, run_id=self.path.name, size=len(self.ranks),
+            world_size=len(self.ranks), start_time="2023-11-14T22:13:20Z", columns=self.columns,
+            settings=dict(trace=True, stride=self.stride, write_mode=self.mode),
+            complete=not first.open and first.state in (None, "finished"),
+            command_line=["model"], library_version="0", mpi_version="none", job_id=None,
+            host="node0", clock="monotonic", metadata=first.metadata,
+            **(dict(preloaded=True, clock_aligned=True) if self.preloaded else {})),
+            **self.overrides}))
+        return self.path
