@@ -1,0 +1,2 @@
+examplesdir = $(docdir)/doc/examples
+dist_examples_DATA = doc/examples/ocean.c doc/examples/ice.cpp doc/examples/atmosphere.f90
