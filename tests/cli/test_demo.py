@@ -41,7 +41,8 @@ def test_trace_and_report_follow_the_model(launcher, mode):
                        env=harness.tracing(mode, level="fine"))
     assert job.messages == []
     run = launcher.run_dir()
-    assert run.files("*.csv") == ["trace_atmosphere_000000.csv", "trace_atmosphere_000001.csv",
+    assert run.files("*.csv") == ["timer_stats_atmosphere.csv", "timer_stats_ocean.csv",
+                                  "trace_atmosphere_000000.csv", "trace_atmosphere_000001.csv",
                                   "trace_ocean_000002.csv", "trace_ocean_000003.csv"]
 
     dates = [f"2000-01-01T{time}:00" for time in ("00:00", "00:30", "01:00", "01:30")]
@@ -52,9 +53,12 @@ def test_trace_and_report_follow_the_model(launcher, mode):
     assert exchanges(sea, "WAIT") == [(dates[1], COUPLING), (dates[3], COUPLING)]
     assert Counter(air.names)["sweep"] == 4 * 3
 
-    rows = pandas.concat(pandas.read_csv(path, comment="#") for path in run.path.glob("*.csv"))
+    rows = pandas.concat(pandas.read_csv(path, comment="#") for path in run.path.glob("trace*.csv"))
     assert set(rows["type"]) == {"INIT", "DEF_COMP", "SYNC_DEF", "ENDDEF", "FINALIZE", "GET",
-                                 "AGET", "PUT", "REGION", "UPDATE", "WAIT"}
+                                 "AGET", "PUT", "REGION", "UPDATE", "WAIT", "STEP"}
+
+    assert [date for date, _ in exchanges(air, "STEP")] == [*dates[1:], "2000-01-01T02:00:00"]
+    assert run.metadata()["metadata"]["atmosphere_work"] == "3"
 
     components = run.report().components
     diffusion = ("time_step", "dynamics", "diffusion")

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum { MIN_GLOBAL_ROWS = 384, SST_TAG = 1, HEAT_FLUX_TAG = 2 };
 
@@ -56,6 +57,21 @@ static void register_timers(struct model *model)
         pak_register(pak, model->component == ATMOSPHERE ? "surface_flux" : "mixed_layer");
 }
 
+static void describe_number(struct pak *pak, char const *key, int value)
+{
+    char text[16];
+    (void)snprintf(text, sizeof text, "%d", value);
+    pak_set_metadata(pak, key, text);
+}
+
+static void describe_run(struct pak *pak, struct options const *options)
+{
+    pak_set_metadata(pak, "calendar", "proleptic_gregorian");
+    describe_number(pak, "atmosphere_ranks", options->atmosphere_ranks);
+    describe_number(pak, "atmosphere_work", options->atmosphere_work);
+    describe_number(pak, "ocean_work", options->ocean_work);
+}
+
 /* The first step of a period, near the middle of the run. */
 static int choose_deadlock_step(int steps)
 {
@@ -72,9 +88,11 @@ void model_init(struct model *model, struct pak *pak, struct options const *opti
         .pak = pak,
         .component = component,
         .sweeps = component == ATMOSPHERE ? options->atmosphere_work : options->ocean_work,
+        .sleep_seconds = options->sleep_ms / 1e3,
         .deadlock_step = options->deadlock ? choose_deadlock_step(options->steps) : -1,
     };
     define_component(model, rank);
+    describe_run(pak, options);
     set_initial_state(model, size > MIN_GLOBAL_ROWS ? size : MIN_GLOBAL_ROWS);
     coupler_init(&model->coupler, pak, (int)component, components[component].name,
                  components[component].grid, &model->slab);
@@ -95,6 +113,14 @@ void model_free(struct model *model)
     pak_trace_stop(model->pak, event);
 }
 
+static void sleep_own_share(struct model const *model)
+{
+    double seconds = model->sleep_seconds * model->slab.rows / model->slab.global_rows;
+    struct timespec time = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    if (seconds > 0)
+        nanosleep(&time, NULL);
+}
+
 static void run_dynamics(struct model *model)
 {
     struct pak *pak = model->pak;
@@ -111,6 +137,7 @@ static void run_dynamics(struct model *model)
 
         pak_start(pak, model->timers.diffusion);
         slab_diffuse(&model->slab, rate);
+        sleep_own_share(model);
         pak_stop(pak, model->timers.diffusion);
         pak_trace_stop(pak, event);
     }
@@ -188,6 +215,7 @@ void model_step(struct model *model, int step)
     field_update(&model->sst);
     field_update(&model->heat_flux);
     pak_stop(model->pak, model->timers.step);
+    pak_step(model->pak, model->sst.date);
 }
 
 static double sum(double const *values, size_t count)

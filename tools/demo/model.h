@@ -12,7 +12,8 @@ struct model {
     enum component component;
     MPI_Comm comm;
     int sweeps;
-    int deadlock_step; /* -1 for none */
+    double sleep_seconds; /* of a sweep over the whole grid */
+    int deadlock_step;    /* -1 for none */
     struct slab slab;
     struct coupler coupler;
     struct field sst, heat_flux;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_STEPS = 100000000, MAX_WORK = 1000000 };
+enum { MAX_STEPS = 100000000, MAX_WORK = 1000000, MAX_SLEEP_MS = 60000 };
 
 static char const usage[] =
     "Usage: mpiexec -n RANKS pak-demo [OPTION]...\n"
@@ -14,6 +14,8 @@ static char const usage[] =
     "  --atmosphere-ranks N  the rest run the ocean (default: half)\n"
     "  --atmosphere-work N   diffusion sweeps per step (default 8)\n"
     "  --ocean-work N        the same for the ocean (default 4)\n"
+    "  --sleep MS            a sweep also sleeps this long, shared among its ranks: work that\n"
+    "                        scales even with more ranks than cores\n"
     "  --deadlock            halfway, the ocean receives before it sends, and the run hangs\n"
     "  --help                print this text\n"
     "\n"
@@ -25,6 +27,7 @@ static struct option const known[] = {
     {"atmosphere-ranks", required_argument, NULL, 'r'},
     {"atmosphere-work", required_argument, NULL, 'a'},
     {"ocean-work", required_argument, NULL, 'o'},
+    {"sleep", required_argument, NULL, 'z'},
     {"deadlock", no_argument, NULL, 'd'},
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
@@ -55,6 +58,8 @@ static bool apply(struct options *options, int key, char const *name, int world_
         return parse_count(&options->atmosphere_work, name, MAX_WORK, print);
     case 'o':
         return parse_count(&options->ocean_work, name, MAX_WORK, print);
+    case 'z':
+        return parse_count(&options->sleep_ms, name, MAX_SLEEP_MS, print);
     case 'd':
         options->deadlock = true;
         return true;

@@ -9,6 +9,7 @@ struct options {
     int atmosphere_ranks;
     int atmosphere_work;
     int ocean_work;
+    int sleep_ms;
     bool deadlock;
 };
 
