@@ -229,8 +229,18 @@ struct pak_site {
 PAK_API int pak_scope_start(struct pak *pak, struct pak_site *site, char const *name);
 PAK_API int pak_function_start(struct pak *pak, struct pak_site *site, char const *signature);
 
+/* A number above 0 that no other pak of this process has had, as its address may; 0 for NULL. */
+PAK_API uint64_t pak_serial(struct pak const *pak);
+
 #ifdef __cplusplus
 }
+#endif
+
+/* Under -finstrument-functions these helpers' own timers would cross the scope's. */
+#ifdef __GNUC__
+#define PAK_UNTIMED __attribute__((no_instrument_function))
+#else
+#define PAK_UNTIMED
 #endif
 
 #define PAK_JOIN_(a, b) a##b
@@ -240,12 +250,12 @@ PAK_API int pak_function_start(struct pak *pak, struct pak_site *site, char cons
 class pak_scope
 {
   public:
-    pak_scope(struct pak *owner, int (*start)(struct pak *, pak_site *, char const *),
-              pak_site *site, char const *text)
+    PAK_UNTIMED pak_scope(struct pak *owner, int (*start)(struct pak *, pak_site *, char const *),
+                          pak_site *site, char const *text)
         : owner_(owner), idx_(start(owner, site, text))
     {
     }
-    ~pak_scope()
+    PAK_UNTIMED ~pak_scope()
     {
         pak_stop(owner_, idx_);
     }
@@ -265,7 +275,7 @@ struct pak_scope {
     int idx;
 };
 
-static inline struct pak_scope
+PAK_UNTIMED static inline struct pak_scope
 pak_scope_open(struct pak *owner, int (*start)(struct pak *, struct pak_site *, char const *),
                struct pak_site *site, char const *text)
 {
@@ -275,7 +285,7 @@ pak_scope_open(struct pak *owner, int (*start)(struct pak *, struct pak_site *, 
     return scope;
 }
 
-static inline void pak_scope_close(struct pak_scope const *scope)
+PAK_UNTIMED static inline void pak_scope_close(struct pak_scope const *scope)
 {
     pak_stop(scope->owner, scope->idx);
 }
@@ -287,12 +297,13 @@ static inline void pak_scope_close(struct pak_scope const *scope)
 
 #define PAK_SCOPE_NUMBERED(number, pak, start, is_constant, text)                                  \
     static struct pak_site PAK_JOIN(pak_site_, number);                                            \
-    PAK_SCOPE_VARIABLE(PAK_JOIN(pak_scope_, number), pak, start,                                   \
-                       (is_constant) ? &PAK_JOIN(pak_site_, number) : NULL, text)
+    struct pak_site *const PAK_JOIN(pak_memo_, number) =                                           \
+        (is_constant) ? &PAK_JOIN(pak_site_, number) : NULL;                                       \
+    PAK_SCOPE_VARIABLE(PAK_JOIN(pak_scope_, number), pak, start, PAK_JOIN(pak_memo_, number), text)
 
 #ifdef PAK_DISABLE
-#define PAK_SCOPE(pak, name) ((void)sizeof(!(pak)), (void)sizeof(!&*(name)))
-#define PAK_FUNCTION(pak) ((void)sizeof(!(pak)))
+#define PAK_SCOPE(pak, name) ((void)sizeof(pak_begin(pak, name)))
+#define PAK_FUNCTION(pak) ((void)sizeof(pak_serial(pak)))
 #else
 /* Only a string literal is sure to be the same each time. Its spelling shows it. */
 #define PAK_IS_LITERAL(name) (__builtin_constant_p(name) && sizeof #name > 2 && #name[0] == '"')

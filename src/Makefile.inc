@@ -176,3 +176,5 @@ src_libpak_mpi_la_LIBADD = -ldl
 src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
 src_libpak_mpi_la_SOURCES = src/base/log.c src/pmpi/entry_points.c src/pmpi/functions.def \
 	src/pmpi/loader.c src/pmpi/loader.h
+
+include src/functions/Makefile.inc

@@ -17,3 +17,8 @@ int pak_site_resolve(struct pak *pak, struct pak_site *site, char const *text, b
         __atomic_store_n(&site->key, pak_site_key(pak, timer), __ATOMIC_RELEASE);
     return timer;
 }
+
+uint64_t pak_serial(struct pak const *pak)
+{
+    return pak ? pak->serial : 0;
+}
