@@ -54,7 +54,10 @@ static pak_ns_t take_time(char const **text)
     pak_ns_t unit = 0;
     for (size_t i = 0; i < PAK_COUNT_OF(units) && digits_at(*text) >= 2; i++) {
         unit = units[i];
-        time += take_digits(text, 2) * unit;
+        int64_t const count = take_digits(text, 2);
+        if (count > (unit == PAK_SECOND ? 60 : 59)) /* a minute may have a leap second */
+            return -1;
+        time += count * unit;
         skip(text, ":");
     }
     if (unit > 0 && skip(text, ".,"))

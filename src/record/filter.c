@@ -25,7 +25,14 @@ struct parser {
 
 static void skip_comment(struct parser *parser)
 {
-    parser->at += strcspn(parser->at, "\n");
+    parser->at += strcspn(parser->at, "\r\n");
+}
+
+/* A line ends in LF, CRLF or CR. */
+static void skip_blank(struct parser *parser)
+{
+    char const blank = *parser->at++;
+    parser->line += blank == '\n' || (blank == '\r' && *parser->at != '\n');
 }
 
 /* Ends the word in place. A backslash keeps a blank or # in it, and stays for fnmatch. */
@@ -35,7 +42,7 @@ static char const *next_word(struct parser *parser)
         if (*parser->at == '#')
             skip_comment(parser);
         else
-            parser->line += *parser->at++ == '\n';
+            skip_blank(parser);
     }
     char *const word = parser->at;
     char *end = word;
@@ -47,7 +54,7 @@ static char const *next_word(struct parser *parser)
     if (*end == '#')
         skip_comment(parser);
     if (*parser->at)
-        parser->line += *parser->at++ == '\n';
+        skip_blank(parser);
     *end = '\0';
     return *word ? word : NULL;
 }

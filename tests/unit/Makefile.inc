@@ -4,7 +4,11 @@ EXTRA_DIST += tests/unit/unit.h
 if HAVE_CHECK
 UNIT_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(CJSON_CFLAGS) $(CHECK_CFLAGS)
 UNIT_LIBS = src/libcore.la $(CHECK_LIBS)
-UNIT_TESTS = tests/unit/clock \
+UNIT_TESTS = tests/unit/calendar \
+	tests/unit/clock \
+	tests/unit/filter \
+	tests/unit/function_name \
+	tests/unit/labels \
 	tests/unit/profile \
 	tests/unit/read_back \
 	tests/unit/ring \
@@ -14,6 +18,14 @@ UNIT_TESTS = tests/unit/clock \
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 
+tests_unit_calendar_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_calendar_LDADD = $(UNIT_LIBS)
+tests_unit_filter_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_filter_LDADD = $(UNIT_LIBS)
+tests_unit_function_name_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_function_name_LDADD = $(UNIT_LIBS)
+tests_unit_labels_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_labels_LDADD = $(UNIT_LIBS)
 tests_unit_clock_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_clock_LDADD = $(UNIT_LIBS)
 tests_unit_profile_CPPFLAGS = $(UNIT_CPPFLAGS)
