@@ -19,6 +19,8 @@ HEADER_KEYS = set("format_version run_id rank size world_rank world_size compone
                   "clock_uncertainty".split())
 TEXT_COLUMNS = ("component", "name", "grid", "datetime")
 MPI_COLUMNS = "peer,tag,comm,seq,bytes,role,awaited_by,completed,polls,last_poll,site".split(",")
+TYPES = ("INIT DEF_COMP SYNC_DEF ENDDEF FINALIZE GET AGET PUT REGION UPDATE WAIT STEP MPI "
+         "MESSAGE").split()
 ROLES = ("send recv collective isend irecv icollective probe wait_all wait_any wait_unknown "
          "sync").split()
 
@@ -69,7 +71,13 @@ def _convert(column, cell):
         assert re.fullmatch(r"0x[0-9a-f]+", cell), f"site is {cell!r}"
         return int(cell, 16)
     assert column != "role" or cell in ROLES, f"role is {cell!r}"
+    assert column != "type" or cell in TYPES, f"type is {cell!r}"
     return cell
+
+
+def _parts(value):
+    pairs = (part.split(":", 1) for part in value.split(" "))
+    return {name: unquote(text) for name, text in pairs}
 
 
 class CsvFile:
@@ -105,9 +113,19 @@ class CsvFile:
         found = {}
         for key, value, _, _ in self._below:
             if key.startswith(kind + "."):
-                parts = (part.split(":", 1) for part in value.split(" "))
-                found[int(key[len(kind) + 1:])] = {name: unquote(text) for name, text in parts}
+                found[int(key[len(kind) + 1:])] = _parts(value)
         return found
+
+    @property
+    def steps(self):
+        """The parts of the comment `steps`, or None."""
+        values = [value for key, value, _, _ in self._below if key == "steps"]
+        return _parts(values[-1]) if values else None
+
+    @property
+    def metadata(self):
+        """{key: value} of pak_set_metadata."""
+        return {entry["key"]: entry["value"] for entry in self.entries("metadata").values()}
 
     def mpi_totals(self, part="calls"):
         """{function: calls, or bytes} from the totals, the threads added up."""

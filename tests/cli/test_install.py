@@ -15,7 +15,7 @@ STRICT = ["-Wall", "-Wextra", "-Werror"]
 COMPILERS = {"c": [*harness.MPICC, "-std=c99", "-pedantic", *STRICT],
              "cpp": [*MPICXX, "-std=c++11", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", *STRICT]}
 
-# Calls all 16 functions.
+# Calls the 16 functions that yac_pak.h has too.
 MODEL = """
 #include <pak.h>
 
@@ -74,9 +74,9 @@ class Installation:
     def files(self):
         return {path.name for path in self.root.rglob("*") if not path.is_dir()}
 
-    def pkg_config(self, *options):
+    def pkg_config(self, *options, package="pak"):
         return shlex.split(output_of(
-            "pkg-config", *options, "pak", PKG_CONFIG_PATH=str(self.pc_file.parent),
+            "pkg-config", *options, package, PKG_CONFIG_PATH=str(self.pc_file.parent),
             PKG_CONFIG_SYSROOT_DIR=str(self.root), PKG_CONFIG_ALLOW_SYSTEM_CFLAGS="1",
             PKG_CONFIG_ALLOW_SYSTEM_LIBS="1"))
 
@@ -145,7 +145,19 @@ def test_shared_library_exports_exactly_the_header(installed):
     header = (harness.SOURCE_DIR / "include" / "pak.h").read_text()
     declared = set(re.findall(r"^PAK_API [^(]*\b(pak_\w+)\(", header, re.MULTILINE))
     assert len(declared) >= 16
-    assert defined_symbols("--dynamic", installed.library("libpak.so")) == declared
+    for_preload = {"pak_private_mpi_handler"}
+    assert defined_symbols("--dynamic", installed.library("libpak.so")) == declared | for_preload
+
+
+def test_function_timing_builds_with_pkg_config_and_exports_only_the_hooks(installed, launcher):
+    assert defined_symbols("--dynamic", installed.library("libpak_functions.so")) == {
+        "__cyg_profile_func_enter", "__cyg_profile_func_exit"}
+    model = launcher.cwd / "model"
+    output_of(*harness.MPICC, "-finstrument-functions", "-pthread", "-o", model,
+              harness.SOURCE_DIR / "tests" / "mpi" / "instrumented.c",
+              *installed.pkg_config("--cflags", "--libs", package="pak_functions"),
+              f"-Wl,-rpath,{installed.libdir}")
+    assert '"run_threads"' in launcher.run([model]).stdout
 
 
 def test_static_library_cannot_clash_with_a_models_symbols(installed):

@@ -10,7 +10,8 @@ QUERIES = scenario("events", "queries")
 OFF = {"trace": 0, "setup": 0, "levels": [0, 0, 0], "config": "NULL"}
 DEFAULTS = {"trace": True, "level": "coarse", "setup": True, "capacity": 4096, "stride": 1,
             "flush_time": False, "config": False, "write_mode": "at_finalize", "verbose": False,
-            "max_bytes": 256 << 20, "interval": 1, "signals": True}
+            "max_bytes": 256 << 20, "interval": 1, "signals": True,
+            "filter": None, "component": None, "sync": False}
 SETUP_TYPES = ["INIT", "DEF_COMP", "SYNC_DEF", "ENDDEF", "FINALIZE"]
 EXCHANGE_TYPES = ["GET", "AGET", "PUT", "UPDATE", "WAIT"]
 
@@ -59,7 +60,7 @@ def test_accepted_values(launcher, name, text, value):
 
 @pytest.mark.parametrize("name, text, accepted", [
     ("level", "finest", "medium"), ("level", "4", "medium"),
-    ("setup", "2", "off"), ("signals", "all", "off"),
+    ("setup", "2", "off"), ("signals", "all", "off"), ("sync", "maybe", "off"),
     ("interval", "0", "0.01"), ("interval", "0.009", "0.01"), ("interval", "-1", "0.01"),
     ("interval", "nan", "0.01"), ("interval", "0,5", "0.01"), ("interval", "9" * 30, "0.01"),
     ("write_mode", "always", "instant"),
