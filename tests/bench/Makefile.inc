@@ -16,6 +16,7 @@ tests_bench_calls_SOURCES = $(bench_harness) \
 	tests/bench/evidence.h tests/bench/evidence.c \
 	tests/bench/case_floor.c \
 	tests/bench/case_timers.c \
+	tests/bench/case_annotations.c \
 	tests/bench/case_events.c \
 	tests/bench/case_instant.c \
 	tests/bench/case_live.c \
