@@ -138,13 +138,29 @@ int pak_function_start(struct pak *pak, struct pak_site *site, char const *signa
     return start_at_site(pak, site, signature, true);
 }
 
+/* Names are short, so a call of memcmp would cost more than the comparison. */
+PAK_INLINE bool has_same_bytes(char const *a, char const *b, size_t length)
+{
+    size_t const word = sizeof(uint64_t);
+    size_t const half = sizeof(uint32_t);
+    if (length < half)
+        return length == 0 ||
+               (a[0] == b[0] && a[length / 2] == b[length / 2] && a[length - 1] == b[length - 1]);
+    if (length < word)
+        return memcmp(a, b, half) == 0 && memcmp(a + length - half, b + length - half, half) == 0;
+    for (size_t at = 0; at + word < length; at += word)
+        if (memcmp(a + at, b + at, word) != 0)
+            return false;
+    return memcmp(a + length - word, b + length - word, word) == 0;
+}
+
 /* A `length` of SIZE_MAX says that the name ends at its NUL. */
 PAK_INLINE bool is_called(struct pak_name const *name, char const *text, size_t length)
 {
     if (!name || !text)
         return false;
     return length == SIZE_MAX ? strcmp(name->text, text) == 0
-                              : name->length == length && memcmp(name->text, text, length) == 0;
+                              : name->length == length && has_same_bytes(name->text, text, length);
 }
 
 /* The address only picks the hint. The text is compared, as a buffer may hold another by now. */

@@ -13,18 +13,19 @@ static bool are_equal(struct pak_coupling const *a, struct pak_coupling const *b
 
 int pak_couplings_add(struct pak_couplings *couplings, struct pak_coupling const *coupling)
 {
-    struct pak_coupling *const copy = pak_allocate_zeroed(1, sizeof *copy);
-    if (!copy)
-        return PAK_ERR_NO_MEMORY;
-    memcpy(copy, coupling, offsetof(struct pak_coupling, next));
-
+    struct pak_coupling *copy = NULL;
     int status = PAK_ERR_TOO_MANY_NAMES;
     _Atomic(struct pak_coupling *) *end = &couplings->first;
     for (int count = 0; count < PAK_MAX_NAMES && status < 0; count++) {
         struct pak_coupling *other = PAK_ACQUIRE(*end);
+        if (!other && !copy) {
+            if (!(copy = pak_allocate_zeroed(1, sizeof *copy)))
+                return PAK_ERR_NO_MEMORY;
+            memcpy(copy, coupling, offsetof(struct pak_coupling, next));
+        }
         if (!other && atomic_compare_exchange_strong(end, &other, copy))
             return 0;
-        status = are_equal(other, copy) ? 0 : status;
+        status = are_equal(other, coupling) ? 0 : status;
         end = &other->next;
     }
     free(copy);

@@ -199,9 +199,7 @@ contains
     call pak_trace_record(pak, padded('f'), tstart=0.0_c_double, tend=1.0_c_double)
     call pak_set_component(pak, padded('c'), 0, 1)
     call pak_set_metadata(pak, padded('key'), padded('value'))
-    ! With tracing on, the library itself allocates for this call.
-    if (.not. pak_trace_is_enabled(pak)) &
-      call pak_declare_coupling(pak, 'c', padded('f'), 0, 'd', padded('h'))
+    call pak_declare_coupling(pak, 'c', padded('f'), 0, 'd', padded('h'))
     call pak_step(pak, padded('2000-01-01'))
     call expect(.not. pak_is_filtered(pak, padded('f')), 'filter')
     call expect(pak_strerror(ierror) /= pak_version(), 'texts')
