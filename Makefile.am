@@ -22,16 +22,23 @@ include_HEADERS = include/pak.h include/yac_pak.h
 pkgconfig_DATA = src/pak.pc
 
 include src/Makefile.inc
+include src/fortran/Makefile.inc
+include doc/examples/Makefile.inc
 include tools/demo/Makefile.inc
 include tools/pak/Makefile.inc
 include tests/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/mpi/Makefile.inc
+include tests/preload/Makefile.inc
+include tests/fortran/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
+include tests/preload_hang/Makefile.inc
+include tests/apps/Makefile.inc
 include tests/bench/Makefile.inc
+include tests/bench/fortran.inc
 
 # The manual keeps its place relative to the README, so that the links hold.
 install-data-local:
@@ -48,5 +55,5 @@ print-mpiexec:
 	@echo $(MPIEXEC)
 
 print-lint-flags:
-	@echo $(DEFS) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) $(MPI_CFLAGS) $(CJSON_CFLAGS) \
+	@echo $(DEFS) -I. -I$(top_srcdir)/tools/pak $(AM_CPPFLAGS) $(AM_CFLAGS) $(MPI_CFLAGS) $(CJSON_CFLAGS) \
 		$(CHECK_CFLAGS) $(OTF2_CFLAGS) $(GPTL_CFLAGS) $(CALIPER_CFLAGS)

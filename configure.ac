@@ -28,6 +28,7 @@ PAK_SYSTEM_INCLUDES([CJSON_CFLAGS])
 
 # Optional parts
 PAK_FORTRAN
+PAK_FORTRAN_FLAGS
 PAK_OTF2
 PAK_PEER([gptl], [GPTL], [gptl.h], [GPTLinitialize])
 PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
@@ -42,7 +43,7 @@ PAK_PYTHON
 
 AC_SEARCH_LIBS([timer_create], [rt])
 
-AC_CONFIG_FILES([Makefile src/pak.pc])
+AC_CONFIG_FILES([Makefile src/pak.pc src/fortran/pak_fortran.pc])
 AC_OUTPUT
 
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])
