@@ -39,7 +39,7 @@ static cJSON *model_metadata(struct pak_run_facts *facts)
     cJSON *const object = cJSON_CreateObject();
     char value[PAK_METADATA_VALUE_BYTES];
     PAK_FOR_EACH_METADATA (entry, facts)
-        pak_json_add_pair(&ok, object, entry->key->text, pak_metadata_read(entry, value));
+        pak_json_add_pair(&ok, object, entry->key->text, pak_metadata_value(entry, value));
     return pak_json_finish(ok, object);
 }
 

@@ -101,7 +101,7 @@ static void write_run_facts(struct pak_run_facts *facts, struct pak_stream *stre
     PAK_FOR_EACH_METADATA (entry, facts) {
         char *const value = stream->at + PAK_LINE_BYTES - PAK_METADATA_VALUE_BYTES;
         pak_stream_advance(stream, pak_put_metadata(stream->at, number++, entry->key,
-                                                    pak_metadata_read(entry, value)));
+                                                    pak_metadata_value(entry, value)));
     }
 }
 

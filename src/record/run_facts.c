@@ -95,8 +95,8 @@ uint64_t pak_run_facts_add_step(struct pak_run_facts *facts, struct pak_model_da
     return steps.count;
 }
 
-char const *pak_metadata_read(struct pak_metadata_entry *entry,
-                              char value[PAK_METADATA_VALUE_BYTES])
+char const *pak_metadata_value(struct pak_metadata_entry *entry,
+                               char value[PAK_METADATA_VALUE_BYTES])
 {
     if (!pak_sequence_read(&entry->version, value, entry->value, PAK_METADATA_VALUE_BYTES))
         value[0] = '\0';

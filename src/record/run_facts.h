@@ -50,8 +50,8 @@ uint64_t pak_run_facts_add_step(struct pak_run_facts *facts, struct pak_model_da
          (entry) = PAK_ACQUIRE((entry)->next))
 
 /* Both are async-signal-safe, and give an empty result rather than a torn one. */
-char const *pak_metadata_read(struct pak_metadata_entry *entry,
-                              char value[PAK_METADATA_VALUE_BYTES]);
+char const *pak_metadata_value(struct pak_metadata_entry *entry,
+                               char value[PAK_METADATA_VALUE_BYTES]);
 struct pak_step_summary pak_run_facts_steps(struct pak_run_facts *facts);
 
 #endif

@@ -77,7 +77,7 @@ bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder
     char value[PAK_METADATA_VALUE_BYTES];
     PAK_FOR_EACH_METADATA (entry, &recorder->facts)
         if (!pak_profile_add_metadata(profile, 0, entry->key->text,
-                                      pak_metadata_read(entry, value)))
+                                      pak_metadata_value(entry, value)))
             return false;
 
     PAK_FOR_EACH_THREAD (thread, recorder)

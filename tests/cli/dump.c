@@ -151,7 +151,7 @@ int main(int argc, char **argv)
     struct pak_option const options[] = {
         {"trace", "NAME", "stream this file of the run", .text = &trace},
         {"count", NULL, "only count its rows", .flag = &only_count}};
-    struct pak_usage const usage = {"dump", "", NULL, options, PAK_COUNT_OF(options)};
+    struct pak_usage const usage = {"dump", "", NULL, options, PAK_COUNT_OF(options), NULL};
     char const *path = NULL;
     int status = 0;
     if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
