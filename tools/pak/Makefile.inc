@@ -63,5 +63,10 @@ tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS)
 tools_pak_pak_SOURCES = tools/pak/main.c
 tools_pak_pak_LDADD = tools/pak/libreader.la
 
+include tools/pak/export/Makefile.inc
 include tools/pak/hang/Makefile.inc
+include tools/pak/html/Makefile.inc
 include tools/pak/launch/Makefile.inc
+include tools/pak/steps/Makefile.inc
+include tools/pak/diff/Makefile.inc
+include tools/pak/summary/Makefile.inc

@@ -1,6 +1,11 @@
 #include "cli/cli.h"
+#include "diff/command.h"
+#include "export/command.h"
 #include "hang/command.h"
+#include "html/command.h"
 #include "launch/command.h"
+#include "steps/command.h"
+#include "summary/command.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -12,7 +17,12 @@ static struct {
     char const *purpose;
 } const commands[] = {
     {"hang", pak_command_hang, "say who waits for what, and who caused it"},
+    {"steps", pak_command_steps, "print each timer's time per time step, as CSV"},
+    {"diff", pak_command_diff, "compare the call paths of runs"},
     {"run", pak_command_run, "run an MPI program with its MPI calls traced"},
+    {"export", pak_command_export, "write a run for Perfetto, an OTF2 viewer or Hatchet"},
+    {"summary", pak_command_summary, "say where the time went, and how to share the ranks"},
+    {"report", pak_command_report, "write one HTML page with the findings and a timeline"},
 };
 
 static void print_help(FILE *out)

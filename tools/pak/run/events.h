@@ -22,6 +22,7 @@ struct pak_events {
     bool is_reading;
     bool drifts;
     size_t next_open;
+    bool *has_ended; /* by open row; NULL if there are none */
 };
 
 void pak_events_open(struct pak_events *events, struct pak_run *run,

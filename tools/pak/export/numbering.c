@@ -1,0 +1,35 @@
+#include "export/numbering.h"
+
+#include "format/read_memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct numbered {
+    struct export_key key;
+    size_t number;
+};
+
+static int order_keys(void const *a, void const *b)
+{
+    return memcmp(a, b, sizeof(struct export_key));
+}
+
+size_t export_number(struct export_numbering *numbering, struct export_key key)
+{
+    struct numbered *const *const found = tfind(&key, &numbering->tree, order_keys);
+    if (found)
+        return (*found)->number;
+    struct numbered *const entry = pak_allocate(1, sizeof *entry);
+    *entry = (struct numbered){key, numbering->count};
+    if (!tsearch(entry, &numbering->tree, order_keys))
+        pak_out_of_memory();
+    return numbering->count++;
+}
+
+void export_numbering_free(struct export_numbering *numbering)
+{
+    tdestroy(numbering->tree, free);
+    *numbering = (struct export_numbering){0};
+}

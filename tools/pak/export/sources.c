@@ -1,0 +1,203 @@
+#include "export/sources.h"
+
+#include "cli/cli.h"
+#include "export/sorter.h"
+#include "format/read_memory.h"
+
+#include <stdlib.h>
+
+static pak_ns_t later(pak_ns_t a, pak_ns_t b)
+{
+    return a > b ? a : b;
+}
+
+static pak_ns_t moved(pak_ns_t time, pak_ns_t offset)
+{
+    return time == PAK_NO_TIME ? time : time + offset;
+}
+
+void export_reader_open(struct export_reader *reader, struct export_sources const *sources,
+                        struct export_source const *source)
+{
+    struct pak_snapshot const *const snapshot = source->snapshot;
+    pak_ns_t last_seen = snapshot->comments.status.updated;
+    for (size_t i = 0; i < snapshot->open_count; i++)
+        last_seen = later(last_seen, later(snapshot->open[i].tstart, snapshot->open[i].last_poll));
+    reader->offset = source->offset;
+    reader->last_seen = moved(pak_corrected_time(&snapshot->comments, last_seen), source->offset);
+    pak_events_open(&reader->events, sources->export->run, snapshot);
+    reader->events.reader.muted = true;
+}
+
+bool export_reader_next(struct export_reader *reader, struct export_slice *slice)
+{
+    struct pak_row *const row = &slice->row;
+    if (!pak_events_next(&reader->events, row))
+        return false;
+    row->tstart = moved(row->tstart, reader->offset);
+    row->tend = moved(row->tend, reader->offset);
+    row->completed = moved(row->completed, reader->offset);
+    row->last_poll = moved(row->last_poll, reader->offset);
+
+    bool const is_request = pak_row_is_request(row);
+    slice->is_unfinished = row->tend == PAK_NO_TIME;
+    /* The call that started a pending request has returned; a loop of polls may have ended. */
+    if (slice->is_unfinished && !is_request)
+        row->tend = row->last_poll != PAK_NO_TIME ? row->last_poll : reader->last_seen;
+    row->tend = later(row->tend, row->tstart);
+    slice->done = row->tend;
+    if (is_request)
+        slice->done = later(row->tend, slice->is_unfinished ? reader->last_seen : row->completed);
+    reader->last_seen = later(reader->last_seen, slice->done);
+    return true;
+}
+
+void export_reader_close(struct export_reader *reader)
+{
+    pak_events_close(&reader->events);
+}
+
+struct beginning {
+    int64_t thread;
+    int64_t id;
+    pak_ns_t time;
+};
+
+static int order_beginnings(void const *left, void const *right)
+{
+    struct beginning const *const a = left;
+    struct beginning const *const b = right;
+    return a->thread != b->thread ? EXPORT_ORDER(a->thread, b->thread) : EXPORT_ORDER(a->id, b->id);
+}
+
+/* A thread numbers its events as they start, so none is missing after the last gap in the ids. */
+static pak_ns_t end_of_gaps(struct export_sorter *beginnings)
+{
+    pak_ns_t time = INT64_MIN;
+    struct beginning before = {.thread = PAK_NO_NUMBER};
+    for (struct beginning const *next; (next = export_sorter_peek(beginnings));
+         export_sorter_pop(beginnings)) {
+        if (next->id - 1 != (next->thread == before.thread ? before.id : -1))
+            time = later(time, next->time);
+        before = *next;
+    }
+    return time;
+}
+
+static enum export_counting counting_of(struct pak_snapshot const *snapshot, int64_t rows)
+{
+    struct pak_comments const *const comments = &snapshot->comments;
+    if (snapshot->open_unknown || comments->status.write_error > 0 || rows < comments->totals.rows)
+        return EXPORT_UNCOUNTABLE;
+    if (comments->truncated[0])
+        return EXPORT_UNCOUNTABLE;
+    if (comments->status.dropped <= 0)
+        return EXPORT_FROM_START;
+    /* Only a ring is sure to have kept the newest rows. */
+    return strcmp(comments->header.mode, "at_finalize") == 0 && rows == comments->totals.rows &&
+                   comments->totals.untotalled <= 0
+               ? EXPORT_FROM_END
+               : EXPORT_UNCOUNTABLE;
+}
+
+static void survey(struct export_sources *sources, struct export_source *source)
+{
+    struct pak_export const *const export = sources->export;
+    struct export_sorter *const beginnings =
+        export_sorter_new(sizeof(struct beginning), order_beginnings);
+    struct export_reader reader;
+    int64_t rows = 0;
+    export_reader_open(&reader, sources, source);
+    reader.events.reader.muted = false;
+    for (struct export_slice slice; export_reader_next(&reader, &slice);) {
+        struct pak_row const *const row = &slice.row;
+        rows += !slice.is_unfinished;
+        if (source->snapshot->comments.status.dropped > 0)
+            export_sorter_add(beginnings, &(struct beginning){row->thread, row->id, row->tstart});
+        if (row->tstart > export->to || slice.done < export->from)
+            continue;
+        if (row->tstart < sources->first)
+            sources->first = later(row->tstart, export->from);
+        sources->last = later(sources->last, slice.done < export->to ? slice.done : export->to);
+    }
+    source->counting = reader.events.reader.damaged_lines > 0 ? EXPORT_UNCOUNTABLE
+                                                              : counting_of(source->snapshot, rows);
+    source->whole_since = end_of_gaps(beginnings);
+    export_reader_close(&reader);
+    export_sorter_free(beginnings);
+}
+
+static int order_sources(void const *left, void const *right)
+{
+    struct export_source const *const a = left;
+    struct export_source const *const b = right;
+    return a->rank != b->rank ? EXPORT_ORDER(a->rank, b->rank) : EXPORT_ORDER(a->pak, b->pak);
+}
+
+static void select_sources(struct export_sources *sources)
+{
+    struct pak_export const *const export = sources->export;
+    for (size_t i = 0; i < export->snapshots->count; i++) {
+        struct pak_snapshot const *const snapshot = &export->snapshots->ranks[i];
+        struct pak_read_header const *const header = &snapshot->comments.header;
+        if (snapshot->readable && sources->origin == PAK_NO_TIME)
+            sources->origin = header->origin;
+        if (pak_export_has_rank(export, snapshot))
+            sources->items[sources->count++] = (struct export_source){
+                .snapshot = snapshot,
+                .rank = (int)header->world_rank,
+                .pak = export->run->parts[snapshot->files.part].number,
+                .offset = header->origin == PAK_NO_TIME ? 0 : header->origin - sources->origin};
+    }
+    qsort(sources->items, sources->count, sizeof *sources->items, order_sources);
+}
+
+struct export_sources export_sources_survey(struct pak_export const *export)
+{
+    struct export_sources sources = {
+        .export = export,
+        .items = pak_allocate(export->snapshots->count, sizeof *sources.items),
+        .origin = PAK_NO_TIME,
+        .first = INT64_MAX,
+        .last = INT64_MIN};
+    select_sources(&sources);
+    for (size_t i = 0; i < sources.count; i++) {
+        struct export_source *const source = &sources.items[i];
+        sources.process_count += i == 0 || source->rank != source[-1].rank;
+        source->process = sources.process_count - 1;
+        survey(&sources, source);
+    }
+    if (sources.first > sources.last) {
+        pak_message("no event lies within the selection; the export is empty");
+        sources.first = sources.last = later(export->from, export->to < 0 ? export->to : 0);
+    }
+    sources.shift = sources.first < 0 ? -sources.first : 0;
+    return sources;
+}
+
+void export_sources_free(struct export_sources *sources)
+{
+    free(sources->items);
+}
+
+struct export_source const *export_mpi_source(struct export_sources const *sources, int64_t rank)
+{
+    size_t begin = 0;
+    for (size_t end = sources->count; begin < end;) {
+        size_t const middle = begin + (end - begin) / 2;
+        if (sources->items[middle].rank < rank)
+            begin = middle + 1;
+        else
+            end = middle;
+    }
+    for (; begin < sources->count && sources->items[begin].rank == rank; begin++)
+        if (sources->items[begin].snapshot->comments.header.preloaded == 1)
+            return &sources->items[begin];
+    return NULL;
+}
+
+char *export_process_name(struct export_source const *source)
+{
+    char const *const component = source->snapshot->comments.header.component;
+    return pak_format("%s%srank %d", component, component[0] ? " " : "", source->rank);
+}
