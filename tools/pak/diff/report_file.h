@@ -1,0 +1,15 @@
+/* A run's JSON files. */
+#ifndef PAK_DIFF_REPORT_FILE_H
+#define PAK_DIFF_REPORT_FILE_H
+
+#include "diff/input.h"
+
+#define PAK_REPORT_NAME "timer_report.json"
+
+/* False after a message that names the cause. */
+bool pak_diff_load_report(struct pak_diff_input *input, char const *path);
+
+/* NULL if the run's directory has none. */
+cJSON *pak_diff_load_metadata(int directory);
+
+#endif
