@@ -44,6 +44,18 @@ tests_bench_hang_CPPFLAGS = $(tests_bench_make_run_CPPFLAGS)
 tests_bench_hang_LDADD = src/libcore.la
 EXTRA_tests_bench_hang_DEPENDENCIES = tools/pak/pak$(EXEEXT)
 
+BENCHMARKS += tests/bench/summary
+EXTRA_DIST += tests/bench/summary.py
+CLEANFILES += tests/bench/summary
+
+# A wrapper, so that the script is run like the other programs.
+tests/bench/summary: tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT) tools/demo/pak-demo$(EXEEXT)
+	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
+		"test -n '$(PYTHON)' || { echo 'bench: summary needs pandas; left out' >&2; exit; }" \
+		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
+		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
+		"exec '$(PYTHON)' '$(abs_top_srcdir)/tests/bench/summary.py' "'"$$@"' >$@ && chmod +x $@
+
 # One recipe, so that the programs run one at a time even under make -j.
 .PHONY: bench
 bench: $(BENCHMARKS)

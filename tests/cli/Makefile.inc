@@ -1,3 +1,7 @@
 check_PROGRAMS += tests/cli/dump
 tests_cli_dump_CPPFLAGS = $(TOOL_CPPFLAGS)
 tests_cli_dump_LDADD = tools/pak/libreader.la
+check_PROGRAMS += tests/cli/filtered
+tests_cli_filtered_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+tests_cli_filtered_LDFLAGS = -no-install
+tests_cli_filtered_LDADD = src/libpak.la $(MPI_LIBS)

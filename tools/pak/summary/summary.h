@@ -33,6 +33,9 @@ struct summary_exchange {
     uint32_t date_hash;
 };
 
+double summary_exchange_waiting(struct summary_exchange const *exchange);
+double summary_exchange_jitter(struct summary_exchange const *exchange);
+
 struct summary_field {
     char const *component, *name, *grid;
     int64_t type, put_idx;
@@ -66,11 +69,13 @@ struct summary_wait {
 struct summary_efficiency {
     struct summary_spread outside;
     double load_balance, communication, parallel;
+    bool is_exact;
 };
 
 struct summary_component {
     char const *name;
     int64_t size; /* the figures cover `elapsed.count` of these ranks */
+    int64_t unfinished;
     struct summary_spread elapsed, computing, waiting;
     bool is_coupled; /* it gets or puts */
     bool is_exact;
@@ -107,6 +112,7 @@ struct summary_region {
     int64_t calls;
     double mean;
     bool is_exact; /* else there were more calls */
+    bool has_rows; /* else it may have been filtered already */
 };
 
 struct summary_coverage {
@@ -135,6 +141,7 @@ struct pak_summary {
     struct summary_field *fields; /* by component, name and type */
     size_t field_count;
     double coupling_cost;
+    bool is_stuck; /* a wait that never ended took over a tenth of the run */
     bool is_exact; /* all components are, and none is absent */
     struct summary_efficiency mpi;
     struct summary_traffic traffic;

@@ -1,0 +1,147 @@
+#include "summary/scan.h"
+
+/* What one process's files come to. Times are the run's. */
+struct reading {
+    bool has_figures, is_unfinished, lacks_calls;
+    pak_ns_t start, end;
+};
+
+pak_ns_t summary_last_update(struct pak_comments const *comments)
+{
+    pak_ns_t const updated = summary_max(comments->status.updated, comments->totals.updated);
+    return pak_corrected_time(comments, summary_max(updated, 0));
+}
+
+static bool is_wait(int64_t type)
+{
+    return type == PAK_EVENT_TYPE_GET || type == PAK_EVENT_TYPE_AGET ||
+           type == PAK_EVENT_TYPE_PUT || type == PAK_EVENT_TYPE_WAIT;
+}
+
+/* Returns the rank's last sign of life. */
+static pak_ns_t read_rows(struct summary_scan *scan, struct pak_snapshot const *snapshot, int rank)
+{
+    pak_ns_t const updated = summary_last_update(&snapshot->comments);
+    pak_ns_t end = updated;
+    struct pak_events events;
+    struct pak_row row;
+    pak_events_open(&events, scan->run, snapshot);
+    while (pak_events_next(&events, &row)) {
+        summary_ledger_add_row(&scan->ledger, &row);
+        end = summary_max(end, row.tend);
+        if (row.tend != PAK_NO_TIME && row.type == PAK_EVENT_TYPE_REGION)
+            summary_regions_add_row(&scan->regions, &scan->run->pool, &row, rank);
+        else if (row.tend == PAK_NO_TIME && row.tstart != PAK_NO_TIME && is_wait(row.type))
+            scan->longest_open_wait = summary_max(scan->longest_open_wait, updated - row.tstart);
+    }
+    /* Only the trace says so, and the snapshot may rest on the open file. */
+    scan->ledger.is_truncated = events.has_reader && events.reader.comments.truncated &&
+                                events.reader.comments.truncated[0];
+    pak_events_close(&events);
+    return end;
+}
+
+/* Killed in at_finalize mode, a rank leaves only what it wrote at the start. */
+static bool has_figures(struct pak_comments const *comments, int64_t rows)
+{
+    bool const never_flushed = comments->status.state == PAK_STATE_RUNNING &&
+                               strcmp(comments->header.mode, "at_finalize") == 0;
+    return rows > 0 || comments->totals.field_count > 0 ||
+           (comments->totals.updated != PAK_NO_TIME && !never_flushed);
+}
+
+static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *snapshot,
+                          struct reading *reading)
+{
+    struct pak_comments const *const comments = &snapshot->comments;
+    struct summary_coverage *const coverage = &scan->summary->coverage;
+    pak_ns_t const shift = comments->header.origin > 0 ? comments->header.origin - scan->origin : 0;
+    summary_ledger_begin_snapshot(&scan->ledger, comments, shift);
+    pak_ns_t const end = read_rows(scan, snapshot, (int)comments->header.world_rank);
+    summary_ledger_end_snapshot(&scan->ledger);
+
+    reading->has_figures |= has_figures(comments, scan->ledger.row_count);
+    reading->is_unfinished |=
+        comments->status.state != PAK_STATE_FINISHED && comments->status.state != PAK_STATE_EXITED;
+    reading->lacks_calls |= comments->totals.untotalled > 0 && comments->status.dropped > 0;
+    reading->start = summary_min(reading->start, shift);
+    reading->end = summary_max(reading->end, end + shift);
+    coverage->rows += scan->ledger.row_count;
+    summary_add(&coverage->dropped,
+                summary_max(comments->status.dropped, 0) +
+                    summary_max(comments->totals.rows - scan->ledger.row_count, 0));
+    summary_add(&coverage->filtered, comments->totals.filtered);
+    summary_add(&coverage->untotalled, comments->totals.untotalled);
+}
+
+/* A process with several paks belongs to the first component that it declared. */
+static struct pak_read_header const *naming_header(struct summary_process const *process)
+{
+    for (size_t i = 0; i < process->snapshot_count; i++)
+        if (process->snapshots[i]->comments.header.component_size > 0)
+            return &process->snapshots[i]->comments.header;
+    return &process->snapshots[0]->comments.header;
+}
+
+static struct summary_component *join_component(struct pak_summary *summary,
+                                                struct summary_process *process)
+{
+    struct pak_read_header const *const header = naming_header(process);
+    size_t at = summary->component_count;
+    while (at > 0 && summary->components[at - 1].name != header->component)
+        at--;
+    if (at == 0) {
+        *PAK_APPEND(summary->components, summary->component_count) =
+            (struct summary_component){.name = header->component, .is_exact = true};
+        at = summary->component_count;
+    }
+    process->component = (int)at - 1;
+    struct summary_component *const component = &summary->components[at - 1];
+    component->size = summary_max(component->size, summary_min(header->component_size, INT32_MAX));
+    return component;
+}
+
+/* Returns the process's waiting, which dropped overlaps cannot push past its elapsed time. */
+static double book_waits(struct summary_scan *scan, struct summary_component *component,
+                         double elapsed)
+{
+    struct summary_ledger const *const ledger = &scan->ledger;
+    double sum = 0;
+    for (size_t i = 0; i < ledger->used_count; i++)
+        sum += ledger->accounts[ledger->used[i]].waiting;
+    double const scale = sum > elapsed ? elapsed / sum : 1;
+    component->is_exact &= scale > 1 - 1e-6;
+    for (size_t i = 0; i < ledger->used_count; i++) {
+        if (!is_wait(ledger->fields[ledger->used[i]].type))
+            continue;
+        struct summary_key const key = {.component = component->name,
+                                        .put_idx = (int64_t)ledger->used[i]};
+        size_t const known = scan->wait_index.count;
+        size_t const number = summary_index_number(&scan->wait_index, &key);
+        if (number == known)
+            scan->wait_seconds = pak_grow(scan->wait_seconds, known, sizeof *scan->wait_seconds);
+        scan->wait_seconds[number] += scale * ledger->accounts[ledger->used[i]].waiting;
+        component->is_coupled = true;
+    }
+    return fmin(sum, elapsed);
+}
+
+void summary_scan_process(struct summary_scan *scan, struct summary_process *process)
+{
+    struct reading reading = {.start = INT64_MAX, .end = 0};
+    for (size_t i = 0; i < process->snapshot_count; i++)
+        read_snapshot(scan, process->snapshots[i], &reading);
+    process->component = -1;
+    if (reading.has_figures) {
+        struct summary_component *const component = join_component(scan->summary, process);
+        process->elapsed = summary_seconds(reading.end - reading.start);
+        component->is_exact &=
+            summary_ledger_end_process(&scan->ledger, process->rank) && !reading.lacks_calls;
+        double const waiting = book_waits(scan, component, process->elapsed);
+        summary_spread_add(&component->elapsed, process->elapsed, process->rank);
+        summary_spread_add(&component->waiting, waiting, process->rank);
+        summary_spread_add(&component->computing, process->elapsed - waiting, process->rank);
+        component->unfinished += reading.is_unfinished;
+    }
+    summary_ledger_forget_process(&scan->ledger);
+}
