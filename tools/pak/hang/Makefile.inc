@@ -8,6 +8,8 @@ tools_pak_pak_SOURCES += \
 	tools/pak/hang/command.h \
 	tools/pak/hang/comms.c \
 	tools/pak/hang/comms.h \
+	tools/pak/hang/drawing.c \
+	tools/pak/hang/drawing.h \
 	tools/pak/hang/edges.h \
 	tools/pak/hang/edges_exchange.c \
 	tools/pak/hang/edges_finalize.c \

@@ -13,6 +13,10 @@ struct hang_answer {
     char *notes;
 };
 
+void hang_answer_find(struct hang_answer *answer, struct hang_job const *job,
+                      struct hang_limits limits);
+void hang_answer_free(struct hang_answer *answer);
+
 enum hang_format { HANG_ONE_SCREEN, HANG_ALL_GROUPS, HANG_JSON, HANG_DOT };
 
 /* Diagnoses the job, prints the answer on stdout and the problems of the reading on stderr. */
