@@ -113,6 +113,7 @@ def test_gaps_and_truncation_are_told(ocean):
     ("io,1", "io,\0", "NUL bytes"),
     ("io,1", '"i"o,1', "quote"),
     ("io,1", "io,1,1", "9 cells"),
+    ("io,1", ",1", "names no timer"),
     (",,,6.5", ",,,9.5", "length"),
 ])
 def test_a_damaged_line_costs_its_step_and_no_other(ocean, old, new, cause):
@@ -162,6 +163,8 @@ def test_errors_name_their_cause(run, ocean, tmp_path):
     assert "'ice', 'ocean'" in error(run, "--component", "air")
     assert "not 'mean'" in error(run, "--metric", "mean")
     assert "pak_step" in error(Run(tmp_path / "stepless", {"air": 1}).write())
+    (tmp_path / "mac.csv").write_bytes(ocean.read_bytes().replace(b"\n", b"\r"))
+    assert "CR alone" in error(tmp_path / "mac.csv")
     edit(ocean, lambda text: text.replace(",calls", ",count"))
     assert "no column is named 'calls'" in error(ocean)
     edit(ocean, lambda text: text.replace("format_version=1", "format_version=2"))

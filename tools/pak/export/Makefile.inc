@@ -8,6 +8,10 @@ tools_pak_pak_SOURCES += \
 	tools/pak/export/export.h \
 	tools/pak/export/gaps.c \
 	tools/pak/export/gaps.h \
+	tools/pak/export/hatchet.c \
+	tools/pak/export/hatchet.h \
+	tools/pak/export/hatchet_tree.c \
+	tools/pak/export/hatchet_tree.h \
 	tools/pak/export/links.c \
 	tools/pak/export/links.h \
 	tools/pak/export/match.h \
@@ -25,7 +29,9 @@ tools_pak_pak_SOURCES += \
 	tools/pak/export/sources.c \
 	tools/pak/export/sources.h \
 	tools/pak/export/timeline.c \
-	tools/pak/export/timeline.h
+	tools/pak/export/timeline.h \
+	tools/pak/export/whole.c \
+	tools/pak/export/whole.h
 
 if HAVE_OTF2
 tools_pak_pak_CPPFLAGS += $(OTF2_CFLAGS)

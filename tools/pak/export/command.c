@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "export/destination.h"
 #include "export/gaps.h"
+#include "export/hatchet.h"
 #include "export/otf2.h"
 #include "export/perfetto.h"
 #include "format/read_memory.h"
@@ -18,6 +19,7 @@ static struct pak_export_format const *const formats[] = {
     &pak_format_otf2,
 #endif
     &pak_format_perfetto,
+    &pak_format_hatchet,
 };
 
 static char const description[] =

@@ -163,14 +163,19 @@ static bool read_header(struct pak_step_rows *rows)
     for (int titles = 0; titles < MAX_TITLE_LINES && next_record(rows);) {
         while (strncmp(rows->record, BYTE_ORDER_MARK, mark) == 0)
             memmove(rows->record, rows->record + mark, (rows->length -= mark) + 1);
+        if (memchr(rows->record, '\r', rows->length) && rows->lines_read == 0) {
+            report_at(rows, PAK_DAMAGE, 0,
+                      pak_format("has lines that end in CR alone; save it with LF or CRLF"));
+            return false;
+        }
         enum pak_names_match const match = take_names(rows);
         if (match != PAK_NAMES_NONE)
             return match == PAK_NAMES_GOOD;
         titles += !take_comment(rows, rows->record);
     }
     report_at(rows, PAK_DAMAGE, 0,
-              pak_format("has no line of column names; it must be plain CSV in UTF-8 with LF or "
-                         "CRLF, separated by commas, semicolons or tabs"));
+              pak_format("has no line of column names; it must be plain CSV in UTF-8, "
+                         "separated by commas, semicolons or tabs"));
     return false;
 }
 
@@ -264,6 +269,8 @@ static char *parse_row(struct pak_step_rows const *rows, struct pak_cells const 
         return pak_format("%zu cells where there are %zu columns", count, rows->cell_count);
     line->ends_step =
         is_blank(cell_in(rows, cells, TIMER)) && is_blank(cell_in(rows, cells, CALLS));
+    if (!line->ends_step && !*cell_in(rows, cells, TIMER))
+        return pak_format("a row with calls names no timer");
     char *const why = parse_figures(rows, cells, line);
     if (why || (parse_text(cell_in(rows, cells, DATETIME), &line->datetime) &&
                 parse_text(cell_in(rows, cells, TIMER), &line->timer.name)))
