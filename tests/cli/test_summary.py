@@ -297,6 +297,19 @@ def test_efficiencies_and_traffic(new_run):
                                            ("air", "sea", 200), ("air", "air", 100)]
 
 
+@pytest.mark.parametrize("keep", [slice(None), slice(0)])
+def test_the_run_lies_between_init_and_finalize(new_run, keep):
+    run = new_run({"air": 2}, preloaded=True)
+    for rank, seconds in zip(run.ranks, (8, 4)):
+        rank.mpi("MPI_Init_thread", 30)
+        rank.compute(seconds)
+        rank.mpi("MPI_Bcast", 2)
+        rank.mpi("MPI_Finalize", 45 - rank.now)
+        rank.keep = keep
+    result = summary(run)
+    assert (result["run_time"], result["mpi"]["parallel_efficiency"]) == (10, 0.6)
+
+
 def test_mpi_figures_of_a_killed_run(new_run):
     run = mpi_run(new_run)
     run.ranks[3].missing = True

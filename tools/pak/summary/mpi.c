@@ -3,6 +3,16 @@
 
 enum { PAIRS_SHOWN = 10 };
 
+bool summary_starts_mpi(char const *function)
+{
+    return strcmp(function, "MPI_Init") == 0 || strcmp(function, "MPI_Init_thread") == 0;
+}
+
+bool summary_ends_mpi(char const *function)
+{
+    return strcmp(function, "MPI_Finalize") == 0;
+}
+
 static bool is_traced(struct pak_snapshot const *snapshot)
 {
     return snapshot->comments.header.preloaded > 0 &&
@@ -14,7 +24,9 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     pak_ns_t time = 0;
     for (size_t i = 0; i < totals->function_count; i++)
-        if (totals->functions[i].thread == thread)
+        if (totals->functions[i].thread == thread &&
+            !summary_starts_mpi(totals->functions[i].name) &&
+            !summary_ends_mpi(totals->functions[i].name))
             summary_add(&time, totals->functions[i].seconds);
     for (size_t i = 0; i < snapshot->stack_count; i++) {
         struct pak_row const *const row = &snapshot->open[i];

@@ -55,6 +55,10 @@ struct summary_processes {
 /* When a rank last wrote its status, in rank 0's time. */
 pak_ns_t summary_last_update(struct pak_comments const *comments);
 
+/* The run lies between these calls, whose time says nothing about the model. */
+bool summary_starts_mpi(char const *function);
+bool summary_ends_mpi(char const *function);
+
 void summary_find_partners(struct pak_summary *summary, struct pak_snapshots const *snapshots);
 void summary_add_wait(struct summary_component *component, struct summary_partners const *partners,
                       double seconds);

@@ -18,18 +18,36 @@ static bool is_wait(int64_t type)
            type == PAK_EVENT_TYPE_PUT || type == PAK_EVENT_TYPE_WAIT;
 }
 
-/* Returns the rank's last sign of life. */
-static pak_ns_t read_rows(struct summary_scan *scan, struct pak_snapshot const *snapshot, int rank)
+struct span {
+    pak_ns_t start, end;
+};
+
+static pak_ns_t time_in(struct pak_read_totals const *totals, bool (*is_wanted)(char const *))
+{
+    pak_ns_t time = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        if (is_wanted(totals->functions[i].name))
+            summary_add(&time, totals->functions[i].seconds);
+    return time;
+}
+
+/* Returns the rank's part of the run. */
+static struct span read_rows(struct summary_scan *scan, struct pak_snapshot const *snapshot,
+                             int rank)
 {
     pak_ns_t const updated = summary_last_update(&snapshot->comments);
     pak_ns_t end = updated;
+    /* Failing its row, MPI_Init is taken to have begun at the origin. */
+    pak_ns_t start = time_in(&snapshot->comments.totals, summary_starts_mpi);
     struct pak_events events;
     struct pak_row row;
     pak_events_open(&events, scan->run, snapshot);
     while (pak_events_next(&events, &row)) {
         summary_ledger_add_row(&scan->ledger, &row);
         end = summary_max(end, row.tend);
-        if (row.tend != PAK_NO_TIME && row.type == PAK_EVENT_TYPE_REGION)
+        if (row.id == 0 && row.type == PAK_EVENT_TYPE_MPI && summary_starts_mpi(row.name.text))
+            start = summary_max(row.tend, 0);
+        else if (row.tend != PAK_NO_TIME && row.type == PAK_EVENT_TYPE_REGION)
             summary_regions_add_row(&scan->regions, &scan->run->pool, &row, rank);
         else if (row.tend == PAK_NO_TIME && row.tstart != PAK_NO_TIME && is_wait(row.type))
             scan->longest_open_wait = summary_max(scan->longest_open_wait, updated - row.tstart);
@@ -38,7 +56,8 @@ static pak_ns_t read_rows(struct summary_scan *scan, struct pak_snapshot const *
     scan->ledger.is_truncated = events.has_reader && events.reader.comments.truncated &&
                                 events.reader.comments.truncated[0];
     pak_events_close(&events);
-    return end;
+    return (struct span){
+        start, summary_max(end - time_in(&snapshot->comments.totals, summary_ends_mpi), start)};
 }
 
 /* Killed in at_finalize mode, a rank leaves only what it wrote at the start. */
@@ -57,15 +76,15 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
     struct summary_coverage *const coverage = &scan->summary->coverage;
     pak_ns_t const shift = comments->header.origin > 0 ? comments->header.origin - scan->origin : 0;
     summary_ledger_begin_snapshot(&scan->ledger, comments, shift);
-    pak_ns_t const end = read_rows(scan, snapshot, (int)comments->header.world_rank);
+    struct span const span = read_rows(scan, snapshot, (int)comments->header.world_rank);
     summary_ledger_end_snapshot(&scan->ledger);
 
     reading->has_figures |= has_figures(comments, scan->ledger.row_count);
     reading->is_unfinished |=
         comments->status.state != PAK_STATE_FINISHED && comments->status.state != PAK_STATE_EXITED;
     reading->lacks_calls |= comments->totals.untotalled > 0 && comments->status.dropped > 0;
-    reading->start = summary_min(reading->start, shift);
-    reading->end = summary_max(reading->end, end + shift);
+    reading->start = summary_min(reading->start, span.start + shift);
+    reading->end = summary_max(reading->end, span.end + shift);
     coverage->rows += scan->ledger.row_count;
     summary_add(&coverage->dropped,
                 summary_max(comments->status.dropped, 0) +
