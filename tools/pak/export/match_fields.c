@@ -80,7 +80,7 @@ static void read_uses(struct matcher *matcher, struct export_source const *sourc
         if (!export_uses_port(row->type) || !pak_action_moves_data((int)row->action))
             continue;
         struct export_end const end = export_end_of(source, &slice);
-        if (source->counting == EXPORT_UNCOUNTABLE || row->tstart < source->whole_since) {
+        if (!export_is_whole_at(&source->whole, row->tstart)) {
             matcher->links->wanted[EXPORT_FIELD] +=
                 (row->type == PAK_EVENT_TYPE_GET || row->type == PAK_EVENT_TYPE_AGET) &&
                 export_in_window(sources, end.done);
@@ -138,7 +138,7 @@ static void read_source(struct matcher *matcher, struct export_source const *sou
     struct export_sorter *const uses = export_sorter_new(sizeof(struct transfer), order_transfers);
     take_totals(matcher, source->snapshot);
     read_uses(matcher, source, uses);
-    for (size_t i = 0; source->counting == EXPORT_FROM_END && i < matcher->tally_count; i++)
+    for (size_t i = 0; source->whole.lacks_start && i < matcher->tally_count; i++)
         count_back(&matcher->tallies[i]);
     for (struct transfer const *use; (use = export_sorter_peek(uses)); export_sorter_pop(uses))
         number_use(matcher, *use);

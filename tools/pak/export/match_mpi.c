@@ -84,16 +84,14 @@ static void add_message(struct matcher *matcher, struct pak_row const *row, stru
     struct export_source const *const peer = export_mpi_source(sources, row->peer);
     bool const receives = is_receive(row);
     matcher->links->wanted[EXPORT_MESSAGE] += receives && export_in_window(sources, end.done);
-    if (!peer || row->comm < 0 || row->tag < 0 || own->counting == EXPORT_UNCOUNTABLE ||
-        peer->counting == EXPORT_UNCOUNTABLE || end.start < own->whole_since ||
+    if (!peer || row->comm < 0 || row->tag < 0 || !export_is_whole_at(&own->whole, end.start) ||
         (receives && follows_wildcard(matcher, row)))
         return;
     struct half const half = {.sender = receives ? peer->rank : own->rank,
                               .receiver = receives ? own->rank : peer->rank,
                               .comm = row->comm,
                               .tag = row->tag,
-                              .backwards = own->counting == EXPORT_FROM_END ||
-                                           peer->counting == EXPORT_FROM_END,
+                              .backwards = own->whole.lacks_start || peer->whole.lacks_start,
                               .end = end};
     export_sorter_add(receives ? matcher->receives : matcher->sends, &half);
 }
@@ -132,7 +130,7 @@ static int64_t final_traffic(struct export_source const *source, int peer, bool 
     struct pak_snapshot const *const snapshot = source->snapshot;
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     if (snapshot->comments.status.state != PAK_STATE_FINISHED || totals->untotalled > 0 ||
-        snapshot->open_count > snapshot->stack_count)
+        snapshot->open_count > snapshot->stack_count || source->whole.lacks_end)
         return PAK_NO_NUMBER;
     uint64_t count = 0;
     for (size_t i = 0; i < totals->peer_count; i++)

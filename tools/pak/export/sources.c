@@ -57,74 +57,24 @@ void export_reader_close(struct export_reader *reader)
     pak_events_close(&reader->events);
 }
 
-struct beginning {
-    int64_t thread;
-    int64_t id;
-    pak_ns_t time;
-};
-
-static int order_beginnings(void const *left, void const *right)
-{
-    struct beginning const *const a = left;
-    struct beginning const *const b = right;
-    return a->thread != b->thread ? EXPORT_ORDER(a->thread, b->thread) : EXPORT_ORDER(a->id, b->id);
-}
-
-/* A thread numbers its events as they start, so none is missing after the last gap in the ids. */
-static pak_ns_t end_of_gaps(struct export_sorter *beginnings)
-{
-    pak_ns_t time = INT64_MIN;
-    struct beginning before = {.thread = PAK_NO_NUMBER};
-    for (struct beginning const *next; (next = export_sorter_peek(beginnings));
-         export_sorter_pop(beginnings)) {
-        if (next->id - 1 != (next->thread == before.thread ? before.id : -1))
-            time = later(time, next->time);
-        before = *next;
-    }
-    return time;
-}
-
-static enum export_counting counting_of(struct pak_snapshot const *snapshot, int64_t rows)
-{
-    struct pak_comments const *const comments = &snapshot->comments;
-    if (snapshot->open_unknown || comments->status.write_error > 0 || rows < comments->totals.rows)
-        return EXPORT_UNCOUNTABLE;
-    if (comments->truncated[0])
-        return EXPORT_UNCOUNTABLE;
-    if (comments->status.dropped <= 0)
-        return EXPORT_FROM_START;
-    /* Only a ring is sure to have kept the newest rows. */
-    return strcmp(comments->header.mode, "at_finalize") == 0 && rows == comments->totals.rows &&
-                   comments->totals.untotalled <= 0
-               ? EXPORT_FROM_END
-               : EXPORT_UNCOUNTABLE;
-}
-
 static void survey(struct export_sources *sources, struct export_source *source)
 {
     struct pak_export const *const export = sources->export;
-    struct export_sorter *const beginnings =
-        export_sorter_new(sizeof(struct beginning), order_beginnings);
+    struct export_roll roll = export_roll_new(source->snapshot);
     struct export_reader reader;
-    int64_t rows = 0;
     export_reader_open(&reader, sources, source);
     reader.events.reader.muted = false;
     for (struct export_slice slice; export_reader_next(&reader, &slice);) {
         struct pak_row const *const row = &slice.row;
-        rows += !slice.is_unfinished;
-        if (source->snapshot->comments.status.dropped > 0)
-            export_sorter_add(beginnings, &(struct beginning){row->thread, row->id, row->tstart});
+        export_roll_add(&roll, row, slice.is_unfinished);
         if (row->tstart > export->to || slice.done < export->from)
             continue;
         if (row->tstart < sources->first)
             sources->first = later(row->tstart, export->from);
         sources->last = later(sources->last, slice.done < export->to ? slice.done : export->to);
     }
-    source->counting = reader.events.reader.damaged_lines > 0 ? EXPORT_UNCOUNTABLE
-                                                              : counting_of(source->snapshot, rows);
-    source->whole_since = end_of_gaps(beginnings);
+    source->whole = export_roll_finish(&roll, reader.events.reader.damaged_lines > 0);
     export_reader_close(&reader);
-    export_sorter_free(beginnings);
 }
 
 static int order_sources(void const *left, void const *right)

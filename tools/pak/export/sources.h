@@ -3,14 +3,8 @@
 #define PAK_EXPORT_SOURCES_H
 
 #include "export/export.h"
+#include "export/whole.h"
 #include "run/events.h"
-
-/* How a row's place among its like can be told. */
-enum export_counting {
-    EXPORT_FROM_START, /* no row is missing */
-    EXPORT_FROM_END,   /* none that started at `whole_since` or later, and the totals fit */
-    EXPORT_UNCOUNTABLE
-};
 
 /* One pak of one rank. */
 struct export_source {
@@ -19,8 +13,7 @@ struct export_source {
     size_t process; /* numbers the selected ranks */
     int pak;        /* 1, or the N of pak-N */
     pak_ns_t offset;
-    enum export_counting counting;
-    pak_ns_t whole_since;
+    struct export_whole whole;
 };
 
 struct export_sources {
