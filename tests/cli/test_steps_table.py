@@ -75,16 +75,17 @@ def test_json(run):
 
 
 def test_names_stay_text_and_never_collide(tmp_path):
-    timers = ["step", "step_2", "Solve", "solve", "Duration ", "=1+1", 'a,"b"\n#c=d', "'x", "é"]
+    timers = ["step", "step_2", "Solve", "solve", "Duration ", "=1+1", 'a,"b"\n#c=d', "'x", "é",
+              ""]
     run = Run(tmp_path, {"=sea": 1})
     for seconds, name in enumerate(timers, 1):
         run.ranks[0].timed(name, seconds)
     run.ranks[0].step("@now")
     names, row = rows_of(run.write())
     assert names[6:] == ["step_3", "step_2", "Solve", "solve_2", "Duration _2", "'=1+1",
-                         'a,"b"\n#c=d', "''x", "é"]
+                         'a,"b"\n#c=d', "''x", "é", "_2"]
     assert row[:3] == ["'=sea", "1", "'@now"]
-    assert list(map(float, row[6:])) == list(range(1, 10))
+    assert list(map(float, row[6:])) == list(range(1, 11))
     step, = json.loads(pak("steps", "--json", tmp_path).stdout)["components"][0]["steps"]
     assert list(step["timers"]) == timers
 
@@ -113,7 +114,6 @@ def test_gaps_and_truncation_are_told(ocean):
     ("io,1", "io,\0", "NUL bytes"),
     ("io,1", '"i"o,1', "quote"),
     ("io,1", "io,1,1", "9 cells"),
-    ("io,1", ",1", "names no timer"),
     (",,,6.5", ",,,9.5", "length"),
 ])
 def test_a_damaged_line_costs_its_step_and_no_other(ocean, old, new, cause):

@@ -269,8 +269,6 @@ static char *parse_row(struct pak_step_rows const *rows, struct pak_cells const 
         return pak_format("%zu cells where there are %zu columns", count, rows->cell_count);
     line->ends_step =
         is_blank(cell_in(rows, cells, TIMER)) && is_blank(cell_in(rows, cells, CALLS));
-    if (!line->ends_step && !*cell_in(rows, cells, TIMER))
-        return pak_format("a row with calls names no timer");
     char *const why = parse_figures(rows, cells, line);
     if (why || (parse_text(cell_in(rows, cells, DATETIME), &line->datetime) &&
                 parse_text(cell_in(rows, cells, TIMER), &line->timer.name)))
