@@ -58,9 +58,9 @@ def coupled(path, steps=2):
 
 
 def big_run(path):
-    """120,000 events."""
+    """120,000 events, then an hour's hang."""
     subprocess.run([BUILD_DIR / "tests/bench/make_run", "--ranks", "40", "--steps", "130",
-                    "--ending", "finished", path / "big"], check=True)
+                    "--ending", "deadlock", path / "big"], check=True)
     return path / "big"
 
 
@@ -239,13 +239,14 @@ def test_a_big_run_is_aggregated_and_its_shares_are_right(show, tmp_path):
     tips = [tip_at(page, spot(page, 0.55 + i / 50, 0, 1)) for i in range(10)]
     shares = [re.fullmatch(r"≈ (\d+) %, most in REGION work", tip["in regions"]) for tip in tips]
     assert sum(int(share.group(1)) for share in shares) / 10 == pytest.approx(75, abs=4)
-    assert colour_at(page, spot(page, 0.2, 0, 1)) == legend_of(page)["start"]
+    assert colour_at(page, spot(page, 0.2, 0, 1)) == legend_of(page)["GET"]
 
 
 def test_a_window_brings_back_the_events(tmp_path):
     path = big_run(tmp_path)
     whole = data_of(path)["timeline"]
     assert whole["cell_count"] and not any(lane["events"] for lane in whole["lanes"])
+    assert whole["last_change"] < whole["end"] <= 2 * whole["last_change"]
     end = whole["last_change"] // 10
     part = data_of(path, "--from", end / 2e9, "--to", end / 1e9)["timeline"]
     events = [event for lane in part["lanes"] for event in lane["events"]]

@@ -120,6 +120,10 @@ static void settle_extent(struct timeline *timeline)
     if (timeline->event_count > MOST_EVENTS) {
         size_t const lanes = (size_t)clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
         timeline->cell_count = (size_t)clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
+        /* A long hang would take the cells from all that led to it. */
+        pak_ns_t const active = timeline->last_change - timeline->begin;
+        if (active > 0 && (timeline->end - timeline->begin) / 2 > active)
+            timeline->end = timeline->begin + 2 * active;
     }
 }
 

@@ -87,7 +87,9 @@ export function addTimeline(data) {
   }
   sortLanes(timeline);
   const ranking = kindsByTime(timeline);
-  let {colours, key} = colourKinds(timeline, ranking, "name");
+  // Cells that each mix many names would be noise.
+  const firstScheme = timeline.cell_count ? "type" : "name";
+  let {colours, key} = colourKinds(timeline, ranking, firstScheme);
   const height = AXIS + Math.min(560, 48 * timeline.lanes.length);
   const canvas = html("canvas",
     {tabindex: 0, role: "img", "aria-label": "Timeline", style: `height: ${height}px`});
@@ -101,6 +103,7 @@ export function addTimeline(data) {
     new Option("field or region", "name"), new Option("event kind", "type"),
     new Option("component", "component"),
   ]);
+  scheme.value = firstScheme;
   scheme.addEventListener("change", () => {
     const earlier = key;
     ({colours, key} = colourKinds(timeline, ranking, scheme.value));

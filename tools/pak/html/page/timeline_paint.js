@@ -70,15 +70,18 @@ function stripesFor(pen) {
 /** @param {Pen} pen @param {Scene} scene @param {number} index @param {CanvasPattern} stripes */
 function paintEvents(pen, {timeline, frame, colours}, index, stripes) {
   const {events} = timeline.lanes[index];
+  // On a fraction of a pixel, outer events would shine through.
+  const snap = frame.pitch >= 1 ? Math.round : Number;
+  const [laneTop, bottom] = [snap(frame.y(index)), snap(frame.y(index) + frame.laneHeight)];
   pen.fillStyle = IDLE;
-  pen.fillRect(0, frame.y(index), frame.width, frame.laneHeight);
+  pen.fillRect(0, laneTop, frame.width, bottom - laneTop);
   events.forEach(([kind, start, duration, depth, open], i) => {
     if (start > frame.view.to || start + duration < frame.view.from) return;
     const left = Math.max(0, frame.x(start));
     // The canvas blends what is thinner than a pixel, so short events weigh as they should.
     const width = Math.max(open ? 2 : 0.2, Math.min(frame.width, frame.x(start + duration)) - left);
     const inset = frame.inset * Math.max(0, Math.min(depth, MOST_INSETS));
-    const [top, height] = [frame.y(index) + inset, frame.laneHeight - inset];
+    const [top, height] = [laneTop + inset, bottom - laneTop - inset];
     pen.fillStyle = colours[kind];
     pen.fillRect(left, top, width, height);
     if (open) {
