@@ -15,7 +15,8 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md tools/quickstart $(srcdir)/doc/*.md \
+manual = $(srcdir)/doc/*.md $(srcdir)/doc/*.png
+EXTRA_DIST = LICENSE README.md tools/quickstart $(manual) \
 	.ci/run .clang-format .clang-tidy .flake8
 
 include_HEADERS = include/pak.h include/yac_pak.h
@@ -44,10 +45,10 @@ include tests/bench/fortran.inc
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc'
 	$(INSTALL_DATA) $(srcdir)/README $(srcdir)/LICENSE '$(DESTDIR)$(docdir)'
-	$(INSTALL_DATA) $(srcdir)/doc/*.md '$(DESTDIR)$(docdir)/doc'
+	$(INSTALL_DATA) $(manual) '$(DESTDIR)$(docdir)/doc'
 
 uninstall-local:
-	for page in $(srcdir)/doc/*.md; do rm -f '$(DESTDIR)$(docdir)/doc/'"$${page##*/}"; done
+	for page in $(manual); do rm -f '$(DESTDIR)$(docdir)/doc/'"$${page##*/}"; done
 	rm -f '$(DESTDIR)$(docdir)/README' '$(DESTDIR)$(docdir)/LICENSE'
 
 # These tell tools/quickstart and .ci/run what configure chose.

@@ -109,7 +109,7 @@ def test_installs_headers_libraries_and_manual_and_uninstalls_them(tmp_path):
     files = installation.files()
     assert {name for name in files if name.endswith(".h")} == {"pak.h", "yac_pak.h"}
     assert files & {"libpak.so", "libpak.a"}
-    assert {"README", "LICENSE"} <= files
+    assert {"README", "LICENSE", "report.png"} <= files
     assert {page.name for page in harness.SOURCE_DIR.glob("doc/*.md")} <= files
     installation.make("uninstall")
     assert installation.files() == set()
