@@ -96,6 +96,12 @@ def test_fail_over(base, tmp_path, options, regressed):
     assert diff(slower, base, *options)["regressions"] == 0
 
 
+def test_elapsed_time_is_judged_only_between_runs_of_one_kind(base, tmp_path):
+    paths = diff(report(tmp_path / "a.json"), base, "--fail-over", 0, "--noise", 0)["paths"]
+    assert (paths["ocean"][1]["difference"], paths["ocean"][1]["regression"]) == (0.004, False)
+    pak("diff", report(tmp_path / "a.json", mean=3), base, "--fail-over", 5, status=1)
+
+
 def test_a_short_timer_that_doubles_is_noise(base, tmp_path):
     other = model(tmp_path / "b", extra=("tiny", 0.004)).write()
     pak("diff", base, other, "--fail-over", 5)

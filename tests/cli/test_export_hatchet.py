@@ -82,6 +82,7 @@ def test_crossed_and_unfinished_regions(tmp_path):
     assert figures(run.write(), "--to", 99) == {
         ("air", 0): (0, 3, 0), ("air/a", 0): (1, 3, 1), ("air/a/b", 0): (10, 14, 1),
         ("air/a/b/c", 0): (4, 4, 1)}
+    assert "1 of 1 ranks did not finish" in export(run.path).stderr
 
 
 def test_the_paks_of_a_process_share_its_rows(run):

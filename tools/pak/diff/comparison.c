@@ -99,6 +99,10 @@ bool pak_comparison_align(struct pak_comparison *comparison)
 bool pak_comparison_regressed(struct pak_comparison const *comparison, int path, size_t run)
 {
     struct pak_diff_figure const *const figures = pak_comparison_figures(comparison, path);
+    /* A report's elapsed time ends earlier than that of the same run's directory. */
+    if (comparison->paths.nodes[path].depth == 0 &&
+        comparison->inputs[0].is_report != comparison->inputs[run].is_report)
+        return false;
     pak_ns_t const growth = figures[run].time - figures[0].time;
     return comparison->fail_over >= 0 && figures[0].present && figures[run].present &&
            growth > comparison->noise &&

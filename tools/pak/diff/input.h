@@ -12,6 +12,7 @@ struct pak_diff_input {
     cJSON *metadata; /* trace_metadata.json; NULL if the run's is not at hand */
     char **caveats;  /* why the figures are not those of a whole run */
     size_t caveat_count;
+    bool is_report;
     bool is_cut_short; /* it may seem fast only because work or ranks are lost */
 };
 

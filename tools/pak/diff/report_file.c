@@ -42,6 +42,7 @@ static cJSON *metadata_beside(char const *path, cJSON const *report)
 bool pak_diff_load_report(struct pak_diff_input *input, char const *path)
 {
     input->path = pak_format("%s", path);
+    input->is_report = true;
     if (!(input->report = pak_metadata_load(AT_FDCWD, path))) {
         pak_message("cannot read '%s': %s", path,
                     errno == EILSEQ ? "not a JSON object in UTF-8 of at most 32 MiB; give a run's "

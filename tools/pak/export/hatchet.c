@@ -102,7 +102,10 @@ static size_t print_data(struct pak_export const *export, struct pak_hatchet_tre
     size_t const count = select_ranks(export, ranks);
     size_t rows = 0;
     size_t without_totals = 0;
+    size_t unfinished = 0;
     for (size_t i = 0; i < count; i++) {
+        int64_t const state = ranks[i]->comments.status.state;
+        unfinished += state != PAK_STATE_FINISHED && state != PAK_STATE_EXITED;
         if (has_window(export))
             pak_hatchet_add_window(tree, export, ranks[i]);
         else if (ranks[i]->comments.totals.updated == PAK_NO_TIME)
@@ -114,6 +117,9 @@ static size_t print_data(struct pak_export const *export, struct pak_hatchet_tre
             pak_hatchet_next_rank(tree);
         }
     }
+    if (unfinished > 0)
+        pak_message("%zu of %zu ranks did not finish; their figures end at their last write",
+                    unfinished, count);
     if (without_totals > 0)
         pak_message("%zu of %zu ranks left no totals; --from 0 uses the rows instead",
                     without_totals, count);
