@@ -92,7 +92,7 @@ def scaling(options):
 def demo_summary(options, atmosphere_ranks):
     with tempfile.TemporaryDirectory(prefix="pak-bench-", dir=options.dir) as directory:
         with contextlib.closing(harness.Launcher(directory)) as launcher:
-            launcher.run([DEMO, "--steps", 12, "--sleep", 400, "--atmosphere-work", 3,
+            launcher.run([DEMO, "--steps", 4, "--sleep", 4000, "--atmosphere-work", 3,
                           "--ocean-work", 1, "--atmosphere-ranks", atmosphere_ranks], 8,
                          harness.tracing(), timeout=600)
             return json.loads(pak("summary", "--json", cwd=directory).stdout)

@@ -113,12 +113,18 @@ void model_free(struct model *model)
     pak_trace_stop(model->pak, event);
 }
 
+/* It keeps calling MPI, which may not move a large message otherwise: the other component would
+ * then wait for this one's sleep to end. */
 static void sleep_own_share(struct model const *model)
 {
-    double seconds = model->sleep_seconds * model->slab.rows / model->slab.global_rows;
-    struct timespec time = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
-    if (seconds > 0)
-        nanosleep(&time, NULL);
+    if (model->sleep_seconds <= 0)
+        return;
+    double end = MPI_Wtime() + model->sleep_seconds * model->slab.rows / model->slab.global_rows;
+    while (MPI_Wtime() < end) {
+        int has_message;
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, model->comm, &has_message, MPI_STATUS_IGNORE);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
 }
 
 static void run_dynamics(struct model *model)
