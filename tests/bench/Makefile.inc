@@ -56,6 +56,17 @@ tests/bench/summary: tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT) tools/
 		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
 		"exec '$(PYTHON)' '$(abs_top_srcdir)/tests/bench/summary.py' "'"$$@"' >$@ && chmod +x $@
 
+# pak report's benchmark drives a browser, and so is Python behind a launcher.
+BENCHMARKS += tests/bench/report
+EXTRA_DIST += tests/bench/report.py
+CLEANFILES += tests/bench/report
+tests/bench/report: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT)
+	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
+		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
+		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
+		'test -n "$(PYTHON)" || exec echo "report-page is left out: it needs Python"' \
+		"exec $(PYTHON) '$(abs_top_srcdir)/tests/bench/report.py' \"\$$@\"" >$@ && chmod +x $@
+
 # One recipe, so that the programs run one at a time even under make -j.
 .PHONY: bench
 bench: $(BENCHMARKS)
