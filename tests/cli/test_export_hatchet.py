@@ -55,6 +55,8 @@ def test_totals_are_exact_whatever_rows_were_dropped(run):
     run.ranks[0].keep = slice(0)
     assert figures(run.write()) == WHOLE
     assert figures(run.path, "--ranks", 1) == ICE
+    assert "lacks" not in export(run.path).stderr
+    assert "lacks" in export(run.path, "--from", 0).stderr
 
 
 def test_rows_give_what_the_totals_give(run):

@@ -108,8 +108,6 @@ static char const *objection_to(struct request const *request,
         return "-o PATH is needed";
     if (format->is_directory && strcmp(request->output, "-") == 0)
         return "this format is a directory, and cannot go to standard output";
-    if (format->from_totals && (request->from || request->to))
-        return "this format has the whole run's totals, so --from and --to do not apply";
     return export->from >= export->to ? "--from must be earlier than --to" : NULL;
 }
 
@@ -141,7 +139,7 @@ static bool export_run(struct request const *request, struct pak_export_format c
         format->write(&export) && !export.run->refusal && export_destination_commit(&export);
     pak_run_print_problems(export.run);
     if (is_written)
-        export_mention_gaps(&export, format->from_totals);
+        export_mention_gaps(&export, format->from_totals && !request->from && !request->to);
     pak_snapshots_free(&snapshots);
     pak_run_close(export.run);
     return is_written;

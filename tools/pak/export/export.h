@@ -27,8 +27,7 @@ struct pak_export_format {
     char const *name;
     unsigned wanted; /* for pak_snapshots_take */
     bool is_directory;
-    /* Made of the totals, not the rows: the command refuses --from and --to, and does not
-     * warn of dropped rows. It warns of missing and left-out ranks for every format. */
+    /* Without a time window it is made of the totals, so dropped rows take nothing from it. */
     bool from_totals;
     /* Returns false after a pak_message that names the cause. */
     bool (*write)(struct pak_export const *export);

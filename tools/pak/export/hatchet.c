@@ -145,5 +145,6 @@ static bool write_hatchet(struct pak_export const *export)
 struct pak_export_format const pak_format_hatchet = {
     .name = "hatchet",
     .wanted = PAK_READ_TIMERS | PAK_READ_FUNCTIONS | PAK_READ_EVENTS,
+    .from_totals = true,
     .write = write_hatchet,
 };
