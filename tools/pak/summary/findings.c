@@ -130,7 +130,7 @@ static void state_split(struct pak_summary *summary)
               sizes, split->run_time, summary->run_time, 100 * split->gain,
               summary_split_assumption(split));
     else if (split->is_known)
-        STATE(summary, "split", "Keep the split: no other one of these ranks gains 2 %%, if %s.",
+        STATE(summary, "split", "Keep the split: moving ranks would gain under 2 %%, if %s.",
               summary_split_assumption(split));
     free(sizes);
 }
