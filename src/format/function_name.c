@@ -81,7 +81,7 @@ static char const *take_unnamed(struct name *name, char const *at)
 }
 
 /* Parameters end the name, unless it goes on with something local to that function.
- * Returns NULL at the end. */
+ * Returns "" at the end. */
 static char const *take_parentheses(struct name *name, char const *at)
 {
     if (at[1] == '*' || at[1] == '&') { /* the function returns a pointer to a function */
@@ -91,7 +91,7 @@ static char const *take_parentheses(struct name *name, char const *at)
     at = skip_group(at);
     while (starts_with(at, " const") || starts_with(at, " volatile") || starts_with(at, " &"))
         at += 1 + strspn(at + 1, "constvlaie&");
-    return starts_with(at, "::") ? at : NULL;
+    return starts_with(at, "::") ? at : "";
 }
 
 static char const *take_word(struct name *name, char const *at)
@@ -109,7 +109,7 @@ static char const *take_word(struct name *name, char const *at)
 char const *pak_plain_function_name(char *out, size_t size, char const *signature)
 {
     struct name name = {out, 0, size};
-    for (char const *at = signature; at && *at && !starts_with(at, " [");) {
+    for (char const *at = signature; *at && !starts_with(at, " [");) {
         bool const starts_part = name.length == 0 || out[name.length - 1] == ':';
         char const *const after_unnamed = starts_part ? take_unnamed(&name, at) : NULL;
         if (after_unnamed) {

@@ -72,6 +72,12 @@ static unsigned ring_jobs(struct pak_output *output, struct schedule *schedule, 
     return jobs;
 }
 
+static _Noreturn void await_death(void)
+{
+    for (;;)
+        pak_ns_sleep(PAK_SECOND);
+}
+
 static void *serve(void *argument)
 {
     struct pak_output *const output = argument;
@@ -97,8 +103,8 @@ static void *serve(void *argument)
         }
         atomic_store(&helper->completed, ticket);
         pak_pulse_beat(&output->writer.trace.pulse);
-        while (jobs & PAK_JOB_KEEP_LOCK)
-            pak_ns_sleep(PAK_SECOND);
+        if (jobs & PAK_JOB_KEEP_LOCK)
+            await_death();
         if ((jobs & PAK_JOB_CHECK_LIMITS) && pak_only_helpers_are_left()) {
             helper->exists = false;
             break;

@@ -20,6 +20,8 @@ static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symb
     return call->next ? PAK_ACQUIRE(pak_loader_handler)(call) : NO_MPI;
 }
 
+typedef void *word;
+
 #define LIST_0(item, none) none
 #define LIST_1(item, none) item(1)
 #define LIST_2(item, none) LIST_1(item, none), item(2)
@@ -34,14 +36,14 @@ static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symb
 #define LIST_11(item, none) LIST_10(item, none), item(11)
 #define LIST_12(item, none) LIST_11(item, none), item(12)
 #define LIST_13(item, none) LIST_12(item, none), item(13)
-#define PARAMETER(number) void *a##number
+#define PARAMETER(number) word a##number
 #define ARGUMENT(number) a##number
 
 #define C_ENTRY(name, Name, count, is_large)                                                       \
     EXPORT int name(LIST_##count(PARAMETER, void));                                                \
     int name(LIST_##count(PARAMETER, void))                                                        \
     {                                                                                              \
-        static struct pak_symbol symbol = {#name, NULL};                                           \
+        static struct pak_symbol symbol = {.text = #name};                                         \
         struct pak_mpi_call call = {{LIST_##count(ARGUMENT, NULL)},                                \
                                     NULL,                                                          \
                                     __builtin_return_address(0),                                   \
@@ -67,7 +69,7 @@ static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, void const *si
     EXPORT fortran_entry name;                                                                     \
     void name(LIST_13(PARAMETER, void))                                                            \
     {                                                                                              \
-        static struct pak_symbol symbol = {#name, NULL};                                           \
+        static struct pak_symbol symbol = {.text = #name};                                         \
         route_fortran(&symbol, __builtin_return_address(0),                                        \
                       (void *const[]){LIST_13(ARGUMENT, NULL)});                                   \
     }

@@ -82,10 +82,10 @@ pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
     int const saved_errno = errno;
-    pak_any_function *const next = as_function(find_next(symbol->name));
+    pak_any_function *const next = as_function(find_next(symbol->text));
     if (!next && !atomic_flag_test_and_set(&has_told))
         pak_log(-1, "%s was called, but no loaded library has it; link the program with MPI",
-                symbol->name);
+                symbol->text);
     PAK_PUBLISH(symbol->next, next);
     errno = saved_errno;
     return next;

@@ -8,7 +8,7 @@
 typedef void pak_any_function(void);
 
 struct pak_symbol {
-    char const *name;
+    char const *text;
     _Atomic(pak_any_function *) next;
 };
 

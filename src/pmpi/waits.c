@@ -42,6 +42,7 @@ static void provide_statuses(struct batch *batch, MPI_Status *own)
     struct pak_mpi_function const *const function = batch->traced->function;
     bool const is_array = function->requests && (function->done || !function->index);
     void **const argument = &batch->traced->call->arguments[function->status - 1];
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some MPIs only */
     void const *const ignored = is_array ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
     if (*argument == ignored)
         *argument = own;

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-#define FREE_LIST(type, newest)                                                                    \
-    for (type *node = (newest), *older; node; node = older) {                                      \
+#define FREE_LIST(newest)                                                                          \
+    for (__typeof__(newest) node = (newest), older; node; node = older) {                          \
         older = node->older;                                                                       \
         free(node);                                                                                \
     }
@@ -34,7 +34,7 @@ void pak_mpi_totals_delete(struct pak_mpi_totals *totals)
 {
     if (!totals)
         return;
-    FREE_LIST(struct pak_peer_totals, PAK_GET(totals->newest_peer))
+    FREE_LIST(PAK_GET(totals->newest_peer))
     free(totals->scratch);
     free(totals);
 }
@@ -43,8 +43,8 @@ void pak_mpi_record_delete(struct pak_mpi_record *record)
 {
     if (!record)
         return;
-    FREE_LIST(struct pak_comm_entry, PAK_GET(record->newest_comm))
-    FREE_LIST(struct pak_module, PAK_GET(record->newest_module))
+    FREE_LIST(PAK_GET(record->newest_comm))
+    FREE_LIST(PAK_GET(record->newest_module))
     pak_open_events_destroy(&record->requests);
     free(record);
 }

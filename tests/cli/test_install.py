@@ -163,4 +163,5 @@ def test_function_timing_builds_with_pkg_config_and_exports_only_the_hooks(insta
 def test_static_library_cannot_clash_with_a_models_symbols(installed):
     symbols = defined_symbols(installed.library("libpak.a"))
     assert "pak_new" in symbols
-    assert {name for name in symbols if not name.startswith(("pak_", "__"))} == set()
+    # The other two are the compiler's own, and no name that a model can have.
+    assert {name for name in symbols if not name.startswith(("pak_", "__", "DW.ref."))} == set()
