@@ -47,7 +47,7 @@ struct pak_preload {
 /* These three are called under a guard. `preload` is NULL for the model's own pak. */
 struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload);
 void pak_release(struct pak *pak);
-int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *options);
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *words);
 
 /* The preloaded pak's life. It is NULL with tracing off. */
 struct pak *pak_preloaded_new(pak_ns_t began);
