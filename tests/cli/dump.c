@@ -157,13 +157,9 @@ int main(int argc, char **argv)
     if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
         return status;
 
-    char *why = NULL;
-    struct pak_run *const run = pak_run_open(path, &why);
-    if (!run) {
-        pak_message("%s", why);
-        free(why);
+    struct pak_run *const run = pak_run_open_or_tell(path);
+    if (!run)
         return PAK_EXIT_ERROR;
-    }
     cJSON *const root = cJSON_CreateObject();
     if (trace)
         add_trace(root, run, trace, only_count);

@@ -114,12 +114,8 @@ bool pak_diff_input_load(struct pak_diff_input *input, char const *path)
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
         strcmp(slash ? slash + 1 : path, "latest") != 0)
         return pak_diff_load_report(input, path);
-    char *why = NULL;
-    struct pak_run *const run = pak_run_open(path, &why);
-    if (!run)
-        pak_message("%s", why);
+    struct pak_run *const run = pak_run_open_or_tell(path);
     bool const ok = run && load_run(input, run);
-    free(why);
     pak_run_close(run);
     return ok;
 }

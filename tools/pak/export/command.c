@@ -124,13 +124,9 @@ static bool has_ranks(struct pak_export const *export)
 static bool export_run(struct request const *request, struct pak_export_format const *format,
                        struct pak_export export)
 {
-    char *why = NULL;
-    export.run = pak_run_open(request->path, &why);
-    if (!export.run) {
-        pak_message("%s", why);
-        free(why);
+    export.run = pak_run_open_or_tell(request->path);
+    if (!export.run)
         return false;
-    }
     struct pak_snapshots snapshots = {0};
     export.snapshots = &snapshots;
     bool const is_written =

@@ -23,13 +23,9 @@ static char const epilogue[] =
 
 static int diagnose_once(struct hang_watch_options const *options)
 {
-    char *why = NULL;
-    struct pak_run *const run = pak_run_open(options->path, &why);
-    if (!run) {
-        pak_message("%s", why);
-        free(why);
+    struct pak_run *const run = pak_run_open_or_tell(options->path);
+    if (!run)
         return PAK_EXIT_ERROR;
-    }
     int status = PAK_EXIT_ERROR;
     struct hang_job job;
     if (!hang_sample(&job, run)) {

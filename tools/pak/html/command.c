@@ -118,13 +118,9 @@ int pak_command_report(int argc, char **argv)
     if (request.window.to <= request.window.from)
         return pak_usage_error("report", "--to must be later than --from");
 
-    char *why = NULL;
-    struct pak_run *const run = pak_run_open(request.path, &why);
-    if (!run) {
-        pak_message("%s", why);
-        free(why);
+    struct pak_run *const run = pak_run_open_or_tell(request.path);
+    if (!run)
         return PAK_EXIT_ERROR;
-    }
     status = report(run, &request);
     pak_run_close(run);
     return status;

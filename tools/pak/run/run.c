@@ -118,6 +118,16 @@ struct pak_run *pak_run_open(char const *path, char **why)
     return run;
 }
 
+struct pak_run *pak_run_open_or_tell(char const *path)
+{
+    char *why = NULL;
+    struct pak_run *const run = pak_run_open(path, &why);
+    if (!run)
+        pak_message("%s", why);
+    free(why);
+    return run;
+}
+
 void pak_run_close(struct pak_run *run)
 {
     if (!run)

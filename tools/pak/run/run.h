@@ -58,6 +58,9 @@ char *pak_run_find(char const *path, char **why);
 /* Finds the run, lists its files and reads its metadata. Else NULL and `*why`, as above. */
 struct pak_run *pak_run_open(char const *path, char **why);
 
+/* The same, with the reason on stderr. */
+struct pak_run *pak_run_open_or_tell(char const *path);
+
 /* Lists the files and reads the metadata again, as a running job adds and renames files,
  * and forgets the problems so far. The pool stays, and so do earlier snapshots. */
 void pak_run_refresh(struct pak_run *run);

@@ -69,13 +69,9 @@ int pak_command_summary(int argc, char **argv)
     int status = PAK_EXIT_FINE;
     if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
         return status;
-    char *why = NULL;
-    struct pak_run *const run = pak_run_open(path, &why);
-    if (!run) {
-        pak_message("%s", why);
-        free(why);
+    struct pak_run *const run = pak_run_open_or_tell(path);
+    if (!run)
         return PAK_EXIT_ERROR;
-    }
     status = summarize(run, &request);
     pak_run_close(run);
     return status;
