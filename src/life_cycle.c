@@ -14,7 +14,7 @@
 struct decisions {
     struct pak_settings settings;
     struct pak_run run;
-    bool lacks_directory;
+    bool has_directory;
 };
 
 /* A pak is made only as far as its weakest rank can go. */
@@ -34,13 +34,14 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
                                           preload ? preload->began : pak_ns_monotonic()};
     pak_settings_read(settings, place->rank == 0);
     int const error = settings->trace ? pak_run_claim(&decisions->run, settings, claimant) : 0;
-    decisions->lacks_directory = error != 0;
+    decisions->has_directory = settings->trace && !error;
     if (error)
         pak_problem_with_file(&pak->plan.problems, "tracing is off, as no run can be created in",
                               settings->dir, error);
 }
 
-static void agree_on_plan(struct pak *pak, struct pak_preload const *preload, int capacity)
+/* Returns whether there is a run to trace into. */
+static bool agree_on_plan(struct pak *pak, struct pak_preload const *preload, int capacity)
 {
     struct pak_output_plan *const plan = &pak->plan;
     struct decisions decisions = {0};
@@ -52,8 +53,8 @@ static void agree_on_plan(struct pak *pak, struct pak_preload const *preload, in
     }
     plan->settings = decisions.settings;
     plan->run = decisions.run;
-    pak->lacks_directory = decisions.lacks_directory;
     pak_settings_apply_capacity(&plan->settings, capacity);
+    return decisions.has_directory;
 }
 
 static void align_clocks(struct pak *pak, struct pak_preload const *preload)
@@ -106,13 +107,13 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
         place->size = place->world_size;
     }
 
-    agree_on_plan(pak, preload, capacity);
+    bool const has_directory = agree_on_plan(pak, preload, capacity);
     pak_load_filter(pak);
     struct pak_name const *component = NULL;
     if (preload && pak_names_intern(&pak->recorder->names, preload->component, &component) == 0)
         pak_suggest_component(pak, component);
     pak_clock_init(settings->clock == PAK_CLOCK_AUTO);
-    if (settings->trace && !pak->lacks_directory) {
+    if (has_directory) {
         align_clocks(pak, preload);
         start_tracing(pak);
     }
@@ -145,43 +146,50 @@ static struct pak *allocate(bool is_preloaded)
     return NULL;
 }
 
+/* All ranks or none, since a rank without a pak would stay away from the report. */
+static enum readiness agree_on_readiness(struct pak_group const *group, struct pak const *fresh,
+                                         struct pak const *preloaded)
+{
+    if (!fresh)
+        pak_log(group->place.world_rank, "out of memory in pak_new; nothing will be timed");
+    return pak_group_minimum(group, !fresh ? NO_MEMORY : preloaded ? CAN_JOIN : CAN_CREATE);
+}
+
+static void hold(struct pak *pak, struct pak_group const *group, int group_status)
+{
+    atomic_fetch_add(&pak->holders, 1);
+    pak->group = *group;
+    if (group_status < 0)
+        pak_problem(&pak->plan.problems, group_status,
+                    "pak_new cannot use the communicator, so this rank is a run of its own");
+}
+
 struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload)
 {
     struct pak_launch const *const launch = pak_launch();
     struct pak_group group;
-    int const joined = pak_group_join(&group, keeps_silent(preload) ? MPI_COMM_NULL : comm,
-                                      (struct pak_place){0, 1, launch->rank, launch->size});
-
-    /* All or none, since a rank without a pak would stay away from the report. */
+    int const group_status = pak_group_join(&group, keeps_silent(preload) ? MPI_COMM_NULL : comm,
+                                            (struct pak_place){0, 1, launch->rank, launch->size});
     struct pak *const preloaded = pak_preloaded_reserve();
-    struct pak *pak = allocate(preload != NULL);
-    int const readiness = pak_group_minimum(&group, !pak        ? NO_MEMORY
-                                                    : preloaded ? CAN_JOIN
-                                                                : CAN_CREATE);
-    bool const joins = preloaded && readiness == CAN_JOIN;
-    if (!pak)
-        pak_log(group.place.world_rank, "out of memory in pak_new; nothing will be timed");
-    if (joins || readiness == NO_MEMORY) {
+    struct pak *const pak = allocate(preload != NULL);
+    enum readiness const readiness = agree_on_readiness(&group, pak, preloaded);
+
+    if (preloaded && readiness == CAN_JOIN) {
         discard(pak);
-        pak = joins ? preloaded : NULL;
+        hold(preloaded, &group, group_status);
+        return preloaded;
     }
-    if (!joins)
-        pak_preloaded_unreserve(preloaded);
-    if (!pak) {
+    pak_preloaded_unreserve(preloaded);
+    if (!pak || readiness == NO_MEMORY) {
+        discard(pak);
         pak_group_leave(&group);
         return NULL;
     }
 
-    atomic_fetch_add(&pak->holders, 1);
-    pak->group = group;
-    if (!joins)
-        pak->plan.problems.world_rank = group.place.world_rank;
-    if (joined < 0)
-        pak_problem(&pak->plan.problems, joined,
-                    "pak_new cannot use the communicator, so this rank is a run of its own");
-    if (!joins)
-        set_up(pak, preload, capacity);
-    if (preload) {
+    pak->plan.problems.world_rank = group.place.world_rank;
+    hold(pak, &group, group_status);
+    set_up(pak, preload, capacity);
+    if (preload) { /* `group` is for the model that joins */
         pak->launch_group = group;
         pak->group.comm = MPI_COMM_NULL;
     }

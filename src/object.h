@@ -17,7 +17,6 @@ struct pak {
 
     struct pak_recorder *recorder;
     struct pak_output *output; /* NULL unless tracing */
-    bool lacks_directory;
     bool has_saved_report;
     struct pak_group group;
     struct pak_group launch_group; /* a synchronised preloaded pak's own */
@@ -79,14 +78,12 @@ static inline uint64_t pak_site_key(struct pak const *pak, int timer)
     return pak->serial << PAK_SITE_TIMER_BITS | (uint64_t)timer;
 }
 
-/* Registers the timer and notes it in the site, if there is one. PAK_NOT_RECORDED after an error.
- */
+/* Registers the timer, and notes it in the site if there is one. PAK_NOT_RECORDED on error. */
 PAK_COLD int pak_site_resolve(struct pak *pak, struct pak_site *site, char const *text,
                               bool is_signature);
 
-/* Has the trace flushed at exit if the pak is still alive then, and makes it a
- * candidate for pak_default. Removing returns whether
- * the pak may be freed. */
+/* Has the trace flushed at exit if the pak is still alive then, and makes it a candidate
+ * for pak_default. Removing returns whether the pak may be freed. */
 void pak_at_exit_add(struct pak *pak);
 bool pak_at_exit_remove(struct pak *pak);
 
