@@ -28,7 +28,8 @@ tests_bench_calls_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS) \
 tests_bench_calls_LDFLAGS = -no-install
 tests_bench_calls_LDADD = src/libpak.la $(MPI_LIBS) $(OTF2_LIBS) $(GPTL_LIBS) $(CALIPER_LIBS)
 
-synthetic_run = tests/bench/synthetic_run.h tests/bench/synthetic_run.c
+synthetic_run = tests/bench/synthetic_run.h tests/bench/synthetic_run.c \
+	tests/bench/synthetic_rank.h tests/bench/synthetic_model.c
 
 # For tests too, so `make check` builds it.
 check_PROGRAMS += tests/bench/make_run

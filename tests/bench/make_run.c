@@ -17,7 +17,9 @@ static char const usage[] =
     "  --timers N     timers in each step (default 20)\n"
     "  --ending WORD  finished, deadlock or straggler (default deadlock)\n"
     "  --straggler N  the rank of atmo that the rest wait for (default 0)\n"
-    "  --places N     spread the hung ranks over N different regions\n";
+    "  --places N     spread the hung ranks over N different regions\n"
+    "  --mpi          add halo messages, a collective of all ranks and pak_step to each\n"
+    "                 step, which makes 11 more rows\n";
 
 static int parse_number(char const *option, int lowest, int highest)
 {
@@ -58,6 +60,9 @@ static void apply_option(struct synthetic_run *run, int option)
     case 'p':
         run->places = parse_number("--places", 0, SYNTHETIC_MAX_PLACES);
         break;
+    case 'm':
+        run->mpi = true;
+        break;
     case 'h':
         fputs(usage, stdout);
         exit(EXIT_SUCCESS);
@@ -74,6 +79,7 @@ int main(int argc, char **argv)
                                             {"ending", required_argument, NULL, 'e'},
                                             {"straggler", required_argument, NULL, 'l'},
                                             {"places", required_argument, NULL, 'p'},
+                                            {"mpi", no_argument, NULL, 'm'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     struct synthetic_run run = {

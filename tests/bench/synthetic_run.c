@@ -1,45 +1,19 @@
-#include "synthetic_run.h"
+/* The files of a synthetic run. */
+#include "synthetic_rank.h"
 
 #include "format/escape.h"
+#include "format/mpi_text.h"
 #include "format/number.h"
+#include "format/step_text.h"
 #include "output/metadata.h"
-#include "output/stream.h"
 
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 
-#define STEP_TIME PAK_SECOND
-#define HANG_TIME (3600 * PAK_SECOND)
 #define NS_PER_TICK ((uint64_t)1 << PAK_CLOCK_SLOPE_BITS)
 
-enum { RANKS_PER_HOST = 128, MAX_OPEN = 4, SPARE_BYTES = 384, YEAR_2000 = 946684800 };
-
-struct generator {
-    struct synthetic_run const *run;
-    struct pak_output_plan plan;
-    struct pak_names names;
-    struct pak_name const *timers[SYNTHETIC_MAX_TIMERS];
-    char buffer[PAK_STREAM_BYTES];
-};
-
-struct rank {
-    struct generator *generator;
-    struct pak_header header;
-    struct pak_row_context context;
-    char host[32];
-    struct pak_field put, get;
-    char path[PATH_MAX];
-    struct pak_file file;
-    struct pak_stream stream;
-
-    pak_ns_t now;
-    int step;
-    uint64_t started, finished;
-    struct pak_event open[MAX_OPEN];
-    int depth;
-    pak_ns_t timer_time; /* of one call */
-};
+enum { RANKS_PER_HOST = 128, SPARE_BYTES = 384, MOST_ANCHORS = 32 };
 
 static void check(int error, char const *what)
 {
@@ -48,131 +22,18 @@ static void check(int error, char const *what)
         err(EXIT_FAILURE, "cannot write %s", what);
 }
 
-static struct pak_name const *name_of(struct generator *generator, char const *text)
+static void create_file(struct rank *rank)
 {
-    struct pak_name const *name = NULL;
-    check(pak_names_intern(&generator->names, text, &name) < 0 ? ENOMEM : 0, text);
-    return name;
+    check(pak_file_create_draft(&rank->file, rank->path), rank->path);
+    rank->stream = pak_stream_open(&rank->file, rank->generator->buffer, 0);
 }
-
-static struct pak_name const *numbered_name(struct generator *generator, char const *prefix,
-                                            int number)
-{
-    char text[64];
-    (void)snprintf(text, sizeof text, "%s_%d", prefix, number);
-    return name_of(generator, text);
-}
-
-/* ---- The model ---- */
-
-static struct pak_event *start(struct rank *rank, int type, struct pak_name const *name)
-{
-    struct pak_name const *const empty = rank->generator->names.empty;
-    struct pak_event *const event = &rank->open[rank->depth];
-    event->core = (struct pak_event_core){.start = (pak_ticks_t)rank->now,
-                                          .id = rank->started++,
-                                          .name = name,
-                                          .component = empty,
-                                          .grid = empty,
-                                          .put_idx = -1,
-                                          .action = -1,
-                                          .depth = (uint16_t)rank->depth++,
-                                          .type = (uint8_t)type,
-                                          .flags = PAK_EVENT_IN_NS};
-    return event;
-}
-
-static void start_region(struct rank *rank, char const *name)
-{
-    start(rank, PAK_EVENT_TYPE_REGION, name_of(rank->generator, name));
-}
-
-/* A step is an hour of model time. */
-static void start_exchange(struct rank *rank, struct pak_label const *label)
-{
-    struct pak_event *const event = start(rank, label->type, label->name);
-    event->core.grid = label->grid;
-    event->core.put_idx = label->put_idx;
-    event->core.action = PAK_ACTION_COUPLING;
-    event->core.flags |= PAK_EVENT_HAS_DATE;
-    time_t const seconds = YEAR_2000 + (time_t)rank->step * 3600;
-    struct tm date;
-    event->date.copied.length = (uint8_t)strftime(event->date.copied.text, PAK_DATE_BYTES,
-                                                  "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &date));
-}
-
-static struct pak_event const *stop_after(struct rank *rank, pak_ns_t time)
-{
-    struct pak_event *const event = &rank->open[--rank->depth];
-    rank->now += time;
-    rank->finished++;
-    event->core.end = (pak_ticks_t)rank->now;
-    pak_stream_advance(&rank->stream, pak_put_finished_row(rank->stream.at, &rank->context, event));
-    return event;
-}
-
-static void exchange(struct rank *rank, struct pak_field *field, pak_ns_t time)
-{
-    start_exchange(rank, &field->label);
-    pak_field_count(field, stop_after(rank, time), (pak_ticks_t)time);
-}
-
-static void run_step(struct rank *rank)
-{
-    pak_ns_t const end = rank->now + STEP_TIME;
-    start_region(rank, "physics");
-    for (int i = 0; i < rank->generator->run->timers; i++) {
-        start(rank, PAK_EVENT_TYPE_REGION, rank->generator->timers[i]);
-        stop_after(rank, rank->timer_time);
-    }
-    stop_after(rank, rank->timer_time);
-    exchange(rank, &rank->put, STEP_TIME / 1000);
-    exchange(rank, &rank->get, end - rank->now);
-}
-
-static bool is_atmo(struct synthetic_run const *run, int rank)
-{
-    return rank < run->ranks / 2;
-}
-
-static void hang(struct rank *rank)
-{
-    struct synthetic_run const *const run = rank->generator->run;
-    int const number = rank->context.rank;
-    if (run->places > 0)
-        start(rank, PAK_EVENT_TYPE_REGION,
-              numbered_name(rank->generator, "place", number % run->places));
-    if (run->ending == SYNTHETIC_STRAGGLER && number == run->straggler) {
-        start_region(rank, "physics");
-    } else {
-        if (run->ending == SYNTHETIC_STRAGGLER && is_atmo(run, number))
-            exchange(rank, &rank->put, STEP_TIME / 1000);
-        start_exchange(rank, &rank->get.label);
-    }
-    rank->now += HANG_TIME;
-}
-
-static void run_model(struct rank *rank)
-{
-    start_region(rank, "time_loop");
-    for (; rank->step < rank->generator->run->steps; rank->step++)
-        run_step(rank);
-    if (rank->generator->run->ending == SYNTHETIC_FINISHED)
-        stop_after(rank, 0);
-    else
-        hang(rank);
-}
-
-/* ---- The files ---- */
 
 static void begin_file(struct rank *rank, char const *kind)
 {
-    char *const path = rank->path;
-    check(pak_path_format(path, "%s/%s_%s_%06d.csv", rank->generator->plan.run.directory, kind,
-                          rank->context.component->text, rank->context.rank),
+    check(pak_path_format(rank->path, "%s/%s_%s_%06d.csv", rank->generator->plan.run.directory,
+                          kind, rank->context.component->text, rank->context.rank),
           kind);
-    check(pak_file_create_draft(&rank->file, path), path);
-    rank->stream = pak_stream_open(&rank->file, rank->generator->buffer, 0);
+    create_file(rank);
     pak_stream_advance(&rank->stream, pak_put_header(rank->stream.at, &rank->header));
 }
 
@@ -198,6 +59,32 @@ static void put_status(struct rank *rank)
     pak_stream_advance(&rank->stream, pak_put_status(rank->stream.at, &status));
 }
 
+static void put_mpi_totals(struct rank *rank)
+{
+    struct pak_stream *const stream = &rank->stream;
+    struct pak_step_summary const steps = {
+        .count = (uint64_t)rank->step, .model_time.calendar = -1, .cores = 1};
+    pak_stream_advance(stream, pak_put_step_summary(stream->at, &steps));
+    for (uint64_t i = 0; i < FUNCTION_COUNT; i++)
+        if (rank->functions[i].calls > 0)
+            pak_stream_advance(stream,
+                               pak_put_function_totals(stream->at, i, rank->generator->functions[i],
+                                                       0, &rank->functions[i], NS_PER_TICK));
+    for (uint64_t i = 0; i < NEIGHBOURS; i++)
+        pak_stream_advance(stream, pak_put_peer_totals(stream->at, i, &rank->peers[i]));
+    pak_stream_advance(stream, pak_put_comm(stream->at, 0, &rank->world));
+}
+
+static void put_anchors(struct rank *rank, int count)
+{
+    for (int i = 0; i < count; i++) {
+        pak_ns_t const time = rank->now / count * (i + 1);
+        struct pak_clock_reading const anchor = {time, rank->header.wall_origin + time, 0};
+        pak_stream_advance(&rank->stream,
+                           pak_put_wall_clock(rank->stream.at, (uint64_t)i, &anchor));
+    }
+}
+
 static void put_totals(struct rank *rank)
 {
     struct pak_stream *const stream = &rank->stream;
@@ -216,8 +103,9 @@ static void put_totals(struct rank *rank)
     for (uint64_t i = 0; i < 2; i++)
         pak_stream_advance(stream, pak_put_field_totals(stream->at, i, &fields[i]->label,
                                                         &fields[i]->totals, NS_PER_TICK));
-    struct pak_clock_reading const anchor = {rank->now, rank->header.wall_origin + rank->now, 0};
-    pak_stream_advance(stream, pak_put_wall_clock(stream->at, 0, &anchor));
+    if (rank->generator->run->mpi)
+        put_mpi_totals(rank);
+    put_anchors(rank, rank->generator->run->mpi ? MOST_ANCHORS : 1);
 }
 
 static void end_section(struct pak_stream *stream, char const *key, uint64_t blanks)
@@ -232,7 +120,7 @@ static void end_section(struct pak_stream *stream, char const *key, uint64_t bla
 static void write_trace(struct rank *rank)
 {
     begin_file(rank, "trace");
-    run_model(rank);
+    synthetic_run_model(rank);
     put_status(rank);
     put_totals(rank);
     end_file(rank);
@@ -245,6 +133,9 @@ static void write_open_file(struct rank *rank)
     pak_stream_take_checksum(stream);
     for (int i = 0; i < rank->depth; i++)
         pak_stream_advance(stream, pak_put_open_row(stream->at, &rank->context, &rank->open[i]));
+    for (int i = 0; i < rank->request_count; i++)
+        pak_stream_advance(stream,
+                           pak_put_open_row(stream->at, &rank->context, &rank->requests[i]));
     put_status(rank);
     end_section(stream, PAK_CHECKSUM_KEY, SPARE_BYTES);
     put_totals(rank);
@@ -252,19 +143,52 @@ static void write_open_file(struct rank *rank)
     end_file(rank);
 }
 
+static void put_step(struct rank *rank, int step)
+{
+    struct pak_stream *const stream = &rank->stream;
+    char date[DATE_BYTES];
+    synthetic_date(date, step);
+    struct pak_step_row row = {.step = (uint64_t)step,
+                               .datetime = date,
+                               .tstart = (step - 1) * STEP_TIME,
+                               .tend = step * STEP_TIME,
+                               .calls = 1,
+                               .inclusive = rank->timer_time,
+                               .exclusive = rank->timer_time};
+    for (int i = 0; i <= rank->generator->run->timers; i++) {
+        row.timer = i < rank->generator->run->timers ? rank->generator->timers[i] : NULL;
+        pak_stream_advance(stream, pak_put_step_row(stream->at, &row));
+    }
+}
+
+static void write_step_file(struct rank *rank)
+{
+    struct pak_header const *const header = &rank->header;
+    char const *const component = header->component.name->text;
+    check(pak_path_format(rank->path, "%s/timer_stats_%s.csv", rank->generator->plan.run.directory,
+                          component),
+          component);
+    create_file(rank);
+    pak_stream_advance(&rank->stream, pak_put_step_header(rank->stream.at, header->run_id,
+                                                          &header->place, component));
+    for (int step = 1; step <= rank->step; step++)
+        put_step(rank, step);
+    end_file(rank);
+}
+
 static struct pak_component component_of(struct generator *generator, int rank)
 {
     int const half = generator->run->ranks / 2;
     if (is_atmo(generator->run, rank))
-        return (struct pak_component){name_of(generator, "atmo"), rank, half};
-    return (struct pak_component){name_of(generator, "ocean"), rank - half,
+        return (struct pak_component){synthetic_name(generator, "atmo"), rank, half};
+    return (struct pak_component){synthetic_name(generator, "ocean"), rank - half,
                                   generator->run->ranks - half};
 }
 
 static struct pak_label label_of(struct generator *generator, int type, bool is_flux)
 {
-    return (struct pak_label){name_of(generator, is_flux ? "flux" : "sst"), generator->names.empty,
-                              name_of(generator, "grid"), type,
+    return (struct pak_label){synthetic_name(generator, is_flux ? "flux" : "sst"),
+                              generator->names.empty, synthetic_name(generator, "grid"), type,
                               type == PAK_EVENT_TYPE_PUT ? 0 : -1};
 }
 
@@ -282,25 +206,31 @@ static void write_rank(struct generator *generator, int number)
                    .stride = 1,
                    .interval = PAK_SECOND,
                    .wall_origin = generator->plan.run.wall_origin,
-                   .clock = "monotonic"},
+                   .clock = "monotonic",
+                   .is_preloaded = run->mpi},
         .put.label = label_of(generator, PAK_EVENT_TYPE_PUT, is_atmo(run, number)),
         .get.label = label_of(generator, PAK_EVENT_TYPE_GET, !is_atmo(run, number)),
         /* Ranks compute for 80 to 89 % of a step. */
         .timer_time = STEP_TIME / 100 * (80 + number % 10) / (run->timers + 1),
     };
-    rank.context = (struct pak_row_context){number, rank.header.component.name, 0, false};
+    rank.context = (struct pak_row_context){number, rank.header.component.name, 0, run->mpi};
     (void)snprintf(rank.host, sizeof rank.host, "node%04d", number / RANKS_PER_HOST);
     write_trace(&rank);
     if (rank.depth > 0)
         write_open_file(&rank);
+    if (run->mpi && rank.header.component.rank == 0)
+        write_step_file(&rank);
 }
 
 static void begin_run(struct generator *generator, char const *dir)
 {
     struct synthetic_run const *const run = generator->run;
     struct pak_output_plan *const plan = &generator->plan;
-    static struct pak_recorder not_preloaded;
-    plan->recorder = &not_preloaded;
+    static struct pak_recorder recorder;
+    static struct pak_mpi_record mpi;
+    recorder.mpi = run->mpi ? &mpi : NULL;
+    plan->recorder = &recorder;
+    pak_clock_init(false); /* so that a tick is a nanosecond */
     pak_settings_read(&plan->settings, true);
     pak_settings_apply_capacity(&plan->settings, 0);
     plan->settings.trace = 1;
@@ -318,12 +248,16 @@ static void begin_run(struct generator *generator, char const *dir)
 
 void synthetic_run_write(struct synthetic_run const *run, char const *dir)
 {
+    static char const *const functions[FUNCTION_COUNT] = {
+        "MPI_Init", "MPI_Irecv", "MPI_Isend", "MPI_Waitall", "MPI_Allreduce", "MPI_Finalize"};
     struct generator *const generator = calloc(1, sizeof *generator);
     if (!generator || pak_names_init(&generator->names, pak_put_cell) < 0)
         errx(EXIT_FAILURE, "out of memory");
     generator->run = run;
     for (int i = 0; i < run->timers; i++)
-        generator->timers[i] = numbered_name(generator, "kernel", i);
+        generator->timers[i] = synthetic_numbered_name(generator, "kernel", i);
+    for (int i = 0; i < FUNCTION_COUNT; i++)
+        generator->functions[i] = synthetic_name(generator, functions[i]);
     begin_run(generator, dir);
     for (int rank = 0; rank < run->ranks; rank++)
         write_rank(generator, rank);

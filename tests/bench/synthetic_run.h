@@ -2,9 +2,14 @@
  *
  * The first half of the ranks is `atmo` and the rest `ocean`. In each step a rank runs its timers
  * inside `physics`, puts a field and gets the other component's. A run that hangs does so after
- * the last step, and is ended by SIGTERM an hour later. */
+ * the last step, and is ended by SIGTERM an hour later.
+ *
+ * With `mpi` the run is a preloaded one that calls pak_step. Between `physics` and the put, a rank
+ * exchanges halos with four neighbours and joins an MPI_Allreduce of the world. */
 #ifndef PAK_BENCH_SYNTHETIC_RUN_H
 #define PAK_BENCH_SYNTHETIC_RUN_H
+
+#include <stdbool.h>
 
 enum synthetic_ending {
     SYNTHETIC_FINISHED,
@@ -22,6 +27,7 @@ struct synthetic_run {
     enum synthetic_ending ending;
     int straggler; /* a rank of atmo */
     int places;    /* if not 0, the ranks hang inside so many different regions, in turn */
+    bool mpi;
 };
 
 /* Writes a new run in dir, as YAC_PAK_TRACE_DIR would. Exits with a message on failure. */
