@@ -56,7 +56,6 @@ static struct pak_member const timer_parts[] = {
     PART(timer, name, WORD),      PART(timer, parent, NUMBER),  PART(timer, thread, NUMBER),
     PART(timer, calls, NUMBER),   PART(timer, inclusive, TIME), PART(timer, exclusive, TIME),
     PART(timer, running, NUMBER),
-
 };
 
 static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
@@ -316,6 +315,15 @@ static bool read_entry(struct pak_read_totals *totals, struct list const *list, 
     return true;
 }
 
+static bool is_wanted(struct list const *list, char const *parts, unsigned lists)
+{
+    if (lists & PAK_READ_NO_LISTS)
+        return false;
+    return (list->only_with & ~lists) == 0 ||
+           (list->add == add_timer && (lists & PAK_READ_RUNNING_TIMERS) &&
+            strstr(parts, "running:1"));
+}
+
 bool pak_comments_read(struct pak_comments *comments, char *key, char *value, unsigned lists,
                        struct pak_pool *pool)
 {
@@ -332,7 +340,7 @@ bool pak_comments_read(struct pak_comments *comments, char *key, char *value, un
         if (!number)
             continue;
         number[-1] = '\0';
-        return (list->only_with & ~lists) != 0 || (lists & PAK_READ_NO_LISTS) ||
+        return !is_wanted(list, value, lists) ||
                read_entry(&comments->totals, list, number, value, pool);
     }
     return true;
@@ -361,17 +369,45 @@ void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)
     clear(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts), pool);
 }
 
+#define TRIM(list)                                                                                 \
+    (totals->list##s = trimmed(totals->list##s, totals->list##_count, sizeof *totals->list##s))
+#define DROP(list) (free(totals->list##s), totals->list##s = NULL, totals->list##_count = 0)
+
+static void *trimmed(void *entries, size_t count, size_t size)
+{
+    return entries ? pak_reallocate(entries, count, size) : NULL;
+}
+
+void pak_totals_trim(struct pak_read_totals *totals)
+{
+    TRIM(timer);
+    TRIM(fact);
+    TRIM(field);
+    TRIM(coupling);
+    TRIM(clock_check);
+    TRIM(wall_clock);
+    TRIM(function);
+    TRIM(peer);
+    TRIM(comm);
+    TRIM(module);
+}
+
+void pak_totals_drop_details(struct pak_read_totals *totals)
+{
+    DROP(timer);
+    DROP(fact);
+    DROP(field);
+    DROP(coupling);
+    DROP(function);
+    DROP(comm);
+    DROP(module);
+}
+
 void pak_comments_free(struct pak_comments *comments)
 {
-    free(comments->totals.timers);
-    free(comments->totals.facts);
-    free(comments->totals.fields);
-    free(comments->totals.couplings);
+    pak_totals_drop_details(&comments->totals);
     free(comments->totals.clock_checks);
     free(comments->totals.wall_clocks);
-    free(comments->totals.functions);
     free(comments->totals.peers);
-    free(comments->totals.comms);
-    free(comments->totals.modules);
     comments->totals = (struct pak_read_totals){.updated = PAK_NO_TIME, .steps.calendar = ""};
 }

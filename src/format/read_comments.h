@@ -144,11 +144,23 @@ struct pak_comments {
 };
 
 /* Lists that a caller may leave unread, for speed and memory. */
-enum { PAK_READ_TIMERS = 1, PAK_READ_CLOCKS = 2, PAK_READ_FUNCTIONS = 4, PAK_READ_NO_LISTS = 8 };
+enum {
+    PAK_READ_TIMERS = 1,
+    PAK_READ_CLOCKS = 2,
+    PAK_READ_FUNCTIONS = 4,
+    PAK_READ_NO_LISTS = 8,
+    PAK_READ_RUNNING_TIMERS = 16 /* a few of PAK_READ_TIMERS, whose parents may be absent */
+};
 
 /* Makes everything absent. */
 void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool);
 void pak_comments_free(struct pak_comments *comments);
+
+/* Gives back the lists' spare room. Nothing may be read into them afterwards. */
+void pak_totals_trim(struct pak_read_totals *totals);
+
+/* Frees all lists but those of the clocks and the peers. */
+void pak_totals_drop_details(struct pak_read_totals *totals);
 
 /* NULL if the rank has no such entry. */
 struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id);

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from pak_tool import pak
-from synthetic import Run
+from synthetic import ORIGIN, Run
 
 
 @pytest.fixture
@@ -371,3 +371,29 @@ def test_damage_and_bad_input(new_run, tmp_path):
     assert "no rank" in pak("summary", path, status=2).stderr
     assert "nowhere" in pak("summary", tmp_path / "nowhere", status=2).stderr
     assert "--write-filter" in pak("summary", "--help").stdout
+
+
+def test_a_process_with_two_paks_of_one_component_is_one_rank(tmp_path):
+    for directory, seconds in ("run", 1), ("run/pak-2", 10):
+        run = Run(tmp_path / directory, {"ocean": 2})
+        for rank in run.ranks:
+            rank.timed("solve", seconds * (rank.rank + 1))
+        run.write()
+    timers = json.loads(pak("summary", "--json", tmp_path / "run").stdout)["timers"]
+    (ocean,) = timers["components"]
+    (solve,) = ocean["timers"]
+    assert (timers["size"], timers["ranks"], ocean["ranks"], ocean["cores"]) == (2, 2, 2, 2)
+    assert ocean["elapsed"] == 20
+    assert [solve[key] for key in ("ranks", "calls", "min", "max")] == [2, 4, 11, 22]
+
+
+def test_exchanges_start_from_the_earliest_origin_of_any_pak(tmp_path):
+    for directory, origin in ("run", ORIGIN + 5.0), ("run/pak-2", ORIGIN + 0.0):
+        run = Run(tmp_path / directory, {"ocean": 1})
+        run.ranks[0].header["origin"] = origin
+        run.ranks[0].compute(1)
+        run.ranks[0].get(directory, 1)
+        run.write()
+    result = json.loads(pak("summary", "--json", "--exchanges", tmp_path / "run").stdout)
+    assert [each["exchanges"]["each"][0]["start"] for each in result["fields"]] == [6, 1]
+    assert result["run_time"] == 7

@@ -39,6 +39,8 @@ FRAME_FILES = \
 	tools/pak/run/listing.h \
 	tools/pak/run/metadata.c \
 	tools/pak/run/metadata.h \
+	tools/pak/run/processes.c \
+	tools/pak/run/processes.h \
 	tools/pak/run/profile.c \
 	tools/pak/run/profile.h \
 	tools/pak/run/run.c \

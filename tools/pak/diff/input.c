@@ -85,20 +85,25 @@ static bool load_report_in(struct pak_diff_input *input, char const *directory)
     return ok;
 }
 
+static void add_to_report(void *report, struct pak_process const *process)
+{
+    pak_run_report_add(report, process);
+}
+
 static bool load_run(struct pak_diff_input *input, struct pak_run *run)
 {
-    struct pak_snapshots snapshots = {0};
-    bool ok = pak_snapshots_take(&snapshots, run, PAK_READ_PROFILE | PAK_READ_TAIL);
+    struct pak_snapshots snapshots;
+    struct pak_timer_report report = pak_run_report_begin(run);
+    bool ok = pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_TAIL, add_to_report,
+                                  &report);
+    pak_run_report_end(&report);
     pak_run_print_problems(run);
-    if (!ok)
-        return false;
-    struct pak_timer_report report = pak_run_report(run, &snapshots);
-    if (report.profile.count > 0) {
+    if (ok && report.profile.count > 0) {
         input->path = pak_format("%s", run->path);
         input->report = as_parsed_json(&report);
         input->metadata = pak_diff_load_metadata(run->directory);
         check_ranks(input, run, &snapshots);
-    } else if ((ok = load_report_in(input, run->path)) && run->file_count > 0) {
+    } else if (ok && (ok = load_report_in(input, run->path)) && run->file_count > 0) {
         check_ranks(input, run, &snapshots);
     }
     pak_run_report_free(&report);

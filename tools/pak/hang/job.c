@@ -221,7 +221,7 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
     pak_ns_t const now = pak_ns_wall();
     *job = (struct hang_job){.run = run};
     if (!pak_snapshots_take(&job->snapshots, run,
-                            PAK_READ_TAIL | PAK_READ_TIMERS | PAK_READ_FUNCTIONS))
+                            PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS))
         return false;
     job->symbols = pak_symbols_new();
     gather_ranks(job);

@@ -43,8 +43,6 @@ static bool describe(bool *ok, cJSON *document, struct pak_run *run, struct requ
     /* Each reading meets the same damage, which is to be counted and named once. */
     pak_run_refresh(run);
     struct pak_snapshots snapshots;
-    if (!pak_snapshots_take(&snapshots, run, PAK_READ_SUMMARY))
-        return false;
     struct pak_summary summary = pak_summary_compute(run, &snapshots);
     pak_json_add(ok, document, "summary", pak_summary_to_json(&summary, 0));
     pak_summary_free(&summary);

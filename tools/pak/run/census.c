@@ -32,18 +32,18 @@ static bool is_declared(struct pak_read_header const *header)
     return header->component_rank >= 0 && header->component_rank < header->component_size;
 }
 
-static struct members gather(struct pak_run const *run, struct pak_snapshots const *snapshots,
-                             size_t part)
+/* `ranks` are the snapshots of that pak. */
+static struct members gather(struct pak_part const *metadata, struct pak_snapshot const *ranks,
+                             size_t count)
 {
-    struct pak_part const *const metadata = &run->parts[part];
-    struct members members = {
-        .headers = pak_allocate(snapshots->count, sizeof(struct pak_read_header const *)),
-        .preloaded = metadata->preloaded,
-        .size = larger(metadata->size, 0),
-        .stride = larger(metadata->stride, 1)};
-    for (size_t i = 0; i < snapshots->count; i++) {
-        struct pak_read_header const *const header = &snapshots->ranks[i].comments.header;
-        if (snapshots->ranks[i].files.part != part || !snapshots->ranks[i].readable)
+    struct members members = {.headers =
+                                  pak_allocate(count, sizeof(struct pak_read_header const *)),
+                              .preloaded = metadata->preloaded,
+                              .size = larger(metadata->size, 0),
+                              .stride = larger(metadata->stride, 1)};
+    for (size_t i = 0; i < count; i++) {
+        struct pak_read_header const *const header = &ranks[i].comments.header;
+        if (!ranks[i].readable)
             continue;
         members.spans_world = (members.count == 0 || members.spans_world) &&
                               header->rank == header->world_rank &&
@@ -210,8 +210,12 @@ static void count_part(struct pak_census *census, struct members const *members,
 struct pak_census pak_census_take(struct pak_run const *run, struct pak_snapshots const *snapshots)
 {
     struct pak_census census = {NULL, 0};
-    for (size_t part = 0; part < run->part_count; part++) {
-        struct members const members = gather(run, snapshots, part);
+    for (size_t part = 0, end = 0; part < run->part_count; part++) {
+        size_t const first = end;
+        while (end < snapshots->count && snapshots->ranks[end].files.part == part)
+            end++;
+        struct members const members =
+            gather(&run->parts[part], end > first ? &snapshots->ranks[first] : NULL, end - first);
         count_part(&census, &members, part);
         free(members.headers);
     }

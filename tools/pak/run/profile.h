@@ -3,18 +3,21 @@
 #define PAK_RUN_PROFILE_H
 
 #include "report/render.h"
-#include "run/snapshot.h"
+#include "run/processes.h"
 
 /* What the snapshots must have been taken with. */
 enum { PAK_READ_PROFILE = PAK_READ_TIMERS | PAK_READ_FUNCTIONS };
 
-/* Adds one snapshot to a report, which starts as all zero. A rank without totals adds nothing,
- * so `ranks` says how many a figure covers. Returns whether it had totals. */
-bool pak_run_report_add(struct pak_timer_report *report, struct pak_snapshot const *snapshot);
+/* `run_id` points into the run. */
+struct pak_timer_report pak_run_report_begin(struct pak_run const *run);
 
-/* All snapshots, and the flat view sorted. `run_id` points into the run. */
-struct pak_timer_report pak_run_report(struct pak_run const *run,
-                                       struct pak_snapshots const *snapshots);
+/* A process is one rank of each component that its paks name. One without totals adds nothing,
+ * so `ranks` says how many a figure covers. */
+void pak_run_report_add(struct pak_timer_report *report, struct pak_process const *process);
+
+/* Sorts the flat view. */
+void pak_run_report_end(struct pak_timer_report *report);
+
 void pak_run_report_free(struct pak_timer_report *report);
 
 #endif

@@ -227,8 +227,8 @@ static char *keep_name(struct pak_run *run, char const *name)
     return name ? (char *)pak_pool_keep(&run->pool, name, strlen(name)) : NULL;
 }
 
-static void take_snapshot(struct pak_snapshot *snapshot, struct pak_run *run,
-                          struct pak_rank_files files, unsigned wanted)
+void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
+                       struct pak_rank_files files, unsigned wanted)
 {
     files.trace = keep_name(run, files.trace);
     files.open = keep_name(run, files.open);
@@ -240,13 +240,14 @@ static void take_snapshot(struct pak_snapshot *snapshot, struct pak_run *run,
     count_stack(snapshot);
     if ((wanted & PAK_READ_TAIL) || snapshot->comments.totals.updated == PAK_NO_TIME)
         pak_snapshot_read_tail(snapshot, run);
+    pak_totals_trim(&snapshot->comments.totals);
 }
 
 bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted)
 {
     *snapshots = (struct pak_snapshots){pak_allocate(run->file_count, sizeof *snapshots->ranks), 0};
     for (size_t i = 0; i < run->file_count && !run->refusal; i++)
-        take_snapshot(&snapshots->ranks[snapshots->count++], run, run->files[i], wanted);
+        pak_snapshot_take(&snapshots->ranks[snapshots->count++], run, run->files[i], wanted);
     if (run->refusal)
         pak_snapshots_free(snapshots);
     return !run->refusal;

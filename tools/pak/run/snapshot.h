@@ -43,6 +43,10 @@ struct pak_snapshots {
 bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted);
 void pak_snapshots_free(struct pak_snapshots *snapshots);
 
+/* One of them, for a caller that allocates `ranks` itself. */
+void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
+                       struct pak_rank_files files, unsigned wanted);
+
 /* Fills `recent`, takes the trace's status and totals if they are newer, and removes from
  * `open` what the trace shows to have finished. Call it before relying on a dead rank's
  * open rows. A second call does nothing. Returns false on run->refusal. */

@@ -32,10 +32,6 @@ static int present(struct pak_summary const *summary, struct request const *requ
 static int summarize(struct pak_run *run, struct request const *request)
 {
     struct pak_snapshots snapshots;
-    if (!pak_snapshots_take(&snapshots, run, PAK_READ_SUMMARY)) {
-        pak_run_print_problems(run);
-        return PAK_EXIT_ERROR;
-    }
     struct pak_summary summary = pak_summary_compute(run, &snapshots);
     pak_run_print_problems(run);
     int status = PAK_EXIT_ERROR;

@@ -66,11 +66,14 @@ double summary_exchange_jitter(struct summary_exchange const *exchange)
     return summary_seconds(exchange->latest_start - exchange->earliest_start);
 }
 
-void summary_sum_exchanges(struct summary_field *field)
+void summary_sum_exchanges(struct summary_field *field, pak_ns_t shift)
 {
     for (size_t i = 0; i < field->exchanges_kept; i++) {
         if (!summary_is_matched(field, i))
             continue;
+        field->exchanges[i].earliest_start += shift;
+        field->exchanges[i].latest_start += shift;
+        field->exchanges[i].latest_end += shift;
         double const waiting = summary_exchange_waiting(&field->exchanges[i]);
         double const jitter = summary_exchange_jitter(&field->exchanges[i]);
         field->matched++;

@@ -28,7 +28,7 @@ uint32_t summary_date_hash(struct pak_text date);
 void summary_add_transfer(struct summary_field *field, struct summary_numbering *numbering,
                           struct summary_call const *call);
 
-/* After the last rank. */
-void summary_sum_exchanges(struct summary_field *field);
+/* After the last rank. Adds `shift` to the exchanges' times. */
+void summary_sum_exchanges(struct summary_field *field, pak_ns_t shift);
 
 #endif

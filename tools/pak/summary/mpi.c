@@ -1,4 +1,5 @@
 /* Efficiencies and traffic, from the totals of traced MPI calls. */
+#include "summary/index.h"
 #include "summary/parts.h"
 
 enum { PAIRS_SHOWN = 10 };
@@ -54,13 +55,20 @@ static pak_ns_t longest_time_in_mpi(struct pak_snapshot const *snapshot)
     return longest;
 }
 
-/* Only one pak of a process is the preloaded one. */
-static struct pak_snapshot const *traced_snapshot(struct summary_process const *process)
+void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const *process,
+                          struct summary_process *kept, double elapsed)
 {
-    for (size_t i = 0; process && process->component >= 0 && i < process->snapshot_count; i++)
-        if (is_traced(process->snapshots[i]))
-            return process->snapshots[i];
-    return NULL;
+    /* Only one pak of a process is the preloaded one. */
+    for (size_t i = 0; i < process->pak_count && !kept->traced; i++) {
+        struct pak_snapshot const *const pak = process->paks[i];
+        if (!is_traced(pak))
+            continue;
+        double const outside = fmax(elapsed - summary_seconds(longest_time_in_mpi(pak)), 0);
+        summary_spread_add(&summary->mpi.outside, outside, process->rank);
+        summary_spread_add(&summary->components[kept->component].mpi.outside, outside,
+                           process->rank);
+        kept->traced = &pak->comments.totals;
+    }
 }
 
 static void rate(struct summary_efficiency *efficiency, double run_time)
@@ -101,7 +109,8 @@ static void add_peers(struct summary_traffic *traffic, struct summary_processes 
         if (peer->rank < 0 || peer->rank > INT32_MAX)
             continue;
         add_flow(traffic, rank, (int)peer->rank, peer->sent, peer->sent_bytes);
-        if (!traced_snapshot(find(processes, peer->rank)))
+        struct summary_process const *const sender = find(processes, peer->rank);
+        if (!sender || !sender->traced)
             add_flow(traffic, (int)peer->rank, rank, peer->received, peer->received_bytes);
     }
 }
@@ -146,30 +155,29 @@ static int component_of(struct summary_processes const *processes, int rank)
 static void sum_traffic(struct summary_traffic *traffic, struct summary_processes const *processes)
 {
     traffic->rank_count = merge(traffic->ranks, traffic->rank_count);
-    struct summary_flow *const flows = pak_allocate(traffic->rank_count + 1, sizeof *flows);
+    struct summary_index pairs = {0};
     for (size_t i = 0; i < traffic->rank_count; i++) {
-        flows[i] = traffic->ranks[i];
-        flows[i].from = component_of(processes, flows[i].from);
-        flows[i].to = component_of(processes, flows[i].to);
+        struct summary_flow const *const flow = &traffic->ranks[i];
+        int const from = component_of(processes, flow->from);
+        int const to = component_of(processes, flow->to);
+        size_t const pair =
+            summary_index_number(&pairs, &(struct summary_key){.type = from, .put_idx = to});
+        if (pair == traffic->component_count)
+            *PAK_APPEND(traffic->components, traffic->component_count) =
+                (struct summary_flow){from, to, 0, 0};
+        summary_add(&traffic->components[pair].messages, flow->messages);
+        summary_add(&traffic->components[pair].bytes, flow->bytes);
     }
-    traffic->component_count = merge(flows, traffic->rank_count);
-    traffic->components = pak_reallocate(flows, traffic->component_count + 1, sizeof *flows);
+    summary_index_free(&pairs);
+    SUMMARY_SORT(traffic->components, traffic->component_count, by_bytes);
 }
 
 void summary_measure_mpi(struct pak_summary *summary, struct summary_processes const *processes)
 {
-    for (size_t i = 0; i < processes->count; i++) {
-        struct summary_process const *const process = &processes->all[i];
-        struct pak_snapshot const *const snapshot = traced_snapshot(process);
-        if (!snapshot)
-            continue;
-        double const outside =
-            fmax(process->elapsed - summary_seconds(longest_time_in_mpi(snapshot)), 0);
-        summary_spread_add(&summary->mpi.outside, outside, process->rank);
-        summary_spread_add(&summary->components[process->component].mpi.outside, outside,
-                           process->rank);
-        add_peers(&summary->traffic, processes, &snapshot->comments.totals, process->rank);
-    }
+    for (size_t i = 0; i < processes->count; i++)
+        if (processes->all[i].traced)
+            add_peers(&summary->traffic, processes, processes->all[i].traced,
+                      processes->all[i].rank);
     struct summary_coverage const *const coverage = &summary->coverage;
     rate(&summary->mpi, summary->run_time);
     summary->mpi.is_exact = summary->mpi.outside.count == coverage->ranks && !coverage->unfinished;

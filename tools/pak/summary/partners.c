@@ -1,11 +1,6 @@
 /* Who is at the other end of each field. */
 #include "summary/parts.h"
 
-struct couplings {
-    struct pak_read_coupling *all; /* without repeats */
-    size_t count;
-};
-
 static int by_ends(void const *first, void const *second)
 {
     struct pak_read_coupling const *const a = first;
@@ -18,20 +13,16 @@ static int by_ends(void const *first, void const *second)
 }
 
 /* Every rank may declare them all, so a repeat must be cheap. */
-static struct couplings gather(struct pak_snapshots const *snapshots)
+void summary_add_couplings(struct summary_couplings *couplings,
+                           struct pak_read_totals const *totals)
 {
-    struct couplings couplings = {NULL, 0};
-    for (size_t i = 0; i < snapshots->count; i++) {
-        struct pak_read_totals const *const totals = &snapshots->ranks[i].comments.totals;
-        size_t const known = couplings.count;
-        for (size_t j = 0; snapshots->ranks[i].readable && j < totals->coupling_count; j++)
-            if (known == 0 || !bsearch(&totals->couplings[j], couplings.all, known,
-                                       sizeof *couplings.all, by_ends))
-                *PAK_APPEND(couplings.all, couplings.count) = totals->couplings[j];
-        if (couplings.count > known)
-            SUMMARY_SORT(couplings.all, couplings.count, by_ends);
-    }
-    return couplings;
+    size_t const known = couplings->count;
+    for (size_t i = 0; i < totals->coupling_count; i++)
+        if (known == 0 ||
+            !bsearch(&totals->couplings[i], couplings->all, known, sizeof *couplings->all, by_ends))
+            *PAK_APPEND(couplings->all, couplings->count) = totals->couplings[i];
+    if (couplings->count > known)
+        SUMMARY_SORT(couplings->all, couplings->count, by_ends);
 }
 
 static void add_partner(struct summary_partners *partners, char const *name)
@@ -81,7 +72,8 @@ static char const *other_end(struct pak_read_coupling const *coupling,
                : NULL;
 }
 
-static bool has_declared_source(struct couplings const *couplings, struct summary_field const *get)
+static bool has_declared_source(struct summary_couplings const *couplings,
+                                struct summary_field const *get)
 {
     for (size_t i = 0; i < couplings->count; i++)
         if (other_end(&couplings->all[i], get, false))
@@ -90,8 +82,9 @@ static bool has_declared_source(struct couplings const *couplings, struct summar
 }
 
 /* A component is its own partner only if no other one fits. */
-static void match_by_name(struct pak_summary const *summary, struct couplings const *couplings,
-                          struct summary_field *field, bool is_source)
+static void match_by_name(struct pak_summary const *summary,
+                          struct summary_couplings const *couplings, struct summary_field *field,
+                          bool is_source)
 {
     bool fits_itself = false;
     for (size_t i = 0; i < summary->field_count; i++) {
@@ -114,23 +107,21 @@ static int by_name(void const *a, void const *b)
     return strcmp(*(char const *const *)a, *(char const *const *)b);
 }
 
-void summary_find_partners(struct pak_summary *summary, struct pak_snapshots const *snapshots)
+void summary_find_partners(struct pak_summary *summary, struct summary_couplings const *couplings)
 {
-    struct couplings const couplings = gather(snapshots);
     for (size_t i = 0; i < summary->field_count; i++) {
         struct summary_field *const field = &summary->fields[i];
         bool const is_source = sends(summary, field);
-        for (size_t j = 0; j < couplings.count; j++) {
-            char const *const partner = other_end(&couplings.all[j], field, is_source);
+        for (size_t j = 0; j < couplings->count; j++) {
+            char const *const partner = other_end(&couplings->all[j], field, is_source);
             if (partner)
                 add_partner(&field->partners, partner);
         }
         /* A put without an index may serve undeclared targets as well. */
         if (field->partners.count == 0 || (is_source && field->put_idx < 0))
-            match_by_name(summary, &couplings, field, is_source);
+            match_by_name(summary, couplings, field, is_source);
         SUMMARY_SORT(field->partners.names, field->partners.count, by_name);
     }
-    free(couplings.all);
 }
 
 static bool are_same(struct summary_partners const *a, struct summary_partners const *b)

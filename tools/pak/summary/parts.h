@@ -37,18 +37,22 @@ static inline void summary_add(int64_t *sum, int64_t figure)
         *sum = INT64_MAX;
 }
 
-/* One world rank, with a snapshot for each of its paks. */
+/* What is kept of one world rank. */
 struct summary_process {
     int rank;
-    struct pak_snapshot const **snapshots;
-    size_t snapshot_count;
     int component; /* an index into the summary's; -1 if its files hold no figures */
-    double elapsed;
+    struct pak_read_totals const *traced; /* of its preloaded pak; NULL if it has none */
 };
 
 /* By rank. */
 struct summary_processes {
     struct summary_process *all;
+    size_t count;
+};
+
+/* Without repeats. */
+struct summary_couplings {
+    struct pak_read_coupling *all;
     size_t count;
 };
 
@@ -59,9 +63,14 @@ pak_ns_t summary_last_update(struct pak_comments const *comments);
 bool summary_starts_mpi(char const *function);
 bool summary_ends_mpi(char const *function);
 
-void summary_find_partners(struct pak_summary *summary, struct pak_snapshots const *snapshots);
+void summary_add_couplings(struct summary_couplings *couplings,
+                           struct pak_read_totals const *totals);
+void summary_find_partners(struct pak_summary *summary, struct summary_couplings const *couplings);
 void summary_add_wait(struct summary_component *component, struct summary_partners const *partners,
                       double seconds);
+/* Sets `kept->traced`. */
+void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const *process,
+                          struct summary_process *kept, double elapsed);
 void summary_measure_mpi(struct pak_summary *summary, struct summary_processes const *processes);
 void summary_advise_split(struct pak_summary *summary);
 void summary_state_findings(struct pak_summary *summary);

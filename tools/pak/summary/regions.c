@@ -6,17 +6,17 @@ static double const longest_mean = 10e-6;
 struct sums {
     int64_t calls, ranks;
     double nanoseconds;
+    int last_rank;
 };
 
 struct summary_region_tally {
     struct sums rows, totals;
-    int last_rank;
 };
 
-static struct summary_region_tally *tally_of(struct summary_regions *regions, struct pak_pool *pool,
-                                             struct pak_text name)
+static struct summary_region_tally *tally_of(struct summary_regions *regions,
+                                             char const *pooled_name)
 {
-    struct summary_key const key = {.name = pak_pool_keep(pool, name.text, name.length)};
+    struct summary_key const key = {.name = pooled_name};
     size_t const known = regions->index.count;
     size_t const number = summary_index_number(&regions->index, &key);
     if (number == known)
@@ -27,25 +27,24 @@ static struct summary_region_tally *tally_of(struct summary_regions *regions, st
 void summary_regions_add_row(struct summary_regions *regions, struct pak_pool *pool,
                              struct pak_row const *row, int rank)
 {
-    struct summary_region_tally *const tally = tally_of(regions, pool, row->name);
-    tally->rows.ranks += tally->rows.calls == 0 || tally->last_rank != rank;
-    tally->last_rank = rank;
+    struct summary_region_tally *const tally =
+        tally_of(regions, pak_pool_keep(pool, row->name.text, row->name.length));
+    tally->rows.ranks += tally->rows.calls == 0 || tally->rows.last_rank != rank;
+    tally->rows.last_rank = rank;
     tally->rows.calls++;
     tally->rows.nanoseconds += (double)row->duration;
 }
 
-static void add_timers(struct summary_regions *regions, struct pak_pool *pool,
-                       struct pak_snapshot const *snapshot, int rank)
+void summary_regions_add_timers(struct summary_regions *regions,
+                                struct pak_read_totals const *totals, int rank)
 {
-    struct pak_read_totals const *const totals = &snapshot->comments.totals;
-    for (size_t i = 0; snapshot->readable && i < totals->timer_count; i++) {
+    for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
         if (timer->calls <= 0)
             continue;
-        struct summary_region_tally *const tally =
-            tally_of(regions, pool, (struct pak_text){timer->name, strlen(timer->name)});
-        tally->totals.ranks += tally->totals.calls == 0 || tally->last_rank != rank;
-        tally->last_rank = rank;
+        struct summary_region_tally *const tally = tally_of(regions, timer->name);
+        tally->totals.ranks += tally->totals.calls == 0 || tally->totals.last_rank != rank;
+        tally->totals.last_rank = rank;
         summary_add(&tally->totals.calls, timer->calls);
         tally->totals.nanoseconds += (double)summary_max(timer->inclusive, 0);
     }
@@ -76,12 +75,8 @@ static void consider(struct pak_summary *summary, char const *name,
                                 .has_rows = tally->rows.calls > 0};
 }
 
-void summary_find_short_regions(struct pak_summary *summary, struct summary_regions *regions,
-                                struct pak_pool *pool, struct summary_processes const *processes)
+void summary_find_short_regions(struct pak_summary *summary, struct summary_regions *regions)
 {
-    for (size_t i = 0; i < processes->count; i++)
-        for (size_t j = 0; j < processes->all[i].snapshot_count; j++)
-            add_timers(regions, pool, processes->all[i].snapshots[j], processes->all[i].rank);
     for (size_t i = 0; i < regions->index.count; i++)
         consider(summary, regions->index.keys[i].name, &regions->tallies[i]);
     SUMMARY_SORT(summary->short_regions, summary->short_region_count, by_calls);

@@ -13,9 +13,10 @@ struct summary_regions {
 
 void summary_regions_add_row(struct summary_regions *regions, struct pak_pool *pool,
                              struct pak_row const *row, int rank);
+void summary_regions_add_timers(struct summary_regions *regions,
+                                struct pak_read_totals const *totals, int rank);
 
 /* Needs the summary's coverage. Frees the regions. */
-void summary_find_short_regions(struct pak_summary *summary, struct summary_regions *regions,
-                                struct pak_pool *pool, struct summary_processes const *processes);
+void summary_find_short_regions(struct pak_summary *summary, struct summary_regions *regions);
 
 #endif

@@ -43,6 +43,17 @@ static bool add_known(struct node parent, char const *key, bool is_known, struct
     return is_known;
 }
 
+/* For the lists that grow with the run: as text, an object takes a quarter of the memory. */
+static void add_as_line(struct node list, struct node object)
+{
+    char *const text = cJSON_PrintUnformatted(object.json);
+    char *const line = text ? pak_format("\n\t\t\t%s", text) : NULL;
+    add(list, NULL, line ? cJSON_CreateRaw(line) : NULL);
+    free(line);
+    cJSON_free(text);
+    cJSON_Delete(object.json);
+}
+
 static void add_spread(struct node parent, char const *key, struct summary_spread const *spread)
 {
     struct node const object = add(parent, key, cJSON_CreateObject());
@@ -124,11 +135,12 @@ static void add_each_exchange(struct node parent, struct summary_field const *fi
     for (size_t i = 0; i < field->exchanges_kept; i++) {
         if (!summary_is_matched(field, i))
             continue;
-        struct node const object = add(list, NULL, cJSON_CreateObject());
+        struct node const object = {list.ok, cJSON_CreateObject()};
         add_count(object, "number", field->first_exchange + (int64_t)i + 1);
         add_number(object, "start", summary_seconds(field->exchanges[i].earliest_start));
         add_number(object, "waiting", summary_exchange_waiting(&field->exchanges[i]));
         add_number(object, "jitter", summary_exchange_jitter(&field->exchanges[i]));
+        add_as_line(list, object);
     }
 }
 
@@ -163,7 +175,7 @@ static void add_flows(struct node list, struct summary_flow const *flows, size_t
                       struct summary_component const *components)
 {
     for (struct summary_flow const *flow = flows; count > 0; flow++, count--) {
-        struct node const object = add(list, NULL, cJSON_CreateObject());
+        struct node const object = {list.ok, cJSON_CreateObject()};
         if (components) {
             add_text(object, "from", flow->from < 0 ? NULL : components[flow->from].name);
             add_text(object, "to", flow->to < 0 ? NULL : components[flow->to].name);
@@ -173,6 +185,7 @@ static void add_flows(struct node list, struct summary_flow const *flows, size_t
         }
         add_count(object, "messages", flow->messages);
         add_count(object, "bytes", flow->bytes);
+        add_as_line(list, object);
     }
 }
 

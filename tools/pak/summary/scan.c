@@ -1,6 +1,6 @@
 #include "summary/scan.h"
 
-/* What one process's files come to. Times are the run's. */
+/* What one process's files come to. Times are the scan's. */
 struct reading {
     bool has_figures, is_unfinished, lacks_calls;
     pak_ns_t start, end;
@@ -69,14 +69,28 @@ static bool has_figures(struct pak_comments const *comments, int64_t rows)
            (comments->totals.updated != PAK_NO_TIME && !never_flushed);
 }
 
+/* From a rank's times to the scan's. */
+static pak_ns_t shift_from(struct summary_scan *scan, pak_ns_t origin)
+{
+    if (origin <= 0)
+        return 0;
+    if (scan->origin == 0)
+        scan->origin = scan->earliest_origin = origin;
+    scan->earliest_origin = summary_min(scan->earliest_origin, origin);
+    return origin - scan->origin;
+}
+
 static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *snapshot,
                           struct reading *reading)
 {
     struct pak_comments const *const comments = &snapshot->comments;
     struct summary_coverage *const coverage = &scan->summary->coverage;
-    pak_ns_t const shift = comments->header.origin > 0 ? comments->header.origin - scan->origin : 0;
+    pak_ns_t const shift = shift_from(scan, comments->header.origin);
+    int const rank = (int)comments->header.world_rank;
+    summary_add_couplings(&scan->couplings, &comments->totals);
+    summary_regions_add_timers(&scan->regions, &comments->totals, rank);
     summary_ledger_begin_snapshot(&scan->ledger, comments, shift);
-    struct span const span = read_rows(scan, snapshot, (int)comments->header.world_rank);
+    struct span const span = read_rows(scan, snapshot, rank);
     summary_ledger_end_snapshot(&scan->ledger);
 
     reading->has_figures |= has_figures(comments, scan->ledger.row_count);
@@ -94,18 +108,17 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
 }
 
 /* A process with several paks belongs to the first component that it declared. */
-static struct pak_read_header const *naming_header(struct summary_process const *process)
+static struct pak_read_header const *naming_header(struct pak_process const *process)
 {
-    for (size_t i = 0; i < process->snapshot_count; i++)
-        if (process->snapshots[i]->comments.header.component_size > 0)
-            return &process->snapshots[i]->comments.header;
-    return &process->snapshots[0]->comments.header;
+    for (size_t i = 0; i < process->pak_count; i++)
+        if (process->paks[i]->comments.header.component_size > 0)
+            return &process->paks[i]->comments.header;
+    return &process->paks[0]->comments.header;
 }
 
-static struct summary_component *join_component(struct pak_summary *summary,
-                                                struct summary_process *process)
+/* Returns the component's index. */
+static int join_component(struct pak_summary *summary, struct pak_read_header const *header)
 {
-    struct pak_read_header const *const header = naming_header(process);
     size_t at = summary->component_count;
     while (at > 0 && summary->components[at - 1].name != header->component)
         at--;
@@ -114,10 +127,9 @@ static struct summary_component *join_component(struct pak_summary *summary,
             (struct summary_component){.name = header->component, .is_exact = true};
         at = summary->component_count;
     }
-    process->component = (int)at - 1;
     struct summary_component *const component = &summary->components[at - 1];
     component->size = summary_max(component->size, summary_min(header->component_size, INT32_MAX));
-    return component;
+    return (int)at - 1;
 }
 
 /* Returns the process's waiting, which dropped overlaps cannot push past its elapsed time. */
@@ -145,22 +157,32 @@ static double book_waits(struct summary_scan *scan, struct summary_component *co
     return fmin(sum, elapsed);
 }
 
-void summary_scan_process(struct summary_scan *scan, struct summary_process *process)
+static void add_figures(struct summary_scan *scan, struct summary_component *component,
+                        struct reading const *reading, int rank)
 {
-    struct reading reading = {.start = INT64_MAX, .end = 0};
-    for (size_t i = 0; i < process->snapshot_count; i++)
-        read_snapshot(scan, process->snapshots[i], &reading);
-    process->component = -1;
+    double const elapsed = summary_seconds(reading->end - reading->start);
+    component->is_exact &= summary_ledger_end_process(&scan->ledger, rank) && !reading->lacks_calls;
+    double const waiting = book_waits(scan, component, elapsed);
+    summary_spread_add(&component->elapsed, elapsed, rank);
+    summary_spread_add(&component->waiting, waiting, rank);
+    summary_spread_add(&component->computing, elapsed - waiting, rank);
+    component->unfinished += reading->is_unfinished;
+}
+
+void summary_scan_process(void *context, struct pak_process const *process)
+{
+    struct summary_scan *const scan = context;
+    struct pak_summary *const summary = scan->summary;
+    struct summary_process kept = {.rank = process->rank, .component = -1};
+    struct reading reading = {.start = INT64_MAX, .end = INT64_MIN};
+    pak_run_report_add(&summary->report, process);
+    for (size_t i = 0; i < process->pak_count; i++)
+        read_snapshot(scan, process->paks[i], &reading);
     if (reading.has_figures) {
-        struct summary_component *const component = join_component(scan->summary, process);
-        process->elapsed = summary_seconds(reading.end - reading.start);
-        component->is_exact &=
-            summary_ledger_end_process(&scan->ledger, process->rank) && !reading.lacks_calls;
-        double const waiting = book_waits(scan, component, process->elapsed);
-        summary_spread_add(&component->elapsed, process->elapsed, process->rank);
-        summary_spread_add(&component->waiting, waiting, process->rank);
-        summary_spread_add(&component->computing, process->elapsed - waiting, process->rank);
-        component->unfinished += reading.is_unfinished;
+        kept.component = join_component(summary, naming_header(process));
+        add_figures(scan, &summary->components[kept.component], &reading, process->rank);
+        summary_add_mpi_time(summary, process, &kept, summary_seconds(reading.end - reading.start));
     }
     summary_ledger_forget_process(&scan->ledger);
+    *PAK_APPEND(scan->processes.all, scan->processes.count) = kept;
 }

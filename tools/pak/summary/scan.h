@@ -5,12 +5,16 @@
 #include "summary/ledger.h"
 #include "summary/regions.h"
 
-/* Set the first three members, and zero the rest. */
+/* Set the first two members, and zero the rest. */
 struct summary_scan {
     struct pak_summary *summary;
     struct pak_run *run;
-    pak_ns_t origin; /* the earliest of the run's paks */
 
+    /* Since 1970; 0 until a file gives one. Times count from the first origin that was read. */
+    pak_ns_t origin, earliest_origin;
+
+    struct summary_processes processes;
+    struct summary_couplings couplings;
     struct summary_ledger ledger;
     struct summary_regions regions;
     pak_ns_t longest_open_wait;
@@ -20,7 +24,7 @@ struct summary_scan {
     double *wait_seconds;
 };
 
-/* Adds it to its component, the fields and the coverage, and sets its own last two members. */
-void summary_scan_process(struct summary_scan *scan, struct summary_process *process);
+/* A pak_process_visitor whose context is the scan. */
+void summary_scan_process(void *context, struct pak_process const *process);
 
 #endif

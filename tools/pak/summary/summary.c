@@ -23,41 +23,10 @@ double summary_spread_mean(struct summary_spread const *spread)
     return spread->count > 0 ? spread->sum / (double)spread->count : NAN;
 }
 
-static int by_world_rank(void const *first, void const *second)
+static int by_rank(void const *a, void const *b)
 {
-    struct pak_snapshot const *const a = *(struct pak_snapshot const *const *)first;
-    struct pak_snapshot const *const b = *(struct pak_snapshot const *const *)second;
-    int const order = SUMMARY_ORDER(a->comments.header.world_rank, b->comments.header.world_rank);
-    return order ? order : SUMMARY_ORDER(a, b);
-}
-
-/* The processes point into `sorted`, which has room for all snapshots. */
-static struct summary_processes list_processes(struct pak_snapshots const *snapshots,
-                                               struct pak_snapshot const **sorted)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < snapshots->count; i++)
-        if (snapshots->ranks[i].readable)
-            sorted[count++] = &snapshots->ranks[i];
-    qsort(sorted, count, sizeof(struct pak_snapshot const *), by_world_rank);
-    struct summary_processes processes = {pak_allocate(count + 1, sizeof *processes.all), 0};
-    for (size_t i = 0; i < count; i++) {
-        int const rank = (int)sorted[i]->comments.header.world_rank;
-        if (i == 0 || processes.all[processes.count - 1].rank != rank)
-            processes.all[processes.count++] =
-                (struct summary_process){.rank = rank, .snapshots = &sorted[i]};
-        processes.all[processes.count - 1].snapshot_count++;
-    }
-    return processes;
-}
-
-static pak_ns_t earliest_origin(struct pak_snapshots const *snapshots)
-{
-    pak_ns_t origin = INT64_MAX;
-    for (size_t i = 0; i < snapshots->count; i++)
-        if (snapshots->ranks[i].readable && snapshots->ranks[i].comments.header.origin > 0)
-            origin = summary_min(origin, snapshots->ranks[i].comments.header.origin);
-    return origin;
+    return SUMMARY_ORDER(((struct summary_process const *)a)->rank,
+                         ((struct summary_process const *)b)->rank);
 }
 
 /* A rank that several paks lack must not count for each. */
@@ -130,14 +99,18 @@ static int by_field(void const *first, void const *second)
     return order ? order : SUMMARY_ORDER(a->put_idx, b->put_idx);
 }
 
-static void finish_fields(struct pak_summary *summary, struct summary_ledger const *ledger)
+static void finish_fields(struct pak_summary *summary, struct summary_scan const *scan)
 {
+    struct summary_ledger const *const ledger = &scan->ledger;
     summary->fields = pak_allocate(ledger->index.count + 1, sizeof *summary->fields);
     for (size_t i = 0; i < ledger->index.count; i++) {
-        if (ledger->fields[i].seconds.count == 0)
+        if (ledger->fields[i].seconds.count == 0) {
+            free(ledger->fields[i].exchanges);
             continue;
+        }
         summary->fields[summary->field_count] = ledger->fields[i];
-        summary_sum_exchanges(&summary->fields[summary->field_count++]);
+        summary_sum_exchanges(&summary->fields[summary->field_count++],
+                              scan->origin - scan->earliest_origin);
     }
     SUMMARY_SORT(summary->fields, summary->field_count, by_field);
 }
@@ -164,38 +137,34 @@ static void free_scan(struct summary_scan *scan)
     summary_ledger_free(&scan->ledger);
     summary_index_free(&scan->wait_index);
     free(scan->wait_seconds);
+    free(scan->processes.all);
+    free(scan->couplings.all);
 }
 
-struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots const *snapshots)
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots)
 {
-    struct pak_summary summary = {.run_id = run->id, .report = pak_run_report(run, snapshots)};
-    struct pak_snapshot const **const sorted =
-        pak_allocate(snapshots->count + 1, sizeof(struct pak_snapshot const *));
-    struct summary_processes const processes = list_processes(snapshots, sorted);
-    struct summary_scan scan = {.summary = &summary,
-                                .run = run,
-                                .origin = earliest_origin(snapshots),
-                                .ledger.pool = &run->pool};
-    for (size_t i = 0; i < processes.count && !run->refusal; i++)
-        summary_scan_process(&scan, &processes.all[i]);
+    struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
+    struct summary_scan scan = {.summary = &summary, .run = run, .ledger.pool = &run->pool};
+    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS, summary_scan_process,
+                        &scan);
+    pak_run_report_end(&summary.report);
+    SUMMARY_SORT(scan.processes.all, scan.processes.count, by_rank);
     summary.coverage.damaged = (int64_t)run->damage_count;
 
-    count_ranks(&summary.coverage, run, snapshots, (int64_t)processes.count);
+    count_ranks(&summary.coverage, run, snapshots, (int64_t)scan.processes.count);
     finish_components(&summary);
-    finish_fields(&summary, &scan.ledger);
-    summary_find_partners(&summary, snapshots);
+    finish_fields(&summary, &scan);
+    summary_find_partners(&summary, &scan.couplings);
     attribute_waits(&summary, &scan);
     summary.coupling_cost = coupling_cost(&summary);
     summary.is_stuck = summary_seconds(scan.longest_open_wait) > stuck_share * summary.run_time;
     summary_advise_split(&summary);
     if (!run->refusal)
-        summary_measure_mpi(&summary, &processes);
-    summary_find_short_regions(&summary, &scan.regions, &run->pool, &processes);
+        summary_measure_mpi(&summary, &scan.processes);
+    summary_find_short_regions(&summary, &scan.regions);
     summary_state_findings(&summary);
 
     free_scan(&scan);
-    free(processes.all);
-    free(sorted);
     return summary;
 }
 

@@ -7,9 +7,6 @@
 #include "run/events.h"
 #include "run/profile.h"
 
-/* What the snapshots must have been taken with. */
-enum { PAK_READ_SUMMARY = PAK_READ_PROFILE | PAK_READ_EVENTS };
-
 /* One figure of each of `count` ranks. */
 struct summary_spread {
     int64_t count;
@@ -136,7 +133,7 @@ struct pak_summary {
     double run_time;
     struct summary_coverage coverage;
     struct pak_timer_report report;
-    struct summary_component *components; /* by first world rank */
+    struct summary_component *components; /* by first rank */
     size_t component_count;
     struct summary_field *fields; /* by component, name and type */
     size_t field_count;
@@ -152,8 +149,9 @@ struct pak_summary {
     size_t finding_count;
 };
 
-/* Reads every trace once. Check run->refusal afterwards. The run must outlive the result. */
-struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots const *snapshots);
+/* Reads every trace once, and leaves the snapshots as pak_processes_visit does. Check run->refusal
+ * afterwards. The run must outlive the result. */
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots);
 void pak_summary_free(struct pak_summary *summary);
 
 /* The lists that grow with the run, and so are given in full only on request. */
