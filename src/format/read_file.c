@@ -2,33 +2,14 @@
 
 #include "format/row.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+enum { MAX_TITLE_LINES = 100, LINES_NAMED = 3 };
 
-enum { FIRST_READ_BYTES = 4096, READ_BYTES = 1 << 16, MAX_TITLE_LINES = 100, LINES_NAMED = 3 };
-
-struct record {
-    char *text; /* without its line end; a NUL follows */
-    size_t length;
-    size_t line;
-    size_t lines;
-    bool whole; /* it had a line end */
-    bool crlf;
-};
-
-static void stop(struct pak_reader *reader)
-{
-    reader->at = reader->end;
-    reader->ended = true;
-}
-
-static void report_damage(struct pak_reader *reader, struct record const *record, char const *why)
+static void report_damage(struct pak_reader *reader, struct pak_record const *record,
+                          char const *why)
 {
     if (++reader->damaged_lines > LINES_NAMED)
         return;
@@ -45,53 +26,6 @@ static void report_torn(struct pak_reader *reader)
     pak_reader_report(reader, PAK_NOTE, 0, "the last line is cut short, as by a kill; skipped");
 }
 
-/* Where a quote is never closed: was the file cut within a cell that has line breaks, or did
- * a stray quote get into a whole row? In that case, returns the end of that row. */
-static char *end_despite_quote(struct pak_reader const *reader)
-{
-    size_t const left = (size_t)(reader->end - reader->at);
-    char *const line_end = memchr(reader->at, '\n', left);
-    if (!line_end || left > PAK_LINE_BYTES)
-        return line_end;
-    size_t cells = 1;
-    for (char const *at = reader->at; at < line_end; at++)
-        cells += *at == reader->dialect.delimiter;
-    return cells == reader->columns.count && reader->end[-1] == '\n' ? line_end : NULL;
-}
-
-static bool next_record(struct pak_reader *reader, struct record *record)
-{
-    char *end = NULL;
-    while (!(end = pak_csv_record_end(reader->at, reader->end, reader->dialect.delimiter,
-                                      &record->lines)) &&
-           reader->end - reader->at <= PAK_MAX_ROW_BYTES && pak_reader_fill(reader, READ_BYTES))
-        continue;
-    record->line = reader->line + 1;
-    if ((end ? end : reader->end) - reader->at > PAK_MAX_ROW_BYTES) {
-        pak_reader_report(reader, PAK_REFUSAL, record->line,
-                          "a row of over 1 MiB, which pak never writes%s",
-                          record->lines > 1 ? "; a closing quote may be missing" : "");
-        stop(reader);
-    }
-    if (reader->at == reader->end)
-        return false;
-    if (!end && (end = end_despite_quote(reader)))
-        record->lines = 1;
-
-    record->whole = end != NULL;
-    record->text = reader->at;
-    reader->at = end ? end + 1 : reader->end;
-    reader->line += record->lines;
-    end = end ? end : reader->end;
-    record->crlf = end > record->text && end[-1] == '\r';
-    while (end > record->text && end[-1] == '\r')
-        end--;
-    *end = '\0';
-    record->length = (size_t)(end - record->text);
-    reader->rewritten |= record->crlf;
-    return true;
-}
-
 static char *trim(char *text, char *end)
 {
     static char const blanks[8] = "        "; /* an open file has hundreds */
@@ -103,13 +37,6 @@ static char *trim(char *text, char *end)
     while (*text == ' ')
         text++;
     return text;
-}
-
-static void refuse_newer_version(struct pak_reader *reader, size_t line)
-{
-    pak_reader_report(reader, PAK_REFUSAL, line, PAK_NEWER_VERSION,
-                      (long long)reader->comments.header.format_version, PAK_FORMAT_VERSION);
-    stop(reader);
 }
 
 static unsigned wanted_lists(struct pak_reader const *reader)
@@ -127,7 +54,7 @@ static bool is_checksum_key(char const *key, char const *end)
 }
 
 /* `text` follows the '#'. */
-static void take_comment(struct pak_reader *reader, struct record const *record, char *text)
+static void take_comment(struct pak_reader *reader, struct pak_record const *record, char *text)
 {
     char *const equals = strchr(text, '=');
     if (!equals)
@@ -143,8 +70,8 @@ static void take_comment(struct pak_reader *reader, struct record const *record,
         char why[PAK_PROBLEM_BYTES];
         (void)snprintf(why, sizeof why, "'%.60s' is not a value of %.40s", value, key);
         report_damage(reader, record, why);
-    } else if (reader->comments.header.format_version > PAK_FORMAT_VERSION) {
-        refuse_newer_version(reader, record->line);
+    } else {
+        pak_reader_check_version(reader, record->line);
     }
 }
 
@@ -159,20 +86,20 @@ static bool take_plain_comment(struct pak_reader *reader)
         return false;
     *end = '\0';
     reader->at = end + 1;
-    struct record const record = {text, (size_t)(end - text), ++reader->line, 1, true, false};
+    struct pak_record const record = {text, (size_t)(end - text), ++reader->line, 1, true, false};
     take_comment(reader, &record, text + 2);
     return true;
 }
 
-static bool next_other_record(struct pak_reader *reader, struct record *record)
+static bool next_other_record(struct pak_reader *reader, struct pak_record *record)
 {
     while (take_plain_comment(reader))
         continue;
-    return next_record(reader, record);
+    return pak_reader_next_record(reader, record);
 }
 
 /* Above the column names the delimiter is not known yet, but no comment holds any. */
-static bool take_leading_comment(struct pak_reader *reader, struct record const *record)
+static bool take_leading_comment(struct pak_reader *reader, struct pak_record const *record)
 {
     char *const hash = strchr(record->text, '#');
     if (!hash || (hash > record->text && (!strchr(",;\t\" ", hash[-1]) || !strchr(hash, '='))))
@@ -188,7 +115,7 @@ static bool take_leading_comment(struct pak_reader *reader, struct record const 
     return true;
 }
 
-static struct pak_dialect guess_dialect(struct record const *names)
+static struct pak_dialect guess_dialect(struct pak_record const *names)
 {
     size_t commas = 0;
     size_t semicolons = 0;
@@ -206,7 +133,7 @@ static struct pak_dialect guess_dialect(struct record const *names)
     return dialect;
 }
 
-static enum pak_names_match take_names(struct pak_reader *reader, struct record const *record)
+static enum pak_names_match take_names(struct pak_reader *reader, struct pak_record const *record)
 {
     struct pak_dialect const dialect = guess_dialect(record);
     struct pak_cells cells;
@@ -229,7 +156,7 @@ static enum pak_names_match take_names(struct pak_reader *reader, struct record 
 
 static bool read_header(struct pak_reader *reader)
 {
-    struct record record;
+    struct pak_record record;
     for (int titles = 0; titles < MAX_TITLE_LINES && next_other_record(reader, &record);) {
         if (take_leading_comment(reader, &record))
             continue;
@@ -238,71 +165,19 @@ static bool read_header(struct pak_reader *reader)
             return match == PAK_NAMES_GOOD;
         titles++;
     }
-    pak_reader_report(reader, PAK_DAMAGE, 0,
-                      "has no line of column names, separated by commas, semicolons or tabs");
+    pak_reader_report(reader, PAK_DAMAGE, 0, PAK_NO_COLUMN_NAMES);
     return false;
-}
-
-/* Why the first bytes rule the file out, or NULL. */
-static char const *unusable_start(char const *text, size_t length)
-{
-    if (length == 0)
-        return "is empty";
-    if (!strncmp(text, "\xFF\xFE", 2) || !strncmp(text, "\xFE\xFF", 2) ||
-        (length > 3 && !text[0] != !text[1] && !text[2] != !text[3]))
-        return "is in UTF-16; save it as CSV in UTF-8";
-    if (!strncmp(text, "PK\3\4", 4) || !strncmp(text, "\x1F\x8B", 2))
-        return "is a workbook or is compressed; save it as plain CSV";
-    char const *const first_break = strpbrk(text, "\r\n");
-    if (first_break && first_break[0] == '\r' && first_break[1] && !strchr("\r\n", first_break[1]))
-        return "has lines that end in CR alone; save it with LF or CRLF";
-    return NULL;
-}
-
-static bool open_regular_file(struct pak_reader *reader, int directory)
-{
-    struct stat status;
-    /* O_NONBLOCK, lest a pipe of that name hang us. */
-    reader->fd = openat(directory, reader->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (reader->fd < 0 || fstat(reader->fd, &status) != 0) {
-        reader->vanished = errno == ENOENT;
-        if (!reader->vanished)
-            pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be opened: %s", strerror(errno));
-        return false;
-    }
-    reader->size = status.st_size;
-    if (llabs(status.st_mtim.tv_sec) < PAK_LONGEST_SECONDS)
-        reader->modified = status.st_mtim.tv_sec * PAK_SECOND + status.st_mtim.tv_nsec;
-    if (!S_ISREG(status.st_mode))
-        pak_reader_report(reader, PAK_DAMAGE, 0, "is not a regular file");
-    return S_ISREG(status.st_mode);
 }
 
 bool pak_reader_open(struct pak_reader *reader, int directory, char const *name,
                      struct pak_read_options options)
 {
-    *reader = (struct pak_reader){.options = options, .name = name, .dialect.delimiter = ','};
-    reader->is_trace = true;
-    reader->totals_known = PAK_NO_TIME;
-    pak_comments_init(&reader->comments, options.pool);
-    if (!open_regular_file(reader, directory))
-        return false;
-    pak_reader_fill(reader, FIRST_READ_BYTES);
-    char const *const why = unusable_start(reader->at, (size_t)(reader->end - reader->at));
-    if (why) {
-        pak_reader_report(reader, PAK_DAMAGE, 0, "%s", why);
-        return false;
-    }
-    while (strncmp(reader->at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
-        reader->at += strlen(BYTE_ORDER_MARK);
-        reader->rewritten = true;
-    }
-    return read_header(reader);
+    return pak_reader_open_records(reader, directory, name, options) && read_header(reader);
 }
 
 /* A spreadsheet pads a comment with cells and moves it with its column, and it drops the quotes
  * that set a name like "#1" apart. But only a row has a start time. */
-static bool take_if_no_row(struct pak_reader *reader, struct record const *record,
+static bool take_if_no_row(struct pak_reader *reader, struct pak_record const *record,
                            struct pak_cells const *cells)
 {
     size_t const tstart = reader->columns.tstart;
@@ -333,7 +208,8 @@ static bool is_whole_anyway(struct pak_reader const *reader, struct pak_cells co
 }
 
 /* Returns whether it is a good row. */
-static bool take_record(struct pak_reader *reader, struct record const *record, struct pak_row *row)
+static bool take_record(struct pak_reader *reader, struct pak_record const *record,
+                        struct pak_row *row)
 {
     struct pak_cells cells;
     char why[PAK_PROBLEM_BYTES];
@@ -362,7 +238,7 @@ static bool take_record(struct pak_reader *reader, struct record const *record, 
 
 static PAK_NOINLINE bool next_slowly(struct pak_reader *reader, struct pak_row *row)
 {
-    struct record record;
+    struct pak_record record;
     while (next_other_record(reader, &record))
         if (take_record(reader, &record, row))
             return true;

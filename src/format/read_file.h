@@ -20,6 +20,8 @@ enum { PAK_MAX_ROW_BYTES = 1 << 20 };
 #define PAK_NEWER_VERSION                                                                          \
     "format version %lld is newer than this pak, which reads %d; use a newer pak"
 
+#define PAK_NO_COLUMN_NAMES "has no line of column names, separated by commas, semicolons or tabs"
+
 enum pak_severity {
     PAK_NOTE,   /* to be expected after a kill */
     PAK_DAMAGE, /* something is lost; the rest is used */
@@ -98,9 +100,30 @@ struct pak_checksums {
 /* An open file needs this. If only its first section is good, reading will end there. */
 struct pak_checksums pak_reader_verify(struct pak_reader *reader);
 
-/* Between the reader's own files. */
+/* For a file with other columns: open it with this call, and set the reader's `dialect` and
+ * `columns.count` once they are known. */
+bool pak_reader_open_records(struct pak_reader *reader, int directory, char const *name,
+                             struct pak_read_options options);
+
+struct pak_record {
+    char *text; /* without its line end; a NUL follows */
+    size_t length;
+    size_t line;
+    size_t lines;
+    bool whole; /* it had a line end */
+    bool crlf;
+};
+
+/* The text lies in the reader's buffer, until the next call. */
+bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record);
+
+/* Refuses the file if the comments so far give a newer format version. */
+void pak_reader_check_version(struct pak_reader *reader, size_t line);
+
 void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
                        char const *format, ...) PAK_PRINTF(4, 5);
+
+/* The rest is between the reader's own files. */
 
 /* Keeps the unread bytes and appends up to `bytes` more. False if there are none. */
 bool pak_reader_fill(struct pak_reader *reader, size_t bytes);

@@ -16,6 +16,7 @@ READER_FILES = \
 	src/format/read_mpi.c \
 	src/format/read_mpi.h \
 	src/format/read_quick.h \
+	src/format/read_record.c \
 	src/format/read_row.c \
 	src/format/read_row.h \
 	src/format/read_tail.c \

@@ -5,6 +5,7 @@
 #include "steps/step_rows.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -67,10 +68,13 @@ struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *na
 {
     struct pak_step_reader *const reader = pak_allocate(1, sizeof *reader);
     if (!pak_step_rows_open(&reader->rows, run, pak_pool_keep(&run->pool, name, strlen(name)))) {
+        if (reader->rows.reader.vanished)
+            pak_reader_report(&reader->rows.reader, PAK_DAMAGE, 0, "cannot be opened: %s",
+                              strerror(ENOENT));
         pak_step_reader_close(reader);
         return NULL;
     }
-    struct pak_read_header const *const header = &reader->rows.comments.header;
+    struct pak_read_header const *const header = &reader->rows.reader.comments.header;
     reader->source.component =
         *header->component ? header->component : component_in_file_name(name, &run->pool);
     reader->source.world_rank = header->world_rank;
@@ -83,7 +87,7 @@ static void keep_timer(struct pak_step_reader *reader, struct pak_step_timer tim
         reader->timer_capacity = 2 * reader->timer_capacity + 1;
         reader->timers = pak_reallocate(reader->timers, reader->timer_capacity, sizeof timer);
     }
-    timer.name = pak_pool_keep(&reader->rows.run->pool, timer.name, strlen(timer.name));
+    timer.name = pak_pool_keep(reader->rows.reader.options.pool, timer.name, strlen(timer.name));
     reader->timers[reader->timer_count++] = timer;
 }
 
@@ -119,21 +123,19 @@ static void note_losses(struct pak_step_reader *reader)
     struct pak_step_rows *const rows = &reader->rows;
     struct pak_step_source *const source = &reader->source;
     source->torn = rows->torn || reader->in_hand != 0;
-    source->truncated = *rows->comments.truncated != '\0';
+    source->truncated = *rows->reader.comments.truncated != '\0';
     if (source->missing_steps > 0)
-        pak_step_rows_report(rows, PAK_NOTE,
-                             pak_format("lacks %lld of %lld steps, first step %lld",
-                                        (long long)source->missing_steps,
-                                        (long long)reader->last_whole,
-                                        (long long)reader->first_missing));
+        pak_reader_report(&rows->reader, PAK_NOTE, 0, "lacks %lld of %lld steps, first step %lld",
+                          (long long)source->missing_steps, (long long)reader->last_whole,
+                          (long long)reader->first_missing);
     if (source->torn)
-        pak_step_rows_report(rows, PAK_NOTE,
-                             pak_format("the last step is cut short, as by a kill; skipped"));
+        pak_reader_report(&rows->reader, PAK_NOTE, 0,
+                          "the last step is cut short, as by a kill; skipped");
     if (source->truncated)
-        pak_step_rows_report(rows, PAK_NOTE,
-                             pak_format("reached YAC_PAK_TRACE_MAX_BYTES; the steps after step "
-                                        "%lld were not written",
-                                        (long long)reader->last_whole));
+        pak_reader_report(
+            &rows->reader, PAK_NOTE, 0,
+            "reached YAC_PAK_TRACE_MAX_BYTES; the steps after step %lld were not written",
+            (long long)reader->last_whole);
 }
 
 bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)

@@ -4,8 +4,6 @@
 
 #include "steps/step_reader.h"
 
-#include <stdio.h>
-
 enum { PAK_STEP_COLUMNS = 8 };
 
 /* Its texts last until the next row is read. */
@@ -20,22 +18,12 @@ struct pak_step_line {
 };
 
 struct pak_step_rows {
-    struct pak_comments comments;
-    size_t line; /* where the latest record starts */
+    struct pak_reader reader; /* has the comments, and takes problems of the file as a whole */
     bool torn;
 
-    /* The rest is the reader's own. */
-    struct pak_run *run;
-    char const *name;
-    FILE *file;
-    char *record;
-    size_t length;
-    size_t capacity;
-    size_t lines_read;
+    /* The rest is private. */
+    struct pak_record record;
     size_t damaged_lines;
-    bool whole; /* the record had a line end */
-    struct pak_dialect dialect;
-    size_t cell_count;
     size_t cell_of[PAK_STEP_COLUMNS];
 };
 
@@ -44,10 +32,7 @@ bool pak_step_rows_open(struct pak_step_rows *rows, struct pak_run *run, char co
 bool pak_step_rows_next(struct pak_step_rows *rows, struct pak_step_line *line);
 void pak_step_rows_close(struct pak_step_rows *rows);
 
-/* Adds a problem of the file as a whole to the run, and frees `text`. */
-void pak_step_rows_report(struct pak_step_rows *rows, enum pak_severity severity, char *text);
-
-/* The same for damage to the latest line. */
+/* Reports damage to the latest line, and frees `why`. */
 void pak_step_rows_reject(struct pak_step_rows *rows, char *why);
 
 #endif
