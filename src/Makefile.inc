@@ -87,6 +87,8 @@ src_libcore_la_SOURCES = \
 	src/record/fields.h \
 	src/record/filter.c \
 	src/record/filter.h \
+	src/record/literals.c \
+	src/record/literals.h \
 	src/record/mpi_details.h \
 	src/record/mpi_record.c \
 	src/record/mpi_record.h \

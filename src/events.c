@@ -11,10 +11,20 @@ struct description {
     char const *name;
     char const *component;
     char const *grid;
+    char const *datetime;
     int type;
     int put_idx;
+    int action;
     int level;
 };
+
+PAK_INLINE bool has_label(struct description const *event, struct pak_label const *label)
+{
+    return label->type == event->type && label->put_idx == event->put_idx &&
+           pak_name_equals(label->name, event->name) &&
+           pak_name_equals(label->component, event->component) &&
+           pak_name_equals(label->grid, event->grid);
+}
 
 PAK_INLINE bool is_kept(struct pak const *pak, int type, int level)
 {
@@ -68,143 +78,172 @@ static PAK_NOINLINE int cache_label(struct pak *pak, struct pak_thread *thread,
 
     pak_suggest_component(pak, label.component);
     entry->label = label;
+    entry->plain_level = PAK_NO_PLAIN_LEVEL;
     entry->field =
         pak_event_type_is_exchange(label.type) ? pak_fields_get(&thread->fields, label) : NULL;
     return 0;
 }
 
-/* Describes the event in the thread's next free slot, which is not yet published.
- * Returns NULL, with the call's result in *status, if the event is not to be recorded. */
-PAK_INLINE struct pak_open_event *prepare(struct pak *pak, struct pak_thread **thread_out,
-                                          struct description const *event, int action,
-                                          char const *function, int *status)
+/* Finds the event's label, and sees to it that the thread has a free slot.
+ * PAK_NOT_RECORDED if the event is left out. */
+static int admit(struct pak *pak, struct description const *event, char const *function,
+                 struct pak_thread **thread_out, struct pak_cached_label const **label)
 {
-    struct pak_thread *thread = pak_recorder_cached_thread(pak->serial);
-    if (PAK_UNLIKELY(!thread)) {
-        *status = pak_recorder_attach(pak->recorder, thread_out);
-        thread = *thread_out;
-        if (!thread) {
-            *status = pak_refuse(pak, *status, function, event->name);
-            return NULL;
-        }
-    }
-    *thread_out = thread;
-    if (PAK_UNLIKELY(!is_kept(pak, event->type, event->level))) {
-        *status = leave_out(pak, thread, event, function);
-        return NULL;
-    }
+    int status = pak_recorder_attach(pak->recorder, thread_out);
+    if (status < 0)
+        return pak_refuse(pak, status, function, event->name);
+    struct pak_thread *const thread = *thread_out;
+    if (!is_kept(pak, event->type, event->level))
+        return leave_out(pak, thread, event, function);
 
     struct pak_cached_label *const entry =
         pak_thread_label_entry(thread, event->name, event->grid, event->type, event->put_idx);
-    int error = 0;
-    if (PAK_UNLIKELY(!pak_label_matches(&entry->label, event->name, event->component, event->grid,
-                                        event->type, event->put_idx)))
-        error = cache_label(pak, thread, event, entry);
-    if (PAK_UNLIKELY(!error && event->type == PAK_EVENT_TYPE_REGION &&
-                     entry->label.name->is_filtered)) {
-        *status = leave_out(pak, thread, event, function);
-        return NULL;
-    }
-    if (PAK_UNLIKELY(!error && !thread->open.free))
-        error = pak_open_events_grow(&thread->open);
-    if (PAK_UNLIKELY(error)) {
-        *status = pak_refuse(pak, error, function, event->name);
-        return NULL;
-    }
+    if (!has_label(event, &entry->label))
+        status = cache_label(pak, thread, event, entry);
+    if (status == 0 && event->type == PAK_EVENT_TYPE_REGION && entry->label.name->is_filtered)
+        return leave_out(pak, thread, event, function);
+    if (status == 0 && !thread->open.free)
+        status = pak_open_events_grow(&thread->open);
+    if (status < 0)
+        return pak_refuse(pak, status, function, event->name);
 
+    if (!entry->field && pak_event_type_is_exchange(event->type))
+        PAK_ADD(thread->untotalled, 1);
+    else
+        entry->plain_level = event->level;
+    *label = entry;
+    return 0;
+}
+
+/* Fills the thread's next free slot, which is not yet published. */
+PAK_INLINE struct pak_open_event *describe(struct pak_thread *thread,
+                                           struct pak_cached_label const *entry, int action)
+{
     struct pak_open_event *const slot = pak_open_events_claim(&thread->open);
     pak_thread_describe(thread, &slot->event.core, &entry->label, action);
     slot->field = entry->field;
-    if (PAK_UNLIKELY(!entry->field && pak_event_type_is_exchange(event->type)))
-        PAK_ADD(thread->untotalled, 1);
     return slot;
+}
+
+static PAK_NOINLINE int set_unusual_date(struct pak *pak, union pak_date *date, char const *text,
+                                         size_t length)
+{
+    if (length > PAK_DATE_BYTES) {
+        date->interned.length = PAK_DATE_INTERNED;
+        return pak_names_intern(&pak->recorder->names, text, &date->interned.name);
+    }
+    date->copied.length = (uint8_t)length;
+    memcpy(date->copied.text, text, length);
+    return 0;
 }
 
 PAK_INLINE int set_date(struct pak *pak, struct pak_event *event, char const *datetime)
 {
-    size_t const length = strnlen(datetime, PAK_DATE_BYTES + 1);
-    event->core.flags |= PAK_EVENT_HAS_DATE;
-    if (PAK_UNLIKELY(length > PAK_DATE_BYTES)) {
-        event->date.interned.length = PAK_DATE_INTERNED;
-        return pak_names_intern(&pak->recorder->names, datetime, &event->date.interned.name);
-    }
-    event->date.copied.length = (uint8_t)length;
-    char *const text = event->date.copied.text;
+    size_t const length = strlen(datetime);
     size_t const half = 16;
-    if (PAK_LIKELY(length >= half && length <= 2 * half)) { /* two moves, and no call */
-        memcpy(text, datetime, half);
-        memcpy(text + length - half, datetime + length - half, half);
-    } else {
-        memcpy(text, datetime, length);
-    }
+    event->core.flags |= PAK_EVENT_HAS_DATE;
+    if (PAK_UNLIKELY(length < half || length > 2 * half))
+        return set_unusual_date(pak, &event->date, datetime, length);
+    event->date.copied.length = (uint8_t)length;
+    memcpy(event->date.copied.text, datetime, half); /* two moves, and no call */
+    memcpy(event->date.copied.text + length - half, datetime + length - half, half);
     return 0;
 }
 
-static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *component,
-                              char const *grid, pak_event_type_t type, int put_idx,
-                              char const *datetime, int action, pak_trace_level_t level)
+/* Returns the handle. */
+PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
+                          struct pak_cached_label const *entry, struct description const *event,
+                          pak_ticks_t (*now)(void))
 {
-    struct description const event = {field, component, grid, (int)type, put_idx, (int)level};
-    struct pak_thread *thread = NULL;
-    int status = 0;
-    struct pak_open_event *const slot =
-        prepare(pak, &thread, &event, action, "pak_trace_start", &status);
-    if (PAK_UNLIKELY(!slot))
-        return status;
-    if (datetime && PAK_UNLIKELY((status = set_date(pak, &slot->event, datetime)) < 0))
-        return pak_refuse(pak, status, "pak_trace_start", datetime);
-
+    struct pak_open_event *const slot = describe(thread, entry, event->action);
+    int const status = event->datetime ? set_date(pak, &slot->event, event->datetime) : 0;
+    if (PAK_UNLIKELY(status < 0))
+        return pak_refuse(pak, status, "pak_trace_start", event->datetime);
     int const handle = pak_open_events_issue_handle(&thread->open, slot);
-    slot->event.core.start = pak_clock_now();
+    slot->event.core.start = now();
     pak_open_events_publish(&thread->open, slot);
+    return handle;
+}
+
+static PAK_NOINLINE int start_generally(struct pak *pak, struct description const *event)
+{
+    struct pak_thread *thread = NULL;
+    struct pak_cached_label const *entry = NULL;
+    int const status = admit(pak, event, "pak_trace_start", &thread, &entry);
+    if (!entry)
+        return status;
+    int const handle = open_event(pak, thread, entry, event, pak_clock_now);
     pak_thread_notify(thread);
     return handle;
+}
+
+/* The short way, for an event like one that the thread has started before. */
+static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *component,
+                              char const *grid, int type, int put_idx, char const *datetime,
+                              int action, int level)
+{
+    struct description event = {field, component, grid, datetime, type, put_idx, action, level};
+    struct pak_thread *const thread = pak_quiet_thread.thread;
+    PAK_KEEP_IN_MEMORY(event);
+    if (pak_is_quiet(pak) && PAK_LIKELY(thread->open.free)) {
+        struct pak_cached_label const *const entry =
+            pak_thread_label_entry(thread, field, grid, type, put_idx);
+        if (PAK_LIKELY(entry->plain_level == level && has_label(&event, &entry->label)))
+            return open_event(pak, thread, entry, &event, pak_clock_read_counter);
+    }
+    return start_generally(pak, &event);
 }
 
 PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char const *component,
                                         char const *grid, pak_event_type_t type, int put_idx,
                                         char const *datetime, int action, pak_trace_level_t level)
 {
-    if (PAK_LIKELY(!pak || PAK_GET(pak->ignores_events)))
+    if (PAK_UNLIKELY(!pak))
         return PAK_NOT_RECORDED;
-    if (!pak->is_tracing)
+    if (PAK_LIKELY(!pak->is_tracing))
         return ignore(pak, component);
-    return start(pak, field, component, grid, type, put_idx, datetime, action, level);
+    return start(pak, field, component, grid, (int)type, put_idx, datetime, action, (int)level);
 }
 
 int pak_trace_start_setup(struct pak *pak, char const *name, pak_event_type_t type)
 {
-    if (!pak || !pak->is_tracing)
-        return PAK_NOT_RECORDED;
-    return start(pak, name, NULL, NULL, type, -1, NULL, -1, PAK_TRACE_LEVEL_COARSE);
+    return pak_trace_start_ex(pak, name, NULL, NULL, type, -1, NULL, -1, PAK_TRACE_LEVEL_COARSE);
 }
 
-static PAK_NOINLINE int stop(struct pak *pak, int handle)
+/* Adds the event to its field's totals, and returns an end that is not before its start. */
+PAK_INLINE pak_ticks_t count(struct pak_open_event *slot, pak_ticks_t end)
 {
-    pak_ticks_t end = pak_clock_now();
-    struct pak_thread *thread = pak_recorder_cached_thread(pak->serial);
-    if (PAK_UNLIKELY(!thread)) {
-        struct pak_thread *attached = NULL;
-        if (pak_recorder_attach(pak->recorder, &attached) == PAK_NOT_RECORDED)
-            return 0;
-        thread = attached;
-    }
-    struct pak_open_event *const slot =
-        thread && handle >= 0 ? pak_open_events_find(&thread->open, handle) : NULL;
-    if (PAK_UNLIKELY(!slot))
-        return pak_problem(&pak->plan.problems, PAK_ERR_HANDLE, "pak_trace_stop(%d)", handle);
-
     pak_ticks_t const begin = slot->event.core.start;
     end = end > begin ? end : begin;
     if (slot->field)
         pak_field_count(slot->field, &slot->event, end - begin);
-    pak_thread_close(thread, slot, end);
+    return end;
+}
+
+static PAK_NOINLINE int stop_generally(struct pak *pak, int handle)
+{
+    pak_ticks_t const end = pak_clock_now();
+    struct pak_thread *thread = NULL;
+    if (pak_recorder_attach(pak->recorder, &thread) == PAK_NOT_RECORDED)
+        return 0;
+    struct pak_open_event *const slot = thread ? pak_open_events_find(&thread->open, handle) : NULL;
+    if (!slot)
+        return pak_problem(&pak->plan.problems, PAK_ERR_HANDLE, "pak_trace_stop(%d)", handle);
+    pak_thread_close(thread, slot, count(slot, end));
     return 0;
 }
 
 PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
 {
-    return PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak ? 0 : stop(pak, handle);
+    if (PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak)
+        return 0;
+    struct pak_thread *const thread = pak_quiet_thread.thread;
+    struct pak_open_event *const slot =
+        pak_is_quiet(pak) ? pak_open_events_find(&thread->open, handle) : NULL;
+    if (!slot || !pak_thread_ring_has_room(thread))
+        return stop_generally(pak, handle);
+    pak_thread_finish(thread, slot, count(slot, pak_clock_read_counter()));
+    return 0;
 }
 
 int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time)
@@ -259,15 +298,16 @@ int pak_trace_record(struct pak *pak, char const *field, char const *component, 
                    ? pak_refuse(pak, PAK_ERR_ARGUMENT, "tstart and tend of pak_trace_record", field)
                    : 0;
 
-    struct description const event = {field,     component, grid,
-                                      (int)type, -1,        PAK_TRACE_LEVEL_COARSE};
+    struct description const event = {field,     component, grid, NULL,
+                                      (int)type, -1,        -1,   PAK_TRACE_LEVEL_COARSE};
     struct pak_thread *thread = NULL;
-    int status = 0;
-    struct pak_open_event *const slot = prepare(pak, &thread, &event, -1, __func__, &status);
-    if (!slot)
+    struct pak_cached_label const *entry = NULL;
+    int const status = admit(pak, &event, __func__, &thread, &entry);
+    if (!entry)
         return status == PAK_NOT_RECORDED ? 0 : status;
 
     pak_ns_t const offset = wtime_offset(pak, thread, end);
+    struct pak_open_event *const slot = describe(thread, entry, -1);
     slot->event.core.flags |= PAK_EVENT_IN_NS;
     slot->event.core.start = (pak_ticks_t)(begin + offset);
     pak_open_events_publish(&thread->open, slot);

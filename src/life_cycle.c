@@ -117,7 +117,6 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
         align_clocks(pak, preload);
         start_tracing(pak);
     }
-    PAK_SET(pak->ignores_events, !pak->is_tracing && PAK_GET(pak->is_named));
     if (settings->verbose && place->rank == 0)
         tell_settings(pak);
     pak->created = preload ? preload->began : pak_clock_now_ns();

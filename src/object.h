@@ -11,9 +11,8 @@ struct pak {
     bool is_tracing;
     bool keeps_setup;
     uint8_t finest_level;
-    /* ...except these, which change once. */
+    /* ...except this, which changes once. */
     atomic_bool is_named;
-    atomic_bool ignores_events; /* named and not tracing, in one test */
 
     struct pak_recorder *recorder;
     struct pak_output *output; /* NULL unless tracing */
@@ -34,6 +33,12 @@ struct pak {
 static inline bool pak_is_usable(struct pak const *pak)
 {
     return pak && !pak_recorder_is_inherited(pak->recorder);
+}
+
+/* Whether pak_quiet_thread is this pak's. */
+PAK_INLINE bool pak_is_quiet(struct pak const *pak)
+{
+    return PAK_LIKELY(pak_quiet_thread.serial == pak->serial);
 }
 
 /* What differs for the preload library's pak. */

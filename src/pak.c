@@ -39,7 +39,6 @@ int pak_refuse(struct pak *pak, int error, char const *function, char const *nam
 static void follow_component(struct pak *pak)
 {
     PAK_SET(pak->is_named, true);
-    PAK_SET(pak->ignores_events, !pak->is_tracing);
     if (!pak->output)
         return;
     struct pak_guard guard;

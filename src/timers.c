@@ -24,6 +24,14 @@ static int look_up(struct pak *pak, int idx, char const *function, struct pak_th
     return status < 0 ? pak_refuse(pak, status, function, (*name)->text) : 0;
 }
 
+static enum pak_timer_tracing tracing_of(struct pak const *pak, struct pak_name const *name)
+{
+    if (!pak->is_tracing)
+        return PAK_TIMER_UNTRACED;
+    return pak->recorder->options.traces_timers && !name->is_filtered ? PAK_TIMER_TRACED
+                                                                      : PAK_TIMER_FILTERED;
+}
+
 static PAK_NOINLINE int start_generally(struct pak *pak, int idx)
 {
     struct pak_thread *thread = NULL;
@@ -36,18 +44,18 @@ static PAK_NOINLINE int start_generally(struct pak *pak, int idx)
     if (status < 0)
         return pak_refuse(pak, status, "pak_start", name->text);
 
+    node->tracing = tracing_of(pak, name);
     /* A timer that cannot be traced is still timed. */
-    bool const is_traced = thread->traces_timers && !node->is_filtered;
-    if (is_traced && !thread->open.free)
+    if (node->tracing == PAK_TIMER_TRACED && !thread->open.free)
         status = pak_open_events_grow(&thread->open);
     pak_ticks_t const now = pak_timer_tree_push(&thread->timers, node, pak_clock_now());
     node->event = NULL;
     if (status < 0)
         return pak_refuse(pak, status, "pak_start", name->text);
-    if (is_traced) {
+    if (node->tracing == PAK_TIMER_TRACED) {
         pak_thread_open_interval(thread, node, now);
         pak_thread_notify(thread);
-    } else if (pak->is_tracing) {
+    } else if (node->tracing == PAK_TIMER_FILTERED) {
         PAK_ADD(thread->filtered, 1);
     }
     return 0;
@@ -72,47 +80,55 @@ static PAK_NOINLINE int stop_generally(struct pak *pak, int idx)
     return 0;
 }
 
-/* The common case has the cycle counter, and no listener to tell. */
-PAK_INLINE struct pak_thread *quiet_thread(struct pak const *pak)
+PAK_INLINE int start(struct pak *pak, int idx)
 {
-    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
-    return PAK_LIKELY(thread && thread->is_quiet) ? thread : NULL;
-}
-
-PAK_INLINE int start(struct pak *pak, struct pak_thread *thread, int idx)
-{
-    struct pak_timer_node *const node = thread ? pak_timer_tree_find(&thread->timers, idx) : NULL;
-    if (PAK_UNLIKELY(!node || (thread->traces_timers && !thread->open.free)))
+    struct pak_thread *const thread = pak_quiet_thread.thread;
+    struct pak_timer_node *const node =
+        pak_is_quiet(pak) ? pak_timer_tree_find(&thread->timers, idx) : NULL;
+    if (PAK_UNLIKELY(!node))
         return start_generally(pak, idx);
 
-    pak_ticks_t const now = pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter());
-    if (thread->traces_timers && !node->is_filtered)
-        pak_thread_open_interval(thread, node, now);
-    else if (PAK_UNLIKELY(pak->is_tracing))
+    if (node->tracing == PAK_TIMER_TRACED) {
+        if (PAK_UNLIKELY(!thread->open.free))
+            return start_generally(pak, idx);
+        pak_thread_open_interval(
+            thread, node, pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter()));
+        return 0;
+    }
+    if (PAK_UNLIKELY(node->tracing == PAK_TIMER_FILTERED))
         PAK_ADD(thread->filtered, 1);
+    pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter());
     return 0;
 }
 
-PAK_INLINE int stop(struct pak *pak, struct pak_thread *thread, int idx)
+PAK_INLINE int stop(struct pak *pak, int idx)
 {
-    struct pak_timer_node *const top = thread ? pak_timer_tree_top_if(&thread->timers, idx) : NULL;
-    if (PAK_UNLIKELY(!top || (top->event && !pak_thread_ring_has_room(thread))))
+    struct pak_thread *const thread = pak_quiet_thread.thread;
+    struct pak_timer_node *const top =
+        pak_is_quiet(pak) ? pak_timer_tree_top_if(&thread->timers, idx) : NULL;
+    if (PAK_UNLIKELY(!top))
         return stop_generally(pak, idx);
 
-    pak_ticks_t const now = pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter());
-    if (top->event)
-        pak_thread_finish(thread, top->event, now);
+    struct pak_open_event *const event = top->event;
+    if (!event) {
+        pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter());
+        return 0;
+    }
+    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
+        return stop_generally(pak, idx);
+    pak_thread_finish(thread, event,
+                      pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter()));
     return 0;
 }
 
-int pak_start(struct pak *pak, int idx)
+PAK_LINE_ALIGNED int pak_start(struct pak *pak, int idx)
 {
-    return PAK_LIKELY(pak) ? start(pak, quiet_thread(pak), idx) : 0;
+    return PAK_LIKELY(pak) ? start(pak, idx) : 0;
 }
 
-int pak_stop(struct pak *pak, int idx)
+PAK_LINE_ALIGNED int pak_stop(struct pak *pak, int idx)
 {
-    return PAK_LIKELY(pak) ? stop(pak, quiet_thread(pak), idx) : 0;
+    return PAK_LIKELY(pak) ? stop(pak, idx) : 0;
 }
 
 PAK_INLINE int start_at_site(struct pak *pak, struct pak_site *site, char const *text,
@@ -124,7 +140,7 @@ PAK_INLINE int start_at_site(struct pak *pak, struct pak_site *site, char const 
     int const timer = PAK_LIKELY(key >> PAK_SITE_TIMER_BITS == pak->serial)
                           ? (int)(key % (1U << PAK_SITE_TIMER_BITS))
                           : pak_site_resolve(pak, site, text, is_signature);
-    start(pak, quiet_thread(pak), timer);
+    start(pak, timer);
     return timer;
 }
 
@@ -157,10 +173,9 @@ PAK_INLINE bool has_same_bytes(char const *a, char const *b, size_t length)
 /* A `length` of SIZE_MAX says that the name ends at its NUL. */
 PAK_INLINE bool is_called(struct pak_name const *name, char const *text, size_t length)
 {
-    if (!name || !text)
-        return false;
-    return length == SIZE_MAX ? strcmp(name->text, text) == 0
-                              : name->length == length && has_same_bytes(name->text, text, length);
+    if (length == SIZE_MAX)
+        return name && pak_name_equals(name, text);
+    return name && text && name->length == length && has_same_bytes(name->text, text, length);
 }
 
 /* The address only picks the hint. The text is compared, as a buffer may hold another by now. */
@@ -191,28 +206,33 @@ static PAK_NOINLINE int timer_called(struct pak *pak, char const *text, size_t l
     return timer;
 }
 
+PAK_INLINE struct pak_thread *known_thread(struct pak const *pak)
+{
+    return pak_is_quiet(pak) ? pak_quiet_thread.thread : pak_recorder_cached_thread(pak->serial);
+}
+
 PAK_INLINE int begin(struct pak *pak, char const *text, size_t length)
 {
     if (PAK_UNLIKELY(!pak))
         return 0;
-    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
+    struct pak_thread *const thread = known_thread(pak);
     struct pak_name const *const hint = thread ? *hint_for(thread, text) : NULL;
     int const timer = PAK_LIKELY(is_called(hint, text, length))
                           ? PAK_GET(hint->timer)
                           : timer_called(pak, text, length, "pak_begin");
-    return timer < PAK_NOT_RECORDED ? timer : start(pak, quiet_thread(pak), timer);
+    return timer < PAK_NOT_RECORDED ? timer : start(pak, timer);
 }
 
 PAK_INLINE int end(struct pak *pak, char const *text, size_t length)
 {
     if (PAK_UNLIKELY(!pak))
         return 0;
-    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
+    struct pak_thread *const thread = known_thread(pak);
     struct pak_timer_node const *const top = thread ? PAK_GET(thread->timers.top) : NULL;
     int const timer = PAK_LIKELY(top && is_called(top->name, text, length))
                           ? top->timer
                           : timer_called(pak, text, length, "pak_end");
-    return timer < PAK_NOT_RECORDED ? timer : stop(pak, quiet_thread(pak), timer);
+    return timer < PAK_NOT_RECORDED ? timer : stop(pak, timer);
 }
 
 int pak_begin(struct pak *pak, char const *name)

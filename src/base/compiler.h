@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define PAK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PAK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -24,6 +25,9 @@
 #define PAK_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
 
+/* Stored once, where the compiler would else save and restore each member around every call. */
+#define PAK_KEEP_IN_MEMORY(object) __asm__ volatile("" : : "r"(&(object)) : "memory")
+
 #define PAK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PAK_CONTAINER_OF(pointer, type, member)                                                    \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
@@ -31,7 +35,17 @@
 /* For a value that one thread writes and others only sample: plain moves, no bus lock. */
 #define PAK_GET(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define PAK_SET(object, value) atomic_store_explicit(&(object), (value), memory_order_relaxed)
-#define PAK_ADD(object, amount) PAK_SET(object, PAK_GET(object) + (amount))
+#define PAK_ADD(object, amount) pak_add_alone(&(object), amount)
+
+/* Compilers never merge an atomic load, sum and store, though one instruction would do. */
+PAK_INLINE void pak_add_alone(_Atomic uint64_t *sum, uint64_t amount)
+{
+#if defined(__x86_64__)
+    __asm__("addq %1, %0" : "+m"(*sum) : "er"(amount) : "cc");
+#else
+    PAK_SET(*sum, PAK_GET(*sum) + amount);
+#endif
+}
 
 /* Whoever acquires a published value also sees all that was written before it. */
 #define PAK_PUBLISH(object, value) atomic_store_explicit(&(object), (value), memory_order_release)

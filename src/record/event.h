@@ -80,6 +80,14 @@ PAK_INLINE bool pak_action_moves_data(int action)
            action != PAK_ACTION_OUT_OF_BOUND;
 }
 
+PAK_INLINE void pak_date_copy(union pak_date *to, union pak_date const *from)
+{
+    if (PAK_LIKELY(from->copied.length < sizeof *to / 2))
+        memcpy(to, from, sizeof *to / 2);
+    else
+        *to = *from;
+}
+
 static inline char const *pak_date_text(union pak_date const *date, size_t *length)
 {
     bool const interned = date->copied.length == PAK_DATE_INTERNED;

@@ -53,7 +53,7 @@ PAK_INLINE void pak_field_count(struct pak_field *field, struct pak_event const 
     if (pak_action_moves_data(event->core.action)) {
         totals->transfers++;
         if (event->core.flags & PAK_EVENT_HAS_DATE)
-            totals->last_date = event->date;
+            pak_date_copy(&totals->last_date, &event->date);
     }
     pak_sequence_end_change(&field->version);
 }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "record/literals.h"
 
 static struct pak_name *find(struct pak_name *name, char const *text, size_t length, uint32_t hash)
 {
@@ -25,6 +26,7 @@ static struct pak_name *create(struct pak_names *names, char const *text, size_t
         name->cell_length = (uint32_t)cell_length;
         name->length = (uint32_t)length;
         name->is_filtered = pak_filter_excludes(&names->filter, name->text, NULL);
+        atomic_init(&name->known_at, length > 0 ? name->text : NULL);
         atomic_init(&name->timer, -1);
     }
     free(scratch);
@@ -62,13 +64,18 @@ static int intern(struct pak_names *names, char const *text, size_t length, stru
         return PAK_ERR_NAME_TOO_LONG;
     uint32_t const hash = (uint32_t)pak_hash_word(pak_hash_bytes(0, text, length), length);
     *name = find(PAK_ACQUIRE(names->buckets[hash % PAK_NAME_BUCKETS]), text, length, hash);
-    if (*name)
-        return 0;
-
-    pthread_mutex_lock(&names->insertion);
-    int const status = insert(names, text, length, hash, name);
-    pthread_mutex_unlock(&names->insertion);
-    return status;
+    if (!*name) {
+        pthread_mutex_lock(&names->insertion);
+        int const status = insert(names, text, length, hash, name);
+        pthread_mutex_unlock(&names->insertion);
+        if (status < 0)
+            return status;
+    }
+    /* A name given by its length may be the beginning of a longer literal. */
+    if (PAK_GET((*name)->known_at) == (*name)->text && pak_is_literal(text) &&
+        pak_is_literal(text + length) && text[length] == '\0')
+        PAK_SET((*name)->known_at, text);
+    return 0;
 }
 
 int pak_names_intern(struct pak_names *names, char const *text, struct pak_name const **name)
@@ -105,6 +112,7 @@ int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t
 
 int pak_names_init(struct pak_names *names, pak_name_encoder *encode)
 {
+    pak_literals_init();
     names->encode = encode;
     pthread_mutex_init(&names->insertion, NULL);
     /* Full size at once, so that it never moves; untouched pages cost nothing. */

@@ -17,6 +17,9 @@ enum { PAK_NAME_SLACK = 32, PAK_NAME_BUCKETS = 8192 };
 struct pak_name {
     struct pak_name *next_in_bucket;
     char const *cell; /* the text as the output wants it, encoded once */
+    /* An address that is sure to spell this name: a literal of the program's, else `text`.
+     * NULL for the empty name. */
+    _Atomic(char const *) known_at;
     uint32_t cell_length;
     uint32_t length;
     uint32_t hash;
@@ -57,9 +60,9 @@ static inline struct pak_name const *pak_names_timer(struct pak_names *names, in
     return timer >= 0 && timer < PAK_ACQUIRE(names->timer_count) ? names->timers[timer] : NULL;
 }
 
-PAK_INLINE int pak_name_equals(struct pak_name const *name, char const *text)
+PAK_INLINE bool pak_name_equals(struct pak_name const *name, char const *text)
 {
-    return text ? strcmp(name->text, text) == 0 : name->length == 0;
+    return text == PAK_GET(name->known_at) || (text && strcmp(name->text, text) == 0);
 }
 
 #endif

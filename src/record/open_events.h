@@ -70,7 +70,7 @@ PAK_INLINE void pak_open_events_release(struct pak_open_events *open, struct pak
     open->depth--;
 }
 
-/* NULL unless the handle (>= 0) is that of an open event. */
+/* NULL unless the handle, which must not be -1, is that of an open event. */
 PAK_INLINE struct pak_open_event *pak_open_events_find(struct pak_open_events *open, int handle)
 {
     uint32_t const index = (uint32_t)handle % PAK_MAX_OPEN_EVENTS;

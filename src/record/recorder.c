@@ -8,6 +8,7 @@
 enum { MAX_IDLE_STATES = 128 };
 
 PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_thread_cache[PAK_THREAD_CACHE_SIZE];
+PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_quiet_thread;
 
 static struct pak_registry recorders;
 static unsigned fork_generation;
@@ -22,16 +23,22 @@ static void disown_state(struct pak_registry_link *link, void *unused)
             PAK_PUBLISH(thread->owner, 0);
 }
 
-static void on_thread_exit(void *unused)
+static void forget_cached_states(void)
 {
     memset(pak_thread_cache, 0, sizeof pak_thread_cache);
+    pak_quiet_thread.serial = 0;
+}
+
+static void on_thread_exit(void *unused)
+{
+    forget_cached_states();
     pak_registry_visit(&recorders, disown_state, unused);
 }
 
 /* With its cache empty, the child's only thread takes the slow paths, which refuse. */
 static void on_fork_in_child(void)
 {
-    memset(pak_thread_cache, 0, sizeof pak_thread_cache);
+    forget_cached_states();
     memset(&recorders, 0, sizeof recorders);
     fork_generation++;
 }
@@ -65,8 +72,8 @@ static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_option
     if (!thread->labels)
         return PAK_ERR_NO_MEMORY;
     for (size_t i = 0; i < label_count; i++)
-        thread->labels[i].label.type = -1;
-    thread->traces_timers = options->traces_timers;
+        thread->labels[i] =
+            (struct pak_cached_label){.label.type = -1, .plain_level = PAK_NO_PLAIN_LEVEL};
     thread->listener = options->listener;
     thread->room_until = options->listener.ring_full ? options->capacity : UINT64_MAX;
     return pak_ring_init(&thread->ring, options->capacity);
@@ -79,7 +86,6 @@ static struct pak_thread *append_state(struct pak_recorder *recorder)
         return NULL;
     pak_timer_tree_init(&thread->timers);
     thread->empty_name = recorder->names.empty;
-    thread->is_quiet = pak_clock_uses_counter && !recorder->options.listener.changed;
     if (recorder->options.capacity > 0 && prepare_tracing(thread, &recorder->options) < 0) {
         delete_state(thread);
         return NULL;
@@ -169,11 +175,8 @@ static struct pak_thread *find_own_state(struct pak_recorder *recorder)
     return NULL;
 }
 
-int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread)
+static PAK_NOINLINE int cache_state(struct pak_recorder *recorder, struct pak_thread **thread)
 {
-    *thread = pak_recorder_cached_thread(recorder->serial);
-    if (*thread)
-        return 0;
     if (pak_recorder_is_inherited(recorder))
         return PAK_NOT_RECORDED;
     *thread = find_own_state(recorder);
@@ -184,6 +187,15 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
     pak_thread_cache[recorder->serial % PAK_THREAD_CACHE_SIZE] =
         (struct pak_thread_cache_entry){recorder->serial, *thread};
     return 0;
+}
+
+int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread)
+{
+    *thread = pak_recorder_cached_thread(recorder->serial);
+    int const status = *thread ? 0 : cache_state(recorder, thread);
+    if (status == 0 && pak_clock_uses_counter && !(*thread)->listener.changed)
+        pak_quiet_thread = (struct pak_thread_cache_entry){recorder->serial, *thread};
+    return status;
 }
 
 void pak_thread_await_room(struct pak_thread *thread)

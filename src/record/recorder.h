@@ -63,6 +63,10 @@ PAK_INLINE struct pak_thread *pak_recorder_cached_thread(uint64_t serial)
     return PAK_LIKELY(entry->serial == serial) ? entry->thread : NULL;
 }
 
+/* The state that the thread attached last, if its events take the cycle counter and memory,
+ * and tell no listener. The public calls have a short way for it. */
+extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_quiet_thread;
+
 /* Gives the calling thread's state; PAK_NOT_RECORDED in a forked child. */
 int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread);
 

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-enum { CACHE_LINE = 64 };
-
 int pak_ring_init(struct pak_ring *ring, uint64_t capacity)
 {
     /* calloc leaves a large ring's pages untouched. Spare slots are for alignment and prefetch. */
@@ -12,7 +10,7 @@ int pak_ring_init(struct pak_ring *ring, uint64_t capacity)
     if (!memory)
         return PAK_ERR_NO_MEMORY;
     ring->allocation = memory;
-    ring->slots = (void *)(memory + CACHE_LINE - (uintptr_t)memory % CACHE_LINE);
+    ring->slots = (void *)(memory + PAK_CACHE_LINE - (uintptr_t)memory % PAK_CACHE_LINE);
     ring->slots_end = ring->slots + capacity + 1;
     ring->next = ring->slots;
     ring->capacity = capacity;

@@ -24,7 +24,10 @@ enum { PAK_LABEL_CACHE_BITS = 9, PAK_TIMER_CACHE_BITS = 10 };
 struct pak_cached_label {
     struct pak_label label;
     struct pak_field *field;
+    int64_t plain_level; /* with this level it is kept, and needs nothing counted apart */
 };
+
+#define PAK_NO_PLAIN_LEVEL INT64_MIN
 
 /* The consumer's side of the ring. */
 struct pak_ring_progress {
@@ -42,8 +45,6 @@ struct pak_thread {
     struct pak_name const *empty_name;
     struct pak_cached_label *labels;
     _Atomic uint32_t number;
-    bool traces_timers;
-    bool is_quiet; /* an event takes the cycle counter and memory, nothing else */
     _Atomic(struct pak_mpi_totals *) mpi; /* NULL until it makes a traced MPI call */
     struct pak_open_events open;
 
@@ -75,15 +76,8 @@ PAK_INLINE struct pak_cached_label *pak_thread_label_entry(struct pak_thread *th
                                                            int type, int put_idx)
 {
     uint64_t const key = (uintptr_t)name + ((uintptr_t)grid << 13) +
-                         (((uint64_t)put_idx * PAK_EVENT_TYPE_COUNT + (uint64_t)type) << 27);
+                         ((uint64_t)((uint32_t)put_idx * 16 + (uint32_t)type) << 27);
     return &thread->labels[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - PAK_LABEL_CACHE_BITS)];
-}
-
-PAK_INLINE bool pak_label_matches(struct pak_label const *label, char const *name,
-                                  char const *component, char const *grid, int type, int put_idx)
-{
-    return label->type == type && label->put_idx == put_idx && pak_name_equals(label->name, name) &&
-           pak_name_equals(label->component, component) && pak_name_equals(label->grid, grid);
 }
 
 PAK_INLINE void pak_thread_describe(struct pak_thread *thread, struct pak_event_core *core,
@@ -114,8 +108,10 @@ PAK_INLINE void pak_thread_finish(struct pak_thread *thread, struct pak_open_eve
     struct pak_event *const event = pak_ring_claim(&thread->ring);
     event->core = slot->event.core;
     event->core.end = end;
-    if (slot->event.core.flags & PAK_EVENT_HAS_DATE)
-        event->date = slot->event.date;
+    if (slot->event.core.flags & PAK_EVENT_HAS_DATE) {
+        pak_date_copy(&event->date, &slot->event.date);
+        PAK_PREFETCH_TO_WRITE(&event[PAK_RING_PREFETCH].date);
+    }
     pak_ring_push(&thread->ring);
     pak_open_events_release(&thread->open, slot);
 }

@@ -1,6 +1,5 @@
 #include "record/timer_tree.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
 
 enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256 };
@@ -35,7 +34,8 @@ void pak_timer_tree_destroy(struct pak_timer_tree *tree)
 
 static void link_in_bucket(struct pak_timer_tree *tree, struct pak_timer_node *node)
 {
-    struct pak_timer_node **const bucket = pak_timer_tree_bucket(tree, node->parent, node->timer);
+    struct pak_timer_node **const bucket =
+        pak_timer_tree_bucket(tree, node->parent_key, node->timer);
     node->next_in_bucket = *bucket;
     *bucket = node;
 }
@@ -65,6 +65,13 @@ static struct pak_timer_node *find_idle_ancestor(struct pak_timer_tree *tree, in
     return node;
 }
 
+/* Both steps can be undone, so no two nodes share a key. The root's is 0. */
+static uint32_t key_of(int index)
+{
+    uint32_t const product = (uint32_t)(index + 1) * UINT32_C(0x9E3779B1);
+    return product ^ product >> 16;
+}
+
 static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
                      struct pak_timer_node **child)
 {
@@ -76,16 +83,16 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
         return PAK_ERR_TOO_MANY_PATHS;
     if ((uint32_t)index * BUCKETS_PER_NODE >= tree->bucket_mask && grow_buckets(tree) < 0)
         return PAK_ERR_NO_MEMORY;
-    struct pak_timer_node *const node = pak_allocate_zeroed(1, sizeof *node);
+    struct pak_timer_node *const node = pak_allocate_lines(sizeof *node);
     if (!node)
         return PAK_ERR_NO_MEMORY;
 
     node->parent = parent;
+    node->parent_key = parent->key;
     node->timer = timer;
     node->index = index;
-    node->salt = (uint32_t)pak_hash_word(0, (uint64_t)index + 1) & INT32_MAX;
+    node->key = key_of(index);
     node->name = name;
-    node->is_filtered = name && name->is_filtered;
     node->depth = parent->depth + 1;
     for (struct pak_timer_node const *above = parent; above && !node->is_recursive;
          above = above->parent)

@@ -11,18 +11,24 @@
 
 struct pak_open_event;
 
+/* What a start does besides timing. */
+enum pak_timer_tracing { PAK_TIMER_UNTRACED, PAK_TIMER_TRACED, PAK_TIMER_FILTERED };
+
 struct pak_timer_node {
-    struct pak_timer_node *parent;
+    /* One cache line, which is all that a start or stop needs. */
+    uint32_t parent_key;
     int timer;
-    uint32_t salt : 31; /* spreads its children over the buckets */
-    bool is_filtered : 1;
+    uint32_t key; /* unique in the tree, and well mixed: it picks the children's buckets */
+    enum pak_timer_tracing tracing;
     _Atomic pak_ticks_t start; /* 0 unless running */
     _Atomic uint64_t calls;
     _Atomic pak_ticks_t inclusive;
     _Atomic pak_ticks_t exclusive;
     struct pak_timer_node *below; /* on the stack */
     struct pak_open_event *event; /* the running interval's, if traced */
+
     struct pak_name const *name;
+    struct pak_timer_node *parent;
     struct pak_timer_node *next_in_bucket;
     _Atomic(struct pak_timer_node *) next; /* in order of creation */
     int index;                             /* likewise, so after the parent's; -1 for the root */
@@ -46,19 +52,19 @@ struct pak_timer_tree {
 void pak_timer_tree_init(struct pak_timer_tree *tree);
 void pak_timer_tree_destroy(struct pak_timer_tree *tree);
 
-PAK_INLINE struct pak_timer_node **
-pak_timer_tree_bucket(struct pak_timer_tree *tree, struct pak_timer_node const *parent, int timer)
+PAK_INLINE struct pak_timer_node **pak_timer_tree_bucket(struct pak_timer_tree *tree,
+                                                         uint32_t parent_key, int timer)
 {
-    return &tree->buckets[(parent->salt + (uint32_t)timer) & tree->bucket_mask];
+    return &tree->buckets[(parent_key + (uint32_t)timer) & tree->bucket_mask];
 }
 
 /* The node to start for this timer, if the top has one already. */
 PAK_INLINE struct pak_timer_node *pak_timer_tree_find(struct pak_timer_tree *tree, int timer)
 {
-    struct pak_timer_node *const top = PAK_GET(tree->top);
-    struct pak_timer_node *node = *pak_timer_tree_bucket(tree, top, timer);
-    while (node &&
-           PAK_UNLIKELY(node->parent != top || node->timer != timer || PAK_GET(node->start) != 0))
+    uint32_t const key = PAK_GET(tree->top)->key;
+    struct pak_timer_node *node = *pak_timer_tree_bucket(tree, key, timer);
+    while (node && PAK_UNLIKELY(node->parent_key != key || node->timer != timer ||
+                                PAK_GET(node->start) != 0))
         node = node->next_in_bucket;
     return node;
 }
@@ -97,7 +103,8 @@ PAK_INLINE void pak_timer_node_finish(struct pak_timer_node *node, pak_ticks_t n
     pak_ticks_t const start = PAK_GET(node->start);
     /* In this order a racing sample may miss the interval, but cannot count it twice. */
     PAK_SET(node->start, 0);
-    PAK_PUBLISH(node->inclusive, PAK_GET(node->inclusive) + now - start);
+    atomic_thread_fence(memory_order_release);
+    PAK_ADD(node->inclusive, now - start);
 }
 
 /* The top of the stack, if that is simply what a stop of this timer ends. */

@@ -59,6 +59,40 @@ static void reused_buffer(struct pak *pak)
     CHECK_OK(pak_report(pak, NULL));
 }
 
+/* Names that the library may know by their address, beside others that it must not. */
+static void literals(struct pak *pak)
+{
+    static char const constant[] = "sst_long";
+    static char variable[] = "ice";
+    pak_set_component(pak, "model", world_rank, world_size);
+    for (int i = 0; i < 3; i++) {
+        CHECK_OK(pak_begin_n(pak, constant, 3));
+        CHECK_OK(pak_end_n(pak, constant, 3));
+        CHECK_OK(pak_begin(pak, constant));
+        CHECK_OK(pak_end(pak, constant));
+        CHECK_OK(pak_trace_stop(pak, start_get(pak, constant)));
+        variable[0] = (char)('a' + i);
+        CHECK_OK(pak_trace_stop(pak, start_get(pak, variable)));
+    }
+}
+
+/* The second call of each kind is the first that may take the short way. */
+static void one_label(struct pak *pak)
+{
+    pak_set_component(pak, "model", world_rank, world_size);
+    for (int i = 0; i < 2; i++) {
+        for (int level = PAK_TRACE_LEVEL_COARSE; level <= PAK_TRACE_LEVEL_FINE; level++) {
+            int const handle = pak_trace_start_ex(pak, "loop", NULL, NULL, PAK_EVENT_TYPE_REGION,
+                                                  -1, NULL, -1, (pak_trace_level_t)level);
+            CHECK_EQUAL(handle == PAK_NOT_RECORDED, level == PAK_TRACE_LEVEL_FINE);
+            CHECK_OK(pak_trace_stop(pak, handle));
+        }
+        trace_put(pak, "sst", "ocean");
+        trace_put(pak, "sst", "ice");
+        trace_put(pak, "sst", NULL);
+    }
+}
+
 static void too_long(struct pak *pak)
 {
     static char name[PAK_MAX_NAME_BYTES + 2];
@@ -113,6 +147,8 @@ struct scenario const scenarios[] = {
     SCENARIO(dates, WITH_PAK),
     SCENARIO(null_strings, WITH_PAK),
     SCENARIO(reused_buffer, WITH_PAK),
+    SCENARIO(literals, WITH_PAK),
+    SCENARIO(one_label, WITH_PAK),
     SCENARIO(too_long, WITH_PAK),
     SCENARIO(too_many_names, WITH_PAK),
     SCENARIO(too_many_open, WITH_PAK),

@@ -86,6 +86,27 @@ def test_caller_overwrites_its_buffer(launcher, mode):
     assert run.report().components["model"].calls == {(name,): names.count(name) for name in names}
 
 
+def test_only_whole_constant_strings_are_known_by_address(launcher, mode):
+    launcher.run(scenario("names", "literals"), env=tracing(mode))
+    assert launcher.run_dir().trace().names == [
+        name for variable in ("ace", "bce", "cce")
+        for name in ("sst", "sst_long", "sst_long", variable)]
+
+
+def test_one_name_at_several_levels_and_in_several_components(launcher, mode):
+    launcher.run(scenario("names", "one_label"), env=tracing(mode, level="medium"))
+    trace = launcher.run_dir().trace()
+    assert [(row.name, row.component) for row in trace.rows] == 2 * [
+        ("loop", "model"), ("loop", "model"), ("sst", "ocean"), ("sst", "ice"), ("sst", "model")]
+    assert trace.comments["filtered"] == "2"
+
+
+def test_dates_of_every_length(launcher, mode):
+    dates = [("0123456789" * 7)[:length] for length in [*range(70), *range(70, 0, -1)]]
+    launcher.run(scenario("names", "dates", *dates), env=tracing(mode))
+    assert [row.datetime for row in launcher.run_dir().trace().rows] == dates
+
+
 def test_name_too_long(launcher, mode):
     job = launcher.run(scenario("names", "too_long"), env=tracing(mode))
     first, _ = job.messages
