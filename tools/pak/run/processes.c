@@ -9,6 +9,14 @@ struct place {
     size_t file;
 };
 
+struct tour {
+    struct pak_run *run;
+    struct pak_snapshots *snapshots;
+    unsigned wanted;
+    struct place *places; /* by process, then pak */
+    bool *is_taken;       /* by file */
+};
+
 static void ignore(void *context, struct pak_read_problem const *problem)
 {
     (void)context;
@@ -51,6 +59,39 @@ static struct place *order_files(struct pak_run *run)
     return places;
 }
 
+static struct pak_snapshot *take(struct tour *tour, size_t file)
+{
+    struct pak_snapshot *const snapshot = &tour->snapshots->ranks[file];
+    if (!tour->is_taken[file]) {
+        tour->is_taken[file] = true;
+        pak_snapshot_take(snapshot, tour->run, tour->run->files[file], tour->wanted);
+    }
+    return snapshot;
+}
+
+/* A rank's times are measured against its pak's first rank, and that one's against the earlier
+ * paks of its process. So these are taken before all others. */
+static void take_first_ranks(struct tour *tour)
+{
+    struct pak_run const *const run = tour->run;
+    struct place const *const places = tour->places;
+    size_t *const place_of = pak_allocate(run->file_count, sizeof *place_of);
+    for (size_t i = 0; i < run->file_count; i++)
+        place_of[places[i].file] = i;
+    for (size_t file = 0, part = 0; file < run->file_count; file++) {
+        if (run->files[file].part < part)
+            continue;
+        size_t at = place_of[file];
+        while (at > 0 && places[at - 1].process == places[at].process)
+            at--;
+        for (; at < place_of[file]; at++)
+            take(tour, places[at].file);
+        if (take(tour, file)->readable)
+            part = run->files[file].part + 1;
+    }
+    free(place_of);
+}
+
 static void drop_details(struct pak_snapshot *snapshot)
 {
     pak_totals_drop_details(&snapshot->comments.totals);
@@ -66,11 +107,12 @@ bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, u
     struct place *const places = order_files(run);
     struct pak_process process = {.paks = pak_allocate(count, sizeof(struct pak_snapshot const *))};
     *snapshots = (struct pak_snapshots){pak_allocate(count, sizeof *snapshots->ranks), count};
+    struct tour tour = {run, snapshots, wanted, places, pak_allocate(count, sizeof *tour.is_taken)};
+    take_first_ranks(&tour);
     for (size_t first = 0, end = 0; first < count && !run->refusal; first = end) {
         process.pak_count = 0;
         for (; end < count && places[end].process == places[first].process; end++) {
-            struct pak_snapshot *const snapshot = &snapshots->ranks[places[end].file];
-            pak_snapshot_take(snapshot, run, run->files[places[end].file], wanted);
+            struct pak_snapshot const *const snapshot = take(&tour, places[end].file);
             if (snapshot->readable)
                 process.paks[process.pak_count++] = snapshot;
         }
@@ -82,6 +124,7 @@ bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, u
             drop_details(&snapshots->ranks[places[i].file]);
     }
     free(process.paks);
+    free(tour.is_taken);
     free(places);
     if (run->refusal)
         pak_snapshots_free(snapshots);
