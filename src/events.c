@@ -183,9 +183,9 @@ static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *co
                               int action, int level)
 {
     struct description event = {field, component, grid, datetime, type, put_idx, action, level};
-    struct pak_thread *const thread = pak_quiet_thread.thread;
+    struct pak_thread *thread = NULL;
     PAK_KEEP_IN_MEMORY(event);
-    if (pak_is_quiet(pak) && PAK_LIKELY(thread->open.free)) {
+    if (pak_recorder_quiet_thread(pak->serial, &thread) && PAK_LIKELY(thread->open.free)) {
         struct pak_cached_label const *const entry =
             pak_thread_label_entry(thread, field, grid, type, put_idx);
         if (PAK_LIKELY(entry->plain_level == level && has_label(&event, &entry->label)))
@@ -237,9 +237,10 @@ PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
 {
     if (PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak)
         return 0;
-    struct pak_thread *const thread = pak_quiet_thread.thread;
-    struct pak_open_event *const slot =
-        pak_is_quiet(pak) ? pak_open_events_find(&thread->open, handle) : NULL;
+    struct pak_thread *thread = NULL;
+    struct pak_open_event *const slot = pak_recorder_quiet_thread(pak->serial, &thread)
+                                            ? pak_open_events_find(&thread->open, handle)
+                                            : NULL;
     if (!slot || !pak_thread_ring_has_room(thread))
         return stop_generally(pak, handle);
     pak_thread_finish(thread, slot, count(slot, pak_clock_read_counter()));

@@ -35,12 +35,6 @@ static inline bool pak_is_usable(struct pak const *pak)
     return pak && !pak_recorder_is_inherited(pak->recorder);
 }
 
-/* Whether pak_quiet_thread is this pak's. */
-PAK_INLINE bool pak_is_quiet(struct pak const *pak)
-{
-    return PAK_LIKELY(pak_quiet_thread.serial == pak->serial);
-}
-
 /* What differs for the preload library's pak. */
 struct pak_preload {
     char const *component;

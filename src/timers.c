@@ -80,11 +80,9 @@ static PAK_NOINLINE int stop_generally(struct pak *pak, int idx)
     return 0;
 }
 
-PAK_INLINE int start(struct pak *pak, int idx)
+PAK_INLINE int start_quietly(struct pak *pak, struct pak_thread *thread, int idx)
 {
-    struct pak_thread *const thread = pak_quiet_thread.thread;
-    struct pak_timer_node *const node =
-        pak_is_quiet(pak) ? pak_timer_tree_find(&thread->timers, idx) : NULL;
+    struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
     if (PAK_UNLIKELY(!node))
         return start_generally(pak, idx);
 
@@ -101,11 +99,9 @@ PAK_INLINE int start(struct pak *pak, int idx)
     return 0;
 }
 
-PAK_INLINE int stop(struct pak *pak, int idx)
+PAK_INLINE int stop_quietly(struct pak *pak, struct pak_thread *thread, int idx)
 {
-    struct pak_thread *const thread = pak_quiet_thread.thread;
-    struct pak_timer_node *const top =
-        pak_is_quiet(pak) ? pak_timer_tree_top_if(&thread->timers, idx) : NULL;
+    struct pak_timer_node *const top = pak_timer_tree_top_if(&thread->timers, idx);
     if (PAK_UNLIKELY(!top))
         return stop_generally(pak, idx);
 
@@ -119,6 +115,20 @@ PAK_INLINE int stop(struct pak *pak, int idx)
     pak_thread_finish(thread, event,
                       pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter()));
     return 0;
+}
+
+PAK_INLINE int start(struct pak *pak, int idx)
+{
+    struct pak_thread *thread = NULL;
+    return pak_recorder_quiet_thread(pak->serial, &thread) ? start_quietly(pak, thread, idx)
+                                                           : start_generally(pak, idx);
+}
+
+PAK_INLINE int stop(struct pak *pak, int idx)
+{
+    struct pak_thread *thread = NULL;
+    return pak_recorder_quiet_thread(pak->serial, &thread) ? stop_quietly(pak, thread, idx)
+                                                           : stop_generally(pak, idx);
 }
 
 PAK_LINE_ALIGNED int pak_start(struct pak *pak, int idx)
@@ -170,12 +180,19 @@ PAK_INLINE bool has_same_bytes(char const *a, char const *b, size_t length)
     return memcmp(a + length - word, b + length - word, word) == 0;
 }
 
-/* A `length` of SIZE_MAX says that the name ends at its NUL. */
-PAK_INLINE bool is_called(struct pak_name const *name, char const *text, size_t length)
+/* A name as the caller gives it. */
+struct text {
+    char const *bytes;
+    size_t length; /* at most; it also ends at a NUL */
+    bool has_length;
+};
+
+PAK_INLINE bool is_called(struct pak_name const *name, struct text text)
 {
-    if (length == SIZE_MAX)
-        return name && pak_name_equals(name, text);
-    return name && text && name->length == length && has_same_bytes(name->text, text, length);
+    if (!text.has_length)
+        return name && pak_name_equals(name, text.bytes);
+    return name && text.bytes && name->length == text.length &&
+           has_same_bytes(name->text, text.bytes, text.length);
 }
 
 /* The address only picks the hint. The text is compared, as a buffer may hold another by now. */
@@ -185,14 +202,17 @@ PAK_INLINE struct pak_name const **hint_for(struct pak_thread *thread, char cons
                                       (64 - PAK_TIMER_CACHE_BITS)];
 }
 
-static PAK_NOINLINE int timer_called(struct pak *pak, char const *text, size_t length,
-                                     char const *function)
+static int timer_called(struct pak *pak, char const *text, size_t length, char const *function)
 {
     if (!pak_is_usable(pak))
         return PAK_NOT_RECORDED;
     struct pak_names *const names = &pak->recorder->names;
     length =
         !text ? 0 : strnlen(text, length > PAK_MAX_NAME_BYTES ? PAK_MAX_NAME_BYTES + 1 : length);
+    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
+    if (thread && is_called(*hint_for(thread, text), (struct text){text, length, true}))
+        return PAK_GET((*hint_for(thread, text))->timer);
+
     int const timer = pak_names_register_timer_n(names, text, length);
     if (timer < 0) {
         char beginning[80] = "";
@@ -200,57 +220,61 @@ static PAK_NOINLINE int timer_called(struct pak *pak, char const *text, size_t l
                length < sizeof beginning ? length : sizeof beginning - 1);
         return pak_refuse(pak, timer, function, beginning);
     }
-    struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
     if (thread)
         *hint_for(thread, text) = names->timers[timer];
     return timer;
 }
 
-PAK_INLINE struct pak_thread *known_thread(struct pak const *pak)
+static PAK_NOINLINE int begin_generally(struct pak *pak, char const *text, size_t length)
 {
-    return pak_is_quiet(pak) ? pak_quiet_thread.thread : pak_recorder_cached_thread(pak->serial);
-}
-
-PAK_INLINE int begin(struct pak *pak, char const *text, size_t length)
-{
-    if (PAK_UNLIKELY(!pak))
-        return 0;
-    struct pak_thread *const thread = known_thread(pak);
-    struct pak_name const *const hint = thread ? *hint_for(thread, text) : NULL;
-    int const timer = PAK_LIKELY(is_called(hint, text, length))
-                          ? PAK_GET(hint->timer)
-                          : timer_called(pak, text, length, "pak_begin");
+    int const timer = timer_called(pak, text, length, "pak_begin");
     return timer < PAK_NOT_RECORDED ? timer : start(pak, timer);
 }
 
-PAK_INLINE int end(struct pak *pak, char const *text, size_t length)
+static PAK_NOINLINE int end_generally(struct pak *pak, char const *text, size_t length)
 {
-    if (PAK_UNLIKELY(!pak))
-        return 0;
-    struct pak_thread *const thread = known_thread(pak);
-    struct pak_timer_node const *const top = thread ? PAK_GET(thread->timers.top) : NULL;
-    int const timer = PAK_LIKELY(top && is_called(top->name, text, length))
-                          ? top->timer
-                          : timer_called(pak, text, length, "pak_end");
+    int const timer = timer_called(pak, text, length, "pak_end");
     return timer < PAK_NOT_RECORDED ? timer : stop(pak, timer);
+}
+
+PAK_INLINE int begin(struct pak *pak, struct text text)
+{
+    struct pak_thread *thread = NULL;
+    if (pak_recorder_quiet_thread(pak->serial, &thread)) {
+        struct pak_name const *const hint = *hint_for(thread, text.bytes);
+        if (PAK_LIKELY(is_called(hint, text)))
+            return start_quietly(pak, thread, PAK_GET(hint->timer));
+    }
+    return begin_generally(pak, text.bytes, text.length);
+}
+
+PAK_INLINE int end(struct pak *pak, struct text text)
+{
+    struct pak_thread *thread = NULL;
+    if (pak_recorder_quiet_thread(pak->serial, &thread)) {
+        struct pak_timer_node const *const top = PAK_GET(thread->timers.top);
+        if (PAK_LIKELY(is_called(top->name, text)))
+            return stop_quietly(pak, thread, top->timer);
+    }
+    return end_generally(pak, text.bytes, text.length);
 }
 
 int pak_begin(struct pak *pak, char const *name)
 {
-    return begin(pak, name, SIZE_MAX);
+    return PAK_LIKELY(pak) ? begin(pak, (struct text){name, SIZE_MAX, false}) : 0;
 }
 
 int pak_end(struct pak *pak, char const *name)
 {
-    return end(pak, name, SIZE_MAX);
+    return PAK_LIKELY(pak) ? end(pak, (struct text){name, SIZE_MAX, false}) : 0;
 }
 
 int pak_begin_n(struct pak *pak, char const *name, size_t length)
 {
-    return begin(pak, name, length);
+    return PAK_LIKELY(pak) ? begin(pak, (struct text){name, length, true}) : 0;
 }
 
 int pak_end_n(struct pak *pak, char const *name, size_t length)
 {
-    return end(pak, name, length);
+    return PAK_LIKELY(pak) ? end(pak, (struct text){name, length, true}) : 0;
 }

@@ -7,8 +7,7 @@
  * Past this many idle states it goes regardless, to keep memory bounded. */
 enum { MAX_IDLE_STATES = 128 };
 
-PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_thread_cache[PAK_THREAD_CACHE_SIZE];
-PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_quiet_thread;
+PAK_THREAD_LOCAL struct pak_thread_cache pak_thread_cache;
 
 static struct pak_registry recorders;
 static unsigned fork_generation;
@@ -23,22 +22,16 @@ static void disown_state(struct pak_registry_link *link, void *unused)
             PAK_PUBLISH(thread->owner, 0);
 }
 
-static void forget_cached_states(void)
-{
-    memset(pak_thread_cache, 0, sizeof pak_thread_cache);
-    pak_quiet_thread.serial = 0;
-}
-
 static void on_thread_exit(void *unused)
 {
-    forget_cached_states();
+    pak_thread_cache = (struct pak_thread_cache){0};
     pak_registry_visit(&recorders, disown_state, unused);
 }
 
 /* With its cache empty, the child's only thread takes the slow paths, which refuse. */
 static void on_fork_in_child(void)
 {
-    forget_cached_states();
+    pak_thread_cache = (struct pak_thread_cache){0};
     memset(&recorders, 0, sizeof recorders);
     fork_generation++;
 }
@@ -175,8 +168,20 @@ static struct pak_thread *find_own_state(struct pak_recorder *recorder)
     return NULL;
 }
 
-static PAK_NOINLINE int cache_state(struct pak_recorder *recorder, struct pak_thread **thread)
+static void cache_state(uint64_t serial, struct pak_thread *thread)
 {
+    size_t const i = serial % PAK_THREAD_CACHE_SIZE;
+    bool const is_quiet = pak_clock_uses_counter && !thread->listener.changed;
+    pak_thread_cache.threads[i] = thread;
+    pak_thread_cache.serials[i] = serial;
+    pak_thread_cache.quiet_serials[i] = is_quiet ? serial : 0;
+}
+
+int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread)
+{
+    *thread = pak_recorder_cached_thread(recorder->serial);
+    if (*thread)
+        return 0;
     if (pak_recorder_is_inherited(recorder))
         return PAK_NOT_RECORDED;
     *thread = find_own_state(recorder);
@@ -184,18 +189,8 @@ static PAK_NOINLINE int cache_state(struct pak_recorder *recorder, struct pak_th
         *thread = adopt_state(recorder);
     if (!*thread)
         return PAK_ERR_NO_MEMORY;
-    pak_thread_cache[recorder->serial % PAK_THREAD_CACHE_SIZE] =
-        (struct pak_thread_cache_entry){recorder->serial, *thread};
+    cache_state(recorder->serial, *thread);
     return 0;
-}
-
-int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread)
-{
-    *thread = pak_recorder_cached_thread(recorder->serial);
-    int const status = *thread ? 0 : cache_state(recorder, thread);
-    if (status == 0 && pak_clock_uses_counter && !(*thread)->listener.changed)
-        pak_quiet_thread = (struct pak_thread_cache_entry){recorder->serial, *thread};
-    return status;
 }
 
 void pak_thread_await_room(struct pak_thread *thread)

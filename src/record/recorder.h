@@ -48,24 +48,28 @@ bool pak_recorder_is_inherited(struct pak_recorder const *recorder);
 /* Each thread remembers its state for the paks that it used last. */
 enum { PAK_THREAD_CACHE_SIZE = 4 };
 
-struct pak_thread_cache_entry {
-    uint64_t serial;
-    struct pak_thread *thread;
+struct pak_thread_cache {
+    uint64_t serials[PAK_THREAD_CACHE_SIZE];
+    uint64_t quiet_serials[PAK_THREAD_CACHE_SIZE]; /* the same, or 0 */
+    struct pak_thread *threads[PAK_THREAD_CACHE_SIZE];
 };
 
-extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_thread_cache_entry
-    pak_thread_cache[PAK_THREAD_CACHE_SIZE];
+extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_thread_cache pak_thread_cache;
 
 PAK_INLINE struct pak_thread *pak_recorder_cached_thread(uint64_t serial)
 {
-    struct pak_thread_cache_entry const *const entry =
-        &pak_thread_cache[serial % PAK_THREAD_CACHE_SIZE];
-    return PAK_LIKELY(entry->serial == serial) ? entry->thread : NULL;
+    size_t const i = serial % PAK_THREAD_CACHE_SIZE;
+    return PAK_LIKELY(pak_thread_cache.serials[i] == serial) ? pak_thread_cache.threads[i] : NULL;
 }
 
-/* The state that the thread attached last, if its events take the cycle counter and memory,
- * and tell no listener. The public calls have a short way for it. */
-extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_thread_cache_entry pak_quiet_thread;
+/* Whether the thread's state is cached, and its events take the cycle counter and tell no
+ * listener. The public calls have a short way for that. */
+PAK_INLINE bool pak_recorder_quiet_thread(uint64_t serial, struct pak_thread **thread)
+{
+    size_t const i = serial % PAK_THREAD_CACHE_SIZE;
+    *thread = pak_thread_cache.threads[i];
+    return PAK_LIKELY(pak_thread_cache.quiet_serials[i] == serial);
+}
 
 /* Gives the calling thread's state; PAK_NOT_RECORDED in a forked child. */
 int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread);
