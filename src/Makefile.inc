@@ -42,6 +42,7 @@ src_libcore_la_SOURCES = \
 	src/output/file.h \
 	src/output/helper.c \
 	src/output/helper.h \
+	src/output/jobs.c \
 	src/output/launch.c \
 	src/output/launch.h \
 	src/output/metadata.c \
@@ -73,6 +74,8 @@ src_libcore_la_SOURCES = \
 	src/output/totals.h \
 	src/output/trace_file.c \
 	src/output/trace_file.h \
+	src/output/watchdog.c \
+	src/output/watchdog.h \
 	src/output/writer.c \
 	src/output/writer.h \
 	src/record/calendar.c \

@@ -32,6 +32,10 @@
 #define PAK_CONTAINER_OF(pointer, type, member)                                                    \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+_Static_assert(ATOMIC_BOOL_LOCK_FREE == 2 && ATOMIC_INT_LOCK_FREE == 2 &&
+                   ATOMIC_LONG_LOCK_FREE == 2 && ATOMIC_POINTER_LOCK_FREE == 2,
+               "signal handlers may use only atomics that take no lock");
+
 /* For a value that one thread writes and others only sample: plain moves, no bus lock. */
 #define PAK_GET(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define PAK_SET(object, value) atomic_store_explicit(&(object), (value), memory_order_relaxed)

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { LINE_BYTES = 2048 };
@@ -37,28 +37,63 @@ void pak_write_shield_lower(struct pak_write_shield const *shield)
     pthread_sigmask(SIG_SETMASK, &shield->mask, NULL);
 }
 
+struct line {
+    char text[LINE_BYTES];
+    size_t length;
+};
+
+/* Users' names may hold line breaks and terminal escapes. */
+static void append(struct line *line, char const *text)
+{
+    for (; *text && line->length < LINE_BYTES - 1; text++) {
+        bool const is_control = (unsigned char)*text < ' ' || *text == '\x7f';
+        line->text[line->length++] = (char)(is_control ? '?' : *text);
+    }
+}
+
+static void append_number(struct line *line, int number)
+{
+    char digits[16] = "";
+    char *first = digits + sizeof digits - 1;
+    do
+        *--first = (char)('0' + number % 10);
+    while ((number /= 10) > 0);
+    append(line, first);
+}
+
+void pak_log_texts(int rank, char const *const *texts)
+{
+    struct line line = {.length = 0};
+    append(&line, "pak: ");
+    if (rank >= 0) {
+        append(&line, "rank ");
+        append_number(&line, rank);
+        append(&line, ": ");
+    }
+    for (; *texts; texts++)
+        append(&line, *texts);
+    line.text[line.length++] = '\n';
+
+    int const saved_errno = errno;
+    int cancel_state = 0;
+    struct pak_write_shield shield;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pak_write_shield_raise(&shield);
+    while (write(STDERR_FILENO, line.text, line.length) < 0 && errno == EINTR) {
+    }
+    pak_write_shield_lower(&shield);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
 void pak_log(int rank, char const *format, ...)
 {
     int const saved_errno = errno;
-    char line[LINE_BYTES];
-    int const prefix = rank < 0 ? snprintf(line, sizeof line, "pak: ")
-                                : snprintf(line, sizeof line, "pak: rank %d: ", rank);
+    char message[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(line + prefix, sizeof line - (size_t)prefix, format, arguments);
+    (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-
-    /* Users' names may hold line breaks and terminal escapes. */
-    size_t const length = strlen(line);
-    for (size_t i = 0; i < length; i++)
-        if ((unsigned char)line[i] < ' ' || line[i] == '\x7f')
-            line[i] = '?';
-    line[length] = '\n';
-
-    struct pak_write_shield shield;
-    pak_write_shield_raise(&shield);
-    while (write(STDERR_FILENO, line, length + 1) < 0 && errno == EINTR) {
-    }
-    pak_write_shield_lower(&shield);
     errno = saved_errno;
+    pak_log_texts(rank, (char const *[]){message, NULL});
 }

@@ -10,6 +10,9 @@
  * interleave. A negative rank is left out. Keeps errno. Not for signal handlers. */
 void pak_log(int rank, char const *format, ...) PAK_PRINTF(2, 3);
 
+/* The same for a list of texts that ends in NULL. Async-signal-safe. */
+void pak_log_texts(int rank, char const *const *texts);
+
 /* A write to a closed pipe or past the file size limit raises a fatal signal.
  * Between these calls it only fails. */
 struct pak_write_shield {

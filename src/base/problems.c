@@ -60,13 +60,27 @@ int pak_problem(struct pak_problems *problems, int code, char const *context, ..
     return code;
 }
 
+/* strerror may translate, which locks and allocates. */
+static char const *describe(int error)
+{
+#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
+    char const *const text = strerrordesc_np(error);
+    return text ? text : "unknown error";
+#else
+    return strerror(error);
+#endif
+}
+
 int pak_problem_with_file(struct pak_problems *problems, char const *action, char const *path,
                           int error)
 {
-    struct pak_guard guard;
-    pak_guard_enter(&guard);
-    pak_problem(problems, PAK_ERR_IO, "%s %.1200s: %s", action, path, strerror(error));
-    pak_guard_leave(&guard);
+    if (atomic_fetch_add(&problems->counts[-PAK_ERR_IO], 1) > 0)
+        return PAK_ERR_IO;
+    char short_path[1200] = ""; /* leaves the line room for the remedy */
+    memcpy(short_path, path, strnlen(path, sizeof short_path - 1));
+    pak_log_texts(problems->world_rank,
+                  (char const *[]){kinds[-PAK_ERR_IO].cause, ": ", action, " ", short_path, ": ",
+                                   describe(error), "; ", kinds[-PAK_ERR_IO].remedy, NULL});
     return PAK_ERR_IO;
 }
 

@@ -19,7 +19,7 @@ struct pak_problems {
 PAK_COLD int pak_problem(struct pak_problems *problems, int code, char const *context, ...)
     PAK_PRINTF(3, 4);
 
-/* A PAK_ERR_IO, told as "<action> <path>: <the errno value's text>". */
+/* A PAK_ERR_IO, told as "<action> <path>: <the errno value's text>". Async-signal-safe. */
 int pak_problem_with_file(struct pak_problems *problems, char const *action, char const *path,
                           int error);
 

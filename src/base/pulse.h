@@ -17,6 +17,12 @@ static inline void pak_pulse_beat(struct pak_pulse *pulse)
         pak_futex_wake_all(&pulse->beats);
 }
 
+/* Renews the listeners' patience, but is no news worth waking them for. */
+static inline void pak_pulse_beat_quietly(struct pak_pulse *pulse)
+{
+    atomic_fetch_add(&pulse->beats, 1);
+}
+
 /* Patience is spent in slices, so that time in which the whole process was suspended
  * counts as one slice, not as a stall. */
 #define PAK_PATIENCE_SLICE (100 * PAK_MILLISECOND)

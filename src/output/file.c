@@ -1,5 +1,7 @@
 #include "output/file.h"
 
+#include "output/watchdog.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -9,6 +11,23 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static PAK_THREAD_LOCAL struct pak_pulse *thread_pulse;
+
+void pak_file_use_pulse(struct pak_pulse *pulse)
+{
+    thread_pulse = pulse;
+}
+
+/* Takes the result of a call that went to the disk, and returns 0 or its errno value. */
+static int answered(ssize_t result)
+{
+    int const error = result < 0 ? errno : 0;
+    if (thread_pulse)
+        pak_pulse_beat_quietly(thread_pulse);
+    pak_watchdog_feed();
+    return error;
+}
 
 int pak_path_format(char path[PATH_MAX], char const *format, ...)
 {
@@ -41,7 +60,8 @@ int pak_make_directories(char const *path)
 
 static int open_above_standard_streams(char const *path, int if_exists)
 {
-    int const fd = open(path, O_RDWR | O_CREAT | if_exists | O_CLOEXEC | O_NOCTTY, 0666);
+    int const flags = O_RDWR | O_CREAT | if_exists | O_CLOEXEC | O_NOCTTY;
+    int const fd = (int)TEMP_FAILURE_RETRY(open(path, flags, 0666));
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
     /* The model has closed one of them, and its prints must not land in our file. */
@@ -53,7 +73,7 @@ static int open_above_standard_streams(char const *path, int if_exists)
 static int create(struct pak_file *file, char const *path, int if_exists)
 {
     file->fd = -1;
-    int const error = pak_path_format(file->path, "%s", path);
+    int error = pak_path_format(file->path, "%s", path);
     if (error)
         return error;
     file->fd = open_above_standard_streams(path, if_exists);
@@ -64,10 +84,9 @@ static int create(struct pak_file *file, char const *path, int if_exists)
         *slash = '/';
         file->fd = open_above_standard_streams(path, if_exists);
     }
-    if (file->fd < 0)
-        return errno;
+    error = answered(file->fd);
     pak_file_refresh_limit(file);
-    return 0;
+    return error;
 }
 
 int pak_file_create_draft(struct pak_file *file, char const *path)
@@ -87,22 +106,43 @@ int pak_file_rename(struct pak_file *file, char const *path)
 {
     if (strcmp(file->path, path) == 0)
         return 0;
-    return rename(file->path, path) == 0 ? pak_path_format(file->path, "%s", path) : errno;
+    int const error = answered(TEMP_FAILURE_RETRY(rename(file->path, path)));
+    return error ? error : pak_path_format(file->path, "%s", path);
+}
+
+/* Linux releases the descriptor even if the call is interrupted. */
+static int close_descriptor(int fd)
+{
+    int const error = fd < 0 ? 0 : answered(close(fd));
+    return error == EINTR ? 0 : error;
 }
 
 int pak_file_close(struct pak_file *file)
 {
     int const fd = file->fd;
     file->fd = -1;
-    return fd < 0 || close(fd) == 0 || errno == EINTR ? 0 : errno;
+    return close_descriptor(fd);
 }
 
-void pak_file_remove(struct pak_file *file)
+int pak_file_confirm(struct pak_file const *file)
+{
+    return file->fd < 0 ? 0 : close_descriptor(fcntl(file->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
+int pak_file_sync(struct pak_file const *file)
+{
+    int const error = file->fd < 0 ? 0 : answered(TEMP_FAILURE_RETRY(fdatasync(file->fd)));
+    bool const is_unsupported = error == EINVAL || error == ENOSYS || error == EOPNOTSUPP;
+    return is_unsupported ? 0 : error;
+}
+
+int pak_file_remove(struct pak_file *file)
 {
     if (file->fd < 0)
-        return;
+        return 0;
     pak_file_close(file); /* first, or NFS would leave a .nfs file */
-    unlink(file->path);
+    int const error = answered(TEMP_FAILURE_RETRY(unlink(file->path)));
+    return error == ENOENT ? 0 : error;
 }
 
 void pak_file_refresh_limit(struct pak_file *file)
@@ -116,16 +156,33 @@ int pak_file_write(struct pak_file const *file, char const *bytes, size_t length
     while (length > 0) {
         if (*offset >= file->size_limit)
             return EFBIG;
-        ssize_t const written = pwrite(file->fd, bytes, length, (off_t)*offset);
-        if (written < 0 && errno == EINTR)
-            continue;
+        ssize_t const written = TEMP_FAILURE_RETRY(pwrite(file->fd, bytes, length, (off_t)*offset));
+        int const error = answered(written);
         if (written <= 0)
-            return written < 0 ? errno : ENOSPC;
+            return error ? error : ENOSPC;
         bytes += written;
         length -= (size_t)written;
         *offset += (uint64_t)written;
     }
     return 0;
+}
+
+int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint64_t offset)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t const got = TEMP_FAILURE_RETRY(
+            pread(file->fd, bytes + done, length - done, (off_t)(offset + done)));
+        int const error = answered(got);
+        if (got <= 0)
+            return error ? error : EIO;
+        done += (size_t)got;
+    }
+    return 0;
+}
+
+int pak_file_cut(struct pak_file const *file, uint64_t size)
+{
+    return answered(TEMP_FAILURE_RETRY(ftruncate(file->fd, (off_t)size)));
 }
 
 int pak_file_replace(char const *path, char const *text)

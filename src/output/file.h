@@ -2,7 +2,7 @@
 #ifndef PAK_OUTPUT_FILE_H
 #define PAK_OUTPUT_FILE_H
 
-#include "base/compiler.h"
+#include "base/pulse.h"
 
 #include <cJSON.h>
 #include <limits.h>
@@ -13,6 +13,10 @@ struct pak_file {
     uint64_t size_limit; /* writing at or past RLIMIT_FSIZE would raise SIGXFSZ */
     char path[PATH_MAX];
 };
+
+/* Each answer that the disk gives to the calling thread beats this pulse, so that a slow disk
+ * is not taken for a stalled one. NULL ends that. */
+void pak_file_use_pulse(struct pak_pulse *pulse);
 
 int pak_path_format(char path[PATH_MAX], char const *format, ...) PAK_PRINTF(2, 3);
 
@@ -26,11 +30,20 @@ int pak_file_create_draft(struct pak_file *file, char const *path);
 int pak_file_create_new(struct pak_file *file, char const *path);
 int pak_file_rename(struct pak_file *file, char const *path);
 int pak_file_close(struct pak_file *file);
-void pak_file_remove(struct pak_file *file);
+int pak_file_remove(struct pak_file *file);
 void pak_file_refresh_limit(struct pak_file *file);
 
-/* Async-signal-safe. Adds what it wrote to *offset, even when it fails. */
+/* NFS reports a failed write only when the file is closed or synced, and only once. Confirming
+ * closes a copy of the descriptor, which costs nothing on a local disk. */
+int pak_file_confirm(struct pak_file const *file);
+int pak_file_sync(struct pak_file const *file);
+
+/* EIO if the file ends early. */
+int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint64_t offset);
+
+/* Both are async-signal-safe. Writing adds what it wrote to *offset, even when it fails. */
 int pak_file_write(struct pak_file const *file, char const *bytes, size_t length, uint64_t *offset);
+int pak_file_cut(struct pak_file const *file, uint64_t size);
 
 /* Readers see the old contents or the new, never a mixture. A NULL document is ENOMEM. */
 int pak_file_replace(char const *path, char const *text);

@@ -144,28 +144,42 @@ uint32_t pak_helper_ask(struct pak_helper *helper, unsigned jobs)
     return ticket;
 }
 
+/* False at once if the disk was found stalled, and has not answered since. */
+static bool await_beat(struct pak_output *output, uint32_t beat, pak_ns_t patience)
+{
+    return atomic_load(&output->helper.stalled_at) != (uint64_t)beat + 1 &&
+           pak_pulse_await(&output->writer.trace.pulse, beat, patience);
+}
+
+static void note_stall(struct pak_output *output, uint32_t beat)
+{
+    struct pak_output_plan const *const plan = output->writer.plan;
+    if (atomic_exchange(&output->helper.stalled_at, (uint64_t)beat + 1) == 0)
+        pak_log_texts(plan->place.world_rank,
+                      (char const *[]){"writing to ", plan->run.directory,
+                                       " has stalled for 10 s; the run goes on, and rows are "
+                                       "dropped and counted until it recovers; check that file "
+                                       "system",
+                                       NULL});
+}
+
 bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_output *, void *),
                       void *subject)
 {
-    struct pak_pulse *const pulse = &output->writer.trace.pulse;
     for (;;) {
-        uint32_t const beat = atomic_load(&pulse->beats);
+        uint32_t const beat = atomic_load(&output->writer.trace.pulse.beats);
         if (is_ready(output, subject))
             return true;
-        if (atomic_load(&output->helper.stalled_at) == (uint64_t)beat + 1)
+        if (!await_beat(output, beat, PAK_STALL_PATIENCE)) {
+            note_stall(output, beat);
             return false;
-        if (!pak_pulse_await(pulse, beat, PAK_STALL_PATIENCE) &&
-            atomic_exchange(&output->helper.stalled_at, (uint64_t)beat + 1) == 0)
-            pak_log(output->writer.plan->place.world_rank,
-                    "writing to %s has stalled for 10 s; the run goes on, and rows are dropped and "
-                    "counted until it recovers; check that file system",
-                    output->writer.plan->run.directory);
+        }
     }
 }
 
 static bool is_ticket_done(struct pak_output *output, void *ticket)
 {
-    return pak_helper_has_done(&output->helper, *(uint32_t *)ticket);
+    return (int32_t)(atomic_load(&output->helper.completed) - *(uint32_t *)ticket) >= 0;
 }
 
 bool pak_helper_perform(struct pak_output *output, unsigned jobs)
@@ -176,6 +190,17 @@ bool pak_helper_perform(struct pak_output *output, unsigned jobs)
     if (pak_lock_is_mine(&output->lock)) /* called from a signal handler of the model's */
         return false;
     return pak_helper_await(output, is_ticket_done, &ticket);
+}
+
+void pak_helper_perform_in_handler(struct pak_output *output, unsigned jobs, pak_ns_t patience)
+{
+    uint32_t ticket = pak_helper_ask(&output->helper, jobs);
+    if (pak_lock_is_mine(&output->lock)) /* the helper gets its turn when we have returned */
+        return;
+    uint32_t beat = 0;
+    do
+        beat = atomic_load(&output->writer.trace.pulse.beats);
+    while (!is_ticket_done(output, &ticket) && await_beat(output, beat, patience));
 }
 
 bool pak_helper_stop(struct pak_output *output)

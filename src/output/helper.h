@@ -32,13 +32,8 @@ int pak_helper_start(struct pak_output *output);
 /* False if it does not end, because the disk has stalled. */
 bool pak_helper_stop(struct pak_output *output);
 
-/* These three are async-signal-safe. */
+/* The rest is async-signal-safe. Asking returns a ticket, and does not wait. */
 uint32_t pak_helper_ask(struct pak_helper *helper, unsigned jobs);
-
-static inline bool pak_helper_has_done(struct pak_helper *helper, uint32_t ticket)
-{
-    return (int32_t)(atomic_load(&helper->completed) - ticket) >= 0;
-}
 
 /* Waits until is_ready(subject), unless the disk stalls, or has stalled and not recovered. */
 bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_output *, void *),
@@ -46,5 +41,8 @@ bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_out
 
 /* Asks, and waits as above. */
 bool pak_helper_perform(struct pak_output *output, unsigned jobs);
+
+/* The same with less patience, so giving up is not told as a stall. */
+void pak_helper_perform_in_handler(struct pak_output *output, unsigned jobs, pak_ns_t patience);
 
 #endif

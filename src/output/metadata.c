@@ -6,6 +6,7 @@
 #include "output/file.h"
 #include "output/launch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -72,11 +73,30 @@ static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns
     return pak_json_finish(ok, root);
 }
 
-int pak_run_write_json(struct pak_output_plan *plan, char const *name, cJSON const *document)
+struct pak_document *pak_document_new(char const *name, cJSON *json)
+{
+    struct pak_document *const document = malloc(sizeof *document);
+    if (!document) {
+        cJSON_Delete(json);
+        return NULL;
+    }
+    (void)snprintf(document->name, sizeof document->name, "%s", name);
+    document->json = json;
+    return document;
+}
+
+void pak_document_delete(struct pak_document *document)
+{
+    if (document)
+        cJSON_Delete(document->json);
+    free(document);
+}
+
+int pak_document_write(struct pak_document const *document, struct pak_output_plan *plan)
 {
     char path[PATH_MAX];
-    int error = pak_path_format(path, "%s/%s", plan->run.directory, name);
-    error = error ? error : pak_file_replace_json(path, document);
+    int error = pak_path_format(path, "%s/%s", plan->run.directory, document->name);
+    error = error ? error : pak_file_replace_json(path, document->json);
     return error ? pak_problem_with_file(&plan->problems, "cannot write", path, error) : 0;
 }
 
@@ -96,8 +116,8 @@ int pak_metadata_write(struct pak_output_plan *plan, bool complete, pak_ns_t flu
 {
     if (!is_ours_to_write(plan))
         return 0;
-    cJSON *const document = describe(plan, complete, flush_time);
-    int const status = pak_run_write_json(plan, METADATA_NAME, document);
-    cJSON_Delete(document);
+    struct pak_document const document = {METADATA_NAME, describe(plan, complete, flush_time)};
+    int const status = pak_document_write(&document, plan);
+    cJSON_Delete(document.json);
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "base/registry.h"
 #include "output/helper.h"
+#include "output/metadata.h"
 #include "output/output.h"
 #include "output/step_file.h"
 #include "output/writer.h"
@@ -13,24 +14,20 @@
 
 /* Work on the files. Several may be asked for at once, and are done in this order. */
 enum {
-    PAK_JOB_CHECK_LIMITS = 1 << 0,
-    PAK_JOB_FOLLOW_COMPONENT = 1 << 1,
-    PAK_JOB_SIGNAL = 1 << 2,
-    PAK_JOB_DRAIN = 1 << 3,
-    PAK_JOB_REFRESH = 1 << 4,
-    PAK_JOB_FLUSH = 1 << 5,
-    PAK_JOB_CLOSE = 1 << 6,
-    PAK_JOB_METADATA = 1 << 7,
-    PAK_JOB_SYNC = 1 << 8,
+    PAK_JOB_STEP = 1 << 0,
+    PAK_JOB_CHECK_LIMITS = 1 << 1,
+    PAK_JOB_FOLLOW_COMPONENT = 1 << 2,
+    PAK_JOB_SIGNAL = 1 << 3,
+    PAK_JOB_DRAIN = 1 << 4,
+    PAK_JOB_REFRESH = 1 << 5,
+    PAK_JOB_FLUSH = 1 << 6,
+    PAK_JOB_CONFIRM = 1 << 7,
+    PAK_JOB_CLOSE = 1 << 8,
+    PAK_JOB_REPORT = 1 << 9,
+    PAK_JOB_METADATA = 1 << 10,
     /* The process is about to die, and must not do so in the middle of a later write. */
-    PAK_JOB_KEEP_LOCK = 1 << 9,
-    PAK_JOB_REPORT = 1 << 10,
-    PAK_JOB_STEP = 1 << 11 /* before all others */
-};
-
-struct pak_document {
-    char name[NAME_MAX + 1];
-    cJSON *json;
+    PAK_JOB_KEEP_LOCK = 1 << 11,
+    PAK_JOB_SYNC = 1 << 12 /* the helper's alone */
 };
 
 struct pak_mode {
@@ -63,7 +60,13 @@ extern struct pak_mode const pak_mode_live;
 /* Does the jobs on the calling thread. */
 bool pak_output_perform_here(struct pak_output *output, unsigned jobs);
 
+/* Waits for as long as the holder's writes advance, and `patience` if they do not. False then,
+ * or if the caller is the holder. Async-signal-safe. */
+bool pak_output_lock(struct pak_output *output, pak_ns_t patience);
+
+/* Unlocking also lets in the signals that have waited for it, which a handler must not do. */
 void pak_output_unlock(struct pak_output *output);
+void pak_output_release(struct pak_output *output);
 
 /* For a thread that holds the lock in code which will never resume, because a fatal
  * signal or a handler's exit has cut it off. False if the files are best left alone. */

@@ -1,7 +1,6 @@
 #include "output/output.h"
 
 #include "base/log.h"
-#include "output/metadata.h"
 #include "output/mode.h"
 #include "output/signal_stack.h"
 #include "output/signals.h"
@@ -16,96 +15,6 @@ static struct pak_mode const *const modes[PAK_MODE_COUNT] = {
     [PAK_MODE_LIVE] = &pak_mode_live,
 };
 
-static struct {
-    unsigned job;
-    void (*perform)(struct pak_writer *writer);
-} const steps[] = {
-    {~(unsigned)(PAK_JOB_DRAIN | PAK_JOB_STEP), pak_writer_refresh_limits},
-    {PAK_JOB_FOLLOW_COMPONENT, pak_writer_follow_component},
-    {PAK_JOB_SIGNAL, pak_writer_flush_in_haste},
-    {PAK_JOB_DRAIN, pak_writer_drain},
-    {PAK_JOB_REFRESH, pak_writer_refresh},
-    {PAK_JOB_FLUSH, pak_writer_flush},
-    {PAK_JOB_CLOSE, pak_writer_close},
-};
-
-/* Waits for as long as the holder's writes advance. */
-static bool lock_writer(struct pak_output *output)
-{
-    struct pak_pulse *const pulse = &output->writer.trace.pulse;
-    if (pak_lock_is_mine(&output->lock))
-        return false;
-    for (pak_ns_t patience = PAK_STALL_PATIENCE; patience > 0;) {
-        uint32_t const beat = atomic_load(&pulse->beats);
-        if (pak_lock_acquire(&output->lock, PAK_PATIENCE_SLICE))
-            return true;
-        patience =
-            atomic_load(&pulse->beats) != beat ? PAK_STALL_PATIENCE : patience - PAK_PATIENCE_SLICE;
-    }
-    return false;
-}
-
-void pak_output_unlock(struct pak_output *output)
-{
-    pak_lock_release(&output->lock);
-    pak_signals_deliver_deferred();
-}
-
-static void delete_document(struct pak_document *document)
-{
-    if (document)
-        cJSON_Delete(document->json);
-    free(document);
-}
-
-static void write_report(struct pak_output *output)
-{
-    struct pak_document *const report = atomic_exchange(&output->report, NULL);
-    if (report)
-        output->report_status = pak_run_write_json(output->writer.plan, report->name, report->json);
-    delete_document(report);
-}
-
-bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
-{
-    struct pak_writer *const writer = &output->writer;
-    if (!lock_writer(output))
-        return false;
-    if (jobs & PAK_JOB_SIGNAL) /* it does both, and later rows would cut its trailer off */
-        jobs &= ~(unsigned)(PAK_JOB_DRAIN | PAK_JOB_REFRESH);
-    pak_writer_begin(writer);
-    if (jobs & PAK_JOB_STEP)
-        pak_step_file_write(&output->steps, writer->plan);
-    for (size_t i = 0; i < PAK_COUNT_OF(steps); i++)
-        if (jobs & steps[i].job)
-            steps[i].perform(writer);
-    pak_writer_end(writer);
-    pak_writer_tell_failure(writer);
-    if (jobs & PAK_JOB_REPORT)
-        write_report(output);
-    if (jobs & PAK_JOB_METADATA)
-        pak_metadata_write(writer->plan, PAK_GET(writer->state) == PAK_STATE_FINISHED,
-                           writer->flush_time);
-    int const files[] = {writer->open.file.fd, writer->trace.file.fd, output->steps.file.fd};
-    if (!(jobs & PAK_JOB_KEEP_LOCK))
-        pak_output_unlock(output);
-
-    /* Outside the lock, which an instant event must not have to wait so long for. */
-    if ((jobs & PAK_JOB_SYNC) && pak_writer_is_active(writer))
-        for (size_t i = 0; i < PAK_COUNT_OF(files); i++)
-            if (files[i] >= 0)
-                fdatasync(files[i]);
-    return true;
-}
-
-bool pak_output_take_over(struct pak_output *output)
-{
-    if (!pak_writer_recover(&output->writer))
-        return false;
-    pak_lock_release(&output->lock);
-    return true;
-}
-
 struct pak_output *pak_output_new(struct pak_output_plan *plan)
 {
     struct pak_output *const output = calloc(1, sizeof *output);
@@ -119,7 +28,6 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     pak_step_file_init(&output->steps);
     plan->recorder->options.listener =
         (struct pak_listener){mode->changed, mode->ring_full, output};
-    pak_output_perform_here(output, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
 
     int const error = mode->has_helper ? pak_helper_start(output) : 0;
     if (error)
@@ -127,6 +35,7 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
                 "cannot start the helper thread: %s; no row is lost, but the files may not show a "
                 "hang; raise ulimit -u",
                 strerror(error));
+    mode->perform(output, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
     if (plan->settings.signals) {
         plan->recorder->options.prepare_thread = pak_signal_stack_provide;
         pak_signals_watch(output);
@@ -140,8 +49,13 @@ static void tell_unwritten_rows(struct pak_output *output, bool is_done)
     struct pak_writer *const writer = &output->writer;
     int const rank = writer->plan->place.world_rank;
     uint64_t const unwritten = pak_writer_unwritten(writer);
-    if ((!is_done || PAK_GET(writer->error) != 0) && unwritten > 0)
+    uint64_t const doubtful = PAK_GET(writer->doubtful_rows);
+    bool const has_stalled = !is_done || atomic_load(&output->helper.stalled_at) != 0;
+    if ((has_stalled || PAK_GET(writer->error) != 0) && unwritten > 0)
         pak_log(rank, "%" PRIu64 " rows were not written", unwritten);
+    if (doubtful > 0)
+        pak_log(rank, "the last %" PRIu64 " rows that were written may not have reached the disk",
+                doubtful);
 }
 
 bool pak_output_delete(struct pak_output *output)
@@ -155,6 +69,7 @@ bool pak_output_delete(struct pak_output *output)
     bool const is_unwatched = !output->writer.plan->settings.signals || pak_signals_unwatch(output);
     if (!pak_helper_stop(output) || !is_closed || !is_unwatched)
         return false;
+    pak_document_delete(atomic_load(&output->report));
     pak_step_file_destroy(&output->steps);
     pthread_mutex_destroy(&output->stepping);
     free(output);
@@ -169,7 +84,12 @@ void pak_output_end(struct pak_output *output, enum pak_state state, int status)
         return;
     PAK_SET(output->writer.exit_status, status);
     PAK_SET(output->writer.state, state);
-    tell_unwritten_rows(output, output->mode->perform(output, PAK_JOB_FLUSH | PAK_JOB_METADATA));
+    /* The metadata needs the heap, which an exit from a signal handler may find locked. */
+    bool const updates_metadata =
+        output->writer.plan->settings.flush_time && !PAK_GET(output->writer.signal.name);
+    unsigned const jobs =
+        PAK_JOB_FLUSH | PAK_JOB_CONFIRM | (updates_metadata ? PAK_JOB_METADATA : 0);
+    tell_unwritten_rows(output, output->mode->perform(output, jobs));
 }
 
 void pak_output_follow_component(struct pak_output *output)
@@ -215,14 +135,10 @@ int pak_output_add_step(struct pak_output *output, struct pak_step_row step)
 
 int pak_output_write_report(struct pak_output *output, char const *name, cJSON *json)
 {
-    struct pak_document *const report = malloc(sizeof *report);
-    if (!report) {
-        cJSON_Delete(json);
+    struct pak_document *const report = pak_document_new(name, json);
+    if (!report)
         return PAK_ERR_NO_MEMORY;
-    }
-    (void)snprintf(report->name, sizeof report->name, "%s", name);
-    report->json = json;
-    delete_document(atomic_exchange(&output->report, report));
+    pak_document_delete(atomic_exchange(&output->report, report));
     return output->mode->perform(output, PAK_JOB_REPORT) ? output->report_status : PAK_ERR_IO;
 }
 

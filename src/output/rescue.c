@@ -1,54 +1,46 @@
 #include "output/rescue.h"
 
+#include "output/watchdog.h"
+
 #include <unistd.h>
 
+/* With another thread whose writes do not advance. */
 #define PATIENCE (2 * PAK_SECOND)
 
 /* The model's handler may take a while to end the process, while other threads record.
  * It may also jump away and never tell us that the model lives. */
 #define STATE_HOLD (10 * PAK_SECOND)
 
-static void save_through_helper(struct pak_output *output, bool is_last)
-{
-    struct pak_pulse *const pulse = &output->writer.trace.pulse;
-    pak_ns_t const deadline = pak_ns_monotonic() + PATIENCE;
-    uint32_t const ticket =
-        pak_helper_ask(&output->helper, PAK_JOB_SIGNAL | (is_last ? PAK_JOB_KEEP_LOCK : 0));
-    if (pak_lock_is_mine(&output->lock)) /* the helper gets its turn when we have returned */
-        return;
-    for (;;) {
-        uint32_t const beat = atomic_load(&pulse->beats);
-        pak_ns_t const left = deadline - pak_ns_monotonic();
-        if (pak_helper_has_done(&output->helper, ticket) || left <= 0)
-            return;
-        pak_pulse_await(pulse, beat, left);
-    }
-}
-
 /* If the lock is ours, the interrupted code is a flush, and will finish the job. */
-static void save_here(struct pak_output *output, bool is_last)
+static void save_here(struct pak_output *output, struct pak_caught_signal const *signal)
 {
-    if (pak_lock_is_mine(&output->lock) || !pak_lock_acquire(&output->lock, PATIENCE))
+    bool const may_kill = signal->is_fatal || signal->is_fault || signal->is_abort;
+    if (!pak_output_lock(output, PATIENCE))
         return;
+    if (may_kill)
+        pak_watchdog_start();
     pak_writer_begin(&output->writer);
     pak_writer_flush_in_haste(&output->writer);
     pak_writer_end(&output->writer);
-    if (!is_last)
-        pak_lock_release(&output->lock);
+    if (may_kill)
+        pak_watchdog_stop();
+    if (!signal->is_fatal)
+        pak_output_release(output);
 }
 
-static void save(struct pak_output *output, bool is_last)
+static void save(struct pak_output *output, struct pak_caught_signal const *signal)
 {
     if (output->helper.exists)
-        save_through_helper(output, is_last);
+        pak_helper_perform_in_handler(
+            output, PAK_JOB_SIGNAL | (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0), PATIENCE);
     else
-        save_here(output, is_last);
+        save_here(output, signal);
 }
 
 void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *signal)
 {
     struct pak_writer *const writer = &output->writer;
-    if (output->pid != getpid() || !pak_writer_is_active(writer))
+    if (output->pid != getpid() || !PAK_GET(writer->is_chosen) || PAK_GET(writer->is_closed))
         return;
 
     /* The first signal is the cause; an abort in the model's handler is only its effect. So is
@@ -66,7 +58,7 @@ void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *
     bool const never_resumes = signal->is_fatal || signal->is_fault;
     if (never_resumes && pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
         return;
-    save(output, signal->is_fatal);
+    save(output, signal);
 }
 
 void pak_rescue_carry_on(struct pak_output *output, struct pak_caught_signal const *signal)
@@ -81,5 +73,5 @@ void pak_rescue_carry_on(struct pak_output *output, struct pak_caught_signal con
     atomic_store(&writer->signal.name, atomic_load(&writer->signal.name_before));
     atomic_store(&writer->signal.source, atomic_load(&writer->signal.source_before));
     atomic_store(&writer->signal.progress, UINT64_MAX);
-    save(output, false);
+    save(output, signal);
 }

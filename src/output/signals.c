@@ -2,6 +2,7 @@
 
 #include "output/rescue.h"
 #include "output/signal_stack.h"
+#include "output/watchdog.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,9 +11,6 @@
 
 /* A launcher that signals all ranks kills the rest within milliseconds of the first death. */
 #define LINGER_TIME (200 * PAK_MILLISECOND)
-
-/* A write to a stalled disk yields to nothing but a fatal signal. */
-#define WATCHDOG_TIME (4 * PAK_SECOND)
 
 struct hook {
     int number;
@@ -35,15 +33,13 @@ static struct hook hooks[] = {HOOK(SIGTERM, false), HOOK(SIGINT, false), HOOK(SI
 static struct pak_registry outputs;
 static struct pak_lock setup_lock;
 static int watchers;
-static timer_t watchdog;
-static atomic_bool has_watchdog;
 static PAK_THREAD_LOCAL atomic_uint deferred; /* a bit for each signal number */
 
-static void handle(int number, siginfo_t *info, void *context);
+static void on_signal(int number, siginfo_t *info, void *context);
 
 static bool is_ours(struct sigaction const *action)
 {
-    return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == handle;
+    return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == on_signal;
 }
 
 static bool is_function(struct sigaction const *action)
@@ -73,6 +69,7 @@ static struct pak_caught_signal classify(struct hook const *hook, struct sigacti
     else if (info && info->si_pid == getpid())
         caught.source = PAK_SOURCE_SELF;
     caught.is_fault = hook->can_be_fault && caught.source == PAK_SOURCE_KERNEL;
+    caught.is_abort = hook->number == SIGABRT && caught.source == PAK_SOURCE_SELF;
 
     /* A fault cannot be ignored. Other signals do not kill process 1, and a later handler
      * that only passes them on to us has not asked to die. */
@@ -80,16 +77,6 @@ static struct pak_caught_signal classify(struct hook const *hook, struct sigacti
                           ? !is_function(earlier)
                           : earlier->sa_handler == SIG_DFL && getpid() != 1 && is_outermost;
     return caught;
-}
-
-/* Several threads may fault at once. The last to finish its save stops the timer. */
-static void use_watchdog(int change)
-{
-    static atomic_int users;
-    pak_ns_t const time = atomic_fetch_add(&users, change) + change > 0 ? WATCHDOG_TIME : 0;
-    if (atomic_load(&has_watchdog))
-        timer_settime(watchdog, 0, &(struct itimerspec){.it_value = pak_ns_to_timespec(time)},
-                      NULL);
 }
 
 static void look_for_own_lock(struct pak_registry_link *link, void *found)
@@ -134,13 +121,8 @@ static void save_output(struct pak_registry_link *link, void *context)
 {
     struct pak_output *const output = PAK_CONTAINER_OF(link, struct pak_output, signal_link);
     struct visit *const visit = context;
-    bool const needs_watchdog = visit->caught.is_fatal || visit->caught.is_fault;
     visit->has_peers |= output->writer.plan->place.world_size > 1;
-    if (needs_watchdog)
-        use_watchdog(1);
     pak_rescue_save(output, &visit->caught);
-    if (needs_watchdog)
-        use_watchdog(-1);
 }
 
 static void resume_output(struct pak_registry_link *link, void *caught)
@@ -177,11 +159,6 @@ static void call_earlier(struct hook *hook, struct sigaction const *earlier, sig
         earlier->sa_handler(hook->number);
 }
 
-static bool is_abort(struct hook const *hook, struct pak_caught_signal const *caught)
-{
-    return hook->number == SIGABRT && caught->source == PAK_SOURCE_SELF;
-}
-
 /* A handler that means to die resets the action or raises the signal again, and abort
  * goes on whatever the handler does. */
 static bool lives_on(struct hook *hook, struct pak_caught_signal const *caught)
@@ -191,10 +168,10 @@ static bool lives_on(struct hook *hook, struct pak_caught_signal const *caught)
     bool const is_reset =
         current_action(hook->number).sa_handler == SIG_DFL || atomic_load(&hook->earlier_is_spent);
     return !sigismember(&pending, hook->number) && !(caught->is_fault && is_reset) &&
-           !is_abort(hook, caught);
+           !caught->is_abort;
 }
 
-static void handle(int number, siginfo_t *info, void *context)
+static void on_signal(int number, siginfo_t *info, void *context)
 {
     int const saved_errno = errno;
     struct hook *hook = hooks;
@@ -204,24 +181,31 @@ static void handle(int number, siginfo_t *info, void *context)
     struct sigaction const current = current_action(number);
     bool const is_outermost = info && context && is_ours(&current);
     struct visit visit = {.caught = classify(hook, &earlier, info, is_outermost)};
-    bool const can_wait = is_outermost && !visit.caught.is_fatal && !visit.caught.is_fault &&
-                          !is_abort(hook, &visit.caught);
+    bool const can_wait =
+        is_outermost && !visit.caught.is_fatal && !visit.caught.is_fault && !visit.caught.is_abort;
     if (can_wait && defer(number, info, context)) {
         errno = saved_errno;
         return;
     }
+    /* Writes and sleeps are cancellation points, and a crash must not end just this thread. */
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pak_registry_visit(&outputs, save_output, &visit);
 
     if (visit.caught.is_fatal) {
         if (visit.has_peers && !visit.caught.is_fault && visit.caught.source != PAK_SOURCE_SELF)
             pak_ns_sleep(LINGER_TIME);
         die_by(number);
-    } else {
-        errno = saved_errno;
-        if (is_function(&earlier))
-            call_earlier(hook, &earlier, info, context, is_outermost);
-        if (lives_on(hook, &visit.caught))
-            pak_registry_visit(&outputs, resume_output, &visit.caught);
+        return;
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    if (is_function(&earlier))
+        call_earlier(hook, &earlier, info, context, is_outermost);
+    if (lives_on(hook, &visit.caught)) {
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        pak_registry_visit(&outputs, resume_output, &visit.caught);
+        pthread_setcancelstate(cancel_state, NULL);
     }
     errno = saved_errno;
 }
@@ -238,7 +222,7 @@ static void install(struct hook *hook)
     atomic_store(&hook->earlier_is_spent, false);
 
     /* Only an overflow needs the small alternate stack; the model's handlers may need more. */
-    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO};
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
     ours.sa_flags |=
         is_function(&current) ? current.sa_flags & (SA_RESTART | SA_ONSTACK) : SA_RESTART;
     if (hook->number == SIGSEGV || hook->number == SIGBUS)
@@ -264,7 +248,7 @@ static void leave_child_alone(void)
     memset(&outputs, 0, sizeof outputs);
     memset(&setup_lock, 0, sizeof setup_lock);
     watchers = 0;
-    atomic_store(&has_watchdog, false); /* timers are not inherited */
+    pak_watchdog_forget();
 }
 
 static void watch_forks(void)
@@ -280,10 +264,8 @@ void pak_signals_watch(struct pak_output *output)
     pak_registry_add(&outputs, &output->signal_link);
 
     pak_lock_acquire(&setup_lock, PAK_FOREVER);
-    if (!output->helper.exists && !atomic_load(&has_watchdog)) {
-        struct sigevent kill = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-        atomic_store(&has_watchdog, timer_create(CLOCK_MONOTONIC, &kill, &watchdog) == 0);
-    }
+    if (!output->helper.exists)
+        pak_watchdog_prepare();
     if (watchers++ == 0)
         for (size_t i = 0; i < PAK_COUNT_OF(hooks); i++)
             install(&hooks[i]);

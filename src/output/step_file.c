@@ -14,7 +14,6 @@ void pak_step_file_init(struct pak_step_file *steps)
 
 void pak_step_file_destroy(struct pak_step_file *steps)
 {
-    pak_file_close(&steps->file);
     free(steps->totals);
     free(steps->scratch);
     free(steps->text);
@@ -158,6 +157,8 @@ static int create(struct pak_step_file *steps, struct pak_output_plan const *pla
     char const *const end = pak_put_step_header(header, plan->run.id, &plan->place, name);
     error = pak_file_write(&steps->file, header, (size_t)(end - header), &steps->size);
     free(header);
+    if (error)
+        pak_file_remove(&steps->file);
     return error;
 }
 
@@ -171,9 +172,18 @@ static int append(struct pak_step_file *steps, uint64_t max_bytes)
                           ? pak_file_write(&steps->file, PAK_TRUNCATED_LINE,
                                            strlen(PAK_TRUNCATED_LINE), &steps->size)
                           : pak_file_write(&steps->file, steps->text, steps->length, &steps->size);
-    if (error && ftruncate(steps->file.fd, (off_t)whole_size) == 0)
+    if (error && pak_file_cut(&steps->file, whole_size) == 0)
         steps->size = whole_size;
     return error;
+}
+
+void pak_step_file_check(struct pak_step_file *steps, struct pak_output_plan *plan, int error)
+{
+    if (error)
+        PAK_SET(steps->takes_no_more, true);
+    if (error && error != EEXIST)
+        pak_problem_with_file(&plan->problems, "cannot write",
+                              steps->file.path[0] ? steps->file.path : plan->run.directory, error);
 }
 
 void pak_step_file_write(struct pak_step_file *steps, struct pak_output_plan *plan)
@@ -183,10 +193,6 @@ void pak_step_file_write(struct pak_step_file *steps, struct pak_output_plan *pl
     int error = steps->file.fd < 0 ? create(steps, plan) : 0;
     if (!error && !PAK_GET(steps->takes_no_more))
         error = append(steps, (uint64_t)plan->settings.max_bytes);
-    if (error)
-        PAK_SET(steps->takes_no_more, true);
-    if (error && error != EEXIST)
-        pak_problem_with_file(&plan->problems, "cannot write",
-                              steps->file.path[0] ? steps->file.path : plan->run.directory, error);
+    pak_step_file_check(steps, plan, error);
     PAK_PUBLISH(steps->is_pending, false);
 }

@@ -38,4 +38,7 @@ int pak_step_file_compose(struct pak_step_file *steps, struct pak_output_plan co
 
 void pak_step_file_write(struct pak_step_file *steps, struct pak_output_plan *plan);
 
+/* Takes the result of an operation on the file. A failure is told, and ends the file. */
+void pak_step_file_check(struct pak_step_file *steps, struct pak_output_plan *plan, int error);
+
 #endif

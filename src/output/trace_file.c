@@ -4,15 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-static int cut_at(struct pak_trace_file *trace, uint64_t size)
-{
-    while (ftruncate(trace->file.fd, (off_t)size) != 0)
-        if (errno != EINTR)
-            return errno;
-    return 0;
-}
 
 static int copy_rows(struct pak_trace_file *trace, struct pak_name const *component,
                      struct pak_stream *copy)
@@ -23,16 +14,15 @@ static int copy_rows(struct pak_trace_file *trace, struct pak_name const *compon
     int error = 0;
     for (uint64_t offset = trace->rows_begin; offset < trace->rows_end && !error;) {
         uint64_t const left = trace->rows_end - offset;
-        ssize_t const got = pread(trace->file.fd, rows,
-                                  left < PAK_TRACE_CHUNK ? left : PAK_TRACE_CHUNK, (off_t)offset);
+        size_t const got = left < PAK_TRACE_CHUNK ? left : PAK_TRACE_CHUNK;
         size_t used = 0;
-        for (size_t length; got > 0 && (length = pak_row_length(rows + used, (size_t)got - used));
+        error = pak_file_read(&trace->file, rows, got, offset);
+        for (size_t length; !error && (length = pak_row_length(rows + used, got - used));
              used += length)
             pak_stream_advance(copy, pak_put_renamed_row(copy->at, rows + used, length, component));
-        if (used == 0)
-            error = got < 0 ? errno : EIO;
+        if (!error)
+            error = used == 0 ? EIO : copy->error;
         offset += used;
-        pak_pulse_beat(&trace->pulse);
     }
     free(rows);
     return error;
@@ -52,6 +42,7 @@ static int rewrite_with_rows(struct pak_trace_file *trace, struct pak_header con
     uint64_t const rows_begin = pak_stream_position(&copy);
     error = copy_rows(trace, header->component.name, &copy);
     error = error ? error : pak_stream_close(&copy);
+    error = error ? error : pak_file_confirm(&draft);
     error = error ? error : pak_file_rename(&draft, trace->file.path);
     if (error) {
         pak_file_remove(&draft);
@@ -74,7 +65,7 @@ static int write_header_alone(struct pak_trace_file *trace, struct pak_header co
     trace->rows_begin = trace->rows_end = end;
     bool const has_leftovers = end < old_end || trace->has_trailer;
     trace->has_trailer = false;
-    return error || !has_leftovers ? error : cut_at(trace, end);
+    return error || !has_leftovers ? error : pak_file_cut(&trace->file, end);
 }
 
 int pak_trace_file_set_header(struct pak_trace_file *trace, char const *path,
@@ -135,7 +126,7 @@ static void salvage(struct pak_trace_file *trace)
          kept += length)
         trace->staged_rows += trace->buffer[kept] != '#';
     trace->staged_end = trace->rows_end + kept;
-    cut_at(trace, trace->staged_end);
+    pak_file_cut(&trace->file, trace->staged_end);
 }
 
 static int write_staged(struct pak_trace_file *trace, struct pak_recorder *recorder,
@@ -144,7 +135,7 @@ static int write_staged(struct pak_trace_file *trace, struct pak_recorder *recor
     size_t const length = (size_t)(end - trace->buffer);
     int error = 0;
     if (length > 0 && trace->has_trailer) {
-        error = cut_at(trace, trace->rows_end);
+        error = pak_file_cut(&trace->file, trace->rows_end);
         trace->has_trailer = false;
     }
     trace->staged_end = trace->rows_end;
@@ -204,7 +195,7 @@ int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status
                                  struct pak_totals const *totals)
 {
     /* Cut first: an old trailer's tail behind the new one would pass for the latest. */
-    int error = trace->has_trailer ? cut_at(trace, trace->rows_end) : 0;
+    int error = trace->has_trailer ? pak_file_cut(&trace->file, trace->rows_end) : 0;
     if (error)
         return error;
     trace->has_trailer = true;
@@ -213,6 +204,6 @@ int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status
     pak_totals_write(totals, &stream);
     error = pak_stream_close(&stream);
     if (error)
-        cut_at(trace, trace->rows_end);
+        pak_file_cut(&trace->file, trace->rows_end);
     return error;
 }

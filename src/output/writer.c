@@ -108,7 +108,7 @@ static struct pak_totals take_totals(struct pak_writer *writer)
 static bool check(struct pak_writer *writer, struct pak_file const *file, int error)
 {
     if (error && PAK_GET(writer->error) == 0) {
-        writer->failed_path = file->path[0] ? file->path : writer->plan->run.directory;
+        writer->failed_file = file;
         PAK_SET(writer->error, error);
     }
     return PAK_GET(writer->error) == 0;
@@ -119,8 +119,9 @@ void pak_writer_tell_failure(struct pak_writer *writer)
     if (PAK_LIKELY(PAK_GET(writer->error) == 0) || writer->failure_told)
         return;
     writer->failure_told = true;
-    pak_problem_with_file(&writer->plan->problems, "cannot write", writer->failed_path,
-                          PAK_GET(writer->error));
+    char const *const path = writer->failed_file->path;
+    pak_problem_with_file(&writer->plan->problems, "cannot write",
+                          path[0] ? path : writer->plan->run.directory, PAK_GET(writer->error));
 }
 
 static void begin_open_update(struct pak_writer *writer, struct pak_header const *header)
@@ -192,17 +193,18 @@ void pak_writer_refresh(struct pak_writer *writer)
 void pak_writer_flush(struct pak_writer *writer)
 {
     update(writer, true);
-    if (pak_writer_is_active(writer))
+    /* If it is the open file that has failed, only the trace can say so. */
+    if (writer->trace.file.fd >= 0 && writer->failed_file != &writer->trace.file)
         write_trailer(writer);
     note_failure(writer);
 }
 
 void pak_writer_flush_in_haste(struct pak_writer *writer)
 {
-    if (!pak_writer_is_active(writer))
-        return;
-    begin_open_update(writer, NULL);
-    end_open_update(writer, true);
+    if (pak_writer_is_active(writer)) {
+        begin_open_update(writer, NULL);
+        end_open_update(writer, true);
+    }
     pak_writer_flush(writer);
 }
 
@@ -215,15 +217,40 @@ bool pak_writer_recover(struct pak_writer *writer)
     return true;
 }
 
+void pak_writer_take_late_results(struct pak_writer *writer, int of_trace, int of_open_file)
+{
+    if (!of_trace && !of_open_file)
+        return;
+    if (of_trace)
+        PAK_SET(writer->doubtful_rows, PAK_GET(writer->trace.rows) - writer->synced_rows);
+    check(writer, &writer->trace.file, of_trace);
+    check(writer, &writer->open.file, of_open_file);
+    pak_writer_flush(writer);
+}
+
+void pak_writer_confirm(struct pak_writer *writer)
+{
+    int const of_trace = pak_file_confirm(&writer->trace.file);
+    pak_writer_take_late_results(writer, of_trace, pak_file_confirm(&writer->open.file));
+}
+
+/* A file that stays behind would pass for that of a rank which has stopped. */
+static void remove_file(struct pak_writer *writer, struct pak_file *file)
+{
+    int const error = pak_file_remove(file);
+    if (error)
+        pak_problem_with_file(&writer->plan->problems, "cannot remove", file->path, error);
+}
+
 void pak_writer_close(struct pak_writer *writer)
 {
     pak_writer_flush(writer);
     atomic_store(&writer->is_moving_files, true);
     atomic_store(&writer->is_closed, true);
-    if (check(writer, &writer->trace.file, pak_file_close(&writer->trace.file)) &&
-        writer->open.open_count == 0)
-        pak_file_remove(&writer->open.file);
-    pak_file_close(&writer->open.file);
+    pak_writer_take_late_results(writer, pak_file_close(&writer->trace.file), 0);
+    if (PAK_GET(writer->error) == 0 && writer->open.open_count == 0)
+        remove_file(writer, &writer->open.file);
+    check(writer, &writer->open.file, pak_file_close(&writer->open.file));
 }
 
 void pak_writer_refresh_limits(struct pak_writer *writer)
@@ -266,7 +293,7 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
     end_open_update(writer, true);
     if (PAK_GET(writer->error) == 0)
         check(writer, open, pak_file_rename(open, path));
-    else if (is_new)
+    if (PAK_GET(writer->error) != 0 && is_new)
         pak_file_remove(open);
 }
 
@@ -280,8 +307,8 @@ void pak_writer_follow_component(struct pak_writer *writer)
     PAK_SET(writer->is_chosen, rank % plan->settings.stride == 0);
 
     if (!PAK_GET(writer->is_chosen)) {
-        pak_file_remove(&writer->open.file);
-        pak_file_remove(&writer->trace.file);
+        remove_file(writer, &writer->open.file);
+        remove_file(writer, &writer->trace.file);
     } else if (PAK_GET(writer->error) == 0) {
         write_headers(writer, &component);
         note_failure(writer);

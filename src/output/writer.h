@@ -13,8 +13,10 @@ struct pak_writer {
     atomic_bool is_chosen; /* by the stride */
     atomic_bool is_closed;
     atomic_int error; /* an errno value, or 0 */
-    char const *failed_path;
+    struct pak_file const *failed_file;
     bool failure_told;
+    uint64_t synced_rows;           /* the helper's: those known to be on the disk */
+    _Atomic uint64_t doubtful_rows; /* written since, when a failure is reported late */
 
     /* Set by whoever asks for a write. */
     _Atomic enum pak_state state;
@@ -64,6 +66,12 @@ void pak_writer_flush_in_haste(struct pak_writer *writer);
 
 /* After a write was cut off for good. False if the files are best left alone. */
 bool pak_writer_recover(struct pak_writer *writer);
+
+/* Takes the results of closing or syncing the files, which concern earlier writes. */
+void pak_writer_take_late_results(struct pak_writer *writer, int of_trace, int of_open_file);
+
+/* Learns what closing the files would tell. */
+void pak_writer_confirm(struct pak_writer *writer);
 
 /* The last flush. Closes the files, and removes the open file if it has nothing to tell. */
 void pak_writer_close(struct pak_writer *writer);

@@ -173,6 +173,25 @@ static void struck_on_workers(struct pak *pak)
     pthread_join(thread, NULL);
 }
 
+static void *fault_while_cancelled(void *unused)
+{
+    CHECK_OK(pthread_cancel(pthread_self()));
+    fault->cause();
+    return unused;
+}
+
+/* The thread reaches no cancellation point of its own before its fault. */
+static void struck_while_cancelled(struct pak *pak)
+{
+    prepare();
+    pak = new_with_steps();
+    start_timer(pak, "loop");
+    start_get(pak, "sst");
+    pthread_t thread;
+    CHECK_OK(pthread_create(&thread, NULL, fault_while_cancelled, NULL));
+    pthread_join(thread, NULL);
+}
+
 /* ARGUMENT 2: how many events. The test sends signals meanwhile, so many land inside pak. */
 static void pelted(struct pak *pak)
 {
@@ -338,6 +357,7 @@ struct scenario const scenarios[] = {
     SCENARIO(struck, BARE),
     SCENARIO(carries_on_and_pauses, BARE),
     SCENARIO(struck_on_workers, BARE),
+    SCENARIO(struck_while_cancelled, BARE),
     SCENARIO(pelted, BARE),
     SCENARIO(busy, BARE),
     SCENARIO(struck_in_read, BARE),

@@ -49,6 +49,12 @@ def test_stack_overflow(launcher, mode):
     check_saved(launcher.run_dir(), "SIGSEGV")
 
 
+def test_fault_of_a_thread_that_is_being_cancelled(launcher, mode):
+    job = run_as_without_pak(launcher, mode, "struck_while_cancelled", "SIGSEGV", "default")
+    assert job.returncode == -signal.SIGSEGV
+    check_saved(launcher.run_dir(), "SIGSEGV")
+
+
 @pytest.mark.parametrize("fault, faulty", [
     ("overflow", 1), ("SIGSEGV", 1), ("SIGABRT", 1), ("SIGTERM", 1), ("SIGILL", 4)])
 def test_all_threads_are_saved(launcher, mode, fault, faulty):
