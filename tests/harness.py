@@ -72,11 +72,6 @@ def scenario(name, *words):
     return [program(name), *words]
 
 
-def stalling_disk():
-    """The variables under which writes stall while the file `stall` exists: see stall.c."""
-    return {"LD_PRELOAD": str(program(".libs/stall.so"))}
-
-
 def settings(**values):
     """settings(level="fine") is {"YAC_PAK_TRACE_LEVEL": "fine"}."""
     return {f"YAC_PAK_TRACE_{name.upper()}": str(value) for name, value in values.items()}

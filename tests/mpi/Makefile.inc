@@ -80,6 +80,12 @@ tests_mpi_signals_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_mpi_signals_LDADD = $(SCENARIO_LIBS)
 tests_mpi_signals_LDFLAGS = -no-install
 
+check_PROGRAMS += tests/mpi/scripted
+tests_mpi_scripted_SOURCES = tests/mpi/scripted.c tests/mpi/faults.c tests/mpi/faults.h
+tests_mpi_scripted_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_scripted_LDADD = $(SCENARIO_LIBS)
+tests_mpi_scripted_LDFLAGS = -no-install
+
 check_PROGRAMS += tests/mpi/model
 tests_mpi_model_SOURCES = tests/mpi/model.c
 tests_mpi_model_CPPFLAGS = $(SCENARIO_CPPFLAGS)
@@ -87,9 +93,4 @@ tests_mpi_model_LDADD = $(SCENARIO_LIBS)
 tests_mpi_model_LDFLAGS = -no-install
 
 # The tests compile these themselves, in several ways.
-EXTRA_DIST += tests/mpi/scopes.c tests/mpi/instrumented.c
-
-# Without -rpath, libtool would not make a shared object.
-check_LTLIBRARIES += tests/mpi/stall.la
-tests_mpi_stall_la_SOURCES = tests/mpi/stall.c
-tests_mpi_stall_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere
+EXTRA_DIST += tests/mpi/scopes.c tests/mpi/instrumented.c tests/mpi/faulty_disk.c

@@ -1,11 +1,9 @@
-/* The helper thread: busy and idle ranks, short-lived threads, and a disk that stalls. */
+/* The helper thread: busy and idle ranks, and short-lived threads. */
 #include "scenario.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static void steps_until_resumed(struct pak *pak)
@@ -105,100 +103,6 @@ static void main_thread_exits(struct pak *pak)
     pthread_exit(NULL);
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-/* See stall.c. */
-static struct pak *new_pak_then_stall(void)
-{
-    struct pak *pak = new_local_pak();
-    trace_regions(pak, "before", 100);
-    CHECK_OK(pak_flush_trace(pak));
-    FILE *stall = fopen("stall", "w");
-    CHECK(stall);
-    CHECK_OK(fclose(stall));
-    return pak;
-}
-
-/* Prints for how many seconds the stall held up the model. */
-static void stall_and_recover(struct pak *pak)
-{
-    pak = new_pak_then_stall();
-    double began = seconds();
-    trace_regions(pak, "during", 1000);
-    printf("%f\n", seconds() - began);
-    CHECK_OK(unlink("stall"));
-    sleep_ms(2000);
-    trace_regions(pak, "after", 1000);
-    pak_delete(pak);
-}
-
-/* The job is suspended, as by a batch system, during a stall of half a second. */
-static void suspended_with_full_ring(struct pak *pak)
-{
-    pak = new_pak_then_stall();
-    if (fork() == 0) {
-        sleep_ms(250);
-        kill(getppid(), SIGSTOP);
-        sleep_ms(11000);
-        kill(getppid(), SIGCONT);
-        sleep_ms(250);
-        _exit(unlink("stall"));
-    }
-    trace_regions(pak, "during", 1000);
-    pak_delete(pak);
-}
-
-/* ARGUMENT: "delete", "flush", "report" or "exit". After a delete the disk comes back, and finds
- * the helper still at work. */
-static void stall_at_the_end(struct pak *pak)
-{
-    pak = new_pak_then_stall();
-    trace_regions(pak, "during", 3);
-    if (strcmp(argument(0), "flush") == 0)
-        CHECK_EQUAL(pak_flush_trace(pak), PAK_ERR_IO);
-    if (strcmp(argument(0), "report") == 0)
-        CHECK_EQUAL(pak_report(pak, NULL), PAK_ERR_IO);
-    if (strcmp(argument(0), "delete") == 0) {
-        pak_delete(pak);
-        CHECK_OK(unlink("stall"));
-        sleep_ms(500);
-    }
-    exit(3);
-}
-
-/* ARGUMENT: whether a flush is under way when the signal comes. */
-static void stall_until_signal(struct pak *pak)
-{
-    pak = new_pak_then_stall();
-    puts("stalling");
-    fflush(stdout);
-    trace_regions(pak, "during", 3);
-    if (int_argument(0))
-        pak_flush_trace(pak);
-    pause_for_test();
-}
-
-static void *record_one(void *pak)
-{
-    trace_region(pak, "during");
-    return NULL;
-}
-
-static void exit_beside_stalled_thread(struct pak *pak)
-{
-    pak = new_pak_then_stall();
-    pthread_t thread;
-    CHECK_OK(pthread_create(&thread, NULL, record_one, pak));
-    while (access("stalled", F_OK) != 0)
-        sleep_ms(5);
-    exit(3);
-}
-
 struct scenario const scenarios[] = {
     SCENARIO(steps_until_resumed, BARE),
     SCENARIO(idle_in_get, BARE),
@@ -206,10 +110,5 @@ struct scenario const scenarios[] = {
     SCENARIO(waits_for_signal, BARE),
     SCENARIO(threads_come_and_go, BARE),
     SCENARIO(main_thread_exits, BARE),
-    SCENARIO(stall_and_recover, BARE),
-    SCENARIO(suspended_with_full_ring, BARE),
-    SCENARIO(stall_at_the_end, BARE),
-    SCENARIO(stall_until_signal, BARE),
-    SCENARIO(exit_beside_stalled_thread, BARE),
     {0},
 };
