@@ -20,7 +20,7 @@
 
 /* Without a special flag the compiler would fetch the line only to read it. */
 #if defined(__x86_64__)
-#define PAK_PREFETCH_TO_WRITE(address) __asm__("prefetchw %a0" : : "p"(address))
+#define PAK_PREFETCH_TO_WRITE(address) __asm__("prefetchw %0" : : "m"(*(char const *)(address)))
 #else
 #define PAK_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
