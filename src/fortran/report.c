@@ -80,7 +80,7 @@ int pak_fortran_report(struct pak *pak, char const *options, size_t options_leng
     struct text text = {NULL, 0};
     FILE *const memory = open_memstream(&text.bytes, &text.length);
     int const status = pak_report_with(pak, memory, words);
-    int delivery = memory && fclose(memory) == 0 ? 0 : PAK_ERR_NO_MEMORY;
+    int delivery = memory && fclose(memory) == 0 && text.bytes ? 0 : PAK_ERR_NO_MEMORY;
     if (delivery == 0 && text.length > 0)
         delivery = deliver(text, file, file_length, append, unit, write_line);
     free(text.bytes);
