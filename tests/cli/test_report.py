@@ -66,7 +66,7 @@ def big_run(path):
 
 def data_of(path, *words):
     page = pak("report", "-o", "-", *words, path).stdout
-    return json.loads(re.search('type="application/json">(.*?)</script>', page).group(1))
+    return json.loads(re.search('(?s)/json">(.*?)</script>', page).group(1))
 
 
 def spot(page, share, lane, lanes=4, height=0.7):
@@ -176,6 +176,17 @@ def test_time_per_step(show, tmp_path, steps, bars, title, length):
     assert len(page.texts("#steps svg g")) == 2 * bars
     tip = tip_at(page, page.centre("#steps svg g"))
     assert (tip["title"], tip[length], tip["dynamics"]) == (title, "5.00 s", "4.00 s")
+
+
+def test_the_longest_timers_of_a_step_are_shown_however_many_came_before(tmp_path):
+    run = Run(tmp_path / "run", {"air": 1})
+    for number in range(300):
+        run.ranks[0].timed(f"timer_{number}", number)
+    run.ranks[0].step("2000-01-01T00:00:00")
+    page = pak("report", "-o", "-", run.write()).stdout
+    (chart,) = json.loads(re.search('(?s)/json">(.*?)</script>', page)[1])["steps"]
+    assert chart["timers"] == [f"timer_{299 - i}" for i in range(7)]
+    assert chart["bars"][0]["exclusive"] == [299 - i for i in range(7)]
 
 
 @pytest.mark.parametrize("ranks, title", [(4, "1 → 3"), (130, "0-1 → 128-129")])

@@ -1,11 +1,13 @@
-/* Time per step. Whenever the bars run out, neighbours are merged, so any run fits. */
+/* Time per step. A first reading chooses the timers to show, and a second fills the bars.
+ * Whenever the bars run out, neighbours are merged, so any run fits. */
 #include "format/read_memory.h"
 #include "html/data.h"
 #include "steps/step_reader.h"
+#include "summary/index.h"
 
 #include <stdlib.h>
 
-enum { MOST_BARS = 256, MOST_TIMERS = 256, TIMERS_SHOWN = 7 };
+enum { MOST_BARS = 256, TIMERS_SHOWN = 7 };
 
 struct bar {
     int64_t first;
@@ -14,15 +16,14 @@ struct bar {
     char *date; /* of the first */
     double seconds;
     double longest;
-    double exclusive[MOST_TIMERS];
+    double exclusive[TIMERS_SHOWN];
 };
 
 struct chart {
     struct bar bars[MOST_BARS];
     size_t bar_count;
     int64_t steps_per_bar;
-    char const *timers[MOST_TIMERS]; /* pooled */
-    double totals[MOST_TIMERS];
+    char const *timers[TIMERS_SHOWN]; /* pooled */
     size_t timer_count;
 };
 
@@ -49,17 +50,29 @@ static double seconds_of(pak_ns_t time)
     return time > 0 ? (double)time / (double)PAK_SECOND : 0;
 }
 
-static void add_timer(struct chart *chart, struct bar *bar, struct pak_step_timer const *timer)
+/* Those with the most exclusive time. */
+static void choose_timers(struct chart *chart, struct pak_step_reader *reader)
 {
-    size_t k = 0;
-    while (k < chart->timer_count && chart->timers[k] != timer->name)
-        k++;
-    if (k == MOST_TIMERS)
-        return;
-    if (k == chart->timer_count)
-        chart->timers[chart->timer_count++] = timer->name;
-    bar->exclusive[k] += seconds_of(timer->exclusive);
-    chart->totals[k] += seconds_of(timer->exclusive);
+    struct summary_index names = {0};
+    double *totals = NULL;
+    size_t count = 0;
+    for (struct pak_step step; pak_step_reader_next(reader, &step);)
+        for (size_t i = 0; i < step.timer_count; i++) {
+            size_t const k =
+                summary_index_number(&names, &(struct summary_key){.name = step.timers[i].name});
+            if (k >= count)
+                (void)PAK_APPEND(totals, count);
+            totals[k] += seconds_of(step.timers[i].exclusive);
+        }
+    while (chart->timer_count < TIMERS_SHOWN && chart->timer_count < count) {
+        size_t best = 0;
+        for (size_t k = 1; k < count; k++)
+            best = totals[k] > totals[best] ? k : best;
+        chart->timers[chart->timer_count++] = names.keys[best].name;
+        totals[best] = -1;
+    }
+    free(totals);
+    summary_index_free(&names);
 }
 
 static void add_step(struct chart *chart, struct pak_step const *step)
@@ -77,30 +90,16 @@ static void add_step(struct chart *chart, struct pak_step const *step)
     bar->seconds += seconds;
     bar->longest = seconds > bar->longest ? seconds : bar->longest;
     for (size_t i = 0; i < step->timer_count; i++)
-        add_timer(chart, bar, &step->timers[i]);
+        for (size_t k = 0; k < chart->timer_count; k++)
+            if (chart->timers[k] == step->timers[i].name)
+                bar->exclusive[k] += seconds_of(step->timers[i].exclusive);
 }
 
-/* Takes the timers with the most time out of the chart's totals. Returns how many. */
-static size_t choose_timers(struct chart *chart, size_t chosen[TIMERS_SHOWN])
+static void add_bars(bool *ok, cJSON *object, struct chart const *chart)
 {
-    size_t count = 0;
-    for (; count < TIMERS_SHOWN && count < chart->timer_count; count++) {
-        size_t best = 0;
-        for (size_t k = 1; k < chart->timer_count; k++)
-            best = chart->totals[k] > chart->totals[best] ? k : best;
-        chosen[count] = best;
-        chart->totals[best] = -1;
-    }
-    return count;
-}
-
-static void add_bars(bool *ok, cJSON *object, struct chart *chart)
-{
-    size_t chosen[TIMERS_SHOWN];
-    size_t const shown = choose_timers(chart, chosen);
     cJSON *const timers = pak_json_add(ok, object, "timers", cJSON_CreateArray());
-    for (size_t k = 0; k < shown; k++)
-        pak_json_add(ok, timers, NULL, pak_json_text(chart->timers[chosen[k]]));
+    for (size_t k = 0; k < chart->timer_count; k++)
+        pak_json_add(ok, timers, NULL, pak_json_text(chart->timers[k]));
 
     cJSON *const bars = pak_json_add(ok, object, "bars", cJSON_CreateArray());
     for (size_t i = 0; i < chart->bar_count; i++) {
@@ -113,15 +112,13 @@ static void add_bars(bool *ok, cJSON *object, struct chart *chart)
         pak_json_add(ok, item, "mean", cJSON_CreateNumber(bar->seconds / count));
         pak_json_add(ok, item, "longest", cJSON_CreateNumber(bar->longest));
         cJSON *const parts = pak_json_add(ok, item, "exclusive", cJSON_CreateArray());
-        for (size_t k = 0; k < shown; k++)
-            pak_json_add(ok, parts, NULL, cJSON_CreateNumber(bar->exclusive[chosen[k]] / count));
+        for (size_t k = 0; k < chart->timer_count; k++)
+            pak_json_add(ok, parts, NULL, cJSON_CreateNumber(bar->exclusive[k] / count));
     }
 }
 
-static void add_chart(bool *ok, cJSON *list, struct pak_step_reader *reader)
+static void add_chart(bool *ok, cJSON *list, struct chart *chart, struct pak_step_reader *reader)
 {
-    struct chart *const chart = pak_allocate(1, sizeof *chart);
-    chart->steps_per_bar = 1;
     for (struct pak_step step; pak_step_reader_next(reader, &step);)
         add_step(chart, &step);
     if (chart->bar_count > 0) {
@@ -134,7 +131,6 @@ static void add_chart(bool *ok, cJSON *list, struct pak_step_reader *reader)
     }
     for (size_t i = 0; i < chart->bar_count; i++)
         free(chart->bars[i].date);
-    free(chart);
 }
 
 void html_add_steps(bool *ok, cJSON *document, struct pak_run *run)
@@ -142,10 +138,18 @@ void html_add_steps(bool *ok, cJSON *document, struct pak_run *run)
     cJSON *const list = pak_json_add(ok, document, "steps", cJSON_CreateArray());
     struct pak_step_files files = pak_step_files_find(run);
     for (size_t i = 0; i < files.count; i++) {
-        struct pak_step_reader *const reader = pak_step_reader_open(run, files.names[i]);
+        struct chart *const chart = pak_allocate(1, sizeof *chart);
+        chart->steps_per_bar = 1;
+        struct pak_step_reader *reader = pak_step_reader_open(run, files.names[i]);
+        if (reader) {
+            choose_timers(chart, reader);
+            pak_step_reader_close(reader);
+            reader = pak_step_reader_open(run, files.names[i]);
+        }
         if (reader)
-            add_chart(ok, list, reader);
+            add_chart(ok, list, chart, reader);
         pak_step_reader_close(reader);
+        free(chart);
     }
     pak_step_files_free(&files);
 }
