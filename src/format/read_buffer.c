@@ -57,6 +57,7 @@ bool pak_reader_fill(struct pak_reader *reader, size_t bytes)
         got = pread(reader->fd, reader->buffer + unread, bytes, reader->offset);
     while (got < 0 && errno == EINTR);
     if (got < 0) {
+        pak_exit_if_exhausted(errno);
         pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be read: %s", strerror(errno));
         got = 0;
     }

@@ -1,5 +1,6 @@
 #include "format/read_memory.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,17 @@ void pak_out_of_memory(void)
 {
     fputs("pak: out of memory; raise the limit (ulimit -v) or use a larger machine\n", stderr);
     exit(2);
+}
+
+void pak_exit_if_exhausted(int error)
+{
+    if (error == ENOMEM)
+        pak_out_of_memory();
+    if (error == EMFILE || error == ENFILE) {
+        fprintf(stderr, "pak: out of file descriptors; %s\n",
+                error == EMFILE ? "raise the limit (ulimit -n)" : "the system's table is full");
+        exit(2);
+    }
 }
 
 static void *checked(void *memory)

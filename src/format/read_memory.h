@@ -7,6 +7,10 @@
 
 _Noreturn void pak_out_of_memory(void);
 
+/* Does the same if that errno value means a lack of memory or of descriptors. Such a failure says
+ * nothing about a file, so going on without the file would give a wrong result. */
+void pak_exit_if_exhausted(int error);
+
 /* Zeroed, and never NULL. All of these are released with free. */
 void *pak_allocate(size_t count, size_t size);
 void *pak_reallocate(void *memory, size_t count, size_t size);

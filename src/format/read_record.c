@@ -1,6 +1,7 @@
 /* From a file to its records, whatever its columns. */
 #include "format/read_file.h"
 
+#include "format/read_memory.h"
 #include "format/row.h"
 
 #include <errno.h>
@@ -40,6 +41,7 @@ static bool open_regular_file(struct pak_reader *reader, int directory)
     /* O_NONBLOCK, lest a pipe of that name hang us. */
     reader->fd = openat(directory, reader->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (reader->fd < 0 || fstat(reader->fd, &status) != 0) {
+        pak_exit_if_exhausted(errno);
         reader->vanished = errno == ENOENT;
         if (!reader->vanished)
             pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be opened: %s", strerror(errno));

@@ -163,3 +163,16 @@ def test_a_real_run_agrees_with_its_own_report(launcher):
     assert result["differences"] == [] and [each["partial"] for each in result["runs"]] == [[], []]
     timers = [runs for name, runs in result["paths"].items() if "/" in name]
     assert len(timers) >= 3 and all(a["calls"] == b["calls"] for a, b in timers)
+
+
+def test_text_after_a_report_is_not_ignored(tmp_path):
+    first, both = report(tmp_path / "first.json"), tmp_path / "both.json"
+    both.write_text(first.read_text() + report(tmp_path / "second.json", mean=60).read_text())
+    assert "not a JSON object" in pak("diff", first, both, status=2).stderr
+
+
+@pytest.mark.parametrize("extra", [{"FORMAT_VERSION": 2}, {"SIZE": 9}, {"size": 1e30}])
+def test_metadata_keys_are_exact_and_sizes_in_range(base, extra):
+    path = base / "trace_metadata.json"
+    path.write_text(json.dumps({**extra, **json.loads(path.read_text()), **extra}))
+    assert [run["partial"] for run in diff(base, base)["runs"]] == [[], []]

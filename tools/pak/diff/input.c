@@ -4,6 +4,8 @@
 #include "diff/report_file.h"
 #include "format/read_memory.h"
 #include "run/census.h"
+#include "run/listing.h"
+#include "run/metadata.h"
 #include "run/profile.h"
 
 #include <stdlib.h>
@@ -101,7 +103,7 @@ static bool load_run(struct pak_diff_input *input, struct pak_run *run)
     if (ok && report.profile.count > 0) {
         input->path = pak_format("%s", run->path);
         input->report = as_parsed_json(&report);
-        input->metadata = pak_diff_load_metadata(run->directory);
+        input->metadata = pak_metadata_load(run->directory, PAK_METADATA_NAME);
         check_ranks(input, run, &snapshots);
     } else if (ok && (ok = load_report_in(input, run->path)) && run->file_count > 0) {
         check_ranks(input, run, &snapshots);

@@ -1,6 +1,7 @@
 #include "diff/comparison.h"
 
 #include "cli/print.h"
+#include "format/read_memory.h"
 #include "record/component.h"
 
 enum { TIME_WIDTH = 13, RATIO_WIDTH = 7, DEEPEST_INDENT = 30, LONGEST_VALUE = 200 };
@@ -25,7 +26,10 @@ static void print_runs(struct pak_comparison const *comparison, FILE *out)
 
 static void print_value(cJSON const *value, FILE *out)
 {
-    char *const json = value && !cJSON_IsString(value) ? cJSON_PrintUnformatted(value) : NULL;
+    bool const is_json = value && !cJSON_IsString(value);
+    char *const json = is_json ? cJSON_PrintUnformatted(value) : NULL;
+    if (is_json && !json)
+        pak_out_of_memory();
     char const *const text = json ? json : cJSON_GetStringValue(value);
     pak_print_text(out, !text ? "-" : *text ? text : "\"\"", LONGEST_VALUE);
     cJSON_free(json);

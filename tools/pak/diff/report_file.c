@@ -10,11 +10,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-cJSON *pak_diff_load_metadata(int directory)
-{
-    return pak_metadata_load(directory, PAK_METADATA_NAME);
-}
-
 static void check_report(struct pak_diff_input *input)
 {
     char const *const scope = pak_diff_text(input->report, "scope");
@@ -50,10 +45,9 @@ bool pak_diff_load_report(struct pak_diff_input *input, char const *path)
                                     : strerror(errno));
         return false;
     }
-    cJSON const *const version = pak_diff_member(input->report, "format_version");
-    if (version && version->valueint > PAK_FORMAT_VERSION) {
-        pak_message("%s: " PAK_NEWER_VERSION, path, (long long)version->valueint,
-                    PAK_FORMAT_VERSION);
+    int64_t const version = pak_metadata_version(input->report);
+    if (version > PAK_FORMAT_VERSION) {
+        pak_message("%s: " PAK_NEWER_VERSION, path, (long long)version, PAK_FORMAT_VERSION);
         return false;
     }
     input->metadata = metadata_beside(path, input->report);

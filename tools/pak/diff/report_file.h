@@ -9,7 +9,4 @@
 /* False after a message that names the cause. */
 bool pak_diff_load_report(struct pak_diff_input *input, char const *path);
 
-/* NULL if the run's directory has none. */
-cJSON *pak_diff_load_metadata(int directory);
-
 #endif

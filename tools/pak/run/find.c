@@ -32,9 +32,17 @@ char const *pak_run_default_path(void)
     return trimmed;
 }
 
-static bool is_run(char const *path)
+static DIR *open_directory(char const *path)
 {
     DIR *const directory = opendir(path);
+    if (!directory)
+        pak_exit_if_exhausted(errno);
+    return directory;
+}
+
+static bool is_run(char const *path)
+{
+    DIR *const directory = open_directory(path);
     if (!directory)
         return false;
     bool found = false;
@@ -78,7 +86,8 @@ static char *age_key(char const *run)
 {
     char *const path = pak_format("%s/" PAK_METADATA_NAME, run);
     cJSON *const metadata = pak_metadata_load(AT_FDCWD, path);
-    char const *const start = cJSON_GetStringValue(cJSON_GetObjectItem(metadata, "start_time"));
+    char const *const start =
+        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(metadata, "start_time"));
     struct stat status;
     if (stat(path, &status) != 0)
         status.st_mtim = (struct timespec){0, 0};
@@ -115,15 +124,15 @@ static char *without_link(char const *path)
 {
     struct stat status;
     bool const is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-    char *const resolved = is_link ? realpath(path, NULL) : NULL;
-    return resolved ? resolved : pak_format("%s", path);
+    char resolved[PATH_MAX];
+    return pak_format("%s", is_link && realpath(path, resolved) ? resolved : path);
 }
 
 static char *find_in(char const *path, char **why)
 {
     if (is_run(path))
         return without_link(path);
-    DIR *const directory = opendir(path);
+    DIR *const directory = open_directory(path);
     if (!directory) {
         int const error = errno;
         *why = pak_format("cannot read '%s': %s%s", path, strerror(error),

@@ -66,6 +66,7 @@ static void list_part(struct pak_run *run, size_t part)
         *(entry->d_name[0] == 't' ? &files->trace : &files->open) =
             pak_part_path(&run->parts[part], entry->d_name);
     }
+    pak_exit_if_exhausted(errno);
     if (errno != 0)
         add_damage(run, path, strerror(errno));
     if (directory)

@@ -15,36 +15,62 @@
 /* Well above the longest command line. */
 enum { MAX_METADATA_BYTES = 1 << 25 };
 
+/* NULL with errno set. The text must be one JSON value and no more. */
+static cJSON *parse_file(int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return NULL;
+    size_t const size = status.st_size <= MAX_METADATA_BYTES ? (size_t)status.st_size : 0;
+    char *const text = pak_allocate(size + 1, 1);
+    ssize_t got = 0;
+    for (size_t at = 0; at < size && (got = read(fd, text + at, size - at)) > 0;)
+        at += (size_t)got;
+    int error = errno;
+    cJSON *document = NULL;
+    if (got >= 0) {
+        /* cJSON gives NULL for bad text and for a lack of memory alike. */
+        errno = 0;
+        document = cJSON_ParseWithOpts(text, NULL, true);
+        error = errno == ENOMEM ? ENOMEM : EILSEQ;
+    }
+    free(text);
+    errno = error;
+    return document;
+}
+
 cJSON *pak_metadata_load(int directory, char const *path)
 {
     int const fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return NULL;
-    struct stat status;
-    cJSON *document = NULL;
-    if (fstat(fd, &status) == 0 && status.st_size <= MAX_METADATA_BYTES) {
-        char *const text = pak_allocate((size_t)status.st_size + 1, 1);
-        if (read(fd, text, (size_t)status.st_size) > 0)
-            document = cJSON_Parse(text);
-        free(text);
-    }
-    close(fd);
+    cJSON *const document = fd < 0 ? NULL : parse_file(fd);
+    int const error = document ? EILSEQ : errno;
+    if (fd >= 0)
+        close(fd);
     if (cJSON_IsObject(document))
         return document;
+    pak_exit_if_exhausted(error);
     cJSON_Delete(document);
-    errno = EILSEQ;
+    errno = error;
     return NULL;
+}
+
+int64_t pak_metadata_version(cJSON const *document)
+{
+    double const version =
+        cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(document, "format_version"));
+    return version > INT_MAX ? INT_MAX : version >= 1 ? (int64_t)version : PAK_NO_NUMBER;
 }
 
 static int64_t number_in(cJSON const *object, char const *key)
 {
-    cJSON const *const item = cJSON_GetObjectItem(object, key);
-    return item && cJSON_IsNumber(item) && item->valueint >= 1 ? item->valueint : PAK_NO_NUMBER;
+    double const number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    return number >= 1 && number <= INT_MAX && number == (int)number ? (int64_t)number
+                                                                     : PAK_NO_NUMBER;
 }
 
 static char const *text_in(cJSON const *object, char const *key, struct pak_pool *pool)
 {
-    char const *const text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
+    char const *const text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
     return pak_pool_keep(pool, text ? text : "", text ? strlen(text) : 0);
 }
 
@@ -62,16 +88,17 @@ void pak_metadata_read(struct pak_run *run, struct pak_part *part)
         report(run, errno == ENOENT ? PAK_NOTE : PAK_DAMAGE, path,
                pak_format("%s; going by the ranks' own files",
                           errno == EILSEQ ? "not a JSON object" : strerror(errno)));
-    int const version = (int)number_in(document, "format_version");
+    int64_t const version = pak_metadata_version(document);
     if (version > PAK_FORMAT_VERSION)
         report(run, PAK_REFUSAL, path,
                pak_format(PAK_NEWER_VERSION, (long long)version, PAK_FORMAT_VERSION));
 
-    cJSON const *const settings = cJSON_GetObjectItem(document, "settings");
+    cJSON const *const settings = cJSON_GetObjectItemCaseSensitive(document, "settings");
     part->has_metadata = document != NULL;
-    part->complete = cJSON_IsTrue(cJSON_GetObjectItem(document, "complete"));
-    part->preloaded = cJSON_IsTrue(cJSON_GetObjectItem(document, "preloaded"));
-    part->clock_aligned = !cJSON_IsFalse(cJSON_GetObjectItem(document, "clock_aligned"));
+    part->complete = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(document, "complete"));
+    part->preloaded = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(document, "preloaded"));
+    part->clock_aligned =
+        !cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(document, "clock_aligned"));
     part->size = number_in(document, "size");
     part->world_size = number_in(document, "world_size");
     part->stride = number_in(settings, "stride");

@@ -37,6 +37,8 @@ struct pak_step_files pak_step_files_find(struct pak_run const *run)
         char *const path = pak_part_path(part, ".");
         /* A directory that cannot be listed is among the run's problems already. */
         int const count = scandirat(run->directory, path, &entries, is_step_file, alphasort);
+        if (count < 0)
+            pak_exit_if_exhausted(errno);
         for (int i = 0; i < count; i++) {
             *PAK_APPEND(files.names, files.count) = pak_part_path(part, entries[i]->d_name);
             free(entries[i]);

@@ -19,7 +19,8 @@ void summary_table_text(struct summary_table *table, char const *text)
     if (!cell)
         pak_out_of_memory();
     pak_print_text(cell, text, 0);
-    if (fclose(cell) != 0)
+    bool const has_failed = ferror(cell);
+    if (fclose(cell) != 0 || has_failed || !safe)
         pak_out_of_memory();
     *PAK_APPEND(table->cells, table->count) = safe;
 }
