@@ -48,25 +48,26 @@ EXTRA_tests_bench_hang_DEPENDENCIES = tools/pak/pak$(EXEEXT)
 BENCHMARKS += tests/bench/summary
 EXTRA_DIST += tests/bench/summary.py
 CLEANFILES += tests/bench/summary
+tests/bench/summary: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT) \
+	tools/demo/pak-demo$(EXEEXT)
 
-# A wrapper, so that the script is run like the other programs.
-tests/bench/summary: tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT) tools/demo/pak-demo$(EXEEXT)
-	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
-		"test -n '$(PYTHON)' || { echo 'bench: summary needs pandas; left out' >&2; exit; }" \
-		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
-		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
-		"exec '$(PYTHON)' '$(abs_top_srcdir)/tests/bench/summary.py' "'"$$@"' >$@ && chmod +x $@
-
-# pak report's benchmark drives a browser, and so is Python behind a launcher.
 BENCHMARKS += tests/bench/report
 EXTRA_DIST += tests/bench/report.py
 CLEANFILES += tests/bench/report
 tests/bench/report: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT)
+
+BENCHMARKS += tests/bench/large
+EXTRA_DIST += tests/bench/large.py
+CLEANFILES += tests/bench/large
+tests/bench/large: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT)
+
+# These are Python behind a launcher, so that they are run like the other programs.
+tests/bench/summary tests/bench/report tests/bench/large:
 	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
 		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
 		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
-		'test -n "$(PYTHON)" || exec echo "report-page is left out: it needs Python"' \
-		"exec $(PYTHON) '$(abs_top_srcdir)/tests/bench/report.py' \"\$$@\"" >$@ && chmod +x $@
+		'test -n "$(PYTHON)" || exec echo "$(@F) is left out: it needs Python" >&2' \
+		"exec '$(PYTHON)' '$(abs_top_srcdir)/tests/bench/$(@F).py' \"\$$@\"" >$@ && chmod +x $@
 
 # One recipe, so that the programs run one at a time even under make -j.
 .PHONY: bench
