@@ -29,7 +29,7 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
 {
     struct pak_place const *const place = &pak->plan.place;
     struct pak_settings *const settings = &decisions->settings;
-    struct pak_claimant const claimant = {place->world_rank,
+    struct pak_claimant const claimant = {place->world_rank, place->world_size,
                                           keeps_silent(preload) ? place->size : 0,
                                           preload ? preload->began : pak_ns_monotonic()};
     pak_settings_read(settings, place->rank == 0);

@@ -18,7 +18,9 @@
 
 #define MARKER_NAME ".launch"
 
-enum { MAX_SUFFIX = 1000000, FILE_COMPONENT_BYTES = 64 };
+enum { MAX_SUFFIX = 1000000, LAST_CONTESTED_PAK = 16, FILE_COMPONENT_BYTES = 64 };
+
+#define PATIENCE_PER_LEVEL (64 * PAK_MILLISECOND)
 
 struct marker {
     char token[PAK_LAUNCH_WORD_BYTES];
@@ -109,10 +111,25 @@ static int sign_in(char const *directory, struct marker const *ours, int result)
     return result;
 }
 
+/* Sharers all arrive at once, and must not all try to create the same thing. So the higher a
+ * rank, the longer it waits for another to do so; rank 0 may not be among them. */
+static void give_way(char const *path, struct marker const *ours)
+{
+    pak_ns_t patience = 0;
+    for (int rank = ours->sharers ? ours->world_rank : 0; rank > 0; rank /= 2)
+        patience += PATIENCE_PER_LEVEL;
+    for (pak_ns_t nap = PAK_MILLISECOND; patience > 0 && access(path, F_OK) != 0 && errno == ENOENT;
+         nap *= 2) {
+        pak_ns_sleep(nap < patience ? nap : patience);
+        patience -= nap;
+    }
+}
+
 /* TAKEN and JOINED mean by another pak of this launch, whose origin `ours` then adopts. */
 static int claim(char const *parent, char const *directory, struct marker *ours)
 {
     struct marker theirs;
+    give_way(directory, ours);
     if (!read_marker(directory, &theirs)) {
         int const result = create_marked(parent, directory, ours);
         if (result != TAKEN)
@@ -138,7 +155,19 @@ static void point_latest_at(char const *dir, char const *run_id)
         unlink(draft);
 }
 
-static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours)
+/* The N of the next pak-N to try. Past the first few, each world rank has numbers of its own,
+ * so that a pak on each of P ranks does not take P attempts. Sharers must all try the same. */
+static int64_t next_number(int64_t last, struct pak_claimant const *claimant)
+{
+    static atomic_uint own_numbers_used;
+    if (last < LAST_CONTESTED_PAK || claimant->sharers)
+        return last + 1;
+    return LAST_CONTESTED_PAK + 1 + claimant->world_rank +
+           (int64_t)atomic_fetch_add(&own_numbers_used, 1) * claimant->world_size;
+}
+
+static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours,
+                        struct pak_claimant const *claimant)
 {
     char run_directory[PATH_MAX];
     if (pak_path_format(run_directory, "%s/%s", dir, run->id))
@@ -148,8 +177,11 @@ static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours
     if (result == 0)
         point_latest_at(dir, run->id);
 
-    for (int number = 2; result == TAKEN; number++) {
-        if (pak_path_format(run->directory, "%s/pak-%d", run_directory, number))
+    for (int64_t number = 1; result == TAKEN;) {
+        number = next_number(number, claimant);
+        if (number > INT_MAX)
+            return EMLINK;
+        if (pak_path_format(run->directory, "%s/pak-%" PRId64, run_directory, number))
             return ENAMETOOLONG;
         result = claim(run_directory, run->directory, &ours);
     }
@@ -161,9 +193,11 @@ static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours
 static int make_absolute_directory(char dir[PATH_MAX])
 {
     char absolute[PATH_MAX];
-    int const error = pak_make_directories(dir);
-    if (error || !realpath(dir, absolute))
-        return error ? error : errno;
+    if (!realpath(dir, absolute)) {
+        int const error = pak_make_directories(dir);
+        if (error || !realpath(dir, absolute))
+            return error ? error : errno;
+    }
     return pak_path_format(dir, "%s", absolute);
 }
 
@@ -176,13 +210,15 @@ int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak
     memcpy(ours.token, launch->token, sizeof ours.token);
     memcpy(ours.process, launch->process, sizeof ours.process);
 
+    give_way(settings->dir, &ours);
     int result = make_absolute_directory(settings->dir);
     if (result)
         return result;
 
     char const *const name = settings->run[0] ? settings->run : launch->name;
     (void)snprintf(run->id, sizeof run->id, "%s", name);
-    for (int suffix = 2; (result = claim_in_run(run, settings->dir, ours)) == FOREIGN; suffix++) {
+    for (int suffix = 2; (result = claim_in_run(run, settings->dir, ours, &claimant)) == FOREIGN;
+         suffix++) {
         if (suffix > MAX_SUFFIX)
             return EEXIST;
         (void)snprintf(run->id, sizeof run->id, "%s-%d", name, suffix);

@@ -16,6 +16,7 @@ struct pak_run {
 
 struct pak_claimant {
     int world_rank;
+    int world_size;
     /* If not 0, the size of a world whose ranks each claim for themselves, without a
      * message, and are to end up in one directory. */
     int sharers;
