@@ -137,6 +137,8 @@ src_libcalls_la_SOURCES = \
 	src/collective/group.c \
 	src/collective/group.h \
 	src/collective/reduce_profile.c \
+	src/collective/retired.c \
+	src/collective/retired.h \
 	src/collective/wtime.c \
 	src/collective/wtime.h \
 	src/events.c \

@@ -40,26 +40,33 @@ static void parse(struct pak *pak, char *text, size_t length)
         pak_log(-1, "%s: rules for file names are ignored; name the regions instead", path);
 }
 
+/* Takes rank 0's text, or NULL, and gives all ranks that text, or NULL. */
+static char *share(struct pak_group const *group, char *text, size_t *length)
+{
+    if (pak_group_broadcast(group, length, sizeof *length) == 0 && group->place.rank != 0)
+        text = malloc(*length + 1);
+    if (pak_group_minimum(group, text != NULL) &&
+        pak_group_broadcast(group, text, (int)*length) == 0)
+        return text;
+    free(text);
+    return NULL;
+}
+
 void pak_load_filter(struct pak *pak)
 {
     char const *const path = pak->plan.settings.filter;
     if (!path[0])
         return;
     size_t length = 0;
-    bool const reads = pak->group.place.rank == 0;
-    char *text = reads ? read_text(path, &length) : NULL;
-    if (!text && pak->plan.place.rank == 0)
-        pak_log(-1, "cannot read YAC_PAK_TRACE_FILTER=%s: %s; nothing is filtered", path,
-                strerror(errno));
-
+    char *text = pak->group.place.rank == 0 ? read_text(path, &length) : NULL;
+    int const error = text ? 0 : errno;
     length = text ? length : 0;
-    if (pak_group_broadcast(&pak->group, &length, sizeof length) == 0 && !reads)
-        text = malloc(length + 1);
-    if (pak_group_minimum(&pak->group, text != NULL) && text &&
-        pak_group_broadcast(&pak->group, text, length) == 0)
+    text = share(&pak->group, text, &length);
+    if (text)
         parse(pak, text, length);
-    else
-        free(text);
+    else if (pak->plan.place.rank == 0)
+        pak_log(-1, "cannot read YAC_PAK_TRACE_FILTER=%s: %s; nothing is filtered", path,
+                error ? strerror(error) : "a rank could not take it");
 }
 
 int pak_is_filtered(struct pak const *pak, char const *name, char const *symbol)

@@ -70,7 +70,7 @@ static void start_tracing(struct pak *pak)
 {
     struct pak_output_plan *const plan = &pak->plan;
     pak_mpi_describe(plan->mpi_version, sizeof plan->mpi_version);
-    pak->has_wtime_offset = pak_mpi_is_running() && pak_wtime_measure_offset(&pak->wtime_offset);
+    pak->has_wtime_offset = pak_mpi_is_callable() && pak_wtime_measure_offset(&pak->wtime_offset);
     if (plan->settings.config &&
         pak_path_format(pak->config_path, "%s/coupling_config.json", plan->run.directory))
         pak->config_path[0] = '\0';

@@ -14,27 +14,16 @@ struct answer {
     uint64_t host;
 };
 
-static bool send_to(struct pak_group const *group, int peer, void const *bytes, int length)
-{
-    return PMPI_Send(bytes, length, MPI_BYTE, peer, PAK_TAG_CLOCK, group->comm) == MPI_SUCCESS;
-}
-
-static bool receive_from(struct pak_group const *group, int peer, void *bytes, int length)
-{
-    return PMPI_Recv(bytes, length, MPI_BYTE, peer, PAK_TAG_CLOCK, group->comm,
-                     MPI_STATUS_IGNORE) == MPI_SUCCESS;
-}
-
 static bool serve_child(struct pak_group const *group, int child, struct answer answer)
 {
     for (;;) {
         char wants_answer = 0;
-        if (!receive_from(group, child, &wants_answer, 1))
+        if (!pak_group_receive(group, child, &wants_answer, 1))
             return false;
         if (!wants_answer)
             return true;
         answer.now = pak_ns_monotonic() - answer.origin;
-        if (!send_to(group, child, &answer, sizeof answer))
+        if (!pak_group_send(group, child, &answer, sizeof answer))
             return false;
     }
 }
@@ -49,8 +38,8 @@ static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
     pak_ns_t highest = INT64_MAX;
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
         pak_ns_t const before = pak_ns_monotonic() - origin;
-        if (!send_to(group, parent, &ask, 1) ||
-            !receive_from(group, parent, &answer, sizeof answer))
+        if (!pak_group_send(group, parent, &ask, 1) ||
+            !pak_group_receive(group, parent, &answer, sizeof answer))
             return false;
         pak_ns_t const after = pak_ns_monotonic() - origin;
         lowest = before - answer.now > lowest ? before - answer.now : lowest;
@@ -68,7 +57,7 @@ static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
     pak_ns_t const width = highest > lowest ? highest - lowest : lowest - highest;
     offset->offset = answer.own.offset + lowest + (highest - lowest) / 2;
     offset->uncertainty = answer.own.uncertainty + (width + 1) / 2;
-    return send_to(group, parent, &done, 1);
+    return pak_group_send(group, parent, &done, 1);
 }
 
 int pak_group_measure_clock(struct pak_group const *group, char const *host, pak_ns_t origin,

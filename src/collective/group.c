@@ -1,5 +1,10 @@
 #include "collective/group.h"
 
+#include "collective/retired.h"
+
+/* One is enough: all ranks take the same steps, and a pair's messages keep their order. */
+enum { TAG = 1 };
+
 bool pak_mpi_is_running(void)
 {
     int initialized = 0;
@@ -7,6 +12,17 @@ bool pak_mpi_is_running(void)
     PMPI_Initialized(&initialized);
     PMPI_Finalized(&finalized);
     return initialized && !finalized;
+}
+
+bool pak_mpi_is_callable(void)
+{
+    if (!pak_mpi_is_running())
+        return false;
+    int level = MPI_THREAD_SINGLE;
+    int is_main = 0;
+    PMPI_Query_thread(&level);
+    PMPI_Is_thread_main(&is_main);
+    return is_main || level == MPI_THREAD_MULTIPLE;
 }
 
 void pak_mpi_describe(char *text, size_t size)
@@ -17,36 +33,71 @@ void pak_mpi_describe(char *text, size_t size)
     (void)snprintf(text, size, "%.*s", (int)strcspn(version, "\n"), version);
 }
 
+/* Not MPI_Comm_dup, which would run the callbacks of the model's attributes and, before MPI 4,
+ * pass on its hints. A failure goes to the handler of `comm`, which by default aborts. */
+static MPI_Comm make_private_copy(MPI_Comm comm)
+{
+    MPI_Errhandler models_handler = MPI_ERRHANDLER_NULL;
+    if (PMPI_Comm_get_errhandler(comm, &models_handler) != MPI_SUCCESS)
+        return MPI_COMM_NULL;
+    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+
+    int is_inter = 0;
+    MPI_Group members = MPI_GROUP_NULL;
+    MPI_Comm copy = MPI_COMM_NULL;
+    if (PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS && !is_inter &&
+        PMPI_Comm_group(comm, &members) == MPI_SUCCESS) {
+        if (PMPI_Comm_create(comm, members, &copy) == MPI_SUCCESS)
+            PMPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
+        else
+            copy = MPI_COMM_NULL;
+        PMPI_Group_free(&members);
+    }
+    PMPI_Comm_set_errhandler(comm, models_handler);
+    PMPI_Errhandler_free(&models_handler);
+    return copy;
+}
+
 int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched)
 {
+    static atomic_uint groups;
     struct pak_place *const place = &group->place;
-    group->comm = MPI_COMM_NULL;
-    *place = (struct pak_place){0, 1, launched.world_rank, launched.world_size};
-    if (!pak_mpi_is_running())
+    *group = (struct pak_group){.comm = MPI_COMM_NULL,
+                                .place = {0, 1, launched.world_rank, launched.world_size}};
+    if (comm == MPI_COMM_NULL ? !pak_mpi_is_callable() : !pak_mpi_is_running())
         return 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &place->world_rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &place->world_size);
     if (comm == MPI_COMM_NULL)
         return 0;
 
-    int is_inter = 0;
-    MPI_Comm duplicate = MPI_COMM_NULL;
-    if (PMPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter ||
-        PMPI_Comm_dup(comm, &duplicate) != MPI_SUCCESS)
+    group->comm = make_private_copy(comm);
+    if (group->comm == MPI_COMM_NULL)
         return PAK_ERR_MPI;
-    group->comm = duplicate;
-    PMPI_Comm_set_errhandler(duplicate, MPI_ERRORS_RETURN);
-    PMPI_Comm_rank(duplicate, &place->rank);
-    PMPI_Comm_size(duplicate, &place->size);
+    PMPI_Comm_rank(group->comm, &place->rank);
+    PMPI_Comm_size(group->comm, &place->size);
+    group->id = (uint64_t)(place->world_rank + 1) << 32 | atomic_fetch_add(&groups, 1);
+    pak_group_broadcast(group, &group->id, sizeof group->id);
+    pak_retired_free(group);
     return 0;
 }
 
-/* The standard calls MPI_Comm_free collective, but expects it to be local, as it is in
- * Open MPI and the MPICH family. */
 void pak_group_leave(struct pak_group *group)
 {
-    if (group->comm != MPI_COMM_NULL && pak_mpi_is_running())
-        PMPI_Comm_free(&group->comm);
+    if (group->comm != MPI_COMM_NULL)
+        pak_retired_add(group);
+    group->comm = MPI_COMM_NULL;
+}
+
+bool pak_group_send(struct pak_group const *group, int peer, void const *bytes, int length)
+{
+    return PMPI_Send(bytes, length, MPI_BYTE, peer, TAG, group->comm) == MPI_SUCCESS;
+}
+
+bool pak_group_receive(struct pak_group const *group, int peer, void *bytes, int length)
+{
+    return PMPI_Recv(bytes, length, MPI_BYTE, peer, TAG, group->comm, MPI_STATUS_IGNORE) ==
+           MPI_SUCCESS;
 }
 
 int pak_group_minimum(struct pak_group const *group, int value)
@@ -59,10 +110,9 @@ int pak_group_minimum(struct pak_group const *group, int value)
                : 0;
 }
 
-int pak_group_broadcast(struct pak_group const *group, void *bytes, size_t length)
+int pak_group_broadcast(struct pak_group const *group, void *bytes, int length)
 {
     if (group->comm == MPI_COMM_NULL)
         return 0;
-    return PMPI_Bcast(bytes, (int)length, MPI_BYTE, 0, group->comm) == MPI_SUCCESS ? 0
-                                                                                   : PAK_ERR_MPI;
+    return PMPI_Bcast(bytes, length, MPI_BYTE, 0, group->comm) == MPI_SUCCESS ? 0 : PAK_ERR_MPI;
 }

@@ -10,24 +10,29 @@
 
 struct pak_group {
     MPI_Comm comm; /* MPI_COMM_NULL for a lone process */
+    uint64_t id;   /* the communicator's, the same on all its ranks; never 0 */
     struct pak_place place;
 };
 
-enum { PAK_TAG_CLOCK = 1, PAK_TAG_PROFILE };
-
 bool pak_mpi_is_running(void);
+/* Whether, beyond that, the thread level lets this thread call it unasked. */
+bool pak_mpi_is_callable(void);
 void pak_mpi_describe(char *text, size_t size);
 
-/* Collective. `launched` is the place to assume in the world while MPI is not running.
+/* Collective. `launched` is the place to assume in the world while MPI cannot be asked.
  * After a failure the group is a lone process. */
 int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched);
 
-/* Waits for nobody. */
+/* Makes no MPI call. */
 void pak_group_leave(struct pak_group *group);
+
+/* Either may wait for the other. False after a failure. */
+bool pak_group_send(struct pak_group const *group, int peer, void const *bytes, int length);
+bool pak_group_receive(struct pak_group const *group, int peer, void *bytes, int length);
 
 /* The rest are collective, unless the group has no communicator. */
 int pak_group_minimum(struct pak_group const *group, int value); /* 0 after a failure */
-int pak_group_broadcast(struct pak_group const *group, void *bytes, size_t length);
+int pak_group_broadcast(struct pak_group const *group, void *bytes, int length);
 
 /* This rank's time since its `origin` on CLOCK_MONOTONIC, minus rank 0's, in O(log P) rounds. */
 int pak_group_measure_clock(struct pak_group const *group, char const *host, pak_ns_t origin,

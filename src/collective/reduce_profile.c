@@ -1,3 +1,5 @@
+/* A child announces its profile's length, and sends it only if the parent has found room:
+ * after a truncated receive the standard promises nothing. */
 #include "collective/group.h"
 
 #include <limits.h>
@@ -5,21 +7,16 @@
 
 static int merge_from(struct pak_group const *group, int child, struct pak_profile *profile)
 {
-    MPI_Status status;
     int length = 0;
-    if (PMPI_Probe(child, PAK_TAG_PROFILE, group->comm, &status) != MPI_SUCCESS ||
-        PMPI_Get_count(&status, MPI_BYTE, &length) != MPI_SUCCESS)
+    if (!pak_group_receive(group, child, &length, sizeof length))
         return PAK_ERR_MPI;
-
-    /* Without memory the message is still taken, truncated, so that the child goes on. */
-    char nothing = 0;
-    char *const packed = malloc((size_t)length + 1);
-    int const received = PMPI_Recv(packed ? packed : &nothing, packed ? length : 0, MPI_BYTE, child,
-                                   PAK_TAG_PROFILE, group->comm, MPI_STATUS_IGNORE);
+    char *const packed = length > 0 ? malloc((size_t)length) : NULL;
+    bool const is_wanted = packed != NULL;
     int result = 0;
-    if (packed && received != MPI_SUCCESS)
+    if (!pak_group_send(group, child, &is_wanted, sizeof is_wanted) ||
+        (is_wanted && !pak_group_receive(group, child, packed, length)))
         result = PAK_ERR_MPI;
-    else if (!packed || !pak_profile_merge_packed(profile, packed, (size_t)length))
+    else if (is_wanted ? !pak_profile_merge_packed(profile, packed, (size_t)length) : length > 0)
         result = PAK_ERR_NO_MEMORY;
     free(packed);
     return result;
@@ -27,15 +24,16 @@ static int merge_from(struct pak_group const *group, int child, struct pak_profi
 
 static int send_to(struct pak_group const *group, int parent, struct pak_profile const *profile)
 {
-    size_t length = 0;
-    char *const packed = pak_profile_pack(profile, &length);
-    bool const is_whole = packed && length <= INT_MAX;
-    int const sent = PMPI_Send(is_whole ? packed : "", is_whole ? (int)length : 0, MPI_BYTE, parent,
-                               PAK_TAG_PROFILE, group->comm);
+    size_t size = 0;
+    char *const packed = pak_profile_pack(profile, &size);
+    bool const is_whole = packed && size <= INT_MAX;
+    int const length = is_whole ? (int)size : 0;
+    bool is_wanted = false;
+    bool const ok = pak_group_send(group, parent, &length, sizeof length) &&
+                    pak_group_receive(group, parent, &is_wanted, sizeof is_wanted) &&
+                    (!is_wanted || pak_group_send(group, parent, packed, length));
     free(packed);
-    if (sent != MPI_SUCCESS)
-        return PAK_ERR_MPI;
-    return is_whole ? 0 : PAK_ERR_NO_MEMORY;
+    return !ok ? PAK_ERR_MPI : is_whole ? 0 : PAK_ERR_NO_MEMORY;
 }
 
 int pak_group_reduce_profile(struct pak_group const *group, struct pak_profile *profile)
