@@ -42,22 +42,46 @@ static int check_clocks(struct pak *pak, struct pak_group const *group)
     return status;
 }
 
-/* Composed first and written in one piece, so that ranks' reports do not interleave. */
+struct text {
+    char *bytes;
+    size_t length;
+};
+
+static ssize_t append(void *cookie, char const *bytes, size_t length)
+{
+    struct text *const text = cookie;
+    char *const longer = realloc(text->bytes, text->length + length + 1);
+    if (!longer)
+        return 0;
+    memcpy(longer + text->length, bytes, length);
+    *text = (struct text){longer, text->length + length};
+    return (ssize_t)length;
+}
+
+/* False without memory. Not open_memstream, which then loses text without a word. */
+static bool compose(struct text *text, struct pak_timer_report const *report,
+                    struct pak_report_options const *options)
+{
+    FILE *const stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
+    if (!stream)
+        return false;
+    bool const is_whole = pak_report_print(report, options, stream) && !ferror(stream);
+    return fclose(stream) == 0 && is_whole;
+}
+
+/* In one piece, so that ranks' reports do not interleave. */
 static int print(struct pak *pak, struct pak_timer_report const *report,
                  struct pak_report_options const *options, FILE *out)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *const memory = open_memstream(&text, &length);
-    bool const is_whole = memory && pak_report_print(report, options, memory);
-    int error = memory && fclose(memory) == 0 && is_whole ? 0 : ENOMEM;
+    struct text text = {0};
+    int error = compose(&text, report, options) ? 0 : ENOMEM;
 
     struct pak_write_shield shield;
     pak_write_shield_raise(&shield);
-    if (!error && (fwrite(text, 1, length, out) != length || fflush(out) != 0))
+    if (!error && (fwrite(text.bytes, 1, text.length, out) != text.length || fflush(out) != 0))
         error = errno ? errno : EIO;
     pak_write_shield_lower(&shield);
-    free(text);
+    free(text.bytes);
     return error ? pak_problem_with_file(&pak->plan.problems, "pak_report cannot print to",
                                          "its stream", error)
                  : 0;
@@ -93,8 +117,10 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         .is_local = options.is_local || (group->comm != MPI_COMM_NULL && !pak_mpi_is_running()),
     };
     int status = take_own_profile(pak, &report.profile);
-    if (!pak_profile_flatten(&report.flat, &report.profile))
+    if (!pak_profile_flatten(&report.flat, &report.profile)) {
+        pak_profile_destroy(&report.flat);
         status = PAK_ERR_NO_MEMORY;
+    }
     if (!report.is_local) {
         status = first_error(status, pak_group_reduce_profile(group, &report.profile));
         status = first_error(status, pak_group_reduce_profile(group, &report.flat));

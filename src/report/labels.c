@@ -66,27 +66,54 @@ static char *shorten(char const *text, int room, int number)
     return result < 0 ? NULL : label;
 }
 
-/* `taken` has each label at the top, and as its first child the name that it stands for. */
-static char *claim_label(struct pak_profile *taken, char const *name, int room, bool *is_altered)
+/* Profiles serve as maps from strings, with `calls` as the value. */
+struct ledger {
+    struct pak_profile owners;  /* each label, and as its first child the name it stands for */
+    struct pak_profile stems;   /* each label without its number: the last number tried */
+    struct pak_profile numbers; /* each stem, and below it each name: the number it got */
+};
+
+/* NULL without memory. */
+static uint64_t *value_of(struct pak_profile *map, char const *key, char const *subkey)
+{
+    int node = pak_profile_child(map, PAK_NO_NODE, key);
+    if (subkey && node != PAK_NO_NODE)
+        node = pak_profile_child(map, node, subkey);
+    return node == PAK_NO_NODE ? NULL : &map->nodes[node].stats.calls;
+}
+
+/* Whether the label is, or now becomes, this name's. Clears *ok without memory. */
+static bool owns(struct pak_profile *owners, char const *label, char const *name, bool *ok)
+{
+    int const node = label ? pak_profile_child(owners, PAK_NO_NODE, label) : PAK_NO_NODE;
+    int const owner = node == PAK_NO_NODE ? node : pak_profile_child(owners, node, name);
+    *ok = owner != PAK_NO_NODE;
+    return *ok && owner == owners->nodes[node].first_child;
+}
+
+/* Numbers go on from the stem's last, since thousands of names may shorten alike. */
+static char *claim_label(struct ledger *ledger, char const *name, int room, bool *is_altered)
 {
     char *const printable = pak_printable_name(name);
+    char *const stem = printable ? shorten(printable, room, 1) : NULL;
+    uint64_t *const last = stem ? value_of(&ledger->stems, stem, NULL) : NULL;
+    uint64_t *const number = last ? value_of(&ledger->numbers, stem, name) : NULL;
     char *label = NULL;
-    for (int number = 1; printable && (label = shorten(printable, room, number)); number++) {
-        int const node = pak_profile_child(taken, PAK_NO_NODE, label);
-        int const owner = node == PAK_NO_NODE ? node : pak_profile_child(taken, node, name);
-        *is_altered = strcmp(label, printable) != 0;
-        if (owner != PAK_NO_NODE && owner == taken->nodes[node].first_child)
+    for (bool ok = number != NULL; ok; *number = 0) {
+        *number = *number ? *number : ++*last;
+        label = shorten(printable, room, (int)*number);
+        if (owns(&ledger->owners, label, name, &ok))
             break;
         free(label);
         label = NULL;
-        if (owner == PAK_NO_NODE)
-            break;
     }
+    *is_altered = label && strcmp(label, printable) != 0;
+    free(stem);
     free(printable);
     return label;
 }
 
-static bool label_node(struct pak_labels *labels, struct pak_profile *taken,
+static bool label_node(struct pak_labels *labels, struct ledger *ledger,
                        struct pak_profile_node const *node, int index, int width)
 {
     int const level = node->depth - 1;
@@ -96,7 +123,7 @@ static bool label_node(struct pak_labels *labels, struct pak_profile *taken,
             ? snprintf(indent, sizeof indent, "%*s", 2 * level, "")
             : snprintf(indent, sizeof indent, "%*s[%d] ", 2 * PAK_MAX_INDENT_LEVELS, "", level);
     int const room = width == 0 ? 0 : width - used < SHORTEST_LABEL ? SHORTEST_LABEL : width - used;
-    char *const label = claim_label(taken, node->name, room, &labels->is_altered[index]);
+    char *const label = claim_label(ledger, node->name, room, &labels->is_altered[index]);
     bool const ok = label && asprintf(&labels->by_node[index], "%s%s", indent, label) >= 0;
     if (!ok)
         labels->by_node[index] = NULL;
@@ -110,11 +137,13 @@ bool pak_labels_make(struct pak_labels *labels, struct pak_profile const *profil
     labels->is_altered = calloc((size_t)profile->count + 1, sizeof *labels->is_altered);
     bool ok = labels->by_node && labels->is_altered;
     labels->count = ok ? profile->count : 0;
-    struct pak_profile taken = {0};
+    struct ledger ledger = {0};
     for (int i = 0; ok && i < profile->count; i++)
         ok = profile->nodes[i].depth == 0 ||
-             label_node(labels, &taken, &profile->nodes[i], i, width);
-    pak_profile_destroy(&taken);
+             label_node(labels, &ledger, &profile->nodes[i], i, width);
+    pak_profile_destroy(&ledger.owners);
+    pak_profile_destroy(&ledger.stems);
+    pak_profile_destroy(&ledger.numbers);
     return ok;
 }
 

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-enum { INITIAL_CAPACITY = 64 };
+/* A full profile still takes some components, so that their ranks and losses show. */
+enum { INITIAL_CAPACITY = 64, SPARE_COMPONENTS = 4096 };
 
 void pak_profile_destroy(struct pak_profile *profile)
 {
@@ -52,7 +53,7 @@ static bool grow(struct pak_profile *profile)
     return true;
 }
 
-static int find(struct pak_profile const *profile, int parent, char const *name)
+int pak_profile_find(struct pak_profile const *profile, int parent, char const *name)
 {
     int index = profile->count > 0 ? *bucket_of(profile, parent, name) : PAK_NO_NODE;
     while (index != PAK_NO_NODE && (profile->nodes[index].parent != parent ||
@@ -76,7 +77,7 @@ static void append_to_siblings(struct pak_profile *profile, int index)
 
 int pak_profile_child(struct pak_profile *profile, int parent, char const *name)
 {
-    int index = find(profile, parent, name);
+    int index = pak_profile_find(profile, parent, name);
     if (index != PAK_NO_NODE)
         return index;
     char *const copy = profile->count < profile->capacity || grow(profile) ? strdup(name) : NULL;
@@ -84,6 +85,7 @@ int pak_profile_child(struct pak_profile *profile, int parent, char const *name)
         return PAK_NO_NODE;
 
     index = profile->count++;
+    profile->components += parent == PAK_NO_NODE;
     profile->nodes[index] = (struct pak_profile_node){
         .name = copy,
         .parent = parent,
@@ -174,6 +176,7 @@ void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats co
     stats->losses.refused += other->losses.refused;
     stats->losses.failed_writers += other->losses.failed_writers;
     stats->losses.unwritten_ranks += other->losses.unwritten_ranks;
+    stats->losses.omitted_paths += other->losses.omitted_paths;
 }
 
 static pak_ns_t mean_of(double sum, int64_t ranks)
@@ -202,7 +205,7 @@ static void hide_in_component(struct pak_profile *profile, int component, bool *
 {
     struct pak_profile_node *const nodes = profile->nodes;
     for (int node = component; (node = pak_profile_next(profile, node)) != PAK_NO_NODE;) {
-        int const namesake = find(profile, component, nodes[node].name);
+        int const namesake = pak_profile_find(profile, component, nodes[node].name);
         if (namesake != PAK_NO_NODE && namesake != node && nodes[namesake].stats.ranks == 0 &&
             nodes[namesake].first_child == PAK_NO_NODE)
             is_hidden[namesake] = true;
@@ -253,27 +256,64 @@ char *pak_profile_pack(struct pak_profile const *profile, size_t *length)
     return packed;
 }
 
+static bool merge_metadata(struct pak_profile *profile, int component, char const *at,
+                           size_t length)
+{
+    for (char const *const end = at + length; at < end;) {
+        char const *const value = at + strlen(at) + 1;
+        if (!pak_profile_add_metadata(profile, component, at, value))
+            return false;
+        at = value + strlen(value) + 1;
+    }
+    return true;
+}
+
+/* Where a packed node and its component are in the profile; PAK_NO_NODE if left out. */
+struct placement {
+    int node;
+    int component;
+};
+
+/* `parent` is NULL for a component. Clears *ok without memory. */
+static struct placement place(struct pak_profile *profile, struct placement const *parent,
+                              char const *name, bool *ok)
+{
+    if (parent && parent->node == PAK_NO_NODE)
+        return *parent;
+    int const above = parent ? parent->node : PAK_NO_NODE;
+    bool const has_room = parent ? profile->count - profile->components < PAK_MAX_CALL_PATHS
+                                 : profile->count < PAK_MAX_CALL_PATHS + SPARE_COMPONENTS;
+    int const node =
+        has_room ? pak_profile_child(profile, above, name) : pak_profile_find(profile, above, name);
+    *ok = *ok && (node != PAK_NO_NODE || !has_room);
+    return (struct placement){node, parent ? parent->component : node};
+}
+
 bool pak_profile_merge_packed(struct pak_profile *profile, char const *packed, size_t length)
 {
-    int *const ours = calloc(length / sizeof(struct packed_node) + 1, sizeof *ours);
-    bool ok = ours != NULL;
-    for (size_t at = 0, theirs = 0; ok && at < length; theirs++) {
-        struct packed_node node;
-        memcpy(&node, packed + at, sizeof node);
-        char const *const name = packed + at + sizeof node;
-        at += sizeof node + strlen(name) + 1;
+    struct placement *const places =
+        calloc(length / sizeof(struct packed_node) + 1, sizeof *places);
+    if (!places)
+        return false;
+    bool ok = true;
+    struct placement *ours = places;
+    for (char const *at = packed; at < packed + length; ours++) {
+        struct packed_node theirs;
+        memcpy(&theirs, at, sizeof theirs);
+        char const *const name = at + sizeof theirs;
+        char const *const metadata = name + strlen(name) + 1;
+        at = metadata + theirs.metadata_length;
 
-        int const parent = node.parent == PAK_NO_NODE ? PAK_NO_NODE : ours[node.parent];
-        ours[theirs] = pak_profile_child(profile, parent, name);
-        ok = ours[theirs] != PAK_NO_NODE;
-        if (ok)
-            pak_path_stats_merge(&profile->nodes[ours[theirs]].stats, &node.stats);
-        for (size_t const end = at + node.metadata_length; ok && at < end;) {
-            char const *const value = packed + at + strlen(packed + at) + 1;
-            ok = pak_profile_add_metadata(profile, ours[theirs], packed + at, value);
-            at = (size_t)(value - packed) + strlen(value) + 1;
+        *ours =
+            place(profile, theirs.parent == PAK_NO_NODE ? NULL : &places[theirs.parent], name, &ok);
+        if (ours->node != PAK_NO_NODE) {
+            pak_path_stats_merge(&profile->nodes[ours->node].stats, &theirs.stats);
+            ok = merge_metadata(profile, ours->node, metadata, theirs.metadata_length) && ok;
+        } else if (ours->component != PAK_NO_NODE) {
+            profile->nodes[ours->component].stats.losses.omitted_paths +=
+                (uint64_t)theirs.stats.ranks;
         }
     }
-    free(ours);
+    free(places);
     return ok;
 }

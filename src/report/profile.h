@@ -7,13 +7,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* What the traces of a component's ranks lack. */
+/* What the evidence of a component's ranks lacks. */
 struct pak_losses {
     uint64_t dropped;
     uint64_t filtered;
     uint64_t refused;
     uint64_t failed_writers;
     uint64_t unwritten_ranks;
+    uint64_t omitted_paths; /* from the profile itself; once for each rank that ran them */
 };
 
 /* Over the ranks that ran a path. For a component the times are those since pak_new. */
@@ -53,11 +54,15 @@ struct pak_profile {
     struct pak_profile_node *nodes;
     int count;
     int capacity;
+    int components;
     int last_component;
     int *buckets; /* `capacity` of them */
 };
 
 void pak_profile_destroy(struct pak_profile *profile);
+
+/* A node's index, or PAK_NO_NODE; a parent of PAK_NO_NODE looks for a component. */
+int pak_profile_find(struct pak_profile const *profile, int parent, char const *name);
 
 /* Finds or adds a node; a parent of PAK_NO_NODE makes it a component. Returns its
  * index, or PAK_NO_NODE without memory. Pointers into `nodes` do not survive it. */
@@ -109,6 +114,9 @@ bool pak_profile_hide_placeholders(struct pak_profile *profile);
 
 /* A form for sending between ranks of one run, to be freed by the caller; or NULL. */
 char *pak_profile_pack(struct pak_profile const *profile, size_t *length);
+
+/* Adds no path past PAK_MAX_CALL_PATHS, so that ranks with names of their own cannot make a
+ * profile grow with their number. False without memory. What it leaves out is counted. */
 bool pak_profile_merge_packed(struct pak_profile *profile, char const *packed, size_t length);
 
 #endif

@@ -2,11 +2,11 @@
 
 #define SECONDS_PER_DAY 86400.0
 
-int64_t pak_report_ranks(struct pak_timer_report const *report)
+int64_t pak_profile_ranks(struct pak_profile const *profile)
 {
     int64_t ranks = 0;
-    PAK_FOR_EACH_COMPONENT (component, &report->profile)
-        ranks += report->profile.nodes[component].stats.ranks;
+    PAK_FOR_EACH_COMPONENT (component, profile)
+        ranks += profile->nodes[component].stats.ranks;
     return ranks;
 }
 
@@ -42,7 +42,7 @@ bool pak_report_print(struct pak_timer_report const *report,
         return print_json(report, out);
     if (options->format == PAK_REPORT_CSV)
         return pak_report_print_csv(view, out);
-    int64_t const ranks = pak_report_ranks(report);
+    int64_t const ranks = pak_profile_ranks(view);
     (void)fputs("pak timer report: ", out);
     if (report->is_local)
         (void)fprintf(out, "this rank only (world rank %d)%s", report->world_rank,

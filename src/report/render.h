@@ -17,7 +17,8 @@ struct pak_timer_report {
     bool is_local; /* one rank's own figures, as after MPI_Finalize */
 };
 
-int64_t pak_report_ranks(struct pak_timer_report const *report);
+/* How many ranks the profile covers. */
+int64_t pak_profile_ranks(struct pak_profile const *profile);
 
 /* A component's speed; all zero if its steps' dates do not give one. */
 struct pak_throughput {

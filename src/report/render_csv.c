@@ -49,6 +49,8 @@ static void print_losses(struct pak_profile const *profile, FILE *out)
                   "\n# unwritten_ranks=%" PRIu64 "\n",
                   all.ranks, all.losses.dropped, all.losses.filtered, all.losses.refused,
                   all.losses.failed_writers, all.losses.unwritten_ranks);
+    if (all.losses.omitted_paths > 0)
+        (void)fprintf(out, "# omitted_paths=%" PRIu64 "\n", all.losses.omitted_paths);
 }
 
 bool pak_report_print_csv(struct pak_profile const *profile, FILE *out)

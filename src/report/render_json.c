@@ -3,7 +3,18 @@
 #include "format/json.h"
 #include "format/row.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
+
+/* To print a number of its own, cJSON calls localeconv, which overwrites what an earlier
+ * call gave the model, on any thread. */
+static cJSON *real_to_json(double value)
+{
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.*g", DBL_DIG, value);
+    return isfinite(value) ? cJSON_CreateRaw(text) : cJSON_CreateNull();
+}
 
 static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_position)
 {
@@ -24,19 +35,19 @@ static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_posi
     pak_json_add(&ok, timer, "exclusive_mean",
                  pak_json_seconds(pak_path_stats_exclusive_mean(stats)));
     pak_json_add(&ok, timer, "imbalance",
-                 imbalance > 0 ? cJSON_CreateNumber(imbalance) : cJSON_CreateNull());
+                 imbalance > 0 ? real_to_json(imbalance) : cJSON_CreateNull());
     pak_json_add(&ok, timer, "running", pak_json_optional(stats->running));
     return pak_json_finish(ok, timer);
 }
 
-/* A flat list, since recursion can nest deeper than JSON readers go. */
-static cJSON *timers_to_json(struct pak_profile const *profile, int component)
+/* A flat list, since recursion can nest deeper than JSON readers go. `positions` is scratch
+ * space, with room for each node. */
+static cJSON *timers_to_json(struct pak_profile const *profile, int component, int *positions)
 {
-    int *const positions = calloc((size_t)profile->count, sizeof *positions);
-    if (!positions)
-        return NULL;
     bool ok = true;
     cJSON *const timers = cJSON_CreateArray();
+    if (component == PAK_NO_NODE)
+        return timers;
     int count = 0;
     positions[component] = -1;
     for (int i = component; (i = pak_profile_next(profile, i)) != PAK_NO_NODE;) {
@@ -44,7 +55,6 @@ static cJSON *timers_to_json(struct pak_profile const *profile, int component)
         positions[i] = count++;
         pak_json_add(&ok, timers, NULL, timer_to_json(node, positions[node->parent]));
     }
-    free(positions);
     return pak_json_finish(ok, timers);
 }
 
@@ -62,12 +72,11 @@ static cJSON *steps_to_json(struct pak_path_stats const *component)
                      pak_json_text(pak_calendar_names[steps->model_time.calendar]));
         pak_json_add(&ok, object, "calendar_assumed",
                      cJSON_CreateBool(steps->model_time.is_assumed));
-        pak_json_add(&ok, object, "simulated_days", cJSON_CreateNumber(speed.simulated_days));
+        pak_json_add(&ok, object, "simulated_days", real_to_json(speed.simulated_days));
         pak_json_add(&ok, object, "wall_seconds", pak_json_seconds(steps->wall_time));
-        pak_json_add(&ok, object, "simulated_years_per_day",
-                     cJSON_CreateNumber(speed.years_per_day));
+        pak_json_add(&ok, object, "simulated_years_per_day", real_to_json(speed.years_per_day));
         pak_json_add(&ok, object, "core_hours_per_simulated_year",
-                     cJSON_CreateNumber(speed.core_hours_per_year));
+                     real_to_json(speed.core_hours_per_year));
     }
     return pak_json_finish(ok, object);
 }
@@ -85,15 +94,7 @@ static cJSON *metadata_to_json(struct pak_profile_node const *component)
     return pak_json_finish(ok, object);
 }
 
-static cJSON *flat_to_json(struct pak_profile const *flat, char const *name)
-{
-    PAK_FOR_EACH_COMPONENT (component, flat)
-        if (strcmp(flat->nodes[component].name, name) == 0)
-            return timers_to_json(flat, component);
-    return cJSON_CreateArray();
-}
-
-static cJSON *component_to_json(struct pak_timer_report const *report, int index)
+static cJSON *component_to_json(struct pak_timer_report const *report, int index, int *positions)
 {
     struct pak_profile const *const profile = &report->profile;
     struct pak_path_stats const *const stats = &profile->nodes[index].stats;
@@ -107,26 +108,33 @@ static cJSON *component_to_json(struct pak_timer_report const *report, int index
     pak_json_add(&ok, component, "refused", pak_json_count(stats->losses.refused));
     pak_json_add(&ok, component, "failed_writers", pak_json_count(stats->losses.failed_writers));
     pak_json_add(&ok, component, "unwritten_ranks", pak_json_count(stats->losses.unwritten_ranks));
+    pak_json_add(&ok, component, "omitted_paths", pak_json_count(stats->losses.omitted_paths));
     pak_json_add(&ok, component, "cores", pak_json_optional(stats->cores));
     pak_json_add(&ok, component, "steps", steps_to_json(stats));
     pak_json_add(&ok, component, "metadata", metadata_to_json(&profile->nodes[index]));
-    pak_json_add(&ok, component, "timers", timers_to_json(profile, index));
-    pak_json_add(&ok, component, "flat", flat_to_json(&report->flat, profile->nodes[index].name));
+    pak_json_add(&ok, component, "timers", timers_to_json(profile, index, positions));
+    int const flat = pak_profile_find(&report->flat, PAK_NO_NODE, profile->nodes[index].name);
+    pak_json_add(&ok, component, "flat", timers_to_json(&report->flat, flat, positions));
     return pak_json_finish(ok, component);
 }
 
 cJSON *pak_report_to_json(struct pak_timer_report const *report)
 {
     struct pak_profile const *const profile = &report->profile;
+    int *const positions =
+        calloc((size_t)profile->count + (size_t)report->flat.count + 1, sizeof *positions);
+    if (!positions)
+        return NULL;
     bool ok = true;
     cJSON *const root = cJSON_CreateObject();
     pak_json_add(&ok, root, "format_version", pak_json_count(PAK_FORMAT_VERSION));
     pak_json_add(&ok, root, "run_id", pak_json_text(report->run_id));
     pak_json_add(&ok, root, "size", pak_json_optional(report->size));
     pak_json_add(&ok, root, "scope", pak_json_text(report->is_local ? "this_rank" : "all_ranks"));
-    pak_json_add(&ok, root, "ranks", pak_json_optional(pak_report_ranks(report)));
+    pak_json_add(&ok, root, "ranks", pak_json_optional(pak_profile_ranks(profile)));
     cJSON *const components = pak_json_add(&ok, root, "components", cJSON_CreateArray());
     PAK_FOR_EACH_COMPONENT (component, profile)
-        pak_json_add(&ok, components, NULL, component_to_json(report, component));
+        pak_json_add(&ok, components, NULL, component_to_json(report, component, positions));
+    free(positions);
     return pak_json_finish(ok, root);
 }

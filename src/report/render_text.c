@@ -71,6 +71,10 @@ static void print_losses(struct pak_losses const *losses, FILE *out)
     print_note(losses->refused, "call", "refused with an error and not recorded", out);
     print_note(losses->failed_writers, "rank", "failed to write the trace", out);
     print_note(losses->unwritten_ranks, "rank", "left out of the trace by the stride", out);
+    print_note(losses->omitted_paths, "call path",
+               "of single ranks left out of this report, for lack of room; give all ranks the "
+               "same timer names",
+               out);
 }
 
 static void print_steps(struct pak_path_stats const *component, FILE *out)

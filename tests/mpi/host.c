@@ -77,7 +77,8 @@ static void zero_calls_under_traps(struct pak *pak)
 static void decimal_commas(struct pak *pak)
 {
     CHECK(setlocale(LC_ALL, argument(0)));
-    CHECK_OK(strcmp(localeconv()->decimal_point, ","));
+    struct lconv const *const conventions = localeconv();
+    CHECK_OK(strcmp(conventions->decimal_point, ","));
     pak = pak_new(MPI_COMM_WORLD, 0);
     int step = start_timer(pak, "step");
     trace_put(pak, "sst", NULL);
@@ -85,6 +86,7 @@ static void decimal_commas(struct pak *pak)
     CHECK_OK(pak_stop(pak, step));
     CHECK_OK(pak_report(pak, NULL));
     pak_delete(pak);
+    CHECK_OK(strcmp(conventions->decimal_point, ","));
     printf("host prints %.1f\n", 0.5);
 }
 

@@ -52,4 +52,18 @@ START_TEST(no_two_names_look_alike)
 }
 END_TEST
 
-UNIT_MAIN("labels", a_short_label_keeps_both_ends_and_whole_characters, no_two_names_look_alike)
+/* As when each rank puts its number into a name. Trying all numbers for each would time out. */
+START_TEST(thousands_of_names_can_shorten_alike)
+{
+    for (int i = 0; i < 30000; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "ocean_%d_fluxes", i);
+        add(name);
+    }
+    ck_assert(pak_labels_make(&labels, &profile, 12));
+    ck_assert_str_eq(labels.by_node[30000], "oc..es~30000");
+}
+END_TEST
+
+UNIT_MAIN("labels", thousands_of_names_can_shorten_alike,
+          a_short_label_keeps_both_ends_and_whole_characters, no_two_names_look_alike)
