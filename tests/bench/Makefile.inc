@@ -69,6 +69,16 @@ tests/bench/summary tests/bench/report tests/bench/large:
 		'test -n "$(PYTHON)" || exec echo "$(@F) is left out: it needs Python" >&2' \
 		"exec '$(PYTHON)' '$(abs_top_srcdir)/tests/bench/$(@F).py' \"\$$@\"" >$@ && chmod +x $@
 
+BENCHMARKS += tests/bench/scale
+EXTRA_DIST += tests/bench/scale.py
+CLEANFILES += tests/bench/scale
+tests/bench/scale: Makefile tools/pak/pak$(EXEEXT) tests/mpi/scale$(EXEEXT) $(lib_LTLIBRARIES)
+	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
+		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
+		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
+		'test -n "$(PYTHON)" || exec echo "the scale cases are left out: they need Python"' \
+		"exec $(PYTHON) '$(abs_top_srcdir)/tests/bench/scale.py' \"\$$@\"" >$@ && chmod +x $@
+
 # One recipe, so that the programs run one at a time even under make -j.
 .PHONY: bench
 bench: $(BENCHMARKS)

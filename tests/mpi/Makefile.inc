@@ -44,6 +44,20 @@ tests_mpi_lifecycle_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_mpi_lifecycle_LDADD = $(SCENARIO_LIBS)
 tests_mpi_lifecycle_LDFLAGS = -no-install
 
+watch = tests/mpi/watch.h tests/mpi/watch_heap.c tests/mpi/watch_mpi.c
+
+check_PROGRAMS += tests/mpi/scale
+tests_mpi_scale_SOURCES = tests/mpi/scale.c $(watch)
+tests_mpi_scale_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_scale_LDADD = $(SCENARIO_LIBS)
+tests_mpi_scale_LDFLAGS = -no-install
+
+check_PROGRAMS += tests/mpi/standard
+tests_mpi_standard_SOURCES = tests/mpi/standard.c $(watch)
+tests_mpi_standard_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_standard_LDADD = $(SCENARIO_LIBS)
+tests_mpi_standard_LDFLAGS = -no-install
+
 check_PROGRAMS += tests/mpi/names
 tests_mpi_names_SOURCES = tests/mpi/names.c
 tests_mpi_names_CPPFLAGS = $(SCENARIO_CPPFLAGS)
