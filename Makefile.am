@@ -4,6 +4,9 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h \
 	-I$(top_srcdir)/include -I$(top_srcdir)/src
 AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
 
+# For a library that needs libpak: it finds the one beside it, wherever they are moved.
+BESIDE_LIBPAK = -Wl,-rpath,'$$ORIGIN'
+
 # The fragments below add to these.
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
@@ -15,16 +18,16 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-manual = $(srcdir)/doc/*.md $(srcdir)/doc/*.png
-EXTRA_DIST = LICENSE README.md tools/quickstart $(manual) \
-	.ci/run .clang-format .clang-tidy .flake8
+EXTRA_DIST = LICENSE README.md tools/quickstart .ci/run .clang-format .clang-tidy .flake8
 
 include_HEADERS = include/pak.h include/yac_pak.h
 pkgconfig_DATA = src/pak.pc
 
 include src/Makefile.inc
 include src/fortran/Makefile.inc
-include doc/examples/Makefile.inc
+include cmake/Makefile.inc
+include doc/Makefile.inc
+include tools/completion/Makefile.inc
 include tools/demo/Makefile.inc
 include tools/pak/Makefile.inc
 include tests/Makefile.inc
@@ -33,6 +36,8 @@ include tests/mpi/Makefile.inc
 include tests/preload/Makefile.inc
 include tests/fortran/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/compat/Makefile.inc
+include tests/package/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
@@ -41,15 +46,19 @@ include tests/apps/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/bench/fortran.inc
 
-# The manual keeps its place relative to the README, so that the links hold.
-install-data-local:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc'
-	$(INSTALL_DATA) $(srcdir)/README $(srcdir)/LICENSE '$(DESTDIR)$(docdir)'
-	$(INSTALL_DATA) $(manual) '$(DESTDIR)$(docdir)/doc'
+# libtool's .la files would pin the prefix, and make other libtool builds link all that we do.
+# Without them libtool uninstalls nothing, so the second hook does.
+install-exec-hook:
+	for library in $(lib_LTLIBRARIES); do rm -f '$(DESTDIR)$(libdir)/'"$${library##*/}"; done
 
-uninstall-local:
-	for page in $(manual); do rm -f '$(DESTDIR)$(docdir)/doc/'"$${page##*/}"; done
-	rm -f '$(DESTDIR)$(docdir)/README' '$(DESTDIR)$(docdir)/LICENSE'
+uninstall-hook:
+	for library in $(lib_LTLIBRARIES); do \
+		stem='$(DESTDIR)$(libdir)/'$$(basename $$library .la); \
+		rm -f "$$stem".a "$$stem".so "$$stem".so.*; \
+	done
+	for own in '$(DESTDIR)$(docdir)' '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(cmakedir)'; do \
+		case $$own in */$(PACKAGE)) test ! -d "$$own" || find "$$own" -type d -empty -delete ;; esac; \
+	done
 
 # These tell tools/quickstart and .ci/run what configure chose.
 print-mpiexec:

@@ -23,8 +23,12 @@ PKG_INSTALLDIR
 
 # The library
 PAK_MPI
-PKG_CHECK_MODULES([CJSON], [libcjson], [], [PAK_MISSING([cJSON], [libcjson-dev pkg-config])])
+PKG_CHECK_MODULES([CJSON], [libcjson >= 1.7.13], [],
+  [PAK_MISSING([cJSON 1.7.13 or later], [libcjson-dev pkg-config])])
 PAK_SYSTEM_INCLUDES([CJSON_CFLAGS])
+dnl Before glibc 2.34 these are libraries of their own.
+AC_SEARCH_LIBS([timer_create], [rt])
+AC_SEARCH_LIBS([dladdr], [dl])
 
 # Optional parts
 PAK_FORTRAN
@@ -35,15 +39,15 @@ PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
 
 # After every compiler has been chosen
 LT_INIT
+AM_CONDITIONAL([HAVE_SHARED], [test "$enable_shared" = yes])
 
 # The tests
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PAK_PYTHON
 
-AC_SEARCH_LIBS([timer_create], [rt])
-
-AC_CONFIG_FILES([Makefile src/pak.pc src/fortran/pak_fortran.pc])
+AC_CONFIG_FILES([Makefile cmake/pakConfig.cmake cmake/pakConfigVersion.cmake
+  src/pak.pc src/fortran/pak_fortran.pc src/functions/pak_functions.pc])
 AC_OUTPUT
 
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])

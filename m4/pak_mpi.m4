@@ -37,6 +37,7 @@ AC_DEFUN([_PAK_MPI_IDENTIFY], [
   AC_MSG_RESULT([$pak_mpi_version, ${pak_mpi_soname:-unknown}])
   AC_DEFINE_UNQUOTED([PAK_MPI_VERSION], [$pak_mpi_version], [MPI_VERSION of the MPI built for.])
   AC_DEFINE_UNQUOTED([PAK_MPI_SONAME], ["$pak_mpi_soname"], [Its library, or empty if unknown.])
+  AC_SUBST([PAK_MPI_SONAME], [$pak_mpi_soname])
 ])
 
 dnl Open MPI, MPICH and their derivatives all print their command line for -show.

@@ -177,9 +177,10 @@ src_libpak_la_LIBADD = src/libcalls.la
 src_libpak_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
 
 # Links neither MPI nor libpak, so that it does nothing to a process until that calls MPI.
+if HAVE_SHARED
 lib_LTLIBRARIES += src/libpak_mpi.la
+endif
 src_libpak_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
-src_libpak_mpi_la_LIBADD = -ldl
 src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
 src_libpak_mpi_la_SOURCES = src/base/log.c src/pmpi/entry_points.c src/pmpi/functions.def \
 	src/pmpi/loader.c src/pmpi/loader.h

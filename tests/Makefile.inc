@@ -25,7 +25,8 @@ check-pytest: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 		$(PYTHON) -m pytest -q -ra -p no:cacheprovider --rootdir='$(abs_top_srcdir)' \
 		--junitxml=$(PYTEST_RESULTS) '$(abs_top_srcdir)/tests/mpi' '$(abs_top_srcdir)/tests/cli' \
 		'$(abs_top_srcdir)/tests/hang' '$(abs_top_srcdir)/tests/preload' \
-		'$(abs_top_srcdir)/tests/preload_hang' '$(abs_top_srcdir)/tests/fortran' $(PYTEST_FLAGS)
+		'$(abs_top_srcdir)/tests/preload_hang' '$(abs_top_srcdir)/tests/fortran' \
+		'$(abs_top_srcdir)/tests/compat' '$(abs_top_srcdir)/tests/package' $(PYTEST_FLAGS)
 
 # Prints "PASSED FAILED SKIPPED": the test cases of the last `make check`.
 check-totals:

@@ -12,7 +12,7 @@ src_fortran_libpak_fortran_la_SOURCES = src/fortran/pak_mod.F90
 src_fortran_libpak_fortran_la_CPPFLAGS =
 src_fortran_libpak_fortran_la_FCFLAGS = $(WARN_FCFLAGS) $(MPI_FCFLAGS)
 src_fortran_libpak_fortran_la_LIBADD = src/fortran/libglue.la src/libpak.la $(MPI_LIBS)
-src_fortran_libpak_fortran_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined
+src_fortran_libpak_fortran_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined $(BESIDE_LIBPAK)
 if HAVE_MPI_F08
 src_fortran_libpak_fortran_la_CPPFLAGS += -DHAVE_MPI_F08
 endif

@@ -4,7 +4,8 @@ pkgconfig_DATA += src/functions/pak_functions.pc
 src_libpak_functions_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI
 src_libpak_functions_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libpak_functions_la_LIBADD = src/libpak.la
-src_libpak_functions_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
+src_libpak_functions_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete \
+	$(BESIDE_LIBPAK)
 src_libpak_functions_la_SOURCES = \
 	src/format/function_name.c \
 	src/functions/functions.c \
@@ -12,8 +13,3 @@ src_libpak_functions_la_SOURCES = \
 	src/functions/hooks.c \
 	src/functions/symbols.c \
 	src/functions/symbols.h
-
-EXTRA_DIST += src/functions/pak_functions.pc.in
-CLEANFILES += src/functions/pak_functions.pc
-src/functions/pak_functions.pc: src/functions/pak_functions.pc.in config.status
-	$(AM_V_GEN)$(SHELL) ./config.status --quiet --file=$@

@@ -1,0 +1,89 @@
+"""What the installed binaries export, need and search."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from .installation import dynamic_entries, output_of
+
+LISTED = (Path(__file__).parent / "symbols.txt").read_text().split()
+C_RUNTIME = r"lib(c|m|dl|rt|pthread|gcc_s)\.so.*|ld.*\.so.*"
+# Beside the C runtime.
+MAY_NEED = {"libpak": r"libcjson\..*|libmpi.*",
+            "libpak_fortran": r"libpak\.so\.0|libmpi.*|libgfortran\..*|libquadmath\..*",
+            "libpak_functions": r"libpak\.so\.0",
+            "libpak_mpi": r""}
+
+
+def defined(*arguments):
+    lines = output_of("nm", "--defined-only", "--extern-only", *arguments).splitlines()
+    return {words[2] for words in map(str.split, lines) if len(words) == 3}
+
+
+def exported(installed, stem):
+    return defined("--dynamic", installed.library(stem, "shared"))
+
+
+def unlike(pattern, names):
+    assert names
+    return {name for name in names if not re.fullmatch(pattern, name)}
+
+
+def test_libpak_exports_exactly_the_list(installed):
+    assert sorted(exported(installed, "libpak")) == LISTED
+    assert unlike(r"pak_\w+", LISTED) == set()
+
+
+def test_list_is_the_header_and_the_preload_librarys_way_in(installed):
+    declared = re.findall(r"^PAK_API [^(]*\b(pak_\w+)\(", installed.file("pak.h").read_text(),
+                          re.MULTILINE)
+    assert sorted([*declared, "pak_private_mpi_handler"]) == LISTED
+
+
+def test_function_library_exports_only_the_hooks(installed):
+    assert exported(installed, "libpak_functions") == {"__cyg_profile_func_enter",
+                                                       "__cyg_profile_func_exit"}
+
+
+def test_preload_library_exports_only_mpi(installed):
+    assert unlike(r"(P?MPI|mpi)_\w+", exported(installed, "libpak_mpi")) == set()
+
+
+def test_fortran_library_exports_only_the_module(installed):
+    assert unlike(r"_*pak_mod_\w+|pak_fortran_write_line",
+                  exported(installed, "libpak_fortran")) == set()
+
+
+@pytest.mark.parametrize("stem", ["libpak", "libpak_fortran", "libpak_functions"])
+def test_archive_cannot_clash_with_a_models_symbols(installed, stem):
+    # The others are the compiler's own, and no names that a model can have.
+    assert unlike(r"(pak_|__|DW\.ref\.).+", defined(installed.library(stem, "static"))) == set()
+
+
+@pytest.mark.parametrize("stem", MAY_NEED)
+def test_soname_and_needs(installed, stem):
+    library = installed.library(stem, "shared")
+    assert dynamic_entries(library, "SONAME") == [f"{stem}.so.0"]
+    assert (installed.libdir / f"{stem}.so.0").samefile(library)
+    assert unlike(f"{C_RUNTIME}|{MAY_NEED[stem]}", dynamic_entries(library, "NEEDED")) == set()
+    assert re.search(r"GNU_STACK .* RW ", output_of("readelf", "--segments", "--wide", library))
+
+
+def test_tool_needs_no_mpi_and_no_libpak(installed):
+    needed = dynamic_entries(installed.tool, "NEEDED")
+    assert [name for name in needed if name.startswith(("libmpi", "libpak"))] == []
+
+
+@pytest.mark.parametrize("stem", MAY_NEED)
+def test_search_path_leads_only_to_what_is_needed(installed, stem):
+    library = installed.library(stem, "shared")
+    needed = dynamic_entries(library, "NEEDED")
+    path = [entry for entries in dynamic_entries(library, "R(?:UN)?PATH")
+            for entry in entries.split(":")]
+    assert ("$ORIGIN" in path) == ("libpak.so.0" in needed)
+    own = re.search(r"^libdir=(.*)", installed.file("pak.pc").read_text(), re.MULTILINE)[1]
+    for entry in set(path) - {"$ORIGIN"}:
+        is_libdir = "libpak.so.0" in needed and entry.endswith(own.rpartition("}")[2])
+        assert is_libdir or any(Path(entry, name).exists() for name in needed), entry
+        assert ".libs" not in entry
