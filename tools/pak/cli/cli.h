@@ -44,4 +44,8 @@ bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, c
 bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
                               char const **paths, size_t *count, int *status);
 
+/* Reads options only up to the first operand, whose index it stores: the rest is not ours. */
+bool pak_parse_leading_options(struct pak_usage const *usage, int argc, char **argv,
+                               int *first_operand, int *status);
+
 #endif

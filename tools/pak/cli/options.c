@@ -65,12 +65,13 @@ static int take(struct pak_usage const *usage, int found, char const *word)
     return pak_usage_error(usage->command, "unknown option '%s'", word);
 }
 
-bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
-                              char const **paths, size_t *count, int *status)
+/* With `paths`, operands may stand among the options and go there. Leaves `optind` at the rest. */
+static bool parse(struct pak_usage const *usage, int argc, char **argv, char const **paths,
+                  size_t *count, int *status)
 {
     struct option *const table = pak_allocate(usage->option_count + 2, sizeof *table);
     char *const letters = pak_allocate(2 * usage->option_count + sizeof "-:h", 1);
-    char *end = stpcpy(letters, "-:h");
+    char *end = stpcpy(letters, paths ? "-:h" : "+:h");
     for (size_t i = 0; i < usage->option_count; i++) {
         struct pak_option const *const option = &usage->options[i];
         table[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
@@ -81,23 +82,39 @@ bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **ar
     table[usage->option_count] = (struct option){"help", no_argument, NULL, HELP};
 
     int result = CARRY_ON;
-    *count = 0;
     while (result == CARRY_ON && optind < argc) {
         char const *const word = argv[optind];
         int const found = getopt_long(argc, argv, letters, table, NULL);
         if (found == -1)
             break;
-        if (found == OPERAND)
+        if (paths && found == OPERAND)
             paths[(*count)++] = optarg;
         else
             result = take(usage, found, word);
     }
-    while (result == CARRY_ON && optind < argc) /* after "--" */
-        paths[(*count)++] = argv[optind++];
     free(letters);
     free(table);
     *status = result == CARRY_ON ? PAK_EXIT_FINE : result;
     return result == CARRY_ON;
+}
+
+bool pak_parse_leading_options(struct pak_usage const *usage, int argc, char **argv,
+                               int *first_operand, int *status)
+{
+    bool const is_valid = parse(usage, argc, argv, NULL, NULL, status);
+    *first_operand = optind;
+    return is_valid;
+}
+
+bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
+                              char const **paths, size_t *count, int *status)
+{
+    *count = 0;
+    if (!parse(usage, argc, argv, paths, count, status))
+        return false;
+    while (optind < argc) /* after "--" */
+        paths[(*count)++] = argv[optind++];
+    return true;
 }
 
 bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
