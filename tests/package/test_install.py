@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import harness
 from compat.programs import RUNS
 
-from .installation import attempt, make, output_of
+from .installation import Installation, attempt, make, output_of
 
 
 def test_files(installed):
@@ -41,6 +42,10 @@ def test_parts_are_those_that_configure_was_asked_for(installed, tmp_path):
         assert part not in is_there or is_there[part] == (verb in ("enable", "with")), option
 
 
+def preloaded_by(installed):
+    return Path(output_of(installed.tool, "run", "printenv", "LD_PRELOAD", LD_PRELOAD="").strip())
+
+
 def test_run_finds_its_library(installed, launcher):
     if not installed.has("libpak.so"):
         (complaint,) = launcher.run([installed.tool, "run", "true"], status=2).messages
@@ -56,8 +61,16 @@ def test_run_finds_its_library(installed, launcher):
     assert [run.metadata()["library_version"]] == installed.pkg_config("--modversion")
     assert json.loads(launcher.run([installed.tool, "hang", "--json"]).stdout)["verdict"] == (
         "finished")
-    preloaded = output_of(installed.tool, "run", "printenv", "LD_PRELOAD", LD_PRELOAD="")
-    assert preloaded == f"{installed.libdir.resolve()}/libpak_mpi.so\n"
+    assert preloaded_by(installed) == installed.libdir.resolve() / "libpak_mpi.so"
+
+
+def test_run_takes_no_library_from_outside_its_prefix(installed, tmp_path):
+    installed.library("libpak_mpi", "shared")
+    copy = Installation(shutil.copytree(installed.root, tmp_path / "prefix", symlinks=True), True)
+    as_if_built = copy.tool.parents[2] / "src" / ".libs"
+    as_if_built.mkdir(parents=True)
+    shutil.copy(copy.libdir / "libpak_mpi.so", as_if_built)
+    assert preloaded_by(copy) == copy.libdir / "libpak_mpi.so"
 
 
 def test_module_file_of_the_manual(installed, launcher):

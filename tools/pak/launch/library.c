@@ -65,21 +65,31 @@ static char *find_in(char const *directory)
     return path;
 }
 
+/* Only from a build tree: two levels above an installed tool, anyone may have put a library. */
+static char *find_built(char const *own)
+{
+    static char const place[] = "/tools/pak";
+    size_t const length = strlen(own);
+    if (length < strlen(place) || strcmp(own + length - strlen(place), place) != 0)
+        return NULL;
+    char *const directory = pak_format("%s/../../src/" LT_OBJDIR, own);
+    char *const path = find_in(directory);
+    free(directory);
+    return path;
+}
+
 static char *find_near(char const *own)
 {
     char *const installed = moved_libdir(own);
-    char *const built = pak_format("%s/../../src/" LT_OBJDIR, own);
-    char const *const places[] = {built, installed, PAK_LIBDIR};
-    char *path = NULL;
-    for (size_t i = 0; !path && i < PAK_COUNT_OF(places); i++)
-        path = find_in(places[i]);
+    char *path = find_built(own);
+    path = path ? path : find_in(installed);
+    path = path ? path : find_in(PAK_LIBDIR);
     if (!path) {
         bool const has_moved = strcmp(installed, PAK_LIBDIR) != 0;
         pak_message("cannot find " LAUNCH_LIBRARY " in %s%s; install pak with shared libraries, "
                     "or set LD_PRELOAD to that file",
                     installed, has_moved ? " or " PAK_LIBDIR : "");
     }
-    free(built);
     free(installed);
     return path;
 }
