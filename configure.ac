@@ -39,6 +39,7 @@ PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
 
 # After every compiler has been chosen
 LT_INIT
+PAK_LINK_AS_NEEDED
 AM_CONDITIONAL([HAVE_SHARED], [test "$enable_shared" = yes])
 
 # The tests

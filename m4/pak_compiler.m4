@@ -35,6 +35,14 @@ AC_DEFUN([PAK_WARNINGS], [
   AC_SUBST([WARN_CFLAGS])
 ])
 
+dnl PAK_LINK_AS_NEEDED: after LT_INIT. A shared library then needs only those of MPI's and libtool's
+dnl libraries that it calls. In LDFLAGS the flag would do nothing, as libtool puts it after them.
+AC_DEFUN([PAK_LINK_AS_NEEDED], [
+  AS_IF([test "$with_gnu_ld" = yes], [
+    archive_cmds=`AS_ECHO(["$archive_cmds"]) | sed 's/ -shared / -shared $wl--as-needed /'`
+    archive_cmds_FC=`AS_ECHO(["$archive_cmds_FC"]) | sed 's/ -shared / -shared $wl--as-needed /'`])
+])
+
 dnl PAK_SYSTEM_INCLUDES(VARIABLE): turn -I into -isystem, so that our warnings spare other
 dnl projects' headers. /usr/include is left out, as naming it would reorder the search path.
 AC_DEFUN([PAK_SYSTEM_INCLUDES], [
