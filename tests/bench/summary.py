@@ -38,17 +38,19 @@ def goal(text, is_met):
 
 
 def measure(command):
-    """Its output, wall-clock seconds, processor seconds and peak megabytes."""
+    """Its output, wall-clock seconds, processor seconds, peak megabytes, and the megabytes that
+    came from the disk instead of the page cache."""
     start = time.monotonic()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     require(status == 0, f"{command[0]} failed")
-    return output, time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+    return (output, time.monotonic() - start, usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss / 1e3, usage.ru_inblock * 512 / 1e6)
 
 
 def time_readers(options, rows, with_pandas):
-    """{reader: (seconds, processor seconds, megabytes)}, the medians of rounds taken in turns."""
+    """{reader: the figures of measure()}, the medians of rounds taken in turns."""
     steps = max(rows // RANKS // ROWS_PER_STEP, 1)
     rows = RANKS * (steps * ROWS_PER_STEP + 1)
     figures = {"pak": [], "pandas": []}
@@ -56,6 +58,8 @@ def time_readers(options, rows, with_pandas):
         subprocess.run([MAKE_RUN, f"--ranks={RANKS}", f"--steps={steps}", f"--timers={TIMERS}",
                         "--ending=finished", directory], check=True)
         run = Path(directory) / "latest"
+        # Else the kernel writes the new files out while they are read.
+        subprocess.run(["sync", *run.glob("*.csv")], check=True)
         for _ in range(options.rounds):
             output, *cost = measure([PAK, "summary", "--json", run])
             result = json.loads(output)
@@ -69,9 +73,9 @@ def time_readers(options, rows, with_pandas):
                 figures["pandas"].append(cost)
     medians = {name: list(map(statistics.median, zip(*costs)))
                for name, costs in figures.items() if costs}
-    for name, (seconds, processor, megabytes) in medians.items():
+    for name, (seconds, processor, megabytes, from_disk) in medians.items():
         print(f"  {name:7}{rows:>11} rows {seconds:7.2f} s ({processor:.2f} s of a processor)"
-              f" {megabytes:7.0f} MB")
+              f" {megabytes:7.0f} MB, {from_disk:.0f} MB read from disk")
     return medians
 
 
