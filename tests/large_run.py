@@ -184,6 +184,8 @@ def report(run):
     page = json.loads(re.search('(?s)/json">(.*?)</script>', run.out.read_text())[1])
     check_summary(run, page["summary"])
     expect("verdict", page["diagnosis"]["verdict"], run.verdict[0])
+    if run.is_hung:
+        assert run.straggler in [lane["rank"] for lane in page["timeline"]["lanes"]]
     marks = run.ranks * run.steps
     expect("events", page["timeline"]["event_count"], run.rows + run.open_events - marks)
     expect("messages", sum(page["traffic"]["messages"]), run.messages)

@@ -38,7 +38,8 @@ static void add_run(bool *ok, cJSON *document, struct pak_run const *run, struct
 /* False if the run is of no use. */
 static bool describe(bool *ok, cJSON *document, struct pak_run *run, struct request const *request)
 {
-    if (!html_add_diagnosis(ok, document, run, request->after))
+    struct html_culprits culprits = {0};
+    if (!html_add_diagnosis(ok, document, run, request->after, &culprits))
         return false;
     /* Each reading meets the same damage, which is to be counted and named once. */
     pak_run_refresh(run);
@@ -52,7 +53,7 @@ static bool describe(bool *ok, cJSON *document, struct pak_run *run, struct requ
     if (is_usable) {
         pak_run_print_problems(run);
         add_run(ok, document, run, request->window);
-        html_add_timeline(ok, document, run, &snapshots, request->window);
+        html_add_timeline(ok, document, run, &snapshots, request->window, &culprits);
         html_add_traffic(ok, document, &snapshots);
     }
     pak_snapshots_free(&snapshots);

@@ -46,7 +46,17 @@ static void add_answer(bool *ok, cJSON *document, struct hang_answer const *answ
     free(text);
 }
 
-bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t after)
+static struct html_culprits first_culprits(struct hang_diagnosis const *diagnosis)
+{
+    struct html_culprits culprits = {0};
+    for (size_t i = 0; i < diagnosis->job->rank_count; i++)
+        if (diagnosis->is_culprit[i] && culprits.count < PAK_COUNT_OF(culprits.ranks))
+            culprits.ranks[culprits.count++] = diagnosis->job->ranks[i].world_rank;
+    return culprits;
+}
+
+bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t after,
+                        struct html_culprits *culprits)
 {
     struct hang_job job;
     bool const is_readable = hang_sample(&job, run) && job.rank_count > 0;
@@ -54,6 +64,7 @@ bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t
         struct hang_answer answer;
         hang_answer_find(&answer, &job, (struct hang_limits){after, PAK_FOREVER});
         add_answer(ok, document, &answer);
+        *culprits = first_culprits(&answer.diagnosis);
         hang_answer_free(&answer);
     }
     hang_job_free(&job);

@@ -243,8 +243,17 @@ static pak_ns_t first_origin(struct pak_snapshots const *snapshots)
     return first;
 }
 
+static bool is_culprit(struct html_culprits const *culprits, struct pak_snapshot const *snapshot)
+{
+    for (size_t i = 0; i < culprits->count; i++)
+        if (culprits->ranks[i] == snapshot->comments.header.world_rank)
+            return true;
+    return false;
+}
+
 void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
-                       struct pak_snapshots const *snapshots, struct html_window window)
+                       struct pak_snapshots const *snapshots, struct html_window window,
+                       struct html_culprits const *culprits)
 {
     struct timeline timeline = {.run = run,
                                 .window = window,
@@ -265,8 +274,8 @@ void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
     size_t const stride = timeline.lane_count ? (timeline.lane_count - 1) / MOST_LANES + 1 : 1;
     cJSON *const object = pak_json_add(ok, document, "timeline", cJSON_CreateObject());
     cJSON *const lanes = pak_json_add(ok, object, "lanes", cJSON_CreateArray());
-    for (size_t i = 0; i < snapshots->count; i += stride)
-        if (threads[i])
+    for (size_t i = 0; i < snapshots->count; i++)
+        if (threads[i] && (i % stride == 0 || is_culprit(culprits, &snapshots->ranks[i])))
             add_rank(ok, lanes, &timeline, &snapshots->ranks[i], threads[i]);
     add_extent(ok, object, &timeline, stride);
     add_catalogues(ok, object, &timeline);

@@ -22,7 +22,7 @@ function timelineCaveats({timeline, summary, run}) {
     run.windowed && "Only the span given with --from and --to is here.",
     lanes.some((lane) => lane.events.some(([, , , , open]) => open)) &&
       "Striped events have not ended.",
-    stride > 1 && `Only one rank in ${stride} is shown.`,
+    stride > 1 && `Only one rank in ${stride} is shown, and the first culprits of a hang.`,
     hidden_events && `${counted(hidden_events, "event")} of further threads are not shown.`,
     summary.coverage.dropped &&
       `The traces lack ${counted(summary.coverage.dropped, "dropped event")}.`,
