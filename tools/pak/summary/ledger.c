@@ -1,8 +1,5 @@
 #include "summary/ledger.h"
 
-/* The totals do not tell higher ones apart. */
-enum { MAX_PUT_IDX = 255 };
-
 /* Thread numbers come from files, and a damaged one must not cost gigabytes. */
 enum { MAX_THREADS = 1 << 16 };
 
@@ -15,7 +12,7 @@ static size_t open_account(struct summary_ledger *ledger, struct summary_key key
 {
     if (!key.component[0])
         key.component = ledger->comments->header.component;
-    if (key.put_idx > MAX_PUT_IDX)
+    if (key.put_idx > PAK_MAX_FIELD_TARGET) /* the totals do not tell higher ones apart */
         key.put_idx = PAK_NO_NUMBER;
     size_t const known = ledger->index.count;
     size_t const number = summary_index_number(&ledger->index, &key);
