@@ -1,6 +1,7 @@
 """Runs `pak export` and reads the result back, checked for what always holds. Times are in ns."""
 
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -31,7 +32,9 @@ class Perfetto:
         result = pak("export", "--format", "perfetto", "-o", "-", *options, run, **keywords)
         self.messages = result.stderr
         document = json.loads(result.stdout, parse_float=Decimal)
-        self.shift = document["otherData"]["time_shift_ns"]
+        self.shift, self.uncertainty, self.estimate, self.early_receives = (
+            document["otherData"][key] for key in (
+                "time_shift_ns", "clock_uncertainty_ns", "clock_estimate_ns", "early_receives"))
         by_phase = defaultdict(list)
         for event in document["traceEvents"]:
             assert event.get("ts", 0) >= 0 and event.get("dur", 0) >= 0, event
@@ -39,6 +42,8 @@ class Perfetto:
         assert set(by_phase) <= set("MXisf")
         self.processes = {event["pid"]: event["args"]["name"] for event in by_phase["M"]
                           if event["name"] == "process_name"}
+        self.statement = next((event["args"]["labels"] for event in by_phase["M"]
+                               if event["name"] == "process_labels"), None)
         names = [(event["tid"], event["args"]["name"]) for event in by_phase["M"]
                  if event["name"] == "thread_name"]
         self._names = dict(names)
@@ -111,6 +116,10 @@ class Otf2:
         assert (printed.returncode, printed.stderr) == (0, b"")
         self.text = printed.stdout.decode()
         assert "INVALID" not in self.text
+        self.statement = re.search(r"^Description +(.*)", self.text, re.M)[1]
+        self.uncertainty, self.estimate, self.early_receives = (
+            int(re.search(rf"PAK::{name}\nProperty value +(\d+)", self.text)[1])
+            for name in ("CLOCK_UNCERTAINTY_NS", "CLOCK_ESTIMATE_NS", "EARLY_RECEIVES"))
         if read:
             with self._otf2.reader.open(str(anchor)) as trace:
                 self._read(trace)

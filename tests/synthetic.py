@@ -16,6 +16,7 @@ Times are seconds. The totals always agree with the events, whatever rows are ke
 import contextlib
 import json
 import re
+from decimal import Decimal
 from pathlib import Path
 from urllib.parse import quote
 
@@ -70,6 +71,7 @@ class Rank:
         self.missing = False  # leaves no files
         self.metadata = {}
         self.clock_checks = []  # (time, ahead, uncertainty)
+        self.anchors = []  # (time, the wall clock's seconds since ORIGIN)
         self.header = {}  # overrides
 
         self.run, self.rank, self.component = run, rank, component
@@ -208,6 +210,8 @@ class Rank:
             "coupling": self._couplings,
             "clock_check": [dict(zip(("time", "ahead", "uncertainty"), map(float, check)))
                             for check in self.clock_checks],
+            "wall_clock": [dict(time=float(time), unix=f"{ORIGIN + Decimal(str(wall)):.9f}")
+                           for time, wall in self.anchors],
             "mpi": [dict(**key, **self._sums(rows), bytes=sum(r.get("bytes") or 0 for r in rows))
                     for key, rows in self._groups(("MPI",), "name", "thread")],
             "peer": self._peer_totals(),

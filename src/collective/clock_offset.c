@@ -4,15 +4,34 @@
 #include "collective/group.h"
 
 #include "base/hash.h"
+#include "record/clock.h"
 
-enum { ROUND_TRIPS = 16 };
+enum { ROUND_TRIPS = 16, LEAD_TRIES = 4 };
 
 struct answer {
     pak_ns_t now;
     struct pak_clock_offset own;
     pak_ns_t origin;
     uint64_t host;
+    pak_ns_t first_lead; /* rank 0's */
 };
+
+/* The traces' clock follows CLOCK_MONOTONIC, but lags when that changes its rate. */
+static pak_ns_t lead_over_monotonic(void)
+{
+    pak_ns_t lead = 0;
+    pak_ns_t best_width = PAK_FOREVER;
+    for (int i = 0; i < LEAD_TRIES; i++) {
+        pak_ns_t const before = pak_ns_monotonic();
+        pak_ns_t const now = pak_clock_now_ns();
+        pak_ns_t const width = pak_ns_monotonic() - before;
+        if (width < best_width) {
+            best_width = width;
+            lead = now - before - width / 2;
+        }
+    }
+    return lead > PAK_MICROSECOND || lead < -PAK_MICROSECOND ? lead : 0;
+}
 
 static bool serve_child(struct pak_group const *group, int child, struct answer answer)
 {
@@ -28,9 +47,10 @@ static bool serve_child(struct pak_group const *group, int child, struct answer 
     }
 }
 
-static bool ask_parent(struct pak_group const *group, int parent, uint64_t host, pak_ns_t origin,
-                       struct pak_clock_offset *offset)
+/* Completes `ours` with what the parent says. */
+static bool ask_parent(struct pak_group const *group, int parent, struct answer *ours)
 {
+    pak_ns_t const origin = ours->origin;
     char const ask = 1;
     char const done = 0;
     struct answer answer = {0};
@@ -48,15 +68,17 @@ static bool ask_parent(struct pak_group const *group, int parent, uint64_t host,
         /* The first trip includes the wait for our turn, so it is too loose to judge by.
          * One host has one clock, unless time namespaces part it, which the bounds show. */
         pak_ns_t const on_one_clock = answer.origin - origin;
-        if (trip > 0 && answer.host == host && lowest <= on_one_clock && highest >= on_one_clock) {
+        if (trip > 0 && answer.host == ours->host && lowest <= on_one_clock &&
+            highest >= on_one_clock) {
             lowest = highest = on_one_clock;
             break;
         }
     }
     /* Drift during the trips can make the bounds cross. */
     pak_ns_t const width = highest > lowest ? highest - lowest : lowest - highest;
-    offset->offset = answer.own.offset + lowest + (highest - lowest) / 2;
-    offset->uncertainty = answer.own.uncertainty + (width + 1) / 2;
+    ours->own.offset = answer.own.offset + lowest + (highest - lowest) / 2;
+    ours->own.uncertainty = answer.own.uncertainty + (width + 1) / 2;
+    ours->first_lead = answer.first_lead;
     return pak_group_send(group, parent, &done, 1);
 }
 
@@ -67,10 +89,14 @@ int pak_group_measure_clock(struct pak_group const *group, char const *host, pak
     int64_t const span = pak_group_span(group);
     struct answer answer = {.origin = origin, .host = pak_hash_bytes(0, host, strlen(host))};
 
-    bool ok = rank == 0 || ask_parent(group, (int)(rank - span), answer.host, origin, &answer.own);
+    bool ok = rank == 0 || ask_parent(group, (int)(rank - span), &answer);
+    pak_ns_t const lead = lead_over_monotonic();
+    if (rank == 0)
+        answer.first_lead = lead;
     for (int64_t distance = span / 2; distance > 0; distance /= 2)
         if (rank + distance < group->place.size)
             ok = serve_child(group, (int)(rank + distance), answer) && ok;
     *offset = answer.own;
+    offset->offset += lead - answer.first_lead;
     return ok ? 0 : PAK_ERR_MPI;
 }

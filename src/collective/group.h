@@ -34,7 +34,7 @@ bool pak_group_receive(struct pak_group const *group, int peer, void *bytes, int
 int pak_group_minimum(struct pak_group const *group, int value); /* 0 after a failure */
 int pak_group_broadcast(struct pak_group const *group, void *bytes, int length);
 
-/* This rank's time since its `origin` on CLOCK_MONOTONIC, minus rank 0's, in O(log P) rounds. */
+/* This rank's time since its `origin` on the traces' clock, minus rank 0's, in O(log P) rounds. */
 int pak_group_measure_clock(struct pak_group const *group, char const *host, pak_ns_t origin,
                             struct pak_clock_offset *offset);
 

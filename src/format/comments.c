@@ -29,6 +29,7 @@ char *pak_put_header(char *out, struct pak_header const *header)
     out = header->alignment.uncertainty < 0
               ? text_line(out, "clock_uncertainty", "")
               : time_line(out, "clock_uncertainty", header->alignment.uncertainty);
+    out = time_line(out, "clock_origin", header->clock_origin);
     if (header->is_preloaded)
         out = count_line(out, "preloaded", 1);
     return pak_put_column_names(out, header->is_preloaded);

@@ -35,6 +35,7 @@ struct pak_header {
     pak_ns_t wall_origin;
     char const *clock;
     struct pak_clock_offset alignment;
+    pak_ns_t clock_origin;
     bool is_preloaded;
 };
 

@@ -33,6 +33,7 @@ static struct pak_member const keys[] = {
     HEADER(clock, WORD),
     HEADER(clock_offset, TIME),
     HEADER(clock_uncertainty, TIME),
+    HEADER(clock_origin, TIME),
     HEADER(preloaded, NUMBER),
     STATUS(state, STATE),
     STATUS(signal, WORD),

@@ -25,7 +25,8 @@ struct pak_read_header {
     char const *clock;
     pak_ns_t clock_offset;
     pak_ns_t clock_uncertainty; /* PAK_NO_TIME if the clocks were not aligned */
-    int64_t preloaded;          /* 1, or absent */
+    pak_ns_t clock_origin;
+    int64_t preloaded; /* 1, or absent */
 };
 
 struct pak_read_status {

@@ -4,6 +4,20 @@
 
 #include <unistd.h>
 
+/* From the tightest of several tries, since an interrupted one would pass for drift. */
+static void add_anchor(struct pak_writer *writer)
+{
+    struct pak_clock_reading best = {.uncertainty = PAK_FOREVER};
+    for (int i = 0; i < 3; i++) {
+        pak_ns_t const before = pak_ns_wall();
+        pak_ns_t const time = pak_clock_now_ns() - writer->context.origin;
+        pak_ns_t const width = pak_ns_wall() - before;
+        if (width < best.uncertainty)
+            best = (struct pak_clock_reading){time, before + (width > 0 ? width / 2 : 0), width};
+    }
+    pak_clock_log_add(&writer->wall_clock, best);
+}
+
 void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
 {
     writer->plan = plan;
@@ -13,6 +27,7 @@ void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
     writer->trace.file.fd = -1;
     writer->trace.max_bytes = (uint64_t)plan->settings.max_bytes;
     atomic_init(&writer->exit_status, -1);
+    add_anchor(writer);
 }
 
 void pak_writer_begin(struct pak_writer *writer)
@@ -88,7 +103,7 @@ static struct pak_totals take_totals(struct pak_writer *writer)
     struct pak_recorder_counts const counts = pak_recorder_count(recorder);
     pak_ns_t const now = pak_clock_now_ns();
     pak_ns_t const updated = now - writer->context.origin;
-    pak_clock_log_add(&writer->wall_clock, (struct pak_clock_reading){updated, pak_ns_wall(), 0});
+    add_anchor(writer);
 
     pak_ns_t const flush_time = writer->flush_time + now - writer->writing_since;
     return (struct pak_totals){
@@ -274,6 +289,7 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
         .wall_origin = plan->run.wall_origin,
         .clock = pak_clock_name(),
         .alignment = plan->alignment,
+        .clock_origin = writer->context.origin,
         .is_preloaded = writer->context.with_mpi,
     };
 

@@ -155,24 +155,6 @@ def test_gaps_are_mentioned(tmp_path, export):
         assert text in timeline.messages
 
 
-@pytest.mark.parametrize("checks, aligned, expected", [
-    ([(100, 0.1, 0)], True, [0, 49.95, 99.9, 199.8]),
-    ([(100, -0.1, 0.001)], True, [0, 50.05, 100.1, 200.2]),
-    ([(40, 0.4, 0), (120, 0.6, 0)], True, [0, 49.575, 99.45, 199]),
-    ([(100, 0.1, 0.2)], True, [0, 50, 100, 200]),  # within its own error
-    ([(50, 0.05, 0), (100, 0.3, 0.5)], True, [0, 49.95, 99.9, 199.8]),
-    ([(50, 0.05, 0), (100, 0, 0.001)], True, [0, 49.95, 100, 200]),  # the drift was undone
-    ([(100, 3, 0)], False, [-3, 47, 97, 197]),
-])
-def test_drift_is_taken_out(tmp_path, checks, aligned, expected):
-    run, rank = one_rank(tmp_path)
-    rank.clock_checks = checks
-    rank.header = {} if aligned else {"clock_uncertainty": None}
-    for seconds in (50, 50, 100):
-        rank.timed("work", seconds)
-    assert [span[2:] for span in spans(Perfetto(run.write()))] == list(zip(expected, expected[1:]))
-
-
 def test_a_long_trace_is_sorted_on_disk(tmp_path):
     run, rank = one_rank(tmp_path)
     with rank.timer("all"):

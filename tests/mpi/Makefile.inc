@@ -11,8 +11,13 @@ tests_mpi_libscenario_la_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 check_PROGRAMS += tests/mpi/clocks
 tests_mpi_clocks_SOURCES = tests/mpi/clocks.c
 tests_mpi_clocks_CPPFLAGS = $(SCENARIO_CPPFLAGS)
-tests_mpi_clocks_LDADD = $(SCENARIO_LIBS)
+tests_mpi_clocks_LDADD = $(SCENARIO_LIBS) -ldl
 tests_mpi_clocks_LDFLAGS = -no-install
+
+check_LTLIBRARIES += tests/mpi/skew.la
+tests_mpi_skew_la_SOURCES = tests/mpi/skew.c
+tests_mpi_skew_la_LIBADD = -ldl
+tests_mpi_skew_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere
 
 check_PROGRAMS += tests/mpi/components
 tests_mpi_components_SOURCES = tests/mpi/components.c

@@ -31,6 +31,8 @@ FRAME_FILES = \
 	tools/pak/cli/options.c \
 	tools/pak/cli/print.c \
 	tools/pak/cli/print.h \
+	tools/pak/run/anchors.c \
+	tools/pak/run/anchors.h \
 	tools/pak/run/census.c \
 	tools/pak/run/census.h \
 	tools/pak/run/events.c \
@@ -40,6 +42,8 @@ FRAME_FILES = \
 	tools/pak/run/listing.h \
 	tools/pak/run/metadata.c \
 	tools/pak/run/metadata.h \
+	tools/pak/run/polyline.c \
+	tools/pak/run/polyline.h \
 	tools/pak/run/processes.c \
 	tools/pak/run/processes.h \
 	tools/pak/run/profile.c \
@@ -48,6 +52,8 @@ FRAME_FILES = \
 	tools/pak/run/run.h \
 	tools/pak/run/snapshot.c \
 	tools/pak/run/snapshot.h \
+	tools/pak/run/timescale.c \
+	tools/pak/run/timescale.h \
 	tools/pak/symbols/addr2line.c \
 	tools/pak/symbols/addr2line.h \
 	tools/pak/symbols/binary.c \

@@ -1,4 +1,6 @@
 tools_pak_pak_SOURCES += \
+	tools/pak/export/causality.c \
+	tools/pak/export/causality.h \
 	tools/pak/export/command.c \
 	tools/pak/export/command.h \
 	tools/pak/export/comms.c \

@@ -26,7 +26,6 @@ static void mention_rows(struct pak_export const *export)
 {
     uint64_t dropped = 0;
     bool is_truncated = false;
-    bool is_unaligned = false;
     for (size_t i = 0; i < export->snapshots->count; i++) {
         struct pak_snapshot const *const snapshot = &export->snapshots->ranks[i];
         struct pak_comments const *const comments = &snapshot->comments;
@@ -34,17 +33,12 @@ static void mention_rows(struct pak_export const *export)
             continue;
         dropped += comments->status.dropped > 0 ? (uint64_t)comments->status.dropped : 0;
         is_truncated |= comments->truncated[0] != '\0';
-        is_unaligned |= !export->run->parts[snapshot->files.part].clock_aligned &&
-                        comments->header.host != export->snapshots->ranks[0].comments.header.host;
     }
     if (dropped > 0)
         pak_message("events that the run dropped, and that the export lacks: %" PRIu64 "; %s",
                     dropped,
                     is_truncated ? "raise YAC_PAK_TRACE_MAX_BYTES"
                                  : "YAC_PAK_TRACE_WRITE_MODE=live keeps all");
-    if (is_unaligned)
-        pak_message("times on different hosts agree only as well as their wall clocks; "
-                    "`pak run --sync` aligns them");
 }
 
 void export_mention_gaps(struct pak_export const *export, bool from_totals)

@@ -117,7 +117,7 @@ static bool clip(struct pak_export const *export, struct pak_snapshot const *sna
 {
     pak_ns_t end = row->tend;
     if (end == PAK_NO_TIME) /* it lasted until the rank was last heard of */
-        end = pak_corrected_time(&snapshot->comments, snapshot->comments.status.updated);
+        end = pak_corrected_time(snapshot, snapshot->comments.status.updated);
     end = end > row->tstart ? end : row->tstart;
     *span = (struct span){.thread = row->thread,
                           .id = row->id,

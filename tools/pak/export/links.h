@@ -3,8 +3,8 @@
 #ifndef PAK_EXPORT_LINKS_H
 #define PAK_EXPORT_LINKS_H
 
+#include "export/causality.h"
 #include "export/sorter.h"
-#include "export/sources.h"
 
 /* One event, as a matcher remembers it. */
 struct export_end {
@@ -28,16 +28,18 @@ struct export_link {
 struct export_links {
     struct export_sources const *sources;
     struct export_sorter *sorter;
-    bool forward_only; /* leave out what, by the clocks, arrives before it leaves */
+    /* Arrows lead forward only, and also from PUTs. Otherwise fields are merely checked. */
+    bool as_arrows;
+    struct export_causality causality;
     uint64_t count;
     /* Of the arrivals within the window, by kind. */
     uint64_t wanted[EXPORT_COLLECTIVE];
     uint64_t linked[EXPORT_COLLECTIVE];
 };
 
-struct export_links export_links_new(struct export_sources const *sources, bool forward_only);
+struct export_links export_links_new(struct export_sources const *sources, bool as_arrows);
 
-/* Says on stderr how many arrivals stayed without a link. */
+/* Says on stderr how many arrivals stayed without a link, and how uncertain the times are. */
 void export_links_close(struct export_links *links);
 
 struct export_end export_end_of(struct export_source const *source,
@@ -49,7 +51,8 @@ static inline pak_ns_t export_arrival_time(struct export_end const *end)
     return end->done - (end->done > end->start);
 }
 
-/* Links the two if both lie within the window, and returns whether it did. */
+/* Checks the order of the two and links them, if both lie within the window. Returns whether it
+ * linked them. */
 bool export_links_join(struct export_links *links, enum export_link_kind kind,
                        struct export_end const *from, struct export_end const *to);
 

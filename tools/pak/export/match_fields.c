@@ -161,6 +161,7 @@ static struct export_sorter *gets_by_feeder(struct matcher const *matcher)
     return gets;
 }
 
+/* Failing that, the first. */
 static struct transfer const *last_before(struct transfer const *puts, size_t count, pak_ns_t time)
 {
     size_t begin = 0;
@@ -171,7 +172,7 @@ static struct transfer const *last_before(struct transfer const *puts, size_t co
         else
             end = middle;
     }
-    return begin > 0 ? &puts[begin - 1] : NULL;
+    return count > 0 ? &puts[begin - (begin > 0)] : NULL;
 }
 
 static void pair_transfers(struct matcher const *matcher, struct export_sorter *gets)

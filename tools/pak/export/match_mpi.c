@@ -102,8 +102,7 @@ static void read_source(struct matcher *matcher, struct export_source const *sou
     matcher->wildcard_count = 0;
     for (size_t i = 0; i < snapshot->open_count; i++)
         note_wildcard(matcher, &snapshot->open[i],
-                      pak_corrected_time(&snapshot->comments, snapshot->open[i].tstart) +
-                          source->offset);
+                      pak_corrected_time(snapshot, snapshot->open[i].tstart) + source->offset);
 
     struct export_reader reader;
     export_reader_open(&reader, matcher->links->sources, source);

@@ -87,9 +87,12 @@ static bool write_archive(struct pak_export const *export)
     struct export_comms comms = export_comms_gather(&sources);
     struct export_links links = export_links_new(&sources, false);
     export_match_mpi(&links, &comms);
+    if (links.causality.has_several_clocks)
+        export_match_fields(&links);
 
     struct export_archive archive;
     export_archive_open(&archive, &sources);
+    export_archive_state_uncertainty(&archive, &links.causality);
     struct export_recorder recorder = {.archive = &archive, .comms = &comms};
     OTF2_AttributeList *const list = OTF2_AttributeList_New();
     for (size_t i = 0; i < sources.count; i++) {

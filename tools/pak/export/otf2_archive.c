@@ -176,6 +176,24 @@ void export_archive_open(struct export_archive *archive, struct export_sources c
     define_basics(archive);
 }
 
+static void set_property(struct export_archive *archive, char const *name, uint64_t number)
+{
+    char text[PAK_FORMAT_SLACK];
+    *pak_put_uint(text, number) = '\0';
+    export_otf2_check(OTF2_Archive_SetProperty(archive->handle, name, text, false));
+}
+
+void export_archive_state_uncertainty(struct export_archive *archive,
+                                      struct export_causality const *causality)
+{
+    char *const text = export_uncertainty_text(causality);
+    export_otf2_check(OTF2_Archive_SetDescription(archive->handle, text));
+    free(text);
+    set_property(archive, "PAK::CLOCK_UNCERTAINTY_NS", (uint64_t)export_uncertainty(causality));
+    set_property(archive, "PAK::CLOCK_ESTIMATE_NS", (uint64_t)causality->estimate);
+    set_property(archive, "PAK::EARLY_RECEIVES", causality->early_count);
+}
+
 void export_archive_close(struct export_archive *archive)
 {
     export_otf2_check(OTF2_Archive_CloseEvtFiles(archive->handle));

@@ -3,6 +3,7 @@
 #ifndef PAK_EXPORT_OTF2_ARCHIVE_H
 #define PAK_EXPORT_OTF2_ARCHIVE_H
 
+#include "export/causality.h"
 #include "export/comms.h"
 #include "export/numbering.h"
 
@@ -40,6 +41,9 @@ void export_otf2_check(OTF2_ErrorCode code);
 
 void export_archive_open(struct export_archive *archive, struct export_sources const *sources);
 void export_archive_close(struct export_archive *archive);
+
+void export_archive_state_uncertainty(struct export_archive *archive,
+                                      struct export_causality const *causality);
 
 /* These define what is new. */
 OTF2_StringRef export_archive_string(struct export_archive *archive, char const *text);

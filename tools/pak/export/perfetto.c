@@ -167,14 +167,28 @@ static void write_slice(void *context, struct export_placed const *placed)
         write_flow(writer, &placed->links[i], request ? request : call);
 }
 
-static void write_head(struct export_sources const *sources, FILE *out)
+static void write_head(struct export_links const *links, FILE *out)
 {
-    char *const run_id = quote(sources->export->run->id);
+    struct export_causality const *const causality = &links->causality;
+    char *const run_id = quote(links->sources->export->run->id);
     fprintf(out,
             "{\"displayTimeUnit\":\"ns\",\n\"otherData\":{\"run_id\":%s,\"time_shift_ns\":%" PRId64
-            "},\n\"traceEvents\":[\n",
-            run_id, sources->shift);
+            ",\"clock_uncertainty_ns\":%" PRId64 ",\"clock_estimate_ns\":%" PRId64
+            ",\"early_receives\":%" PRIu64 "},\n\"traceEvents\":[\n",
+            run_id, links->sources->shift, export_uncertainty(causality), causality->estimate,
+            causality->early_count);
     cJSON_free(run_id);
+}
+
+/* Viewers bury otherData, but show this beside the name of the process. */
+static void write_uncertainty(struct writer *writer, struct export_causality const *causality)
+{
+    char *const text = export_uncertainty_text(causality);
+    char *const quoted = quote(text);
+    begin_event(writer, 'M', "\"process_labels\"", writer->first_tid);
+    fprintf(writer->out, ",\"args\":{\"labels\":%s}}", quoted);
+    cJSON_free(quoted);
+    free(text);
 }
 
 static bool write_json(struct pak_export const *export)
@@ -185,13 +199,15 @@ static bool write_json(struct pak_export const *export)
     export_match_fields(&links);
 
     struct writer writer = {.out = export->out, .sources = &sources, .separator = ""};
-    write_head(&sources, writer.out);
+    write_head(&links, writer.out);
     for (size_t i = 0; i < sources.count && !ferror(writer.out); i++) {
         struct export_source const *const source = writer.source = &sources.items[i];
         if (i == 0)
             writer.first_tid = (size_t)sources.items[sources.count - 1].rank + 1;
         if (i == 0 || source->rank != source[-1].rank)
             write_label(&writer, true, writer.first_tid, export_process_name(source), source->rank);
+        if (i == 0 && export_uncertainty_matters(&links.causality))
+            write_uncertainty(&writer, &links.causality);
         export_timeline_walk(&links, source, write_slice, &writer);
         writer.first_tid += writer.tracks.count;
         export_numbering_free(&writer.tracks);

@@ -24,7 +24,7 @@ void export_reader_open(struct export_reader *reader, struct export_sources cons
     for (size_t i = 0; i < snapshot->open_count; i++)
         last_seen = later(last_seen, later(snapshot->open[i].tstart, snapshot->open[i].last_poll));
     reader->offset = source->offset;
-    reader->last_seen = moved(pak_corrected_time(&snapshot->comments, last_seen), source->offset);
+    reader->last_seen = moved(pak_corrected_time(snapshot, last_seen), source->offset);
     pak_events_open(&reader->events, sources->export->run, snapshot);
     reader->events.reader.muted = true;
 }

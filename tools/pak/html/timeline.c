@@ -78,7 +78,7 @@ static bool find_span(struct timeline const *timeline, struct pak_snapshot const
     if (span->is_open)
         end = row->last_poll != PAK_NO_TIME
                   ? row->last_poll
-                  : pak_corrected_time(comments, comments->status.updated);
+                  : pak_corrected_time(snapshot, comments->status.updated);
     span->start = run_time(timeline, snapshot, row->tstart);
     span->end = run_time(timeline, snapshot, end > row->tstart ? end : row->tstart);
     return span->end >= timeline->window.from && span->start <= timeline->window.to;

@@ -10,7 +10,7 @@
 #ifndef PAK_RUN_EVENTS_H
 #define PAK_RUN_EVENTS_H
 
-#include "run/snapshot.h"
+#include "run/timescale.h"
 
 /* What the snapshot must have been taken with. */
 enum { PAK_READ_EVENTS = PAK_READ_CLOCKS | PAK_READ_TAIL };
@@ -20,7 +20,6 @@ struct pak_events {
     struct pak_reader reader;
     bool has_reader;
     bool is_reading;
-    bool drifts;
     size_t next_open;
     bool *has_ended; /* by open row; NULL if there are none */
 };
@@ -31,12 +30,5 @@ void pak_events_open(struct pak_events *events, struct pak_run *run,
 /* The row's texts last until the next call. */
 bool pak_events_next(struct pak_events *events, struct pak_row *row);
 void pak_events_close(struct pak_events *events);
-
-/* From a rank's own time to rank 0's: straight lines through the origin and its clock checks,
- * the last one carried on. Monotonic for any real drift. PAK_NO_TIME stays. */
-pak_ns_t pak_corrected_time(struct pak_comments const *comments, pak_ns_t time);
-
-/* The bound on the error of such times; PAK_NO_TIME if the clocks were never compared. */
-pak_ns_t pak_time_uncertainty(struct pak_comments const *comments);
 
 #endif

@@ -1,6 +1,7 @@
 #include "run/processes.h"
 
 #include "format/read_memory.h"
+#include "run/timescale.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ struct tour {
     unsigned wanted;
     struct place *places; /* by process, then pak */
     bool *is_taken;       /* by file */
+    struct pak_aligner aligner;
 };
 
 static void ignore(void *context, struct pak_read_problem const *problem)
@@ -65,6 +67,7 @@ static struct pak_snapshot *take(struct tour *tour, size_t file)
     if (!tour->is_taken[file]) {
         tour->is_taken[file] = true;
         pak_snapshot_take(snapshot, tour->run, tour->run->files[file], tour->wanted);
+        pak_aligner_add(&tour->aligner, snapshot);
     }
     return snapshot;
 }
@@ -107,7 +110,8 @@ bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, u
     struct place *const places = order_files(run);
     struct pak_process process = {.paks = pak_allocate(count, sizeof(struct pak_snapshot const *))};
     *snapshots = (struct pak_snapshots){pak_allocate(count, sizeof *snapshots->ranks), count};
-    struct tour tour = {run, snapshots, wanted, places, pak_allocate(count, sizeof *tour.is_taken)};
+    struct tour tour = {run, snapshots, wanted, places, pak_allocate(count, sizeof *tour.is_taken),
+                        {0}};
     take_first_ranks(&tour);
     for (size_t first = 0, end = 0; first < count && !run->refusal; first = end) {
         process.pak_count = 0;
@@ -125,6 +129,7 @@ bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, u
     }
     free(process.paks);
     free(tour.is_taken);
+    pak_aligner_free(&tour.aligner);
     free(places);
     if (run->refusal)
         pak_snapshots_free(snapshots);

@@ -1,6 +1,7 @@
 #include "run/snapshot.h"
 
 #include "format/read_memory.h"
+#include "run/timescale.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -246,8 +247,12 @@ void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
 bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted)
 {
     *snapshots = (struct pak_snapshots){pak_allocate(run->file_count, sizeof *snapshots->ranks), 0};
-    for (size_t i = 0; i < run->file_count && !run->refusal; i++)
+    struct pak_aligner aligner = {0};
+    for (size_t i = 0; i < run->file_count && !run->refusal; i++) {
         pak_snapshot_take(&snapshots->ranks[snapshots->count++], run, run->files[i], wanted);
+        pak_aligner_add(&aligner, &snapshots->ranks[i]);
+    }
+    pak_aligner_free(&aligner);
     if (run->refusal)
         pak_snapshots_free(snapshots);
     return !run->refusal;
@@ -257,6 +262,7 @@ void pak_snapshots_free(struct pak_snapshots *snapshots)
 {
     for (size_t i = 0; i < snapshots->count; i++) {
         pak_comments_free(&snapshots->ranks[i].comments);
+        pak_timescale_free(snapshots->ranks[i].timescale);
         free(snapshots->ranks[i].open);
         free(snapshots->ranks[i].recent);
     }

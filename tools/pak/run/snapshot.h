@@ -24,6 +24,7 @@ struct pak_snapshot {
     /* From the open file, or from the trace if that is newer or the only one. A readable
      * rank has header.rank and header.world_rank; it may lack the status and totals. */
     struct pak_comments comments;
+    struct pak_timescale *timescale; /* needs PAK_READ_CLOCKS */
     struct pak_row *open; /* the stacks by thread, outermost first; then the requests likewise */
     size_t open_count;
     size_t stack_count;     /* open[stack_count] is the first for which pak_row_is_request holds */

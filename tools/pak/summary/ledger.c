@@ -40,9 +40,10 @@ static void add_sums(struct summary_sums *sums, struct summary_sums more)
 }
 
 void summary_ledger_begin_snapshot(struct summary_ledger *ledger,
-                                   struct pak_comments const *comments, pak_ns_t shift)
+                                   struct pak_snapshot const *snapshot, pak_ns_t shift)
 {
-    ledger->comments = comments;
+    struct pak_comments const *const comments = ledger->comments = &snapshot->comments;
+    ledger->last_update = summary_last_update(snapshot);
     ledger->shift = shift;
     ledger->first_call = ledger->call_count;
     ledger->row_count = 0;
@@ -100,8 +101,7 @@ static void add_exchange(struct summary_ledger *ledger, struct pak_row const *ro
     struct summary_use *const use = &account->use;
     bool const is_open = row->tend == PAK_NO_TIME;
     bool const is_transfer = !is_open && pak_action_moves_data((int)row->action);
-    pak_ns_t const end =
-        summary_max(is_open ? summary_last_update(ledger->comments) : row->tend, row->tstart);
+    pak_ns_t const end = summary_max(is_open ? ledger->last_update : row->tend, row->tstart);
     pak_ns_t const time = end - row->tstart;
     summary_add(&account->in_rows, time);
     if (is_open) {

@@ -50,6 +50,7 @@ struct summary_ledger {
 
     /* Of the snapshot in hand. */
     struct pak_comments const *comments;
+    pak_ns_t last_update;
     struct pak_pool *pool;
     pak_ns_t shift; /* from its times to the run's */
     size_t first_call;
@@ -60,7 +61,7 @@ struct summary_ledger {
 };
 
 void summary_ledger_begin_snapshot(struct summary_ledger *ledger,
-                                   struct pak_comments const *comments, pak_ns_t shift);
+                                   struct pak_snapshot const *snapshot, pak_ns_t shift);
 void summary_ledger_add_row(struct summary_ledger *ledger, struct pak_row const *row);
 void summary_ledger_end_snapshot(struct summary_ledger *ledger);
 

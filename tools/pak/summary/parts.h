@@ -57,7 +57,7 @@ struct summary_couplings {
 };
 
 /* When a rank last wrote its status, in rank 0's time. */
-pak_ns_t summary_last_update(struct pak_comments const *comments);
+pak_ns_t summary_last_update(struct pak_snapshot const *snapshot);
 
 /* The run lies between these calls, whose time says nothing about the model. */
 bool summary_starts_mpi(char const *function);

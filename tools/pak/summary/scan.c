@@ -6,10 +6,11 @@ struct reading {
     pak_ns_t start, end;
 };
 
-pak_ns_t summary_last_update(struct pak_comments const *comments)
+pak_ns_t summary_last_update(struct pak_snapshot const *snapshot)
 {
+    struct pak_comments const *const comments = &snapshot->comments;
     pak_ns_t const updated = summary_max(comments->status.updated, comments->totals.updated);
-    return pak_corrected_time(comments, summary_max(updated, 0));
+    return pak_corrected_time(snapshot, summary_max(updated, 0));
 }
 
 static bool is_wait(int64_t type)
@@ -35,7 +36,7 @@ static pak_ns_t time_in(struct pak_read_totals const *totals, bool (*is_wanted)(
 static struct span read_rows(struct summary_scan *scan, struct pak_snapshot const *snapshot,
                              int rank)
 {
-    pak_ns_t const updated = summary_last_update(&snapshot->comments);
+    pak_ns_t const updated = summary_last_update(snapshot);
     pak_ns_t end = updated;
     /* Failing its row, MPI_Init is taken to have begun at the origin. */
     pak_ns_t start = time_in(&snapshot->comments.totals, summary_starts_mpi);
@@ -89,7 +90,7 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
     int const rank = (int)comments->header.world_rank;
     summary_add_couplings(&scan->couplings, &comments->totals);
     summary_regions_add_timers(&scan->regions, &comments->totals, rank);
-    summary_ledger_begin_snapshot(&scan->ledger, comments, shift);
+    summary_ledger_begin_snapshot(&scan->ledger, snapshot, shift);
     struct span const span = read_rows(scan, snapshot, rank);
     summary_ledger_end_snapshot(&scan->ledger);
 
