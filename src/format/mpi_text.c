@@ -6,9 +6,16 @@ char const *const pak_mpi_column_names[PAK_MPI_COLUMN_COUNT] = {
     "peer",       "tag",       "comm",  "seq",       "bytes", "role",
     "awaited_by", "completed", "polls", "last_poll", "site"};
 
-char const *const pak_role_names[PAK_ROLE_COUNT] = {
-    "",      "send",     "recv",     "collective",   "isend", "irecv", "icollective",
-    "probe", "wait_all", "wait_any", "wait_unknown", "sync"};
+#define ROLES(X)                                                                                   \
+    X("")                                                                                          \
+    X("send")                                                                                      \
+    X("recv") X("collective") X("isend") X("irecv") X("icollective") X("probe") X("wait_all")      \
+        X("wait_any") X("wait_unknown") X("sync")
+#define AS_NAME(word) word,
+#define AS_CELL(word) {word, sizeof(word) - 1},
+
+char const *const pak_role_names[PAK_ROLE_COUNT] = {ROLES(AS_NAME)};
+static struct pak_short_word const role_cells[PAK_ROLE_COUNT] = {ROLES(AS_CELL)};
 
 char const *const pak_comm_kind_names[PAK_COMM_KIND_COUNT] = {"intra", "inter", "window", "file"};
 
@@ -29,12 +36,21 @@ PAK_INLINE char *put_time_if(char *out, bool condition, pak_ticks_t ticks, pak_n
     return condition && ticks ? pak_put_seconds(out, pak_clock_to_ns(ticks) - origin) : out;
 }
 
-static char *put_address(char *out, uint64_t address)
+/* The cells `completed`, `polls` and `last_poll`. */
+static PAK_NOINLINE char *put_later_cells(char *out, struct pak_mpi_details const *mpi,
+                                          pak_ns_t origin)
+{
+    out = put_time_if(next_cell(out), mpi->polls == 0, mpi->later, origin);
+    out = pak_put_optional(next_cell(out), mpi->polls ? (int64_t)mpi->polls : PAK_NOT_GIVEN);
+    return put_time_if(next_cell(out), mpi->polls > 0, mpi->later, origin);
+}
+
+PAK_INLINE char *put_address(char *out, uint64_t address)
 {
     return pak_put_hex(pak_put_string(out, "0x"), address, (67 - __builtin_clzll(address | 1)) / 4);
 }
 
-char *pak_put_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin, bool is_open)
+PAK_INLINE char *put_cells(char *out, struct pak_event const *event, pak_ns_t origin, bool is_open)
 {
     if (!(event->core.flags & PAK_EVENT_HAS_MPI))
         return (char *)memset(out, ',', PAK_MPI_COLUMN_COUNT) + PAK_MPI_COLUMN_COUNT;
@@ -45,12 +61,20 @@ char *pak_put_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origi
     out = pak_put_optional(next_cell(out), mpi->comm);
     out = pak_put_optional(next_cell(out), mpi->seq);
     out = pak_put_optional(next_cell(out), is_open ? PAK_NOT_GIVEN : mpi->bytes);
-    out = pak_put_string(next_cell(out), pak_role_names[mpi->role]);
+    out = pak_put_short_word(next_cell(out), &role_cells[mpi->role]);
     out = pak_put_optional(next_cell(out), mpi->awaited_by);
-    out = put_time_if(next_cell(out), mpi->polls == 0, mpi->later, origin);
-    out = pak_put_optional(next_cell(out), mpi->polls ? (int64_t)mpi->polls : PAK_NOT_GIVEN);
-    out = put_time_if(next_cell(out), mpi->polls > 0, mpi->later, origin);
+    out = mpi->later || mpi->polls ? put_later_cells(out, mpi, origin) : pak_put_string(out, ",,,");
     return mpi->site ? put_address(next_cell(out), mpi->site) : next_cell(out);
+}
+
+char *pak_put_finished_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin)
+{
+    return put_cells(out, event, origin, false);
+}
+
+char *pak_put_open_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin)
+{
+    return put_cells(out, event, origin, true);
 }
 
 char *pak_put_function_totals(char *out, uint64_t number, struct pak_name const *function,

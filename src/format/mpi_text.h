@@ -13,7 +13,8 @@ extern char const *const pak_role_names[PAK_ROLE_COUNT];
 extern char const *const pak_comm_kind_names[PAK_COMM_KIND_COUNT];
 
 /* Each cell with the comma before it. They are empty for an event of another type. */
-char *pak_put_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin, bool is_open);
+char *pak_put_finished_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin);
+char *pak_put_open_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin);
 
 char *pak_put_function_totals(char *out, uint64_t number, struct pak_name const *function,
                               uint32_t thread, struct pak_function_totals *totals, uint64_t slope);

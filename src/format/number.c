@@ -9,12 +9,15 @@ char const pak_digit_triples[1001][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"
                                          HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
                                          HUNDRED("8"), HUNDRED("9")};
 
-char *pak_put_large_uint(char *out, uint64_t value)
+#define SIXTEEN(p) TEN(p), p "a", p "b", p "c", p "d", p "e", p "f"
+
+char const pak_hex_pairs[256][4] = {SIXTEEN("0"), SIXTEEN("1"), SIXTEEN("2"), SIXTEEN("3"),
+                                    SIXTEEN("4"), SIXTEEN("5"), SIXTEEN("6"), SIXTEEN("7"),
+                                    SIXTEEN("8"), SIXTEEN("9"), SIXTEEN("a"), SIXTEEN("b"),
+                                    SIXTEEN("c"), SIXTEEN("d"), SIXTEEN("e"), SIXTEEN("f")};
+
+static PAK_NOINLINE char *put_huge_uint(char *out, uint64_t value)
 {
-    if (value < 1000000) {
-        uint32_t const small = (uint32_t)value;
-        return pak_put_triple(pak_put_below_1000(out, small / 1000), small % 1000);
-    }
     uint32_t triples[6];
     int count = 0;
     for (; value >= 1000; value /= 1000)
@@ -25,9 +28,12 @@ char *pak_put_large_uint(char *out, uint64_t value)
     return out;
 }
 
-char *pak_put_hex(char *out, uint64_t value, int digits)
+char *pak_put_large_uint(char *out, uint64_t value)
 {
-    for (int i = digits - 1; i >= 0; i--, value >>= 4)
-        out[i] = "0123456789abcdef"[value & 0xF];
-    return out + digits;
+    uint32_t const small = (uint32_t)value;
+    if (value < 1000000)
+        return pak_put_triple(pak_put_below_1000(out, small / 1000), small % 1000);
+    if (value < 1000000000)
+        return pak_put_six_digits(pak_put_below_1000(out, small / 1000000), small % 1000000);
+    return put_huge_uint(out, value);
 }

@@ -25,6 +25,18 @@ PAK_INLINE char *pak_put_string(char *out, char const *text)
     return pak_put_bytes(out, text, strlen(text));
 }
 
+/* A word that one move copies. */
+struct pak_short_word {
+    char text[15];
+    uint8_t length;
+};
+
+PAK_INLINE char *pak_put_short_word(char *out, struct pak_short_word const *word)
+{
+    memcpy(out, word, sizeof *word);
+    return out + word->length;
+}
+
 PAK_INLINE char *pak_put_triple(char *out, uint32_t value)
 {
     memcpy(out, pak_digit_triples[value], 4);
@@ -55,6 +67,12 @@ PAK_INLINE char *pak_put_optional(char *out, int64_t value)
     return value < 0 ? out : pak_put_uint(out, (uint64_t)value);
 }
 
+PAK_INLINE char *pak_put_six_digits(char *out, uint32_t value)
+{
+    uint32_t const thousands = value / 1000;
+    return pak_put_triple(pak_put_triple(out, thousands), value - 1000 * thousands);
+}
+
 /* With nine decimals. */
 PAK_INLINE char *pak_put_seconds(char *out, pak_ns_t time)
 {
@@ -63,15 +81,34 @@ PAK_INLINE char *pak_put_seconds(char *out, pak_ns_t time)
         *out++ = '-';
         magnitude = 0 - magnitude;
     }
-    uint32_t const fraction = (uint32_t)(magnitude % PAK_SECOND);
-    out = pak_put_uint(out, magnitude / PAK_SECOND);
+    uint64_t const seconds = magnitude / PAK_SECOND;
+    uint32_t const fraction = (uint32_t)(magnitude - seconds * PAK_SECOND);
+    uint32_t const milliseconds = fraction / 1000000;
+    out = pak_put_uint(out, seconds);
     *out++ = '.';
-    out = pak_put_triple(out, fraction / 1000000);
-    out = pak_put_triple(out, fraction / 1000 % 1000);
-    return pak_put_triple(out, fraction % 1000);
+    return pak_put_six_digits(pak_put_triple(out, milliseconds), fraction - 1000000 * milliseconds);
 }
 
-/* Lower case, padded with zeros to `digits`. */
-char *pak_put_hex(char *out, uint64_t value, int digits);
+/* The same, and quicker for the short ones, which are those that come in numbers. */
+PAK_INLINE char *pak_put_duration(char *out, pak_ns_t time)
+{
+    if (PAK_UNLIKELY((uint64_t)time >= PAK_MILLISECOND))
+        return pak_put_seconds(out, time);
+    return pak_put_six_digits(pak_put_string(out, "0.000"), (uint32_t)time);
+}
+
+/* "00" to "ff". */
+extern PAK_HIDDEN char const pak_hex_pairs[256][4];
+
+/* Lower case, padded with zeros to `digits`. Writes no further than that. */
+PAK_INLINE char *pak_put_hex(char *out, uint64_t value, int digits)
+{
+    int left = digits;
+    for (; left >= 2; left -= 2, value >>= 8)
+        memcpy(out + left - 2, pak_hex_pairs[value & 0xFF], 2);
+    if (left)
+        *out = pak_hex_pairs[value & 0xF][1];
+    return out + digits;
+}
 
 #endif

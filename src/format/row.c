@@ -11,13 +11,10 @@ char const *const pak_column_names[PAK_COLUMN_COUNT] = {
 
 #define TYPE(word) [PAK_EVENT_TYPE_##word] = {#word, sizeof #word - 1}
 
-static struct {
-    char text[15];
-    uint8_t length;
-} const types[PAK_ROW_TYPE_COUNT] = {TYPE(INIT),     TYPE(DEF_COMP), TYPE(SYNC_DEF), TYPE(ENDDEF),
-                                     TYPE(FINALIZE), TYPE(GET),      TYPE(AGET),     TYPE(PUT),
-                                     TYPE(REGION),   TYPE(UPDATE),   TYPE(WAIT),     TYPE(MPI),
-                                     TYPE(MESSAGE),  TYPE(STEP)};
+static struct pak_short_word const types[PAK_ROW_TYPE_COUNT] = {
+    TYPE(INIT), TYPE(DEF_COMP), TYPE(SYNC_DEF), TYPE(ENDDEF), TYPE(FINALIZE),
+    TYPE(GET),  TYPE(AGET),     TYPE(PUT),      TYPE(REGION), TYPE(UPDATE),
+    TYPE(WAIT), TYPE(MPI),      TYPE(MESSAGE),  TYPE(STEP)};
 
 char const *pak_event_type_name(int type)
 {
@@ -57,12 +54,6 @@ PAK_INLINE char *put_component(char *out, struct pak_name const *own,
     return name ? put_name(out, name) : pak_put_string(out, PAK_UNNAMED_COMPONENT);
 }
 
-PAK_INLINE char *put_type(char *out, int type)
-{
-    memcpy(out, &types[type], sizeof types[type]);
-    return out + types[type].length;
-}
-
 /* Whether it starts with a digit and has only ASCII from '-' up, so needs no escaping.
  * Tests eight bytes at a time: a lower byte borrows, and a higher has its top bit set. */
 PAK_INLINE bool is_plain_date(char const *text, size_t length)
@@ -99,7 +90,7 @@ PAK_INLINE char *put_cells_before_times(char *out, struct pak_row_context const 
     out = end_cell(pak_put_uint(out, core->thread));
     out = end_cell(pak_put_uint(out, core->id));
     out = end_cell(put_component(out, core->component, context->component));
-    out = end_cell(put_type(out, core->type));
+    out = end_cell(pak_put_short_word(out, &types[core->type]));
     out = end_cell(put_name(out, core->name));
     out = end_cell(put_name(out, core->grid));
     out = end_cell(pak_put_optional(out, core->put_idx));
@@ -115,19 +106,45 @@ PAK_INLINE pak_ns_t time_of(struct pak_row_context const *context, struct pak_ev
     return (PAK_UNLIKELY(in_ns) ? (pak_ns_t)ticks : pak_clock_to_ns(ticks)) - context->origin;
 }
 
-char *pak_put_finished_row(char *out, struct pak_row_context const *context,
-                           struct pak_event const *event)
+static PAK_NOINLINE char *put_new_time(char *out, struct pak_recent_time *recent, pak_ns_t time)
+{
+    char *const end = pak_put_seconds(out, time);
+    if (time >= 0) {
+        recent->end = (uint64_t)(time - time % PAK_MILLISECOND) + PAK_MILLISECOND;
+        recent->length = (size_t)(end - out) - 6;
+        memcpy(recent->text, out, sizeof recent->text);
+    }
+    return end;
+}
+
+PAK_INLINE char *put_time(char *out, struct pak_recent_time *recent, pak_ns_t time)
+{
+    uint64_t const rest = (uint64_t)time - recent->end + PAK_MILLISECOND;
+    if (PAK_UNLIKELY(rest >= PAK_MILLISECOND || time < 0))
+        return put_new_time(out, recent, time);
+    memcpy(out, recent->text, sizeof recent->text);
+    return pak_put_six_digits(out + recent->length, (uint32_t)rest);
+}
+
+char *pak_put_next_row(char *out, struct pak_row_context const *context,
+                       struct pak_recent_time *recent, struct pak_event const *event)
 {
     pak_ns_t const start = time_of(context, event, event->core.start);
     pak_ns_t const end = time_of(context, event, event->core.end);
     out = put_cells_before_times(out, context, event);
-    out = end_cell(pak_put_seconds(out, start));
-    out = end_cell(pak_put_seconds(out, end));
-    out = pak_put_seconds(out, end - start);
+    out = end_cell(put_time(out, recent, start));
+    out = end_cell(put_time(out, recent, end));
+    out = pak_put_duration(out, end - start);
     if (context->with_mpi)
-        out = pak_put_mpi_cells(out, event, context->origin, false);
+        out = pak_put_finished_mpi_cells(out, event, context->origin);
     *out++ = '\n';
     return out;
+}
+
+char *pak_put_finished_row(char *out, struct pak_row_context const *context,
+                           struct pak_event const *event)
+{
+    return pak_put_next_row(out, context, &(struct pak_recent_time){0}, event);
 }
 
 char *pak_put_open_row(char *out, struct pak_row_context const *context,
@@ -137,7 +154,7 @@ char *pak_put_open_row(char *out, struct pak_row_context const *context,
     out = pak_put_seconds(out, time_of(context, event, event->core.start));
     out = pak_put_string(out, ",,");
     if (context->with_mpi)
-        out = pak_put_mpi_cells(out, event, context->origin, true);
+        out = pak_put_open_mpi_cells(out, event, context->origin);
     return pak_put_string(out, "\n");
 }
 

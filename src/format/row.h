@@ -45,6 +45,17 @@ char *pak_put_finished_row(char *out, struct pak_row_context const *context,
 char *pak_put_open_row(char *out, struct pak_row_context const *context,
                        struct pak_event const *event);
 
+/* The millisecond of the time last written, which rows in quick succession share. */
+struct pak_recent_time {
+    uint64_t end; /* 0 at first */
+    size_t length;
+    char text[16];
+};
+
+/* pak_put_finished_row, for one of many. */
+char *pak_put_next_row(char *out, struct pak_row_context const *context,
+                       struct pak_recent_time *recent, struct pak_event const *event);
+
 /* The length of the first of our own rows in `rows`, or 0 if it is cut short. */
 size_t pak_row_length(char const *rows, size_t length);
 

@@ -153,9 +153,10 @@ static char *stage_rows(struct pak_trace_file *trace, char *at, struct pak_ring_
     uint64_t const limit = trace->max_bytes ? trace->max_bytes : UINT64_MAX;
     uint64_t const room = limit > trace->rows_end ? limit - trace->rows_end : 0;
     bool is_full = PAK_GET(trace->is_full);
+    struct pak_recent_time recent = {0};
     struct pak_event const *event = NULL;
     while (!is_full && at < trace->buffer + PAK_TRACE_CHUNK && (event = pak_ring_read(cursor))) {
-        char *const end = pak_put_finished_row(at, context, event);
+        char *const end = pak_put_next_row(at, context, &recent, event);
         is_full = (uint64_t)(end - trace->buffer) > room;
         at = is_full ? pak_put_string(at, PAK_TRUNCATED_LINE) : end;
         trace->staged_rows += !is_full;
