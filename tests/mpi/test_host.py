@@ -83,10 +83,11 @@ def test_system_calls_per_event(launcher, mode, calls_per_event):
     if not succeeds("strace", "true"):
         pytest.skip("strace is missing or not allowed here")
     rounds = 5000 if calls_per_event == 0 else 500
-    # A live ring must have room to spare. strace follows the recording thread only.
+    # A live ring must have room to spare, and no update by the helper may contend for the lock.
+    # strace follows the recording thread only.
     roomy = settings(capacity=8 * rounds) if mode == "live" else {}
     launcher.run(["strace", "-o", "calls", *scenario("host", "between_markers", rounds)],
-                 env={**environment(mode), **roomy})
+                 env={**environment(mode), **roomy, **settings(interval=600)})
     _, between, _ = (launcher.cwd / "calls").read_text().split('"marker"')
     # Reading the clock is a system call only where the kernel offers no vDSO for it.
     calls = [line for line in between.splitlines()[1:-1] if not line.startswith("clock_gettime")]
