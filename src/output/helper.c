@@ -47,8 +47,8 @@ static unsigned periodic_jobs(struct pak_output *output, struct schedule *schedu
     return jobs;
 }
 
-/* A recording thread makes no system call to say that its ring is filling. So the helper
- * watches the rings' speed, and comes back when the fastest will be a third full. */
+/* At a steady pace no ring must get half full, as its thread would then make a system call. So
+ * the helper watches the rings' speed, and comes back when the fastest has gained a third. */
 static unsigned ring_jobs(struct pak_output *output, struct schedule *schedule, pak_ns_t now)
 {
     pak_ns_t const elapsed = now - schedule->last_look;
@@ -63,7 +63,7 @@ static unsigned ring_jobs(struct pak_output *output, struct schedule *schedule, 
         uint64_t const arrived = head - thread->progress.seen;
         uint64_t const capacity = thread->ring.capacity;
         thread->progress.seen = head;
-        if (head > PAK_GET(thread->progress.consumed) + capacity / 4)
+        if (head > PAK_GET(thread->progress.consumed) + capacity / 8)
             jobs = PAK_JOB_DRAIN;
         double const third_full = (double)elapsed * (double)capacity / (3.0 * (double)arrived);
         if (arrived > 0 && third_full < (double)schedule->nap)
@@ -96,7 +96,10 @@ static void *serve(void *argument)
         unsigned jobs = atomic_exchange(&helper->jobs, 0);
         if (!is_last && !(jobs & PAK_JOB_SIGNAL))
             jobs |= periodic_jobs(output, &schedule, now);
-        if (output->mode->ring_full)
+        if (jobs &
+            PAK_JOB_DRAIN) /* a burst has begun, and the speed since the last look hides it */
+            schedule.nap = 0;
+        if (output->mode->ring_fills)
             jobs |= ring_jobs(output, &schedule, now);
 
         while (jobs && !pak_output_perform_here(output, jobs)) {
@@ -110,7 +113,7 @@ static void *serve(void *argument)
             break;
         }
 
-        pak_ns_t const due = output->mode->ring_full
+        pak_ns_t const due = output->mode->ring_fills
                                  ? earlier(schedule.next_check, now + schedule.nap)
                                  : schedule.next_check;
         if (!is_last)

@@ -32,7 +32,7 @@ enum {
 
 struct pak_mode {
     void (*changed)(void *output);
-    void (*ring_full)(void *output, struct pak_thread *thread);
+    void (*ring_fills)(void *output, struct pak_thread *thread);
     bool has_helper;
     bool writes_behind; /* a call may return before its step or metadata is written */
     unsigned jobs_after_naming;

@@ -29,7 +29,7 @@ static void wait_for_room(void *context, struct pak_thread *thread)
 }
 
 struct pak_mode const pak_mode_live = {
-    .ring_full = wait_for_room,
+    .ring_fills = wait_for_room,
     .has_helper = true,
     .writes_behind = true,
     .perform = pak_helper_perform,

@@ -27,7 +27,7 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     pthread_mutex_init(&output->stepping, NULL);
     pak_step_file_init(&output->steps);
     plan->recorder->options.listener =
-        (struct pak_listener){mode->changed, mode->ring_full, output};
+        (struct pak_listener){mode->changed, mode->ring_fills, output};
 
     int const error = mode->has_helper ? pak_helper_start(output) : 0;
     if (error)

@@ -68,7 +68,7 @@ static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_option
         thread->labels[i] =
             (struct pak_cached_label){.label.type = -1, .plain_level = PAK_NO_PLAIN_LEVEL};
     thread->listener = options->listener;
-    thread->room_until = options->listener.ring_full ? options->capacity : UINT64_MAX;
+    thread->room_until = options->listener.ring_fills ? (options->capacity + 1) / 2 : UINT64_MAX;
     return pak_ring_init(&thread->ring, options->capacity);
 }
 
@@ -196,11 +196,15 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
 void pak_thread_await_room(struct pak_thread *thread)
 {
     uint64_t const head = PAK_GET(thread->ring.head);
-    if (head - PAK_ACQUIRE(thread->progress.consumed) >= thread->ring.capacity)
-        thread->listener.ring_full(thread->listener.context, thread);
+    uint64_t const capacity = thread->ring.capacity;
+    uint64_t const half = (capacity + 1) / 2;
+    if (head - PAK_ACQUIRE(thread->progress.consumed) >= half)
+        thread->listener.ring_fills(thread->listener.context, thread);
     /* If there is still no room, nobody is reading: overwrite for a lap before asking again. */
-    uint64_t const limit = PAK_ACQUIRE(thread->progress.consumed) + thread->ring.capacity;
-    thread->room_until = limit > head ? limit : head + thread->ring.capacity;
+    uint64_t const consumed = PAK_ACQUIRE(thread->progress.consumed);
+    uint64_t const used = head - consumed;
+    thread->room_until =
+        used < half ? consumed + half : (used < capacity ? consumed : head) + capacity;
 }
 
 struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder)

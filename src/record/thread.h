@@ -14,8 +14,8 @@ struct pak_thread;
 struct pak_listener {
     /* An event has started or ended. */
     void (*changed)(void *context);
-    /* The ring has no room. On return the oldest event is overwritten if it still has none. */
-    void (*ring_full)(void *context, struct pak_thread *thread);
+    /* The ring is half full, or full. On return the oldest event is overwritten if it is full. */
+    void (*ring_fills)(void *context, struct pak_thread *thread);
     void *context;
 };
 

@@ -28,6 +28,15 @@ def test_every_row_with_a_tiny_ring(launcher, capacity):
     assert (len(trace.rows), trace.comments["dropped"], job.stderr) == (4000, "0", "")
 
 
+def test_a_burst_wakes_the_helper_before_the_ring_is_full(launcher):
+    # The idle helper's naps double, so by itself it looks at 1.6 s and again at 3.3 s.
+    launcher.run(scenario("scripted", "alone", "new", "sleep 1800", "events burst 600",
+                          "sleep 1000", "fault SIGSEGV"),
+                 env=tracing("live", capacity=1000, interval=600, signals="off"),
+                 status=-signal.SIGSEGV)
+    assert len(launcher.run_dir().trace().rows) >= 500
+
+
 def test_files_are_exact_for_a_hang(launcher):
     job = launcher.start(scenario("lifecycle", "paused_in_get", 500), 2,
                          tracing("live", interval=0.05))
