@@ -172,6 +172,15 @@ def test_a_long_trace_is_sorted_on_disk(tmp_path):
     assert text.count("\nENTER ") == text.count("\nLEAVE ") == 36_001
 
 
+def test_otf2_has_every_one_of_many_locations(tmp_path):
+    run, rank = one_rank(tmp_path)
+    for thread in range(600):
+        rank.event("REGION", "work", 1, thread=thread)
+    archive = Otf2(run.write(), read=False)
+    assert archive.text.count("\nENTER ") == archive.text.count("\nLOCATION ") == 600
+    assert sorted(os.listdir(archive.path)) == ["traces", "traces.def", "traces.otf2"]
+
+
 def test_a_file_is_replaced_but_never_a_directory(tmp_path):
     path = small_run(tmp_path)
     output = tmp_path / "out.json"

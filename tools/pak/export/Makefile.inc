@@ -44,6 +44,8 @@ tools_pak_pak_SOURCES += \
 	tools/pak/export/otf2_archive.h \
 	tools/pak/export/otf2_calls.c \
 	tools/pak/export/otf2_calls.h \
+	tools/pak/export/otf2_files.c \
+	tools/pak/export/otf2_files.h \
 	tools/pak/export/otf2_records.c \
 	tools/pak/export/otf2_records.h
 endif

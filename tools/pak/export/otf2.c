@@ -58,7 +58,7 @@ static void write_location(struct export_recorder const *recorder, OTF2_Attribut
                            int64_t thread, size_t lane)
 {
     struct export_archive *const archive = recorder->archive;
-    OTF2_EvtWriter *const events = export_archive_begin_location(archive);
+    OTF2_EvtWriter *const events = export_locations_begin(&archive->locations);
     for (struct export_record const *record; (record = export_sorter_peek(recorder->records)) &&
                                              record->thread == thread && record->lane == lane;
          export_sorter_pop(recorder->records))
@@ -94,14 +94,14 @@ static bool write_archive(struct pak_export const *export)
     export_archive_open(&archive, &sources);
     export_archive_state_uncertainty(&archive, &links.causality);
     struct export_recorder recorder = {.archive = &archive, .comms = &comms};
-    OTF2_AttributeList *const list = OTF2_AttributeList_New();
+    OTF2_AttributeList *const list = export_otf2_checked(OTF2_AttributeList_New());
     for (size_t i = 0; i < sources.count; i++) {
         struct export_source const *const source = recorder.source = &sources.items[i];
         bool const is_new_rank = i == 0 || source->rank != source[-1].rank;
         if (is_new_rank)
             export_archive_define_process(&archive, source);
         if (is_new_rank || source == export_mpi_source(&sources, source->rank))
-            archive.main_locations[source->process] = archive.location_count;
+            archive.main_locations[source->process] = archive.locations.count;
         write_source(&recorder, &links, list);
     }
     export_otf2_check(OTF2_AttributeList_Delete(list));

@@ -1,6 +1,5 @@
 #include "export/otf2_archive.h"
 
-#include "cli/cli.h"
 #include "export/otf2_calls.h"
 #include "export/timeline.h"
 #include "format/escape.h"
@@ -11,57 +10,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MACHINE_NODE = 0, BYTES_PER_MEMBER = 10 };
+enum { MACHINE_NODE = 0 };
 
 static char const *const attributes[EXPORT_ATTRIBUTE_COUNT] = {
     "component", "grid",  "datetime", "put_idx",    "action", "peer",
     "tag",       "bytes", "polls",    "unfinished", "cut"};
-
-void export_otf2_check(OTF2_ErrorCode code)
-{
-    if (code <= OTF2_SUCCESS) /* the negative ones are warnings */
-        return;
-    pak_message("cannot write the OTF2 archive: %s", OTF2_Error_GetDescription(code));
-    exit(PAK_EXIT_ERROR);
-}
-
-/* Some failed writes reach this and no return value. */
-static OTF2_ErrorCode on_error(void *data, char const *file, uint64_t line, char const *function,
-                               OTF2_ErrorCode code, char const *format, va_list arguments)
-{
-    (void)data, (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    export_otf2_check(code);
-    return code;
-}
-
-static void *checked(void *handle)
-{
-    export_otf2_check(handle ? OTF2_SUCCESS : OTF2_ERROR_PROCESSED_WITH_FAULTS);
-    return handle;
-}
-
-static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool is_final)
-{
-    (void)data, (void)type, (void)location, (void)caller, (void)is_final;
-    return OTF2_FLUSH;
-}
-
-/* Refusing a second chunk makes libotf2 write the first. It would hold 128 MB otherwise. */
-static void *allocate_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                            uint64_t bytes)
-{
-    (void)data, (void)type, (void)location;
-    return *chunk ? NULL : (*chunk = pak_reallocate(NULL, bytes, 1));
-}
-
-static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                       bool is_final)
-{
-    (void)data, (void)type, (void)location, (void)is_final;
-    free(*chunk);
-    *chunk = NULL;
-}
 
 OTF2_StringRef export_archive_string(struct export_archive *archive, char const *text)
 {
@@ -153,25 +106,14 @@ static void define_basics(struct export_archive *archive)
 
 void export_archive_open(struct export_archive *archive, struct export_sources const *sources)
 {
-    static OTF2_FlushCallbacks const flushing = {.otf2_pre_flush = always_flush};
-    static OTF2_MemoryCallbacks const memory = {allocate_chunk, free_chunk};
-    /* A group of all ranks has to fit into one chunk. */
-    uint64_t const chunk = OTF2_CHUNK_SIZE_MIN + BYTES_PER_MEMBER * sources->process_count;
-    OTF2_Error_RegisterCallback(on_error, NULL);
-    OTF2_Archive *const handle = checked(OTF2_Archive_Open(
-        sources->export->directory, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-        chunk < OTF2_CHUNK_SIZE_MAX ? chunk : OTF2_CHUNK_SIZE_MAX, OTF2_SUBSTRATE_POSIX,
-        OTF2_COMPRESSION_NONE));
-    export_otf2_check(OTF2_Archive_SetFlushCallbacks(handle, &flushing, NULL));
-    export_otf2_check(OTF2_Archive_SetMemoryCallbacks(handle, &memory, NULL));
-    export_otf2_check(OTF2_Archive_SetSerialCollectiveCallbacks(handle));
+    char const *const directory = sources->export->directory;
+    OTF2_Archive *const handle = export_otf2_create(directory, sources->process_count);
     export_otf2_check(OTF2_Archive_SetCreator(handle, "pak " PACKAGE_VERSION));
-    export_otf2_check(OTF2_Archive_OpenEvtFiles(handle));
-    export_otf2_check(OTF2_Archive_OpenDefFiles(handle));
     *archive = (struct export_archive){
         .sources = sources,
         .handle = handle,
-        .definitions = checked(OTF2_Archive_GetGlobalDefWriter(handle)),
+        .locations.directory = directory,
+        .definitions = export_otf2_checked(OTF2_Archive_GetGlobalDefWriter(handle)),
         .main_locations = pak_allocate(sources->process_count, sizeof(uint64_t))};
     define_basics(archive);
 }
@@ -196,8 +138,7 @@ void export_archive_state_uncertainty(struct export_archive *archive,
 
 void export_archive_close(struct export_archive *archive)
 {
-    export_otf2_check(OTF2_Archive_CloseEvtFiles(archive->handle));
-    export_otf2_check(OTF2_Archive_CloseDefFiles(archive->handle));
+    export_locations_close(&archive->locations);
     export_otf2_check(OTF2_Archive_Close(archive->handle));
     export_numbering_free(&archive->strings);
     export_numbering_free(&archive->regions);
@@ -220,21 +161,11 @@ void export_archive_define_process(struct export_archive *archive,
         node, OTF2_UNDEFINED_LOCATION_GROUP));
 }
 
-OTF2_EvtWriter *export_archive_begin_location(struct export_archive *archive)
-{
-    return checked(OTF2_Archive_GetEvtWriter(archive->handle, archive->location_count));
-}
-
 void export_archive_end_location(struct export_archive *archive, OTF2_EvtWriter *events,
                                  struct export_source const *source, int64_t thread, size_t lane)
 {
-    OTF2_LocationRef const location = archive->location_count++;
-    uint64_t count = 0;
-    export_otf2_check(OTF2_EvtWriter_GetNumberOfEvents(events, &count));
-    export_otf2_check(OTF2_Archive_CloseEvtWriter(archive->handle, events));
-    /* Readers expect a location's own definitions, even if there are none. */
-    export_otf2_check(OTF2_Archive_CloseDefWriter(
-        archive->handle, checked(OTF2_Archive_GetDefWriter(archive->handle, location))));
+    OTF2_LocationRef const location = archive->locations.count;
+    uint64_t const count = export_locations_end(&archive->locations, events);
     export_otf2_check(OTF2_GlobalDefWriter_WriteLocation(
         archive->definitions, location,
         string_freeing(archive, export_track_name(source, thread, lane, false)),

@@ -1,13 +1,11 @@
-/* An OTF2 archive being written, and its definitions. An error of libotf2's ends the program
- * with a message and status 2. */
+/* An OTF2 archive being written, and its definitions. */
 #ifndef PAK_EXPORT_OTF2_ARCHIVE_H
 #define PAK_EXPORT_OTF2_ARCHIVE_H
 
 #include "export/causality.h"
 #include "export/comms.h"
 #include "export/numbering.h"
-
-#include <otf2/otf2.h>
+#include "export/otf2_files.h"
 
 enum export_attribute {
     /* Strings */
@@ -33,11 +31,9 @@ struct export_archive {
     struct export_numbering strings;
     struct export_numbering regions;
     struct export_numbering hosts;
-    uint64_t location_count;
+    struct export_locations locations;
     uint64_t *main_locations; /* by process: the one that stands for its MPI rank */
 };
-
-void export_otf2_check(OTF2_ErrorCode code);
 
 void export_archive_open(struct export_archive *archive, struct export_sources const *sources);
 void export_archive_close(struct export_archive *archive);
@@ -52,8 +48,7 @@ OTF2_RegionRef export_archive_region(struct export_archive *archive, struct pak_
 void export_archive_define_process(struct export_archive *archive,
                                    struct export_source const *source);
 
-/* One location is written at a time. */
-OTF2_EvtWriter *export_archive_begin_location(struct export_archive *archive);
+/* For the writer that export_locations_begin gave. */
 void export_archive_end_location(struct export_archive *archive, OTF2_EvtWriter *events,
                                  struct export_source const *source, int64_t thread, size_t lane);
 
