@@ -176,6 +176,15 @@ def test_requests_match_as_started_and_complete_in_their_wait(tmp_path):
         ("MpiIrecv", "MPI_Wait"): 2}
 
 
+def test_a_request_takes_the_first_free_track(tmp_path):
+    run = Run(tmp_path / "run", {"model": 2}, preloaded=True)
+    for completed in (20, 6, 20, 5, 20, 20, 20, 20):
+        run.ranks[0].mpi("MPI_Irecv", 1, role="irecv", peer=1, tag=0, comm=0, bytes=8,
+                         completed=completed)
+    assert [int(each.track.split()[-1]) for each in Perfetto(run.write()).slices
+            if "requests" in each.track] == [1, 2, 3, 4, 5, 4, 2, 6]
+
+
 def test_collectives_are_kept_on_all_exported_ranks_or_none(tmp_path):
     run = Run(tmp_path / "run", {"model": 4}, preloaded=True, mode="at_finalize")
     for rank in run.ranks:

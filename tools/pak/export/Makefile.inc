@@ -14,6 +14,8 @@ tools_pak_pak_SOURCES += \
 	tools/pak/export/hatchet.h \
 	tools/pak/export/hatchet_tree.c \
 	tools/pak/export/hatchet_tree.h \
+	tools/pak/export/lanes.c \
+	tools/pak/export/lanes.h \
 	tools/pak/export/links.c \
 	tools/pak/export/links.h \
 	tools/pak/export/match.h \

@@ -161,17 +161,15 @@ static struct export_sorter *gets_by_feeder(struct matcher const *matcher)
     return gets;
 }
 
+static int order_start(void const *put, void const *time)
+{
+    return EXPORT_ORDER(((struct transfer const *)put)->end.start, *(pak_ns_t const *)time);
+}
+
 /* Failing that, the first. */
 static struct transfer const *last_before(struct transfer const *puts, size_t count, pak_ns_t time)
 {
-    size_t begin = 0;
-    for (size_t end = count; begin < end;) {
-        size_t const middle = begin + (end - begin) / 2;
-        if (puts[middle].end.start < time)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
+    size_t const begin = export_lower_bound(&time, puts, count, sizeof *puts, order_start);
     return count > 0 ? &puts[begin - (begin > 0)] : NULL;
 }
 

@@ -3,6 +3,7 @@
  * match just as well from the last one backwards. */
 #include "export/match.h"
 
+#include "export/numbering.h"
 #include "format/read_memory.h"
 
 #include <stdlib.h>
@@ -16,22 +17,16 @@ struct half {
     struct export_end end;
 };
 
-/* A receive whose wildcard was never resolved, and which may have taken any message that fits. */
-struct wildcard {
-    int64_t peer;
-    int64_t tag;
-    int64_t comm;
-    pak_ns_t start;
-};
-
 struct matcher {
     struct export_links *links;
     struct export_comms const *comms;
     struct export_sorter *sends;
     struct export_sorter *receives;
     struct export_sorter *collectives;
-    struct wildcard *wildcards; /* of the rank that is being read */
-    size_t wildcard_count;
+    /* The receives, of the rank that is being read, whose wildcard was never resolved. They may
+     * have taken any later message that fits. */
+    struct export_numbering wildcards;
+    pak_ns_t *wildcard_starts; /* the earliest of each pattern */
 };
 
 static int order_channels(struct half const *a, struct half const *b)
@@ -59,19 +54,32 @@ static bool is_receive(struct pak_row const *row)
     return row->role == PAK_ROLE_RECV || row->role == PAK_ROLE_IRECV;
 }
 
+static struct export_key pattern(int64_t comm, int64_t peer, int64_t tag)
+{
+    return (struct export_key){.numbers = {comm, peer < 0 ? -1 : peer, tag < 0 ? -1 : tag}};
+}
+
 static void note_wildcard(struct matcher *matcher, struct pak_row const *row, pak_ns_t start)
 {
-    if (is_receive(row) && row->comm >= 0 && (row->peer < 0 || row->tag < 0))
-        *PAK_APPEND(matcher->wildcards, matcher->wildcard_count) =
-            (struct wildcard){row->peer, row->tag, row->comm, start};
+    if (!is_receive(row) || row->comm < 0 || (row->peer >= 0 && row->tag >= 0))
+        return;
+    size_t known = matcher->wildcards.count;
+    size_t const number =
+        export_number(&matcher->wildcards, pattern(row->comm, row->peer, row->tag));
+    if (number == known)
+        *PAK_APPEND(matcher->wildcard_starts, known) = start;
+    else if (start < matcher->wildcard_starts[number])
+        matcher->wildcard_starts[number] = start;
 }
 
 static bool follows_wildcard(struct matcher const *matcher, struct pak_row const *row)
 {
-    for (size_t i = 0; i < matcher->wildcard_count; i++) {
-        struct wildcard const *const any = &matcher->wildcards[i];
-        if (any->comm == row->comm && any->start <= row->tstart &&
-            (any->peer < 0 || any->peer == row->peer) && (any->tag < 0 || any->tag == row->tag))
+    struct export_key const fitting[] = {pattern(row->comm, -1, row->tag),
+                                         pattern(row->comm, row->peer, -1),
+                                         pattern(row->comm, -1, -1)};
+    for (size_t i = 0; i < PAK_COUNT_OF(fitting); i++) {
+        size_t const number = export_number_of(&matcher->wildcards, fitting[i]);
+        if (number < matcher->wildcards.count && matcher->wildcard_starts[number] <= row->tstart)
             return true;
     }
     return false;
@@ -99,7 +107,6 @@ static void add_message(struct matcher *matcher, struct pak_row const *row, stru
 static void read_source(struct matcher *matcher, struct export_source const *source)
 {
     struct pak_snapshot const *const snapshot = source->snapshot;
-    matcher->wildcard_count = 0;
     for (size_t i = 0; i < snapshot->open_count; i++)
         note_wildcard(matcher, &snapshot->open[i],
                       pak_corrected_time(snapshot, snapshot->open[i].tstart) + source->offset);
@@ -121,6 +128,7 @@ static void read_source(struct matcher *matcher, struct export_source const *sou
                               &(struct half){.comm = row->comm, .tag = row->seq, .end = end});
     }
     export_reader_close(&reader);
+    export_numbering_free(&matcher->wildcards);
 }
 
 /* PAK_NO_NUMBER unless the rank has finished and counted everything. */
@@ -203,7 +211,7 @@ void export_match_mpi(struct export_links *links, struct export_comms const *com
     }
     pair_messages(&matcher);
     mark_collectives(&matcher);
-    free(matcher.wildcards);
+    free(matcher.wildcard_starts);
     export_sorter_free(matcher.sends);
     export_sorter_free(matcher.receives);
     export_sorter_free(matcher.collectives);

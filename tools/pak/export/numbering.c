@@ -16,11 +16,17 @@ static int order_keys(void const *a, void const *b)
     return memcmp(a, b, sizeof(struct export_key));
 }
 
-size_t export_number(struct export_numbering *numbering, struct export_key key)
+size_t export_number_of(struct export_numbering const *numbering, struct export_key key)
 {
     struct numbered *const *const found = tfind(&key, &numbering->tree, order_keys);
-    if (found)
-        return (*found)->number;
+    return found ? (*found)->number : numbering->count;
+}
+
+size_t export_number(struct export_numbering *numbering, struct export_key key)
+{
+    size_t const number = export_number_of(numbering, key);
+    if (number < numbering->count)
+        return number;
     struct numbered *const entry = pak_allocate(1, sizeof *entry);
     *entry = (struct numbered){key, numbering->count};
     if (!tsearch(entry, &numbering->tree, order_keys))

@@ -69,9 +69,8 @@ static void write_label(struct writer *writer, bool of_process, size_t tid, char
 static size_t track_of(struct writer *writer, int64_t thread, size_t lane, bool of_requests)
 {
     size_t const known = writer->tracks.count;
-    size_t const number =
-        export_number(&writer->tracks,
-                      (struct export_key){.numbers = {thread, (int64_t)(2 * lane + of_requests)}});
+    size_t const number = export_number(
+        &writer->tracks, (struct export_key){.numbers = {thread, (int64_t)lane, of_requests}});
     size_t const tid = writer->first_tid + number;
     if (number == known)
         write_label(writer, false, tid,

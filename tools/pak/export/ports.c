@@ -1,5 +1,6 @@
 #include "export/ports.h"
 
+#include "export/sorter.h"
 #include "format/read_memory.h"
 #include "record/fields.h"
 
@@ -49,18 +50,60 @@ void export_ports_free(struct export_ports *ports)
     export_numbering_free(&ports->numbering);
 }
 
+/* The ports in order of side, field and component, so that those that fit are neighbours. */
+struct index {
+    struct entry {
+        bool puts;
+        char const *field;
+        char const *component; /* NULL precedes all */
+        size_t port;
+    } * entries;
+    size_t count;
+};
+
+static int order_entries(void const *left, void const *right)
+{
+    struct entry const *const a = left;
+    struct entry const *const b = right;
+    int order = EXPORT_ORDER(a->puts, b->puts);
+    order = order ? order : EXPORT_ORDER((uintptr_t)a->field, (uintptr_t)b->field);
+    return order ? order : EXPORT_ORDER((uintptr_t)a->component, (uintptr_t)b->component);
+}
+
+static struct index index_ports(struct export_ports const *ports)
+{
+    struct index const index = {pak_allocate(ports->count, sizeof *index.entries), ports->count};
+    for (size_t i = 0; i < ports->count; i++) {
+        struct export_port const *const port = &ports->items[i];
+        index.entries[i] = (struct entry){port->puts, port->field, port->component, i};
+    }
+    qsort(index.entries, index.count, sizeof *index.entries, order_entries);
+    return index;
+}
+
+static size_t first_fit(struct index const *index, struct entry const *wanted)
+{
+    return export_lower_bound(wanted, index->entries, index->count, sizeof *wanted, order_entries);
+}
+
+static bool fits(struct index const *index, size_t at, struct entry const *wanted)
+{
+    return at < index->count && index->entries[at].puts == wanted->puts &&
+           index->entries[at].field == wanted->field &&
+           (!wanted->component || index->entries[at].component == wanted->component);
+}
+
 /* Without a component, any but the target's own fits. If several ports fit, none is taken. */
-static void add_feeder(struct export_ports const *ports, struct export_port *target,
-                       char const *component, char const *field, int64_t put_idx)
+static void add_feeder(struct export_ports const *ports, struct index const *index,
+                       struct export_port *target, struct entry source, int64_t put_idx)
 {
     size_t count = 0;
     size_t found = 0;
-    for (size_t i = 0; i < ports->count; i++) {
-        struct export_port const *const port = &ports->items[i];
-        if (port->puts && port->field == field &&
-            (component ? port->component == component : port->component != target->component) &&
+    for (size_t at = first_fit(index, &source); count < 2 && fits(index, at, &source); at++) {
+        struct export_port const *const port = &ports->items[index->entries[at].port];
+        if ((source.component || port->component != target->component) &&
             (put_idx < 0 || port->put_idx < 0 || port->put_idx == put_idx)) {
-            found = i;
+            found = index->entries[at].port;
             count++;
         }
     }
@@ -71,17 +114,15 @@ static void add_feeder(struct export_ports const *ports, struct export_port *tar
         *PAK_APPEND(target->feeders, target->feeder_count) = found;
 }
 
-static void connect_declared(struct export_ports *ports, struct pak_read_coupling const *coupling,
-                             bool *is_declared)
+static void connect_declared(struct export_ports *ports, struct index const *index,
+                             struct pak_read_coupling const *coupling)
 {
-    for (size_t i = 0; i < ports->count; i++) {
-        struct export_port *const port = &ports->items[i];
-        if (port->puts || port->component != coupling->target_component ||
-            port->field != coupling->target_field)
-            continue;
-        is_declared[i] = true;
-        add_feeder(ports, port, coupling->source_component, coupling->source_field,
-                   coupling->put_idx);
+    struct entry const source = {true, coupling->source_field, coupling->source_component, 0};
+    struct entry const target = {false, coupling->target_field, coupling->target_component, 0};
+    for (size_t at = first_fit(index, &target); fits(index, at, &target); at++) {
+        struct export_port *const port = &ports->items[index->entries[at].port];
+        port->is_declared = true;
+        add_feeder(ports, index, port, source, coupling->put_idx);
     }
 }
 
@@ -105,7 +146,7 @@ void export_ports_connect(struct export_ports *ports, struct pak_snapshots const
 {
     if (ports->count == 0)
         return;
-    bool *const is_declared = pak_allocate(ports->count, sizeof *is_declared);
+    struct index const index = index_ports(ports);
     struct export_numbering seen = {0};
     for (size_t i = 0; i < snapshots->count; i++) {
         struct pak_read_totals const *const totals = &snapshots->ranks[i].comments.totals;
@@ -116,15 +157,16 @@ void export_ports_connect(struct export_ports *ports, struct pak_snapshots const
                 {coupling->put_idx, (intptr_t)coupling->target_field}};
             size_t const known = seen.count;
             if (export_number(&seen, key) == known)
-                connect_declared(ports, coupling, is_declared);
+                connect_declared(ports, &index, coupling);
         }
     }
     for (size_t i = 0; i < ports->count; i++) {
         struct export_port *const port = &ports->items[i];
-        if (!port->puts && !is_declared[i])
-            add_feeder(ports, port, NULL, port->field, PAK_NO_NUMBER);
+        if (!port->puts && !port->is_declared)
+            add_feeder(ports, &index, port, (struct entry){true, port->field, NULL, 0},
+                       PAK_NO_NUMBER);
     }
     disconnect_slower_targets(ports);
     export_numbering_free(&seen);
-    free(is_declared);
+    free(index.entries);
 }

@@ -11,6 +11,7 @@ struct export_port {
     char const *grid;
     int64_t put_idx;
     bool puts;
+    bool is_declared;  /* as the target of a coupling */
     int64_t transfers; /* the most that any rank's totals show */
     size_t *feeders;   /* after export_ports_connect: the ports whose Nth put is its Nth get */
     size_t feeder_count;

@@ -32,6 +32,20 @@ struct export_sorter {
     bool is_merging;
 };
 
+size_t export_lower_bound(void const *key, void const *items, size_t count, size_t item_size,
+                          int (*order)(void const *, void const *))
+{
+    size_t begin = 0;
+    for (size_t end = count; begin < end;) {
+        size_t const middle = begin + (end - begin) / 2;
+        if (order((char const *)items + middle * item_size, key) < 0)
+            begin = middle + 1;
+        else
+            end = middle;
+    }
+    return begin;
+}
+
 static char const *scratch_directory(void)
 {
     char const *const directory = getenv("TMPDIR");

@@ -8,6 +8,11 @@
 
 #define EXPORT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* In a sorted array, the index of the first item that is not less than the key; `order` gets the
+ * item first. */
+size_t export_lower_bound(void const *key, void const *items, size_t count, size_t item_size,
+                          int (*order)(void const *, void const *));
+
 struct export_sorter;
 
 struct export_sorter *export_sorter_new(size_t item_size, int (*order)(void const *, void const *));

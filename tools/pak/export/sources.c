@@ -130,16 +130,15 @@ void export_sources_free(struct export_sources *sources)
     free(sources->items);
 }
 
+static int order_rank(void const *source, void const *rank)
+{
+    return EXPORT_ORDER(((struct export_source const *)source)->rank, *(int64_t const *)rank);
+}
+
 struct export_source const *export_mpi_source(struct export_sources const *sources, int64_t rank)
 {
-    size_t begin = 0;
-    for (size_t end = sources->count; begin < end;) {
-        size_t const middle = begin + (end - begin) / 2;
-        if (sources->items[middle].rank < rank)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
+    size_t begin = export_lower_bound(&rank, sources->items, sources->count, sizeof *sources->items,
+                                      order_rank);
     for (; begin < sources->count && sources->items[begin].rank == rank; begin++)
         if (sources->items[begin].snapshot->comments.header.preloaded == 1)
             return &sources->items[begin];

@@ -1,21 +1,11 @@
 #include "export/timeline.h"
 
+#include "export/lanes.h"
 #include "format/read_memory.h"
 #include "format/row.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* The ends of the slices that are open on it, outermost first. */
-struct lane {
-    pak_ns_t *ends;
-    size_t depth;
-};
-
-struct lanes {
-    struct lane *items;
-    size_t count;
-};
 
 /* The links of the slices that start at one time on one thread, by id. */
 struct nearby_links {
@@ -33,38 +23,16 @@ static int order_slices(void const *left, void const *right)
     return order ? order : EXPORT_ORDER(a->id, b->id);
 }
 
-static size_t find_lane(struct lanes *lanes, pak_ns_t start, pak_ns_t end, bool may_nest)
-{
-    for (size_t i = 0;; i++) {
-        if (i == lanes->count)
-            *PAK_APPEND(lanes->items, lanes->count) = (struct lane){0};
-        struct lane *const lane = &lanes->items[i];
-        while (lane->depth > 0 && lane->ends[lane->depth - 1] <= start)
-            lane->depth--;
-        if (lane->depth == 0 || (may_nest && end <= lane->ends[lane->depth - 1])) {
-            *PAK_APPEND(lane->ends, lane->depth) = end;
-            return i;
-        }
-    }
-}
-
-static void clear_lanes(struct lanes *lanes)
-{
-    for (size_t i = 0; i < lanes->count; i++)
-        free(lanes->items[i].ends);
-    free(lanes->items);
-    *lanes = (struct lanes){0};
-}
-
 /* The lane goes by the uncut times, which are those that the slices are sorted by. */
-static struct export_span place(struct export_sources const *sources, struct lanes *lanes,
+static struct export_span place(struct export_sources const *sources, struct export_lanes *lanes,
                                 pak_ns_t start, pak_ns_t end, bool may_nest)
 {
     if (end < sources->first)
         return (struct export_span){0};
     return (struct export_span){.is_shown = true,
                                 .is_cut = start < sources->first || end > sources->last,
-                                .lane = find_lane(lanes, start, end, may_nest),
+                                .lane = may_nest ? export_lane_nesting(lanes, start, end)
+                                                 : export_lane_alone(lanes, start, end),
                                 .start = start < sources->first ? sources->first : start,
                                 .end = end > sources->last ? sources->last : end};
 }
@@ -75,6 +43,11 @@ static int order_link_to_row(struct export_link const *link, struct export_sourc
     int order = EXPORT_ORDER(link->end.source, source);
     order = order ? order : EXPORT_ORDER(link->end.thread, row->thread);
     return order ? order : EXPORT_ORDER(link->end.start, row->tstart);
+}
+
+static int order_id(void const *link, void const *id)
+{
+    return EXPORT_ORDER(((struct export_link const *)link)->end.id, *(int64_t const *)id);
 }
 
 static void attach_links(struct export_placed *placed, struct export_source const *source,
@@ -88,8 +61,10 @@ static void attach_links(struct export_placed *placed, struct export_source cons
          export_sorter_pop(links))
         if (order_link_to_row(link, source, row) == 0)
             *PAK_APPEND(nearby->items, nearby->count) = *link;
-    for (size_t i = 0; i < nearby->count; i++)
-        if (nearby->items[i].end.id == row->id && placed->link_count++ == 0)
+    for (size_t i = export_lower_bound(&row->id, nearby->items, nearby->count,
+                                       sizeof *nearby->items, order_id);
+         i < nearby->count && nearby->items[i].end.id == row->id; i++)
+        if (placed->link_count++ == 0)
             placed->links = &nearby->items[i];
 }
 
@@ -115,28 +90,25 @@ void export_timeline_walk(struct export_links *links, struct export_source const
 {
     struct export_sources const *const sources = links->sources;
     struct export_sorter *const slices = read_slices(sources, source);
-    struct lanes calls = {0};
-    struct lanes requests = {0};
+    struct export_lanes lanes = {0};
     struct nearby_links nearby = {0};
     int64_t thread = 0;
     for (struct export_slice const *slice; (slice = export_sorter_peek(slices));
          export_sorter_pop(slices)) {
         struct pak_row const *const row = &slice->row;
         if (row->thread != thread) {
-            clear_lanes(&calls);
-            clear_lanes(&requests);
+            export_lanes_clear(&lanes);
             thread = row->thread;
         }
         struct export_placed placed = {.slice = *slice};
         if (row->type != PAK_EVENT_TYPE_MESSAGE)
-            placed.call = place(sources, &calls, row->tstart, row->tend, true);
+            placed.call = place(sources, &lanes, row->tstart, row->tend, true);
         if (row->type == PAK_EVENT_TYPE_MESSAGE || pak_row_is_request(row))
-            placed.request = place(sources, &requests, row->tstart, slice->done, false);
+            placed.request = place(sources, &lanes, row->tstart, slice->done, false);
         attach_links(&placed, source, &nearby, links->sorter);
         visit(context, &placed);
     }
-    clear_lanes(&calls);
-    clear_lanes(&requests);
+    export_lanes_clear(&lanes);
     free(nearby.items);
     export_sorter_free(slices);
 }
