@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pak_tool import pak
-from synthetic import Run
+from synthetic import ORIGIN, Run
 
 
 def export(run, *words, status=0):
@@ -97,3 +97,14 @@ def test_the_paks_of_a_process_share_its_rows(run):
 def test_an_empty_tree_is_refused(run):
     result = export(run.write(), "--from", 100, status=2)
     assert result.stdout == "" and "no timers, exchanges or MPI calls in that time" in result.stderr
+
+
+def test_a_window_is_in_the_first_paks_times(tmp_path):
+    first = Run(tmp_path / "run", {"ocean": 1})
+    second = Run(first.path / "pak-2", {"coupler": 1})
+    second.ranks[0].header = {"origin": ORIGIN + 10.0, "run_id": "run"}
+    for each in (first, second):
+        each.ranks[0].timed("work", 4)
+        each.write()
+    assert figures(first.path, "--from", 11) == {("coupler", 0): (0, 3, 0),
+                                                 ("coupler/work", 0): (3, 3, 0)}

@@ -7,6 +7,7 @@ tools_pak_pak_SOURCES += \
 	tools/pak/export/comms.h \
 	tools/pak/export/destination.c \
 	tools/pak/export/destination.h \
+	tools/pak/export/export.c \
 	tools/pak/export/export.h \
 	tools/pak/export/gaps.c \
 	tools/pak/export/gaps.h \

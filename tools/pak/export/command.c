@@ -111,16 +111,6 @@ static char const *objection_to(struct request const *request,
     return export->from >= export->to ? "--from must be earlier than --to" : NULL;
 }
 
-static bool has_ranks(struct pak_export const *export)
-{
-    for (size_t i = 0; i < export->snapshots->count; i++)
-        if (pak_export_has_rank(export, &export->snapshots->ranks[i]))
-            return true;
-    pak_message("%s has no readable files%s", export->run->path,
-                export->ranks.range_count > 0 ? " of the ranks in --ranks" : "");
-    return false;
-}
-
 static bool export_run(struct request const *request, struct pak_export_format const *format,
                        struct pak_export export)
 {
@@ -130,7 +120,6 @@ static bool export_run(struct request const *request, struct pak_export_format c
     struct pak_snapshots snapshots = {0};
     export.snapshots = &snapshots;
     bool const is_written =
-        pak_snapshots_take(&snapshots, export.run, format->wanted) && has_ranks(&export) &&
         export_destination_open(&export, request->output, format->is_directory) &&
         format->write(&export) && !export.run->refusal && export_destination_commit(&export);
     pak_run_print_problems(export.run);

@@ -8,8 +8,8 @@
 
 struct pak_export {
     struct pak_run *run; /* the command prints its problems afterwards */
-    /* All ranks, taken with the format's `wanted`; see pak_export_has_rank. */
-    struct pak_snapshots const *snapshots;
+    /* All ranks; see pak_export_has_rank. The format takes them, and the command frees them. */
+    struct pak_snapshots *snapshots;
 
     /* --ranks, as world ranks; no ranges means all. */
     struct pak_rank_list ranks;
@@ -25,11 +25,10 @@ struct pak_export {
 
 struct pak_export_format {
     char const *name;
-    unsigned wanted; /* for pak_snapshots_take */
     bool is_directory;
     /* Without a time window it is made of the totals, so dropped rows take nothing from it. */
     bool from_totals;
-    /* Returns false after a pak_message that names the cause. */
+    /* Returns false after a pak_message that names the cause, or on run->refusal. */
     bool (*write)(struct pak_export const *export);
 };
 
@@ -41,6 +40,17 @@ static inline bool pak_export_has_rank(struct pak_export const *export,
            (export->ranks.range_count == 0 ||
             pak_rank_list_find(&export->ranks, snapshot->comments.header.world_rank) >= 0);
 }
+
+/* Says so if there is none. */
+bool export_has_any_rank(struct pak_export const *export);
+
+/* What the run's times count from, since 1970: its first pak's origin. May be PAK_NO_TIME. */
+pak_ns_t export_origin(struct pak_export const *export);
+/* From the snapshot's corrected times to the run's. */
+pak_ns_t export_offset(struct pak_snapshot const *snapshot, pak_ns_t origin);
+
+/* As a JSON string, for cJSON_free. */
+char *export_quote(char const *text);
 
 /* Each format defines `struct pak_export_format const pak_format_NAME`, declared in its own
  * header and listed in command.c. */

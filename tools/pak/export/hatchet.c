@@ -3,10 +3,8 @@
 #include "cli/cli.h"
 #include "export/hatchet_tree.h"
 #include "format/json.h"
-#include "format/read_memory.h"
 #include "run/events.h"
-
-#include <stdlib.h>
+#include "run/profile.h"
 
 /* Hatchet renames the first four to nid, rank, time and "time (inc)". */
 #define HEAD                                                                                       \
@@ -21,40 +19,20 @@ static bool has_window(struct pak_export const *export)
     return export->from != INT64_MIN || export->to != INT64_MAX;
 }
 
+struct writer {
+    struct pak_export const *export;
+    struct pak_hatchet_tree tree;
+    size_t rows;
+    size_t snapshots;
+    size_t unfinished;
+    size_t without_totals;
+};
+
 static void print_text(FILE *out, char const *text)
 {
-    cJSON *const item = pak_json_text(text);
-    char *const json = cJSON_PrintUnformatted(item);
-    if (!json)
-        pak_out_of_memory();
-    fputs(json, out);
-    cJSON_free(json);
-    cJSON_Delete(item);
-}
-
-static int64_t world_rank(struct pak_snapshot const *snapshot)
-{
-    return snapshot->comments.header.world_rank;
-}
-
-static int by_world_rank(void const *left, void const *right)
-{
-    struct pak_snapshot const *const a = *(struct pak_snapshot const *const *)left;
-    struct pak_snapshot const *const b = *(struct pak_snapshot const *const *)right;
-    if (world_rank(a) != world_rank(b))
-        return world_rank(a) < world_rank(b) ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-/* Hatchet wants one row for a path and a rank, so the paks of a process must be adjacent. */
-static size_t select_ranks(struct pak_export const *export, struct pak_snapshot const **ranks)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < export->snapshots->count; i++)
-        if (pak_export_has_rank(export, &export->snapshots->ranks[i]))
-            ranks[count++] = &export->snapshots->ranks[i];
-    qsort(ranks, count, sizeof(struct pak_snapshot *), by_world_rank);
-    return count;
+    char *const quoted = export_quote(text);
+    fputs(quoted, out);
+    cJSON_free(quoted);
 }
 
 static void print_rows(FILE *out, struct pak_hatchet_tree const *tree, int64_t rank, size_t *rows)
@@ -95,56 +73,60 @@ static void print_metadata(struct pak_export const *export)
     fputs("}\n", out);
 }
 
-static size_t print_data(struct pak_export const *export, struct pak_hatchet_tree *tree)
+/* Hatchet wants one row for a path and a rank, so the paks of a process are added up. */
+static void print_process(void *context, struct pak_process const *process)
 {
-    struct pak_snapshot const **const ranks =
-        pak_allocate(export->snapshots->count + 1, sizeof(struct pak_snapshot *));
-    size_t const count = select_ranks(export, ranks);
-    size_t rows = 0;
-    size_t without_totals = 0;
-    size_t unfinished = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t const state = ranks[i]->comments.status.state;
-        unfinished += state != PAK_STATE_FINISHED && state != PAK_STATE_EXITED;
+    struct writer *const writer = context;
+    struct pak_export const *const export = writer->export;
+    if (!pak_export_has_rank(export, process->paks[0]))
+        return;
+    for (size_t i = 0; i < process->pak_count; i++) {
+        struct pak_snapshot const *const snapshot = process->paks[i];
+        int64_t const state = snapshot->comments.status.state;
+        writer->snapshots++;
+        writer->unfinished += state != PAK_STATE_FINISHED && state != PAK_STATE_EXITED;
         if (has_window(export))
-            pak_hatchet_add_window(tree, export, ranks[i]);
-        else if (ranks[i]->comments.totals.updated == PAK_NO_TIME)
-            without_totals++;
+            pak_hatchet_add_window(&writer->tree, export, snapshot);
+        else if (snapshot->comments.totals.updated == PAK_NO_TIME)
+            writer->without_totals++;
         else
-            pak_hatchet_add_totals(tree, ranks[i]);
-        if (i + 1 == count || world_rank(ranks[i + 1]) != world_rank(ranks[i])) {
-            print_rows(export->out, tree, world_rank(ranks[i]), &rows);
-            pak_hatchet_next_rank(tree);
-        }
+            pak_hatchet_add_totals(&writer->tree, snapshot);
     }
-    if (unfinished > 0)
+    print_rows(export->out, &writer->tree, process->rank, &writer->rows);
+    pak_hatchet_next_rank(&writer->tree);
+}
+
+static bool finish(struct writer const *writer)
+{
+    if (writer->unfinished > 0)
         pak_message("%zu of %zu ranks did not finish; their figures end at their last write",
-                    unfinished, count);
-    if (without_totals > 0)
+                    writer->unfinished, writer->snapshots);
+    if (writer->without_totals > 0)
         pak_message("%zu of %zu ranks left no totals; --from 0 uses the rows instead",
-                    without_totals, count);
-    free(ranks);
-    return rows;
+                    writer->without_totals, writer->snapshots);
+    if (writer->rows == 0) {
+        pak_message("no timers, exchanges or MPI calls %s, and Hatchet loads no empty tree",
+                    has_window(writer->export) ? "in that time" : "in the totals");
+        return false;
+    }
+    print_nodes(writer->export->out, &writer->tree.paths);
+    print_metadata(writer->export);
+    return true;
 }
 
 static bool write_hatchet(struct pak_export const *export)
 {
-    struct pak_hatchet_tree tree = {0};
-    bool const has_rows = print_data(export, &tree) > 0;
-    if (has_rows) {
-        print_nodes(export->out, &tree.paths);
-        print_metadata(export);
-    } else {
-        pak_message("no timers, exchanges or MPI calls %s, and Hatchet loads no empty tree",
-                    has_window(export) ? "in that time" : "in the totals");
-    }
-    pak_hatchet_tree_free(&tree);
-    return has_rows;
+    struct writer writer = {.export = export};
+    unsigned const wanted = has_window(export) ? PAK_READ_EVENTS : PAK_READ_PROFILE | PAK_READ_TAIL;
+    bool const is_written =
+        pak_processes_visit(export->snapshots, export->run, wanted, print_process, &writer) &&
+        export_has_any_rank(export) && finish(&writer);
+    pak_hatchet_tree_free(&writer.tree);
+    return is_written;
 }
 
 struct pak_export_format const pak_format_hatchet = {
     .name = "hatchet",
-    .wanted = PAK_READ_TIMERS | PAK_READ_FUNCTIONS | PAK_READ_EVENTS,
     .from_totals = true,
     .write = write_hatchet,
 };

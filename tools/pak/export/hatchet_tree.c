@@ -113,17 +113,20 @@ struct span {
 };
 
 static bool clip(struct pak_export const *export, struct pak_snapshot const *snapshot,
-                 struct pak_row const *row, struct span *span)
+                 pak_ns_t offset, struct pak_row const *row, struct span *span)
 {
     pak_ns_t end = row->tend;
-    if (end == PAK_NO_TIME) /* it lasted until the rank was last heard of */
-        end = pak_corrected_time(snapshot, snapshot->comments.status.updated);
-    end = end > row->tstart ? end : row->tstart;
+    if (end == PAK_NO_TIME) /* it lasted until its last poll, or its rank was last heard of */
+        end = row->last_poll != PAK_NO_TIME
+                  ? row->last_poll
+                  : pak_corrected_time(snapshot, snapshot->comments.status.updated);
+    pak_ns_t const start = row->tstart + offset;
+    end = end > row->tstart ? end + offset : start;
     *span = (struct span){.thread = row->thread,
                           .id = row->id,
-                          .start = row->tstart > export->from ? row->tstart : export->from,
+                          .start = start > export->from ? start : export->from,
                           .end = end < export->to ? end : export->to,
-                          .starts_within = row->tstart >= export->from && row->tstart < export->to};
+                          .starts_within = start >= export->from && start < export->to};
     return span->starts_within || span->start < span->end;
 }
 
@@ -180,13 +183,14 @@ static void add_regions(struct pak_hatchet_tree *tree, int root, struct span *sp
 void pak_hatchet_add_window(struct pak_hatchet_tree *tree, struct pak_export const *export,
                             struct pak_snapshot const *snapshot)
 {
+    pak_ns_t const offset = export_offset(snapshot, export_origin(export));
     struct span *regions = NULL;
     size_t count = 0;
     struct pak_events events;
     pak_events_open(&events, export->run, snapshot);
     for (struct pak_row row; pak_events_next(&events, &row);) {
         struct span span;
-        if (!clip(export, snapshot, &row, &span))
+        if (!clip(export, snapshot, offset, &row, &span))
             continue;
         int64_t const calls = !span.starts_within ? 0 : row.polls > 0 ? row.polls : 1;
         if (row.type == PAK_EVENT_TYPE_REGION) {

@@ -83,7 +83,9 @@ static void write_source(struct export_recorder *recorder, struct export_links *
 
 static bool write_archive(struct pak_export const *export)
 {
-    struct export_sources sources = export_sources_survey(export);
+    struct export_sources sources;
+    if (!export_sources_survey(&sources, export))
+        return false;
     struct export_comms comms = export_comms_gather(&sources);
     struct export_links links = export_links_new(&sources, false);
     export_match_mpi(&links, &comms);
@@ -115,4 +117,4 @@ static bool write_archive(struct pak_export const *export)
 }
 
 struct pak_export_format const pak_format_otf2 = {
-    .name = "otf2", .wanted = PAK_READ_EVENTS, .is_directory = true, .write = write_archive};
+    .name = "otf2", .is_directory = true, .write = write_archive};

@@ -22,22 +22,12 @@ struct writer {
     size_t first_tid;               /* likewise; viewers want each tid once, and none a pid */
 };
 
-static char *quote(char const *text)
-{
-    cJSON *const string = pak_json_text(text);
-    char *const quoted = string ? cJSON_PrintUnformatted(string) : NULL;
-    if (!quoted)
-        pak_out_of_memory();
-    cJSON_Delete(string);
-    return quoted;
-}
-
 static char const *quote_pooled(struct writer *writer, char const *text)
 {
     size_t known = writer->texts.count;
     size_t const number = export_number(&writer->texts, (struct export_key){.texts = {text}});
     if (number == known)
-        *PAK_APPEND(writer->quoted, known) = quote(text);
+        *PAK_APPEND(writer->quoted, known) = export_quote(text);
     return writer->quoted[number];
 }
 
@@ -57,7 +47,7 @@ static void put_microseconds(struct writer const *writer, char const *key, pak_n
 static void write_label(struct writer *writer, bool of_process, size_t tid, char *name,
                         int64_t position)
 {
-    char *const quoted = quote(name);
+    char *const quoted = export_quote(name);
     begin_event(writer, 'M', of_process ? "\"process_name\"" : "\"thread_name\"", tid);
     fprintf(writer->out, ",\"args\":{\"name\":%s}}", quoted);
     begin_event(writer, 'M', of_process ? "\"process_sort_index\"" : "\"thread_sort_index\"", tid);
@@ -118,7 +108,7 @@ static char const *quote_title(struct writer *writer, struct pak_row const *row,
     if (number == known) {
         char *const title = export_title(row);
         char *const text = pak_format("%s%s", title, is_unfinished ? " (unfinished)" : "");
-        *PAK_APPEND(writer->quoted, known) = quote(text);
+        *PAK_APPEND(writer->quoted, known) = export_quote(text);
         free(text);
         free(title);
     }
@@ -169,7 +159,7 @@ static void write_slice(void *context, struct export_placed const *placed)
 static void write_head(struct export_links const *links, FILE *out)
 {
     struct export_causality const *const causality = &links->causality;
-    char *const run_id = quote(links->sources->export->run->id);
+    char *const run_id = export_quote(links->sources->export->run->id);
     fprintf(out,
             "{\"displayTimeUnit\":\"ns\",\n\"otherData\":{\"run_id\":%s,\"time_shift_ns\":%" PRId64
             ",\"clock_uncertainty_ns\":%" PRId64 ",\"clock_estimate_ns\":%" PRId64
@@ -183,7 +173,7 @@ static void write_head(struct export_links const *links, FILE *out)
 static void write_uncertainty(struct writer *writer, struct export_causality const *causality)
 {
     char *const text = export_uncertainty_text(causality);
-    char *const quoted = quote(text);
+    char *const quoted = export_quote(text);
     begin_event(writer, 'M', "\"process_labels\"", writer->first_tid);
     fprintf(writer->out, ",\"args\":{\"labels\":%s}}", quoted);
     cJSON_free(quoted);
@@ -192,7 +182,9 @@ static void write_uncertainty(struct writer *writer, struct export_causality con
 
 static bool write_json(struct pak_export const *export)
 {
-    struct export_sources sources = export_sources_survey(export);
+    struct export_sources sources;
+    if (!export_sources_survey(&sources, export))
+        return false;
     struct export_links links = export_links_new(&sources, true);
     export_match_mpi(&links, NULL);
     export_match_fields(&links);
@@ -222,5 +214,4 @@ static bool write_json(struct pak_export const *export)
     return true;
 }
 
-struct pak_export_format const pak_format_perfetto = {
-    .name = "perfetto", .wanted = PAK_READ_EVENTS, .write = write_json};
+struct pak_export_format const pak_format_perfetto = {.name = "perfetto", .write = write_json};

@@ -90,39 +90,40 @@ static void select_sources(struct export_sources *sources)
     for (size_t i = 0; i < export->snapshots->count; i++) {
         struct pak_snapshot const *const snapshot = &export->snapshots->ranks[i];
         struct pak_read_header const *const header = &snapshot->comments.header;
-        if (snapshot->readable && sources->origin == PAK_NO_TIME)
-            sources->origin = header->origin;
         if (pak_export_has_rank(export, snapshot))
-            sources->items[sources->count++] = (struct export_source){
-                .snapshot = snapshot,
-                .rank = (int)header->world_rank,
-                .pak = export->run->parts[snapshot->files.part].number,
-                .offset = header->origin == PAK_NO_TIME ? 0 : header->origin - sources->origin};
+            sources->items[sources->count++] =
+                (struct export_source){.snapshot = snapshot,
+                                       .rank = (int)header->world_rank,
+                                       .pak = export->run->parts[snapshot->files.part].number,
+                                       .offset = export_offset(snapshot, sources->origin)};
     }
     qsort(sources->items, sources->count, sizeof *sources->items, order_sources);
 }
 
-struct export_sources export_sources_survey(struct pak_export const *export)
+bool export_sources_survey(struct export_sources *sources, struct pak_export const *export)
 {
-    struct export_sources sources = {
+    if (!pak_snapshots_take(export->snapshots, export->run, PAK_READ_EVENTS) ||
+        !export_has_any_rank(export))
+        return false;
+    *sources = (struct export_sources){
         .export = export,
-        .items = pak_allocate(export->snapshots->count, sizeof *sources.items),
-        .origin = PAK_NO_TIME,
+        .items = pak_allocate(export->snapshots->count, sizeof *sources->items),
+        .origin = export_origin(export),
         .first = INT64_MAX,
         .last = INT64_MIN};
-    select_sources(&sources);
-    for (size_t i = 0; i < sources.count; i++) {
-        struct export_source *const source = &sources.items[i];
-        sources.process_count += i == 0 || source->rank != source[-1].rank;
-        source->process = sources.process_count - 1;
-        survey(&sources, source);
+    select_sources(sources);
+    for (size_t i = 0; i < sources->count; i++) {
+        struct export_source *const source = &sources->items[i];
+        sources->process_count += i == 0 || source->rank != source[-1].rank;
+        source->process = sources->process_count - 1;
+        survey(sources, source);
     }
-    if (sources.first > sources.last) {
+    if (sources->first > sources->last) {
         pak_message("no event lies within the selection; the export is empty");
-        sources.first = sources.last = later(export->from, export->to < 0 ? export->to : 0);
+        sources->first = sources->last = later(export->from, export->to < 0 ? export->to : 0);
     }
-    sources.shift = sources.first < 0 ? -sources.first : 0;
-    return sources;
+    sources->shift = sources->first < 0 ? -sources->first : 0;
+    return true;
 }
 
 void export_sources_free(struct export_sources *sources)

@@ -29,8 +29,8 @@ struct export_sources {
     pak_ns_t shift;
 };
 
-/* Reads the selected traces once. */
-struct export_sources export_sources_survey(struct pak_export const *export);
+/* Takes the snapshots, and reads the selected traces once. Fails as a format's `write` does. */
+bool export_sources_survey(struct export_sources *sources, struct pak_export const *export);
 void export_sources_free(struct export_sources *sources);
 
 /* The source that has that world rank's MPI calls, or NULL. */
