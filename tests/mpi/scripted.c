@@ -85,6 +85,15 @@ static void be_suspended(char const *milliseconds)
     _exit(unlink("rule"));
 }
 
+static void terminate_after(char const *delay)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM};
+    CHECK_OK(timer_create(CLOCK_MONOTONIC, &event, &timer));
+    CHECK_OK(
+        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = number_in(delay)}, NULL));
+}
+
 static void create(char const *unused)
 {
     (void)unused;
@@ -188,6 +197,7 @@ static int perform(char const *call)
         {"exit", end},
         {"catch", catch_signal},
         {"fault", suffer},
+        {"terminate", terminate_after},
         {0},
     };
     if (strcmp(call, "flush") == 0)

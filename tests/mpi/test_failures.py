@@ -1,5 +1,6 @@
 """When the trace cannot be written, the model finishes with one clear message."""
 
+import errno
 import re
 
 import pytest
@@ -61,6 +62,17 @@ def test_disk_fills_up(launcher, mode, small_disk):
     assert [row.id for row in trace.rows] == list(range(len(trace.rows)))
     assert len(trace.rows) + int(run.open_file().comments["dropped"]) == STEPS
     assert run.metadata()["size"] == 1
+
+
+def test_disk_fills_up_before_a_crash(launcher, mode, small_disk):
+    crash = scenario("scripted", "alone", "new", f"events step {STEPS}", "flush", "events step 50",
+                     "fault SIGSEGV")
+    launcher.run(["sh", "-c", '"$@"; test $? = 139', "sh", *crash], env=tracing(mode, dir="disk"),
+                 prefix=small_disk(0))
+    run = launcher.run_dir("saved/latest")
+    comments = run.open_file().comments
+    assert (comments["signal"], comments["write_error"]) == ("SIGSEGV", str(errno.ENOSPC))
+    assert len(run.trace().rows) + int(comments["dropped"]) == STEPS + 50
 
 
 def test_disk_is_full_from_the_start(launcher, mode, small_disk):

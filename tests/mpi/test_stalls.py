@@ -37,6 +37,13 @@ ENDINGS = {
     "flush": "flush, exit 3", "exit": "exit 3", "report_and_exit": "report, exit 3",
     "delete_and_exit": "delete, exit 3"}
 
+# The call in which the model waits for the disk when SIGTERM comes.
+SIGNALLED = {
+    "in_full_ring": ("live", "events during 1000"),
+    "in_live_flush": ("live", "events during 1, flush"),
+    "in_instant_write": ("instant", "events during 1"),
+    "in_own_flush": ("at_finalize", "events during 1, flush")}
+
 LARGE_RING = {"capacity": 1 << 17}
 SLOW_SAVE = "new, rule write trace_* slow 400, events during 100000, fault SIGTERM"
 
@@ -58,6 +65,8 @@ JOBS = {
     "instant_waits": ("instant", f"{BEGIN}, rule write * stall, events during 1000, delete", {}),
     "at_finalize_waits": ("at_finalize", f"{BEGIN}, rule write * stall, events during 8, delete",
                           {}),
+    **{name: (mode, f"{BEGIN}, rule write trace_* stall, terminate 1, {calls}", {})
+       for name, (mode, calls) in SIGNALLED.items()},
     "slow_save_live": ("live", SLOW_SAVE, LARGE_RING),
     "slow_save_at_finalize": ("at_finalize", SLOW_SAVE, LARGE_RING),
     **{f"{fault}_{mode}": (mode, f"catch SIGABRT, {BEGIN}, rule write * stall, fault {fault}", {})
@@ -185,6 +194,22 @@ def test_signal_still_ends_the_process(disks, mode, fault):
     # With no helper the handler itself is stuck in the write, and only the watchdog ends that.
     ending = signal.SIGKILL if mode == "at_finalize" else signal.Signals[fault]
     assert disks[f"{fault}_{mode}"].finish(-ending).run.trace().names == ["before"] * 100
+
+
+@pytest.mark.parametrize("name", ["in_full_ring", "in_live_flush"])
+def test_signal_ends_a_thread_that_waits_for_the_helper(disks, name):
+    disk = disks[name].finish(-signal.SIGTERM)
+    assert (disk.run.trace().names, disk.job.stderr) == (["before"] * 100, "")
+
+
+@pytest.mark.parametrize("name", ["in_instant_write", "in_own_flush"])
+def test_signal_inside_a_stalled_write_acts_when_that_returns(disks, name):
+    disks["trace"].finish()  # so the signal has come
+    disk = disks[name]
+    assert disk.job.returncode is None
+    disk.heal()
+    trace = disk.finish(-signal.SIGTERM).run.trace()
+    assert (trace.names, trace.comments["signal"]) == (["before"] * 100 + ["during"], "SIGTERM")
 
 
 @pytest.mark.parametrize("mode", ["live", "at_finalize"])
