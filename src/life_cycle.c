@@ -66,6 +66,18 @@ static void align_clocks(struct pak *pak, struct pak_preload const *preload)
         pak_problem(&plan->problems, PAK_ERR_MPI, "pak_new cannot align the clocks");
 }
 
+int pak_check_clocks(struct pak *pak, struct pak_group const *group)
+{
+    if (!pak->is_tracing || group->place.size != pak->plan.place.size)
+        return 0;
+    struct pak_clock_offset offset;
+    int const status =
+        pak_group_measure_clock(group, pak_launch()->host, pak_plan_origin(&pak->plan), &offset);
+    if (status == 0 && pak->output)
+        pak_output_add_clock_check(pak->output, offset);
+    return status;
+}
+
 static void start_tracing(struct pak *pak)
 {
     struct pak_output_plan *const plan = &pak->plan;
@@ -176,6 +188,8 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
     if (preloaded && readiness == CAN_JOIN) {
         discard(pak);
         hold(preloaded, &group, group_status);
+        if (pak_check_clocks(preloaded, &group) < 0)
+            pak_problem(&preloaded->plan.problems, PAK_ERR_MPI, "pak_new cannot align the clocks");
         return preloaded;
     }
     pak_preloaded_unreserve(preloaded);

@@ -47,6 +47,9 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
 void pak_release(struct pak *pak);
 int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *words);
 
+/* Collective. Measures the clocks again, if the group has all of a tracing pak's ranks. */
+int pak_check_clocks(struct pak *pak, struct pak_group const *group);
+
 /* The preloaded pak's life. It is NULL with tracing off. */
 struct pak *pak_preloaded_new(pak_ns_t began);
 void pak_preloaded_prepare_for_finalize(struct pak *pak);

@@ -3,7 +3,6 @@
 
 #include "base/guard.h"
 #include "base/log.h"
-#include "output/launch.h"
 #include "report/rank_profile.h"
 #include "report/render.h"
 
@@ -30,16 +29,6 @@ static int take_own_profile(struct pak *pak, struct pak_profile *profile)
     losses->failed_writers = output.has_failed;
     losses->unwritten_ranks = output.is_left_out;
     return 0;
-}
-
-static int check_clocks(struct pak *pak, struct pak_group const *group)
-{
-    struct pak_clock_offset offset;
-    int const status =
-        pak_group_measure_clock(group, pak_launch()->host, pak_plan_origin(&pak->plan), &offset);
-    if (status == 0 && pak->output)
-        pak_output_add_clock_check(pak->output, offset);
-    return status;
 }
 
 struct text {
@@ -124,8 +113,7 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
     if (!report.is_local) {
         status = first_error(status, pak_group_reduce_profile(group, &report.profile));
         status = first_error(status, pak_group_reduce_profile(group, &report.flat));
-        if (pak->is_tracing && group->place.size == pak->plan.place.size)
-            status = first_error(status, check_clocks(pak, group));
+        status = first_error(status, pak_check_clocks(pak, group));
     }
     if (status < 0)
         pak_problem(&pak->plan.problems, status, "pak_report may lack some ranks");

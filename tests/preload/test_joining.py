@@ -36,6 +36,11 @@ def test_second_pak_has_its_own_files(launcher):
     assert RunDir(launcher.run_dir().path / "pak-2").trace(1).names == ["second"]
 
 
+def test_joining_compares_the_clocks(launcher):
+    _, traces = run_quietly(launcher, traced("joining", "deleted_early"))
+    assert [len(trace.entries("clock_check")) for trace in traces.values()] == [1, 1]
+
+
 def test_tracing_goes_on_after_pak_delete(launcher):
     _, traces = run_quietly(launcher, traced("joining", "deleted_early"))
     assert traces[1].names == ["MPI_Init_thread", "early", "MPI_Barrier", "MPI_Finalize"]
