@@ -43,7 +43,7 @@ static void parse(struct pak *pak, char *text, size_t length)
 /* Takes rank 0's text, or NULL, and gives all ranks that text, or NULL. */
 static char *share(struct pak_group const *group, char *text, size_t *length)
 {
-    if (pak_group_broadcast(group, length, sizeof *length) == 0 && group->place.rank != 0)
+    if (pak_group_broadcast(group, length, sizeof *length) == 0 && !text && group->place.rank != 0)
         text = malloc(*length + 1);
     if (pak_group_minimum(group, text != NULL) &&
         pak_group_broadcast(group, text, (int)*length) == 0)

@@ -156,6 +156,8 @@ def count(parent, words, ranks, env, wrapper=(), is_alone=False, mkdir_delay=Non
     delay = [f"--inject=/^mkdir:delay_enter={mkdir_delay}"] if mkdir_delay else []
     directory = Path(tempfile.mkdtemp(dir=parent))
     launcher = harness.Launcher(directory)
+    # On a crowded host mpiexec may see a rank end before it has heard of its MPI_Finalize.
+    env = {"OMPI_MCA_orte_allowed_exit_without_sync": "1", **env}
     try:
         job = launcher.run([*STRACE, *delay, *wrapper, *harness.scenario("scale", *words)],
                            ranks, env, timeout=timeout)

@@ -2,6 +2,7 @@
 
 import argparse
 import fnmatch
+import sys
 import tempfile
 
 import counting
@@ -65,6 +66,7 @@ def scale_ranks(directory, largest):
           "no time namespaces here, so clocks take 2 round trips instead of 16", flush=True)
     tables = {name: {} for name in (*CALLS, "wire")}
     for ranks in sorted({size for size in SIZES if size < largest} | {largest}):
+        print(f"scale-ranks: {ranks} ranks", file=sys.stderr, flush=True)
         counts = counting.count(directory, ["coupled"], ranks, {**tracing(), **counting.MONITORING},
                                 OWN_CLOCK if has_clocks else (), timeout=TIMEOUT)
         for call in CALLS:
@@ -80,7 +82,7 @@ def scale_ranks(directory, largest):
 
 
 def scale_files(directory, largest):
-    ranks = min(largest, 32)
+    ranks = min(largest, 16)
     keys = ("changes", "lookups", "writes", "syncs")
     rows = []
     for name, words, env, wrapper in [
@@ -88,10 +90,10 @@ def scale_files(directory, largest):
             ("at_finalize", "coupled", tracing(), ()),
             ("live", "coupled", tracing("live"), ()),
             ("instant", "coupled", tracing("instant"), ()),
-            ("stride 8", "coupled", tracing(stride=8), ()),
+            ("stride 4", "coupled", tracing(stride=4), ()),
             ("pak run", "no_pak", {}, [PAK, "run"]),
-            ("pak run, stride 8", "no_pak", tracing(stride=8), [PAK, "run"]),
-            ("pak run --sync, stride 8", "no_pak", tracing(stride=8), [PAK, "run", "--sync"]),
+            ("pak run, stride 4", "no_pak", tracing(stride=4), [PAK, "run"]),
+            ("pak run --sync, stride 4", "no_pak", tracing(stride=4), [PAK, "run", "--sync"]),
             ("a pak on each rank", "pak_for_each_rank", tracing(), ())]:
         counts = counting.count(directory, [words], ranks, env, wrapper, is_alone=True,
                                 timeout=TIMEOUT)

@@ -3,8 +3,35 @@
 #include "scenario.h"
 #include "watch.h"
 
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
 FILE *mpi_log;
 int communicators_held;
+
+/* Waiting ranks sleep, and the longer the more there are, as a hundred may share a core. */
+static void nap(long least_us)
+{
+    char const *const launched = getenv("OMPI_COMM_WORLD_SIZE"); /* known within MPI_Init */
+    long const ranks = launched ? strtol(launched, NULL, 10) : world_size;
+    long const us = least_us + 2 * ranks * ranks;
+    nanosleep(&(struct timespec){us / 1000000, us % 1000000 * 1000}, NULL);
+}
+
+/* Open MPI polls with these two. */
+INTERPOSED int sched_yield(void)
+{
+    nap(0);
+    return 0;
+}
+
+INTERPOSED int usleep(useconds_t useconds)
+{
+    nap(useconds);
+    return 0;
+}
 
 static bool enter(void)
 {
@@ -35,7 +62,13 @@ INTERPOSED int PMPI_Send(void const *buf, int count, MPI_Datatype datatype, int 
 {
     bool const state = enter();
     note("send", dest, count, datatype);
-    return leave(state, MPI_Ssend(buf, count, datatype, dest, tag, comm));
+    MPI_Request request = MPI_REQUEST_NULL;
+    CHECK_OK(MPI_Issend(buf, count, datatype, dest, tag, comm, &request));
+    int is_done = 0;
+    while (MPI_Test(&request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !is_done)
+        sched_yield();
+    CHECK(is_done);
+    return leave(state, MPI_SUCCESS);
 }
 
 INTERPOSED int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag,
@@ -44,7 +77,10 @@ INTERPOSED int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source
     bool const state = enter();
     MPI_Status probed;
     int length = 0;
-    CHECK_OK(MPI_Probe(source, tag, comm, &probed));
+    int has_arrived = 0;
+    while (MPI_Iprobe(source, tag, comm, &has_arrived, &probed) == MPI_SUCCESS && !has_arrived)
+        sched_yield();
+    CHECK(has_arrived);
     CHECK_OK(MPI_Get_count(&probed, datatype, &length));
     CHECK(length <= count);
     note("receive", probed.MPI_SOURCE, length, datatype);
