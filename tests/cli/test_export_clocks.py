@@ -122,6 +122,14 @@ def test_an_early_receive_is_stated_and_stays(tmp_path, export, is_message, host
     assert ("before their send starts: 1, by up to 3000.000 ms" in timeline.messages) == bool(early)
 
 
+def test_times_that_rest_on_wall_clocks_are_called_so(tmp_path):
+    run = two_hosts(tmp_path, lambda time: 0)
+    run.ranks[1].header["clock_uncertainty"] = None
+    assert "`pak run --sync` aligns them" in Perfetto(run.write()).messages
+    run.ranks[1].clock_checks = [(1, 0, 0)]
+    assert "--sync" not in Perfetto(run.write()).messages
+
+
 def test_absurd_readings_do_no_harm(tmp_path):
     run = two_hosts(tmp_path, steady)
     for rank, sign in zip(run.ranks, (1, -1)):

@@ -167,4 +167,3 @@ def test_drift_that_no_reading_shows_is_stated_and_not_hidden(launcher):
     for export, lead in exports(path, with_mpi=True):
         assert export.uncertainty == lead == pytest.approx(injected, rel=0.1)
         assert "the true error may be larger" in export.messages
-        assert "`pak run --sync` aligns them" in export.messages
