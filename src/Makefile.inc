@@ -153,6 +153,8 @@ src_libcalls_la_SOURCES = \
 	src/pmpi/comm_entries.h \
 	src/pmpi/comms.c \
 	src/pmpi/comms.h \
+	src/pmpi/datatypes.c \
+	src/pmpi/datatypes.h \
 	src/pmpi/handles.c \
 	src/pmpi/handles.h \
 	src/pmpi/life_cycle.c \

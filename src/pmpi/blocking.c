@@ -13,6 +13,7 @@ int pak_handle_blocking(struct pak_traced_call *traced)
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
     pak_operation_conclude(traced, &operation, result, status);
     pak_call_end(traced, slot, &operation.details, end);
+    pak_operation_release(&operation);
     return result;
 }
 
@@ -52,5 +53,6 @@ int pak_handle_sendrecv(struct pak_traced_call *traced)
         pak_pending_close(pending);
     pak_operation_conclude(traced, &send, result, NULL);
     pak_call_end(traced, slot, &send.details, end);
+    pak_operation_release(&send);
     return result;
 }

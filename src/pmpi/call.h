@@ -4,6 +4,8 @@
 #ifndef PAK_PMPI_CALL_H
 #define PAK_PMPI_CALL_H
 
+#include <stdbool.h>
+
 enum pak_mpi_function_id {
 #define X(Name, ...) PAK_MPI_##Name,
 #define XC X
@@ -21,7 +23,8 @@ struct pak_mpi_call {
     pak_mpi_entry *next; /* the same function in the next library */
     void const *site;
     enum pak_mpi_function_id id;
-    int has_large_counts;
+    bool has_large_counts;
+    bool by_pmpi_name; /* from C; that is how MPI, pak and other tools make their own calls */
 };
 
 /* A function ignores the words beyond its own. */

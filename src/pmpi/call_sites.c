@@ -111,3 +111,8 @@ void pak_note_call_site(void const *site)
     if (PAK_UNLIKELY(!find_known((uintptr_t)site)) && module_count < MAX_MODULES)
         add_module((uintptr_t)site);
 }
+
+bool pak_call_site_is_known(void const *site)
+{
+    return find_known((uintptr_t)site) != NULL;
+}

@@ -9,17 +9,20 @@
 struct pak_comm_entry *pak_comm_entry_add(struct pak_comm_summary const *summary);
 void pak_comm_entry_retire(struct pak_comm_entry *entry);
 
-/* Needs no lock, since MPI allows one collective at a time on a communicator. */
-static inline void pak_comm_entry_note_collective(struct pak_comm_entry *entry,
-                                                  struct pak_name const *function, int root)
+/* Returns what was in the place of `seq`. It needs no lock, since MPI allows one collective at a
+ * time on a communicator. */
+static inline struct pak_recent_collective
+pak_comm_entry_swap_collective(struct pak_comm_entry *entry, uint64_t seq,
+                               struct pak_recent_collective collective, uint64_t new_count)
 {
-    struct pak_comm_summary *const summary = &entry->summary;
-    size_t const place = summary->collectives % PAK_RECENT_COLLECTIVES;
+    struct pak_recent_collective *const place =
+        &entry->summary.recent[seq % PAK_RECENT_COLLECTIVES];
+    struct pak_recent_collective const displaced = *place;
     pak_sequence_begin_change(&entry->version);
-    summary->recent[place].function = function;
-    summary->recent[place].root = root;
-    summary->collectives++;
+    *place = collective;
+    entry->summary.collectives = new_count;
     pak_sequence_end_change(&entry->version);
+    return displaced;
 }
 
 #endif

@@ -40,7 +40,8 @@ static int size_of(MPI_Group group)
 
 int pak_group_only_member(MPI_Group group)
 {
-    return size_of(group) == 1 ? translate(group, 0) : PAK_NOT_GIVEN;
+    /* The call has yet to check it. An invalid Fortran handle arrives as 0. */
+    return PAK_KEY_OF(group) && size_of(group) == 1 ? translate(group, 0) : PAK_NOT_GIVEN;
 }
 
 int pak_comm_look_up_peer(struct pak_comm *comm, int rank)
@@ -155,7 +156,6 @@ static struct pak_comm *describe(struct origin const *origin, struct pak_comm_su
     }
     *comm = (struct pak_comm){.handle = {origin->key, origin->kind, NULL},
                               .is_inter = is_inter,
-
                               .peers = local,
                               .epoch_peers = {PAK_NOT_GIVEN, PAK_NOT_GIVEN, PAK_NOT_GIVEN},
                               .holders = 1};
@@ -234,11 +234,29 @@ static struct pak_comm *comm_of(struct pak_handle *handle)
     return handle ? PAK_CONTAINER_OF(handle, struct pak_comm, handle) : NULL;
 }
 
-struct pak_comm *pak_comm_find(enum pak_object_kind kind, uintptr_t key)
+static struct pak_comm *look_up(enum pak_object_kind kind, uintptr_t key)
 {
     pak_tracer_lock();
     struct pak_comm *const comm = comm_of(pak_handle_find(kind, key));
     pak_tracer_unlock();
+    return comm;
+}
+
+/* A second thread's adoption would free the first's. */
+static struct pak_comm *adopt_once(uintptr_t key)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    struct pak_comm *comm = look_up(PAK_OBJECT_COMM, key);
+    if (!comm)
+        comm = adopt(PAK_AS_HANDLE(MPI_Comm, key));
+    pthread_mutex_unlock(&lock);
+    return comm;
+}
+
+struct pak_comm *pak_comm_find(enum pak_object_kind kind, uintptr_t key)
+{
+    struct pak_comm *const comm = look_up(kind, key);
     if (comm || kind != PAK_OBJECT_COMM)
         return comm;
 
@@ -248,7 +266,7 @@ struct pak_comm *pak_comm_find(enum pak_object_kind kind, uintptr_t key)
     PMPI_Comm_get_parent(&parent);
     bool const exists =
         key == PAK_KEY_OF(MPI_COMM_SELF) || (parent != MPI_COMM_NULL && key == PAK_KEY_OF(parent));
-    return exists ? adopt(PAK_AS_HANDLE(MPI_Comm, key)) : NULL;
+    return exists ? adopt_once(key) : NULL;
 }
 
 struct pak_comm *pak_comm_take(enum pak_object_kind kind, uintptr_t key)
@@ -301,9 +319,22 @@ int64_t pak_comm_begin_collective(struct pak_comm *comm, enum pak_mpi_function_i
 {
     if (!comm)
         return PAK_NOT_GIVEN;
+    uint64_t const seq = comm->collectives++;
+    struct pak_recent_collective const call = {pak_tracer.record->functions[function], root};
     if (comm->entry)
-        pak_comm_entry_note_collective(comm->entry, pak_tracer.record->functions[function], root);
-    return (int64_t)comm->collectives++;
+        comm->displaced = pak_comm_entry_swap_collective(comm->entry, seq, call, seq + 1);
+    return (int64_t)seq;
+}
+
+bool pak_comm_withdraw_collective(struct pak_comm *comm, int64_t seq)
+{
+    if (comm->collectives != (uint64_t)seq + 1)
+        return false;
+    comm->collectives--;
+    if (comm->entry)
+        pak_comm_entry_swap_collective(comm->entry, comm->collectives, comm->displaced,
+                                       comm->collectives);
+    return true;
 }
 
 bool pak_comms_start(void)

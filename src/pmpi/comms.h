@@ -20,7 +20,8 @@ struct pak_comm {
     atomic_int *peer_cache; /* 0 until looked up; then the world rank, plus 2 */
     int epoch_peers[PAK_EPOCH_COUNT];
     atomic_int holders;
-    struct pak_comm_entry *entry; /* may be NULL */
+    struct pak_comm_entry *entry;           /* may be NULL */
+    struct pak_recent_collective displaced; /* from the entry, by the latest */
 };
 
 extern PAK_HIDDEN struct pak_comm *pak_comm_world;
@@ -56,6 +57,9 @@ int pak_group_only_member(MPI_Group group);
 /* Returns the collective's sequence number. */
 int64_t pak_comm_begin_collective(struct pak_comm *comm, enum pak_mpi_function_id function,
                                   int root);
+
+/* Takes back one that never began. False if another has come since. */
+bool pak_comm_withdraw_collective(struct pak_comm *comm, int64_t seq);
 
 /* Notes what the call, the `seq`th collective of `parent`, has created. */
 void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm const *parent,

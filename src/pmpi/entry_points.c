@@ -12,12 +12,23 @@ enum { NO_MPI = 1 };
 
 static PAK_THREAD_LOCAL void const *fortran_site;
 
+/* The site is this call's alone, not that of any call which a callback makes within it. */
+static PAK_NOINLINE int handle_from_fortran(struct pak_mpi_call *call)
+{
+    void const *const site = call->site = fortran_site;
+    call->by_pmpi_name = false;
+    fortran_site = NULL;
+    int const result = PAK_ACQUIRE(pak_loader_handler)(call);
+    fortran_site = site;
+    return result;
+}
+
 static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symbol)
 {
     call->next = (pak_mpi_entry *)pak_symbol_next(symbol);
-    if (fortran_site)
-        call->site = fortran_site;
-    return call->next ? PAK_ACQUIRE(pak_loader_handler)(call) : NO_MPI;
+    if (PAK_UNLIKELY(!call->next))
+        return NO_MPI;
+    return fortran_site ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
 }
 
 typedef void *word;
@@ -48,7 +59,8 @@ typedef void *word;
                                     NULL,                                                          \
                                     __builtin_return_address(0),                                   \
                                     PAK_MPI_##Name,                                                \
-                                    is_large};                                                     \
+                                    is_large,                                                      \
+                                    #name[0] == 'P'};                                              \
         return route(&call, &symbol);                                                              \
     }
 

@@ -1,7 +1,45 @@
 /* MPI_Init, MPI_Finalize and MPI_Abort, which start and end the preloaded pak. */
 #include "base/guard.h"
 #include "object.h"
+#include "pmpi/polls.h"
 #include "pmpi/requests.h"
+
+static PAK_THREAD_LOCAL struct pak_traced_call *finalizing;
+
+static void dispose(struct pak_handle *handle, void *traced)
+{
+    if (handle->kind == PAK_OBJECT_REQUEST || handle->kind == PAK_OBJECT_MESSAGE)
+        pak_request_dispose(traced, pak_request_of(handle));
+    else
+        pak_comm_release(PAK_CONTAINER_OF(handle, struct pak_comm, handle));
+}
+
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, newest first. So this comes
+ * after the model's callbacks, which may still communicate, and while MPI is still usable. */
+static int stop_tracing(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    struct pak *const pak = pak_tracer.pak;
+    if (!finalizing)
+        return MPI_SUCCESS;
+    if (pak_poll_loop.event)
+        pak_poll_loop_end(finalizing);
+    pak_handles_clear(dispose, finalizing);
+    pak_requests_stop();
+    pak_comms_stop();
+    pak_tracer.pak = NULL;
+    pak_preloaded_prepare_for_finalize(pak);
+    return MPI_SUCCESS;
+}
+
+static bool await_finalize(void)
+{
+    int key = MPI_KEYVAL_INVALID;
+    return PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_tracing, &key, NULL) ==
+               MPI_SUCCESS &&
+           PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL) == MPI_SUCCESS &&
+           PMPI_Comm_free_keyval(&key) == MPI_SUCCESS;
+}
 
 static bool prepare_tracer(struct pak *pak)
 {
@@ -14,7 +52,7 @@ static bool prepare_tracer(struct pak *pak)
         if (pak_names_intern(&pak->recorder->names, pak_mpi_functions[id].name,
                              &pak_tracer.record->functions[id]) < 0)
             return false;
-    return pak_comms_start();
+    return pak_comms_start() && await_finalize();
 }
 
 /* There was no pak, and so no cycle counter, when the call began. */
@@ -53,26 +91,18 @@ int pak_handle_init(struct pak_traced_call *traced)
     return result;
 }
 
-static void dispose(struct pak_handle *handle, void *traced)
-{
-    if (handle->kind == PAK_OBJECT_REQUEST || handle->kind == PAK_OBJECT_MESSAGE)
-        pak_request_dispose(traced, pak_request_of(handle));
-    else
-        pak_comm_release(PAK_CONTAINER_OF(handle, struct pak_comm, handle));
-}
-
 int pak_handle_finalize(struct pak_traced_call *traced)
 {
     struct pak *const pak = pak_tracer.pak;
     struct pak_mpi_details const details = pak_details_of(traced);
     struct pak_open_event *const slot = pak_call_begin(traced, &details);
-    pak_handles_clear(dispose, traced);
-    pak_requests_stop();
-    pak_comms_stop();
-    pak_tracer.pak = NULL;
-    pak_preloaded_prepare_for_finalize(pak);
-
+    finalizing = traced;
     int const result = pak_mpi_call_next(traced->call);
+    finalizing = NULL;
+    if (pak_tracer.pak) { /* a callback before ours has failed, and MPI may be gone */
+        pak_tracer.pak = NULL;
+        pak_preloaded_reserve(); /* so that nobody joins it */
+    }
     pak_call_end(traced, slot, &details, pak_time_after(slot->event.core.start));
     pak_preloaded_release(pak);
     return result;
@@ -83,6 +113,7 @@ int pak_handle_abort(struct pak_traced_call *traced)
     struct pak_operation operation;
     pak_operation_describe(traced, &operation);
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
+    pak_operation_release(&operation);
     pak_preloaded_abort(pak_tracer.pak, pak_int_argument(traced, 2));
     int const result = pak_mpi_call_next(traced->call);
     pak_call_end(traced, slot, &operation.details, pak_time_after(slot->event.core.start));

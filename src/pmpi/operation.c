@@ -51,7 +51,8 @@ void pak_operation_describe(struct pak_traced_call const *traced, struct pak_ope
     struct pak_mpi_function const *const function = traced->function;
     struct pak_mpi_details *const details = &operation->details;
     struct pak_comm *const comm = function->comm ? find_comm(traced) : NULL;
-    operation->comm = comm;
+    operation->comm = pak_tracer.is_threaded && !function->frees ? pak_comm_hold(comm) : comm;
+    operation->types_freed = PAK_GET(pak_types_freed);
     *details = pak_details_of(traced);
     details->role = function->role;
     details->comm = comm ? comm->id : PAK_NOT_GIVEN;
@@ -97,8 +98,10 @@ static int64_t count_of(struct pak_traced_call const *traced, struct pak_comm co
                             : sum_of_counts(traced, function->counts, 0, comm->peer_count);
 }
 
-int64_t pak_operation_bytes(struct pak_traced_call const *traced, struct pak_comm const *comm)
+int64_t pak_operation_bytes(struct pak_traced_call const *traced,
+                            struct pak_operation const *operation)
 {
+    struct pak_comm const *const comm = operation->comm;
     struct pak_mpi_function const *const function = traced->function;
     /* On the root's side of an intercommunicator, counts and types may be anything. */
     if (function->role == PAK_ROLE_COLLECTIVE &&
@@ -110,12 +113,9 @@ int64_t pak_operation_bytes(struct pak_traced_call const *traced, struct pak_com
     int const type_at = is_in_place ? function->other_type : function->type;
     if (!type_at)
         return PAK_NOT_GIVEN;
-    int64_t const count = count_of(traced, comm, is_in_place);
     MPI_Datatype type = PAK_AS_HANDLE(MPI_Datatype, pak_argument(traced, type_at));
-    MPI_Count size = 0;
-    if (count > 0 && type != MPI_DATATYPE_NULL)
-        PMPI_Type_size_x(type, &size);
-    return count * size;
+    return pak_type_bytes(traced, count_of(traced, comm, is_in_place), type,
+                          operation->types_freed);
 }
 
 void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status)
@@ -133,16 +133,35 @@ void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *st
     details->bytes = many_bytes;
 }
 
+bool pak_error_is_refusal(int error)
+{
+    static int const classes[] = {MPI_ERR_ARG,     MPI_ERR_BUFFER, MPI_ERR_COMM,     MPI_ERR_COUNT,
+                                  MPI_ERR_DIMS,    MPI_ERR_GROUP,  MPI_ERR_OP,       MPI_ERR_RANK,
+                                  MPI_ERR_REQUEST, MPI_ERR_ROOT,   MPI_ERR_TOPOLOGY, MPI_ERR_TYPE};
+    int error_class = MPI_ERR_UNKNOWN;
+    PMPI_Error_class(error, &error_class);
+    for (size_t i = 0; i < PAK_COUNT_OF(classes); i++)
+        if (error_class == classes[i])
+            return true;
+    return false;
+}
+
 void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
                             int result, MPI_Status const *status)
 {
     struct pak_mpi_function const *const function = traced->function;
     struct pak_mpi_details *const details = &operation->details;
+    if (PAK_UNLIKELY(result != MPI_SUCCESS) && details->seq >= 0 && pak_error_is_refusal(result) &&
+        pak_comm_withdraw_collective(operation->comm, details->seq))
+        details->seq = PAK_NOT_GIVEN;
     if (PAK_UNLIKELY(function->frees)) {
         (result == MPI_SUCCESS ? pak_comm_retire : pak_comm_put_back)(operation->comm);
         operation->comm = NULL;
     }
     if (PAK_UNLIKELY(result != MPI_SUCCESS)) {
+        /* A refused receive leaves its message to the next try. */
+        if (function->message && function->role == PAK_ROLE_RECV && pak_error_is_refusal(result))
+            pak_message_put(pak_argument(traced, function->message), details);
         details->role = PAK_ROLE_NONE;
         return;
     }
@@ -152,7 +171,7 @@ void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_ope
     if (status)
         pak_operation_resolve(operation, status);
     else if (function->type && function->role != PAK_ROLE_RECV)
-        details->bytes = pak_operation_bytes(traced, operation->comm);
+        details->bytes = pak_operation_bytes(traced, operation);
     if (PAK_UNLIKELY(function->created))
         pak_comm_note_created(traced, operation->comm, details->seq);
     if (PAK_UNLIKELY(function->message && function->role == PAK_ROLE_PROBE))

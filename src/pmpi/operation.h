@@ -4,14 +4,24 @@
 #define PAK_PMPI_OPERATION_H
 
 #include "pmpi/comms.h"
+#include "pmpi/datatypes.h"
 
 struct pak_operation {
     struct pak_comm *comm; /* NULL if unknown */
     struct pak_mpi_details details;
+    uint64_t types_freed; /* as the call began */
 };
 
 /* Before the call. A collective gets its sequence number here. */
 void pak_operation_describe(struct pak_traced_call const *traced, struct pak_operation *operation);
+
+/* Ends each description, which holds the communicator, since another thread may free that
+ * while the call lasts. */
+PAK_INLINE void pak_operation_release(struct pak_operation const *operation)
+{
+    if (PAK_UNLIKELY(pak_tracer.is_threaded))
+        pak_comm_release(operation->comm);
+}
 
 /* Sets the peer and tag of a send, a receive or a probe. */
 void pak_operation_address(struct pak_operation *operation, int peer, int tag);
@@ -21,8 +31,12 @@ void pak_operation_address(struct pak_operation *operation, int peer, int tag);
 void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
                             int result, MPI_Status const *status);
 
+/* Whether MPI rejected the call's arguments, and so did nothing. */
+bool pak_error_is_refusal(int error);
+
 /* What the arguments of a successful call describe; for a receive, its buffer's size. */
-int64_t pak_operation_bytes(struct pak_traced_call const *traced, struct pak_comm const *comm);
+int64_t pak_operation_bytes(struct pak_traced_call const *traced,
+                            struct pak_operation const *operation);
 
 /* Resolves the wildcards of a receive or probe, and sets its bytes. */
 void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status);

@@ -113,12 +113,13 @@ int pak_handle_poll(struct pak_traced_call *traced)
     if (result != MPI_SUCCESS || *(int const *)pak_argument(traced, traced->function->flag)) {
         pak_operation_conclude(traced, &operation, result, status);
         pak_poll_succeeded(traced, &operation.details, start, end);
-        return result;
+    } else {
+        struct pak_mpi_details loop = pak_details_of(traced);
+        loop.role = PAK_ROLE_WAIT_ANY;
+        pak_poll_failed(traced, &loop, start, end);
+        if (!show_pattern(traced, operation.details, start))
+            pak_poll_loop.event->event.mpi.role = PAK_ROLE_WAIT_UNKNOWN;
     }
-    struct pak_mpi_details loop = pak_details_of(traced);
-    loop.role = PAK_ROLE_WAIT_ANY;
-    pak_poll_failed(traced, &loop, start, end);
-    if (!show_pattern(traced, operation.details, start))
-        pak_poll_loop.event->event.mpi.role = PAK_ROLE_WAIT_UNKNOWN;
+    pak_operation_release(&operation);
     return result;
 }

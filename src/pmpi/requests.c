@@ -100,7 +100,7 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
     if (!request->pending)
         return true;
     struct pak_event const *const event = &request->pending->event;
-    struct pak_operation outcome = {request->operation.comm, event->mpi};
+    struct pak_operation outcome = {.comm = request->operation.comm, .details = event->mpi};
     bool const is_cancelled = was_cancelled(request, status);
     if (status && !is_cancelled && outcome.details.role == PAK_ROLE_IRECV)
         pak_operation_resolve(&outcome, status);
@@ -126,7 +126,8 @@ void pak_request_dispose(struct pak_traced_call const *traced, struct pak_reques
 
 void pak_message_put(MPI_Message const *message, struct pak_mpi_details const *details)
 {
-    struct pak_request *const found = new_request(PAK_OBJECT_MESSAGE, PAK_KEY_OF(*message));
+    struct pak_request *const found =
+        message && details->tag >= 0 ? new_request(PAK_OBJECT_MESSAGE, PAK_KEY_OF(*message)) : NULL;
     if (found) {
         found->operation.details = *details;
         put(found);
@@ -160,12 +161,12 @@ static struct pak_request *request_made_by(struct pak_traced_call const *traced,
     struct pak_request *const request =
         result == MPI_SUCCESS ? new_request(PAK_OBJECT_REQUEST, PAK_KEY_OF(*handle)) : NULL;
     if (request) {
-        request->operation =
-            (struct pak_operation){pak_comm_hold(operation->comm), operation->details};
+        request->operation = *operation;
+        pak_comm_hold(operation->comm);
         request->function = traced->call->id;
         request->made_at = handle;
         request->room = operation->details.role == PAK_ROLE_IRECV
-                            ? pak_operation_bytes(traced, NULL)
+                            ? pak_operation_bytes(traced, operation)
                             : PAK_NOT_GIVEN;
     }
     return request;
@@ -201,6 +202,7 @@ int pak_handle_nonblocking(struct pak_traced_call *traced)
     activate(traced, request, traced->call->id, &event);
     if (request)
         put(request);
+    pak_operation_release(&operation);
     pak_call_count(traced, event.core.end - event.core.start);
     pak_open_events_release(&traced->thread->open, slot);
     pak_thread_notify(traced->thread);
@@ -220,10 +222,9 @@ int pak_handle_persistent(struct pak_traced_call *traced)
     pak_operation_conclude(traced, &operation, result, NULL);
     make_nonblocking(&operation.details);
     struct pak_request *const request = request_made_by(traced, result, &operation);
-    if (request) {
-        request->is_persistent = true;
+    if (request)
         put(request);
-    }
+    pak_operation_release(&operation);
     return result;
 }
 
@@ -271,7 +272,7 @@ int pak_handle_cancel(struct pak_traced_call *traced)
     pak_tracer_lock();
     struct pak_request *const request =
         handle ? pak_request_of(pak_handle_find(PAK_OBJECT_REQUEST, PAK_KEY_OF(*handle))) : NULL;
-    if (request)
+    if (request && request->pending)
         request->is_cancelled = true;
     pak_tracer_unlock();
     return pak_handle_blocking(traced);

@@ -12,7 +12,6 @@ struct pak_request {
     void const *made_at; /* where the model had its handle put */
     int64_t room;        /* of a receive's buffer; negative if unknown */
     enum pak_mpi_function_id function;
-    bool is_persistent;
     bool is_cancelled; /* or failed */
     bool is_untracked; /* active, but there was no room for its event */
 };

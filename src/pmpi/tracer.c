@@ -45,6 +45,8 @@ bool pak_tracer_attach(struct pak_traced_call *traced)
 static PAK_COLD void end_abandoned_call(struct pak_traced_call const *traced, uint64_t started)
 {
     struct pak_open_events *const open = &traced->thread->open;
+    if (pak_poll_loop.event)
+        pak_poll_loop_end(traced);
     for (uint32_t i = 0; i < PAK_GET(open->slot_count); i++) {
         struct pak_open_event *const slot = pak_open_events_slot(open, i);
         if (PAK_GET(slot->stamp) <= started || slot->event.core.type != PAK_EVENT_TYPE_MPI)
@@ -55,27 +57,24 @@ static PAK_COLD void end_abandoned_call(struct pak_traced_call const *traced, ui
     }
 }
 
-struct outermost_call {
+struct call_under_way {
     struct pak_traced_call traced;
     uint64_t started; /* the thread's count of events before the call */
-    bool is_under_way;
+    bool is_unfinished;
 };
 
-PAK_INLINE void leave(struct outermost_call const *outermost)
+PAK_INLINE void leave(struct call_under_way const *under_way)
 {
-    if (PAK_UNLIKELY(outermost->is_under_way) && pak_tracer.pak)
-        end_abandoned_call(&outermost->traced, outermost->started);
+    if (PAK_UNLIKELY(under_way->is_unfinished) && pak_tracer.pak)
+        end_abandoned_call(&under_way->traced, under_way->started);
     pak_is_inside = false;
 }
 
-/* Calls made inside another, by MPI itself, a binding or pak, are passed through. */
-static int handle(struct pak_mpi_call *call)
+static int trace(struct pak_mpi_call *call)
 {
-    if (pak_is_inside)
-        return pak_mpi_call_next(call);
-    __attribute__((cleanup(leave))) struct outermost_call outermost = {
+    __attribute__((cleanup(leave))) struct call_under_way under_way = {
         .traced = {call, &pak_mpi_functions[call->id], NULL, NULL}};
-    struct pak_traced_call *const traced = &outermost.traced;
+    struct pak_traced_call *const traced = &under_way.traced;
     int (*const handler)(struct pak_traced_call *) = traced->function->handle;
 
     pak_is_inside = true;
@@ -87,11 +86,69 @@ static int handle(struct pak_mpi_call *call)
         handler != pak_handle_poll)
         pak_poll_loop_end(traced);
 
-    outermost.started = PAK_GET(traced->thread->open.started);
-    outermost.is_under_way = true;
+    under_way.started = PAK_GET(traced->thread->open.started);
+    under_way.is_unfinished = true;
     int const result = handler(traced);
-    outermost.is_under_way = false;
+    under_way.is_unfinished = false;
     return result;
+}
+
+/* The site of the thread's innermost call, if that runs the callbacks of attributes. */
+static PAK_THREAD_LOCAL void const *callback_site;
+
+/* Of calls within a call, those of the model's callbacks count, unlike those of MPI's own I/O
+ * layer. A callback that ends in a call leaves no return address of its own. */
+static bool is_from_callback(struct pak_mpi_call const *call)
+{
+    return pak_tracer.pak && !call->by_pmpi_name && call->id != PAK_MPI_Finalize &&
+           (callback_site || call->id == PAK_MPI_Abort || pak_call_site_is_known(call->site));
+}
+
+/* What a nested call sets aside for the one around it. */
+struct surroundings {
+    bool is_inside;
+    void const *callback_site;
+    struct pak_mpi_totals *totals;
+    struct pak_scratch scratch;
+};
+
+static void restore(struct surroundings const *outer)
+{
+    pak_is_inside = outer->is_inside;
+    callback_site = outer->callback_site;
+    if (outer->totals) {
+        free(outer->totals->scratch.memory);
+        outer->totals->scratch = outer->scratch;
+    }
+}
+
+static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
+{
+    struct pak_traced_call traced = {call, &pak_mpi_functions[call->id], NULL, NULL};
+    if (traced.function->has_no_row)
+        return traced.function->handle(&traced);
+    if (pak_is_inside && !is_from_callback(call))
+        return pak_mpi_call_next(call);
+
+    __attribute__((cleanup(restore))) struct surroundings outer = {.is_inside = pak_is_inside,
+                                                                   .callback_site = callback_site};
+    /* Else MPI's own library might come to pass for the model's. */
+    if (callback_site && !pak_call_site_is_known(call->site))
+        call->site = callback_site;
+    if (pak_is_inside && pak_tracer_attach(&traced)) {
+        outer.totals = traced.totals;
+        outer.scratch = traced.totals->scratch;
+        traced.totals->scratch = (struct pak_scratch){0};
+    }
+    callback_site = traced.function->runs_callbacks ? call->site : NULL;
+    return trace(call);
+}
+
+static int handle(struct pak_mpi_call *call)
+{
+    struct pak_mpi_function const *const function = &pak_mpi_functions[call->id];
+    bool const is_plain = !pak_is_inside && !function->runs_callbacks && !function->has_no_row;
+    return PAK_LIKELY(is_plain) ? trace(call) : handle_with_nesting(call);
 }
 
 pak_mpi_handler *pak_private_mpi_handler(char const *version, int function_count)
@@ -153,11 +210,11 @@ void pak_call_end(struct pak_traced_call const *traced, struct pak_open_event *s
 
 void *pak_scratch(struct pak_traced_call const *traced, size_t bytes)
 {
-    struct pak_mpi_totals *const owner = traced->totals;
-    if (PAK_UNLIKELY(bytes >= owner->scratch_bytes)) {
-        free(owner->scratch);
-        owner->scratch = pak_allocate_zeroed(2, bytes + 1);
-        owner->scratch_bytes = owner->scratch ? 2 * (bytes + 1) : 0;
+    struct pak_scratch *const scratch = &traced->totals->scratch;
+    if (PAK_UNLIKELY(bytes >= scratch->bytes)) {
+        free(scratch->memory);
+        scratch->memory = pak_allocate_zeroed(2, bytes + 1);
+        scratch->bytes = scratch->memory ? 2 * (bytes + 1) : 0;
     }
-    return owner->scratch;
+    return scratch->memory;
 }

@@ -54,6 +54,8 @@ struct pak_mpi_function {
     bool named_by_members; /* not all members of what is created share a parent */
     bool frees;            /* `comm` is a pointer to the handle */
     bool by_value;         /* `request` is the handle itself */
+    bool runs_callbacks;   /* those of attributes */
+    bool has_no_row;       /* its handler gets no thread, and runs even if nothing is traced */
 };
 
 struct pak_traced_call {
@@ -176,6 +178,9 @@ void *pak_scratch(struct pak_traced_call const *traced, size_t bytes);
 /* Makes sure that the binary which holds this address is among the record's modules. */
 void pak_note_call_site(void const *site);
 
+/* Whether a traced call has come from that binary, so that it is the model's and not MPI's. */
+bool pak_call_site_is_known(void const *site);
+
 int pak_handle_init(struct pak_traced_call *traced);
 int pak_handle_finalize(struct pak_traced_call *traced);
 int pak_handle_abort(struct pak_traced_call *traced);
@@ -187,6 +192,7 @@ int pak_handle_start(struct pak_traced_call *traced);
 int pak_handle_cancel(struct pak_traced_call *traced);
 int pak_handle_request_free(struct pak_traced_call *traced);
 int pak_handle_error_handler(struct pak_traced_call *traced);
+int pak_handle_type_free(struct pak_traced_call *traced);
 int pak_handle_wait(struct pak_traced_call *traced);
 int pak_handle_test(struct pak_traced_call *traced);
 int pak_handle_poll(struct pak_traced_call *traced);

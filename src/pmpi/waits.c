@@ -28,7 +28,8 @@ int pak_handle_error_handler(struct pak_traced_call *traced)
 #ifndef OPEN_MPI
     PAK_SET(must_not_peek, true);
 #endif
-    return pak_handle_blocking(traced);
+    return traced->function->has_no_row ? pak_mpi_call_next(traced->call)
+                                        : pak_handle_blocking(traced);
 }
 
 static void set_awaited(struct pak_request *request, int32_t thread)
@@ -37,13 +38,18 @@ static void set_awaited(struct pak_request *request, int32_t thread)
         request->pending->event.mpi.awaited_by = thread;
 }
 
+static bool has_status_array(struct pak_mpi_function const *function)
+{
+    return function->requests && (function->done || !function->index);
+}
+
 static void provide_statuses(struct batch *batch, MPI_Status *own)
 {
     struct pak_mpi_function const *const function = batch->traced->function;
-    bool const is_array = function->requests && (function->done || !function->index);
     void **const argument = &batch->traced->call->arguments[function->status - 1];
     /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some MPIs only */
-    void const *const ignored = is_array ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
+    void const *const ignored =
+        has_status_array(function) ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
     if (*argument == ignored)
         *argument = own;
     batch->statuses = *argument;
@@ -131,20 +137,56 @@ static bool complete(struct batch *batch, int index, MPI_Status const *status, p
     return pak_request_complete(batch->traced, request, status, now);
 }
 
-/* With MPI_ERR_IN_STATUS, some of the requests may still have succeeded. */
-static bool has_results(int result)
+/* Negative for MPI_UNDEFINED. */
+static int count_results(struct batch const *batch)
 {
-    int error_class = result;
-    if (result != MPI_SUCCESS)
-        PMPI_Error_class(result, &error_class);
-    return error_class == MPI_SUCCESS || error_class == MPI_ERR_IN_STATUS;
+    struct pak_mpi_function const *const function = batch->traced->function;
+    if (batch->count == 0 || !has_status_array(function))
+        return batch->count > 0;
+    return function->done ? *(int const *)pak_argument(batch->traced, function->done)
+                          : batch->count;
 }
 
-static void write_off_failed(struct batch const *batch)
+/* It is over, though a persistent request keeps its handle. */
+static void write_off(struct batch const *batch, int index)
 {
+    struct pak_request *const request =
+        index >= 0 && index < batch->count ? batch->requests[index] : NULL;
+    if (request && request->pending) {
+        request->is_cancelled = true;
+        pak_request_complete(batch->traced, request, NULL, 0);
+    }
+}
+
+static int class_of(int error)
+{
+    int error_class = error;
+    if (error != MPI_SUCCESS)
+        PMPI_Error_class(error, &error_class);
+    return error_class;
+}
+
+/* Only MPI_ERR_IN_STATUS gives each request an outcome. Any other error of a call that completes
+ * one request is that request's. */
+static void take_failures(struct batch *batch, int result, pak_ticks_t now)
+{
+    struct pak_traced_call const *const traced = batch->traced;
+    struct pak_mpi_function const *const function = traced->function;
+    int const *const indices = function->index ? pak_argument(traced, function->index) : NULL;
+    if (has_status_array(function) && class_of(result) == MPI_ERR_IN_STATUS) {
+        for (int i = 0, done = count_results(batch); i < done; i++) {
+            int const outcome = batch->statuses[i].MPI_ERROR;
+            if (outcome == MPI_SUCCESS)
+                complete(batch, indices ? indices[i] : i, &batch->statuses[i], now);
+            else if (outcome != MPI_ERR_PENDING)
+                write_off(batch, indices ? indices[i] : i);
+        }
+    } else if (!has_status_array(function) && !pak_error_is_refusal(result)) {
+        write_off(batch, indices ? *indices : 0);
+    }
     for (int i = 0; i < batch->count; i++)
-        if (batch->requests[i] && batch->handles[i] == MPI_REQUEST_NULL)
-            batch->requests[i]->is_cancelled = true;
+        if (batch->handles[i] == MPI_REQUEST_NULL)
+            write_off(batch, i);
 }
 
 /* Returns whether the call has completed anything, as it sees it. */
@@ -152,22 +194,17 @@ static bool take_results(struct batch *batch, int result, pak_ticks_t now)
 {
     struct pak_traced_call const *const traced = batch->traced;
     struct pak_mpi_function const *const function = traced->function;
-    if (result == MPI_SUCCESS && function->flag &&
-        !*(int const *)pak_argument(traced, function->flag))
+    if (PAK_UNLIKELY(result != MPI_SUCCESS)) {
+        take_failures(batch, result, now);
+        return true;
+    }
+    if (function->flag && !*(int const *)pak_argument(traced, function->flag))
         return false;
 
     int const *const indices = function->index ? pak_argument(traced, function->index) : NULL;
-    int done = indices ? 1 : batch->count;
-    if (!has_results(result))
-        done = 0;
-    else if (function->done)
-        done = *(int const *)pak_argument(traced, function->done);
-    for (int i = 0; i < done && batch->count > 0; i++)
-        if (result == MPI_SUCCESS || batch->statuses[i].MPI_ERROR == MPI_SUCCESS)
-            complete(batch, indices ? indices[i] : i, &batch->statuses[i], now);
-    if (result != MPI_SUCCESS)
-        write_off_failed(batch);
-    return result != MPI_SUCCESS || !function->done || done != 0;
+    for (int i = 0, done = count_results(batch); i < done; i++)
+        complete(batch, indices ? indices[i] : i, &batch->statuses[i], now);
+    return !function->done || *(int const *)pak_argument(traced, function->done) != 0;
 }
 
 /* Asks without completing, so the real call still does all that it would have done.

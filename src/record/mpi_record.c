@@ -35,7 +35,7 @@ void pak_mpi_totals_delete(struct pak_mpi_totals *totals)
     if (!totals)
         return;
     FREE_LIST(PAK_GET(totals->newest_peer))
-    free(totals->scratch);
+    free(totals->scratch.memory);
     free(totals);
 }
 

@@ -33,14 +33,27 @@ struct pak_peer_totals {
     struct pak_peer_totals *older;
 };
 
+struct pak_scratch {
+    void *memory;
+    size_t bytes;
+};
+
+struct pak_type_size {
+    uintptr_t type;
+    int64_t size;
+    uint64_t types_freed; /* by then; it holds until the next is */
+};
+
 /* One thread's. */
 struct pak_mpi_totals {
     struct pak_function_totals functions[PAK_MAX_MPI_FUNCTIONS];
     _Atomic(struct pak_peer_totals *) newest_peer;
     int peer_count;
     struct pak_peer_totals *buckets[PAK_PEER_BUCKETS];
-    void *scratch; /* the owner's, for long arrays of requests */
-    size_t scratch_bytes;
+
+    /* The owner's alone. */
+    struct pak_scratch scratch; /* for long arrays of requests */
+    struct pak_type_size last_type;
 };
 
 /* Creates it on first use. NULL past PAK_MAX_PEERS, or without memory. */
@@ -55,6 +68,11 @@ enum pak_comm_kind {
     PAK_COMM_KIND_COUNT
 };
 
+struct pak_recent_collective {
+    struct pak_name const *function;
+    int root;
+};
+
 struct pak_comm_summary {
     _Alignas(16) int64_t id;
     uint64_t collectives;
@@ -63,10 +81,7 @@ struct pak_comm_summary {
     int rank;
     int remote_size; /* negative unless PAK_COMM_INTER */
     bool is_freed;
-    struct {
-        struct pak_name const *function;
-        int root;
-    } recent[PAK_RECENT_COLLECTIVES]; /* by seq, modulo their number */
+    struct pak_recent_collective recent[PAK_RECENT_COLLECTIVES]; /* by seq, modulo their number */
     char members[PAK_MEMBERS_BYTES];
     char remote_members[PAK_MEMBERS_BYTES];
 };

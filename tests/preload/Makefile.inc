@@ -13,6 +13,14 @@ check_LTLIBRARIES += tests/preload/libprogram.la
 tests_preload_libprogram_la_SOURCES = tests/preload/program.c tests/preload/program.h
 tests_preload_libprogram_la_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 
+check_PROGRAMS += tests/preload/callbacks
+tests_preload_callbacks_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_preload_callbacks_LDADD = $(PLAIN_MPI_LIBS)
+
+check_PROGRAMS += tests/preload/corners
+tests_preload_corners_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_preload_corners_LDADD = $(PLAIN_MPI_LIBS)
+
 check_PROGRAMS += tests/preload/collectives
 tests_preload_collectives_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_collectives_LDADD = $(PLAIN_MPI_LIBS)

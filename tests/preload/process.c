@@ -43,20 +43,6 @@ static void late_for_finalize(void)
         pause_for_test();
 }
 
-static int last_words(MPI_Comm comm, int key, void *value, void *state)
-{
-    (void)comm, (void)key, (void)value, (void)state;
-    return MPI_Barrier(WORLD);
-}
-
-/* Libraries clean up this way, from within MPI_Finalize. */
-static void calls_within_finalize(void)
-{
-    int key = 0;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, last_words, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-}
-
 static void children(void)
 {
     MPI_Barrier(WORLD);
@@ -150,7 +136,6 @@ struct scenario const scenarios[] = {
     {"exits_with_42", exits_with_42, false},
     {"aborts", aborts, false},
     {"late_for_finalize", late_for_finalize, false},
-    {"calls_within_finalize", calls_within_finalize, false},
     {"children", children, false},
     {"errors", errors, false},
     {"exits_without_finalize", exits_without_finalize, false},

@@ -15,6 +15,11 @@ struct scenario {
     bool is_threaded; /* MPI_Init_thread with MPI_THREAD_MULTIPLE, in place of MPI_Init */
 };
 
+#define SCENARIO(function)                                                                         \
+    {                                                                                              \
+        .name = #function, .run = (function)                                                       \
+    }
+
 /* Each program defines this table, and ends it with {0}. */
 extern struct scenario const scenarios[];
 

@@ -3,7 +3,7 @@
 import pytest
 
 import harness
-from .support import LIBRARY, named, pak_run, program, run_quietly, traced, wait_for_open_file
+from .support import LIBRARY, pak_run, program, run_quietly, traced, wait_for_open_file
 
 
 def test_exit_status_is_the_programs(launcher):
@@ -45,11 +45,6 @@ def test_hang_in_finalize_is_visible(launcher, options):
     assert job.wait().returncode == 0
     assert launcher.run_dir().trace(1).names == ["MPI_Init", "MPI_Finalize"]
     assert launcher.run_dir().files("open_*") == []
-
-
-def test_callback_may_call_mpi_within_finalize(launcher):
-    _, traces = run_quietly(launcher, traced("process", "calls_within_finalize"))
-    assert len(named(traces[0], "MPI_Finalize")) == 1
 
 
 def test_forked_children_and_shells_leave_no_mark(launcher):

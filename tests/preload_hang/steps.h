@@ -12,11 +12,6 @@ enum { TAG = 17, OTHER_TAG = 42, BEYOND_EAGER = 4 << 20 };
 #define ALLREDUCE(comm) MPI_Allreduce(&(int){0}, &(int){0}, 1, MPI_INT, MPI_SUM, comm)
 #define BCAST(root, comm) MPI_Bcast(&(int){0}, 1, MPI_INT, root, comm)
 
-#define SCENARIO(function)                                                                         \
-    {                                                                                              \
-        .name = #function, .run = (function)                                                       \
-    }
-
 /* Neighbours in a ring of all ranks, and in the pairs 0-1, 2-3... */
 int left(void);
 int right(void);

@@ -1,0 +1,160 @@
+/* What the standard allows but few programs do. Two ranks. */
+#include "program.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+static int values[4];
+
+static void return_errors(void)
+{
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+}
+
+static void refused_collective(void)
+{
+    return_errors();
+    for (int i = 0; i < 9; i++)
+        MPI_Barrier(WORLD);
+    if (rank == 0)
+        CHECK(MPI_Bcast(values, 1, MPI_INT, 99, WORLD) != MPI_SUCCESS);
+    if (argument_is("retried"))
+        MPI_Bcast(values, 1, MPI_INT, 1, WORLD);
+}
+
+static void refused_matched_receive(void)
+{
+    return_errors();
+    if (rank == 1) {
+        MPI_Send(values, 3, MPI_INT, 0, 3, WORLD);
+        return;
+    }
+    MPI_Message message;
+    MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &message, MPI_STATUS_IGNORE);
+    CHECK(MPI_Mrecv(values, -1, MPI_INT, &message, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+    MPI_Mrecv(values, 3, MPI_INT, &message, MPI_STATUS_IGNORE);
+}
+
+/* ARGUMENT names the function that finds the truncation. */
+static void persistent_request_fails(void)
+{
+    return_errors();
+    if (rank == 1) {
+        MPI_Send(values, 2, MPI_INT, 0, 2, WORLD);
+        return;
+    }
+    int index = 0;
+    int done = 0;
+    MPI_Status status;
+    MPI_Request request;
+    MPI_Recv_init(values, 1, MPI_INT, 1, 2, WORLD, &request);
+    MPI_Start(&request);
+    int const result = argument_is("MPI_Wait")      ? MPI_Wait(&request, &status)
+                       : argument_is("MPI_Waitany") ? MPI_Waitany(1, &request, &index, &status)
+                       : argument_is("MPI_Waitall")
+                           ? MPI_Waitall(1, &request, &status)
+                           : MPI_Waitsome(1, &request, &done, &index, &status);
+    printf("%d %d\n", result != MPI_SUCCESS, request == MPI_REQUEST_NULL);
+}
+
+static int errors_handled;
+
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    errors_handled++;
+}
+
+static void invalid_group(void)
+{
+    MPI_Errhandler handler;
+    MPI_Win window;
+    MPI_Win_allocate(sizeof values, 1, MPI_INFO_NULL, WORLD, &(void *){NULL}, &window);
+    MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    /* Open MPI does not check the group, but does the assertion. */
+    CHECK(MPI_Win_start((MPI_Group)0, -1, window) != MPI_SUCCESS);
+    printf("%d handled\n", errors_handled);
+    MPI_Win_free(&window);
+}
+
+static void datatype_handle_reused(void)
+{
+    for (int count = 1; count <= 3; count++) {
+        MPI_Datatype type;
+        MPI_Type_contiguous(count, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        if (rank == 0)
+            MPI_Send(values, 1, type, 1, count, WORLD);
+        else
+            MPI_Recv(values, 1, type, 0, count, WORLD, MPI_STATUS_IGNORE);
+        MPI_Type_free(&type);
+    }
+}
+
+static MPI_Comm doomed_comm;
+static MPI_Datatype doomed_type;
+
+static void *exchange(void *unused)
+{
+    MPI_Sendrecv(values, 1, doomed_type, 0, 2, &values[2], 2, MPI_INT, MPI_ANY_SOURCE, 2,
+                 doomed_comm, MPI_STATUS_IGNORE);
+    return unused;
+}
+
+/* One thread frees the datatype and the communicator of a call that another is still in. */
+static void freed_during_the_call(void)
+{
+    doomed_comm = reversed_world();
+    if (rank == 1) {
+        MPI_Recv(values, 2, MPI_INT, 1, 2, doomed_comm, MPI_STATUS_IGNORE);
+        MPI_Barrier(WORLD);
+        MPI_Barrier(WORLD);
+        MPI_Send(values, 2, MPI_INT, 1, 2, doomed_comm);
+        MPI_Comm_free(&doomed_comm);
+        return;
+    }
+    pthread_t thread;
+    MPI_Type_contiguous(2, MPI_INT, &doomed_type);
+    MPI_Type_commit(&doomed_type);
+    CHECK(pthread_create(&thread, NULL, exchange, NULL) == 0);
+    MPI_Barrier(WORLD);
+    MPI_Type_free(&(MPI_Datatype){doomed_type});
+    if (argument_is("communicator"))
+        MPI_Comm_free(&(MPI_Comm){doomed_comm});
+    MPI_Barrier(WORLD);
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+#if MPI_VERSION >= 4
+static void session_beside_world(void)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "pak", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Barrier(comm);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+    MPI_Session_finalize(&session);
+    MPI_Barrier(WORLD);
+}
+#endif
+
+struct scenario const scenarios[] = {
+    SCENARIO(refused_collective),
+    SCENARIO(refused_matched_receive),
+    SCENARIO(persistent_request_fails),
+    SCENARIO(invalid_group),
+    SCENARIO(datatype_handle_reused),
+    {"freed_during_the_call", freed_during_the_call, true},
+#if MPI_VERSION >= 4
+    SCENARIO(session_beside_world),
+#endif
+    {0},
+};
