@@ -106,10 +106,17 @@ static PAK_COLD void add_module(uintptr_t site)
     errno = saved_errno;
 }
 
-void pak_note_call_site(void const *site)
+void pak_note_call_site(struct pak_mpi_totals *totals, void const *site)
 {
-    if (PAK_UNLIKELY(!find_known((uintptr_t)site)) && module_count < MAX_MODULES)
+    struct pak_module const *module = find_known((uintptr_t)site);
+    if (PAK_UNLIKELY(!module) && module_count < MAX_MODULES) {
         add_module((uintptr_t)site);
+        module = find_known((uintptr_t)site);
+    }
+    if (module) {
+        totals->code_begin = module->begin;
+        totals->code_bytes = module->end - module->begin;
+    }
 }
 
 bool pak_call_site_is_known(void const *site)

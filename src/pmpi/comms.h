@@ -32,6 +32,12 @@ void pak_comms_stop(void);
 /* NULL if it is not known and cannot be asked about. */
 struct pak_comm *pak_comm_find(enum pak_object_kind kind, uintptr_t key);
 
+PAK_INLINE struct pak_comm *pak_comm_of(MPI_Comm comm)
+{
+    return comm == MPI_COMM_WORLD ? pak_comm_world
+                                  : pak_comm_find(PAK_OBJECT_COMM, PAK_KEY_OF(comm));
+}
+
 /* Its holder is now the caller, in the table's place. */
 struct pak_comm *pak_comm_take(enum pak_object_kind kind, uintptr_t key);
 void pak_comm_put_back(struct pak_comm *comm);

@@ -12,19 +12,7 @@ static struct pak_comm *find_comm(struct pak_traced_call const *traced)
         return pak_comm_find(function->object, function->object == PAK_OBJECT_WINDOW
                                                    ? PAK_KEY_OF(PAK_AS_HANDLE(MPI_Win, argument))
                                                    : PAK_KEY_OF(PAK_AS_HANDLE(MPI_File, argument)));
-    MPI_Comm comm = PAK_AS_HANDLE(MPI_Comm, argument);
-    return comm == MPI_COMM_WORLD ? pak_comm_world
-                                  : pak_comm_find(PAK_OBJECT_COMM, PAK_KEY_OF(comm));
-}
-
-void pak_operation_address(struct pak_operation *operation, int peer, int tag)
-{
-    struct pak_mpi_details *const details = &operation->details;
-    details->peer =
-        peer == MPI_ANY_SOURCE ? PAK_WILDCARD : pak_comm_world_rank(operation->comm, peer);
-    details->tag = tag == MPI_ANY_TAG ? PAK_WILDCARD : tag < 0 ? PAK_NOT_GIVEN : tag;
-    if (peer == MPI_PROC_NULL)
-        details->role = PAK_ROLE_NONE;
+    return pak_comm_of(PAK_AS_HANDLE(MPI_Comm, argument));
 }
 
 static int root_of(struct pak_traced_call const *traced, struct pak_comm *comm)
@@ -51,11 +39,7 @@ void pak_operation_describe(struct pak_traced_call const *traced, struct pak_ope
     struct pak_mpi_function const *const function = traced->function;
     struct pak_mpi_details *const details = &operation->details;
     struct pak_comm *const comm = function->comm ? find_comm(traced) : NULL;
-    operation->comm = pak_tracer.is_threaded && !function->frees ? pak_comm_hold(comm) : comm;
-    operation->types_freed = PAK_GET(pak_types_freed);
-    *details = pak_details_of(traced);
-    details->role = function->role;
-    details->comm = comm ? comm->id : PAK_NOT_GIVEN;
+    pak_operation_begin(traced, operation, comm, function->role);
 
     if (function->tag)
         pak_operation_address(operation, pak_int_argument(traced, function->peer),
@@ -69,12 +53,6 @@ void pak_operation_describe(struct pak_traced_call const *traced, struct pak_ope
 
     if (function->role == PAK_ROLE_COLLECTIVE)
         details->seq = pak_comm_begin_collective(comm, traced->call->id, details->peer);
-}
-
-static int64_t count_at(struct pak_traced_call const *traced, int position)
-{
-    return traced->call->has_large_counts ? (intptr_t)pak_argument(traced, position)
-                                          : pak_int_argument(traced, position);
 }
 
 static int64_t sum_of_counts(struct pak_traced_call const *traced, int position, int first, int end)
@@ -93,7 +71,7 @@ static int64_t count_of(struct pak_traced_call const *traced, struct pak_comm co
     struct pak_mpi_function const *const function = traced->function;
     int const position = is_in_place ? function->other_count : function->count;
     if (position || !comm)
-        return position ? count_at(traced, position) : 0;
+        return position ? pak_count_argument(traced, position) : 0;
     return function->blocks ? sum_of_counts(traced, function->blocks, comm->rank, comm->rank + 1)
                             : sum_of_counts(traced, function->counts, 0, comm->peer_count);
 }
@@ -116,21 +94,6 @@ int64_t pak_operation_bytes(struct pak_traced_call const *traced,
     MPI_Datatype type = PAK_AS_HANDLE(MPI_Datatype, pak_argument(traced, type_at));
     return pak_type_bytes(traced, count_of(traced, comm, is_in_place), type,
                           operation->types_freed);
-}
-
-void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status)
-{
-    struct pak_mpi_details *const details = &operation->details;
-    if (details->peer == PAK_WILDCARD)
-        details->peer = pak_comm_world_rank(operation->comm, status->MPI_SOURCE);
-    if (details->tag == PAK_WILDCARD)
-        details->tag = status->MPI_TAG;
-    int bytes = 0;
-    PMPI_Get_count(status, MPI_BYTE, &bytes);
-    MPI_Count many_bytes = bytes;
-    if (PAK_UNLIKELY(bytes == MPI_UNDEFINED))
-        PMPI_Get_elements_x(status, MPI_BYTE, &many_bytes);
-    details->bytes = many_bytes;
 }
 
 bool pak_error_is_refusal(int error)

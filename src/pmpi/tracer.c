@@ -31,14 +31,21 @@ static PAK_COLD bool attach_slowly(struct pak_traced_call *traced)
     return status == 0;
 }
 
-bool pak_tracer_attach(struct pak_traced_call *traced)
+PAK_INLINE bool attach(struct pak_traced_call *traced)
 {
     traced->thread = pak_recorder_cached_thread(pak_tracer.recorder->serial);
     traced->totals = traced->thread ? PAK_GET(traced->thread->mpi) : NULL;
     if (PAK_UNLIKELY(!traced->totals || !traced->thread->open.free) && !attach_slowly(traced))
         return false;
-    pak_note_call_site(traced->call->site);
+    struct pak_mpi_totals *const totals = traced->totals;
+    if (PAK_UNLIKELY((uintptr_t)traced->call->site - totals->code_begin >= totals->code_bytes))
+        pak_note_call_site(totals, traced->call->site);
     return true;
+}
+
+bool pak_tracer_attach(struct pak_traced_call *traced)
+{
+    return attach(traced);
 }
 
 /* What a call leaves open when its error handler throws a C++ exception through us. */
@@ -70,7 +77,7 @@ PAK_INLINE void leave(struct call_under_way const *under_way)
     pak_is_inside = false;
 }
 
-static int trace(struct pak_mpi_call *call)
+PAK_INLINE int trace(struct pak_mpi_call *call)
 {
     __attribute__((cleanup(leave))) struct call_under_way under_way = {
         .traced = {call, &pak_mpi_functions[call->id], NULL, NULL}};
@@ -80,7 +87,7 @@ static int trace(struct pak_mpi_call *call)
     pak_is_inside = true;
     if (PAK_UNLIKELY(!pak_tracer.pak))
         return handler == pak_handle_init ? handler(traced) : pak_mpi_call_next(call);
-    if (PAK_UNLIKELY(!pak_tracer_attach(traced)))
+    if (PAK_UNLIKELY(!attach(traced)))
         return pak_mpi_call_next(call);
     if (PAK_UNLIKELY(pak_poll_loop.event) && handler != pak_handle_test &&
         handler != pak_handle_poll)
@@ -158,27 +165,6 @@ pak_mpi_handler *pak_private_mpi_handler(char const *version, int function_count
     return matches ? handle : NULL;
 }
 
-static void count_traffic(struct pak_traced_call const *traced,
-                          struct pak_mpi_details const *details, uint64_t bytes)
-{
-    bool const is_send = details->role == PAK_ROLE_SEND || details->role == PAK_ROLE_ISEND;
-    if (details->peer < 0 ||
-        (!is_send && details->role != PAK_ROLE_RECV && details->role != PAK_ROLE_IRECV))
-        return;
-    struct pak_peer_totals *const peer = pak_mpi_totals_peer(traced->totals, details->peer);
-    if (PAK_UNLIKELY(!peer)) {
-        PAK_ADD(traced->thread->untotalled, 1);
-    } else if (is_send) {
-        PAK_ADD(peer->sent, 1);
-        PAK_ADD(peer->sent_bytes, bytes);
-        PAK_SET(peer->last_comm, details->comm);
-        PAK_SET(peer->last_tag, details->tag);
-    } else {
-        PAK_ADD(peer->received, 1);
-        PAK_ADD(peer->received_bytes, bytes);
-    }
-}
-
 void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function_id function,
                      struct pak_event_core const *core, struct pak_mpi_details const *details)
 {
@@ -186,12 +172,11 @@ void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function
     uint64_t const bytes =
         details->bytes > 0 && details->role != PAK_ROLE_PROBE ? (uint64_t)details->bytes : 0;
     PAK_ADD(traced->totals->functions[function].bytes, bytes);
-    count_traffic(traced, details, bytes);
+    bool const is_send = details->role == PAK_ROLE_SEND || details->role == PAK_ROLE_ISEND;
+    if (is_send || details->role == PAK_ROLE_RECV || details->role == PAK_ROLE_IRECV)
+        pak_count_message(traced, is_send, details, bytes);
 
-    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
-        pak_thread_await_room(thread);
-    struct pak_event *const event = pak_ring_claim(&thread->ring);
-    PAK_PREFETCH_TO_WRITE(&event[PAK_RING_PREFETCH].mpi);
+    struct pak_event *const event = pak_claim_row(thread);
     event->core = *core;
     event->mpi = *details;
     pak_ring_push(&thread->ring);

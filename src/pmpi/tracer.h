@@ -97,6 +97,12 @@ PAK_INLINE int pak_int_argument(struct pak_traced_call const *traced, int positi
     return (int)(intptr_t)pak_argument(traced, position);
 }
 
+PAK_INLINE int64_t pak_count_argument(struct pak_traced_call const *traced, int position)
+{
+    return traced->call->has_large_counts ? (intptr_t)pak_argument(traced, position)
+                                          : pak_int_argument(traced, position);
+}
+
 /* MPI's handles are pointers in some MPIs and ints in others. */
 #define PAK_AS_HANDLE(type, word)                                                                  \
     ((type)(uintptr_t)(word)) /* NOLINT(performance-no-int-to-ptr)                                 \
@@ -164,6 +170,35 @@ PAK_INLINE void pak_call_count(struct pak_traced_call const *traced, pak_ticks_t
     pak_function_note_duration(totals, duration);
 }
 
+PAK_INLINE void pak_count_message(struct pak_traced_call const *traced, bool is_send,
+                                  struct pak_mpi_details const *details, uint64_t bytes)
+{
+    if (details->peer < 0)
+        return;
+    struct pak_peer_totals *const peer = pak_mpi_totals_peer(traced->totals, details->peer);
+    if (PAK_UNLIKELY(!peer)) {
+        PAK_ADD(traced->thread->untotalled, 1);
+    } else if (is_send) {
+        PAK_ADD(peer->sent, 1);
+        PAK_ADD(peer->sent_bytes, bytes);
+        PAK_SET(peer->last_comm, details->comm);
+        PAK_SET(peer->last_tag, details->tag);
+    } else {
+        PAK_ADD(peer->received, 1);
+        PAK_ADD(peer->received_bytes, bytes);
+    }
+}
+
+/* The place of the thread's next row, for pak_ring_push. */
+PAK_INLINE struct pak_event *pak_claim_row(struct pak_thread *thread)
+{
+    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
+        pak_thread_await_room(thread);
+    struct pak_event *const event = pak_ring_claim(&thread->ring);
+    PAK_PREFETCH_TO_WRITE(&event[PAK_RING_PREFETCH].mpi);
+    return event;
+}
+
 /* Puts a finished row in the thread's ring, and adds up its bytes for that function. */
 void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function_id function,
                      struct pak_event_core const *core, struct pak_mpi_details const *details);
@@ -176,7 +211,7 @@ void pak_call_end(struct pak_traced_call const *traced, struct pak_open_event *s
 void *pak_scratch(struct pak_traced_call const *traced, size_t bytes);
 
 /* Makes sure that the binary which holds this address is among the record's modules. */
-void pak_note_call_site(void const *site);
+void pak_note_call_site(struct pak_mpi_totals *totals, void const *site);
 
 /* Whether a traced call has come from that binary, so that it is the model's and not MPI's. */
 bool pak_call_site_is_known(void const *site);
@@ -185,6 +220,8 @@ int pak_handle_init(struct pak_traced_call *traced);
 int pak_handle_finalize(struct pak_traced_call *traced);
 int pak_handle_abort(struct pak_traced_call *traced);
 int pak_handle_blocking(struct pak_traced_call *traced);
+int pak_handle_send(struct pak_traced_call *traced);
+int pak_handle_recv(struct pak_traced_call *traced);
 int pak_handle_sendrecv(struct pak_traced_call *traced);
 int pak_handle_nonblocking(struct pak_traced_call *traced);
 int pak_handle_persistent(struct pak_traced_call *traced);

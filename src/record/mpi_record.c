@@ -8,13 +8,9 @@
         free(node);                                                                                \
     }
 
-struct pak_peer_totals *pak_mpi_totals_peer(struct pak_mpi_totals *totals, int rank)
+struct pak_peer_totals *pak_mpi_totals_add_peer(struct pak_mpi_totals *totals, int rank)
 {
-    struct pak_peer_totals **const bucket = &totals->buckets[(unsigned)rank % PAK_PEER_BUCKETS];
-    for (struct pak_peer_totals *peer = *bucket; peer; peer = peer->next_in_bucket)
-        if (peer->rank == rank)
-            return peer;
-
+    struct pak_peer_totals **const bucket = pak_mpi_totals_bucket(totals, rank);
     struct pak_peer_totals *const peer =
         totals->peer_count < PAK_MAX_PEERS ? pak_allocate_zeroed(1, sizeof *peer) : NULL;
     if (!peer)

@@ -54,10 +54,27 @@ struct pak_mpi_totals {
     /* The owner's alone. */
     struct pak_scratch scratch; /* for long arrays of requests */
     struct pak_type_size last_type;
+    uintptr_t code_begin; /* of the binary that made the last call */
+    uintptr_t code_bytes;
 };
 
+PAK_INLINE struct pak_peer_totals **pak_mpi_totals_bucket(struct pak_mpi_totals *totals, int rank)
+{
+    return &totals->buckets[(unsigned)rank % PAK_PEER_BUCKETS];
+}
+
+PAK_COLD struct pak_peer_totals *pak_mpi_totals_add_peer(struct pak_mpi_totals *totals, int rank);
+
 /* Creates it on first use. NULL past PAK_MAX_PEERS, or without memory. */
-struct pak_peer_totals *pak_mpi_totals_peer(struct pak_mpi_totals *totals, int rank);
+PAK_INLINE struct pak_peer_totals *pak_mpi_totals_peer(struct pak_mpi_totals *totals, int rank)
+{
+    for (struct pak_peer_totals *peer = *pak_mpi_totals_bucket(totals, rank); peer;
+         peer = peer->next_in_bucket)
+        if (PAK_LIKELY(peer->rank == rank))
+            return peer;
+    return pak_mpi_totals_add_peer(totals, rank);
+}
+
 void pak_mpi_totals_delete(struct pak_mpi_totals *totals);
 
 enum pak_comm_kind {
