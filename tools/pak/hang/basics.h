@@ -46,4 +46,32 @@ static inline void hang_sort(void *items, size_t count, size_t size,
         qsort(items, count, size, order);
 }
 
+/* Returns how many are left. */
+static inline size_t hang_sort_without_repeats(void *items, size_t count, size_t size,
+                                               int (*order)(void const *, void const *))
+{
+    char *const bytes = items;
+    size_t kept = 0;
+    hang_sort(items, count, size, order);
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || order(bytes + (kept - 1) * size, bytes + i * size) != 0)
+            memmove(bytes + kept++ * size, bytes + i * size, size);
+    return kept;
+}
+
+/* How many of the sorted items come before the key, which is `order`'s second argument. */
+static inline size_t hang_count_before(void const *items, size_t count, size_t size,
+                                       void const *key, int (*order)(void const *, void const *))
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t const middle = low + (count - low) / 2;
+        if (order((char const *)items + middle * size, key) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 #endif

@@ -78,15 +78,12 @@ struct hang_comm *hang_comms_find(struct hang_comms const *comms, int64_t id)
     return bsearch(&id, comms->items, comms->count, sizeof *comms->items, compare_to_comm);
 }
 
+static int compare_entered(void const *seat, void const *seq)
+{
+    return ((struct hang_seat const *)seat)->entered <= *(int64_t const *)seq ? -1 : 1;
+}
+
 size_t hang_comm_count_late(struct hang_comm const *comm, int64_t seq)
 {
-    size_t low = 0;
-    for (size_t high = comm->count; low < high;) {
-        size_t const middle = low + (high - low) / 2;
-        if (comm->seats[middle].entered <= seq)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return hang_count_before(comm->seats, comm->count, sizeof *comm->seats, &seq, compare_entered);
 }

@@ -23,8 +23,11 @@ static int order_couplings(void const *left, void const *right)
     return order ? order : HANG_ORDER(a->put_idx, b->put_idx);
 }
 
-static int order_directions(struct hang_port const *a, struct hang_port const *b)
+/* Also for sides, which begin with their port. */
+static int order_directions(void const *left, void const *right)
 {
+    struct hang_port const *const a = left;
+    struct hang_port const *const b = right;
     int const order = hang_order_texts(a->field, b->field);
     return order ? order : HANG_ORDER(a->puts, b->puts);
 }
@@ -53,19 +56,6 @@ static int order_by_transfers(void const *left, void const *right)
     return order ? order : HANG_ORDER(a->rank, b->rank);
 }
 
-/* Returns how many are left. */
-static size_t sort_without_repeats(void *items, size_t count, size_t size,
-                                   int (*order)(void const *, void const *))
-{
-    char *const bytes = items;
-    size_t kept = 0;
-    hang_sort(items, count, size, order);
-    for (size_t i = 0; i < count; i++)
-        if (kept == 0 || order(bytes + (kept - 1) * size, bytes + i * size) != 0)
-            memmove(bytes + kept++ * size, bytes + i * size, size);
-    return kept;
-}
-
 static void gather_couplings(struct hang_ledger *ledger, struct hang_job const *job)
 {
     for (size_t i = 0; i < job->snapshots.count; i++) {
@@ -73,8 +63,8 @@ static void gather_couplings(struct hang_ledger *ledger, struct hang_job const *
         for (size_t k = 0; k < totals->coupling_count; k++)
             *PAK_APPEND(ledger->couplings, ledger->coupling_count) = totals->couplings[k];
     }
-    ledger->coupling_count = sort_without_repeats(ledger->couplings, ledger->coupling_count,
-                                                  sizeof *ledger->couplings, order_couplings);
+    ledger->coupling_count = hang_sort_without_repeats(ledger->couplings, ledger->coupling_count,
+                                                       sizeof *ledger->couplings, order_couplings);
 }
 
 static struct names fields_of_interest(struct hang_ledger const *ledger,
@@ -89,42 +79,52 @@ static struct names fields_of_interest(struct hang_ledger const *ledger,
         names.items[names.count++] = ledger->couplings[i].source_field;
         names.items[names.count++] = ledger->couplings[i].target_field;
     }
-    names.count = sort_without_repeats(names.items, names.count, sizeof *names.items, order_names);
+    names.count =
+        hang_sort_without_repeats(names.items, names.count, sizeof *names.items, order_names);
     return names;
 }
 
-static void add_tally(struct hang_ledger *ledger, struct names const *wanted, int64_t type,
-                      struct hang_tally tally)
+size_t hang_count_uses(struct pak_snapshot const *pak)
 {
-    tally.port.puts = type == PAK_EVENT_TYPE_PUT;
-    if (!tally.port.puts || tally.port.put_idx > PAK_MAX_FIELD_TARGET)
-        tally.port.put_idx = PAK_NO_NUMBER;
-    if ((tally.port.puts || type == PAK_EVENT_TYPE_GET || type == PAK_EVENT_TYPE_AGET) &&
-        bsearch(&tally.port.field, wanted->items, wanted->count, sizeof(char const *), order_names))
-        *PAK_APPEND(ledger->tallies, ledger->tally_count) = tally;
+    return pak->comments.totals.field_count + pak->open_count;
 }
 
-static void add_tallies_of(struct hang_ledger *ledger, struct names const *wanted,
-                           struct hang_rank const *rank, size_t index,
-                           struct pak_snapshot const *pak)
+struct hang_use hang_use_at(struct hang_rank const *rank, struct pak_snapshot const *pak,
+                            size_t index)
 {
-    for (size_t i = 0; i < pak->comments.totals.field_count; i++) {
-        struct pak_read_field const *const field = &pak->comments.totals.fields[i];
-        struct hang_port const port = {field->name, false,
-                                       hang_component_of(rank, pak, field->component), field->grid,
-                                       field->put_idx};
-        add_tally(ledger, wanted, field->type,
-                  (struct hang_tally){port, index, hang_bounded(field->transfers), field->date, 0});
+    struct pak_read_totals const *const totals = &pak->comments.totals;
+    struct hang_use use;
+    if (index < totals->field_count) {
+        struct pak_read_field const *const field = &totals->fields[index];
+        use = (struct hang_use){{field->name, false, field->component, field->grid, field->put_idx},
+                                field->type,
+                                hang_bounded(field->transfers),
+                                field->date,
+                                NULL};
+    } else {
+        struct pak_row const *const row = &pak->open[index - totals->field_count];
+        use = (struct hang_use){
+            {row->name.text, false, row->component.text, row->grid.text, row->put_idx},
+            row->type,
+            hang_row_moves_data(row),
+            row->datetime.text,
+            row};
     }
-    for (size_t i = 0; i < pak->open_count; i++) {
-        struct pak_row const *const row = &pak->open[i];
-        struct hang_port const port = {row->name.text, false,
-                                       hang_component_of(rank, pak, row->component.text),
-                                       row->grid.text, row->put_idx};
-        bool const counts = row->type != PAK_EVENT_TYPE_PUT && hang_row_moves_data(row);
-        add_tally(ledger, wanted, row->type,
-                  (struct hang_tally){port, index, counts, counts ? row->datetime.text : "", 0});
-    }
+    use.port.puts = use.type == PAK_EVENT_TYPE_PUT;
+    use.port.component = hang_component_of(rank, pak, use.port.component);
+    return use;
+}
+
+static void add_tally(struct hang_ledger *ledger, struct names const *wanted, size_t rank,
+                      struct hang_use use)
+{
+    if (!use.port.puts || use.port.put_idx > PAK_MAX_FIELD_TARGET)
+        use.port.put_idx = PAK_NO_NUMBER;
+    bool const counts = !use.open || (!use.port.puts && use.transfers > 0);
+    if ((use.port.puts || use.type == PAK_EVENT_TYPE_GET || use.type == PAK_EVENT_TYPE_AGET) &&
+        bsearch(&use.port.field, wanted->items, wanted->count, sizeof(char const *), order_names))
+        *PAK_APPEND(ledger->tallies, ledger->tally_count) = (struct hang_tally){
+            use.port, rank, counts ? use.transfers : 0, counts ? use.date : "", 0};
 }
 
 /* Adds up a rank's threads and paks. */
@@ -165,9 +165,9 @@ struct hang_ledger hang_ledger_new(struct hang_job const *job, struct hang_waits
     struct names const wanted = fields_of_interest(&ledger, waits);
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
-        if (rank->fate != HANG_UNKNOWN)
-            for (size_t pak = 0; pak < rank->pak_count; pak++)
-                add_tallies_of(&ledger, &wanted, rank, i, rank->paks[pak]);
+        for (size_t k = 0; rank->fate != HANG_UNKNOWN && k < rank->pak_count; k++)
+            for (size_t use = 0; use < hang_count_uses(rank->paks[k]); use++)
+                add_tally(&ledger, &wanted, i, hang_use_at(rank, rank->paks[k], use));
     }
     free(wanted.items);
     merge_tallies(&ledger);
@@ -186,14 +186,8 @@ struct hang_side *hang_ledger_sides(struct hang_ledger const *ledger, char const
                                     size_t *count)
 {
     struct hang_port const key = {.field = field, .puts = puts};
-    size_t begin = 0;
-    for (size_t end = ledger->side_count; begin < end;) {
-        size_t const middle = begin + (end - begin) / 2;
-        if (order_directions(&ledger->sides[middle].port, &key) < 0)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
+    size_t const begin = hang_count_before(ledger->sides, ledger->side_count, sizeof *ledger->sides,
+                                           &key, order_directions);
     *count = 0;
     while (begin + *count < ledger->side_count &&
            order_directions(&ledger->sides[begin + *count].port, &key) == 0)

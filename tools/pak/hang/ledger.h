@@ -13,6 +13,19 @@ struct hang_port {
     int64_t put_idx;
 };
 
+/* A rank's total for a field and an event type, or one of its open events. */
+struct hang_use {
+    struct hang_port port;
+    int64_t type;
+    int64_t transfers;
+    char const *date;
+    struct pak_row const *open; /* NULL for a total */
+};
+
+size_t hang_count_uses(struct pak_snapshot const *pak);
+struct hang_use hang_use_at(struct hang_rank const *rank, struct pak_snapshot const *pak,
+                            size_t index);
+
 struct hang_tally {
     struct hang_port port;
     size_t rank;

@@ -80,7 +80,7 @@ static enum hang_liveness liveness_of(struct hang_job const *job, pak_ns_t silen
     return (due < 0 ? could_run_unseen : job->read_at <= due) ? HANG_MAYBE_RUNNING : HANG_ENDED;
 }
 
-static int order_times(void const *a, const void *b)
+static int order_times(void const *a, void const *b)
 {
     return HANG_ORDER(*(pak_ns_t const *)a, *(pak_ns_t const *)b);
 }

@@ -9,19 +9,6 @@ static int order_routes(void const *left, void const *right)
     return order ? order : HANG_ORDER(a->sender, b->sender);
 }
 
-static size_t count_before(void const *items, size_t count, size_t size, struct hang_route route)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t const middle = low + (count - low) / 2;
-        if (order_routes((char const *)items + middle * size, &route) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* Narrows `*count` items to those on the route. */
 static void const *narrow(void const *items, size_t *count, size_t size, struct hang_route route,
                           bool from_anyone)
@@ -29,8 +16,8 @@ static void const *narrow(void const *items, size_t *count, size_t size, struct 
     int64_t const sender = hang_min(route.sender, INT64_MAX - 1);
     struct hang_route const first = {route.receiver, from_anyone ? INT64_MIN : sender};
     struct hang_route const after = {route.receiver, from_anyone ? INT64_MAX : sender + 1};
-    size_t const begin = count_before(items, *count, size, first);
-    *count = count_before(items, *count, size, after) - begin;
+    size_t const begin = hang_count_before(items, *count, size, &first, order_routes);
+    *count = hang_count_before(items, *count, size, &after, order_routes) - begin;
     return begin ? (char const *)items + begin * size : items;
 }
 

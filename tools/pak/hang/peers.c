@@ -1,16 +1,14 @@
 #include "hang/peers.h"
 
+static int compare_transfers(void const *tally, void const *transfers)
+{
+    return HANG_ORDER(((struct hang_tally const *)tally)->transfers, *(int64_t const *)transfers);
+}
+
 size_t hang_side_count_below(struct hang_side const *side, int64_t transfers)
 {
-    size_t begin = 0;
-    for (size_t end = side->count; begin < end;) {
-        size_t const middle = begin + (end - begin) / 2;
-        if (side->tallies[middle].transfers < transfers)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
-    return begin;
+    return hang_count_before(side->tallies, side->count, sizeof *side->tallies, &transfers,
+                             compare_transfers);
 }
 
 static enum hang_fit fit_of(struct hang_side const *side, int64_t needed)

@@ -8,52 +8,37 @@ struct usage {
     bool is_used[PAK_EVENT_TYPE_COUNT];
 };
 
-static void count_use(struct usage *usage, struct hang_wait const *wait,
-                      struct pak_read_field const *use)
+static void count_use(struct usage *usage, struct hang_wait const *wait, struct hang_use const *use)
 {
     struct pak_row const *const row = wait->row;
-    if (use->name != row->name.text || use->component != wait->component || use->type < 0 ||
-        use->type >= PAK_EVENT_TYPE_COUNT)
+    if (use->port.field != row->name.text || use->port.component != wait->component ||
+        use->type < 0 || use->type >= PAK_EVENT_TYPE_COUNT)
         return;
     usage->is_used[use->type] = true;
-    bool const is_other_grid = row->grid.length > 0 && use->grid[0] && use->grid != row->grid.text;
+    bool const is_other_grid =
+        row->grid.length > 0 && use->port.grid[0] && use->port.grid != row->grid.text;
     bool const is_other_target = use->type == PAK_EVENT_TYPE_PUT && row->put_idx >= 0 &&
-                                 use->put_idx >= 0 && use->put_idx != row->put_idx;
+                                 use->port.put_idx >= 0 && use->port.put_idx != row->put_idx;
     if (is_other_grid || is_other_target)
         return;
     /* One WAIT covers the puts to all targets, so these are not added up. */
     int64_t *const begun = &usage->begun[use->type];
     if (use->type == PAK_EVENT_TYPE_PUT && row->type == PAK_EVENT_TYPE_WAIT)
-        *begun = hang_max(*begun, hang_bounded(use->transfers));
+        *begun = hang_max(*begun, use->transfers);
     else
-        *begun = hang_bounded(*begun + hang_bounded(use->transfers));
+        *begun = hang_bounded(*begun + use->transfers);
 }
 
 static struct usage usage_of(struct hang_rank const *rank, struct hang_wait const *wait)
 {
     struct usage usage = {0};
-    for (size_t k = 0; k < rank->pak_count; k++) {
-        struct pak_snapshot const *const pak = rank->paks[k];
-        for (size_t i = 0; i < pak->comments.totals.field_count; i++) {
-            struct pak_read_field use = pak->comments.totals.fields[i];
-            use.component = hang_component_of(rank, pak, use.component);
-            count_use(&usage, wait, &use);
-        }
-        for (size_t i = 0; i < pak->open_count; i++) {
-            struct pak_row const *const row = &pak->open[i];
-            struct pak_read_field const use = {
-                .type = row->type,
-                .name = row->name.text,
-                .component = hang_component_of(rank, pak, row->component.text),
-                .grid = row->grid.text,
-                .put_idx = row->put_idx,
-                .transfers = hang_row_moves_data(row),
-            };
+    for (size_t k = 0; k < rank->pak_count; k++)
+        for (size_t i = 0; i < hang_count_uses(rank->paks[k]); i++) {
+            struct hang_use const use = hang_use_at(rank, rank->paks[k], i);
             /* Another thread's GET may be for a later transfer than ours. */
-            if (row == wait->row || row->type == PAK_EVENT_TYPE_AGET)
+            if (!use.open || use.open == wait->row || use.type == PAK_EVENT_TYPE_AGET)
                 count_use(&usage, wait, &use);
         }
-    }
     return usage;
 }
 

@@ -23,6 +23,12 @@ bool hang_waits_alike(struct hang_job const *job, struct hang_wait const *a,
            hang_calls_alike(job, a, b);
 }
 
+bool hang_is_told_with(struct hang_job const *job, struct hang_wait const *wait,
+                       struct hang_wait const *other, bool const *within)
+{
+    return hang_waits_alike(job, wait, other) && (!within || within[other->node]);
+}
+
 struct hang_set hang_ranks_behind(struct hang_diagnosis const *diagnosis, size_t node,
                                   bool const *within)
 {
@@ -144,7 +150,7 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
     struct hang_set waiters = {0};
     for (size_t i = 0; i < diagnosis->waits.count; i++) {
         struct hang_wait const *const other = &diagnosis->waits.items[i];
-        if (hang_waits_alike(diagnosis->job, wait, other) && (!within || within[other->node]))
+        if (hang_is_told_with(diagnosis->job, wait, other, within))
             hang_set_add(&waiters, other->rank);
     }
     hang_say_ranks(out, diagnosis->job, waiters);

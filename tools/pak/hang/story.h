@@ -24,6 +24,10 @@ size_t hang_tell_waits(FILE *out, struct hang_diagnosis const *diagnosis, bool c
 /* Whether the wait is in the graph, and among those nodes. */
 bool hang_wait_is_within(struct hang_wait const *wait, bool const *within);
 
+/* Whether `other` is among those nodes, and like `wait`. */
+bool hang_is_told_with(struct hang_job const *job, struct hang_wait const *wait,
+                       struct hang_wait const *other, bool const *within);
+
 /* Whether hang_tell_whereabouts would say the same of both. */
 bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b);
 

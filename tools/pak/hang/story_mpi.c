@@ -16,18 +16,12 @@ bool hang_calls_alike(struct hang_job const *job, struct hang_wait const *a,
     return !hang_row_is_collective(here) || (here->comm == there->comm && here->seq == there->seq);
 }
 
-static bool is_told_with(struct hang_job const *job, struct hang_wait const *wait,
-                         struct hang_wait const *other, bool const *within)
-{
-    return hang_waits_alike(job, wait, other) && (!within || within[other->node]);
-}
-
 static bool have_one_envelope(struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
                               bool const *within)
 {
     struct hang_waits const *const waits = &diagnosis->waits;
     for (size_t i = 0; i < waits->count; i++)
-        if (is_told_with(diagnosis->job, wait, &waits->items[i], within) &&
+        if (hang_is_told_with(diagnosis->job, wait, &waits->items[i], within) &&
             !hang_envelopes_equal(wait->lead->row, waits->items[i].lead->row))
             return false;
     return true;
@@ -40,7 +34,7 @@ static void say_pairs(FILE *out, struct hang_diagnosis const *diagnosis,
     size_t named = 0;
     for (size_t i = 0; i < diagnosis->waits.count; i++) {
         struct hang_wait const *const other = &diagnosis->waits.items[i];
-        if (!is_told_with(diagnosis->job, wait, other, within))
+        if (!hang_is_told_with(diagnosis->job, wait, other, within))
             continue;
         if (named == PAIRS_NAMED) {
             fputs(" and so on", out);

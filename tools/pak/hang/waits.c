@@ -20,8 +20,7 @@ bool hang_is_collective_setup(int64_t type)
 
 bool hang_row_moves_data(struct pak_row const *row)
 {
-    return row->action != PAK_ACTION_NONE && row->action != PAK_ACTION_REDUCTION &&
-           row->action != PAK_ACTION_OUT_OF_BOUND;
+    return pak_action_moves_data((int)hang_max(-1, hang_min(row->action, INT32_MAX)));
 }
 
 static bool is_wait(struct pak_row const *row)
@@ -59,8 +58,7 @@ static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, s
     }
 }
 
-/* Waits are comparable if they are of one component, type and field or function, on whichever rank.
- */
+/* Waits of one component, type and field or function are comparable, on whichever rank. */
 struct history {
     char const *name;
     char const *component;
@@ -111,11 +109,8 @@ static void find_longest(struct hang_waits *waits, struct hang_job const *job)
     struct history *const histories = pak_allocate(waits->count, sizeof *histories);
     for (size_t i = 0; i < waits->count; i++)
         histories[i] = history_of(&waits->items[i]);
-    hang_sort(histories, waits->count, sizeof *histories, order_histories);
-    size_t count = 0;
-    for (size_t i = 0; i < waits->count; i++)
-        if (count == 0 || order_histories(&histories[count - 1], &histories[i]) != 0)
-            histories[count++] = histories[i];
+    size_t const count =
+        hang_sort_without_repeats(histories, waits->count, sizeof *histories, order_histories);
 
     for (size_t i = 0; i < job->rank_count; i++)
         for (size_t pak = 0; pak < job->ranks[i].pak_count; pak++)
