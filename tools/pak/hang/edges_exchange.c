@@ -3,11 +3,19 @@
 #include "hang/edges.h"
 #include "hang/peers.h"
 
+struct newcomers {
+    char const *component;
+    struct hang_side const *side;
+    size_t node;
+};
+
 struct builder {
     struct hang_graph *graph;
     struct hang_job const *job;
     size_t opaque;
     size_t anybody; /* goes on if any rank does */
+    struct newcomers *newcomers;
+    size_t newcomer_count;
 };
 
 static bool serves(struct hang_rank const *rank, char const *component)
@@ -32,37 +40,44 @@ static size_t link_laggards(struct builder const *builder, struct hang_side *sid
     return side->tallies[count - 1].node;
 }
 
-/* All of the peer's ranks that never used the field. Returns false if there are none. */
-static bool link_newcomers(struct builder const *builder, struct hang_peer const *peer,
-                           size_t *node)
+/* All of the peer's ranks that never used the field; 0 if there are none. */
+static size_t link_newcomers(struct builder *builder, struct hang_peer const *peer)
 {
+    for (size_t i = 0; i < builder->newcomer_count; i++)
+        if (builder->newcomers[i].component == peer->component &&
+            builder->newcomers[i].side == peer->side)
+            return builder->newcomers[i].node;
+
     struct hang_job const *const job = builder->job;
     bool *const has_used = pak_allocate(job->rank_count, sizeof *has_used);
     for (size_t i = 0; peer->side && i < peer->side->count; i++)
         has_used[peer->side->tallies[i].rank] = true;
-    size_t count = 0;
+    size_t node = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
         /* One that closed without the field, while others used it, has no part in it. */
         if (has_used[i] || !serves(rank, peer->component) ||
             (peer->side && hang_rank_has_closed(rank)))
             continue;
-        if (count++ == 0)
-            *node = hang_graph_add_node(builder->graph, HANG_ALL_OF);
-        hang_graph_add_edge(builder->graph, *node, i);
+        node = node ? node : hang_graph_add_node(builder->graph, HANG_ALL_OF);
+        hang_graph_add_edge(builder->graph, node, i);
     }
     free(has_used);
-    return count > 0;
+    *PAK_APPEND(builder->newcomers, builder->newcomer_count) =
+        (struct newcomers){peer->component, peer->side, node};
+    return node;
 }
 
 /* A transfer that was made may still need its sender to call MPI again. */
-static size_t link_done(struct builder const *builder, struct hang_side const *side)
+static size_t link_done(struct builder const *builder, struct hang_side *side)
 {
-    size_t const node = hang_graph_add_node(builder->graph, HANG_ANY_OF);
-    hang_graph_add_edge(builder->graph, node, builder->opaque);
-    for (size_t i = 0; i < side->count; i++)
-        hang_graph_add_edge(builder->graph, node, side->tallies[i].rank);
-    return node;
+    if (!side->any_rank) {
+        side->any_rank = hang_graph_add_node(builder->graph, HANG_ANY_OF);
+        hang_graph_add_edge(builder->graph, side->any_rank, builder->opaque);
+        for (size_t i = 0; i < side->count; i++)
+            hang_graph_add_edge(builder->graph, side->any_rank, side->tallies[i].rank);
+    }
+    return side->any_rank;
 }
 
 static struct hang_cause blank_cause(struct builder const *builder,
@@ -76,8 +91,7 @@ static struct hang_cause blank_cause(struct builder const *builder,
                                .needed = question->needed};
 }
 
-static struct hang_cause ask_peer(struct builder const *builder,
-                                  struct hang_question const *question,
+static struct hang_cause ask_peer(struct builder *builder, struct hang_question const *question,
                                   struct hang_peer const *peer)
 {
     struct hang_cause cause = blank_cause(builder, question);
@@ -87,8 +101,10 @@ static struct hang_cause ask_peer(struct builder const *builder,
     size_t const lagging = side ? hang_side_count_below(side, question->needed) : 0;
 
     /* After the first transfer, a rank that never used the field is one that never does. */
-    if (lagging == 0 && (question->needed == 1 || !side) &&
-        link_newcomers(builder, peer, &cause.node)) {
+    bool const is_first = lagging == 0 && (question->needed == 1 || !side);
+    size_t const newcomers = is_first ? link_newcomers(builder, peer) : 0;
+    if (newcomers) {
+        cause.node = newcomers;
         cause.kind = HANG_PEERS_LAG;
     } else if (side) {
         cause.kind = lagging > 0 ? HANG_PEERS_LAG : HANG_PEERS_ARE_DONE;
@@ -101,7 +117,7 @@ static struct hang_cause ask_peer(struct builder const *builder,
 
 /* Declared peers are all needed. Of namesakes, only those that fit best are kept, and as
  * any of them may be the real one, any of them releases the wait. */
-static struct hang_cause answer(struct builder const *builder, struct hang_ledger const *ledger,
+static struct hang_cause answer(struct builder *builder, struct hang_ledger const *ledger,
                                 struct hang_question const *question)
 {
     struct hang_peers const peers = hang_peers_find(ledger, question);
@@ -139,7 +155,8 @@ void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *jo
         free(questions);
         return;
     }
-    struct builder builder = {graph, job, hang_graph_add_node(graph, HANG_OPAQUE), 0};
+    struct builder builder = {
+        .graph = graph, .job = job, .opaque = hang_graph_add_node(graph, HANG_OPAQUE)};
     builder.anybody = hang_graph_add_node(graph, HANG_ANY_OF);
     hang_graph_add_edge(graph, builder.anybody, builder.opaque);
     for (size_t i = 0; i < job->rank_count; i++)
@@ -151,6 +168,7 @@ void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *jo
         questions[i].wait->cause =
             is_repeat ? questions[i - 1].wait->cause : answer(&builder, &ledger, &questions[i]);
     }
+    free(builder.newcomers);
     hang_ledger_free(&ledger);
     free(questions);
 }

@@ -237,8 +237,7 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
 
 void hang_job_free(struct hang_job *job)
 {
-    if (job->symbols)
-        pak_symbols_free(job->symbols);
+    pak_symbols_free(job->symbols);
     pak_census_free(&job->census);
     free(job->ranks);
     free(job->paks);

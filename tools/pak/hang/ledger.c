@@ -60,8 +60,13 @@ static void gather_couplings(struct hang_ledger *ledger, struct hang_job const *
 {
     for (size_t i = 0; i < job->snapshots.count; i++) {
         struct pak_read_totals const *const totals = &job->snapshots.ranks[i].comments.totals;
+        /* Most ranks declare what their neighbour does. */
+        struct pak_read_totals const *const before =
+            &job->snapshots.ranks[i - (i > 0)].comments.totals;
         for (size_t k = 0; k < totals->coupling_count; k++)
-            *PAK_APPEND(ledger->couplings, ledger->coupling_count) = totals->couplings[k];
+            if (i == 0 || k >= before->coupling_count ||
+                order_couplings(&totals->couplings[k], &before->couplings[k]) != 0)
+                *PAK_APPEND(ledger->couplings, ledger->coupling_count) = totals->couplings[k];
     }
     ledger->coupling_count = hang_sort_without_repeats(ledger->couplings, ledger->coupling_count,
                                                        sizeof *ledger->couplings, order_couplings);
@@ -154,7 +159,7 @@ static void form_sides(struct hang_ledger *ledger)
             end++;
         hang_sort(first, end - begin, sizeof *first, order_by_transfers);
         *PAK_APPEND(ledger->sides, ledger->side_count) =
-            (struct hang_side){first->port, first, end - begin, 0};
+            (struct hang_side){first->port, first, end - begin, 0, 0};
     }
 }
 

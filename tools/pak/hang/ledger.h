@@ -41,7 +41,8 @@ struct hang_side {
     struct hang_port port;
     struct hang_tally *tallies;
     size_t count;
-    size_t linked; /* for the user: how many tallies have their node */
+    size_t linked;   /* for the user: how many tallies have their node */
+    size_t any_rank; /* for the user: a node, or 0 */
 };
 
 struct hang_ledger {

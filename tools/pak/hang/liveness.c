@@ -6,22 +6,34 @@
 /* NFS may hide a busy rank's writes from other hosts until the kernel writes them back. */
 #define WRITEBACK_DELAY (60 * PAK_SECOND)
 
-bool hang_compare_samples(struct hang_job *job, struct hang_job const *earlier)
+struct hang_mark *hang_reduce_to_marks(struct hang_job *job, size_t *count)
 {
-    bool has_written = job->rank_count > earlier->rank_count;
+    *count = job->rank_count;
+    struct hang_mark *const marks = pak_allocate(*count, sizeof *marks);
+    for (size_t i = 0; i < *count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        marks[i] = (struct hang_mark){rank->world_rank, rank->progress, rank->updated};
+    }
+    hang_job_free(job);
+    return marks;
+}
+
+bool hang_compare_samples(struct hang_job *job, struct hang_mark const *earlier, size_t count)
+{
+    bool has_written = job->rank_count > count;
     size_t at = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank *const rank = &job->ranks[i];
-        while (at < earlier->rank_count && earlier->ranks[at].world_rank < rank->world_rank)
+        while (at < count && earlier[at].world_rank < rank->world_rank)
             at++;
-        if (at == earlier->rank_count || earlier->ranks[at].world_rank != rank->world_rank)
+        if (at == count || earlier[at].world_rank != rank->world_rank)
             continue;
-        if (rank->progress != earlier->ranks[at].progress) {
+        if (rank->progress != earlier[at].progress) {
             /* Whatever its rows say: it may have recorded only what is filtered out. */
-            rank->last_activity = hang_max(rank->last_activity, earlier->ranks[at].updated);
+            rank->last_activity = hang_max(rank->last_activity, earlier[at].updated);
             has_written = true;
         }
-        has_written |= rank->updated > earlier->ranks[at].updated;
+        has_written |= rank->updated > earlier[at].updated;
     }
     return has_written;
 }

@@ -72,21 +72,46 @@ bool hang_half_is_done(struct hang_messages const *messages, struct hang_route r
     return false;
 }
 
+static int order_messages(void const *left, void const *right)
+{
+    struct hang_message const *const a = left;
+    struct hang_message const *const b = right;
+    int order = order_routes(a, b);
+    order = order ? order : HANG_ORDER(a->is_send, b->is_send);
+    order = order ? order : HANG_ORDER(a->comm, b->comm);
+    order = order ? order : HANG_ORDER(b->is_awaited, a->is_awaited);
+    order = order ? order : HANG_ORDER(a->tag, b->tag);
+    return order ? order : HANG_ORDER(a->rank, b->rank);
+}
+
+/* The first that is like the key, with any tag if `any_tag`; else NULL. */
+static struct hang_message const *find(struct hang_message const *items, size_t count,
+                                       struct hang_message key, bool any_tag)
+{
+    key.tag = any_tag ? INT64_MIN : key.tag;
+    size_t const at = hang_count_before(items, count, sizeof key, &key, order_messages);
+    if (at == count)
+        return NULL;
+    key.rank = items[at].rank;
+    key.tag = any_tag ? items[at].tag : key.tag;
+    return order_messages(&items[at], &key) == 0 ? &items[at] : NULL;
+}
+
 struct hang_message const *hang_find_receive(struct hang_messages const *messages,
                                              struct hang_route route, int64_t comm, int64_t tag,
                                              bool must_be_awaited)
 {
-    struct hang_route const routes[] = {route, {route.receiver, PAK_WILDCARD}};
-    for (size_t k = 0; k < sizeof routes / sizeof *routes; k++) {
-        size_t count = 0;
-        struct hang_message const *const open =
-            hang_messages_on(messages, routes[k], false, &count);
-        for (size_t i = 0; i < count; i++)
-            if (hang_row_receives(open[i].row) && (open[i].is_awaited || !must_be_awaited) &&
-                hang_receive_accepts(open[i].row, comm, tag))
-                return &open[i];
+    enum { ANY_TAG = 1, ANY_SOURCE = 2, IDLE = 4, PATTERNS = 8 };
+    struct hang_message const *found = NULL;
+    for (int pattern = 0; !found && pattern < (must_be_awaited ? IDLE : PATTERNS); pattern++) {
+        struct hang_message const key = {
+            .route = {route.receiver, pattern & ANY_SOURCE ? PAK_WILDCARD : route.sender},
+            .comm = comm,
+            .tag = pattern & ANY_TAG ? PAK_WILDCARD : tag,
+            .is_awaited = !(pattern & IDLE)};
+        found = find(messages->open, messages->open_count, key, false);
     }
-    return NULL;
+    return found;
 }
 
 struct hang_message const *hang_find_partner(struct hang_messages const *messages,
@@ -94,14 +119,12 @@ struct hang_message const *hang_find_partner(struct hang_messages const *message
 {
     if (hang_row_sends(row))
         return hang_find_receive(messages, route, row->comm, row->tag, true);
-    size_t count = 0;
-    struct hang_message const *const open =
-        hang_messages_on(messages, route, route.sender == PAK_WILDCARD, &count);
-    for (size_t i = 0; i < count; i++)
-        if (open[i].is_awaited && hang_row_sends(open[i].row) &&
-            hang_receive_accepts(row, open[i].row->comm, open[i].row->tag))
-            return &open[i];
-    return NULL;
+    struct hang_message const key = {
+        .route = route, .comm = row->comm, .tag = row->tag, .is_send = true, .is_awaited = true};
+    bool const any_tag = row->tag == PAK_WILDCARD;
+    return route.sender == PAK_WILDCARD
+               ? find(messages->held_sends, messages->held_send_count, key, any_tag)
+               : find(messages->open, messages->open_count, key, any_tag);
 }
 
 static void add_traffic(struct hang_messages *messages, int64_t own,
@@ -157,10 +180,20 @@ static void add_open(struct hang_messages *messages, struct hang_job const *job,
     for (size_t i = 0; i < pak->open_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         struct hang_route const route = hang_route_of(rank, row);
-        if ((hang_row_sends(row) || hang_row_receives(row)) && row->peer != PAK_NO_NUMBER &&
-            !hang_half_is_done(messages, route, row))
-            *PAK_APPEND(messages->open, messages->open_count) =
-                (struct hang_message){route, index, row, !is_gone && is_awaited(waits, index, row)};
+        if ((!hang_row_sends(row) && !hang_row_receives(row)) || row->peer == PAK_NO_NUMBER ||
+            hang_half_is_done(messages, route, row))
+            continue;
+        struct hang_message message = {route,
+                                       index,
+                                       row,
+                                       row->comm,
+                                       row->tag,
+                                       hang_row_sends(row),
+                                       !is_gone && is_awaited(waits, index, row)};
+        *PAK_APPEND(messages->open, messages->open_count) = message;
+        message.route.sender = PAK_WILDCARD;
+        if (message.is_send && message.is_awaited)
+            *PAK_APPEND(messages->held_sends, messages->held_send_count) = message;
     }
 }
 
@@ -175,12 +208,15 @@ struct hang_messages hang_messages_new(struct hang_job const *job, struct hang_w
     for (size_t i = 0; i < job->rank_count; i++)
         if (hang_shows_mpi(&job->ranks[i]))
             add_open(&messages, job, waits, i);
-    hang_sort(messages.open, messages.open_count, sizeof *messages.open, order_routes);
+    hang_sort(messages.open, messages.open_count, sizeof *messages.open, order_messages);
+    hang_sort(messages.held_sends, messages.held_send_count, sizeof *messages.held_sends,
+              order_messages);
     return messages;
 }
 
 void hang_messages_free(struct hang_messages *messages)
 {
     free(messages->traffic);
+    free(messages->held_sends);
     free(messages->open);
 }

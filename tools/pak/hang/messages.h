@@ -15,6 +15,9 @@ struct hang_message {
     struct hang_route route;
     size_t rank; /* whose row it is */
     struct pak_row const *row;
+    int64_t comm; /* these three are the row's, for sorting */
+    int64_t tag;
+    bool is_send;
     bool is_awaited; /* a thread is held in it; else it may have been complete for long */
 };
 
@@ -29,6 +32,8 @@ struct hang_traffic {
 struct hang_messages {
     struct hang_message *open; /* without the halves of an MPI_Sendrecv that are done */
     size_t open_count;
+    struct hang_message *held_sends; /* the awaited ones again, as a wildcard receive sees them */
+    size_t held_send_count;
     struct hang_traffic *traffic;
     size_t traffic_count;
 };

@@ -86,12 +86,12 @@ static void add_wait(bool *ok, cJSON *event, struct hang_diagnosis const *diagno
     }
 }
 
-static void add_group(bool *ok, cJSON *list, struct hang_diagnosis const *diagnosis,
-                      struct hang_group const *group)
+static cJSON *json_of_group(bool *ok, struct hang_diagnosis const *diagnosis,
+                            struct hang_group const *group)
 {
     struct hang_member const *const member = group->members;
     struct hang_rank const *const rank = member->rank;
-    cJSON *const object = pak_json_add(ok, list, NULL, cJSON_CreateObject());
+    cJSON *const object = cJSON_CreateObject();
     cJSON *const ranks = pak_json_add(ok, object, "ranks", cJSON_CreateArray());
     for (size_t i = 0; i < group->count; i++)
         pak_json_add(ok, ranks, NULL, pak_json_optional(group->world_ranks[i]));
@@ -118,6 +118,7 @@ static void add_group(bool *ok, cJSON *list, struct hang_diagnosis const *diagno
     cJSON *const recent = pak_json_add(ok, object, "last_events", cJSON_CreateArray());
     for (size_t i = 0; hang_pak_has_last_rows(rank->main) && i < rank->main->recent_count; i++)
         add_event(ok, recent, diagnosis->job, rank->main, &rank->main->recent[i]);
+    return object;
 }
 
 static char const *name_of(struct pak_headcount const *count)
@@ -140,7 +141,7 @@ static void add_missing(bool *ok, cJSON *document, struct pak_census const *cens
         if (!earlier)
             pak_json_add(ok, missing, key->valuestring, cJSON_CreateNumber((double)count->missing));
         else if (earlier->valuedouble < (double)count->missing)
-            cJSON_SetNumberHelper(earlier, (double)count->missing);
+            cJSON_SetNumberValue(earlier, (double)count->missing);
         cJSON_Delete(key);
     }
 }
@@ -158,6 +159,32 @@ static void add_sentences(bool *ok, cJSON *document, struct hang_answer const *a
         char *const note = pak_format("%.*s", (int)(end - line), line);
         pak_json_add(ok, notes, NULL, pak_json_text(note));
         free(note);
+    }
+}
+
+/* Takes the item. The text is for cJSON_free. */
+static char *text_of(bool ok, cJSON *item)
+{
+    char *const text = ok ? cJSON_Print(item) : NULL;
+    if (!text)
+        pak_out_of_memory();
+    cJSON_Delete(item);
+    return text;
+}
+
+/* Each rank may be a group of its own, so only one at a time is held as a tree. */
+static void print_groups(FILE *out, struct hang_answer const *answer)
+{
+    for (size_t i = 0; i < answer->groups.count; i++) {
+        bool ok = true;
+        cJSON *const group = json_of_group(&ok, &answer->diagnosis, &answer->groups.items[i]);
+        char *const text = text_of(ok, group);
+        fputs(i ? ", " : "", out);
+        char const *line = text;
+        for (char const *end; (end = strchr(line, '\n')); line = end + 1)
+            fprintf(out, "%.*s\n\t\t", (int)(end - line), line);
+        fputs(line, out);
+        cJSON_free(text);
     }
 }
 
@@ -183,8 +210,11 @@ void hang_render_json(FILE *out, struct hang_answer const *answer)
                      : cJSON_CreateBool(job->liveness == HANG_RUNNING));
     pak_json_add(&ok, document, "elapsed", pak_json_seconds(job->horizon));
 
-    cJSON *const groups = pak_json_add(&ok, document, "groups", cJSON_CreateArray());
-    for (size_t i = 0; i < answer->groups.count; i++)
-        add_group(&ok, groups, diagnosis, &answer->groups.items[i]);
-    pak_print_json(out, pak_json_finish(ok, document));
+    pak_json_add(&ok, document, "groups", cJSON_CreateArray());
+    char *const text = text_of(ok, document);
+    char const *const end_of_groups = strrchr(text, ']');
+    fwrite(text, 1, (size_t)(end_of_groups - text), out);
+    print_groups(out, answer);
+    fprintf(out, "%s\n", end_of_groups);
+    cJSON_free(text);
 }

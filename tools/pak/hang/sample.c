@@ -16,6 +16,17 @@ bool hang_sample_once(struct hang_job *job, struct pak_run *run)
     return true;
 }
 
+bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_written)
+{
+    size_t count = 0;
+    struct hang_mark *const earlier = hang_reduce_to_marks(job, &count);
+    pak_run_refresh(run);
+    bool const is_read = hang_sample_once(job, run);
+    *has_written = is_read && hang_compare_samples(job, earlier, count);
+    free(earlier);
+    return is_read;
+}
+
 /* Long enough for every rank that is busy to write. */
 static pak_ns_t pause_for(struct hang_job const *job)
 {
@@ -59,13 +70,8 @@ bool hang_sample(struct hang_job *job, struct pak_run *run)
     pak_ns_t const give_up_at = job->read_at + LONGEST_LOOK;
     bool has_written = false;
     for (bool again = deserves_second_look(job); again;) {
-        struct hang_job earlier = *job;
-        pak_ns_sleep(pause_for(&earlier));
-        pak_run_refresh(run);
-        bool const is_read = hang_sample_once(job, run);
-        has_written = is_read && hang_compare_samples(job, &earlier);
-        hang_job_free(&earlier);
-        if (!is_read)
+        pak_ns_sleep(pause_for(job));
+        if (!hang_sample_again(job, run, &has_written))
             return false;
         again = !has_written && is_answer_near(job, give_up_at);
     }

@@ -27,8 +27,7 @@ struct watch {
 
 static void drop_run(struct watch *watch)
 {
-    if (watch->has_job)
-        hang_job_free(&watch->job);
+    hang_job_free(&watch->job);
     if (watch->run)
         pak_run_close(watch->run);
     *watch = (struct watch){.options = watch->options};
@@ -59,21 +58,18 @@ static int64_t progress_of(struct hang_job const *job)
 static bool sample(struct watch *watch)
 {
     pak_ns_t const began = pak_ns_monotonic();
-    struct hang_job job;
-    pak_run_refresh(watch->run);
-    if (!hang_sample_once(&job, watch->run))
+    struct hang_job *const job = &watch->job;
+    int64_t const progress = progress_of(job);
+    bool has_written = false;
+    if (!hang_sample_again(job, watch->run, &has_written))
         return false;
-    if (watch->has_job) {
-        if (hang_compare_samples(&job, &watch->job))
-            watch->written_at = began;
-        if (progress_of(&job) != progress_of(&watch->job))
-            watch->advanced_at = began;
-        hang_job_free(&watch->job);
-    }
-    hang_judge_liveness(&job, watch->written_at < 0 ? -1 : began - watch->written_at);
-    watch->job = job;
+    if (watch->has_job && has_written)
+        watch->written_at = began;
+    if (watch->has_job && progress_of(job) != progress)
+        watch->advanced_at = began;
+    hang_judge_liveness(job, watch->written_at < 0 ? -1 : began - watch->written_at);
     watch->has_job = true;
-    watch->is_alive |= watch->written_at >= 0 || job.liveness == HANG_RUNNING;
+    watch->is_alive |= watch->written_at >= 0 || job->liveness == HANG_RUNNING;
 
     pak_ns_t const cost = pak_ns_monotonic() - began;
     pak_ns_t const affordable = hang_min(READING_SHARE * cost, watch->options->timeout / 2);

@@ -9,18 +9,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each holds a descriptor, and a binary's debug information. */
+enum { MOST_TOOLS = 8 };
+
 struct binary {
     char const *path; /* "" stands for all code in no known binary */
     char const *build_id;
-    char const *why; /* it cannot be asked; NULL if it can */
+    struct binary *original; /* the first usable copy of it, which may be itself */
+    char const *why;         /* it cannot be asked; NULL if it can */
     struct pak_addr2line tool;
     void *locations; /* a tree, by offset */
 };
 
 struct pak_symbols {
     struct pak_pool pool;
-    struct binary *binaries;
-    size_t binary_count;
+    void *binaries;                   /* a tree, by build id and path */
+    void *originals;                  /* a tree of some of them, by build id */
+    struct binary *asked[MOST_TOOLS]; /* those whose tools were started last */
+    size_t tools_started;
 };
 
 static char const *keep(struct pak_symbols *symbols, char const *text)
@@ -35,28 +41,60 @@ static char const *keep_and_free(struct pak_symbols *symbols, char *text)
     return kept;
 }
 
-static char *start_tool(struct binary *binary)
+/* Pooled texts are equal only if their addresses are. */
+static int compare_build_ids(void const *left, void const *right)
 {
-    if (!binary->path[0])
-        return pak_format("the rank's files do not say which binary made the call");
-    char *const mismatch = pak_binary_mismatch(binary->path, binary->build_id);
-    int const error = mismatch ? 0 : pak_addr2line_start(&binary->tool, binary->path);
-    return error ? pak_format("addr2line cannot be run (%s); install binutils", strerror(error))
-                 : mismatch;
+    uintptr_t const a = (uintptr_t)((struct binary const *)left)->build_id;
+    uintptr_t const b = (uintptr_t)((struct binary const *)right)->build_id;
+    return (a > b) - (a < b);
 }
 
+static int compare_binaries(void const *left, void const *right)
+{
+    int const order = compare_build_ids(left, right);
+    return order
+               ? order
+               : strcmp(((struct binary const *)left)->path, ((struct binary const *)right)->path);
+}
+
+/* The tree's item that equals this one, which is added if there is none. */
+static void *add_to_tree(void *item, void **tree, int (*compare)(void const *, void const *))
+{
+    void *const *const node = tsearch(item, tree, compare);
+    if (!node)
+        pak_out_of_memory();
+    return *node;
+}
+
+/* The members of an ensemble may each have a copy of one executable. */
 static struct binary *find_binary(struct pak_symbols *symbols, char const *path,
                                   char const *build_id)
 {
-    path = keep(symbols, path);
-    build_id = keep(symbols, build_id);
-    for (size_t i = 0; i < symbols->binary_count; i++)
-        if (symbols->binaries[i].path == path && symbols->binaries[i].build_id == build_id)
-            return &symbols->binaries[i];
-    struct binary *const binary = PAK_APPEND(symbols->binaries, symbols->binary_count);
-    *binary = (struct binary){.path = path, .build_id = build_id};
-    binary->why = keep_and_free(symbols, start_tool(binary));
-    return binary;
+    struct binary const wanted = {.path = keep(symbols, path), .build_id = keep(symbols, build_id)};
+    struct binary *const *const found = tfind(&wanted, &symbols->binaries, compare_binaries);
+    if (found)
+        return (*found)->original;
+    struct binary *const binary = pak_allocate(1, sizeof *binary);
+    *binary = wanted;
+    add_to_tree(binary, &symbols->binaries, compare_binaries);
+    binary->why = path[0] ? keep_and_free(symbols, pak_binary_mismatch(path, build_id))
+                          : "the rank's files do not say which binary made the call";
+    binary->original = binary->why || !build_id[0]
+                           ? binary
+                           : add_to_tree(binary, &symbols->originals, compare_build_ids);
+    return binary->original;
+}
+
+static void start_tool(struct pak_symbols *symbols, struct binary *binary)
+{
+    struct binary **const oldest = &symbols->asked[symbols->tools_started++ % MOST_TOOLS];
+    if (*oldest)
+        pak_addr2line_stop(&(*oldest)->tool);
+    *oldest = binary;
+    int const error = pak_addr2line_start(&binary->tool, binary->path);
+    if (error)
+        binary->why = keep_and_free(
+            symbols, pak_format("addr2line cannot be run (%s); install binutils", strerror(error)));
 }
 
 static char const *last_part(char const *path)
@@ -123,6 +161,8 @@ static struct pak_location resolve(struct pak_symbols *symbols, struct binary *b
                                     .binary = binary->path,
                                     .offset = offset,
                                     .why = ""};
+    if (!binary->why && !binary->tool.pid)
+        start_tool(symbols, binary);
     /* The return address may belong to the next line; the byte before it is in the call. */
     char *const answer = pak_addr2line_ask(&binary->tool, (uint64_t)offset - 1);
     if (answer)
@@ -162,9 +202,7 @@ struct pak_location const *pak_symbols_locate(struct pak_symbols *symbols,
         return *found;
     struct pak_location *const location = pak_allocate(1, sizeof *location);
     *location = resolve(symbols, binary, wanted.offset);
-    if (!tsearch(location, &binary->locations, compare_offsets))
-        pak_out_of_memory();
-    return location;
+    return add_to_tree(location, &binary->locations, compare_offsets);
 }
 
 struct pak_symbols *pak_symbols_new(void)
@@ -172,15 +210,25 @@ struct pak_symbols *pak_symbols_new(void)
     return pak_allocate(1, sizeof(struct pak_symbols));
 }
 
+static void leave_alone(void *binary)
+{
+    (void)binary;
+}
+
+static void free_binary(void *item)
+{
+    struct binary *const binary = item;
+    pak_addr2line_stop(&binary->tool);
+    tdestroy(binary->locations, free);
+    free(binary);
+}
+
 void pak_symbols_free(struct pak_symbols *symbols)
 {
     if (!symbols)
         return;
-    for (size_t i = 0; i < symbols->binary_count; i++) {
-        pak_addr2line_stop(&symbols->binaries[i].tool);
-        tdestroy(symbols->binaries[i].locations, free);
-    }
-    free(symbols->binaries);
+    tdestroy(symbols->originals, leave_alone);
+    tdestroy(symbols->binaries, free_binary);
     pak_pool_free(&symbols->pool);
     free(symbols);
 }
