@@ -40,6 +40,26 @@ static void root_computes(void)
     BCAST(2, WORLD);
 }
 
+/* Rank 1 will have the broadcast as soon as the root comes, and will then send. */
+static void root_computes_and_another_is_late(void)
+{
+    if (rank == 2)
+        compute_for_ever();
+    if (rank == 0)
+        RECV(1, TAG, WORLD);
+    BCAST(2, WORLD);
+}
+
+/* Rank 1 needs rank 0, but not rank 2. */
+static void scan_needs_only_lower_ranks(void)
+{
+    if (rank == 0)
+        compute_for_ever();
+    if (rank == 2)
+        RECV(1, TAG, WORLD);
+    MPI_Scan(&inbox[0], &inbox[1], 1, MPI_INT, MPI_SUM, WORLD);
+}
+
 static void sender_finalizes(void)
 {
     if (rank == 0)
@@ -204,6 +224,8 @@ struct scenario const scenarios[] = {
     SCENARIO(chain_of_receives),
     SCENARIO(odd_ranks_miss_barrier),
     SCENARIO(root_computes),
+    SCENARIO(root_computes_and_another_is_late),
+    SCENARIO(scan_needs_only_lower_ranks),
     SCENARIO(sender_finalizes),
     SCENARIO(one_iteration_short),
     SCENARIO(buffered_wrong_tag),

@@ -49,6 +49,8 @@ BLOCKED = [
     ("chain_of_receives", "Recv Recv Recv -", [3]),
     ("odd_ranks_miss_barrier", "Barrier - Barrier -", [1, 3]),
     ("root_computes", "Bcast Bcast -", [2]),
+    ("root_computes_and_another_is_late", "Recv Bcast -", [2]),
+    ("scan_needs_only_lower_ranks", "- Scan Recv", [0]),
     ("sender_finalizes", "Recv Finalize", [1]),
     ("one_iteration_short", "Allreduce Finalize Allreduce", [1]),
     ("buffered_wrong_tag", "Finalize Recv", [0]),

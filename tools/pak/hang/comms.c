@@ -13,6 +13,14 @@ static int64_t count_entered(struct pak_snapshot const *pak, struct pak_read_com
     return entered;
 }
 
+bool hang_member_is_late(struct hang_job const *job, struct hang_waits const *waits, size_t rank,
+                         int64_t comm, int64_t seq)
+{
+    struct pak_snapshot const *const pak = job->ranks[rank].preloaded;
+    struct pak_read_comm const *const entry = pak_totals_comm(&pak->comments.totals, comm);
+    return entry && count_entered(pak, entry, hang_is_gone(job, waits, rank)) <= seq;
+}
+
 static int order_seats(void const *left, void const *right)
 {
     struct hang_seat const *const a = left;
@@ -35,7 +43,7 @@ static size_t list_seats(struct hang_comms *comms, struct hang_job const *job,
             struct pak_read_comm const *const entry = &pak->comments.totals.comms[i];
             if (entry->id >= 0)
                 *PAK_APPEND(comms->seats, count) =
-                    (struct hang_seat){rank, entry, count_entered(pak, entry, is_gone), 0};
+                    (struct hang_seat){rank, entry, count_entered(pak, entry, is_gone), {0}};
         }
     }
     hang_sort(comms->seats, count, sizeof *comms->seats, order_seats);

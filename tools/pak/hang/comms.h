@@ -8,7 +8,7 @@ struct hang_seat {
     size_t rank;
     struct pak_read_comm const *entry;
     int64_t entered; /* how many collectives */
-    size_t node;     /* for the user: this member and all before it */
+    size_t nodes[2]; /* for the user: any, and all, of this member and those before it */
 };
 
 struct hang_comm {
@@ -18,7 +18,7 @@ struct hang_comm {
     bool has_unseen_members;
 
     /* For the user; a node is 0 until it is made. */
-    size_t linked;     /* how many seats have their node */
+    size_t linked[2];  /* how many seats have each of their nodes */
     size_t senders[2]; /* for each of an intercommunicator's groups */
     size_t entrants;
     size_t lock_holders;
@@ -36,6 +36,10 @@ void hang_comms_free(struct hang_comms *comms);
 
 /* NULL if no rank describes it. */
 struct hang_comm *hang_comms_find(struct hang_comms const *comms, int64_t id);
+
+/* Whether that rank is a member, and has not entered the collective with that `seq`. */
+bool hang_member_is_late(struct hang_job const *job, struct hang_waits const *waits, size_t rank,
+                         int64_t comm, int64_t seq);
 
 /* How many members have not entered the collective with that `seq`. */
 size_t hang_comm_count_late(struct hang_comm const *comm, int64_t seq);

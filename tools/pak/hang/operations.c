@@ -94,19 +94,53 @@ static struct hang_operation link_message(struct hang_linker const *linker, size
 }
 
 /* Each seat's node builds on the one before, so that all collectives share their edges. */
-static size_t link_late(struct hang_graph *graph, struct hang_comm *comm, size_t count)
+static size_t link_late(struct hang_linker const *linker, struct hang_comm *comm, size_t count,
+                        bool needs_all)
 {
-    for (; comm->linked < count; comm->linked++) {
-        struct hang_seat *const seat = &comm->seats[comm->linked];
-        seat->node = hang_graph_add_node(graph, HANG_ALL_OF);
-        hang_graph_add_edge(graph, seat->node, seat->rank);
-        if (comm->linked > 0)
-            hang_graph_add_edge(graph, seat->node, seat[-1].node);
+    for (size_t *const linked = &comm->linked[needs_all]; *linked < count; ++*linked) {
+        struct hang_seat *const seat = &comm->seats[*linked];
+        size_t const node =
+            hang_graph_add_node(linker->graph, needs_all ? HANG_ALL_OF : HANG_ANY_OF);
+        seat->nodes[needs_all] = node;
+        hang_graph_add_edge(linker->graph, node, seat->rank);
+        if (*linked > 0)
+            hang_graph_add_edge(linker->graph, node, seat[-1].nodes[needs_all]);
+        else if (!needs_all && comm->has_unseen_members)
+            hang_graph_add_edge(linker->graph, node, linker->opaque);
     }
-    return comm->seats[count - 1].node;
+    return comm->seats[count - 1].nodes[needs_all];
 }
 
-static struct hang_operation link_collective(struct hang_linker const *linker,
+/* Whom a collective cannot finish without. MPI may make it wait for others too, or not. */
+enum need { ALL_MEMBERS, SOME_MEMBERS, THE_ROOT };
+
+static enum need need_of(struct hang_comm const *comm, struct pak_row const *row, int world_rank)
+{
+    bool const is_root = row->peer == world_rank;
+    bool const is_inter = comm->seats[0].entry->remote_size > 0;
+    if (hang_call_is(row, "MPI_Bcast") || hang_call_is(row, "MPI_Ibcast") ||
+        hang_call_is(row, "MPI_Scatter") || hang_call_is(row, "MPI_Iscatter"))
+        return is_root ? SOME_MEMBERS : THE_ROOT;
+    char const *const name = row->name.text;
+    bool const is_leaf =
+        row->peer >= 0 && !is_root && (strcasestr(name, "gather") || strcasestr(name, "reduce"));
+    return is_inter || is_leaf || strcasestr(name, "scan") || strcasestr(name, "neighbor")
+               ? SOME_MEMBERS
+               : ALL_MEMBERS;
+}
+
+static size_t link_needed(struct hang_linker const *linker, size_t rank, struct hang_comm *comm,
+                          struct pak_row const *row, size_t late)
+{
+    enum need const need = need_of(comm, row, linker->job->ranks[rank].world_rank);
+    struct hang_operation const root = link_peer(linker, row);
+    if (need == THE_ROOT && root.obstacle == HANG_NAMED_PEER &&
+        hang_member_is_late(linker->job, linker->waits, root.node, row->comm, row->seq))
+        return root.node;
+    return link_late(linker, comm, late, need == ALL_MEMBERS);
+}
+
+static struct hang_operation link_collective(struct hang_linker const *linker, size_t rank,
                                              struct pak_row const *row)
 {
     struct hang_comm *const comm = hang_comms_find(&linker->comms, row->comm);
@@ -115,7 +149,7 @@ static struct hang_operation link_collective(struct hang_linker const *linker,
     size_t const late = hang_comm_count_late(comm, row->seq);
     if (late > 0)
         return (struct hang_operation){row, HANG_LATE_MEMBERS,
-                                       link_late(linker->graph, comm, late)};
+                                       link_needed(linker, rank, comm, row, late)};
     if (comm->has_unseen_members)
         return link_unknown(linker, row, HANG_UNSEEN_PEER);
     /* These also wait for ranks outside the communicator. */
@@ -214,7 +248,7 @@ struct hang_operation hang_link_operation(struct hang_linker const *linker, size
     if (hang_row_sends(row) || hang_row_receives(row))
         return link_message(linker, rank, row);
     if (hang_row_is_collective(row))
-        return link_collective(linker, row);
+        return link_collective(linker, rank, row);
     if (row->role == PAK_ROLE_SYNC || hang_call_is(row, "MPI_Win_test"))
         return link_sync(linker, rank, row);
     return link_unknown(linker, row, HANG_UNTRACKED);
