@@ -73,6 +73,7 @@ class Rank:
         self.clock_checks = []  # (time, ahead, uncertainty)
         self.anchors = []  # (time, the wall clock's seconds since ORIGIN)
         self.header = {}  # overrides
+        self.totals = {}  # overrides, such as {"field": [{part: value}]}
 
         self.run, self.rank, self.component = run, rank, component
         self.component_rank, self.component_size = component_rank, component_size
@@ -216,6 +217,7 @@ class Rank:
                     for key, rows in self._groups(("MPI",), "name", "thread")],
             "peer": self._peer_totals(),
             "comm": [self._world()] if self.run.preloaded else [],
+            **self.totals,
         }
         text = _comments(totals_updated=self.now, rows=row_count, filtered=0, refused=0,
                          untotalled=0)
