@@ -55,6 +55,16 @@ static bool prepare_tracer(struct pak *pak)
     return pak_comms_start() && await_finalize();
 }
 
+/* A page's first use takes microseconds, for which the rank's neighbours wait too. So that of a
+ * ring of the usual size is got over with before the model's first step. */
+static void touch_ring(struct pak_ring const *ring)
+{
+    enum { MOST_SLOTS = 8192, SLOTS_PER_PAGE = 4096 / sizeof(struct pak_event) };
+    ptrdiff_t const unused = ring->slots_end - ring->next;
+    for (ptrdiff_t i = 0; i < unused && i < MOST_SLOTS; i += SLOTS_PER_PAGE)
+        ring->next[i].core.flags = 0;
+}
+
 /* There was no pak, and so no cycle counter, when the call began. */
 static void record_init(struct pak_traced_call *traced, pak_ns_t start, pak_ns_t end)
 {
@@ -82,8 +92,10 @@ int pak_handle_init(struct pak_traced_call *traced)
     struct pak *const pak = pak_preloaded_new(start);
     if (pak && prepare_tracer(pak)) {
         pak_tracer.pak = pak;
-        if (pak_tracer_attach(traced))
+        if (pak_tracer_attach(traced)) {
+            touch_ring(&traced->thread->ring);
             record_init(traced, start, end);
+        }
     } else if (pak) {
         pak_problem(&pak->plan.problems, PAK_ERR_NO_MEMORY, "MPI calls cannot be traced");
     }

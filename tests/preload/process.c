@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +23,22 @@ static void paused_ring(void)
 {
     pause_for_test();
     ring();
+}
+
+static long page_faults(void)
+{
+    struct rusage usage;
+    CHECK(getrusage(RUSAGE_THREAD, &usage) == 0);
+    return usage.ru_minflt;
+}
+
+static void fills_the_ring(void)
+{
+    MPI_Barrier(WORLD);
+    long const before = page_faults();
+    for (int i = 0; i < 4000; i++)
+        MPI_Barrier(WORLD);
+    printf("%ld\n", page_faults() - before);
 }
 
 static void exits_with_42(void)
@@ -133,6 +150,7 @@ static void crashes(void)
 struct scenario const scenarios[] = {
     {"ring", ring, false},
     {"paused_ring", paused_ring, false},
+    {"fills_the_ring", fills_the_ring, false},
     {"exits_with_42", exits_with_42, false},
     {"aborts", aborts, false},
     {"late_for_finalize", late_for_finalize, false},

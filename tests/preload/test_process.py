@@ -16,6 +16,12 @@ def test_without_a_launcher(launcher):
     assert launcher.run_dir().trace(0).mpi_totals()["MPI_Sendrecv"] == 1
 
 
+def test_first_lap_of_the_ring_takes_no_page_faults(launcher):
+    if b"san.so" in LIBRARY.read_bytes():
+        pytest.skip("a sanitizer's shadow memory has faults of its own")
+    assert int(launcher.run(traced("process", "fills_the_ring")).stdout) < 30  # of 125 pages
+
+
 def test_errors_reach_the_program_unchanged(launcher):
     plain = launcher.run([program("process"), "errors"], ranks=2)
     assert plain.stdout.count("handled") == 15 and "class 0," not in plain.stdout
