@@ -5,7 +5,7 @@ SCENARIO_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 SCENARIO_LIBS = tests/mpi/libscenario.la src/libpak.la $(MPI_LIBS) -lm
 
 check_LTLIBRARIES += tests/mpi/libscenario.la
-tests_mpi_libscenario_la_SOURCES = tests/mpi/scenario.c tests/mpi/scenario.h
+tests_mpi_libscenario_la_SOURCES = tests/mpi/pause.h tests/mpi/scenario.c tests/mpi/scenario.h
 tests_mpi_libscenario_la_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 
 check_PROGRAMS += tests/mpi/clocks

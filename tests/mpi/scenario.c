@@ -136,17 +136,6 @@ long status_kib(char const *key)
     return kib;
 }
 
-void pause_for_test(void)
-{
-    enum { POLL_MS = 10, GIVE_UP_MS = 120000 };
-    puts("paused");
-    fflush(stdout);
-    for (int waited = 0; access("resume", F_OK) != 0; waited += POLL_MS) {
-        CHECK(waited < GIVE_UP_MS);
-        sleep_ms(POLL_MS);
-    }
-}
-
 static void run_scenario(struct scenario const *scenario)
 {
     struct pak *pak = NULL;

@@ -5,6 +5,8 @@
 #ifndef PAK_TESTS_SCENARIO_H
 #define PAK_TESTS_SCENARIO_H
 
+#include "pause.h"
+
 #include <pak.h>
 
 /* What main sets up before a scenario and takes down after it. */
@@ -61,8 +63,5 @@ void sleep_ms(int milliseconds);
 
 /* A figure from /proc/self/status, such as "VmData". */
 long status_kib(char const *key);
-
-/* Prints "paused" and waits until the test creates the file "resume". */
-void pause_for_test(void);
 
 #endif

@@ -32,17 +32,6 @@ MPI_Comm reversed_world(void)
     return reversed;
 }
 
-void pause_for_test(void)
-{
-    enum { POLL_MS = 10, GIVE_UP_MS = 120000 };
-    puts("paused");
-    fflush(stdout);
-    for (int waited = 0; access("resume", F_OK) != 0; waited += POLL_MS) {
-        CHECK(waited < GIVE_UP_MS);
-        usleep(POLL_MS * 1000);
-    }
-}
-
 static int run(struct scenario const *scenario)
 {
     if (scenario->is_threaded) {

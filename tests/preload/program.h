@@ -5,6 +5,8 @@
 #ifndef PAK_TESTS_PRELOAD_PROGRAM_H
 #define PAK_TESTS_PRELOAD_PROGRAM_H
 
+#include "../mpi/pause.h"
+
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -35,9 +37,6 @@ bool argument_is(char const *word);
 
 /* MPI_COMM_WORLD backwards, so that a rank in it is not the world rank. */
 MPI_Comm reversed_world(void);
-
-/* Prints "paused" and waits until the test creates the file "resume". */
-void pause_for_test(void);
 
 /* In place of MPI_STATUSES_IGNORE, which gcc takes for an empty array with MPICH. */
 extern MPI_Status *no_statuses;
