@@ -110,9 +110,14 @@ int pak_group_minimum(struct pak_group const *group, int value)
                : 0;
 }
 
+/* Not MPI_Bcast: Open MPI 4.1 has the root send the settings to each of 128 ranks in turn. */
 int pak_group_broadcast(struct pak_group const *group, void *bytes, int length)
 {
-    if (group->comm == MPI_COMM_NULL)
-        return 0;
-    return PMPI_Bcast(bytes, length, MPI_BYTE, 0, group->comm) == MPI_SUCCESS ? 0 : PAK_ERR_MPI;
+    int const rank = group->place.rank;
+    int64_t const span = pak_group_span(group);
+    bool ok = rank == 0 || pak_group_receive(group, (int)(rank - span), bytes, length);
+    for (int64_t distance = span / 2; distance > 0; distance /= 2)
+        if (rank + distance < group->place.size)
+            ok = pak_group_send(group, (int)(rank + distance), bytes, length) && ok;
+    return ok ? 0 : PAK_ERR_MPI;
 }

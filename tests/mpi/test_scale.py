@@ -47,6 +47,11 @@ def test_communication_is_logarithmic(few, many, phase):
     assert many.most(phase, "collectives") == few.most(phase, "collectives")
 
 
+def test_no_bulk_is_left_to_the_algorithms_of_mpi(many):
+    """Only making the communicator, and agreeing on one number."""
+    assert (many.most("new", "collectives"), many.most("report", "collectives")) == (2, 0)
+
+
 @pytest.mark.parametrize("phase", ["set_component", "work", "delete"])
 def test_the_other_calls_do_not_communicate(many, phase):
     assert (many.most(phase, "messages"), many.most(phase, "collectives")) == (0, 0)
