@@ -217,7 +217,8 @@ def hatchet(run):
 
 def otf2(run):
     expect("event files", len(list(run.out.glob("traces/*.evt"))), run.ranks)
-    if shutil.which("otf2-print"):
+    # otf2-print takes longer than the export to list 100,000 locations.
+    if shutil.which("otf2-print") and run.ranks <= 10_000:
         text = subprocess.run(["otf2-print", "-G", run.out / "traces.otf2"], check=True,
                               capture_output=True, text=True).stdout
         counts = [int(count) for count in re.findall(r"^LOCATION .*# Events: (\d+)", text, re.M)]
