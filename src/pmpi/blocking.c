@@ -85,7 +85,7 @@ int pak_handle_recv(struct pak_traced_call *traced)
 /* The call's row is the sending half, and a MESSAGE row the receiving one. */
 int pak_handle_sendrecv(struct pak_traced_call *traced)
 {
-    MPI_Status own_status;
+    MPI_Status own_status = {0};
     MPI_Status const *const status = pak_ensure_status(traced, &own_status);
     struct pak_operation send;
     pak_operation_describe(traced, &send);

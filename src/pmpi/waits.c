@@ -47,9 +47,9 @@ static void provide_statuses(struct batch *batch, MPI_Status *own)
 {
     struct pak_mpi_function const *const function = batch->traced->function;
     void **const argument = &batch->traced->call->arguments[function->status - 1];
+    bool const is_array = has_status_array(function);
     /* NOLINTNEXTLINE(bugprone-branch-clone): the two are equal in some MPIs only */
-    void const *const ignored =
-        has_status_array(function) ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
+    void const *const ignored = is_array ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
     if (*argument == ignored)
         *argument = own;
     batch->statuses = *argument;
