@@ -78,7 +78,7 @@ def test_module_file_of_the_manual(installed, launcher):
         pytest.skip("is for shared libraries under their own prefix")
     if not shutil.which("modulecmd"):
         pytest.skip("needs environment-modules")
-    manual = (harness.SOURCE_DIR / "doc" / "getting-started.md").read_text()
+    manual = (harness.SOURCE_DIR / "doc" / "installing.md").read_text()
     text = manual.partition("```tcl\n")[2].partition("```")[0]
     (launcher.cwd / "pak").write_text(
         text.replace("/opt/pak/0.1.0-openmpi", str(installed.root))

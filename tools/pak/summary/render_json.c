@@ -1,4 +1,4 @@
-/* doc/summary.md describes the keys. */
+/* doc/analysis.md describes the keys. */
 #include "format/json.h"
 #include "format/row.h"
 #include "summary/parts.h"

@@ -1,5 +1,5 @@
 /* Where a run's time went: computed once, then rendered as text, JSON or a page.
- * doc/summary.md defines each figure. Times are seconds, and NAN means unknown. Texts lie in
+ * doc/analysis.md defines each figure. Times are seconds, and NAN means unknown. Texts lie in
  * the run's pool unless they are `char *`. */
 #ifndef PAK_SUMMARY_SUMMARY_H
 #define PAK_SUMMARY_SUMMARY_H

@@ -9,7 +9,7 @@ interface ReportData {
   traffic: Traffic;
 }
 
-// The part of `pak summary --json` that the page uses; doc/summary.md describes it.
+// The part of `pak summary --json` that the page uses; doc/analysis.md describes it.
 interface Summary {
   run_time: number | null;
   findings: {kind: string; text: string}[];
