@@ -6,8 +6,9 @@ import signal
 
 import pytest
 
-import faulty_disk
 from harness import STREAMING_MODES
+
+from . import faulty_disk
 
 ERR_IO = -11
 BEGIN = "new, events before 100, flush"

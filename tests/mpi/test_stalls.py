@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-import faulty_disk
 from harness import wait_until
+
+from . import faulty_disk
 
 ERR_IO = -11
 BEGIN = "new, events before 100, flush"
