@@ -6,11 +6,11 @@ char const *const pak_mpi_column_names[PAK_MPI_COLUMN_COUNT] = {
     "peer",       "tag",       "comm",  "seq",       "bytes", "role",
     "awaited_by", "completed", "polls", "last_poll", "site"};
 
-#define ROLES(X)                                                                                   \
-    X("")                                                                                          \
-    X("send")                                                                                      \
-    X("recv") X("collective") X("isend") X("irecv") X("icollective") X("probe") X("wait_all")      \
-        X("wait_any") X("wait_unknown") X("sync")
+/* clang-format off */
+#define ROLES(X) \
+    X("") X("send") X("recv") X("collective") X("isend") X("irecv") X("icollective") X("probe") \
+    X("wait_all") X("wait_any") X("wait_unknown") X("sync")
+/* clang-format on */
 #define AS_NAME(word) word,
 #define AS_CELL(word) {word, sizeof(word) - 1},
 
