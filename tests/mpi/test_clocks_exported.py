@@ -4,6 +4,7 @@ starts by more than the stated uncertainty.
 The drift is some per cent, so that a second of it outweighs the delays of a busy machine."""
 
 import json
+import re
 from collections import defaultdict
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 import harness
 from exports import HAS_OTF2, SECOND, Otf2, Perfetto, Slice, nanoseconds
 from harness import App, program, scenario, succeeds, tracing
-from pak_tool import PAK, hang, pak
+from pak_tool import PAK, hang, hang_text, pak
 
 ROUNDS = 60
 MILLISECOND = SECOND // 1000
@@ -158,7 +159,10 @@ def test_several_paks_whose_first_ranks_have_different_wall_clocks(launcher, clo
     for export, lead in exports(path, with_mpi=True):
         assert lead <= export.estimate < SECOND // 4
     run_time = json.loads(pak("summary", "--json", path).stdout)["run_time"]
-    assert run_time < (max(call.end for call in export.calls) / SECOND) + 2
+    last_end = max(call.end for call in export.calls) / SECOND
+    assert run_time < last_end + 2
+    lasted = re.search(r"closed cleanly, after ([\d.]+) s", hang_text(path))
+    assert float(lasted[1]) == pytest.approx(last_end, abs=2)
 
 
 def test_drift_that_no_reading_shows_is_stated_and_not_hidden(launcher):

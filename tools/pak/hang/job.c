@@ -1,5 +1,8 @@
 #include "hang/job.h"
 
+#include "run/polyline.h"
+#include "run/timescale.h"
+
 bool hang_is_named(char const *component)
 {
     return component[0] && strcmp(component, "unnamed") != 0;
@@ -56,7 +59,8 @@ pak_ns_t hang_pak_interval(struct pak_snapshot const *pak)
 pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pak, pak_ns_t time)
 {
     pak_ns_t const origin = pak->comments.header.origin;
-    return hang_bounded(time) + (origin > job->origin ? hang_bounded(origin - job->origin) : 0);
+    pak_ns_t const shift = origin > 0 ? pak_bounded_ns(origin - job->origin) : 0;
+    return hang_bounded(pak_corrected_time(pak, hang_bounded(time)) + shift);
 }
 
 static bool has_own_fault(struct pak_read_status const *status)
@@ -188,9 +192,8 @@ static size_t list_paks(struct hang_job *job)
         if (!pak->readable)
             continue;
         job->paks[count++] = pak;
-        pak_ns_t const origin = pak->comments.header.origin;
-        if (origin > 0 && (job->origin == 0 || origin < job->origin))
-            job->origin = origin;
+        if (job->origin == 0)
+            job->origin = hang_max(0, pak->comments.header.origin);
     }
     hang_sort(job->paks, count, sizeof(struct pak_snapshot const *), order_paks);
     return count;
@@ -220,8 +223,9 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
 {
     pak_ns_t const now = pak_ns_wall();
     *job = (struct hang_job){.run = run};
-    if (!pak_snapshots_take(&job->snapshots, run,
-                            PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS))
+    unsigned const wanted =
+        PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS | PAK_READ_CLOCKS;
+    if (!pak_snapshots_take(&job->snapshots, run, wanted))
         return false;
     job->symbols = pak_symbols_new();
     gather_ranks(job);
