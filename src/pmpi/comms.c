@@ -219,6 +219,9 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
     uintptr_t const key = pak_object_key(kind, pak_argument(traced, function->created));
     if (kind == PAK_OBJECT_COMM && key == PAK_KEY_OF(MPI_COMM_NULL))
         return;
+    /* An unknown parent may be a session's, whose groups must not meet the world's. */
+    if (!parent && MPI_VERSION >= 4)
+        return;
     /* MPI_Comm_idup's result may not be used yet, so the parent answers for it. */
     MPI_Comm members = function->keeps_group
                            ? PAK_AS_HANDLE(MPI_Comm, pak_argument(traced, function->comm))

@@ -139,6 +139,10 @@ static void session_beside_world(void)
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "pak", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     MPI_Barrier(comm);
+    MPI_Comm child;
+    MPI_Comm_split(comm, 0, 0, &child);
+    MPI_Barrier(child);
+    MPI_Comm_free(&child);
     MPI_Comm_free(&comm);
     MPI_Group_free(&group);
     MPI_Session_finalize(&session);

@@ -55,4 +55,5 @@ def test_communicator_of_a_session_is_passed_over(launcher):
     if is_open_mpi():
         pytest.skip("Open MPI has sessions from version 5 only")
     trace = run(launcher, "session_beside_world")[0]
-    assert [(row.comm, row.seq) for row in named(trace, "MPI_Barrier")] == [(None, None), (0, 0)]
+    assert [(row.comm, row.seq) for row in named(trace, "MPI_Barrier")] == [
+        (None, None), (None, None), (0, 0)]
