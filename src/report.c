@@ -71,9 +71,7 @@ static int print(struct pak *pak, struct pak_timer_report const *report,
         error = errno ? errno : EIO;
     pak_write_shield_lower(&shield);
     free(text.bytes);
-    return error ? pak_problem_with_file(&pak->plan.problems, "pak_report cannot print to",
-                                         "its stream", error)
-                 : 0;
+    return error ? pak_problem_with_report(&pak->plan.problems, error) : 0;
 }
 
 /* One rank's figures must not replace those of all. */

@@ -84,6 +84,14 @@ int pak_problem_with_file(struct pak_problems *problems, char const *action, cha
     return PAK_ERR_IO;
 }
 
+int pak_problem_with_report(struct pak_problems *problems, int error)
+{
+    if (!atomic_exchange(&problems->report_failed, true))
+        pak_log(problems->world_rank, "%s: pak_report cannot print to its stream: %s",
+                kinds[-PAK_ERR_IO].cause, describe(error));
+    return PAK_ERR_IO;
+}
+
 void pak_problems_summarize(struct pak_problems *problems)
 {
     for (int kind = 0; kind < PAK_PROBLEM_KINDS; kind++) {

@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 #include "pak.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { PAK_PROBLEM_KINDS = 1 - PAK_ERR_TOO_MANY_KEYS };
@@ -12,6 +13,7 @@ enum { PAK_PROBLEM_KINDS = 1 - PAK_ERR_TOO_MANY_KEYS };
 struct pak_problems {
     int world_rank;
     _Atomic uint64_t counts[PAK_PROBLEM_KINDS]; /* by negated error code */
+    _Atomic bool report_failed;
 };
 
 /* Counts the error and returns it. The first of its kind is logged, as the given
@@ -22,6 +24,9 @@ PAK_COLD int pak_problem(struct pak_problems *problems, int code, char const *co
 /* A PAK_ERR_IO, told as "<action> <path>: <the errno value's text>". Async-signal-safe. */
 int pak_problem_with_file(struct pak_problems *problems, char const *action, char const *path,
                           int error);
+
+/* A PAK_ERR_IO that is told apart from those of the files, so that neither hides the other. */
+int pak_problem_with_report(struct pak_problems *problems, int error);
 
 /* Logs the count of each kind that happened more than once, and starts afresh. */
 void pak_problems_summarize(struct pak_problems *problems);

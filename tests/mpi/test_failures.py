@@ -52,6 +52,15 @@ def test_directory_cannot_be_made(launcher, mode):
     assert (launcher.cwd / "file").read_text() == "mine"
 
 
+def test_report_that_cannot_be_printed_is_not_blamed_on_the_trace(launcher):
+    (launcher.cwd / "file").touch()
+    job = launcher.run(MODEL, env=tracing(dir="file/traces"),
+                       prefix=["sh", "-c", '"$@" >/dev/full', "sh"])
+    of_trace, of_report = job.stderr.splitlines()
+    assert "YAC_PAK_TRACE_DIR" in of_trace
+    assert "pak_report" in of_report and "No space" in of_report and "YAC_PAK" not in of_report
+
+
 def test_disk_fills_up(launcher, mode, small_disk):
     job = launcher.run(MODEL, 1, tracing(mode, dir="disk"), prefix=small_disk(0))
     check_finished(job, 1, stopped=[0])
