@@ -218,7 +218,7 @@ def test_otf2_takes_an_empty_directory_or_says_that_it_is_not_built(tmp_path):
 @pytest.mark.parametrize("words, message", [
     ("-o x", "--format is needed"),
     ("--format svg -o x", "not 'svg'"),
-    ("--format perfetto", "-o PATH is needed"),
+    ("--format perfetto", "-o OUTPUT is needed"),
     ("--format perfetto -o x --ranks 3-1", "--ranks takes"),
     ("--format perfetto -o x --ranks 7", "no readable files of the ranks"),
     ("--format perfetto -o x --from soon", "--from takes a number"),

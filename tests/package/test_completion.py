@@ -83,7 +83,7 @@ def test_every_option_and_its_values(shell, installed):
             choices = help_texts.choices(installed.tool, command, option)
             with_choices += bool(choices)
             expected = {"DIR": {"my run"}, "FILE": {"my run", "notes.txt"},
-                        "PATH": {"my run", "notes.txt"}}.get(options[option], choices)
+                        "OUTPUT": {"my run", "notes.txt"}}.get(options[option], choices)
             assert shell.offers(f"pak {command} {option} ") == expected, (command, option)
     assert with_choices >= 4
 

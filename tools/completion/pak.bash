@@ -19,7 +19,7 @@ _pak_value() {
     'run --mode '*) _pak_offer 'live instant at_finalize' ;;
     'steps --metric '*) _pak_offer 'inclusive exclusive calls' ;;
     *' DIR') compopt -o dirnames ;;
-    *' FILE' | *' PATH') compopt -o default ;;
+    *' FILE' | *' OUTPUT') compopt -o default ;;
     esac
 }
 

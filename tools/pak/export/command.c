@@ -43,7 +43,7 @@ static bool parse(struct request *request, int argc, char **argv, int *status)
 {
     struct pak_option const options[] = {
         {"format", "FORMAT", "otf2, perfetto or hatchet", .text = &request->format},
-        {"output", "PATH", "where to write; - for standard output", .text = &request->output,
+        {"output", "OUTPUT", "where to write; - for standard output", .text = &request->output,
          .letter = 'o'},
         {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request->ranks},
         {"from", "SECONDS", "leave out what is earlier, by the traces' times",
@@ -105,7 +105,7 @@ static char const *objection_to(struct request const *request,
                                 struct pak_export const *export)
 {
     if (!request->output || !request->output[0])
-        return "-o PATH is needed";
+        return "-o OUTPUT is needed";
     if (format->is_directory && strcmp(request->output, "-") == 0)
         return "this format is a directory, and cannot go to standard output";
     return export->from >= export->to ? "--from must be earlier than --to" : NULL;
