@@ -9,10 +9,10 @@ check-local: check-pytest
 
 # These two build without running anything.
 check-programs: all
-	@$(MAKE) $(AM_MAKEFLAGS) all $(check_LTLIBRARIES) $(check_PROGRAMS)
+	@$(MAKE) $(AM_MAKEFLAGS) all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 
 every-program: check-programs
-	@$(MAKE) $(AM_MAKEFLAGS) all $(EXTRA_PROGRAMS)
+	@$(MAKE) $(AM_MAKEFLAGS) all-am $(EXTRA_PROGRAMS)
 
 check-pytest: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 	@rm -f $(PYTEST_RESULTS)
