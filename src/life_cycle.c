@@ -166,9 +166,10 @@ static enum readiness agree_on_readiness(struct pak_group const *group, struct p
     return pak_group_minimum(group, !fresh ? NO_MEMORY : preloaded ? CAN_JOIN : CAN_CREATE);
 }
 
-static void hold(struct pak *pak, struct pak_group const *group, int group_status)
+static void hold(struct pak *pak, struct pak_group const *group, int group_status, bool by_model)
 {
     atomic_fetch_add(&pak->holders, 1);
+    atomic_store(&pak->is_held_by_model, by_model);
     pak->group = *group;
     if (group_status < 0)
         pak_problem(&pak->plan.problems, group_status,
@@ -187,7 +188,7 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
 
     if (preloaded && readiness == CAN_JOIN) {
         discard(pak);
-        hold(preloaded, &group, group_status);
+        hold(preloaded, &group, group_status, true);
         if (pak_check_clocks(preloaded, &group) < 0)
             pak_problem(&preloaded->plan.problems, PAK_ERR_MPI, "pak_new cannot align the clocks");
         return preloaded;
@@ -200,11 +201,11 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
     }
 
     pak->plan.problems.world_rank = group.place.world_rank;
-    hold(pak, &group, group_status);
+    hold(pak, &group, group_status, !preload);
     set_up(pak, preload, capacity);
     if (preload) { /* `group` is for the model that joins */
         pak->launch_group = group;
-        pak->group.comm = MPI_COMM_NULL;
+        pak->group = pak_group_alone(&group);
     }
     return pak;
 }

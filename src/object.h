@@ -16,10 +16,11 @@ struct pak {
 
     struct pak_recorder *recorder;
     struct pak_output *output; /* NULL unless tracing */
-    bool has_saved_report;
+    int saved_report_ranks;    /* of the last report that was saved, unless that was local */
     struct pak_group group;
     struct pak_group launch_group; /* a synchronised preloaded pak's own */
     atomic_int holders;            /* the model, the preload library, or both */
+    atomic_bool is_held_by_model;  /* pak_default also gives it a pak that is not its to end */
     pak_ns_t created;
     pak_ns_t wtime_offset;
     bool has_wtime_offset;

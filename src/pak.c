@@ -23,8 +23,12 @@ void pak_delete(struct pak *pak)
         return;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    pak_group_leave(&pak->group);
-    pak_release(pak);
+    if (atomic_exchange(&pak->is_held_by_model, false)) {
+        pak_group_leave(&pak->group);
+        pak_release(pak);
+    } else {
+        pak_flush_trace(pak);
+    }
     pak_guard_leave(&guard);
 }
 

@@ -78,14 +78,16 @@ static int print(struct pak *pak, struct pak_timer_report const *report,
 static int save(struct pak *pak, struct pak_group const *group,
                 struct pak_timer_report const *report)
 {
-    if (!pak->output || group->place.rank != 0 || (report->is_local && pak->has_saved_report))
+    int const ranks = report->is_local ? 0 : group->place.size;
+    if (!pak->output || group->place.rank != 0 || ranks < pak->saved_report_ranks)
         return 0;
     /* Several components may each have joined the preloaded pak, and share its directory. */
     char name[64] = "timer_report.json";
     if (group->place.size != pak->plan.place.size)
         (void)snprintf(name, sizeof name, "timer_report_%06d.json", group->place.world_rank);
     int const status = pak_output_write_report(pak->output, name, pak_report_to_json(report));
-    pak->has_saved_report |= status == 0 && !report->is_local;
+    if (status == 0)
+        pak->saved_report_ranks = ranks;
     return status;
 }
 

@@ -86,7 +86,7 @@ void pak_group_leave(struct pak_group *group)
 {
     if (group->comm != MPI_COMM_NULL)
         pak_retired_add(group);
-    group->comm = MPI_COMM_NULL;
+    *group = pak_group_alone(group);
 }
 
 bool pak_group_send(struct pak_group const *group, int peer, void const *bytes, int length)

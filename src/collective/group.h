@@ -23,7 +23,14 @@ void pak_mpi_describe(char *text, size_t size);
  * After a failure the group is a lone process. */
 int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched);
 
-/* Makes no MPI call. */
+/* This rank of the group, as a lone process. */
+static inline struct pak_group pak_group_alone(struct pak_group const *group)
+{
+    return (struct pak_group){.comm = MPI_COMM_NULL,
+                              .place = {0, 1, group->place.world_rank, group->place.world_size}};
+}
+
+/* Makes no MPI call. Afterwards the group is a lone process. */
 void pak_group_leave(struct pak_group *group);
 
 /* Either may wait for the other. False after a failure. */

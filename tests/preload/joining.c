@@ -34,6 +34,13 @@ static void deleted_early(struct pak *pak)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void report_default(struct pak *pak)
+{
+    pak = pak_default();
+    time_calls(pak, "unjoined", 1);
+    CHECK_OK(pak_report(pak, stdout));
+}
+
 static void deleted_late(struct pak *pak)
 {
     init_mpi();
@@ -60,6 +67,24 @@ static void components(struct pak *pak)
     pak_delete(pak);
 }
 
+static void report_default_after_delete(struct pak *pak)
+{
+    components(pak);
+    report_default(pak);
+}
+
+/* The second time, the default is not the pak just made. */
+static void delete_default(struct pak *pak)
+{
+    for (int i = 0; i < 2; i++) {
+        pak = pak_new(MPI_COMM_WORLD, 0);
+        CHECK(pak);
+        pak_delete(pak_default());
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    pak_delete(pak);
+}
+
 /* A model that looks for a message once in a while, and computes in between. */
 static void occasional_polls(struct pak *pak)
 {
@@ -76,6 +101,9 @@ struct scenario const scenarios[] = {
     SCENARIO(deleted_early, WITH_MPI),
     SCENARIO(deleted_late, BARE),
     SCENARIO(components, WITH_MPI),
+    SCENARIO(report_default, WITH_MPI),
+    SCENARIO(report_default_after_delete, WITH_MPI),
+    SCENARIO(delete_default, WITH_MPI),
     SCENARIO(occasional_polls, WITH_PAK),
     {0},
 };

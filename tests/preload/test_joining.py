@@ -65,6 +65,24 @@ def test_components_with_their_own_communicators(launcher):
         "timer_report_000000.json": (["atmosphere"], 1), "timer_report_000001.json": (["ocean"], 2)}
 
 
+@pytest.mark.parametrize("options", [(), ("--sync",)], ids=" ".join)
+def test_each_rank_reports_alone_on_a_pak_that_nobody_joined(launcher, options):
+    job = launcher.run(traced("joining", "report_default", options=options), ranks=2)
+    assert job.stdout.count("pak timer report: 1 rank;") == 2
+
+
+def test_each_rank_reports_alone_after_pak_delete(launcher):
+    job = launcher.run(traced("joining", "report_default_after_delete"), ranks=3)
+    assert job.stdout.count("unjoined") == 3
+    ocean = Report(launcher.run_dir().path / "timer_report_000001.json")
+    assert ocean.component.calls["step", ] == 2
+
+
+def test_model_cannot_delete_the_preloaded_pak(launcher):
+    _, traces = run_quietly(launcher, traced("joining", "delete_default"))
+    assert traces[1].names == ["MPI_Init_thread", "MPI_Barrier", "MPI_Finalize"]
+
+
 @pytest.mark.parametrize("preloaded", [0, 1])
 def test_nobody_joins_unless_all_can(launcher, preloaded):
     apps = [harness.App([program("joining"), "nested"])] * 2
