@@ -147,11 +147,19 @@ uint32_t pak_helper_ask(struct pak_helper *helper, unsigned jobs)
     return ticket;
 }
 
+static bool is_stuck_in_sync(struct pak_helper *helper, pak_ns_t patience)
+{
+    pak_ns_t const now = pak_ns_monotonic();
+    pak_ns_t const since = atomic_load(&helper->syncing_since);
+    return since != 0 && now - since >= patience;
+}
+
 /* False at once if the disk was found stalled, and has not answered since. */
 static bool await_beat(struct pak_output *output, uint32_t beat, pak_ns_t patience)
 {
     return atomic_load(&output->helper.stalled_at) != (uint64_t)beat + 1 &&
-           pak_pulse_await(&output->writer.trace.pulse, beat, patience);
+           pak_pulse_await(&output->writer.trace.pulse, beat, patience) &&
+           !is_stuck_in_sync(&output->helper, patience);
 }
 
 static void note_stall(struct pak_output *output, uint32_t beat)

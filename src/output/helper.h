@@ -24,6 +24,9 @@ struct pak_helper {
 
     /* One more than the pulse's beat when the disk was last found stalled. */
     _Atomic uint64_t stalled_at;
+
+    /* When the sync under way began, or 0. Instant events beat the pulse meanwhile. */
+    _Atomic pak_ns_t syncing_since;
 };
 
 /* Returns 0 or an errno value. */

@@ -86,17 +86,24 @@ static void write_json_files(struct pak_output *output, unsigned jobs)
                            writer->flush_time);
 }
 
+static int sync_file(struct pak_output *output, struct pak_file const *file)
+{
+    atomic_store(&output->helper.syncing_since, pak_ns_monotonic());
+    int const error = pak_file_sync(file);
+    atomic_store(&output->helper.syncing_since, 0);
+    pak_pulse_beat_quietly(&output->writer.trace.pulse);
+    return error;
+}
+
 /* Outside the lock, which an instant event must not have to wait so long for. Only the helper
  * opens and closes files, so they stay. */
 static void sync_files(struct pak_output *output)
 {
     struct pak_writer *const writer = &output->writer;
     uint64_t const rows = PAK_GET(writer->trace.rows);
-    pak_file_use_pulse(&writer->trace.pulse);
-    int const of_open_file = pak_file_sync(&writer->open.file);
-    int const of_trace = pak_file_sync(&writer->trace.file);
-    pak_step_file_check(&output->steps, writer->plan, pak_file_sync(&output->steps.file));
-    pak_file_use_pulse(NULL);
+    int const of_open_file = sync_file(output, &writer->open.file);
+    int const of_trace = sync_file(output, &writer->trace.file);
+    pak_step_file_check(&output->steps, writer->plan, sync_file(output, &output->steps.file));
     if (!of_trace)
         writer->synced_rows = rows;
     if ((of_trace || of_open_file) && pak_output_lock(output, PAK_FOREVER)) {

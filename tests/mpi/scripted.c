@@ -127,11 +127,19 @@ static void *record_one(void *unused)
     return unused;
 }
 
-static void record_beside(char const *unused)
+static _Noreturn void *record_for_ever(void *unused)
 {
-    (void)unused;
+    for (;;) {
+        record_one(unused);
+        sleep_ms(50);
+    }
+}
+
+static void record_beside(char const *how_long)
+{
     pthread_t thread;
-    CHECK_OK(pthread_create(&thread, NULL, record_one, NULL));
+    CHECK_OK(pthread_create(
+        &thread, NULL, strcmp(how_long, "for ever") == 0 ? record_for_ever : record_one, NULL));
     CHECK_OK(pthread_detach(thread));
 }
 

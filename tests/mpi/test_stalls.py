@@ -45,6 +45,9 @@ SIGNALLED = {
     "in_instant_write": ("instant", "events during 1"),
     "in_own_flush": ("at_finalize", "events during 1, flush")}
 
+# The helper is stuck, while another thread's writes go through.
+BESIDE_SYNC = f"{BEGIN}, steps 1, rule sync timer_stats* stall, await, beside for ever"
+
 LARGE_RING = {"capacity": 1 << 17}
 SLOW_SAVE = "new, rule write trace_* slow 400, events during 100000, fault SIGTERM"
 
@@ -56,6 +59,8 @@ JOBS = {
     **{name: ("live", f"{BEGIN}, rule * * stall, events during 3, {calls}", {})
        for name, calls in ENDINGS.items()},
     "other_thread": ("instant", f"{BEGIN}, rule write trace_* stall, beside, await, exit 3", {}),
+    "signal_beside_sync": ("instant", f"{BESIDE_SYNC}, fault SIGSEGV", {}),
+    "flush_beside_sync": ("instant", f"{BESIDE_SYNC}, flush, exit 3", {}),
     "uninterruptible": ("live", f"{BEGIN}, rule write * hang, events during 3, exit 3", {}),
     "suspended": ("live", f"{BEGIN}, rule write * stall, suspend 11000, events during 1000, "
                   "delete", {}),
@@ -143,6 +148,13 @@ def test_the_end_does_not_hang(disks, name):
     assert "has stalled" in disk.job.messages[0]
     assert disk.job.messages[1:] == [f"pak: rank 0: {lost} rows were not written"]
     assert name != "flush" or disk.calls()["flush"].result == ERR_IO
+
+
+def test_writes_of_other_threads_do_not_hide_a_stalled_sync(disks):
+    disks["signal_beside_sync"].finish(-signal.SIGSEGV)
+    disk = disks["flush_beside_sync"].finish(3)
+    assert "has stalled" in disk.job.messages[0] and disk.delay() < 19
+    assert disk.calls()["flush"].result == ERR_IO
 
 
 def test_only_the_kernel_delays_an_exit_beside_uninterruptible_io(disks):
