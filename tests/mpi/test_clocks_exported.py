@@ -170,3 +170,12 @@ def test_drift_that_no_reading_shows_is_stated_and_not_hidden(launcher):
     for export, lead in exports(path, with_mpi=True):
         assert export.uncertainty == lead > 100 * MILLISECOND
         assert "the true error may be larger" in export.messages
+
+
+def test_a_job_whose_wall_clocks_lag_is_still_seen_to_run(launcher):
+    job = start(launcher, [{}] * len(SHIFTS), ["ring", 100 * ROUNDS, 0],
+                tracing("live", interval=0.2), wall_ms=-20_000)
+    path = launcher.cwd / "pak_trace" / "latest"
+    harness.wait_until(lambda: len(list(path.glob("open_*.csv"))) == len(SHIFTS))
+    harness.wait_until(lambda: hang(path, after=30).outcome == ("progressing", []), timeout=20)
+    job.kill()

@@ -8,6 +8,9 @@
 /* Nobody wants to wait longer for an answer. */
 #define LONGEST_LOOK (5 * PAK_SECOND)
 
+/* By how much the job's wall clock may lag behind ours. */
+#define CLOCK_LAG (60 * PAK_SECOND)
+
 bool hang_sample_once(struct hang_job *job, struct pak_run *run)
 {
     if (!hang_job_read(job, run))
@@ -52,7 +55,7 @@ static bool deserves_second_look(struct hang_job const *job)
     /* A container may have our host name and its own pids, so fresh files outweigh a lost pid. */
     if (hang_has_surely_ended(job))
         return job->read_at - job->updated < pause_for(job);
-    return has_process(job, HANG_PRESENT) || job->read_at <= due;
+    return has_process(job, HANG_PRESENT) || job->read_at <= due + CLOCK_LAG;
 }
 
 /* Only a record, or its absence when due, tells of a job on other hosts. */
