@@ -53,7 +53,7 @@ def test_other_thread_frees_the_datatype_during_the_call(launcher, also):
 
 def test_communicator_of_a_session_is_passed_over(launcher):
     if is_open_mpi():
-        pytest.skip("Open MPI has sessions from version 5 only")
+        pytest.skip("needs MPI 4, which Open MPI has from version 5")
     trace = run(launcher, "session_beside_world")[0]
     assert [(row.comm, row.seq) for row in named(trace, "MPI_Barrier")] == [
         (None, None), (None, None), (0, 0)]
