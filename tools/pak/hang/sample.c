@@ -47,6 +47,14 @@ static bool has_process(struct hang_job const *job, enum hang_process process)
     return false;
 }
 
+static bool is_any_active(struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate == HANG_ACTIVE)
+            return true;
+    return false;
+}
+
 static bool deserves_second_look(struct hang_job const *job)
 {
     pak_ns_t const due = hang_last_due(job);
@@ -55,7 +63,8 @@ static bool deserves_second_look(struct hang_job const *job)
     /* A container may have our host name and its own pids, so fresh files outweigh a lost pid. */
     if (hang_has_surely_ended(job))
         return job->read_at - job->updated < pause_for(job);
-    return has_process(job, HANG_PRESENT) || job->read_at <= due + CLOCK_LAG;
+    return has_process(job, HANG_PRESENT) ||
+           job->read_at <= due + (is_any_active(job) ? CLOCK_LAG : 0);
 }
 
 /* Only a record, or its absence when due, tells of a job on other hosts. */
