@@ -79,21 +79,34 @@ static struct pak_caught_signal classify(struct hook const *hook, struct sigacti
     return caught;
 }
 
-static void look_for_own_lock(struct pak_registry_link *link, void *found)
+/* What the interrupted code was doing. */
+struct interrupted {
+    bool is_writing;
+    bool is_moving_files;
+};
+
+static void look_for_own_lock(struct pak_registry_link *link, void *context)
 {
-    *(bool *)found |=
-        pak_lock_is_mine(&PAK_CONTAINER_OF(link, struct pak_output, signal_link)->lock);
+    struct pak_output *const output = PAK_CONTAINER_OF(link, struct pak_output, signal_link);
+    struct interrupted *const found = context;
+    if (!pak_lock_is_mine(&output->lock))
+        return;
+    found->is_writing = true;
+    found->is_moving_files |= atomic_load(&output->writer.is_moving_files);
 }
 
 /* The model's handler may flush, exit or jump away, so it must not run inside one of our
- * writes. The signal is sent again, and stays blocked until the write is over. */
-static bool defer(int number, siginfo_t *info, ucontext_t *context)
+ * writes. A fatal signal can take a write over, but not the moving of files. The signal is
+ * sent again, and stays blocked until that is over. */
+static bool defer(int number, siginfo_t *info, ucontext_t *context, bool is_fatal)
 {
-    bool is_writing = false;
-    pak_registry_visit(&outputs, look_for_own_lock, &is_writing);
-    if (!is_writing ||
+    struct interrupted found = {false, false};
+    pak_registry_visit(&outputs, look_for_own_lock, &found);
+    if (!(is_fatal ? found.is_moving_files : found.is_writing) ||
         syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
         return false;
+    if (is_fatal)
+        pak_watchdog_start();
     sigaddset(&context->uc_sigmask, number);
     atomic_fetch_or(&deferred, 1U << number);
     return true;
@@ -181,9 +194,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     struct sigaction const current = current_action(number);
     bool const is_outermost = info && context && is_ours(&current);
     struct visit visit = {.caught = classify(hook, &earlier, info, is_outermost)};
-    bool const can_wait =
-        is_outermost && !visit.caught.is_fatal && !visit.caught.is_fault && !visit.caught.is_abort;
-    if (can_wait && defer(number, info, context)) {
+    bool const can_wait = is_outermost && !visit.caught.is_fault && !visit.caught.is_abort;
+    if (can_wait && defer(number, info, context, visit.caught.is_fatal)) {
         errno = saved_errno;
         return;
     }

@@ -73,6 +73,8 @@ JOBS = {
                           {}),
     **{name: (mode, f"{BEGIN}, rule write trace_* stall, terminate 1, {calls}", {})
        for name, (mode, calls) in SIGNALLED.items()},
+    "signal_in_rename": ("at_finalize", f"{BEGIN}, events last 5, rule read * slow 2000, "
+                         "terminate 1, component atm, sleep 5000", {}),
     "slow_save_live": ("live", SLOW_SAVE, LARGE_RING),
     "slow_save_at_finalize": ("at_finalize", SLOW_SAVE, LARGE_RING),
     **{f"{fault}_{mode}": (mode, f"catch SIGABRT, {BEGIN}, rule write * stall, fault {fault}", {})
@@ -116,6 +118,13 @@ def test_rows_are_dropped_and_counted_after_10_s_until_the_disk_recovers(disks, 
     assert ids == sorted(ids)
     assert (trace.comments["state"], disk.run.metadata()["complete"]) == ("finished", True)
     assert disk.run.files("*.tmp") == disk.run.files("open_*") == []
+
+
+def test_a_fatal_signal_lets_the_files_be_renamed_and_then_saves(disks):
+    run = disks["signal_in_rename"].finish(-signal.SIGTERM).run
+    assert run.files("*.csv*") == ["open_atm_000000.csv", "trace_atm_000000.csv"]
+    assert run.trace().names == 100 * ["before"] + 5 * ["last"]
+    assert run.trace().comments["signal"] == "SIGTERM"
 
 
 def test_what_a_stall_held_back_is_written_afterwards(disks):
