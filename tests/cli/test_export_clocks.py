@@ -70,6 +70,14 @@ def test_the_uncertainty_covers_the_error(tmp_path, ahead, most, readings):
     assert error <= uncertainty < most
 
 
+def test_a_late_first_anchor_makes_no_drift_of_an_early_check(tmp_path):
+    run = two_hosts(tmp_path, steady)
+    run.ranks[1].anchors = [(time + steady(time), time) for time in (10, *TIMES[1:])]
+    run.ranks[1].clock_checks = [(11 + steady(11), steady(11), 5e-6)]
+    error, uncertainty = error_and_uncertainty(run)
+    assert error <= uncertainty < 0.005
+
+
 @pytest.mark.parametrize("rank", [0, 1])
 @pytest.mark.parametrize("step", [0.2, -30, 2 * HOUR])
 @pytest.mark.parametrize("when", [1, 5 * HOUR + 1, 10 * HOUR])

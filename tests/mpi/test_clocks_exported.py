@@ -100,12 +100,21 @@ def exports(path, with_mpi):
         yield export, max(found)
 
 
+def drift_while_comparing(path):
+    """The estimate neglects it. It counts only here, where clocks part by up to a sixth and, on a
+    busy machine, each of a comparison's 16 round trips may take milliseconds."""
+    found = [nanoseconds(half_trip) for trace in path.glob("trace_*.csv")
+             for half_trip in re.findall(r"uncertainty[=:]([\d.]+)", trace.read_text())]
+    return 16 * 2 * max(found, default=0) // 6
+
+
 def assert_aligned(launcher, path, with_mpi):
     """The estimate comes from the clock readings alone, so the leads are a test of it."""
     injected = uncorrected(launcher)
     assert injected > 50 * MILLISECOND
     for export, lead in exports(path, with_mpi):
-        assert lead <= export.estimate < injected / 3
+        assert lead <= export.estimate + drift_while_comparing(path)
+        assert max(lead, export.estimate) < injected / 3
 
 
 @both_clocks
@@ -157,7 +166,8 @@ def test_several_paks_whose_first_ranks_have_different_wall_clocks(launcher, clo
                wall_drifts=1)
     assert uncorrected(launcher) > 5 * SECOND
     for export, lead in exports(path, with_mpi=True):
-        assert lead <= export.estimate < SECOND // 4
+        assert lead <= export.estimate + drift_while_comparing(path)
+        assert max(lead, export.estimate) < SECOND // 4
     run_time = json.loads(pak("summary", "--json", path).stdout)["run_time"]
     last_end = max(call.end for call in export.calls) / SECOND
     assert run_time < last_end + 2

@@ -55,11 +55,13 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
     struct pak_read_totals const *const totals = &comments->totals;
     struct pak_polyline *const line = &scale->ahead;
     pak_ns_t const at_first = pak_ns_max(comments->header.clock_uncertainty, 0);
+    pak_ns_t unseen = 0;
     if (comments->header.clock_uncertainty >= 0) {
-        /* The first anchor is taken right after pak_new's comparison. */
+        /* The first anchor follows pak_new's comparison, by anything up to its own time. */
         pak_ns_t const time =
             totals->wall_clock_count > 1 ? pak_ns_max(totals->wall_clocks[0].time, 0) : 0;
         pak_polyline_add(line, time, wall_ahead(scale, time, 0));
+        unseen = pak_ns_abs(wall_ahead(scale, 2 * pak_bounded_ns(time), 0) - line->points[0].value);
     }
     pak_ns_t worst = at_first;
     for (size_t i = 0; i < totals->clock_check_count; i++) {
@@ -70,7 +72,7 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
         pak_ns_t const expected = pak_polyline_at(line, check->time);
         pak_ns_t const found = wall_ahead(scale, check->time, check->ahead);
         pak_ns_t const miss = pak_ns_abs(found - expected);
-        bool const is_news = miss > check->uncertainty + at_first + READING_ERROR;
+        bool const is_news = miss > check->uncertainty + at_first + unseen + READING_ERROR;
         pak_polyline_add(line, check->time, is_news ? found : expected);
         worst = pak_ns_max(worst, pak_bounded_ns(check->uncertainty) + (is_news ? 0 : miss));
     }
