@@ -30,21 +30,26 @@ static inline pak_ns_t pak_ns_wall(void)
     return pak_ns_read(CLOCK_REALTIME);
 }
 
-/* The wall clock minus CLOCK_MONOTONIC, from the tightest of several tries. */
-static inline pak_ns_t pak_ns_wall_offset(void)
+/* Another clock minus CLOCK_MONOTONIC, from the tightest try, since any one may be interrupted. */
+static inline pak_ns_t pak_ns_lead_of(pak_ns_t (*read_clock)(void), int tries)
 {
-    pak_ns_t offset = 0;
+    pak_ns_t lead = 0;
     pak_ns_t best_width = PAK_FOREVER;
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < tries; i++) {
         pak_ns_t const before = pak_ns_monotonic();
-        pak_ns_t const wall = pak_ns_wall();
+        pak_ns_t const other = read_clock();
         pak_ns_t const width = pak_ns_monotonic() - before;
         if (width < best_width) {
             best_width = width;
-            offset = wall - before - width / 2;
+            lead = other - before - width / 2;
         }
     }
-    return offset;
+    return lead;
+}
+
+static inline pak_ns_t pak_ns_wall_offset(void)
+{
+    return pak_ns_lead_of(pak_ns_wall, 8);
 }
 
 static inline struct timespec pak_ns_to_timespec(pak_ns_t time)

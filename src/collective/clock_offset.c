@@ -19,17 +19,7 @@ struct answer {
 /* The traces' clock follows CLOCK_MONOTONIC, but lags when that changes its rate. */
 static pak_ns_t lead_over_monotonic(void)
 {
-    pak_ns_t lead = 0;
-    pak_ns_t best_width = PAK_FOREVER;
-    for (int i = 0; i < LEAD_TRIES; i++) {
-        pak_ns_t const before = pak_ns_monotonic();
-        pak_ns_t const now = pak_clock_now_ns();
-        pak_ns_t const width = pak_ns_monotonic() - before;
-        if (width < best_width) {
-            best_width = width;
-            lead = now - before - width / 2;
-        }
-    }
+    pak_ns_t const lead = pak_ns_lead_of(pak_clock_now_ns, LEAD_TRIES);
     return lead > PAK_MICROSECOND || lead < -PAK_MICROSECOND ? lead : 0;
 }
 
