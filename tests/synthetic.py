@@ -66,6 +66,7 @@ class Rank:
     def __init__(self, run, rank, component, component_rank, component_size):
         self.now = 0.0  # also when the rank ends
         self.state = None  # finished, or running if events are open
+        self.status = {}  # further keys of the status, such as {"exit_status": 3}
         self.keep = slice(None)  # which rows the trace has: a slice or a list of them
         self.truncated = False  # by YAC_PAK_TRACE_MAX_BYTES
         self.missing = False  # leaves no files
@@ -260,7 +261,7 @@ class Rank:
         state = self.state or ("running" if self.open else "finished")
         status = _comments(state=state, updated=self.now, unchanged_for=0.0,
                            progress=2 * len(self.rows) + len(self.open),
-                           dropped=len(self.rows) - len(rows))
+                           dropped=len(self.rows) - len(rows), **self.status)
         totals = self._totals(len(rows))
         stem = re.sub(r"[^A-Za-z0-9._-]", "_", self.component)[:64]
         trace = self._head() + self._lines(rows) + "# truncated=max_bytes\n" * self.truncated

@@ -44,6 +44,8 @@ char *pak_put_status(char *out, struct pak_status const *status)
         out = text_line(out, "signal", status->signal);
         out = text_line(out, "signal_source", pak_signal_source_names[status->signal_source]);
     }
+    if (status->has_ended)
+        out = time_line(out, "ended", status->ended);
     if (status->write_error != 0)
         out = count_line(out, "write_error", status->write_error);
     out = time_line(out, "updated", status->updated);

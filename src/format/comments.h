@@ -59,6 +59,8 @@ struct pak_status {
     int write_error;    /* an errno value, or 0 */
     char const *signal; /* NULL: none */
     enum pak_signal_source signal_source;
+    bool has_ended;
+    pak_ns_t ended;
     pak_ns_t updated;
     uint64_t progress;
     pak_ns_t unchanged_for;

@@ -39,6 +39,7 @@ static struct pak_member const keys[] = {
     STATUS(signal, WORD),
     STATUS(signal_source, SOURCE),
     STATUS(exit_status, NUMBER),
+    STATUS(ended, TIME),
     STATUS(write_error, NUMBER),
     STATUS(updated, TIME),
     STATUS(progress, NUMBER),

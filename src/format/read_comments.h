@@ -34,6 +34,7 @@ struct pak_read_status {
     char const *signal;
     int64_t signal_source; /* an enum pak_signal_source */
     int64_t exit_status;
+    pak_ns_t ended;
     int64_t write_error;
     pak_ns_t updated;
     int64_t progress;

@@ -82,6 +82,9 @@ void pak_output_end(struct pak_output *output, enum pak_state state, int status)
         return;
     if (pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
         return;
+    pak_ns_t const now = pak_clock_now_ns();
+    if (!pak_writer_is_held_by_signal(&output->writer, now))
+        atomic_store(&output->writer.ended, now);
     PAK_SET(output->writer.exit_status, status);
     PAK_SET(output->writer.state, state);
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */

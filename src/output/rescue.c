@@ -47,7 +47,9 @@ void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *
      * the launcher's signal to a rank that is already aborting or exiting. */
     pak_ns_t const now = pak_clock_now_ns();
     bool const is_effect = PAK_GET(writer->state) != PAK_STATE_RUNNING && !signal->is_fault;
-    if (!is_effect && now >= atomic_exchange(&writer->signal.held_until, now + STATE_HOLD)) {
+    pak_ns_t const hold = signal->is_fatal ? PAK_FOREVER : now + STATE_HOLD;
+    if (!is_effect && now >= atomic_exchange(&writer->signal.held_until, hold)) {
+        atomic_store(&writer->ended, now);
         atomic_store(&writer->signal.source_before,
                      atomic_exchange(&writer->signal.source, signal->source));
         atomic_store(&writer->signal.name_before,

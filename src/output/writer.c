@@ -91,9 +91,14 @@ static struct pak_status take_status(struct pak_writer *writer)
         .dropped = pak_writer_dropped(writer),
     };
     status.signal_source = PAK_GET(writer->signal.source);
+    bool const is_held = pak_writer_is_held_by_signal(writer, now);
     if (status.signal && status.state == PAK_STATE_RUNNING &&
-        (now < PAK_GET(writer->signal.held_until) || progress == PAK_GET(writer->signal.progress)))
+        (is_held || progress == PAK_GET(writer->signal.progress)))
         status.state = PAK_STATE_SIGNAL;
+    pak_ns_t const ended = atomic_load(&writer->ended);
+    status.has_ended = ended != 0 && (is_held || status.state == PAK_STATE_EXITED ||
+                                      status.state == PAK_STATE_ABORTED);
+    status.ended = ended - writer->context.origin;
     return status;
 }
 

@@ -21,6 +21,7 @@ struct pak_writer {
     /* Set by whoever asks for a write. */
     _Atomic enum pak_state state;
     atomic_int exit_status;
+    _Atomic pak_ns_t ended; /* at the last signal, exit or abort that was a cause, not an effect */
 
     /* Set by signal handlers. The state is `signal` until progress has been made and the
      * hold is over. */
@@ -83,6 +84,12 @@ void pak_writer_tell_failure(struct pak_writer *writer);
 static inline bool pak_writer_is_active(struct pak_writer *writer)
 {
     return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
+}
+
+/* Whether a signal is being handled that may yet end the process. */
+static inline bool pak_writer_is_held_by_signal(struct pak_writer *writer, pak_ns_t now)
+{
+    return now < PAK_GET(writer->signal.held_until);
 }
 
 /* Finished events that the trace lacks and can no longer get. */

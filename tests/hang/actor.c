@@ -160,6 +160,29 @@ static void leave(void)
     exit(next_number());
 }
 
+/* CODE */
+static void abort_job(void)
+{
+    MPI_Abort(MPI_COMM_WORLD, next_number());
+}
+
+static void abort_job_in_handler(int number)
+{
+    MPI_Abort(MPI_COMM_WORLD, number); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+}
+
+static void exit_in_handler(int number)
+{
+    exit(number); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+}
+
+/* Handlers as solver libraries and Fortran runtimes have them. */
+static void install_handlers(void)
+{
+    CHECK(signal(SIGABRT, abort_job_in_handler) != SIG_ERR);
+    CHECK(signal(SIGINT, exit_in_handler) != SIG_ERR);
+}
+
 /* BYTES, past which this rank can no longer write a file. */
 static void limit_files(void)
 {
@@ -197,12 +220,26 @@ static struct {
     char const *name;
     void (*run)(void);
 } const commands[] = {
-    {"new", new_pak},     {"delete", delete_pak},    {"component", set_component},
-    {"declare", declare}, {"start", start},          {"stop", stop},
-    {"send", send_to},    {"receive", receive_from}, {"work", work},
-    {"say", say},         {"await", await_file},     {"loop", begin_loop},
-    {"times", end_loop},  {"fault", fault},          {"abort", abort},
-    {"exit", leave},      {"limit", limit_files},    {"thread", start_thread},
+    {"new", new_pak},
+    {"delete", delete_pak},
+    {"component", set_component},
+    {"declare", declare},
+    {"start", start},
+    {"stop", stop},
+    {"send", send_to},
+    {"receive", receive_from},
+    {"work", work},
+    {"say", say},
+    {"await", await_file},
+    {"loop", begin_loop},
+    {"times", end_loop},
+    {"fault", fault},
+    {"abort", abort},
+    {"exit", leave},
+    {"limit", limit_files},
+    {"thread", start_thread},
+    {"mpi_abort", abort_job},
+    {"handlers", install_handlers},
 };
 
 static bool run_command(char const *name)

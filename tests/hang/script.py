@@ -13,6 +13,7 @@ A call adds to the scripts of all ranks of a component; `atmo[1]` or `atmo[0, 2]
 import contextlib
 
 from harness import BUILD_DIR, App
+from pak_tool import PAK
 
 ACTOR = BUILD_DIR / "tests" / "hang" / "actor"
 TYPES = "INIT DEF_COMP SYNC_DEF ENDDEF FINALIZE GET AGET PUT REGION UPDATE WAIT".split()
@@ -143,3 +144,8 @@ class Model:
         return [App([ACTOR, "play", *self.prologue, "new",
                      number if self.has_pak_per_component else 0, *self.scripts[rank]])
                 for number, component in enumerate(self.components) for rank in component.ranks]
+
+
+class PreloadedModel(Model):
+    def apps(self):
+        return [App([PAK, "run", *app.command]) for app in super().apps()]

@@ -1,15 +1,7 @@
 """Coupled models under `pak run`, where a coupler's event encloses an MPI call."""
 
-from harness import App
-from pak_tool import PAK
-
 from .runs import killed
-from .script import Model, date
-
-
-class PreloadedModel(Model):
-    def apps(self):
-        return [App([PAK, "run", *app.command]) for app in super().apps()]
+from .script import PreloadedModel, date
 
 
 def test_deadlock_shows_both_the_field_and_the_call(launcher):

@@ -17,7 +17,7 @@ bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row con
         return false;
     pak_ns_t const polled = hang_bounded(hang_bounded(row->last_poll) - hang_bounded(row->tstart));
     pak_ns_t const pause = polled / hang_max(row->polls - 1, 1);
-    pak_ns_t const age = hang_bounded(pak->comments.status.updated) - hang_bounded(row->last_poll);
+    pak_ns_t const age = hang_last_seen_alive(pak) - hang_bounded(row->last_poll);
     return age > hang_max(MISSED_POLLS * pause, hang_min(polled, LONGEST_HICCUP));
 }
 

@@ -26,6 +26,13 @@ static inline bool hang_row_is_collective(struct pak_row const *row)
     return row->role == PAK_ROLE_COLLECTIVE || row->role == PAK_ROLE_ICOLLECTIVE;
 }
 
+/* By the pak's own clock. The writes that follow a rank's end are no time in the model. */
+static inline pak_ns_t hang_last_seen_alive(struct pak_snapshot const *pak)
+{
+    struct pak_read_status const *const status = &pak->comments.status;
+    return hang_bounded(status->ended != PAK_NO_TIME ? status->ended : status->updated);
+}
+
 /* Whether it is the function of that name, or one whose name goes on from there. */
 bool hang_call_is(struct pak_row const *row, char const *prefix);
 

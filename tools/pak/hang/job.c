@@ -153,7 +153,9 @@ static void add_pak(struct hang_job const *job, struct hang_rank *rank,
 {
     struct pak_read_status const *const status = &pak->comments.status;
     enum hang_fate const fate = fate_of(pak);
+    pak_ns_t const alive = hang_job_time(job, pak, hang_last_seen_alive(pak));
     if (rank->pak_count++ == 0 || fate > rank->fate) {
+        rank->ended = alive;
         rank->fate = fate;
         rank->main = pak;
     }
@@ -163,7 +165,7 @@ static void add_pak(struct hang_job const *job, struct hang_rank *rank,
         rank->component = pak->comments.header.component;
 
     pak_ns_t const activity = hang_job_time(job, pak, last_activity_of(pak));
-    pak_ns_t const updated = hang_max(activity, hang_job_time(job, pak, status->updated));
+    pak_ns_t const updated = hang_max(activity, alive);
     rank->progress = hang_bounded(rank->progress + hang_bounded(status->progress));
     rank->counts_lag |= hang_job_time(job, pak, pak->comments.totals.updated) < activity;
     rank->last_activity = hang_max(rank->last_activity, activity);

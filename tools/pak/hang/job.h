@@ -37,6 +37,7 @@ struct hang_rank {
     int64_t progress;
     bool counts_lag;        /* its totals are older than its last event */
     pak_ns_t updated;       /* its last sign of life */
+    pak_ns_t ended;         /* when its fate befell it, though other threads may have gone on */
     pak_ns_t due;           /* when it must have given the next */
     pak_ns_t last_activity; /* its last start or stop */
     pak_ns_t known_until;   /* its open events were still open then */

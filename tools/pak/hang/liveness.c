@@ -1,5 +1,7 @@
 #include "hang/liveness.h"
 
+#include "run/timescale.h"
+
 /* For a helper thread that has to wait for a core, or for the disk. */
 #define LATENESS PAK_SECOND
 
@@ -126,19 +128,22 @@ static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
     return job->updated + silence;
 }
 
-/* MPI libraries abort or exit when they lose a peer, and runtimes do on SIGTERM. */
+/* MPI libraries abort or exit when they lose a peer, and runtimes do on SIGTERM. But a launcher
+ * answers an abort with kills within milliseconds, so the kill must surely have come first. */
 static void excuse_consequences(struct hang_job *job)
 {
     pak_ns_t first_kill = PAK_FOREVER;
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].fate == HANG_KILLED)
-            first_kill = hang_min(first_kill, job->ranks[i].updated);
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        if (rank->fate == HANG_KILLED)
+            first_kill = hang_min(first_kill, rank->ended + pak_time_uncertainty(rank->main));
+    }
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank *const rank = &job->ranks[i];
         bool const gave_up =
             rank->fate == HANG_FAILED || rank->fate == HANG_ABORTED ||
             (rank->fate == HANG_FAULTED && !strcmp(rank->main->comments.status.signal, "SIGABRT"));
-        if (gave_up && rank->updated > first_kill)
+        if (gave_up && rank->ended - pak_time_uncertainty(rank->main) > first_kill)
             rank->fate = HANG_KILLED;
     }
 }

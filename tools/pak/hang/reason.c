@@ -156,7 +156,7 @@ static void tell_interrupted(FILE *out, struct hang_diagnosis const *diagnosis)
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
         if (rank->fate == HANG_KILLED && rank->main->comments.status.signal[0] &&
-            (!first || rank->updated < first->updated))
+            (!first || rank->ended < first->ended))
             first = rank;
     }
     fputs("the job was killed ", out);

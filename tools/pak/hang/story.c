@@ -250,7 +250,7 @@ static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank con
     }
     say_place(out, job, rank);
     fputs(", ", out);
-    hang_say_duration(out, rank->updated);
+    hang_say_duration(out, rank->ended);
     fputs(" into the run", out);
 }
 

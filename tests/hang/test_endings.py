@@ -1,0 +1,98 @@
+"""A rank ends when its end begins, however long it then takes to write and to die."""
+
+import contextlib
+import signal
+
+import pytest
+
+import synthetic
+from harness import wait_until
+from mpi import faulty_disk
+from pak_tool import hang
+from tracefiles import OpenFile
+
+from . import models
+from .runs import Run
+from .script import FOREVER, PreloadedModel
+
+
+def giving_up(*words):
+    """Once it is resumed, rank 1 does what the words say. Its other thread and rank 0 go on."""
+    model = PreloadedModel(atmo=1, ocean=1)
+    model.prologue = ["handlers"]
+    atmo, ocean = model.components
+    atmo.keep_busy()
+    with ocean.thread():
+        ocean.do("loop")
+        ocean.work(10)
+        ocean.do("times", FOREVER)
+    ocean.hold()
+    ocean.do(*words)
+    return model
+
+
+def await_state(run, rank, state):
+    def is_written():
+        with contextlib.suppress(AssertionError, UnicodeDecodeError):  # we raced a write
+            return OpenFile(run.files(f"open_*_{rank:06d}.csv")[0]).comments["state"] == state
+    wait_until(is_written, f"rank {rank} to be {state}")
+
+
+def terminate(run, rank):
+    if rank in run.job.rank_pids():
+        run.job.signal_ranks(signal.SIGTERM, [rank])
+    wait_until(lambda: rank not in run.job.rank_pids(), f"rank {rank} to die")
+
+
+@pytest.mark.parametrize("words", [("mpi_abort", 3), ("abort",)], ids=lambda words: words[0])
+def test_abort_is_the_cause_though_the_launcher_kills_that_rank_last(launcher, mode, words):
+    run = Run(launcher, giving_up(*words), mode).settle(0)
+    with run.launcher_stopped():
+        launcher.resume()
+        await_state(run, 1, "aborted")
+        terminate(run, 0)
+        terminate(run, 1)
+    assert run.diagnose().outcome == ("crashed", [1])
+
+
+@pytest.mark.parametrize("words, state", [(("mpi_abort", 3), "aborted"), (("exit", 3), "exited")])
+def test_giving_up_after_a_kill_is_no_crash(launcher, words, state):
+    run = Run(launcher, giving_up(*words)).settle(0)
+    with run.launcher_stopped():
+        terminate(run, 0)
+        launcher.resume()
+        await_state(run, 1, state)
+        terminate(run, 1)
+    assert run.diagnose(after=60).outcome == ("interrupted", [])
+
+
+@pytest.mark.parametrize("lead, verdict", [(0.004, "crashed"), (0.02, "interrupted")])
+def test_a_kill_excuses_only_if_the_clocks_are_sure_that_it_came_first(tmp_path, lead, verdict):
+    run = synthetic.Run(tmp_path / "run", {"model": 8})
+    for rank in run.ranks:
+        rank.header["clock_uncertainty"] = 0.003
+        rank.timed("step", 10 - lead)
+        rank.state, rank.status = "signal", {"signal": "SIGTERM", "signal_source": "other"}
+    last = run.ranks[-1]
+    last.until(10)
+    last.state, last.status = "aborted", {"exit_status": 3}
+    assert hang(run.write()).verdict == verdict
+
+
+@pytest.fixture
+def disk(tmp_path):
+    disk = faulty_disk.FaultyDisk(faulty_disk.build(tmp_path), tmp_path)
+    yield disk
+    disk.close()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT], ids=["fatal", "handled"])
+def test_slow_last_save_is_no_hang(disk, ending):
+    model = models.healthy()
+    model.prologue = ["handlers"]
+    run = Run(disk.launcher, model, "at_finalize", dir="disk").settle(0.1)
+    run.dir = disk.launcher.cwd / "store"
+    (disk.launcher.cwd / "rule").write_text("write trace_* slow 1200")
+    run.kill(ending)
+    assert disk.hits
+    assert run.diagnose(after=1).outcome == ("interrupted", [])
