@@ -2,7 +2,12 @@
 
 #include "base/memory.h"
 
-enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256 };
+enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256, NODES_PER_BLOCK = 16 };
+
+/* An odd number of lines, so that the nodes' first lines spread over all sets of a cache. From
+ * malloc they lie 256 bytes apart, and 128 of them fill a first-level cache. */
+enum { NODE_STRIDE = 3 * PAK_CACHE_LINE };
+_Static_assert(sizeof(struct pak_timer_node) <= NODE_STRIDE, "a node fits its place in a block");
 
 void pak_timer_tree_init(struct pak_timer_tree *tree)
 {
@@ -22,12 +27,14 @@ static void free_buckets(struct pak_timer_tree *tree)
 
 void pak_timer_tree_destroy(struct pak_timer_tree *tree)
 {
-    struct pak_timer_node *node = PAK_GET(tree->root.next);
-    while (node) {
-        struct pak_timer_node *const next = PAK_GET(node->next);
-        free(node);
-        node = next;
+    struct pak_timer_node *block = NULL;
+    for (struct pak_timer_node *node = PAK_GET(tree->root.next); node; node = PAK_GET(node->next)) {
+        if (node->index % NODES_PER_BLOCK == 0) {
+            free(block);
+            block = node;
+        }
     }
+    free(block);
     free_buckets(tree);
     free(tree->refused_by_timer);
 }
@@ -72,6 +79,13 @@ static uint32_t key_of(int index)
     return product ^ product >> 16;
 }
 
+static struct pak_timer_node *allocate_node(struct pak_timer_tree *tree, int index)
+{
+    if (index % NODES_PER_BLOCK == 0)
+        return pak_allocate_lines((size_t)NODES_PER_BLOCK * NODE_STRIDE);
+    return (struct pak_timer_node *)(void *)((char *)tree->newest + NODE_STRIDE);
+}
+
 static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
                      struct pak_timer_node **child)
 {
@@ -83,7 +97,7 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
         return PAK_ERR_TOO_MANY_PATHS;
     if ((uint32_t)index * BUCKETS_PER_NODE >= tree->bucket_mask && grow_buckets(tree) < 0)
         return PAK_ERR_NO_MEMORY;
-    struct pak_timer_node *const node = pak_allocate_lines(sizeof *node);
+    struct pak_timer_node *const node = allocate_node(tree, index);
     if (!node)
         return PAK_ERR_NO_MEMORY;
 
