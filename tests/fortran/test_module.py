@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 
@@ -16,8 +15,6 @@ PAK_ERR_IO = "-11"
 def run(launcher):
     if not (harness.BUILD_DIR / "pak_mod.mod").exists():
         pytest.skip("configured without Fortran")
-    if re.search(rb"lib[at]san", subprocess.run(["ldd", PROGRAM], capture_output=True).stdout):
-        pytest.skip("the scenarios replace malloc, as the sanitizer does")
     return lambda *words, **options: launcher.run([PROGRAM, *words], **options)
 
 
