@@ -111,7 +111,8 @@ PAK_API char const *pak_version(void);
  * tracing on, creates the run directory. capacity is the size of each thread's
  * ring in finished events; <= 0 means 4096. With MPI not running, or with
  * MPI_COMM_NULL, the pak is a one-process run. Returns NULL, on every rank, only
- * if one of them is out of memory. */
+ * if one of them is out of memory, or if the program has another MPI than the one
+ * that pak was built for. */
 PAK_API struct pak *pak_new(MPI_Comm comm, int capacity);
 #endif
 

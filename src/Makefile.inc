@@ -134,6 +134,7 @@ src_libcalls_la_SOURCES = \
 	src/annotations.c \
 	src/at_exit.c \
 	src/collective/clock_offset.c \
+	src/collective/foreign_mpi.h \
 	src/collective/group.c \
 	src/collective/group.h \
 	src/collective/reduce_profile.c \

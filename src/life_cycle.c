@@ -2,6 +2,7 @@
 #include "object.h"
 
 #include "base/log.h"
+#include "collective/foreign_mpi.h"
 #include "collective/wtime.h"
 #include "format/escape.h"
 #include "output/file.h"
@@ -176,9 +177,23 @@ static void hold(struct pak *pak, struct pak_group const *group, int group_statu
                     "pak_new cannot use the communicator, so this rank is a run of its own");
 }
 
+static bool has_our_mpi(struct pak_launch const *launch)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    char const *const foreign = pak_foreign_mpi();
+    if (foreign && launch->rank == 0 && !atomic_flag_test_and_set(&has_told))
+        pak_log(-1,
+                "the program uses %s, but this pak was built for " PAK_MPI_FAMILY
+                "; nothing will be timed. Build pak with that MPI: configure MPICC=...",
+                foreign);
+    return !foreign;
+}
+
 struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload)
 {
     struct pak_launch const *const launch = pak_launch();
+    if (!has_our_mpi(launch))
+        return NULL;
     struct pak_group group;
     int const group_status = pak_group_join(&group, keeps_silent(preload) ? MPI_COMM_NULL : comm,
                                             (struct pak_place){0, 1, launch->rank, launch->size});

@@ -1,6 +1,8 @@
 /* Turns Fortran's strings and communicators into C's. Copies live on the caller's stack. */
 #include "glue.h"
 
+#include "collective/foreign_mpi.h"
+
 /* Declares `copy`, which ends in a NUL. */
 #define C_STRING(copy, text, length)                                                               \
     char copy##_buffer[PAK_FORTRAN_STRING_BYTES];                                                  \
@@ -16,15 +18,15 @@ static char const *copy_field(char buffer[FIELD_BYTES], char const *text, size_t
     return pak_fortran_terminate(buffer + place, text, length);
 }
 
-/* Converting a handle is fatal unless MPI is running. */
+/* Converting a handle is fatal unless our MPI is running. */
 struct pak *pak_fortran_new(int const *comm, int capacity)
 {
     int has_started = 0;
     int has_ended = 0;
     PMPI_Initialized(&has_started);
     PMPI_Finalized(&has_ended);
-    return pak_new(comm && has_started && !has_ended ? MPI_Comm_f2c(*comm) : MPI_COMM_NULL,
-                   capacity);
+    bool const can_convert = comm && has_started && !has_ended && !pak_foreign_mpi();
+    return pak_new(can_convert ? MPI_Comm_f2c(*comm) : MPI_COMM_NULL, capacity);
 }
 
 void pak_fortran_assign(char *variable, size_t length, char const *text)

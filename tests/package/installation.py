@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -15,6 +16,9 @@ STRICT = ["-Wall", "-Wextra", "-Werror"]
 COMPILERS = {"C": [*harness.MPICC, "-pedantic", *STRICT],
              "CXX": [*MPICXX, "-std=c++11", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", *STRICT]}
 SUFFIXES = {"shared": ".so", "static": ".a"}
+# Debian's names, for a machine that has both.
+OTHER_MPI = {"libmpi.so": "mpich", "libmpich.so": "openmpi"}
+WRAPPERS = {"C": "mpicc", "CXX": "mpicxx", "Fortran": "mpifort"}
 
 
 def attempt(*command, **env):
@@ -32,6 +36,15 @@ def output_of(*command, **env):
 def dynamic_entries(binary, tag):
     """The values of a tag such as NEEDED, which may be a pattern."""
     return re.findall(rf"\({tag}\) .*\[(.*)\]", output_of("readelf", "--dynamic", binary))
+
+
+def other_wrapper(installed, language):
+    needed = dynamic_entries(installed.library("libpak", "shared"), "NEEDED")
+    others = [shutil.which(f"{WRAPPERS[language]}.{other}") for ours, other in OTHER_MPI.items()
+              if any(name.startswith(ours) for name in needed)]
+    if not any(others):
+        pytest.skip("needs a second MPI")
+    return others[0]
 
 
 def make(target, stage):

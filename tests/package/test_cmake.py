@@ -7,13 +7,10 @@ import pytest
 
 import harness
 
-from .installation import Installation, attempt, dynamic_entries, output_of
+from .installation import Installation, attempt, other_wrapper, output_of
 from .models import MODELS, check
 
 PROJECT = Path(__file__).parent / "consumer"
-# Debian's names, for a machine that has both.
-OTHER_MPI = {"libmpi.so": "mpich", "libmpich.so": "openmpi"}
-WRAPPERS = {"C": "mpicc", "CXX": "mpicxx", "Fortran": "mpifort"}
 
 pytestmark = pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
 
@@ -53,15 +50,6 @@ def refusal(*arguments, **keywords):
     works, output = configure(*arguments, **keywords)
     assert not works, output
     return output
-
-
-def other_wrapper(installed, language):
-    needed = dynamic_entries(installed.library("libpak", "shared"), "NEEDED")
-    others = [shutil.which(f"{WRAPPERS[language]}.{other}") for ours, other in OTHER_MPI.items()
-              if any(name.startswith(ours) for name in needed)]
-    if not any(others):
-        pytest.skip("needs a second MPI")
-    return others[0]
 
 
 @pytest.mark.parametrize("name", ["c", "cxx", "fortran", "functions"])

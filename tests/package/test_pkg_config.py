@@ -2,7 +2,7 @@
 
 import pytest
 
-from .installation import COMPILERS, output_of
+from .installation import COMPILERS, other_wrapper, output_of
 from .models import MODELS, check
 
 
@@ -27,3 +27,38 @@ def test_header_is_c99_and_compiles_without_mpi(installed, tmp_path, header):
 def test_shared_link_names_only_our_libraries(installed):
     assert installed.pkg_config("--libs-only-l", package="pak_functions") == [
         "-lpak_functions", "-lpak"]
+
+
+UNTIMED_MODELS = {
+    "C": ("model.c", "pak", """
+#include <pak.h>
+int main(void) {
+    MPI_Init(NULL, NULL);
+    struct pak *pak = pak_new(MPI_COMM_WORLD, 0);
+    pak_report(pak, NULL);
+    pak_delete(pak);
+    puts("done");
+    return MPI_Finalize();
+}"""),
+    "Fortran": ("model.f90", "pak_fortran", """
+use mpi
+use pak_mod
+type(pak_t) :: pak
+call MPI_Init(ierror)
+pak = pak_new(MPI_COMM_WORLD)
+call pak_delete(pak)
+print '(a)', 'done'
+call MPI_Finalize(ierror)
+end""")}
+
+
+@pytest.mark.parametrize("language", UNTIMED_MODELS)
+def test_model_on_a_different_mpi_runs_untimed(installed, launcher, language):
+    source, package, text = UNTIMED_MODELS[language]
+    (launcher.cwd / source).write_text(text + "\n")
+    launcher.run([other_wrapper(installed, language), "-Wl,--no-as-needed", source,
+                  *installed.flags(package, "shared"), "-o", "model"], timeout=300)
+    job = launcher.run(["./model"], env={"YAC_PAK_TRACE": "1"})
+    assert job.stdout == "done\n"
+    (message,) = job.messages
+    assert "but this pak was built for" in message
