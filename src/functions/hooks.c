@@ -179,18 +179,28 @@ PAK_INLINE void hook(void (*handle)(struct pak *, struct call), struct call call
     self.is_in_hook = false;
 }
 
+static PAK_NOINLINE void on_entry(void *function, void *const *stack, void *caller, void *hook_site)
+{
+    hook(enter, (struct call){function, stack, caller, hook_site, 0});
+}
+
+static PAK_NOINLINE void on_return(void *function, void *const *stack, void *caller,
+                                   void *hook_site)
+{
+    hook(leave, (struct call){function, stack, caller, hook_site, 0});
+}
+
 PAK_API void pak_function_entered(void *function, void *caller) __asm__("__cyg_profile_func_enter");
 PAK_API void pak_function_left(void *function, void *caller) __asm__("__cyg_profile_func_exit");
 
-#define THIS_CALL(function, caller)                                                                \
-    ((struct call){function, __builtin_frame_address(0), caller, __builtin_return_address(0), 0})
-
+/* These two must have frames of one size, so they do nothing else. On AArch64 a frame's address
+ * is its low end, and a smaller frame would pass for that of a call further out. */
 void pak_function_entered(void *function, void *caller)
 {
-    hook(enter, THIS_CALL(function, caller));
+    on_entry(function, __builtin_frame_address(0), caller, __builtin_return_address(0));
 }
 
 void pak_function_left(void *function, void *caller)
 {
-    hook(leave, THIS_CALL(function, caller));
+    on_return(function, __builtin_frame_address(0), caller, __builtin_return_address(0));
 }
