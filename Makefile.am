@@ -38,6 +38,7 @@ include tests/fortran/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/compat/Makefile.inc
 include tests/package/Makefile.inc
+include tests/aarch64/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
