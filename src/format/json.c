@@ -31,11 +31,18 @@ cJSON *pak_json_text(char const *text)
 
 void pak_json_add_pair(bool *ok, cJSON *object, char const *key, char const *value)
 {
-    cJSON *const valid_key = pak_json_text(key);
-    if (valid_key)
-        pak_json_add(ok, object, cJSON_GetStringValue(valid_key), pak_json_text(value));
-    *ok = *ok && valid_key;
-    cJSON_Delete(valid_key);
+    size_t const length = strlen(key);
+    char *const name = malloc(PAK_CELL_BYTES(length) + PAK_FORMAT_SLACK);
+    if (!name) {
+        *ok = false;
+        return;
+    }
+    char *const end = pak_put_utf8(name, key, length);
+    *end = '\0';
+    for (uint64_t number = 2; cJSON_GetObjectItemCaseSensitive(object, name); number++)
+        *pak_put_string(pak_put_uint(pak_put_string(end, " ("), number), ")") = '\0';
+    pak_json_add(ok, object, name, pak_json_text(value));
+    free(name);
 }
 
 cJSON *pak_json_count(uint64_t count)

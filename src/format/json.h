@@ -14,7 +14,8 @@ cJSON *pak_json_add(bool *ok, cJSON *parent, char const *key, cJSON *item);
 /* A string with invalid UTF-8 replaced; null for NULL. */
 cJSON *pak_json_text(char const *text);
 
-/* Adds a member whose key and value are both users' text. */
+/* Adds a member whose key and value are both users' text. Keys may become one when invalid
+ * UTF-8 is replaced, and readers would see only one of them, so a later one gets a suffix. */
 void pak_json_add_pair(bool *ok, cJSON *object, char const *key, char const *value);
 
 /* Numbers with all their digits, which cJSON's doubles would lose. */

@@ -31,3 +31,11 @@ def test_limits_lose_nothing_that_was_set(launcher):
     run = launcher.run_dir()
     assert run.trace().metadata == run.metadata()["metadata"] == expected
     assert "martian" in job.messages[0]
+
+
+def test_keys_that_differ_only_in_invalid_bytes_stay_apart_in_json(launcher):
+    launcher.run([setting([(b"gr\xf6n", "1"), (b"gr\xfcn", "2")], "air 0 1")], env=tracing())
+    run = launcher.run_dir()
+    for found in run.metadata()["metadata"], run.report().component.metadata:
+        assert sorted(found) == ["gr\ufffdn", "gr\ufffdn (2)"]
+        assert sorted(found.values()) == ["1", "2"]
