@@ -176,3 +176,35 @@ def test_metadata_keys_are_exact_and_sizes_in_range(base, extra):
     path = base / "trace_metadata.json"
     path.write_text(json.dumps({**extra, **json.loads(path.read_text()), **extra}))
     assert [run["partial"] for run in diff(base, base)["runs"]] == [[], []]
+
+
+def test_timers_that_have_one_name_in_a_report_are_added_up(tmp_path):
+    timers = [dict(name="gr\ufffdn", parent=None, calls=1, ranks=1, mean=mean) for mean in (1, 2)]
+    path = report(tmp_path / "a.json", components=[dict(name="sea", elapsed=5, timers=timers)])
+    figure = diff(path, path)["paths"]["sea/gr\ufffdn"][0]
+    assert (figure["seconds"], figure["calls"]) == (3, 2)
+
+
+def with_command_line(directory, text):
+    directory.mkdir()
+    (directory / "trace_metadata.json").write_bytes(b'{"run_id": "x", "command_line": %s}' % text)
+    return report(directory / "timer_report.json")
+
+
+@pytest.mark.parametrize("text, expected", [(b"a\xffb", "a\ufffdb"), (rb"a\u0000b", "a\ufffdb"),
+                                            (rb"a\\u0000b", r"a\u0000b")])
+def test_what_cjson_cannot_hold_is_replaced(tmp_path, text, expected):
+    found = diff(with_command_line(tmp_path / "a", b'["a"]'),
+                 with_command_line(tmp_path / "b", b'["%s"]' % text))["differences"]
+    assert [fact["values"] for fact in found] == [[["a"], [expected]]]
+
+
+def test_text_after_a_zero_byte_is_not_ignored(tmp_path):
+    path = report(tmp_path / "a.json")
+    path.write_bytes(path.read_bytes() + b"\0more")
+    assert "not a JSON object" in pak("diff", path, path, status=2).stderr
+
+
+def test_deeply_nested_values_are_compared_in_good_time(tmp_path):
+    nest = b'{"a":' * 100 + b"1" + b"}" * 100
+    assert diff(*(with_command_line(tmp_path / name, nest) for name in "ab"))["differences"] == []

@@ -51,8 +51,14 @@ static char const *add_timer(struct pak_comparison *comparison, size_t run, int 
         return NULL;
     }
     paths[position] = path_of(comparison, is_top ? component : paths[(int)parent], name);
-    pak_comparison_figures(comparison, paths[position])[run] =
-        (struct pak_diff_figure){true, time, (int64_t)calls};
+    /* Names that differed only in invalid UTF-8 are one name in the file. */
+    struct pak_diff_figure *const figure =
+        &pak_comparison_figures(comparison, paths[position])[run];
+    figure->present = true;
+    if (__builtin_add_overflow(figure->time, time, &figure->time))
+        return comparison->metric->key;
+    if (__builtin_add_overflow(figure->calls, (int64_t)calls, &figure->calls))
+        return "calls";
     return NULL;
 }
 
@@ -68,8 +74,8 @@ static char const *add_component(struct pak_comparison *comparison, size_t run, 
     if (!cJSON_IsArray(timers))
         return "timers";
     int const component = path_of(comparison, PAK_NO_NODE, name);
-    pak_comparison_figures(comparison, component)[run] =
-        (struct pak_diff_figure){true, elapsed, -1};
+    struct pak_diff_figure *const figure = &pak_comparison_figures(comparison, component)[run];
+    *figure = (struct pak_diff_figure){true, elapsed > figure->time ? elapsed : figure->time, -1};
     int *const paths = pak_allocate((size_t)cJSON_GetArraySize(timers) + 1, sizeof *paths);
     char const *fault = NULL;
     int position = 0;

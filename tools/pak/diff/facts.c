@@ -13,11 +13,6 @@ struct sources {
     cJSON const *objects[PAK_DIFF_MAX_RUNS];
 };
 
-static bool are_equal(cJSON const *a, cJSON const *b)
-{
-    return a == b || cJSON_Compare(a, b, true);
-}
-
 static void add_if_differing(struct pak_comparison *comparison, struct pak_diff_fact const *fact,
                              struct sources const *sources)
 {
@@ -26,7 +21,7 @@ static void add_if_differing(struct pak_comparison *comparison, struct pak_diff_
         if (!sources->objects[run])
             continue;
         first = first ? first : &fact->values[run];
-        if (!are_equal(*first, fact->values[run])) {
+        if (!pak_diff_are_equal(*first, fact->values[run])) {
             *PAK_APPEND(comparison->facts, comparison->fact_count) = *fact;
             return;
         }

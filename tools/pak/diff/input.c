@@ -18,6 +18,21 @@ void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *
     input->is_cut_short |= is_cut_short;
 }
 
+/* Not cJSON_Compare, whose time doubles with each level of objects. */
+bool pak_diff_are_equal(cJSON const *a, cJSON const *b)
+{
+    if (!a || !b)
+        return a == b;
+    char *const first = cJSON_PrintUnformatted(a);
+    char *const second = cJSON_PrintUnformatted(b);
+    if (!first || !second)
+        pak_out_of_memory();
+    bool const are_equal = strcmp(first, second) == 0;
+    cJSON_free(first);
+    cJSON_free(second);
+    return are_equal;
+}
+
 static void add_ranks_caveat(struct pak_diff_input *input, bool is_cut_short, int64_t ranks,
                              char const *what)
 {

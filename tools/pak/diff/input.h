@@ -23,6 +23,9 @@ void pak_diff_input_free(struct pak_diff_input *input);
 /* Takes over `text`. */
 void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *text);
 
+/* Either may be NULL. */
+bool pak_diff_are_equal(cJSON const *a, cJSON const *b);
+
 static inline cJSON *pak_diff_member(cJSON const *object, char const *key)
 {
     return cJSON_GetObjectItemCaseSensitive(object, key);

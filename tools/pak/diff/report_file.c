@@ -28,7 +28,8 @@ static cJSON *metadata_beside(char const *path, cJSON const *report)
         pak_format("%.*s" PAK_METADATA_NAME, slash ? (int)(slash + 1 - path) : 0, path);
     cJSON *const metadata = pak_metadata_load(AT_FDCWD, name);
     free(name);
-    if (cJSON_Compare(pak_diff_member(metadata, "run_id"), pak_diff_member(report, "run_id"), true))
+    cJSON const *const run_id = pak_diff_member(report, "run_id");
+    if (run_id && pak_diff_are_equal(pak_diff_member(metadata, "run_id"), run_id))
         return metadata;
     cJSON_Delete(metadata);
     return NULL;

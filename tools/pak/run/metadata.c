@@ -1,5 +1,7 @@
 #include "run/metadata.h"
 
+#include "format/escape.h"
+#include "format/number.h"
 #include "format/read_memory.h"
 #include "format/row.h"
 #include "run/listing.h"
@@ -15,7 +17,33 @@
 /* Well above the longest command line. */
 enum { MAX_METADATA_BYTES = 1 << 25 };
 
+/* cJSON hands invalid UTF-8 on, and ends a string at \u0000. Both become U+FFFD. */
+static char *with_replacements(char const *text, size_t length)
+{
+    char *const valid = pak_reallocate(NULL, PAK_CELL_BYTES(length), 1);
+    *pak_put_utf8(valid, text, length) = '\0';
+    for (char *at = valid; (at = strchr(at, '\\')) && at[1]; at += 2)
+        if (strncmp(at, "\\u0000", strlen("\\u0000")) == 0)
+            pak_put_string(at, "\\ufffd");
+    return valid;
+}
+
 /* NULL with errno set. The text must be one JSON value and no more. */
+static cJSON *parse_text(char const *text, size_t length)
+{
+    errno = EILSEQ;
+    if (memchr(text, '\0', length))
+        return NULL;
+    char *const valid = with_replacements(text, length);
+    /* cJSON gives NULL for bad text and for a lack of memory alike. */
+    errno = 0;
+    cJSON *const document = cJSON_ParseWithOpts(valid, NULL, true);
+    int const error = errno == ENOMEM ? ENOMEM : EILSEQ;
+    free(valid);
+    errno = error;
+    return document;
+}
+
 static cJSON *parse_file(int fd)
 {
     struct stat status;
@@ -24,16 +52,11 @@ static cJSON *parse_file(int fd)
     size_t const size = status.st_size <= MAX_METADATA_BYTES ? (size_t)status.st_size : 0;
     char *const text = pak_allocate(size + 1, 1);
     ssize_t got = 0;
-    for (size_t at = 0; at < size && (got = read(fd, text + at, size - at)) > 0;)
-        at += (size_t)got;
-    int error = errno;
-    cJSON *document = NULL;
-    if (got >= 0) {
-        /* cJSON gives NULL for bad text and for a lack of memory alike. */
-        errno = 0;
-        document = cJSON_ParseWithOpts(text, NULL, true);
-        error = errno == ENOMEM ? ENOMEM : EILSEQ;
-    }
+    size_t length = 0;
+    while (length < size && (got = read(fd, text + length, size - length)) > 0)
+        length += (size_t)got;
+    cJSON *const document = got < 0 ? NULL : parse_text(text, length);
+    int const error = errno;
     free(text);
     errno = error;
     return document;
