@@ -195,3 +195,20 @@ def test_collectives_are_kept_on_all_exported_ranks_or_none(tmp_path):
     assert archive.comms == {"MPI_COMM_WORLD": [1, 3]}
     assert archive.collectives["MPI_COMM_WORLD"] == {1: [("BCAST", 3, 0, 8)],
                                                      3: [("BCAST", 3, 16, 8)]}
+
+
+def test_a_send_whose_request_was_freed_is_released(tmp_path):
+    run = Run(tmp_path / "run", {"model": 2}, preloaded=True)
+    run.ranks[0].mpi("MPI_Isend", 1, role="isend", peer=1, tag=0, comm=0, bytes=8)
+    run.ranks[1].recv(0, 8, 2)
+    assert Otf2(run.write()).inside == {
+        ("MpiIsend", "MPI_Isend"): 1, ("MpiIsendComplete", "MPI_Isend"): 1,
+        ("MpiRecv", "MPI_Recv"): 1}
+
+
+def test_making_an_error_handler_is_no_collective(tmp_path):
+    run = Run(tmp_path / "run", {"model": 1}, preloaded=True)
+    run.ranks[0].mpi("MPI_Comm_create_errhandler", 1)
+    (region,) = [line for line in Otf2(run.write()).text.split("\n")
+                 if line.startswith("REGION ") and "errhandler" in line]
+    assert "Role: FUNCTION" in region

@@ -1,5 +1,6 @@
 """`pak export` on real runs: what is read back is what the traces hold."""
 
+import re
 import signal
 from collections import Counter
 
@@ -126,3 +127,7 @@ def test_intercommunicators(launcher):
     assert sends and sorted((int(line.split()[1]), int(line.split("<")[1].split(">")[0]))
                             for line in sends) == sorted(
         (rank, row.peer) for rank, row in rows if row.role in ("send", "isend"))
+    # The first reduction is of one byte, between one rank and three.
+    reductions = re.findall(r"^MPI_COLLECTIVE_END +(\d+) .*ALLREDUCE.*Sent: (\d+)", archive.text,
+                            re.M)
+    assert dict(reversed(reductions)) == {"0": "3", "1": "1", "2": "1", "3": "1"}

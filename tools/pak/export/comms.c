@@ -60,7 +60,11 @@ static void add_comm(struct export_comms *comms, struct export_sources const *so
         export_mpi_source(sources, world_ranks[members->process]);
     struct pak_read_comm const *const entry =
         pak_totals_comm(&witness->snapshot->comments.totals, members->comm);
-    struct export_comm const comm = {members->comm, entry->kind == PAK_COMM_INTER, members, count};
+    size_t first_side = 0;
+    while (first_side < count && members[first_side].side == 0)
+        first_side++;
+    struct export_comm const comm = {members->comm, entry->kind == PAK_COMM_INTER, members, count,
+                                     first_side};
     if (comm.is_inter && (members[0].side != 0 || members[count - 1].side != 1))
         return;
     for (size_t i = 0; i < count; i++)

@@ -16,6 +16,7 @@ struct export_comm {
     bool is_inter;
     struct export_member *members; /* by process */
     size_t count;
+    size_t first_side; /* how many of them have side 0 */
 };
 
 struct export_comms {

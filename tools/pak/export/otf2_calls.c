@@ -52,7 +52,7 @@ struct export_collective const *export_collective_named(char const *function)
         if (is_form_of(name + (name[0] == 'I'), collectives[i].name))
             return &collectives[i];
     for (size_t i = 0; i < PAK_COUNT_OF(creators); i++)
-        if (strncmp(name, creators[i], strlen(creators[i])) == 0)
+        if (strncmp(name, creators[i], strlen(creators[i])) == 0 && !strstr(name, "errhandler"))
             return &creation;
     return NULL;
 }

@@ -77,6 +77,10 @@ static void add_request(struct export_recorder const *recorder, struct export_pl
 {
     struct export_slice const *const slice = &placed->slice;
     add_operation(recorder, placed, BEGINNING, start, operation);
+    /* OTF2 wants this record also for a send whose request was freed. When, the row does not say.
+     */
+    if (start == EXPORT_ISEND && !slice->is_unfinished && !export_is_done(slice))
+        add_operation(recorder, placed, ENDING, completion, operation);
     if (!export_is_done(slice) || slice->done > placed->request.end)
         return;
     struct export_record record = record_at(recorder, placed, ENDING, completion);
@@ -134,6 +138,16 @@ static uint64_t bytes_of(enum export_blocks blocks, int64_t block, size_t ranks)
     return (uint64_t)block * (blocks == EXPORT_BLOCK_EACH ? ranks : 1);
 }
 
+/* On an intercommunicator, data goes only to and from the other group. */
+static size_t count_peers(struct export_recorder const *recorder, struct export_comm const *comm)
+{
+    struct export_member const *const own =
+        comm->is_inter ? member_of(recorder, comm, recorder->source->rank) : NULL;
+    if (!own)
+        return comm->count;
+    return own->side == 0 ? comm->count - comm->first_side : comm->first_side;
+}
+
 /* False if the root is not exported. */
 static bool find_root(struct export_recorder const *recorder, struct export_comm const *comm,
                       struct pak_row const *row, uint32_t *root)
@@ -160,12 +174,12 @@ static void add_collective(struct export_recorder const *recorder,
         call->role == OTF2_REGION_ROLE_COLL_ONE2ALL || call->role == OTF2_REGION_ROLE_COLL_ALL2ONE;
     struct export_traffic const traffic =
         has_root && row->peer == recorder->source->rank ? call->root : call->member;
+    size_t const peers = count_peers(recorder, comm);
     struct export_operation operation = {.comm = (OTF2_CommRef)(comm - recorder->comms->items),
                                          .peer = OTF2_COLLECTIVE_ROOT_NONE,
                                          .collective = call->operation,
-                                         .bytes = bytes_of(traffic.sent, row->bytes, comm->count),
-                                         .received =
-                                             bytes_of(traffic.received, row->bytes, comm->count),
+                                         .bytes = bytes_of(traffic.sent, row->bytes, peers),
+                                         .received = bytes_of(traffic.received, row->bytes, peers),
                                          .request = (uint64_t)recorder->slice_count};
     if (has_root && !find_root(recorder, comm, row, &operation.peer))
         return;
