@@ -5,13 +5,15 @@
 #include "format/mpi_text.h"
 #include "pmpi/comm_entries.h"
 
+#include <limits.h>
+
 /* Ids have 48 bits, so that they survive a spreadsheet's 15 digits and a double. */
 #define ID_MASK ((UINT64_C(1) << 48) - 1)
 
 /* Translating a group costs up to its size times the world's. */
 #define CHEAP_TRANSLATION (INT64_C(1) << 20)
 
-enum { MEETING_SLOTS = 4096 };
+enum { MEETING_SLOTS = 4096, LANES = 32 };
 
 struct pak_comm *pak_comm_world;
 
@@ -42,6 +44,25 @@ int pak_group_only_member(MPI_Group group)
 {
     /* The call has yet to check it. An invalid Fortran handle arrives as 0. */
     return PAK_KEY_OF(group) && size_of(group) == 1 ? translate(group, 0) : PAK_NOT_GIVEN;
+}
+
+static void free_group(MPI_Group group)
+{
+    if (group != MPI_GROUP_NULL)
+        PMPI_Group_free(&group);
+}
+
+/* Members of other worlds are passed over, as they all look alike. INT_MAX if none is left. */
+static int first_member_of(MPI_Group group)
+{
+    int first = translate(group, 0);
+    MPI_Group ours = MPI_GROUP_NULL;
+    if (first < 0 && PMPI_Group_intersection(group, world_group, &ours) == MPI_SUCCESS &&
+        size_of(ours) > 0)
+        first = translate(ours, 0);
+    if (ours != MPI_GROUP_EMPTY)
+        free_group(ours);
+    return first < 0 ? INT_MAX : first;
 }
 
 int pak_comm_look_up_peer(struct pak_comm *comm, int rank)
@@ -101,12 +122,6 @@ static int64_t id_by_parent(struct pak_comm const *parent, int64_t seq, int firs
     return as_id(pak_hash_word(call, (uint64_t)first_member));
 }
 
-static void free_group(MPI_Group group)
-{
-    if (group != MPI_GROUP_NULL)
-        PMPI_Group_free(&group);
-}
-
 struct origin {
     enum pak_object_kind kind;
     uintptr_t key;
@@ -115,6 +130,7 @@ struct origin {
     int64_t seq;
     bool keeps_group;
     bool named_by_members;
+    uint64_t lane; /* the members' meetings are counted for each */
 };
 
 static void name_and_list(struct pak_comm *comm, struct origin const *origin, MPI_Group local,
@@ -133,13 +149,13 @@ static void name_and_list(struct pak_comm *comm, struct origin const *origin, MP
     }
     /* A sum, and the lower first member, are the same seen from either side. */
     uint64_t members = list_members(local, origin->named_by_members, summary->members);
-    int first = translate(local, 0);
+    int first = first_member_of(local);
     if (comm->is_inter) {
-        int const remote_first = translate(comm->peers, 0);
+        int const remote_first = first_member_of(comm->peers);
         members += list_members(comm->peers, origin->named_by_members, summary->remote_members);
         first = remote_first < first ? remote_first : first;
     }
-    comm->id = origin->named_by_members ? id_by_members(members)
+    comm->id = origin->named_by_members ? id_by_members(members + origin->lane)
                                         : id_by_parent(parent, origin->seq, first);
 }
 
@@ -211,6 +227,16 @@ uintptr_t pak_object_key(enum pak_object_kind kind, void const *address)
                                    : PAK_KEY_OF(*(MPI_Comm const *)address);
 }
 
+/* Threads may create one group at once, with different tags or parents, and end in any order.
+ * The lanes are few, since a model that takes a new tag each time must not fill the meetings. */
+static uint64_t lane_of(struct pak_traced_call const *traced, struct pak_comm const *parent)
+{
+    int const position = traced->function->creation_tag;
+    if (!position || !parent)
+        return 0;
+    return ((uint64_t)parent->id + (uint64_t)pak_int_argument(traced, position)) % LANES;
+}
+
 void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm const *parent,
                            int64_t seq)
 {
@@ -226,8 +252,14 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
     MPI_Comm members = function->keeps_group
                            ? PAK_AS_HANDLE(MPI_Comm, pak_argument(traced, function->comm))
                            : PAK_AS_HANDLE(MPI_Comm, key);
-    struct origin const origin = {
-        kind, key, members, parent, seq, function->keeps_group, function->named_by_members};
+    struct origin const origin = {kind,
+                                  key,
+                                  members,
+                                  parent,
+                                  seq,
+                                  function->keeps_group,
+                                  function->named_by_members,
+                                  lane_of(traced, parent)};
     struct pak_comm_summary summary;
     enter(describe(&origin, &summary), &summary);
 }

@@ -48,6 +48,7 @@ struct pak_mpi_function {
 
     uint8_t created;
     uint8_t created_object;
+    uint8_t creation_tag;
     uint8_t group;
     uint8_t epoch;         /* an enum pak_epoch */
     bool keeps_group;      /* what is created has the members of `comm` */

@@ -113,9 +113,21 @@ static void intercommunicators(void)
     CHECK(rank != 0 || value == 3);
 }
 
+/* Threads may make these at once, so the ranks need not see them end in one order. */
+static void tagged_groups(void)
+{
+    for (int i = 0; i < 2; i++) {
+        int const tag = argument_is("backwards") ? 2 - i : 1 + i;
+        MPI_Comm comm;
+        MPI_Comm_create_group(WORLD, group_of(0, 1), tag, &comm);
+        label(comm, tag);
+    }
+}
+
 struct scenario const scenarios[] = {
     {"copies_and_splits", copies_and_splits, false},
     {"groups_and_topologies", groups_and_topologies, false},
     {"intercommunicators", intercommunicators, false},
+    {"tagged_groups", tagged_groups, false},
     {0},
 };

@@ -83,3 +83,11 @@ def test_intercommunicators(launcher):
     assert (bridge["kind"], bridge["size"], bridge["remote_size"]) == ("inter", "1", "3")
     assert expand(bridge["remote_members"]) == [3, 2, 1]
     assert (merged["kind"], expand(merged["members"])) == ("intra", [3, 2, 1, 0])
+
+
+def test_groups_with_different_tags_may_be_made_in_any_order(launcher):
+    ids = []
+    for order in ("forwards", "backwards"):
+        trace = run_quietly(launcher, traced("communicators", "tagged_groups", order))[1][0]
+        ids.append([entry_of(trace, label)["id"] for label in (1, 2)])
+    assert ids[0] == ids[1] and len(set(ids[0])) == 2
