@@ -133,6 +133,8 @@ src_libcalls_la_LIBADD = src/libcore.la $(MPI_LIBS)
 src_libcalls_la_SOURCES = \
 	src/annotations.c \
 	src/at_exit.c \
+	src/collective/bridges.c \
+	src/collective/bridges.h \
 	src/collective/clock_offset.c \
 	src/collective/foreign_mpi.h \
 	src/collective/group.c \

@@ -18,8 +18,9 @@ struct decisions {
     bool has_directory;
 };
 
-/* A pak is made only as far as its weakest rank can go. */
-enum readiness { NO_MEMORY, CAN_CREATE, CAN_JOIN };
+/* A pak is made only as far as its weakest rank can go. A preloaded one belongs to one world,
+ * so a guest from another keeps all from joining. */
+enum readiness { NO_MEMORY, IS_GUEST, CAN_CREATE, CAN_JOIN };
 
 static bool keeps_silent(struct pak_preload const *preload)
 {
@@ -164,7 +165,10 @@ static enum readiness agree_on_readiness(struct pak_group const *group, struct p
 {
     if (!fresh)
         pak_log(group->place.world_rank, "out of memory in pak_new; nothing will be timed");
-    return pak_group_minimum(group, !fresh ? NO_MEMORY : preloaded ? CAN_JOIN : CAN_CREATE);
+    enum readiness const with_memory = group->is_guest ? IS_GUEST
+                                       : preloaded     ? CAN_JOIN
+                                                       : CAN_CREATE;
+    return pak_group_minimum(group, (int)(fresh ? with_memory : NO_MEMORY));
 }
 
 static void hold(struct pak *pak, struct pak_group const *group, int group_status, bool by_model)
@@ -215,6 +219,8 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
         return NULL;
     }
 
+    if (readiness == IS_GUEST)
+        pak_group_admit_guests(&group);
     pak->plan.problems.world_rank = group.place.world_rank;
     hold(pak, &group, group_status, !preload);
     set_up(pak, preload, capacity);

@@ -103,7 +103,7 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         .run_id = pak->is_tracing ? pak->plan.run.id : NULL,
         .size = group->place.size,
         .world_rank = group->place.world_rank,
-        .is_local = options.is_local || (group->comm != MPI_COMM_NULL && !pak_mpi_is_running()),
+        .is_local = options.is_local || pak_group_is_finalized(group),
     };
     int status = take_own_profile(pak, &report.profile);
     if (!pak_profile_flatten(&report.flat, &report.profile)) {

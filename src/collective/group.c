@@ -1,6 +1,9 @@
 #include "collective/group.h"
 
+#include "base/hash.h"
+#include "collective/bridges.h"
 #include "collective/retired.h"
+#include "output/launch.h"
 
 /* One is enough: all ranks take the same steps, and a pair's messages keep their order. */
 enum { TAG = 1 };
@@ -58,9 +61,54 @@ static MPI_Comm make_private_copy(MPI_Comm comm)
     return copy;
 }
 
-int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched)
+/* World ranks would not do: they repeat in a spawned world. */
+static uint64_t new_id(void)
 {
     static atomic_uint groups;
+    char const *const process = pak_launch()->process;
+    uint64_t const id =
+        pak_hash_word(pak_hash_bytes(1, process, strlen(process)), atomic_fetch_add(&groups, 1));
+    return id ? id : 1;
+}
+
+static bool world_has_first_rank_of(MPI_Comm comm)
+{
+    MPI_Group members = MPI_GROUP_NULL;
+    MPI_Group world = MPI_GROUP_NULL;
+    int const first = 0;
+    int found = 0;
+    if (PMPI_Comm_group(comm, &members) != MPI_SUCCESS)
+        return true;
+    if (PMPI_Comm_group(MPI_COMM_WORLD, &world) == MPI_SUCCESS) {
+        PMPI_Group_translate_ranks(members, 1, &first, world, &found);
+        PMPI_Group_free(&world);
+    }
+    PMPI_Group_free(&members);
+    return found != MPI_UNDEFINED;
+}
+
+/* A session's group must not meet the world's, so they are compared only on a sign of a second
+ * world. Ranks that show none agree on the world's size, on which collective steps depend. */
+static void meet_first_rank(struct pak_group *group)
+{
+    char const *const token = pak_launch()->token;
+    uint64_t const world = pak_hash_bytes((uint64_t)group->place.world_size, token, strlen(token));
+    struct {
+        uint64_t id;
+        uint64_t world;
+    } first = {new_id(), world};
+    pak_group_broadcast(group, &first, sizeof first);
+    group->id = first.id;
+
+    MPI_Comm parent = MPI_COMM_NULL;
+    PMPI_Comm_get_parent(&parent);
+    bool const may_be_guest = first.world != world || parent != MPI_COMM_NULL ||
+                              group->place.size > group->place.world_size;
+    group->is_guest = may_be_guest && !world_has_first_rank_of(group->comm);
+}
+
+int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched)
+{
     struct pak_place *const place = &group->place;
     *group = (struct pak_group){.comm = MPI_COMM_NULL,
                                 .place = {0, 1, launched.world_rank, launched.world_size}};
@@ -76,10 +124,30 @@ int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place laun
         return PAK_ERR_MPI;
     PMPI_Comm_rank(group->comm, &place->rank);
     PMPI_Comm_size(group->comm, &place->size);
-    group->id = (uint64_t)(place->world_rank + 1) << 32 | atomic_fetch_add(&groups, 1);
-    pak_group_broadcast(group, &group->id, sizeof group->id);
+    meet_first_rank(group);
     pak_retired_free(group);
     return 0;
+}
+
+void pak_group_admit_guests(struct pak_group *group)
+{
+    struct pak_place *const place = &group->place;
+    int const share = place->rank == 0 ? place->world_size : group->is_guest;
+    int up_to_here = 0;
+    int all = 0;
+    int const scanned = PMPI_Scan(&share, &up_to_here, 1, MPI_INT, MPI_SUM, group->comm);
+    int const added = PMPI_Allreduce(&share, &all, 1, MPI_INT, MPI_SUM, group->comm);
+    if (scanned == MPI_SUCCESS && added == MPI_SUCCESS) {
+        place->world_rank = group->is_guest ? up_to_here - 1 : place->world_rank;
+        place->world_size = all;
+    }
+    group->is_bridge = pak_bridge_add(group);
+}
+
+bool pak_group_is_finalized(struct pak_group const *group)
+{
+    return group->comm != MPI_COMM_NULL &&
+           (!pak_mpi_is_running() || (group->is_bridge && !pak_bridge_stands(group->id)));
 }
 
 void pak_group_leave(struct pak_group *group)

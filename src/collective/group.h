@@ -12,6 +12,8 @@ struct pak_group {
     MPI_Comm comm; /* MPI_COMM_NULL for a lone process */
     uint64_t id;   /* the communicator's, the same on all its ranks; never 0 */
     struct pak_place place;
+    bool is_guest;  /* this rank's MPI_COMM_WORLD is not that of the group's rank 0 */
+    bool is_bridge; /* see bridges.h */
 };
 
 bool pak_mpi_is_running(void);
@@ -22,6 +24,13 @@ void pak_mpi_describe(char *text, size_t size);
 /* Collective. `launched` is the place to assume in the world while MPI cannot be asked.
  * After a failure the group is a lone process. */
 int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched);
+
+/* Collective, if any rank is a guest. World ranks would repeat, so the guests' follow those of
+ * rank 0's world. */
+void pak_group_admit_guests(struct pak_group *group);
+
+/* Whether MPI_Finalize has put an end to its communicator. */
+bool pak_group_is_finalized(struct pak_group const *group);
 
 /* This rank of the group, as a lone process. */
 static inline struct pak_group pak_group_alone(struct pak_group const *group)

@@ -1,5 +1,7 @@
 #include "collective/retired.h"
 
+#include "collective/bridges.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -9,6 +11,7 @@ struct retired {
     MPI_Comm comm;
     uint64_t id;
     int size;
+    bool is_bridge;
 };
 
 /* Oldest first. The lock is never held across an MPI call. */
@@ -29,7 +32,7 @@ static void append(struct retired entry)
 
 void pak_retired_add(struct pak_group const *group)
 {
-    append((struct retired){group->comm, group->id, group->place.size});
+    append((struct retired){group->comm, group->id, group->place.size, group->is_bridge});
 }
 
 static struct retired remove_at(int index)
@@ -67,6 +70,14 @@ static void propose_newest(uint64_t ids[MAX_PROPOSED])
     pthread_mutex_unlock(&listing);
 }
 
+static void free_comm(struct retired entry)
+{
+    if (entry.is_bridge)
+        pak_bridge_free(entry.id);
+    else
+        PMPI_Comm_free(&entry.comm);
+}
+
 static void free_if_all_are_done(struct pak_group const *group, uint64_t const ids[MAX_PROPOSED])
 {
     struct retired entries[MAX_PROPOSED];
@@ -80,7 +91,7 @@ static void free_if_all_are_done(struct pak_group const *group, uint64_t const i
         PMPI_Allreduce(is_done, done, MAX_PROPOSED, MPI_INT, MPI_SUM, group->comm) == MPI_SUCCESS;
     for (int i = MAX_PROPOSED - 1; i >= 0; i--) {
         if (is_done[i] && is_counted && done[i] == entries[i].size)
-            PMPI_Comm_free(&entries[i].comm);
+            free_comm(entries[i]);
         else if (is_done[i])
             append(entries[i]);
     }
@@ -96,5 +107,5 @@ void pak_retired_free(struct pak_group const *group)
     /* The members of these have not met again. Rather than use up the model's communicators,
      * rely on what the standard expects: that freeing is local. */
     for (struct retired entry; (entry = take_surplus()).size > 0;)
-        PMPI_Comm_free(&entry.comm);
+        free_comm(entry);
 }

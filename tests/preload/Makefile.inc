@@ -46,6 +46,11 @@ tests_preload_joining_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_joining_LDADD = $(SCENARIO_LIBS)
 tests_preload_joining_LDFLAGS = -no-install
 
+check_PROGRAMS += tests/preload/spawning
+tests_preload_spawning_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_preload_spawning_LDADD = $(SCENARIO_LIBS)
+tests_preload_spawning_LDFLAGS = -no-install
+
 if HAVE_FORTRAN
 check_PROGRAMS += tests/preload/mpif_h
 tests_preload_mpif_h_SOURCES = tests/preload/calls.F90
