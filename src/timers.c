@@ -202,18 +202,17 @@ PAK_INLINE struct pak_name const **hint_for(struct pak_thread *thread, char cons
                                       (64 - PAK_TIMER_CACHE_BITS)];
 }
 
-static int timer_called(struct pak *pak, char const *text, size_t length, char const *function)
+static int timer_called(struct pak *pak, char const *text, size_t most, char const *function)
 {
     if (!pak_is_usable(pak))
         return PAK_NOT_RECORDED;
     struct pak_names *const names = &pak->recorder->names;
-    length =
-        !text ? 0 : strnlen(text, length > PAK_MAX_NAME_BYTES ? PAK_MAX_NAME_BYTES + 1 : length);
+    size_t const length = pak_name_length(text, most);
     struct pak_thread *const thread = pak_recorder_cached_thread(pak->serial);
     if (thread && is_called(*hint_for(thread, text), (struct text){text, length, true}))
         return PAK_GET((*hint_for(thread, text))->timer);
 
-    int const timer = pak_names_register_timer_n(names, text, length);
+    int const timer = pak_names_register_timer_n(names, text, most);
     if (timer < 0) {
         char beginning[80] = "";
         memcpy(beginning, text ? text : "",

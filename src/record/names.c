@@ -52,14 +52,10 @@ static int insert(struct pak_names *names, char const *text, size_t length, uint
     return 0;
 }
 
-static size_t length_of(char const *text)
-{
-    return text ? strnlen(text, PAK_MAX_NAME_BYTES + 1) : 0;
-}
-
-static int intern(struct pak_names *names, char const *text, size_t length, struct pak_name **name)
+static int intern(struct pak_names *names, char const *text, size_t most, struct pak_name **name)
 {
     text = text ? text : "";
+    size_t const length = pak_name_length(text, most);
     if (length > PAK_MAX_NAME_BYTES)
         return PAK_ERR_NAME_TOO_LONG;
     uint32_t const hash = (uint32_t)pak_hash_word(pak_hash_bytes(0, text, length), length);
@@ -71,9 +67,8 @@ static int intern(struct pak_names *names, char const *text, size_t length, stru
         if (status < 0)
             return status;
     }
-    /* A name given by its length may be the beginning of a longer literal. */
-    if (PAK_GET((*name)->known_at) == (*name)->text && pak_is_literal(text) &&
-        pak_is_literal(text + length) && text[length] == '\0')
+    /* A name that ends without a NUL may be the beginning of a longer literal. */
+    if (length < most && PAK_GET((*name)->known_at) == (*name)->text && pak_is_literal(text))
         PAK_SET((*name)->known_at, text);
     return 0;
 }
@@ -81,20 +76,20 @@ static int intern(struct pak_names *names, char const *text, size_t length, stru
 int pak_names_intern(struct pak_names *names, char const *text, struct pak_name const **name)
 {
     struct pak_name *found = NULL;
-    int const status = intern(names, text, length_of(text), &found);
+    int const status = intern(names, text, SIZE_MAX, &found);
     *name = found;
     return status;
 }
 
 int pak_names_register_timer(struct pak_names *names, char const *text)
 {
-    return pak_names_register_timer_n(names, text, length_of(text));
+    return pak_names_register_timer_n(names, text, SIZE_MAX);
 }
 
-int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t length)
+int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t most)
 {
     struct pak_name *name = NULL;
-    int const status = intern(names, text, length, &name);
+    int const status = intern(names, text, most, &name);
     if (status < 0)
         return status;
     if (PAK_ACQUIRE(name->timer) < 0) {

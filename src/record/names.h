@@ -52,7 +52,13 @@ int pak_names_intern(struct pak_names *names, char const *text, struct pak_name 
 /* Returns the timer's index, or an error. */
 int pak_names_register_timer(struct pak_names *names, char const *text);
 
-int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t length);
+int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t most);
+
+/* Up to a NUL or `most` bytes, but no further than shows that the name is too long. */
+static inline size_t pak_name_length(char const *text, size_t most)
+{
+    return !text ? 0 : strnlen(text, most > PAK_MAX_NAME_BYTES ? PAK_MAX_NAME_BYTES + 1 : most);
+}
 
 /* NULL if there is no such timer. */
 static inline struct pak_name const *pak_names_timer(struct pak_names *names, int timer)
