@@ -28,7 +28,7 @@ struct hook {
 
 static struct hook hooks[] = {HOOK(SIGTERM, false), HOOK(SIGINT, false), HOOK(SIGXCPU, false),
                               HOOK(SIGABRT, false), HOOK(SIGSEGV, true), HOOK(SIGBUS, true),
-                              HOOK(SIGFPE, true),   HOOK(SIGILL, true)};
+                              HOOK(SIGFPE, true),   HOOK(SIGILL, true),  HOOK(SIGTRAP, true)};
 
 static struct pak_registry outputs;
 static struct pak_lock setup_lock;

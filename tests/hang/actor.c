@@ -154,6 +154,11 @@ static void fault(void)
     *page = 1;
 }
 
+static void trap(void)
+{
+    CHECK_OK(raise(SIGTRAP));
+}
+
 /* STATUS */
 static void leave(void)
 {
@@ -239,6 +244,7 @@ static struct {
     {"limit", limit_files},
     {"thread", start_thread},
     {"mpi_abort", abort_job},
+    {"trap", trap},
     {"handlers", install_handlers},
 };
 

@@ -64,7 +64,8 @@ def test_copy_taken_while_the_job_hangs(launcher):
     assert hang(copy, after=AFTER).outcome == ("deadlock", [0, 1, 2, 3])
 
 
-@pytest.mark.parametrize("how, name", [("fault", "SIGSEGV"), ("abort", "SIGABRT")])
+@pytest.mark.parametrize("how, name", [("fault", "SIGSEGV"), ("abort", "SIGABRT"),
+                                       ("trap", "SIGTRAP")])
 def test_crashed(launcher, mode, how, name):
     model = models.coupled()
     atmo, ocean = model.components

@@ -89,6 +89,15 @@ static void run_illegal_instruction(void)
 #endif
 }
 
+static void trap(void)
+{
+#ifdef __x86_64__
+    __asm__ volatile("int3");
+#else
+    __builtin_trap();
+#endif
+}
+
 static long descend(long depth)
 {
     char volatile frame[256] = {1};
@@ -107,11 +116,17 @@ static void overflow_stack(void)
 struct fault const *find_fault(char const *name)
 {
     static struct fault const faults[] = {
-        {"SIGTERM", SIGTERM, be_terminated},        {"SIGINT", SIGINT, be_interrupted},
-        {"SIGXCPU", SIGXCPU, exceed_cpu_limit},     {"SIGABRT", SIGABRT, abort},
-        {"SIGSEGV", SIGSEGV, write_forbidden_page}, {"SIGBUS", SIGBUS, write_past_end_of_file},
-        {"SIGFPE", SIGFPE, divide_by_zero},         {"SIGILL", SIGILL, run_illegal_instruction},
-        {"overflow", SIGSEGV, overflow_stack},      {0},
+        {"SIGTERM", SIGTERM, be_terminated},
+        {"SIGINT", SIGINT, be_interrupted},
+        {"SIGXCPU", SIGXCPU, exceed_cpu_limit},
+        {"SIGABRT", SIGABRT, abort},
+        {"SIGSEGV", SIGSEGV, write_forbidden_page},
+        {"SIGBUS", SIGBUS, write_past_end_of_file},
+        {"SIGFPE", SIGFPE, divide_by_zero},
+        {"SIGILL", SIGILL, run_illegal_instruction},
+        {"SIGTRAP", SIGTRAP, trap},
+        {"overflow", SIGSEGV, overflow_stack},
+        {0},
     };
     struct fault const *fault = faults;
     while (fault->name && strcmp(fault->name, name) != 0)

@@ -9,7 +9,7 @@ import pytest
 from harness import STREAMING_MODES, scenario, tracing, wait_until
 
 SOURCES = {"SIGTERM": "other", "SIGINT": "other", "SIGXCPU": "kernel", "SIGABRT": "self",
-           "SIGSEGV": "kernel", "SIGBUS": "kernel", "SIGILL": "kernel",
+           "SIGSEGV": "kernel", "SIGBUS": "kernel", "SIGILL": "kernel", "SIGTRAP": "kernel",
            "SIGFPE": "kernel" if platform.machine() == "x86_64" else "self"}
 BEFORE = ["before"] * 3
 

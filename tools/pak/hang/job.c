@@ -65,7 +65,8 @@ pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pa
 
 static bool has_own_fault(struct pak_read_status const *status)
 {
-    static char const *const faults[] = {"SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT"};
+    static char const *const faults[] = {"SIGSEGV", "SIGBUS",  "SIGFPE",
+                                         "SIGILL",  "SIGTRAP", "SIGABRT"};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         if (strcmp(status->signal, faults[i]) == 0)
             return status->signal_source != PAK_SOURCE_OTHER;
