@@ -179,7 +179,8 @@ src_libcalls_la_SOURCES = \
 lib_LTLIBRARIES += src/libpak.la
 src_libpak_la_SOURCES =
 src_libpak_la_LIBADD = src/libcalls.la
-src_libpak_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
+# Clang 14 ignores -fno-plt on AArch64, and a signal handler must not enter the dynamic linker.
+src_libpak_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete -Wl,-z,now
 
 # Links neither MPI nor libpak, so that it does nothing to a process until that calls MPI.
 if HAVE_SHARED
