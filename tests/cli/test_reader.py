@@ -6,11 +6,13 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 
 import pytest
 
 import harness
+from pak_tool import PAK
 
 COLUMNS = ("rank,thread,id,component,type,name,grid,put_idx,datetime,action,depth,"
            "tstart,tend,duration\n")
@@ -278,3 +280,10 @@ def test_the_tool_has_help_a_version_and_no_other_commands():
     assert "takes a number of seconds" in pak("hang", "--after=-1").stderr
     with open("/dev/full", "w") as full:
         assert pak("--help", stdout=full).returncode == 2
+
+
+def test_a_message_is_one_write():
+    reader, writer = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with reader, writer:
+        subprocess.run([PAK, "hung"], stderr=writer, timeout=harness.TIMEOUT)
+        assert reader.recv(4096) == b"pak: unknown command 'hung'\n"
