@@ -189,6 +189,6 @@ endif
 src_libpak_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
 src_libpak_mpi_la_SOURCES = src/base/log.c src/pmpi/entry_points.c src/pmpi/functions.def \
-	src/pmpi/loader.c src/pmpi/loader.h
+	src/pmpi/loader.c src/pmpi/loader.h src/pmpi/pmix_abort.c
 
 include src/functions/Makefile.inc

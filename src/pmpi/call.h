@@ -10,7 +10,8 @@ enum pak_mpi_function_id {
 #define X(Name, ...) PAK_MPI_##Name,
 #define XC X
 #include "pmpi/functions.def"
-    PAK_MPI_FUNCTION_COUNT
+    PAK_MPI_FUNCTION_COUNT,
+    PAK_PMIX_ABORT /* no MPI function, and it has no row */
 };
 
 enum { PAK_MPI_MAX_ARGUMENTS = 12 };

@@ -131,3 +131,30 @@ int pak_handle_abort(struct pak_traced_call *traced)
     pak_call_end(traced, slot, &operation.details, pak_time_after(slot->event.core.start));
     return result;
 }
+
+/* These also befall a rank that has merely lost a peer, and it must not be accused. */
+static bool may_be_network_error(int status)
+{
+#ifdef MPI_ERR_PROC_ABORTED
+    if (status == MPI_ERR_PROC_ABORTED)
+        return true;
+#endif
+#ifdef MPI_ERR_PROC_FAILED
+    if (status == MPI_ERR_PROC_FAILED)
+        return true;
+#endif
+    return status <= 0 || status == MPI_ERR_OTHER || status == MPI_ERR_INTERN ||
+           status == MPI_ERR_UNKNOWN;
+}
+
+/* The call that has failed is still open, and so the files show it. */
+int pak_handle_pmix_abort(struct pak_mpi_call *call)
+{
+    struct pak *const pak = pak_tracer.pak;
+    int const status = (int)(intptr_t)call->arguments[0];
+    if (may_be_network_error(status))
+        pak_flush_trace(pak);
+    else if (pak_is_usable(pak))
+        pak_preloaded_abort(pak, status);
+    return pak_mpi_call_next(call);
+}

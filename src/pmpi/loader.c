@@ -165,3 +165,8 @@ static int choose_handler(struct pak_mpi_call *call)
     pthread_once(&once, choose_once);
     return PAK_ACQUIRE(pak_loader_handler)(call);
 }
+
+bool pak_loader_has_chosen(void)
+{
+    return PAK_ACQUIRE(pak_loader_handler) != choose_handler;
+}

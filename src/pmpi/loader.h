@@ -15,6 +15,9 @@ struct pak_symbol {
 /* libpak's handler, or one that passes calls through, or at first one that chooses. */
 extern PAK_HIDDEN _Atomic(pak_mpi_handler *) pak_loader_handler;
 
+/* Whether the process has made an MPI call. */
+bool pak_loader_has_chosen(void);
+
 PAK_COLD pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol);
 
 /* The definition that ours hides. NULL, after a message, if there is none. */

@@ -153,6 +153,8 @@ static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
 
 static int handle(struct pak_mpi_call *call)
 {
+    if (PAK_UNLIKELY(call->id == PAK_PMIX_ABORT))
+        return pak_handle_pmix_abort(call);
     struct pak_mpi_function const *const function = &pak_mpi_functions[call->id];
     bool const is_plain = !pak_is_inside && !function->runs_callbacks && !function->has_no_row;
     return PAK_LIKELY(is_plain) ? trace(call) : handle_with_nesting(call);

@@ -220,6 +220,7 @@ bool pak_call_site_is_known(void const *site);
 int pak_handle_init(struct pak_traced_call *traced);
 int pak_handle_finalize(struct pak_traced_call *traced);
 int pak_handle_abort(struct pak_traced_call *traced);
+int pak_handle_pmix_abort(struct pak_mpi_call *call);
 int pak_handle_blocking(struct pak_traced_call *traced);
 int pak_handle_send(struct pak_traced_call *traced);
 int pak_handle_recv(struct pak_traced_call *traced);

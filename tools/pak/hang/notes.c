@@ -113,8 +113,8 @@ static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
         return;
     if (2 * count_ranks(job, left_no_last_word) < job->rank_count)
         note_ranks(out, job, left_no_last_word, "Unlike the others, ",
-                   " recorded no end. SIGKILL (as from the out-of-memory killer), MPI_Abort "
-                   "and the loss of a node look like that.");
+                   " recorded no end. SIGKILL (as from the out-of-memory killer), MPI_Abort, "
+                   "a fatal MPI error and the loss of a node look like that.");
     note_ranks(out, job, exited_early, "The launcher may have ended the job because ",
                " exited without pak_delete.");
     note_ranks(out, job, skipped_finalize, "The launcher may have ended the job because ",
