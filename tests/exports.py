@@ -44,11 +44,13 @@ class Perfetto:
                           if event["name"] == "process_name"}
         self.statement = next((event["args"]["labels"] for event in by_phase["M"]
                                if event["name"] == "process_labels"), None)
+        notes = [event["name"] for event in by_phase["i"] if event["s"] == "p"]
+        assert notes == ([self.statement] if self.statement else [])
         names = [(event["tid"], event["args"]["name"]) for event in by_phase["M"]
                  if event["name"] == "thread_name"]
         self._names = dict(names)
         assert len(self._names) == len(names) and not set(self._names) & set(self.processes)
-        self.marks = [self._slice(event) for event in by_phase["i"]]
+        self.marks = [self._slice(event) for event in by_phase["i"] if event["s"] == "t"]
         self.slices, self._tracks = [], defaultdict(list)
         for event in by_phase["X"]:
             self.slices.append(self._slice(event))

@@ -200,7 +200,7 @@ def perfetto(run):
             if line.startswith('{"ph"'):
                 event = json.loads(line.rstrip(",\n"))
                 ranks.add(event["pid"])
-                events += event["ph"] in "XiI" and event.get("cat") != "REQUEST"
+                events += event["ph"] in "XiI" and event.get("cat") not in ("REQUEST", "CLOCKS")
                 arrows += event["ph"] == "f" and event["cat"] == "message"
     expect("end", line, "]}\n")
     expect("ranks", len(ranks), run.ranks)

@@ -169,13 +169,17 @@ static void write_head(struct export_links const *links, FILE *out)
     cJSON_free(run_id);
 }
 
-/* Viewers bury otherData, but show this beside the name of the process. */
+/* chrome://tracing shows the label beside the name of the process. Perfetto reads neither that
+ * nor otherData, so it gets an instant. */
 static void write_uncertainty(struct writer *writer, struct export_causality const *causality)
 {
     char *const text = export_uncertainty_text(causality);
     char *const quoted = export_quote(text);
     begin_event(writer, 'M', "\"process_labels\"", writer->first_tid);
     fprintf(writer->out, ",\"args\":{\"labels\":%s}}", quoted);
+    begin_event(writer, 'i', quoted, writer->first_tid);
+    put_microseconds(writer, "ts", writer->sources->first + writer->sources->shift);
+    fputs(",\"s\":\"p\",\"cat\":\"CLOCKS\"}", writer->out);
     cJSON_free(quoted);
     free(text);
 }
