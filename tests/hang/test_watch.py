@@ -1,6 +1,8 @@
 """pak hang --watch, as a job script uses it."""
 
+import signal
 import subprocess
+import time
 
 import pytest
 
@@ -89,6 +91,24 @@ def test_started_when_the_job_already_hangs(launcher, mode):
 def test_job_that_advances_outlives_the_timeout(launcher):
     Run(launcher, models.healthy()).settle(0)
     assert_keeps_watching(watch(launcher, IMPATIENT), 2 * IMPATIENT)
+
+
+def test_suspension_with_the_job_does_not_count(launcher):
+    """As by `scontrol suspend`, which reaches the nodes one after another."""
+    timeout = 3
+    run = Run(launcher, models.healthy()).settle(0)
+    watcher = watch(launcher, timeout)
+    run.job.signal_ranks(signal.SIGSTOP)
+    time.sleep(0.3)
+    watcher.process.send_signal(signal.SIGSTOP)
+    time.sleep(timeout)
+    watcher.process.send_signal(signal.SIGCONT)
+    assert_keeps_watching(watcher, 0.5)
+    run.job.signal_ranks(signal.SIGCONT)
+    assert_keeps_watching(watcher, 0.5)
+
+    run.job.signal_ranks(signal.SIGSTOP)
+    assert watcher.wait().returncode == 1, watcher
 
 
 def test_busy_io_server_does_not_keep_a_deadlocked_job_alive(launcher):

@@ -33,6 +33,8 @@ tools_pak_pak_SOURCES += \
 	tools/pak/hang/notes.c \
 	tools/pak/hang/operations.c \
 	tools/pak/hang/operations.h \
+	tools/pak/hang/pauses.c \
+	tools/pak/hang/pauses.h \
 	tools/pak/hang/peers.c \
 	tools/pak/hang/peers.h \
 	tools/pak/hang/phrase.c \

@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "hang/liveness.h"
+#include "hang/pauses.h"
 #include "hang/sample.h"
 #include "hang/watch_find.h"
 
@@ -15,6 +16,7 @@ enum { READING_SHARE = 20, KEEP_WATCHING = -1 };
 /* Times here are on this process's monotonic clock, so other hosts' clocks do not matter. */
 struct watch {
     struct hang_watch_options const *options;
+    struct hang_pauses *pauses;
     struct pak_run *run; /* NULL until one is found */
     enum hang_claim claim;
     struct hang_job job;
@@ -30,7 +32,7 @@ static void drop_run(struct watch *watch)
     hang_job_free(&watch->job);
     if (watch->run)
         pak_run_close(watch->run);
-    *watch = (struct watch){.options = watch->options};
+    *watch = (struct watch){.options = watch->options, .pauses = watch->pauses};
 }
 
 static void take_run(struct watch *watch, struct pak_run *run, enum hang_claim claim)
@@ -99,7 +101,8 @@ static int conclude(struct watch const *watch)
 static int judge(struct watch const *watch)
 {
     struct hang_job const *const job = &watch->job;
-    pak_ns_t const timeout = watch->options->timeout;
+    pak_ns_t const now = hang_pauses_note(watch->pauses, 0);
+    pak_ns_t const timeout = hang_pauses_stretch(watch->pauses, watch->options->timeout);
     struct hang_diagnosis diagnosis;
     hang_diagnose(&diagnosis, job, (struct hang_limits){timeout, timeout});
     enum hang_verdict const verdict = diagnosis.verdict;
@@ -112,7 +115,7 @@ static int judge(struct watch const *watch)
         return conclude(watch);
     /* The files prove a standstill a few intervals after we can see it. */
     pak_ns_t const proof = shows_progress(job) ? 3 * hang_pak_interval(job->ranks[0].main) : 0;
-    if (pak_ns_monotonic() - watch->advanced_at < timeout + proof)
+    if (now - watch->advanced_at < timeout + proof)
         return KEEP_WATCHING;
     if (shows_progress(job) || job->liveness == HANG_ENDED)
         return conclude(watch);
@@ -145,7 +148,8 @@ static int step(struct watch *watch)
 int hang_watch(struct hang_watch_options const *options)
 {
     struct hang_finder finder = {.path = options->path ? options->path : pak_run_default_path()};
-    struct watch watch = {.options = options};
+    struct hang_pauses pauses = {.awake_at = pak_ns_monotonic()};
+    struct watch watch = {.options = options, .pauses = &pauses};
     pak_ns_t remind_at = pak_ns_monotonic() + options->timeout;
     int status = KEEP_WATCHING;
     for (;;) {
@@ -163,9 +167,12 @@ int hang_watch(struct hang_watch_options const *options)
             pak_message("still waiting for a new run in %s; is YAC_PAK_TRACE set?", finder.path);
             remind_at = PAK_FOREVER;
         }
-        pak_ns_sleep(hang_min(period_of(options), LONGEST_SEARCH_PERIOD));
+        pak_ns_t const nap = hang_min(period_of(options), LONGEST_SEARCH_PERIOD);
+        pak_ns_sleep(nap);
+        hang_pauses_note(&pauses, nap);
     }
     drop_run(&watch);
+    hang_pauses_free(&pauses);
     hang_finder_free(&finder);
     return status;
 }
