@@ -107,6 +107,15 @@ def test_slurm_step_names_the_run(launcher):
     assert (metadata["run_id"], metadata["job_id"]) == ("slurm-4711.2", "4711")
 
 
+def test_requeued_slurm_job_counts_its_steps_anew_but_gets_a_new_run(launcher):
+    step = {"SLURM_JOB_ID": "169", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2",
+            "PMIX_NAMESPACE": "slurm.pmix.169.0"}
+    launcher.run(WITHOUT_MPI, env={**tracing(), **step, "SLURM_PROCID": "0"})
+    launcher.run(WITHOUT_MPI,
+                 env={**tracing(), **step, "SLURM_PROCID": "1", "SLURM_RESTART_COUNT": "1"})
+    assert entries(launcher) == ["latest", "slurm-169.0", "slurm-169.0-2"]
+
+
 @pytest.mark.parametrize("absolute", [False, True])
 def test_parents_are_created(launcher, absolute):
     directory = f"{launcher.cwd if absolute else '.'}/a/b c//d/"
