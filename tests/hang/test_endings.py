@@ -79,6 +79,16 @@ def test_a_kill_excuses_only_if_the_clocks_are_sure_that_it_came_first(tmp_path,
     assert hang(run.write()).verdict == verdict
 
 
+def test_rank_that_died_without_a_word_is_pointed_out(launcher, mode):
+    run = Run(launcher, models.healthy(), mode).settle(0)
+    with run.launcher_stopped():
+        run.job.signal_ranks(signal.SIGKILL, [2])
+        for rank in 0, 1, 3:
+            terminate(run, rank)
+    wait_until(lambda: not run.job.rank_pids(), "the ranks to die")
+    assert "Unlike the others, ocean rank 2 recorded no end" in run.text(after=60)
+
+
 @pytest.fixture
 def disk(tmp_path):
     disk = faulty_disk.FaultyDisk(faulty_disk.build(tmp_path), tmp_path)

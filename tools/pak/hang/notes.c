@@ -24,7 +24,7 @@ static bool is_damaged(struct hang_rank const *rank)
 
 static bool left_no_last_word(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED;
+    return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED || is_saving_for_later(rank);
 }
 
 static bool exited_early(struct hang_rank const *rank)
