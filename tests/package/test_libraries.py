@@ -70,6 +70,11 @@ def test_soname_and_needs(installed, stem):
     assert re.search(r"GNU_STACK .* RW ", output_of("readelf", "--segments", "--wide", library))
 
 
+def test_signal_handlers_cannot_enter_the_dynamic_linker(installed):
+    dynamic = output_of("readelf", "--dynamic", installed.library("libpak", "shared"))
+    assert {"NOW", "NODELETE"} <= set(re.search(r"\(FLAGS_1\)(.*)", dynamic)[1].split())
+
+
 def test_tool_needs_no_mpi_and_no_libpak(installed):
     needed = dynamic_entries(installed.tool, "NEEDED")
     assert [name for name in needed if name.startswith(("libmpi", "libpak"))] == []
