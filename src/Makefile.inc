@@ -38,6 +38,8 @@ src_libcore_la_SOURCES = \
 	src/format/row.h \
 	src/format/step_text.c \
 	src/format/step_text.h \
+	src/output/cause.c \
+	src/output/cause.h \
 	src/output/file.c \
 	src/output/file.h \
 	src/output/helper.c \

@@ -83,13 +83,13 @@ void pak_output_end(struct pak_output *output, enum pak_state state, int status)
     if (pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
         return;
     pak_ns_t const now = pak_clock_now_ns();
-    if (!pak_writer_is_held_by_signal(&output->writer, now))
-        atomic_store(&output->writer.ended, now);
+    if (!pak_cause_is_held(&output->writer.cause, now))
+        atomic_store(&output->writer.cause.ended, now);
     PAK_SET(output->writer.exit_status, status);
-    PAK_SET(output->writer.state, state);
+    PAK_PUBLISH(output->writer.state, state); /* from here on a handler may save it */
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */
     bool const updates_metadata =
-        output->writer.plan->settings.flush_time && !PAK_GET(output->writer.signal.name);
+        output->writer.plan->settings.flush_time && !PAK_GET(output->writer.cause.name);
     unsigned const jobs =
         PAK_JOB_FLUSH | PAK_JOB_CONFIRM | (updates_metadata ? PAK_JOB_METADATA : 0);
     tell_unwritten_rows(output, output->mode->perform(output, jobs));

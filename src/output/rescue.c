@@ -7,10 +7,6 @@
 /* With another thread whose writes do not advance. */
 #define PATIENCE (2 * PAK_SECOND)
 
-/* The model's handler may take a while to end the process, while other threads record.
- * It may also jump away and never tell us that the model lives. */
-#define STATE_HOLD (10 * PAK_SECOND)
-
 /* If the lock is ours, the interrupted code is a flush, and will finish the job. */
 static void save_here(struct pak_output *output, struct pak_caught_signal const *signal)
 {
@@ -43,19 +39,10 @@ void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *
     if (output->pid != getpid() || !PAK_GET(writer->is_chosen) || PAK_GET(writer->is_closed))
         return;
 
-    /* The first signal is the cause; an abort in the model's handler is only its effect. So is
-     * the launcher's signal to a rank that is already aborting or exiting. */
-    pak_ns_t const now = pak_clock_now_ns();
-    bool const is_effect = PAK_GET(writer->state) != PAK_STATE_RUNNING && !signal->is_fault;
-    pak_ns_t const hold = signal->is_fatal ? PAK_FOREVER : now + STATE_HOLD;
-    if (!is_effect && now >= atomic_exchange(&writer->signal.held_until, hold)) {
-        atomic_store(&writer->ended, now);
-        atomic_store(&writer->signal.source_before,
-                     atomic_exchange(&writer->signal.source, signal->source));
-        atomic_store(&writer->signal.name_before,
-                     atomic_exchange(&writer->signal.name, signal->name));
-    }
-    atomic_store(&writer->signal.progress, pak_recorder_progress(writer->plan->recorder));
+    /* The launcher's signal to a rank that is already aborting or exiting is only an effect. */
+    if (PAK_ACQUIRE(writer->state) == PAK_STATE_RUNNING || signal->is_fault)
+        pak_cause_suspect(&writer->cause, signal, pak_clock_now_ns());
+    atomic_store(&writer->progress_at_signal, pak_recorder_progress(writer->plan->recorder));
 
     bool const never_resumes = signal->is_fatal || signal->is_fault;
     if (never_resumes && pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
@@ -66,14 +53,11 @@ void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *
 void pak_rescue_carry_on(struct pak_output *output, struct pak_caught_signal const *signal)
 {
     struct pak_writer *const writer = &output->writer;
-    if (output->pid != getpid())
+    if (output->pid != getpid() || !pak_cause_acquit(&writer->cause, signal))
         return;
-    atomic_store(&writer->signal.held_until, 0);
-    if (!signal->is_fault)
-        return;
-    /* A fault that the model mends, as a garbage collector does, must not pass for a crash. */
-    atomic_store(&writer->signal.name, atomic_load(&writer->signal.name_before));
-    atomic_store(&writer->signal.source, atomic_load(&writer->signal.source_before));
-    atomic_store(&writer->signal.progress, UINT64_MAX);
-    save(output, signal);
+    if (signal->is_fault)
+        atomic_store(&writer->progress_at_signal, UINT64_MAX);
+    /* The files must not name a mended fault, nor this signal if another may end the rank. */
+    if (signal->is_fault || pak_cause_is_held(&writer->cause, pak_clock_now_ns()))
+        save(output, signal);
 }

@@ -4,14 +4,6 @@
 
 #include "output/mode.h"
 
-struct pak_caught_signal {
-    char const *name;
-    enum pak_signal_source source;
-    bool is_fault; /* of the interrupted instruction */
-    bool is_abort;
-    bool is_fatal; /* for certain, as nothing else handles it */
-};
-
 /* Saves the open events and the rings. Waits for other threads while their writes advance. */
 void pak_rescue_save(struct pak_output *output, struct pak_caught_signal const *signal);
 

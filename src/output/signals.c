@@ -63,7 +63,8 @@ static struct sigaction earlier_action(struct hook *hook)
 static struct pak_caught_signal classify(struct hook const *hook, struct sigaction const *earlier,
                                          siginfo_t const *info, bool is_outermost)
 {
-    struct pak_caught_signal caught = {.name = hook->name, .source = PAK_SOURCE_OTHER};
+    struct pak_caught_signal caught = {
+        .name = hook->name, .source = PAK_SOURCE_OTHER, .thread = pak_thread_token()};
     if (info && info->si_code > 0)
         caught.source = PAK_SOURCE_KERNEL;
     else if (info && info->si_pid == getpid())
@@ -173,15 +174,17 @@ static void call_earlier(struct hook *hook, struct sigaction const *earlier, sig
 }
 
 /* A handler that means to die resets the action or raises the signal again, and abort
- * goes on whatever the handler does. */
+ * goes on whatever the handler does. A pending signal that will come to us is only the next one. */
 static bool lives_on(struct hook *hook, struct pak_caught_signal const *caught)
 {
     sigset_t pending;
     sigpending(&pending);
-    bool const is_reset =
-        current_action(hook->number).sa_handler == SIG_DFL || atomic_load(&hook->earlier_is_spent);
-    return !sigismember(&pending, hook->number) && !(caught->is_fault && is_reset) &&
-           !caught->is_abort;
+    struct sigaction const current = current_action(hook->number);
+    bool const is_pending = sigismember(&pending, hook->number) == 1;
+    bool const is_reset = current.sa_handler == SIG_DFL || atomic_load(&hook->earlier_is_spent);
+    if (caught->is_fault)
+        return !is_pending && !is_reset;
+    return !caught->is_abort && !(is_pending && (is_reset || !is_ours(&current)));
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)

@@ -84,18 +84,18 @@ static struct pak_status take_status(struct pak_writer *writer)
         .state = PAK_GET(writer->state),
         .exit_status = PAK_GET(writer->exit_status),
         .write_error = PAK_GET(writer->error),
-        .signal = PAK_ACQUIRE(writer->signal.name),
+        .signal = PAK_ACQUIRE(writer->cause.name),
         .updated = now - writer->context.origin,
         .progress = progress,
         .unchanged_for = now > writer->progress_time ? now - writer->progress_time : 0,
         .dropped = pak_writer_dropped(writer),
     };
-    status.signal_source = PAK_GET(writer->signal.source);
-    bool const is_held = pak_writer_is_held_by_signal(writer, now);
+    status.signal_source = PAK_GET(writer->cause.source);
+    bool const is_held = pak_cause_is_held(&writer->cause, now);
     if (status.signal && status.state == PAK_STATE_RUNNING &&
-        (is_held || progress == PAK_GET(writer->signal.progress)))
+        (is_held || progress == PAK_GET(writer->progress_at_signal)))
         status.state = PAK_STATE_SIGNAL;
-    pak_ns_t const ended = atomic_load(&writer->ended);
+    pak_ns_t const ended = atomic_load(&writer->cause.ended);
     status.has_ended = ended != 0 && (is_held || status.state == PAK_STATE_EXITED ||
                                       status.state == PAK_STATE_ABORTED);
     status.ended = ended - writer->context.origin;

@@ -3,6 +3,7 @@
 #ifndef PAK_OUTPUT_WRITER_H
 #define PAK_OUTPUT_WRITER_H
 
+#include "output/cause.h"
 #include "output/open_file.h"
 #include "output/plan.h"
 #include "output/trace_file.h"
@@ -21,18 +22,10 @@ struct pak_writer {
     /* Set by whoever asks for a write. */
     _Atomic enum pak_state state;
     atomic_int exit_status;
-    _Atomic pak_ns_t ended; /* at the last signal, exit or abort that was a cause, not an effect */
 
-    /* Set by signal handlers. The state is `signal` until progress has been made and the
-     * hold is over. */
-    struct {
-        _Atomic(char const *) name;
-        _Atomic enum pak_signal_source source;
-        _Atomic(char const *) name_before;
-        _Atomic enum pak_signal_source source_before;
-        _Atomic uint64_t progress;
-        _Atomic pak_ns_t held_until;
-    } signal;
+    /* The state is `signal` until progress has been made and the cause's hold is over. */
+    struct pak_cause cause;
+    _Atomic uint64_t progress_at_signal;
 
     atomic_bool is_moving_files;
     uint64_t progress; /* as last written, and since when */
@@ -84,12 +77,6 @@ void pak_writer_tell_failure(struct pak_writer *writer);
 static inline bool pak_writer_is_active(struct pak_writer *writer)
 {
     return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
-}
-
-/* Whether a signal is being handled that may yet end the process. */
-static inline bool pak_writer_is_held_by_signal(struct pak_writer *writer, pak_ns_t now)
-{
-    return now < PAK_GET(writer->signal.held_until);
 }
 
 /* Finished events that the trace lacks and can no longer get. */

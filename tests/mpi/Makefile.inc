@@ -99,6 +99,12 @@ tests_mpi_signals_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_mpi_signals_LDADD = $(SCENARIO_LIBS)
 tests_mpi_signals_LDFLAGS = -no-install
 
+check_PROGRAMS += tests/mpi/overlap
+tests_mpi_overlap_SOURCES = tests/mpi/overlap.c tests/mpi/faults.c tests/mpi/faults.h
+tests_mpi_overlap_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_overlap_LDADD = $(SCENARIO_LIBS)
+tests_mpi_overlap_LDFLAGS = -no-install
+
 check_PROGRAMS += tests/mpi/scripted
 tests_mpi_scripted_SOURCES = tests/mpi/scripted.c tests/mpi/faults.c tests/mpi/faults.h
 tests_mpi_scripted_CPPFLAGS = $(SCENARIO_CPPFLAGS)

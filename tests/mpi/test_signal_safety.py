@@ -17,8 +17,8 @@ LIBRARY = BUILD_DIR / "src" / ".libs" / "libpak.so"
 
 # The part of signal-safety(7) that we use, or that a compiler may use for us.
 POSIX = set("""clock_gettime close fcntl fdatasync ftruncate getpid memchr memcmp memcpy memmove
-    memset pselect pthread_sigmask raise sigaction sigaddset sigemptyset sigismember sigpending
-    stpcpy strchr strcpy strlen strnlen timer_settime write""".split())
+    memset pselect pthread_sigmask raise sigaction sigaddset sigemptyset sigfillset sigismember
+    sigpending stpcpy strchr strcpy strlen strnlen timer_settime write""".split())
 # doc/architecture.md says why these are safe.
 SYSTEM_CALLS = {"pwrite", "syscall"}
 OWN_THREAD = {"errno_location", "pthread_setcancelstate"}

@@ -5,6 +5,7 @@ if HAVE_CHECK
 UNIT_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(CJSON_CFLAGS) $(CHECK_CFLAGS)
 UNIT_LIBS = src/libcore.la $(CHECK_LIBS)
 UNIT_TESTS = tests/unit/calendar \
+	tests/unit/cause \
 	tests/unit/clock \
 	tests/unit/filter \
 	tests/unit/function_name \
@@ -20,6 +21,8 @@ TESTS += $(UNIT_TESTS)
 
 tests_unit_calendar_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_calendar_LDADD = $(UNIT_LIBS)
+tests_unit_cause_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_cause_LDADD = $(UNIT_LIBS)
 tests_unit_filter_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_filter_LDADD = $(UNIT_LIBS)
 tests_unit_function_name_CPPFLAGS = $(UNIT_CPPFLAGS)
