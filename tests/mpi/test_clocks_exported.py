@@ -13,6 +13,7 @@ import harness
 from exports import HAS_OTF2, SECOND, Otf2, Perfetto, Slice, nanoseconds
 from harness import App, program, scenario, succeeds, tracing
 from pak_tool import PAK, hang, hang_text, pak
+from tracefiles import OpenFile, Trace
 
 ROUNDS = 60
 MILLISECOND = SECOND // 1000
@@ -100,12 +101,25 @@ def exports(path, with_mpi):
         yield export, max(found)
 
 
+def longest_comparison(path):
+    """At most: from the last thing that a process is known to have done before, to the reading.
+    A comparison's uncertainty says nothing of this, since drift squeezes its bounds together."""
+    earlier, readings = defaultdict(list), defaultdict(list)
+    for file in [*map(Trace, path.rglob("trace_*.csv")), *map(OpenFile, path.rglob("open_*.csv"))]:
+        rank, origin = file.header["world_rank"], nanoseconds(file.header["clock_origin"])
+        first_anchor = list(file.entries("wall_clock").values())[:1]
+        earlier[rank] += [origin + nanoseconds(row.tend) for row in file.rows if row.tend]
+        earlier[rank].append(origin)
+        readings[rank] += [origin + nanoseconds(reading["time"])
+                           for reading in [*first_anchor, *file.entries("clock_check").values()]]
+    return max(end - max(time for time in earlier[rank] + ends if time < end)
+               for rank, ends in readings.items() for end in ends)
+
+
 def drift_while_comparing(path):
     """The estimate neglects it. It counts only here, where clocks part by up to a sixth and, on a
     busy machine, each of a comparison's 16 round trips may take milliseconds."""
-    found = [nanoseconds(half_trip) for trace in path.glob("trace_*.csv")
-             for half_trip in re.findall(r"uncertainty[=:]([\d.]+)", trace.read_text())]
-    return 16 * 2 * max(found, default=0) // 6
+    return longest_comparison(path) // 6
 
 
 def assert_aligned(launcher, path, with_mpi):
