@@ -24,7 +24,7 @@ include_HEADERS = include/pak.h include/yac_pak.h
 pkgconfig_DATA = src/pak.pc
 
 include src/Makefile.inc
-include src/fortran/Makefile.inc
+include src/bindings/fortran/Makefile.inc
 include cmake/Makefile.inc
 include doc/Makefile.inc
 include tools/completion/Makefile.inc

@@ -48,7 +48,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PAK_PYTHON
 
 AC_CONFIG_FILES([Makefile cmake/pakConfig.cmake cmake/pakConfigVersion.cmake
-  src/pak.pc src/fortran/pak_fortran.pc src/functions/pak_functions.pc])
+  src/pak.pc src/bindings/fortran/pak_fortran.pc src/bindings/functions/pak_functions.pc])
 AC_OUTPUT
 
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])

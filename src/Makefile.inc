@@ -6,6 +6,8 @@ src_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI
 src_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libcore_la_LIBADD = $(CJSON_LIBS) -lm
 src_libcore_la_SOURCES = \
+	src/api/settings.c \
+	src/api/settings.h \
 	src/base/compiler.h \
 	src/base/guard.c \
 	src/base/guard.h \
@@ -38,48 +40,48 @@ src_libcore_la_SOURCES = \
 	src/format/row.h \
 	src/format/step_text.c \
 	src/format/step_text.h \
-	src/output/cause.c \
-	src/output/cause.h \
-	src/output/file.c \
-	src/output/file.h \
-	src/output/helper.c \
-	src/output/helper.h \
-	src/output/jobs.c \
-	src/output/launch.c \
-	src/output/launch.h \
-	src/output/metadata.c \
-	src/output/metadata.h \
-	src/output/mode.h \
-	src/output/mode_at_finalize.c \
-	src/output/mode_instant.c \
-	src/output/mode_live.c \
-	src/output/open_file.c \
-	src/output/open_file.h \
-	src/output/orphan.c \
-	src/output/orphan.h \
+	src/output/files/cause.c \
+	src/output/files/cause.h \
+	src/output/files/file.c \
+	src/output/files/file.h \
+	src/output/files/launch.c \
+	src/output/files/launch.h \
+	src/output/files/metadata.c \
+	src/output/files/metadata.h \
+	src/output/files/open_file.c \
+	src/output/files/open_file.h \
+	src/output/files/plan.h \
+	src/output/files/run_directory.c \
+	src/output/files/run_directory.h \
+	src/output/files/step_file.c \
+	src/output/files/step_file.h \
+	src/output/files/stream.c \
+	src/output/files/stream.h \
+	src/output/files/totals.c \
+	src/output/files/totals.h \
+	src/output/files/trace_file.c \
+	src/output/files/trace_file.h \
+	src/output/files/watchdog.c \
+	src/output/files/watchdog.h \
+	src/output/files/writer.c \
+	src/output/files/writer.h \
+	src/output/modes/helper.c \
+	src/output/modes/helper.h \
+	src/output/modes/jobs.c \
+	src/output/modes/mode.h \
+	src/output/modes/mode_at_finalize.c \
+	src/output/modes/mode_instant.c \
+	src/output/modes/mode_live.c \
+	src/output/modes/orphan.c \
+	src/output/modes/orphan.h \
 	src/output/output.c \
 	src/output/output.h \
-	src/output/plan.h \
-	src/output/rescue.c \
-	src/output/rescue.h \
-	src/output/run_directory.c \
-	src/output/run_directory.h \
-	src/output/signal_stack.c \
-	src/output/signal_stack.h \
-	src/output/signals.c \
-	src/output/signals.h \
-	src/output/step_file.c \
-	src/output/step_file.h \
-	src/output/stream.c \
-	src/output/stream.h \
-	src/output/totals.c \
-	src/output/totals.h \
-	src/output/trace_file.c \
-	src/output/trace_file.h \
-	src/output/watchdog.c \
-	src/output/watchdog.h \
-	src/output/writer.c \
-	src/output/writer.h \
+	src/output/signals/rescue.c \
+	src/output/signals/rescue.h \
+	src/output/signals/signal_stack.c \
+	src/output/signals/signal_stack.h \
+	src/output/signals/signals.c \
+	src/output/signals/signals.h \
 	src/record/calendar.c \
 	src/record/calendar.h \
 	src/record/clock.c \
@@ -124,17 +126,24 @@ src_libcore_la_SOURCES = \
 	src/report/render.h \
 	src/report/render_csv.c \
 	src/report/render_json.c \
-	src/report/render_text.c \
-	src/settings.c \
-	src/settings.h
+	src/report/render_text.c
 
 noinst_LTLIBRARIES += src/libcalls.la
 # An MPI error handler may throw a C++ exception through the preload library's handlers.
 src_libcalls_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CFLAGS)
 src_libcalls_la_LIBADD = src/libcore.la $(MPI_LIBS)
 src_libcalls_la_SOURCES = \
-	src/annotations.c \
-	src/at_exit.c \
+	src/api/annotations.c \
+	src/api/at_exit.c \
+	src/api/events.c \
+	src/api/filter_file.c \
+	src/api/life_cycle.c \
+	src/api/object.h \
+	src/api/pak.c \
+	src/api/preloaded.c \
+	src/api/report.c \
+	src/api/run_facts.c \
+	src/api/timers.c \
 	src/collective/bridges.c \
 	src/collective/bridges.h \
 	src/collective/clock_offset.c \
@@ -146,36 +155,27 @@ src_libcalls_la_SOURCES = \
 	src/collective/retired.h \
 	src/collective/wtime.c \
 	src/collective/wtime.h \
-	src/events.c \
-	src/filter_file.c \
-	src/life_cycle.c \
-	src/object.h \
-	src/pak.c \
-	src/pmpi/blocking.c \
-	src/pmpi/call.h \
-	src/pmpi/call_sites.c \
-	src/pmpi/comm_entries.c \
-	src/pmpi/comm_entries.h \
-	src/pmpi/comms.c \
-	src/pmpi/comms.h \
-	src/pmpi/datatypes.c \
-	src/pmpi/datatypes.h \
-	src/pmpi/handles.c \
-	src/pmpi/handles.h \
-	src/pmpi/life_cycle.c \
-	src/pmpi/operation.c \
-	src/pmpi/operation.h \
-	src/pmpi/polls.c \
-	src/pmpi/polls.h \
-	src/pmpi/requests.c \
-	src/pmpi/requests.h \
-	src/pmpi/tracer.c \
-	src/pmpi/tracer.h \
-	src/pmpi/waits.c \
-	src/preloaded.c \
-	src/report.c \
-	src/run_facts.c \
-	src/timers.c
+	src/intercept/mpi/blocking.c \
+	src/intercept/mpi/call.h \
+	src/intercept/mpi/call_sites.c \
+	src/intercept/mpi/comm_entries.c \
+	src/intercept/mpi/comm_entries.h \
+	src/intercept/mpi/comms.c \
+	src/intercept/mpi/comms.h \
+	src/intercept/mpi/datatypes.c \
+	src/intercept/mpi/datatypes.h \
+	src/intercept/mpi/handles.c \
+	src/intercept/mpi/handles.h \
+	src/intercept/mpi/life_cycle.c \
+	src/intercept/mpi/operation.c \
+	src/intercept/mpi/operation.h \
+	src/intercept/mpi/polls.c \
+	src/intercept/mpi/polls.h \
+	src/intercept/mpi/requests.c \
+	src/intercept/mpi/requests.h \
+	src/intercept/mpi/tracer.c \
+	src/intercept/mpi/tracer.h \
+	src/intercept/mpi/waits.c
 
 # nodelete: hooks for exit, fork and thread exit point into the library.
 lib_LTLIBRARIES += src/libpak.la
@@ -190,7 +190,7 @@ lib_LTLIBRARIES += src/libpak_mpi.la
 endif
 src_libpak_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
-src_libpak_mpi_la_SOURCES = src/base/log.c src/pmpi/entry_points.c src/pmpi/functions.def \
-	src/pmpi/loader.c src/pmpi/loader.h src/pmpi/pmix_abort.c
+src_libpak_mpi_la_SOURCES = src/base/log.c src/intercept/loader/entry_points.c src/intercept/mpi/functions.def \
+	src/intercept/loader/loader.c src/intercept/loader/loader.h src/intercept/loader/pmix_abort.c
 
-include src/functions/Makefile.inc
+include src/bindings/functions/Makefile.inc

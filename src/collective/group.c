@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "collective/bridges.h"
 #include "collective/retired.h"
-#include "output/launch.h"
+#include "output/files/launch.h"
 
 /* One is enough: all ranks take the same steps, and a pair's messages keep their order. */
 enum { TAG = 1 };

@@ -1,9 +1,9 @@
 #include "output/output.h"
 
 #include "base/log.h"
-#include "output/mode.h"
-#include "output/signal_stack.h"
-#include "output/signals.h"
+#include "output/modes/mode.h"
+#include "output/signals/signal_stack.h"
+#include "output/signals/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define PAK_OUTPUT_OUTPUT_H
 
 #include "format/step_text.h"
-#include "output/plan.h"
+#include "output/files/plan.h"
 
 struct pak_output;
 

@@ -23,6 +23,6 @@ for level in -O0 -O2; do
     "${compile[@]}" "$level" -DPAK_WITHOUT_MPI -finstrument-functions -c -o "$scratch/calls.o" \
         "$source_dir/tests/aarch64/hooks.c"
     "${compile[@]}" "$level" -DPAK_WITHOUT_MPI -o "$scratch/hooks" "$scratch/calls.o" \
-        "$source_dir"/src/functions/*.c "$source_dir/src/format/function_name.c"
+        "$source_dir"/src/bindings/functions/*.c "$source_dir/src/format/function_name.c"
     emulate "$scratch/hooks"
 done

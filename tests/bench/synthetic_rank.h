@@ -4,8 +4,8 @@
 
 #include "synthetic_run.h"
 
-#include "output/plan.h"
-#include "output/stream.h"
+#include "output/files/plan.h"
+#include "output/files/stream.h"
 #include "record/mpi_record.h"
 
 #define STEP_TIME PAK_SECOND

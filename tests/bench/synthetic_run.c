@@ -5,7 +5,7 @@
 #include "format/mpi_text.h"
 #include "format/number.h"
 #include "format/step_text.h"
-#include "output/metadata.h"
+#include "output/files/metadata.h"
 
 #include <err.h>
 #include <errno.h>

@@ -31,12 +31,14 @@ def test_constants_equal_the_headers(launcher):
     launcher.run([*harness.MPICC, f"-I{harness.SOURCE_DIR}/include", "values.c", "-o", "values"])
     in_c = dict(map(str.split, launcher.run(["./values"]).stdout.splitlines()))
     assert len(in_c) > 30
-    assert dict(re.findall(r"public :: (\w+) = (.*)", source("src/fortran/constants.inc"))) == in_c
+    constants = source("src/bindings/fortran/constants.inc")
+    assert dict(re.findall(r"public :: (\w+) = (.*)", constants)) == in_c
 
 
 def test_module_has_every_function_of_the_header():
     in_c = set(re.findall(r"^PAK_API [^(]*\b(pak_\w+)\(", source("include/pak.h"), re.MULTILINE))
-    public = re.findall(r"^  public :: (.*)", source("src/fortran/pak_mod.F90"), re.MULTILINE)
+    public = re.findall(r"^  public :: (.*)", source("src/bindings/fortran/pak_mod.F90"),
+                        re.MULTILINE)
     only_for_c = {"pak_begin_n", "pak_end_n", "pak_scope_start", "pak_function_start",
                   "pak_serial"}
     assert set(", ".join(public).split(", ")) == in_c - only_for_c

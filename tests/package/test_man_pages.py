@@ -69,7 +69,7 @@ def test_every_function_with_its_prototype(installed):
 
 
 def test_every_setting(installed):
-    table = (harness.SOURCE_DIR / "src" / "settings.c").read_text()
+    table = (harness.SOURCE_DIR / "src" / "api" / "settings.c").read_text()
     variables = {f"YAC_PAK_{name}" for name in re.findall(r'\{PREFIX "(\w+)"', table)}
     variables |= {f"YAC_PAK_TRACE{name}" for name in re.findall(r'\{SETTING\("(\w*)"', table)}
     assert {head.split()[0] for head in items(page(installed, "pak-settings.7"), "Ev")} == variables

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "output/cause.h"
+#include "output/files/cause.h"
 
 static struct pak_cause cause;
 static char const segv[] = "SIGSEGV";

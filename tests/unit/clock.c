@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "output/totals.h"
+#include "output/files/totals.h"
 #include "record/clock.h"
 
 enum { SAMPLES = 200 };

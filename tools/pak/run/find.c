@@ -1,10 +1,10 @@
 /* From the PATH that a user gives to a run's directory. */
 #include "run/run.h"
 
+#include "api/settings.h"
 #include "format/read_memory.h"
 #include "run/listing.h"
 #include "run/metadata.h"
-#include "settings.h"
 
 #include <cJSON.h>
 #include <ctype.h>

@@ -1,0 +1,98 @@
+/* The living paks: which is the default, and saving those that are never deleted. */
+#include "api/object.h"
+
+#include "base/guard.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct pak_registry living;
+static _Atomic(struct pak *) oldest;
+static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
+static int exit_status = -1;
+
+static void note_exit_status(int status, void *unused)
+{
+    (void)unused;
+    exit_status = status & 0xFF;
+}
+
+static void forget_parents_paks(void)
+{
+    memset(&living, 0, sizeof living);
+    atomic_store(&oldest, NULL);
+    pthread_mutex_init(&choosing, NULL);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parents_paks);
+}
+
+static void watch_exit_status(void)
+{
+#ifdef __GLIBC__
+    on_exit(note_exit_status, NULL);
+#else
+    (void)note_exit_status;
+#endif
+}
+
+struct pak *pak_default(void)
+{
+    return PAK_ACQUIRE(oldest);
+}
+
+static void note_pak(struct pak_registry_link *link, void *last)
+{
+    *(struct pak **)last = PAK_CONTAINER_OF(link, struct pak, link);
+}
+
+/* The registry has the newest first. */
+static void choose_default(void)
+{
+    struct pak *last = NULL;
+    pthread_mutex_lock(&choosing);
+    pak_registry_visit(&living, note_pak, &last);
+    atomic_store(&oldest, last);
+    pthread_mutex_unlock(&choosing);
+}
+
+void pak_at_exit_add(struct pak *pak)
+{
+    static pthread_once_t forks = PTHREAD_ONCE_INIT;
+    static pthread_once_t status = PTHREAD_ONCE_INIT;
+    pthread_once(&forks, watch_forks);
+    if (pak->output)
+        pthread_once(&status, watch_exit_status);
+    pak_registry_add(&living, &pak->link);
+    choose_default();
+}
+
+bool pak_at_exit_remove(struct pak *pak)
+{
+    bool const is_unlisted = pak_registry_remove(&living, &pak->link);
+    choose_default();
+    return is_unlisted;
+}
+
+/* Frees nothing, since other threads may still be recording. */
+static void save(struct pak_registry_link *link, void *unused)
+{
+    (void)unused;
+    struct pak *const pak = PAK_CONTAINER_OF(link, struct pak, link);
+    if (pak->pid != getpid()) /* a child made without the fork handlers */
+        return;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    if (pak->output)
+        pak_output_end(pak->output, PAK_STATE_EXITED, exit_status);
+    pak_problems_summarize(&pak->plan.problems);
+    pak_guard_leave(&guard);
+}
+
+/* A destructor runs after the model's own exit handlers, which may still record or delete. */
+__attribute__((destructor)) static void save_living_paks(void)
+{
+    pak_registry_visit(&living, save, NULL);
+}

@@ -1,0 +1,319 @@
+/* The public calls that trace events. */
+#include "api/object.h"
+
+#include "collective/wtime.h"
+
+/* MPI_Wtime may follow another clock than ours, so its offset is measured this often. */
+#define WTIME_OFFSET_LIFE PAK_SECOND
+
+/* An event as the caller describes it. */
+struct description {
+    char const *name;
+    char const *component;
+    char const *grid;
+    char const *datetime;
+    int type;
+    int put_idx;
+    int action;
+    int level;
+};
+
+PAK_INLINE bool has_label(struct description const *event, struct pak_label const *label)
+{
+    return label->type == event->type && label->put_idx == event->put_idx &&
+           pak_name_equals(label->name, event->name) &&
+           pak_name_equals(label->component, event->component) &&
+           pak_name_equals(label->grid, event->grid);
+}
+
+PAK_INLINE bool is_kept(struct pak const *pak, int type, int level)
+{
+    if (type == PAK_EVENT_TYPE_REGION)
+        return (unsigned)level - 1 < pak->finest_level;
+    return (unsigned)type < PAK_EVENT_TYPE_COUNT &&
+           (pak->keeps_setup || !pak_event_type_is_setup(type));
+}
+
+/* The report goes by component even where no event is recorded. */
+static PAK_COLD int name_component(struct pak *pak, char const *component)
+{
+    struct pak_name const *name = NULL;
+    if (pak_is_usable(pak) && pak_names_intern(&pak->recorder->names, component, &name) == 0)
+        pak_suggest_component(pak, name);
+    return PAK_NOT_RECORDED;
+}
+
+PAK_INLINE int ignore(struct pak *pak, char const *component)
+{
+    if (PAK_UNLIKELY(!PAK_GET(pak->is_named) && component && *component))
+        return name_component(pak, component);
+    return PAK_NOT_RECORDED;
+}
+
+static int leave_out(struct pak *pak, struct pak_thread *thread, struct description const *event,
+                     char const *function)
+{
+    bool const has_bad_level =
+        event->type == PAK_EVENT_TYPE_REGION &&
+        (event->level < PAK_TRACE_LEVEL_COARSE || event->level > PAK_TRACE_LEVEL_FINE);
+    if ((unsigned)event->type >= PAK_EVENT_TYPE_COUNT || has_bad_level) {
+        atomic_fetch_add(&pak->recorder->refused, 1);
+        return pak_problem(&pak->plan.problems, PAK_ERR_ARGUMENT, "%s with type %d and level %d",
+                           function, event->type, event->level);
+    }
+    PAK_ADD(thread->filtered, 1);
+    return ignore(pak, event->component);
+}
+
+static PAK_NOINLINE int cache_label(struct pak *pak, struct pak_thread *thread,
+                                    struct description const *event, struct pak_cached_label *entry)
+{
+    struct pak_names *const names = &pak->recorder->names;
+    struct pak_label label = {.type = event->type, .put_idx = event->put_idx};
+    int status = pak_names_intern(names, event->name, &label.name);
+    status = status ? status : pak_names_intern(names, event->component, &label.component);
+    status = status ? status : pak_names_intern(names, event->grid, &label.grid);
+    if (status < 0)
+        return status;
+
+    pak_suggest_component(pak, label.component);
+    entry->label = label;
+    entry->plain_level = PAK_NO_PLAIN_LEVEL;
+    entry->field =
+        pak_event_type_is_exchange(label.type) ? pak_fields_get(&thread->fields, label) : NULL;
+    return 0;
+}
+
+/* Finds the event's label, and sees to it that the thread has a free slot.
+ * PAK_NOT_RECORDED if the event is left out. */
+static int admit(struct pak *pak, struct description const *event, char const *function,
+                 struct pak_thread **thread_out, struct pak_cached_label const **label)
+{
+    int status = pak_recorder_attach(pak->recorder, thread_out);
+    if (status < 0)
+        return pak_refuse(pak, status, function, event->name);
+    struct pak_thread *const thread = *thread_out;
+    if (!is_kept(pak, event->type, event->level))
+        return leave_out(pak, thread, event, function);
+
+    struct pak_cached_label *const entry =
+        pak_thread_label_entry(thread, event->name, event->grid, event->type, event->put_idx);
+    if (!has_label(event, &entry->label))
+        status = cache_label(pak, thread, event, entry);
+    if (status == 0 && event->type == PAK_EVENT_TYPE_REGION && entry->label.name->is_filtered)
+        return leave_out(pak, thread, event, function);
+    if (status == 0 && !thread->open.free)
+        status = pak_open_events_grow(&thread->open);
+    if (status < 0)
+        return pak_refuse(pak, status, function, event->name);
+
+    if (!entry->field && pak_event_type_is_exchange(event->type))
+        PAK_ADD(thread->untotalled, 1);
+    else
+        entry->plain_level = event->level;
+    *label = entry;
+    return 0;
+}
+
+/* Fills the thread's next free slot, which is not yet published. */
+PAK_INLINE struct pak_open_event *describe(struct pak_thread *thread,
+                                           struct pak_cached_label const *entry, int action)
+{
+    struct pak_open_event *const slot = pak_open_events_claim(&thread->open);
+    pak_thread_describe(thread, &slot->event.core, &entry->label, action);
+    slot->field = entry->field;
+    return slot;
+}
+
+static PAK_NOINLINE int set_unusual_date(struct pak *pak, union pak_date *date, char const *text,
+                                         size_t length)
+{
+    if (length > PAK_DATE_BYTES) {
+        date->interned.length = PAK_DATE_INTERNED;
+        return pak_names_intern(&pak->recorder->names, text, &date->interned.name);
+    }
+    date->copied.length = (uint8_t)length;
+    memcpy(date->copied.text, text, length);
+    return 0;
+}
+
+PAK_INLINE int set_date(struct pak *pak, struct pak_event *event, char const *datetime)
+{
+    size_t const length = strlen(datetime);
+    size_t const half = 16;
+    event->core.flags |= PAK_EVENT_HAS_DATE;
+    if (PAK_UNLIKELY(length < half || length > 2 * half))
+        return set_unusual_date(pak, &event->date, datetime, length);
+    event->date.copied.length = (uint8_t)length;
+    memcpy(event->date.copied.text, datetime, half); /* two moves, and no call */
+    memcpy(event->date.copied.text + length - half, datetime + length - half, half);
+    return 0;
+}
+
+/* Returns the handle. */
+PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
+                          struct pak_cached_label const *entry, struct description const *event,
+                          pak_ticks_t (*now)(void))
+{
+    struct pak_open_event *const slot = describe(thread, entry, event->action);
+    int const status = event->datetime ? set_date(pak, &slot->event, event->datetime) : 0;
+    if (PAK_UNLIKELY(status < 0))
+        return pak_refuse(pak, status, "pak_trace_start", event->datetime);
+    int const handle = pak_open_events_issue_handle(&thread->open, slot);
+    slot->event.core.start = now();
+    pak_open_events_publish(&thread->open, slot);
+    return handle;
+}
+
+static PAK_NOINLINE int start_generally(struct pak *pak, struct description const *event)
+{
+    struct pak_thread *thread = NULL;
+    struct pak_cached_label const *entry = NULL;
+    int const status = admit(pak, event, "pak_trace_start", &thread, &entry);
+    if (!entry)
+        return status;
+    int const handle = open_event(pak, thread, entry, event, pak_clock_now);
+    pak_thread_notify(thread);
+    return handle;
+}
+
+/* The short way, for an event like one that the thread has started before. */
+static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *component,
+                              char const *grid, int type, int put_idx, char const *datetime,
+                              int action, int level)
+{
+    struct description event = {field, component, grid, datetime, type, put_idx, action, level};
+    struct pak_thread *thread = NULL;
+    PAK_KEEP_IN_MEMORY(event);
+    if (pak_recorder_quiet_thread(pak->serial, &thread) && PAK_LIKELY(thread->open.free)) {
+        struct pak_cached_label const *const entry =
+            pak_thread_label_entry(thread, field, grid, type, put_idx);
+        if (PAK_LIKELY(entry->plain_level == level && has_label(&event, &entry->label)))
+            return open_event(pak, thread, entry, &event, pak_clock_read_counter);
+    }
+    return start_generally(pak, &event);
+}
+
+PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char const *component,
+                                        char const *grid, pak_event_type_t type, int put_idx,
+                                        char const *datetime, int action, pak_trace_level_t level)
+{
+    if (PAK_UNLIKELY(!pak))
+        return PAK_NOT_RECORDED;
+    if (PAK_LIKELY(!pak->is_tracing))
+        return ignore(pak, component);
+    return start(pak, field, component, grid, (int)type, put_idx, datetime, action, (int)level);
+}
+
+int pak_trace_start_setup(struct pak *pak, char const *name, pak_event_type_t type)
+{
+    return pak_trace_start_ex(pak, name, NULL, NULL, type, -1, NULL, -1, PAK_TRACE_LEVEL_COARSE);
+}
+
+/* Adds the event to its field's totals, and returns an end that is not before its start. */
+PAK_INLINE pak_ticks_t count(struct pak_open_event *slot, pak_ticks_t end)
+{
+    pak_ticks_t const begin = slot->event.core.start;
+    end = end > begin ? end : begin;
+    if (slot->field)
+        pak_field_count(slot->field, &slot->event, end - begin);
+    return end;
+}
+
+static PAK_NOINLINE int stop_generally(struct pak *pak, int handle)
+{
+    pak_ticks_t const end = pak_clock_now();
+    struct pak_thread *thread = NULL;
+    if (pak_recorder_attach(pak->recorder, &thread) == PAK_NOT_RECORDED)
+        return 0;
+    struct pak_open_event *const slot = thread ? pak_open_events_find(&thread->open, handle) : NULL;
+    if (!slot)
+        return pak_problem(&pak->plan.problems, PAK_ERR_HANDLE, "pak_trace_stop(%d)", handle);
+    pak_thread_close(thread, slot, count(slot, end));
+    return 0;
+}
+
+PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
+{
+    if (PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak)
+        return 0;
+    struct pak_thread *thread = NULL;
+    struct pak_open_event *const slot = pak_recorder_quiet_thread(pak->serial, &thread)
+                                            ? pak_open_events_find(&thread->open, handle)
+                                            : NULL;
+    if (!slot || !pak_thread_ring_has_room(thread))
+        return stop_generally(pak, handle);
+    pak_thread_finish(thread, slot, count(slot, pak_clock_read_counter()));
+    return 0;
+}
+
+int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time)
+{
+    struct pak_name const *const empty = pak->recorder->names.empty;
+    struct pak_label label = {NULL, empty, empty, PAK_EVENT_TYPE_STEP, -1};
+    struct pak_thread *thread = NULL;
+    int status = pak_recorder_attach(pak->recorder, &thread);
+    status = status ? status : pak_names_intern(&pak->recorder->names, "step", &label.name);
+    status = status || thread->open.free ? status : pak_open_events_grow(&thread->open);
+    if (status < 0)
+        return pak_refuse(pak, status, "pak_step", datetime);
+
+    struct pak_open_event *const slot = pak_open_events_claim(&thread->open);
+    pak_thread_describe(thread, &slot->event.core, &label, -1);
+    slot->event.core.start = time;
+    if ((status = set_date(pak, &slot->event, datetime)) < 0)
+        return pak_refuse(pak, status, "pak_step", datetime);
+    pak_open_events_publish(&thread->open, slot);
+    pak_thread_close(thread, slot, time);
+    return 0;
+}
+
+/* With no MPI_Wtime to ask, now or in pak_new, the event is taken to have just ended. */
+static pak_ns_t wtime_offset(struct pak const *pak, struct pak_thread *thread, pak_ns_t end)
+{
+    pak_ns_t const now = pak_clock_now_ns();
+    if (now < thread->wtime_expiry)
+        return thread->wtime_offset;
+    if (!pak_wtime_measure_offset(&thread->wtime_offset) && thread->wtime_expiry == 0) {
+        if (!pak->has_wtime_offset)
+            return now - end;
+        thread->wtime_offset = pak->wtime_offset;
+    }
+    thread->wtime_expiry = now + WTIME_OFFSET_LIFE;
+    return thread->wtime_offset;
+}
+
+int pak_trace_record(struct pak *pak, char const *field, char const *component, char const *grid,
+                     pak_event_type_t type, double tstart, double tend)
+{
+    if (!pak)
+        return 0;
+    if (!pak->is_tracing) {
+        ignore(pak, component);
+        return 0;
+    }
+    pak_ns_t begin = 0;
+    pak_ns_t end = 0;
+    if (!pak_seconds_to_ns(tstart, &begin) || !pak_seconds_to_ns(tend, &end) || end < begin)
+        return pak_is_usable(pak)
+                   ? pak_refuse(pak, PAK_ERR_ARGUMENT, "tstart and tend of pak_trace_record", field)
+                   : 0;
+
+    struct description const event = {field,     component, grid, NULL,
+                                      (int)type, -1,        -1,   PAK_TRACE_LEVEL_COARSE};
+    struct pak_thread *thread = NULL;
+    struct pak_cached_label const *entry = NULL;
+    int const status = admit(pak, &event, __func__, &thread, &entry);
+    if (!entry)
+        return status == PAK_NOT_RECORDED ? 0 : status;
+
+    pak_ns_t const offset = wtime_offset(pak, thread, end);
+    struct pak_open_event *const slot = describe(thread, entry, -1);
+    slot->event.core.flags |= PAK_EVENT_IN_NS;
+    slot->event.core.start = (pak_ticks_t)(begin + offset);
+    pak_open_events_publish(&thread->open, slot);
+    if (slot->field)
+        pak_field_count(slot->field, &slot->event, pak_clock_ticks_in(end - begin));
+    pak_thread_close(thread, slot, (pak_ticks_t)(end + offset));
+    return 0;
+}

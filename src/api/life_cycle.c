@@ -1,0 +1,246 @@
+/* Makes and ends paks. */
+#include "api/object.h"
+
+#include "base/log.h"
+#include "collective/foreign_mpi.h"
+#include "collective/wtime.h"
+#include "format/escape.h"
+#include "output/files/file.h"
+#include "output/files/launch.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What rank 0 decides for all. */
+struct decisions {
+    struct pak_settings settings;
+    struct pak_run run;
+    bool has_directory;
+};
+
+/* A pak is made only as far as its weakest rank can go. A preloaded one belongs to one world,
+ * so a guest from another keeps all from joining. */
+enum readiness { NO_MEMORY, IS_GUEST, CAN_CREATE, CAN_JOIN };
+
+static bool keeps_silent(struct pak_preload const *preload)
+{
+    return preload && !preload->may_communicate;
+}
+
+static void decide(struct pak *pak, struct pak_preload const *preload, struct decisions *decisions)
+{
+    struct pak_place const *const place = &pak->plan.place;
+    struct pak_settings *const settings = &decisions->settings;
+    struct pak_claimant const claimant = {place->world_rank, place->world_size,
+                                          keeps_silent(preload) ? place->size : 0,
+                                          preload ? preload->began : pak_ns_monotonic()};
+    pak_settings_read(settings, place->rank == 0);
+    int const error = settings->trace ? pak_run_claim(&decisions->run, settings, claimant) : 0;
+    decisions->has_directory = settings->trace && !error;
+    if (error)
+        pak_problem_with_file(&pak->plan.problems, "tracing is off, as no run can be created in",
+                              settings->dir, error);
+}
+
+/* Returns whether there is a run to trace into. */
+static bool agree_on_plan(struct pak *pak, struct pak_preload const *preload, int capacity)
+{
+    struct pak_output_plan *const plan = &pak->plan;
+    struct decisions decisions = {0};
+    if (pak->group.place.rank == 0)
+        decide(pak, preload, &decisions);
+    if (pak_group_broadcast(&pak->group, &decisions, sizeof decisions) < 0) {
+        pak_problem(&plan->problems, PAK_ERR_MPI, "pak_new cannot share the settings");
+        memset(&decisions, 0, sizeof decisions);
+    }
+    plan->settings = decisions.settings;
+    plan->run = decisions.run;
+    pak_settings_apply_capacity(&plan->settings, capacity);
+    return decisions.has_directory;
+}
+
+static void align_clocks(struct pak *pak, struct pak_preload const *preload)
+{
+    struct pak_output_plan *const plan = &pak->plan;
+    if (keeps_silent(preload))
+        plan->alignment.uncertainty = -1;
+    else if (pak_group_measure_clock(&pak->group, pak_launch()->host, 0, &plan->alignment) < 0)
+        pak_problem(&plan->problems, PAK_ERR_MPI, "pak_new cannot align the clocks");
+}
+
+int pak_check_clocks(struct pak *pak, struct pak_group const *group)
+{
+    if (!pak->is_tracing || group->place.size != pak->plan.place.size)
+        return 0;
+    struct pak_clock_offset offset;
+    int const status =
+        pak_group_measure_clock(group, pak_launch()->host, pak_plan_origin(&pak->plan), &offset);
+    if (status == 0 && pak->output)
+        pak_output_add_clock_check(pak->output, offset);
+    return status;
+}
+
+static void start_tracing(struct pak *pak)
+{
+    struct pak_output_plan *const plan = &pak->plan;
+    pak_mpi_describe(plan->mpi_version, sizeof plan->mpi_version);
+    pak->has_wtime_offset = pak_mpi_is_callable() && pak_wtime_measure_offset(&pak->wtime_offset);
+    if (plan->settings.config &&
+        pak_path_format(pak->config_path, "%s/coupling_config.json", plan->run.directory))
+        pak->config_path[0] = '\0';
+
+    pak->is_tracing = true;
+    pak->keeps_setup = plan->settings.setup;
+    pak->finest_level = (uint8_t)plan->settings.level;
+    pak->recorder->options.capacity = (uint64_t)plan->settings.capacity;
+    pak->recorder->options.traces_timers = plan->settings.level >= PAK_TRACE_LEVEL_COARSE;
+    pak->output = pak_output_new(plan);
+    if (!pak->output)
+        pak_problem(&plan->problems, PAK_ERR_NO_MEMORY, "pak_new cannot set up this rank's files");
+}
+
+static void tell_settings(struct pak const *pak)
+{
+    pak_settings_log(&pak->plan.settings);
+    if (pak->is_tracing)
+        pak_log(-1, "writing traces to %s", pak->plan.run.directory);
+    if (pak->config_path[0])
+        pak_log(-1, "the coupling configuration goes to %s", pak->config_path);
+}
+
+static void set_up(struct pak *pak, struct pak_preload const *preload, int capacity)
+{
+    struct pak_settings const *const settings = &pak->plan.settings;
+    struct pak_place *const place = &pak->plan.place;
+    pak->serial = pak->recorder->serial;
+    pak->pid = getpid();
+    pak->plan.recorder = pak->recorder;
+    *place = pak->group.place;
+    if (preload) {
+        place->rank = place->world_rank;
+        place->size = place->world_size;
+    }
+
+    bool const has_directory = agree_on_plan(pak, preload, capacity);
+    pak_load_filter(pak);
+    struct pak_name const *component = NULL;
+    if (preload && pak_names_intern(&pak->recorder->names, preload->component, &component) == 0)
+        pak_suggest_component(pak, component);
+    pak_clock_init(settings->clock == PAK_CLOCK_AUTO);
+    if (has_directory) {
+        align_clocks(pak, preload);
+        start_tracing(pak);
+    }
+    if (settings->verbose && place->rank == 0)
+        tell_settings(pak);
+    pak->created = preload ? preload->began : pak_clock_now_ns();
+    pak_at_exit_add(pak);
+}
+
+static void discard(struct pak *pak)
+{
+    if (pak)
+        pak_recorder_delete(pak->recorder);
+    free(pak);
+}
+
+static struct pak *allocate(bool is_preloaded)
+{
+    struct pak *const pak = calloc(1, sizeof *pak);
+    struct pak_recorder *const recorder = pak ? pak_recorder_new(pak_put_cell) : NULL;
+    if (recorder) {
+        pak->recorder = recorder;
+        pak->launch_group.comm = MPI_COMM_NULL;
+        recorder->mpi = is_preloaded ? calloc(1, sizeof *recorder->mpi) : NULL;
+    }
+    if (recorder && (recorder->mpi || !is_preloaded))
+        return pak;
+    discard(pak);
+    return NULL;
+}
+
+/* All ranks or none, since a rank without a pak would stay away from the report. */
+static enum readiness agree_on_readiness(struct pak_group const *group, struct pak const *fresh,
+                                         struct pak const *preloaded)
+{
+    if (!fresh)
+        pak_log(group->place.world_rank, "out of memory in pak_new; nothing will be timed");
+    enum readiness const with_memory = group->is_guest ? IS_GUEST
+                                       : preloaded     ? CAN_JOIN
+                                                       : CAN_CREATE;
+    return pak_group_minimum(group, (int)(fresh ? with_memory : NO_MEMORY));
+}
+
+static void hold(struct pak *pak, struct pak_group const *group, int group_status, bool by_model)
+{
+    atomic_fetch_add(&pak->holders, 1);
+    atomic_store(&pak->is_held_by_model, by_model);
+    pak->group = *group;
+    if (group_status < 0)
+        pak_problem(&pak->plan.problems, group_status,
+                    "pak_new cannot use the communicator, so this rank is a run of its own");
+}
+
+static bool has_our_mpi(struct pak_launch const *launch)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    char const *const foreign = pak_foreign_mpi();
+    if (foreign && launch->rank == 0 && !atomic_flag_test_and_set(&has_told))
+        pak_log(-1,
+                "the program uses %s, but this pak was built for " PAK_MPI_FAMILY
+                "; nothing will be timed. Build pak with that MPI: configure MPICC=...",
+                foreign);
+    return !foreign;
+}
+
+struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload)
+{
+    struct pak_launch const *const launch = pak_launch();
+    if (!has_our_mpi(launch))
+        return NULL;
+    struct pak_group group;
+    int const group_status = pak_group_join(&group, keeps_silent(preload) ? MPI_COMM_NULL : comm,
+                                            (struct pak_place){0, 1, launch->rank, launch->size});
+    struct pak *const preloaded = pak_preloaded_reserve();
+    struct pak *const pak = allocate(preload != NULL);
+    enum readiness const readiness = agree_on_readiness(&group, pak, preloaded);
+
+    if (preloaded && readiness == CAN_JOIN) {
+        discard(pak);
+        hold(preloaded, &group, group_status, true);
+        if (pak_check_clocks(preloaded, &group) < 0)
+            pak_problem(&preloaded->plan.problems, PAK_ERR_MPI, "pak_new cannot align the clocks");
+        return preloaded;
+    }
+    pak_preloaded_unreserve(preloaded);
+    if (!pak || readiness == NO_MEMORY) {
+        discard(pak);
+        pak_group_leave(&group);
+        return NULL;
+    }
+
+    if (readiness == IS_GUEST)
+        pak_group_admit_guests(&group);
+    pak->plan.problems.world_rank = group.place.world_rank;
+    hold(pak, &group, group_status, !preload);
+    set_up(pak, preload, capacity);
+    if (preload) { /* `group` is for the model that joins */
+        pak->launch_group = group;
+        pak->group = pak_group_alone(&group);
+    }
+    return pak;
+}
+
+void pak_release(struct pak *pak)
+{
+    if (atomic_fetch_sub(&pak->holders, 1) > 1) {
+        pak_flush_trace(pak);
+        return;
+    }
+    bool const is_unlisted = pak_at_exit_remove(pak);
+    bool const is_closed = !pak->output || pak_output_delete(pak->output);
+    pak_problems_summarize(&pak->plan.problems);
+    pak_group_leave(&pak->launch_group);
+    if (is_unlisted && is_closed)
+        discard(pak);
+}

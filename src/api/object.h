@@ -1,0 +1,93 @@
+/* The pak object, shared by the files that hold the public calls. */
+#ifndef PAK_API_OBJECT_H
+#define PAK_API_OBJECT_H
+
+#include "collective/group.h"
+#include "output/output.h"
+
+struct pak {
+    /* The hot path reads only these, and they do not change after pak_new... */
+    uint64_t serial;
+    bool is_tracing;
+    bool keeps_setup;
+    uint8_t finest_level;
+    /* ...except this, which changes once. */
+    atomic_bool is_named;
+
+    struct pak_recorder *recorder;
+    struct pak_output *output; /* NULL unless tracing */
+    int saved_report_ranks;    /* of the last report that was saved, unless that was local */
+    struct pak_group group;
+    struct pak_group launch_group; /* a synchronised preloaded pak's own */
+    atomic_int holders;            /* the model, the preload library, or both */
+    atomic_bool is_held_by_model;  /* pak_default also gives it a pak that is not its to end */
+    pak_ns_t created;
+    pak_ns_t wtime_offset;
+    bool has_wtime_offset;
+    int pid;
+    struct pak_registry_link link;
+    char config_path[PATH_MAX];
+    struct pak_output_plan plan;
+};
+
+/* Whether calls on this pak do anything. */
+static inline bool pak_is_usable(struct pak const *pak)
+{
+    return pak && !pak_recorder_is_inherited(pak->recorder);
+}
+
+/* What differs for the preload library's pak. */
+struct pak_preload {
+    char const *component;
+    bool may_communicate;
+    pak_ns_t began;
+};
+
+/* These three are called under a guard. `preload` is NULL for the model's own pak. */
+struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload);
+void pak_release(struct pak *pak);
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *words);
+
+/* Collective. Measures the clocks again, if the group has all of a tracing pak's ranks. */
+int pak_check_clocks(struct pak *pak, struct pak_group const *group);
+
+/* The preloaded pak's life. It is NULL with tracing off. */
+struct pak *pak_preloaded_new(pak_ns_t began);
+void pak_preloaded_prepare_for_finalize(struct pak *pak);
+void pak_preloaded_release(struct pak *pak);
+void pak_preloaded_abort(struct pak *pak, int code);
+
+/* The preloaded pak if it can be joined, for the caller alone until it is unreserved. */
+struct pak *pak_preloaded_reserve(void);
+void pak_preloaded_unreserve(struct pak *pak);
+
+/* Counts and tells a recording call that failed, and returns its error. Passes
+ * PAK_NOT_RECORDED through. */
+PAK_COLD int pak_refuse(struct pak *pak, int error, char const *function, char const *name);
+
+/* An event carries this component; it names the rank's if nothing has yet. */
+void pak_suggest_component(struct pak *pak, struct pak_name const *component);
+
+/* Collective. */
+void pak_load_filter(struct pak *pak);
+
+int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time);
+
+/* A site's key says for which pak its timer holds. */
+enum { PAK_SITE_TIMER_BITS = 20 };
+
+static inline uint64_t pak_site_key(struct pak const *pak, int timer)
+{
+    return pak->serial << PAK_SITE_TIMER_BITS | (uint64_t)timer;
+}
+
+/* Registers the timer, and notes it in the site if there is one. PAK_NOT_RECORDED on error. */
+PAK_COLD int pak_site_resolve(struct pak *pak, struct pak_site *site, char const *text,
+                              bool is_signature);
+
+/* Has the trace flushed at exit if the pak is still alive then, and makes it a candidate
+ * for pak_default. Removing returns whether the pak may be freed. */
+void pak_at_exit_add(struct pak *pak);
+bool pak_at_exit_remove(struct pak *pak);
+
+#endif

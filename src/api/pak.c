@@ -1,0 +1,124 @@
+/* The public calls that make, name, question and end a pak. */
+#include "api/object.h"
+
+#include "base/guard.h"
+
+char const *pak_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+struct pak *pak_new(MPI_Comm comm, int capacity)
+{
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    struct pak *const pak = pak_create(comm, capacity, NULL);
+    pak_guard_leave(&guard);
+    return pak;
+}
+
+void pak_delete(struct pak *pak)
+{
+    if (!pak_is_usable(pak))
+        return;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    if (atomic_exchange(&pak->is_held_by_model, false)) {
+        pak_group_leave(&pak->group);
+        pak_release(pak);
+    } else {
+        pak_flush_trace(pak);
+    }
+    pak_guard_leave(&guard);
+}
+
+int pak_refuse(struct pak *pak, int error, char const *function, char const *name)
+{
+    if (error == PAK_NOT_RECORDED)
+        return error;
+    atomic_fetch_add(&pak->recorder->refused, 1);
+    return pak_problem(&pak->plan.problems, error, "%s(\"%.80s\")", function, name ? name : "");
+}
+
+static void follow_component(struct pak *pak)
+{
+    PAK_SET(pak->is_named, true);
+    if (!pak->output)
+        return;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    pak_output_follow_component(pak->output);
+    pak_guard_leave(&guard);
+}
+
+void pak_suggest_component(struct pak *pak, struct pak_name const *component)
+{
+    if (!PAK_GET(pak->is_named) && pak_component_suggest(&pak->recorder->component, component))
+        follow_component(pak);
+}
+
+void pak_set_component(struct pak *pak, char const *comp_name, int comp_rank, int comp_size)
+{
+    if (!pak_is_usable(pak))
+        return;
+    if (comp_rank < 0 || comp_rank >= comp_size) {
+        pak_problem(&pak->plan.problems, PAK_ERR_ARGUMENT, "pak_set_component with rank %d of %d",
+                    comp_rank, comp_size);
+        return;
+    }
+    struct pak_component component = {NULL, comp_rank, comp_size};
+    int const status = pak_names_intern(&pak->recorder->names, comp_name, &component.name);
+    if (status < 0)
+        pak_refuse(pak, status, __func__, comp_name);
+    else if (pak_component_declare(&pak->recorder->component, component))
+        follow_component(pak);
+}
+
+int pak_declare_coupling(struct pak *pak, char const *source_component, char const *source_field,
+                         int put_idx, char const *target_component, char const *target_field)
+{
+    if (!pak_trace_is_enabled(pak))
+        return 0;
+    struct pak_names *const names = &pak->recorder->names;
+    struct pak_coupling coupling = {.put_idx = put_idx < 0 ? -1 : put_idx};
+    int status = pak_names_intern(names, source_component, &coupling.source_component);
+    status = status ? status : pak_names_intern(names, source_field, &coupling.source_field);
+    status =
+        status ? status : pak_names_intern(names, target_component, &coupling.target_component);
+    status = status ? status : pak_names_intern(names, target_field, &coupling.target_field);
+    status = status ? status : pak_couplings_add(&pak->recorder->couplings, &coupling);
+    return status ? pak_refuse(pak, status, __func__, source_field) : 0;
+}
+
+int pak_flush_trace(struct pak *pak)
+{
+    if (!pak_is_usable(pak))
+        return 0;
+    if (!pak->output)
+        return pak->plan.settings.trace ? PAK_ERR_IO : 0;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    int const status = pak_output_flush(pak->output);
+    pak_guard_leave(&guard);
+    return status;
+}
+
+int pak_trace_is_enabled(struct pak const *pak)
+{
+    return pak_is_usable(pak) && pak->is_tracing;
+}
+
+int pak_setup_trace_is_enabled(struct pak const *pak)
+{
+    return pak_is_usable(pak) && pak->keeps_setup;
+}
+
+int pak_region_trace_is_enabled(struct pak const *pak, pak_trace_level_t level)
+{
+    return pak_is_usable(pak) && level >= PAK_TRACE_LEVEL_COARSE && level <= pak->finest_level;
+}
+
+char const *pak_get_config_output_path(struct pak const *pak)
+{
+    return pak_is_usable(pak) && pak->config_path[0] ? pak->config_path : NULL;
+}

@@ -1,0 +1,146 @@
+/* The public report call. */
+#include "api/object.h"
+
+#include "base/guard.h"
+#include "base/log.h"
+#include "report/rank_profile.h"
+#include "report/render.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static int first_error(int earlier, int later)
+{
+    return earlier < 0 ? earlier : later;
+}
+
+static int take_own_profile(struct pak *pak, struct pak_profile *profile)
+{
+    if (!pak_profile_take(profile, pak->recorder, pak->plan.place.world_rank,
+                          pak_clock_now_ns() - pak->created)) {
+        pak_profile_destroy(profile);
+        return PAK_ERR_NO_MEMORY;
+    }
+    struct pak_output_losses const output =
+        pak->output ? pak_output_losses(pak->output)
+                    : (struct pak_output_losses){.has_failed = pak->plan.settings.trace};
+    struct pak_losses *const losses = &profile->nodes[0].stats.losses;
+    losses->dropped = output.dropped;
+    losses->failed_writers = output.has_failed;
+    losses->unwritten_ranks = output.is_left_out;
+    return 0;
+}
+
+struct text {
+    char *bytes;
+    size_t length;
+};
+
+static ssize_t append(void *cookie, char const *bytes, size_t length)
+{
+    struct text *const text = cookie;
+    char *const longer = realloc(text->bytes, text->length + length + 1);
+    if (!longer)
+        return 0;
+    memcpy(longer + text->length, bytes, length);
+    *text = (struct text){longer, text->length + length};
+    return (ssize_t)length;
+}
+
+/* False without memory. Not open_memstream, which then loses text without a word. */
+static bool compose(struct text *text, struct pak_timer_report const *report,
+                    struct pak_report_options const *options)
+{
+    FILE *const stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
+    if (!stream)
+        return false;
+    bool const is_whole = pak_report_print(report, options, stream) && !ferror(stream);
+    return fclose(stream) == 0 && is_whole;
+}
+
+/* In one piece, so that ranks' reports do not interleave. */
+static int print(struct pak *pak, struct pak_timer_report const *report,
+                 struct pak_report_options const *options, FILE *out)
+{
+    struct text text = {0};
+    int error = compose(&text, report, options) ? 0 : ENOMEM;
+
+    struct pak_write_shield shield;
+    pak_write_shield_raise(&shield);
+    if (!error && (fwrite(text.bytes, 1, text.length, out) != text.length || fflush(out) != 0))
+        error = errno ? errno : EIO;
+    pak_write_shield_lower(&shield);
+    free(text.bytes);
+    return error ? pak_problem_with_report(&pak->plan.problems, error) : 0;
+}
+
+/* One rank's figures must not replace those of all. */
+static int save(struct pak *pak, struct pak_group const *group,
+                struct pak_timer_report const *report)
+{
+    int const ranks = report->is_local ? 0 : group->place.size;
+    if (!pak->output || group->place.rank != 0 || ranks < pak->saved_report_ranks)
+        return 0;
+    /* Several components may each have joined the preloaded pak, and share its directory. */
+    char name[64] = "timer_report.json";
+    if (group->place.size != pak->plan.place.size)
+        (void)snprintf(name, sizeof name, "timer_report_%06d.json", group->place.world_rank);
+    int const status = pak_output_write_report(pak->output, name, pak_report_to_json(report));
+    if (status == 0)
+        pak->saved_report_ranks = ranks;
+    return status;
+}
+
+int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *words)
+{
+    struct pak_report_options options = {0};
+    int refusal = 0;
+    if (!pak_report_options_parse(&options, words))
+        refusal = pak_problem(&pak->plan.problems, PAK_ERR_ARGUMENT,
+                              "pak_report_with(\"%.80s\") takes " PAK_REPORT_WORDS, words);
+    pak_report_options_parse(&options, pak->plan.settings.report);
+    struct pak_timer_report report = {
+        .run_id = pak->is_tracing ? pak->plan.run.id : NULL,
+        .size = group->place.size,
+        .world_rank = group->place.world_rank,
+        .is_local = options.is_local || pak_group_is_finalized(group),
+    };
+    int status = take_own_profile(pak, &report.profile);
+    if (!pak_profile_flatten(&report.flat, &report.profile)) {
+        pak_profile_destroy(&report.flat);
+        status = PAK_ERR_NO_MEMORY;
+    }
+    if (!report.is_local) {
+        status = first_error(status, pak_group_reduce_profile(group, &report.profile));
+        status = first_error(status, pak_group_reduce_profile(group, &report.flat));
+        status = first_error(status, pak_check_clocks(pak, group));
+    }
+    if (status < 0)
+        pak_problem(&pak->plan.problems, status, "pak_report may lack some ranks");
+
+    if (report.is_local || group->place.rank == 0) {
+        pak_profile_hide_placeholders(&report.profile);
+        pak_profile_sort_by_exclusive(&report.flat);
+        status = first_error(status, print(pak, &report, &options, out ? out : stdout));
+        status = first_error(status, save(pak, group, &report));
+    }
+    pak_profile_destroy(&report.profile);
+    pak_profile_destroy(&report.flat);
+    return first_error(status, refusal);
+}
+
+int pak_report(struct pak *pak, FILE *out)
+{
+    return pak_report_with(pak, out, NULL);
+}
+
+int pak_report_with(struct pak *pak, FILE *out, char const *options)
+{
+    if (!pak_is_usable(pak))
+        return 0;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    int const status = pak_report_on(pak, &pak->group, out, options);
+    pak_guard_leave(&guard);
+    return status;
+}

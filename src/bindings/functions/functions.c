@@ -1,0 +1,117 @@
+#include "bindings/functions/functions.h"
+
+#include "base/compiler.h"
+#include "bindings/functions/symbols.h"
+#include "format/function_name.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKET_BITS = 14, NAME_BYTES = PAK_MAX_NAME_BYTES + 1 };
+
+/* There if the program has a C++ runtime. */
+char *cxx_demangle(char const *symbol, char *buffer, size_t *size,
+                   int *status) __asm__("__cxa_demangle")
+    __attribute__((weak, visibility("default")));
+
+static _Atomic(struct pak_function *) buckets[1 << BUCKET_BITS];
+static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+
+static size_t bucket_of(void const *address)
+{
+    return (uintptr_t)address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS);
+}
+
+struct pak_function *pak_function_find(void const *address)
+{
+    struct pak_function *function = PAK_ACQUIRE(buckets[bucket_of(address)]);
+    while (function && function->address != address)
+        function = function->next;
+    return function;
+}
+
+static bool name_as_cxx(char *name, char const *symbol)
+{
+    char *const signature = cxx_demangle && strncmp(symbol, "_Z", 2) == 0
+                                ? cxx_demangle(symbol, NULL, NULL, NULL)
+                                : NULL;
+    if (!signature)
+        return false;
+    pak_plain_function_name(name, NAME_BYTES, signature);
+    free(signature);
+    return true;
+}
+
+/* gfortran has __module_MOD_procedure. After a dot comes what a compiler adds to keep
+ * symbols apart. */
+static void name_after_symbol(char *name, char const *symbol)
+{
+    char const *const marker = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
+    if (marker) {
+        char const *const procedure = marker + strlen("_MOD_");
+        (void)snprintf(name, NAME_BYTES, "%.*s::%.*s", (int)(marker - symbol - 2), symbol + 2,
+                       (int)strcspn(procedure, "."), procedure);
+    } else if (!name_as_cxx(name, symbol)) {
+        (void)snprintf(name, NAME_BYTES, "%.*s", (int)strcspn(symbol + 1, ".") + 1, symbol);
+    }
+}
+
+/* The same on every rank, wherever the file was loaded. */
+static void name_after_place(char *name, struct pak_code_place const *place)
+{
+    char const *const file = !place->path     ? ""
+                             : place->path[0] ? basename(place->path)
+                                              : program_invocation_short_name;
+    (void)snprintf(name, NAME_BYTES, "%s+0x%" PRIxPTR, file, place->address - place->base);
+}
+
+static struct pak_function *add(struct pak const *pak, void const *address,
+                                struct pak_code_place const *place)
+{
+    static char name[NAME_BYTES]; /* not on a stack that may be nearly full */
+    char const *const symbol = pak_symbol_at(place);
+    if (symbol)
+        name_after_symbol(name, symbol);
+    else
+        name_after_place(name, place);
+
+    struct pak_function *const function = calloc(1, sizeof *function + strlen(name) + 1);
+    if (!function)
+        return NULL;
+    function->address = address;
+    function->next = PAK_GET(buckets[bucket_of(address)]);
+    function->is_excluded = pak_is_filtered(pak, name, symbol);
+    memcpy(function->name, name, strlen(name) + 1);
+    PAK_PUBLISH(buckets[bucket_of(address)], function);
+    return function;
+}
+
+struct pak_function *pak_function_add(struct pak const *pak, void const *address)
+{
+    int const saved_errno = errno;
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct pak_code_place const place = pak_code_place_of(address);
+    pthread_mutex_lock(&adding);
+    struct pak_function *function = pak_function_find(address);
+    if (!function)
+        function = add(pak, address, &place);
+    pthread_mutex_unlock(&adding);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return function;
+}
+
+/* The thread that held the lock does not exist in a child. */
+static void renew_lock(void)
+{
+    pthread_mutex_init(&adding, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, renew_lock);
+}

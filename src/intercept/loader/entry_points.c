@@ -1,0 +1,105 @@
+/* The symbols of libpak_mpi.
+ *
+ * It defines PMPI_X as well as MPI_X, because Fortran bindings call PMPI_X. So a Fortran call
+ * arrives here with its handles and sentinels already converted by MPI itself, and libpak
+ * counts only the outermost of nested entries. The Fortran names only note the call site. */
+#include "intercept/loader/loader.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* MPI_ERR_OTHER differs between MPIs; any nonzero code is an error. */
+enum { NO_MPI = 1 };
+
+static PAK_THREAD_LOCAL void const *fortran_site;
+
+/* The site is this call's alone, not that of any call which a callback makes within it. */
+static PAK_NOINLINE int handle_from_fortran(struct pak_mpi_call *call)
+{
+    void const *const site = call->site = fortran_site;
+    call->by_pmpi_name = false;
+    fortran_site = NULL;
+    int const result = PAK_ACQUIRE(pak_loader_handler)(call);
+    fortran_site = site;
+    return result;
+}
+
+static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symbol)
+{
+    call->next = (pak_mpi_entry *)pak_symbol_next(symbol);
+    if (PAK_UNLIKELY(!call->next))
+        return NO_MPI;
+    return fortran_site ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
+}
+
+typedef void *word;
+
+#define LIST_0(item, none) none
+#define LIST_1(item, none) item(1)
+#define LIST_2(item, none) LIST_1(item, none), item(2)
+#define LIST_3(item, none) LIST_2(item, none), item(3)
+#define LIST_4(item, none) LIST_3(item, none), item(4)
+#define LIST_5(item, none) LIST_4(item, none), item(5)
+#define LIST_6(item, none) LIST_5(item, none), item(6)
+#define LIST_7(item, none) LIST_6(item, none), item(7)
+#define LIST_8(item, none) LIST_7(item, none), item(8)
+#define LIST_9(item, none) LIST_8(item, none), item(9)
+#define LIST_10(item, none) LIST_9(item, none), item(10)
+#define LIST_11(item, none) LIST_10(item, none), item(11)
+#define LIST_12(item, none) LIST_11(item, none), item(12)
+#define LIST_13(item, none) LIST_12(item, none), item(13)
+#define PARAMETER(number) word a##number
+#define ARGUMENT(number) a##number
+
+#define C_ENTRY(name, Name, count, is_large)                                                       \
+    EXPORT int name(LIST_##count(PARAMETER, void));                                                \
+    int name(LIST_##count(PARAMETER, void))                                                        \
+    {                                                                                              \
+        static struct pak_symbol symbol = {.text = #name};                                         \
+        struct pak_mpi_call call = {{LIST_##count(ARGUMENT, NULL)},                                \
+                                    NULL,                                                          \
+                                    __builtin_return_address(0),                                   \
+                                    PAK_MPI_##Name,                                                \
+                                    is_large,                                                      \
+                                    #name[0] == 'P'};                                              \
+        return route(&call, &symbol);                                                              \
+    }
+
+/* The most that any takes is 13 words, ierror and hidden string lengths included. */
+typedef void fortran_entry(LIST_13(PARAMETER, void));
+
+static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, void const *site, void *const *a)
+{
+    fortran_entry *const next = (fortran_entry *)pak_symbol_next(symbol);
+    void const *const outer_site = fortran_site;
+    fortran_site = outer_site ? outer_site : site;
+    if (next)
+        next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
+    fortran_site = outer_site;
+}
+
+#define FORTRAN_ENTRY(name)                                                                        \
+    EXPORT fortran_entry name;                                                                     \
+    void name(LIST_13(PARAMETER, void))                                                            \
+    {                                                                                              \
+        static struct pak_symbol symbol = {.text = #name};                                         \
+        route_fortran(&symbol, __builtin_return_address(0),                                        \
+                      (void *const[]){LIST_13(ARGUMENT, NULL)});                                   \
+    }
+
+#define X(Name, name, count, ...)                                                                  \
+    C_ENTRY(MPI_##Name, Name, count, 0)                                                            \
+    C_ENTRY(PMPI_##Name, Name, count, 0)                                                           \
+    FORTRAN_ENTRY(mpi_##name##_)                                                                   \
+    FORTRAN_ENTRY(mpi_##name##_f08_)                                                               \
+    FORTRAN_ENTRY(mpi_##name##_f08ts_)
+
+#if PAK_MPI_VERSION >= 4
+#define XC(Name, name, count, ...)                                                                 \
+    X(Name, name, count, __VA_ARGS__)                                                              \
+    C_ENTRY(MPI_##Name##_c, Name, count, 1)                                                        \
+    C_ENTRY(PMPI_##Name##_c, Name, count, 1)
+#else
+#define XC X
+#endif
+
+#include "intercept/mpi/functions.def"

@@ -1,0 +1,172 @@
+#include "intercept/loader/loader.h"
+
+#include "base/log.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PAK_LIBRARY_SONAME "libpak.so.0" /* for good, as the interface never breaks */
+#define HANDLER_SYMBOL "pak_private_mpi_handler"
+
+static int choose_handler(struct pak_mpi_call *call);
+
+_Atomic(pak_mpi_handler *) pak_loader_handler = choose_handler;
+
+static pak_any_function *as_function(void *address)
+{
+    pak_any_function *function = NULL;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+static char const *file_of(void const *address)
+{
+    Dl_info info;
+    return address && dladdr(address, &info) && info.dli_fname ? info.dli_fname : "";
+}
+
+static char const *own_file(void)
+{
+    return file_of((void const *)&pak_loader_handler);
+}
+
+struct nth_object {
+    int to_skip;
+    char path[PATH_MAX];
+};
+
+static int copy_path(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    struct nth_object *const nth = context;
+    if (nth->to_skip-- > 0)
+        return 0;
+    (void)snprintf(nth->path, sizeof nth->path, "%s", object->dlpi_name);
+    return 1;
+}
+
+/* An MPI that came by dlopen(RTLD_LOCAL), as under Python, is out of RTLD_NEXT's sight.
+ * The handle that finds it stays open, so that what we found stays loaded. */
+static void *find_in_any_object(char const *name)
+{
+    for (int index = 1;; index++) {
+        struct nth_object nth = {.to_skip = index};
+        if (!dl_iterate_phdr(copy_path, &nth))
+            return NULL;
+        void *const object = nth.path[0] ? dlopen(nth.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        void *const address = object ? dlsym(object, name) : NULL;
+        if (address && strcmp(file_of(address), own_file()) != 0)
+            return address;
+        if (object)
+            dlclose(object);
+    }
+}
+
+static void *find_next(char const *name)
+{
+    void *address = dlsym(RTLD_NEXT, name);
+    if (!address)
+        address = find_in_any_object(name);
+    dlerror(); /* our failed tries are not the model's to find */
+    return address;
+}
+
+pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    int const saved_errno = errno;
+    pak_any_function *const next = as_function(find_next(symbol->text));
+    if (!next && !atomic_flag_test_and_set(&has_told))
+        pak_log(-1, "%s was called, but no loaded library has it; link the program with MPI",
+                symbol->text);
+    PAK_PUBLISH(symbol->next, next);
+    errno = saved_errno;
+    return next;
+}
+
+/* Of thousands of ranks with the same trouble, one for each host is enough to tell it. */
+static bool is_first_on_host(void)
+{
+    static char const *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                            "SLURM_LOCALID"};
+    for (size_t i = 0; i < PAK_COUNT_OF(variables); i++) {
+        char const *const rank = getenv(variables[i]);
+        if (rank)
+            return strcmp(rank, "0") == 0;
+    }
+    return true;
+}
+
+static bool has_our_mpi(void)
+{
+    if (!PAK_MPI_SONAME[0] || dlopen(PAK_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD))
+        return true;
+    if (is_first_on_host())
+        pak_log(-1,
+                "%s uses the MPI in %s, but this pak was built for " PAK_MPI_SONAME
+                "; it runs untraced. Build pak with that MPI: configure MPICC=...",
+                program_invocation_short_name, file_of(find_next("PMPI_Init")));
+    return false;
+}
+
+/* The program's own libpak if it has one, so that both record into the same trace. */
+static void *find_libpak_symbol(void)
+{
+    void *library = dlopen(PAK_LIBRARY_SONAME, RTLD_NOW | RTLD_NOLOAD);
+    char const *const slash = strrchr(own_file(), '/');
+    if (!library && slash) {
+        char path[PATH_MAX];
+        (void)snprintf(path, sizeof path, "%.*s/" PAK_LIBRARY_SONAME, (int)(slash - own_file()),
+                       own_file());
+        library = dlopen(path, RTLD_NOW);
+    }
+    return library ? dlsym(library, HANDLER_SYMBOL) : NULL;
+}
+
+static pak_mpi_handler *load_libpak(void)
+{
+    pak_mpi_handler *(*const get_handler)(char const *, int) =
+        (pak_mpi_handler * (*)(char const *, int)) as_function(find_libpak_symbol());
+    char const *const error = get_handler ? NULL : dlerror();
+    pak_mpi_handler *const handler =
+        get_handler ? get_handler(PACKAGE_VERSION, PAK_MPI_FUNCTION_COUNT) : NULL;
+    if (!handler)
+        pak_log(-1,
+                "cannot use " PAK_LIBRARY_SONAME ": %s; the program runs untraced. Keep it "
+                "beside %s, from the same build",
+                error ? error : "it is of another release", own_file());
+    return handler;
+}
+
+static int pass_through(struct pak_mpi_call *call)
+{
+    return pak_mpi_call_next(call);
+}
+
+static void choose_once(void)
+{
+    int const saved_errno = errno;
+    pak_mpi_handler *const handler = has_our_mpi() ? load_libpak() : NULL;
+    dlerror();
+    PAK_PUBLISH(pak_loader_handler, handler ? handler : pass_through);
+    errno = saved_errno;
+}
+
+static int choose_handler(struct pak_mpi_call *call)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_once);
+    return PAK_ACQUIRE(pak_loader_handler)(call);
+}
+
+bool pak_loader_has_chosen(void)
+{
+    return PAK_ACQUIRE(pak_loader_handler) != choose_handler;
+}

@@ -1,0 +1,30 @@
+/* How libpak_mpi finds the real MPI and, at the first MPI call, libpak. */
+#ifndef PAK_INTERCEPT_LOADER_LOADER_H
+#define PAK_INTERCEPT_LOADER_LOADER_H
+
+#include "base/compiler.h"
+#include "intercept/mpi/call.h"
+
+typedef void pak_any_function(void);
+
+struct pak_symbol {
+    char const *text;
+    _Atomic(pak_any_function *) next;
+};
+
+/* libpak's handler, or one that passes calls through, or at first one that chooses. */
+extern PAK_HIDDEN _Atomic(pak_mpi_handler *) pak_loader_handler;
+
+/* Whether the process has made an MPI call. */
+bool pak_loader_has_chosen(void);
+
+PAK_COLD pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol);
+
+/* The definition that ours hides. NULL, after a message, if there is none. */
+static inline pak_any_function *pak_symbol_next(struct pak_symbol *symbol)
+{
+    pak_any_function *const next = PAK_ACQUIRE(symbol->next);
+    return PAK_LIKELY(next) ? next : pak_symbol_resolve(symbol);
+}
+
+#endif

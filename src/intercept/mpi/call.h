@@ -1,0 +1,44 @@
+/* What libpak_mpi hands to libpak. libpak_mpi itself knows no MPI type and links no MPI,
+ * so it is harmless in any process. It can do without them because each argument of an
+ * MPI function, be it a number, a handle or a pointer, travels as one machine word. */
+#ifndef PAK_INTERCEPT_MPI_CALL_H
+#define PAK_INTERCEPT_MPI_CALL_H
+
+#include <stdbool.h>
+
+enum pak_mpi_function_id {
+#define X(Name, ...) PAK_MPI_##Name,
+#define XC X
+#include "intercept/mpi/functions.def"
+    PAK_MPI_FUNCTION_COUNT,
+    PAK_PMIX_ABORT /* no MPI function, and it has no row */
+};
+
+enum { PAK_MPI_MAX_ARGUMENTS = 12 };
+
+typedef int pak_mpi_entry(void *, void *, void *, void *, void *, void *, void *, void *, void *,
+                          void *, void *, void *);
+
+struct pak_mpi_call {
+    void *arguments[PAK_MPI_MAX_ARGUMENTS];
+    pak_mpi_entry *next; /* the same function in the next library */
+    void const *site;
+    enum pak_mpi_function_id id;
+    bool has_large_counts;
+    bool by_pmpi_name; /* from C; that is how MPI, pak and other tools make their own calls */
+};
+
+/* A function ignores the words beyond its own. */
+static inline int pak_mpi_call_next(struct pak_mpi_call const *call)
+{
+    void *const *const a = call->arguments;
+    return call->next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+}
+
+typedef int pak_mpi_handler(struct pak_mpi_call *call);
+
+/* libpak's one symbol that is not public. NULL unless both libraries are of one build. */
+__attribute__((visibility("default"))) pak_mpi_handler *pak_private_mpi_handler(char const *version,
+                                                                                int function_count);
+
+#endif

@@ -1,0 +1,125 @@
+/* Notes where each binary that calls MPI is loaded, so that the tool can resolve call sites. */
+#include "intercept/mpi/tracer.h"
+
+#include "base/memory.h"
+#include "format/number.h"
+
+#include <limits.h>
+#include <link.h>
+
+enum { MAX_MODULES = 256 };
+
+struct search {
+    uintptr_t site;
+    struct pak_module *found;
+};
+
+static atomic_int module_count;
+
+static size_t padded(size_t bytes)
+{
+    return (bytes + 3) / 4 * 4;
+}
+
+static void read_build_id(char *hex, char const *notes, size_t size)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        ElfW(Nhdr) note;
+        memcpy(&note, notes + at, sizeof note);
+        size_t const name = at + sizeof note;
+        size_t const id = name + padded(note.n_namesz);
+        at = id + padded(note.n_descsz);
+        if (at > size || note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof "GNU" ||
+            memcmp(notes + name, "GNU", sizeof "GNU") != 0 ||
+            2 * (size_t)note.n_descsz >= PAK_BUILD_ID_BYTES)
+            continue;
+        for (size_t i = 0; i < note.n_descsz; i++)
+            pak_put_hex(hex + 2 * i, (unsigned char)notes[id + i], 2);
+    }
+}
+
+static struct pak_module *describe(struct dl_phdr_info const *object, ElfW(Phdr) const *code)
+{
+    char absolute[PATH_MAX];
+    char const *const name = object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe";
+    char const *const path = realpath(name, absolute) ? absolute : name;
+    size_t const length = strnlen(path, PAK_MAX_NAME_BYTES);
+    struct pak_module *const module = calloc(1, sizeof *module + length + 1);
+    if (!module)
+        return NULL;
+    memcpy(module->path, path, length);
+    module->base = object->dlpi_addr;
+    module->begin = object->dlpi_addr + code->p_vaddr;
+    module->end = module->begin + code->p_memsz;
+    for (ElfW(Phdr) const *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+        if (segment->p_type == PT_NOTE)
+            read_build_id(module->build_id,
+                          PAK_AS_HANDLE(char const *, module->base + segment->p_vaddr),
+                          segment->p_memsz);
+    return module;
+}
+
+static int look_in(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    struct search *const search = context;
+    for (ElfW(Phdr) const *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type == PT_LOAD &&
+            search->site - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz) {
+            search->found = describe(object, segment);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+static struct pak_module const *find_known(uintptr_t site)
+{
+    struct pak_module const *module = PAK_ACQUIRE(pak_tracer.record->newest_module);
+    while (module && (site < module->begin || site >= module->end))
+        module = module->older;
+    return module;
+}
+
+/* Generated code is in no binary. Its page gets a nameless module, so that it is sought once. */
+static PAK_COLD void add_module(uintptr_t site)
+{
+    int const saved_errno = errno;
+    struct search search = {site, NULL};
+    if (!dl_iterate_phdr(look_in, &search) &&
+        (search.found = calloc(1, sizeof *search.found + 1))) {
+        search.found->begin = site & ~(uintptr_t)0xFFF;
+        search.found->end = search.found->begin + 0x1000;
+    }
+    pak_tracer_lock();
+    bool const is_new = search.found && !find_known(site) && module_count < MAX_MODULES;
+    if (is_new) {
+        module_count++;
+        search.found->older = PAK_GET(pak_tracer.record->newest_module);
+        PAK_PUBLISH(pak_tracer.record->newest_module, search.found);
+    }
+    pak_tracer_unlock();
+    if (!is_new)
+        free(search.found);
+    errno = saved_errno;
+}
+
+void pak_note_call_site(struct pak_mpi_totals *totals, void const *site)
+{
+    struct pak_module const *module = find_known((uintptr_t)site);
+    if (PAK_UNLIKELY(!module) && module_count < MAX_MODULES) {
+        add_module((uintptr_t)site);
+        module = find_known((uintptr_t)site);
+    }
+    if (module) {
+        totals->code_begin = module->begin;
+        totals->code_bytes = module->end - module->begin;
+    }
+}
+
+bool pak_call_site_is_known(void const *site)
+{
+    return find_known((uintptr_t)site) != NULL;
+}

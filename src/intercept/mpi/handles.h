@@ -1,0 +1,58 @@
+/* From MPI's handles to what we know of them. Callers hold the tracer's lock.
+ *
+ * A handle may be in the table several times, since MPIs give one handle to all requests
+ * that are complete at once. One that a call may free is taken out before that call, as
+ * another thread can be given the same handle before it returns. */
+#ifndef PAK_INTERCEPT_MPI_HANDLES_H
+#define PAK_INTERCEPT_MPI_HANDLES_H
+
+#include "intercept/mpi/tracer.h"
+
+enum { PAK_HANDLE_BUCKET_BITS = 12 };
+
+struct pak_handle {
+    uintptr_t key;
+    enum pak_object_kind kind;
+    struct pak_handle *next;
+};
+
+extern PAK_HIDDEN struct pak_handle *pak_handle_buckets[1 << PAK_HANDLE_BUCKET_BITS];
+
+PAK_INLINE struct pak_handle **pak_handle_bucket(uintptr_t key)
+{
+    return &pak_handle_buckets[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - PAK_HANDLE_BUCKET_BITS)];
+}
+
+PAK_INLINE struct pak_handle **pak_handle_link(enum pak_object_kind kind, uintptr_t key)
+{
+    struct pak_handle **link = pak_handle_bucket(key);
+    while (*link && ((*link)->key != key || (*link)->kind != kind))
+        link = &(*link)->next;
+    return link;
+}
+
+PAK_INLINE struct pak_handle *pak_handle_find(enum pak_object_kind kind, uintptr_t key)
+{
+    return *pak_handle_link(kind, key);
+}
+
+PAK_INLINE struct pak_handle *pak_handle_take(enum pak_object_kind kind, uintptr_t key)
+{
+    struct pak_handle **const link = pak_handle_link(kind, key);
+    struct pak_handle *const handle = *link;
+    if (handle)
+        *link = handle->next;
+    return handle;
+}
+
+PAK_INLINE void pak_handle_put(struct pak_handle *handle)
+{
+    struct pak_handle **const bucket = pak_handle_bucket(handle->key);
+    handle->next = *bucket;
+    *bucket = handle;
+}
+
+/* Takes out each handle, for `dispose`. */
+void pak_handles_clear(void (*dispose)(struct pak_handle *handle, void *context), void *context);
+
+#endif

@@ -1,0 +1,90 @@
+/* From a call's arguments to its row's details. Nothing here asks MPI about an argument
+ * before the call has accepted it, so errors arise where they would without us. */
+#ifndef PAK_INTERCEPT_MPI_OPERATION_H
+#define PAK_INTERCEPT_MPI_OPERATION_H
+
+#include "intercept/mpi/comms.h"
+#include "intercept/mpi/datatypes.h"
+
+struct pak_operation {
+    struct pak_comm *comm; /* NULL if unknown */
+    struct pak_mpi_details details;
+    uint64_t types_freed; /* as the call began */
+};
+
+/* The first step of a description. */
+PAK_INLINE void pak_operation_begin(struct pak_traced_call const *traced,
+                                    struct pak_operation *operation, struct pak_comm *comm,
+                                    enum pak_role role)
+{
+    if (PAK_UNLIKELY(pak_tracer.is_threaded) && !traced->function->frees)
+        pak_comm_hold(comm);
+    operation->comm = comm;
+    operation->types_freed = PAK_GET(pak_types_freed);
+    operation->details = pak_details_of(traced);
+    operation->details.role = (uint8_t)role;
+    operation->details.comm = comm ? comm->id : PAK_NOT_GIVEN;
+}
+
+/* Before the call. A collective gets its sequence number here. */
+void pak_operation_describe(struct pak_traced_call const *traced, struct pak_operation *operation);
+
+/* Ends each description, which holds the communicator, since another thread may free that
+ * while the call lasts. */
+PAK_INLINE void pak_operation_release(struct pak_operation const *operation)
+{
+    if (PAK_UNLIKELY(pak_tracer.is_threaded))
+        pak_comm_release(operation->comm);
+}
+
+/* Sets the peer and tag of a send, a receive or a probe. */
+PAK_INLINE void pak_operation_address(struct pak_operation *operation, int peer, int tag)
+{
+    struct pak_mpi_details *const details = &operation->details;
+    details->peer =
+        peer == MPI_ANY_SOURCE ? PAK_WILDCARD : pak_comm_world_rank(operation->comm, peer);
+    details->tag = tag == MPI_ANY_TAG ? PAK_WILDCARD : tag < 0 ? PAK_NOT_GIVEN : tag;
+    if (peer == MPI_PROC_NULL)
+        details->role = PAK_ROLE_NONE;
+}
+
+/* After the call: notes its bytes, and what it created, freed or matched. `status` is NULL
+ * unless something has been received or probed. */
+void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
+                            int result, MPI_Status const *status);
+
+/* Whether MPI rejected the call's arguments, and so did nothing. */
+bool pak_error_is_refusal(int error);
+
+/* What the arguments of a successful call describe; for a receive, its buffer's size. */
+int64_t pak_operation_bytes(struct pak_traced_call const *traced,
+                            struct pak_operation const *operation);
+
+/* Resolves the wildcards of a receive or probe, and sets its bytes. */
+PAK_INLINE void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status)
+{
+    struct pak_mpi_details *const details = &operation->details;
+    if (details->peer == PAK_WILDCARD)
+        details->peer = pak_comm_world_rank(operation->comm, status->MPI_SOURCE);
+    if (details->tag == PAK_WILDCARD)
+        details->tag = status->MPI_TAG;
+    int bytes = 0;
+    PMPI_Get_count(status, MPI_BYTE, &bytes);
+    MPI_Count many_bytes = bytes;
+    if (PAK_UNLIKELY(bytes == MPI_UNDEFINED))
+        PMPI_Get_elements_x(status, MPI_BYTE, &many_bytes);
+    details->bytes = many_bytes;
+}
+
+/* The call's status argument, after putting `own` in the place of an ignored one. */
+PAK_INLINE MPI_Status *pak_ensure_status(struct pak_traced_call const *traced, MPI_Status *own)
+{
+    if (!traced->function->status)
+        return NULL;
+    void **const argument = &traced->call->arguments[traced->function->status - 1];
+    if (*argument == MPI_STATUS_IGNORE)
+        *argument = own;
+    return *argument;
+}
+
+#endif

@@ -1,0 +1,308 @@
+#include "intercept/mpi/requests.h"
+
+#include "base/memory.h"
+
+static struct pak_handle *spare_requests;
+
+/* A request that another thread waits for is out of the table, and cannot be marked. */
+static atomic_bool has_cancelled;
+
+static struct pak_request *new_request(enum pak_object_kind kind, uintptr_t key)
+{
+    pak_tracer_lock();
+    struct pak_request *request = pak_request_of(spare_requests);
+    if (request)
+        spare_requests = request->handle.next;
+    pak_tracer_unlock();
+    if (!request)
+        request = pak_allocate_zeroed(1, sizeof *request);
+    if (request)
+        *request = (struct pak_request){.handle = {key, kind, NULL}};
+    return request;
+}
+
+static void recycle(struct pak_request *request)
+{
+    pak_comm_release(request->operation.comm);
+    pak_tracer_lock();
+    request->handle.next = spare_requests;
+    spare_requests = &request->handle;
+    pak_tracer_unlock();
+}
+
+void pak_requests_stop(void)
+{
+    while (spare_requests) {
+        struct pak_request *const request = pak_request_of(spare_requests);
+        spare_requests = request->handle.next;
+        free(request);
+    }
+}
+
+static void put(struct pak_request *request)
+{
+    pak_tracer_lock();
+    pak_handle_put(&request->handle);
+    pak_tracer_unlock();
+}
+
+static struct pak_request *take(enum pak_object_kind kind, uintptr_t key)
+{
+    pak_tracer_lock();
+    struct pak_request *const request = pak_request_of(pak_handle_take(kind, key));
+    pak_tracer_unlock();
+    return request;
+}
+
+struct pak_open_event *pak_pending_open(struct pak_event const *event)
+{
+    struct pak_open_events *const pool = &pak_tracer.record->requests;
+    struct pak_open_event *slot = NULL;
+    pak_tracer_lock();
+    if (pool->free || pak_open_events_grow(pool) == 0) {
+        slot = pak_open_events_claim(pool);
+        slot->event = *event;
+        pak_open_events_publish(pool, slot);
+    }
+    pak_tracer_unlock();
+    return slot;
+}
+
+void pak_pending_close(struct pak_open_event *pending)
+{
+    pak_tracer_lock();
+    pak_open_events_release(&pak_tracer.record->requests, pending);
+    pak_tracer_unlock();
+}
+
+void pak_describe_message(struct pak_traced_call const *traced, struct pak_event *event,
+                          enum pak_mpi_function_id function, struct pak_mpi_details const *details,
+                          pak_ticks_t start)
+{
+    pak_describe_event(traced->thread, event, PAK_EVENT_TYPE_MESSAGE, function, details, start);
+    event->core.end = start;
+    PAK_ADD(traced->thread->open.started, 1);
+}
+
+static bool was_cancelled(struct pak_request const *request, MPI_Status const *status)
+{
+    int is_cancelled = request->is_cancelled;
+    if (PAK_UNLIKELY(PAK_GET(has_cancelled)) && status &&
+        request->operation.details.role != PAK_ROLE_ICOLLECTIVE)
+        PMPI_Test_cancelled(status, &is_cancelled);
+    return is_cancelled;
+}
+
+bool pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
+                          MPI_Status const *status, pak_ticks_t now)
+{
+    request->is_untracked = false;
+    if (!request->pending)
+        return true;
+    struct pak_event const *const event = &request->pending->event;
+    struct pak_operation outcome = {.comm = request->operation.comm, .details = event->mpi};
+    bool const is_cancelled = was_cancelled(request, status);
+    if (status && !is_cancelled && outcome.details.role == PAK_ROLE_IRECV)
+        pak_operation_resolve(&outcome, status);
+    bool const is_truncated = request->room >= 0 && outcome.details.bytes > request->room;
+    if (PAK_UNLIKELY(is_cancelled || is_truncated)) {
+        outcome.details.role = PAK_ROLE_NONE;
+        outcome.details.bytes = PAK_NOT_GIVEN;
+    }
+    outcome.details.later = !status ? 0 : now > event->core.end ? now : event->core.end;
+    outcome.details.awaited_by = status ? (int32_t)PAK_GET(traced->thread->number) : PAK_NOT_GIVEN;
+    pak_tracer_push(traced, request->function, &event->core, &outcome.details);
+    pak_pending_close(request->pending);
+    request->pending = NULL;
+    request->is_cancelled = false;
+    return !is_truncated;
+}
+
+void pak_request_dispose(struct pak_traced_call const *traced, struct pak_request *request)
+{
+    pak_request_complete(traced, request, NULL, 0);
+    recycle(request);
+}
+
+void pak_message_put(MPI_Message const *message, struct pak_mpi_details const *details)
+{
+    struct pak_request *const found =
+        message && details->tag >= 0 ? new_request(PAK_OBJECT_MESSAGE, PAK_KEY_OF(*message)) : NULL;
+    if (found) {
+        found->operation.details = *details;
+        put(found);
+    }
+}
+
+void pak_message_take(MPI_Message const *message, struct pak_mpi_details *details)
+{
+    struct pak_request *const found =
+        message ? take(PAK_OBJECT_MESSAGE, PAK_KEY_OF(*message)) : NULL;
+    if (message && *message == MPI_MESSAGE_NO_PROC)
+        details->role = PAK_ROLE_NONE;
+    if (!found)
+        return;
+    details->peer = found->operation.details.peer;
+    details->tag = found->operation.details.tag;
+    details->comm = found->operation.details.comm;
+    recycle(found);
+}
+
+static void make_nonblocking(struct pak_mpi_details *details)
+{
+    if (details->role != PAK_ROLE_NONE)
+        details->role += PAK_ROLE_ISEND - PAK_ROLE_SEND;
+}
+
+static struct pak_request *request_made_by(struct pak_traced_call const *traced, int result,
+                                           struct pak_operation const *operation)
+{
+    MPI_Request const *const handle = pak_argument(traced, traced->function->request);
+    struct pak_request *const request =
+        result == MPI_SUCCESS ? new_request(PAK_OBJECT_REQUEST, PAK_KEY_OF(*handle)) : NULL;
+    if (request) {
+        request->operation = *operation;
+        pak_comm_hold(operation->comm);
+        request->function = traced->call->id;
+        request->made_at = handle;
+        request->room = operation->details.role == PAK_ROLE_IRECV
+                            ? pak_operation_bytes(traced, operation)
+                            : PAK_NOT_GIVEN;
+    }
+    return request;
+}
+
+/* With nothing to wait for, or no room to do so, the row is written at once. */
+static void activate(struct pak_traced_call const *traced, struct pak_request *request,
+                     enum pak_mpi_function_id function, struct pak_event const *event)
+{
+    bool const has_work = event->mpi.role != PAK_ROLE_NONE;
+    if (request) {
+        request->pending = has_work ? pak_pending_open(event) : NULL;
+        request->is_untracked = has_work && !request->pending;
+    }
+    if (!request || !request->pending)
+        pak_tracer_push(traced, function, &event->core, &event->mpi);
+}
+
+int pak_handle_nonblocking(struct pak_traced_call *traced)
+{
+    struct pak_operation operation;
+    pak_operation_describe(traced, &operation);
+    /* Should the call itself hang, it blocks on the operation. */
+    struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
+    int const result = pak_mpi_call_next(traced->call);
+    struct pak_event event = {.core = slot->event.core};
+    event.core.end = pak_time_after(event.core.start);
+
+    pak_operation_conclude(traced, &operation, result, NULL);
+    make_nonblocking(&operation.details);
+    event.mpi = operation.details;
+    struct pak_request *const request = request_made_by(traced, result, &operation);
+    activate(traced, request, traced->call->id, &event);
+    if (request)
+        put(request);
+    pak_operation_release(&operation);
+    pak_call_count(traced, event.core.end - event.core.start);
+    pak_open_events_release(&traced->thread->open, slot);
+    pak_thread_notify(traced->thread);
+    return result;
+}
+
+int pak_handle_persistent(struct pak_traced_call *traced)
+{
+    struct pak_operation operation;
+    pak_operation_describe(traced, &operation);
+    struct pak_mpi_details no_transfer = operation.details;
+    no_transfer.role = PAK_ROLE_NONE;
+    struct pak_open_event *const slot = pak_call_begin(traced, &no_transfer);
+    int const result = pak_mpi_call_next(traced->call);
+    pak_call_end(traced, slot, &no_transfer, pak_time_after(slot->event.core.start));
+
+    pak_operation_conclude(traced, &operation, result, NULL);
+    make_nonblocking(&operation.details);
+    struct pak_request *const request = request_made_by(traced, result, &operation);
+    if (request)
+        put(request);
+    pak_operation_release(&operation);
+    return result;
+}
+
+static void restart(struct pak_traced_call const *traced, MPI_Request before, MPI_Request after,
+                    pak_ticks_t start)
+{
+    struct pak_request *const request = take(PAK_OBJECT_REQUEST, PAK_KEY_OF(before));
+    if (!request)
+        return;
+    pak_request_complete(traced, request, NULL, 0);
+    struct pak_event event;
+    request->operation.details.site = (uintptr_t)traced->call->site;
+    pak_describe_message(traced, &event, request->function, &request->operation.details, start);
+    activate(traced, request, request->function, &event);
+    request->handle.key = PAK_KEY_OF(after);
+    put(request);
+}
+
+int pak_handle_start(struct pak_traced_call *traced)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    struct pak_mpi_details const details = pak_details_of(traced);
+    MPI_Request const *const handles = pak_argument(traced, function->request);
+    int const given = function->requests ? pak_int_argument(traced, function->requests) : 1;
+    size_t const count = handles && given > 0 ? (size_t)given : 0;
+
+    /* Open MPI replaces a request whose last buffered send is still under way. */
+    MPI_Request *const before = pak_scratch(traced, count * sizeof(MPI_Request));
+    if (before && count > 0)
+        memcpy(before, handles, count * sizeof(MPI_Request));
+
+    struct pak_open_event *const slot = pak_call_begin(traced, &details);
+    int const result = pak_mpi_call_next(traced->call);
+    pak_ticks_t const end = pak_time_after(slot->event.core.start);
+    for (size_t i = 0; result == MPI_SUCCESS && i < count; i++)
+        restart(traced, before ? before[i] : handles[i], handles[i], slot->event.core.start);
+    pak_call_end(traced, slot, &details, end);
+    return result;
+}
+
+int pak_handle_cancel(struct pak_traced_call *traced)
+{
+    atomic_store(&has_cancelled, true);
+    MPI_Request const *const handle = pak_argument(traced, traced->function->request);
+    pak_tracer_lock();
+    struct pak_request *const request =
+        handle ? pak_request_of(pak_handle_find(PAK_OBJECT_REQUEST, PAK_KEY_OF(*handle))) : NULL;
+    if (request && request->pending)
+        request->is_cancelled = true;
+    pak_tracer_unlock();
+    return pak_handle_blocking(traced);
+}
+
+/* Of requests that share a handle, the one that was made at this address, if any was. */
+static struct pak_request *take_by_address(MPI_Request const *address)
+{
+    pak_tracer_lock();
+    struct pak_handle **link = pak_handle_link(PAK_OBJECT_REQUEST, PAK_KEY_OF(*address));
+    for (struct pak_handle **other = link; *other; other = &(*other)->next)
+        if ((*other)->kind == PAK_OBJECT_REQUEST && (*other)->key == PAK_KEY_OF(*address) &&
+            pak_request_of(*other)->made_at == address)
+            link = other;
+    struct pak_request *const request = pak_request_of(*link);
+    if (request)
+        *link = request->handle.next;
+    pak_tracer_unlock();
+    return request;
+}
+
+int pak_handle_request_free(struct pak_traced_call *traced)
+{
+    MPI_Request const *const handle = pak_argument(traced, traced->function->request);
+    struct pak_request *const request = handle ? take_by_address(handle) : NULL;
+    int const result = pak_handle_blocking(traced);
+    if (request && result == MPI_SUCCESS)
+        pak_request_dispose(traced, request);
+    else if (request)
+        put(request);
+    pak_thread_notify(traced->thread);
+    return result;
+}

@@ -1,0 +1,244 @@
+/* What all handlers of MPI calls share: the table's rows, a call's context and its event. */
+#ifndef PAK_INTERCEPT_MPI_TRACER_H
+#define PAK_INTERCEPT_MPI_TRACER_H
+
+#include "intercept/mpi/call.h"
+#include "record/recorder.h"
+
+#include <mpi.h>
+
+enum pak_object_kind {
+    PAK_OBJECT_COMM,
+    PAK_OBJECT_WINDOW,
+    PAK_OBJECT_FILE,
+    PAK_OBJECT_REQUEST,
+    PAK_OBJECT_MESSAGE
+};
+
+enum pak_epoch { PAK_EPOCH_NONE, PAK_EPOCH_EXPOSURE, PAK_EPOCH_ACCESS, PAK_EPOCH_COUNT };
+
+struct pak_traced_call;
+
+/* Numbers are positions of arguments, from 1; 0 if the function has no such argument. */
+struct pak_mpi_function {
+    char const *name;
+    int (*handle)(struct pak_traced_call *traced);
+    uint8_t role;   /* an enum pak_role, of the blocking form */
+    uint8_t comm;   /* or window or file, as `object` says */
+    uint8_t object; /* an enum pak_object_kind */
+    uint8_t peer;   /* or root */
+    uint8_t tag;
+    uint8_t source; /* of the receiving half, whose tag follows it */
+
+    uint8_t count;
+    uint8_t counts; /* one for each peer, to be added up, instead of `count` */
+    uint8_t blocks; /* one for each rank, of which ours stands in for a count that is absent */
+    uint8_t type;
+    uint8_t buffer; /* if it is MPI_IN_PLACE, the other count and type apply */
+    uint8_t other_count;
+    uint8_t other_type;
+
+    uint8_t request;
+    uint8_t requests; /* their number; else there is one */
+    uint8_t status;
+    uint8_t flag;
+    uint8_t index;
+    uint8_t done; /* the number of indices; else there is one */
+    uint8_t message;
+
+    uint8_t created;
+    uint8_t created_object;
+    uint8_t creation_tag;
+    uint8_t group;
+    uint8_t epoch;         /* an enum pak_epoch */
+    bool keeps_group;      /* what is created has the members of `comm` */
+    bool named_by_members; /* not all members of what is created share a parent */
+    bool frees;            /* `comm` is a pointer to the handle */
+    bool by_value;         /* `request` is the handle itself */
+    bool runs_callbacks;   /* those of attributes */
+    bool has_no_row;       /* its handler gets no thread, and runs even if nothing is traced */
+};
+
+struct pak_traced_call {
+    struct pak_mpi_call *call;
+    struct pak_mpi_function const *function;
+    struct pak_thread *thread;
+    struct pak_mpi_totals *totals;
+};
+
+struct pak_tracer {
+    struct pak *pak;
+    struct pak_recorder *recorder;
+    struct pak_mpi_record *record;
+    bool is_threaded;
+    pthread_mutex_t lock; /* over the handles, the record and the communicators' life */
+};
+
+extern PAK_HIDDEN struct pak_tracer pak_tracer;
+
+PAK_INLINE void pak_tracer_lock(void)
+{
+    if (PAK_UNLIKELY(pak_tracer.is_threaded))
+        pthread_mutex_lock(&pak_tracer.lock);
+}
+
+PAK_INLINE void pak_tracer_unlock(void)
+{
+    if (PAK_UNLIKELY(pak_tracer.is_threaded))
+        pthread_mutex_unlock(&pak_tracer.lock);
+}
+
+PAK_INLINE void *pak_argument(struct pak_traced_call const *traced, int position)
+{
+    return traced->call->arguments[position - 1];
+}
+
+PAK_INLINE int pak_int_argument(struct pak_traced_call const *traced, int position)
+{
+    return (int)(intptr_t)pak_argument(traced, position);
+}
+
+PAK_INLINE int64_t pak_count_argument(struct pak_traced_call const *traced, int position)
+{
+    return traced->call->has_large_counts ? (intptr_t)pak_argument(traced, position)
+                                          : pak_int_argument(traced, position);
+}
+
+/* MPI's handles are pointers in some MPIs and ints in others. */
+#define PAK_AS_HANDLE(type, word)                                                                  \
+    ((type)(uintptr_t)(word)) /* NOLINT(performance-no-int-to-ptr)                                 \
+                               */
+#define PAK_KEY_OF(handle) ((uintptr_t)(handle))
+
+/* Details that say no more than where the call was made. */
+PAK_INLINE struct pak_mpi_details pak_details_of(struct pak_traced_call const *traced)
+{
+    struct pak_mpi_details details = pak_no_mpi_details();
+    details.site = (uintptr_t)traced->call->site;
+    return details;
+}
+
+/* Fills in an event that starts at `start`, and gives it the thread's next id. */
+PAK_INLINE void pak_describe_event(struct pak_thread *thread, struct pak_event *event, int type,
+                                   enum pak_mpi_function_id function,
+                                   struct pak_mpi_details const *details, pak_ticks_t start)
+{
+    struct pak_label const label = {pak_tracer.record->functions[function], thread->empty_name,
+                                    thread->empty_name, type, -1};
+    pak_thread_describe(thread, &event->core, &label, -1);
+    event->core.flags = PAK_EVENT_HAS_MPI;
+    event->core.start = start;
+    event->mpi = *details;
+}
+
+/* Opens the call's event without telling the listener. The thread has a free slot. */
+PAK_INLINE struct pak_open_event *pak_call_open(struct pak_traced_call const *traced,
+                                                struct pak_mpi_details const *details,
+                                                pak_ticks_t start)
+{
+    struct pak_open_event *const slot = pak_open_events_claim(&traced->thread->open);
+    pak_describe_event(traced->thread, &slot->event, PAK_EVENT_TYPE_MPI, traced->call->id, details,
+                       start);
+    pak_open_events_publish(&traced->thread->open, slot);
+    return slot;
+}
+
+PAK_INLINE struct pak_open_event *pak_call_begin(struct pak_traced_call const *traced,
+                                                 struct pak_mpi_details const *details)
+{
+    struct pak_open_event *const slot = pak_call_open(traced, details, pak_clock_now());
+    pak_thread_notify(traced->thread);
+    return slot;
+}
+
+PAK_INLINE pak_ticks_t pak_time_after(pak_ticks_t start)
+{
+    pak_ticks_t const now = pak_clock_now();
+    return now > start ? now : start;
+}
+
+PAK_INLINE void pak_function_note_duration(struct pak_function_totals *totals, pak_ticks_t duration)
+{
+    if (duration > PAK_GET(totals->longest))
+        PAK_SET(totals->longest, duration);
+}
+
+PAK_INLINE void pak_call_count(struct pak_traced_call const *traced, pak_ticks_t duration)
+{
+    struct pak_function_totals *const totals = &traced->totals->functions[traced->call->id];
+    PAK_ADD(totals->calls, 1);
+    PAK_ADD(totals->ticks, duration);
+    pak_function_note_duration(totals, duration);
+}
+
+PAK_INLINE void pak_count_message(struct pak_traced_call const *traced, bool is_send,
+                                  struct pak_mpi_details const *details, uint64_t bytes)
+{
+    if (details->peer < 0)
+        return;
+    struct pak_peer_totals *const peer = pak_mpi_totals_peer(traced->totals, details->peer);
+    if (PAK_UNLIKELY(!peer)) {
+        PAK_ADD(traced->thread->untotalled, 1);
+    } else if (is_send) {
+        PAK_ADD(peer->sent, 1);
+        PAK_ADD(peer->sent_bytes, bytes);
+        PAK_SET(peer->last_comm, details->comm);
+        PAK_SET(peer->last_tag, details->tag);
+    } else {
+        PAK_ADD(peer->received, 1);
+        PAK_ADD(peer->received_bytes, bytes);
+    }
+}
+
+/* The place of the thread's next row, for pak_ring_push. */
+PAK_INLINE struct pak_event *pak_claim_row(struct pak_thread *thread)
+{
+    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
+        pak_thread_await_room(thread);
+    struct pak_event *const event = pak_ring_claim(&thread->ring);
+    PAK_PREFETCH_TO_WRITE(&event[PAK_RING_PREFETCH].mpi);
+    return event;
+}
+
+/* Puts a finished row in the thread's ring, and adds up its bytes for that function. */
+void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function_id function,
+                     struct pak_event_core const *core, struct pak_mpi_details const *details);
+
+/* Counts the call and finishes its event, with the details as they turned out. */
+void pak_call_end(struct pak_traced_call const *traced, struct pak_open_event *slot,
+                  struct pak_mpi_details const *details, pak_ticks_t end);
+
+/* The thread's buffer, of at least this size, until its next call. NULL without memory. */
+void *pak_scratch(struct pak_traced_call const *traced, size_t bytes);
+
+/* Makes sure that the binary which holds this address is among the record's modules. */
+void pak_note_call_site(struct pak_mpi_totals *totals, void const *site);
+
+/* Whether a traced call has come from that binary, so that it is the model's and not MPI's. */
+bool pak_call_site_is_known(void const *site);
+
+int pak_handle_init(struct pak_traced_call *traced);
+int pak_handle_finalize(struct pak_traced_call *traced);
+int pak_handle_abort(struct pak_traced_call *traced);
+int pak_handle_pmix_abort(struct pak_mpi_call *call);
+int pak_handle_blocking(struct pak_traced_call *traced);
+int pak_handle_send(struct pak_traced_call *traced);
+int pak_handle_recv(struct pak_traced_call *traced);
+int pak_handle_sendrecv(struct pak_traced_call *traced);
+int pak_handle_nonblocking(struct pak_traced_call *traced);
+int pak_handle_persistent(struct pak_traced_call *traced);
+int pak_handle_start(struct pak_traced_call *traced);
+int pak_handle_cancel(struct pak_traced_call *traced);
+int pak_handle_request_free(struct pak_traced_call *traced);
+int pak_handle_error_handler(struct pak_traced_call *traced);
+int pak_handle_type_free(struct pak_traced_call *traced);
+int pak_handle_wait(struct pak_traced_call *traced);
+int pak_handle_test(struct pak_traced_call *traced);
+int pak_handle_poll(struct pak_traced_call *traced);
+
+extern PAK_HIDDEN struct pak_mpi_function const pak_mpi_functions[PAK_MPI_FUNCTION_COUNT];
+
+/* Gives the calling thread's state, with a free slot. False if nothing can be recorded. */
+bool pak_tracer_attach(struct pak_traced_call *traced);
+
+#endif

@@ -1,0 +1,29 @@
+/* What the launcher and the batch system say about this process, without MPI. */
+#ifndef PAK_OUTPUT_FILES_LAUNCH_H
+#define PAK_OUTPUT_FILES_LAUNCH_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { PAK_LAUNCH_WORD_BYTES = 160 };
+
+/* name, token and process are safe in file names. */
+struct pak_launch {
+    char name[PAK_LAUNCH_WORD_BYTES];    /* the same on all processes of a launch */
+    char token[PAK_LAUNCH_WORD_BYTES];   /* likewise, and much less likely to recur */
+    char process[PAK_LAUNCH_WORD_BYTES]; /* this process and no other */
+    char host[HOST_NAME_MAX + 1];
+    char const *job_id; /* NULL outside a batch job */
+    int rank;           /* 0 of 1 without a launcher */
+    int size;
+    bool is_unique; /* the token never recurs */
+};
+
+/* Found out once per process, since MPI_Init may change the environment. */
+struct pak_launch const *pak_launch(void);
+
+/* The contents of /proc/PID/NAME and a NUL, to be freed by the caller; or NULL. */
+char *pak_read_process_file(int pid, char const *name, size_t *length);
+
+#endif

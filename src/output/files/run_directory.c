@@ -1,0 +1,238 @@
+/* A directory is claimed by renaming a draft onto its name. That is atomic on every
+ * parallel file system, fails if the name holds anything, and makes the directory
+ * appear with the marker that says whose it is already inside. */
+#include "output/files/run_directory.h"
+
+#include "format/escape.h"
+#include "output/files/file.h"
+#include "output/files/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MARKER_NAME ".launch"
+
+enum { MAX_SUFFIX = 1000000, LAST_CONTESTED_PAK = 16, FILE_COMPONENT_BYTES = 64 };
+
+#define PATIENCE_PER_LEVEL (64 * PAK_MILLISECOND)
+
+struct marker {
+    char token[PAK_LAUNCH_WORD_BYTES];
+    char process[PAK_LAUNCH_WORD_BYTES];
+    int world_rank;
+    int sharers;
+    pak_ns_t wall_origin;
+};
+
+/* Not errno values, so negative. */
+enum { TAKEN = -1, FOREIGN = -2, JOINED = -3 };
+
+static bool read_marker(char const *directory, struct marker *marker)
+{
+    char path[PATH_MAX];
+    FILE *const file =
+        pak_path_format(path, "%s/" MARKER_NAME, directory) ? NULL : fopen(path, "re");
+    if (!file)
+        return false;
+    char rank[32];
+    char sharers[32];
+    char origin[32];
+    int const fields =
+        fscanf(file, "launch=%159s process=%159s world_rank=%31s sharers=%31s origin=%31s",
+               marker->token, marker->process, rank, sharers, origin);
+    (void)fclose(file);
+    if (fields != 5)
+        return false;
+    marker->world_rank = (int)strtol(rank, NULL, 10);
+    marker->sharers = (int)strtol(sharers, NULL, 10);
+    marker->wall_origin = strtoll(origin, NULL, 10);
+    return true;
+}
+
+static int format_draft_path(char path[PATH_MAX], char const *parent)
+{
+    static atomic_uint drafts;
+    return pak_path_format(path, "%s/.draft-%s-%d-%u", parent, pak_launch()->process, (int)getpid(),
+                           atomic_fetch_add(&drafts, 1));
+}
+
+static int create_marked(char const *parent, char const *directory, struct marker const *marker)
+{
+    char draft[PATH_MAX];
+    char marker_path[PATH_MAX];
+    if (format_draft_path(draft, parent) || pak_path_format(marker_path, "%s/" MARKER_NAME, draft))
+        return ENAMETOOLONG;
+    if (mkdir(draft, 0777) != 0)
+        return errno;
+
+    char text[3 * PAK_LAUNCH_WORD_BYTES];
+    (void)snprintf(
+        text, sizeof text, "launch=%s\nprocess=%s\nworld_rank=%d\nsharers=%d\norigin=%" PRId64,
+        marker->token, marker->process, marker->world_rank, marker->sharers, marker->wall_origin);
+    int error = pak_file_replace(marker_path, text);
+    if (!error && rename(draft, directory) != 0) {
+        error = errno;
+        struct stat existing;
+        if (error == EEXIST || error == ENOTEMPTY || lstat(directory, &existing) == 0)
+            error = TAKEN;
+    }
+    if (error) {
+        unlink(marker_path);
+        rmdir(draft);
+    }
+    return error;
+}
+
+/* Launch ids can recur, but one launch has only one process for each world rank. */
+static bool same_launch(struct marker const *a, struct marker const *b)
+{
+    return strcmp(a->token, b->token) == 0 &&
+           (a->world_rank != b->world_rank || strcmp(a->process, b->process) == 0);
+}
+
+/* Where launch ids can recur, a rank signs in, and knows an earlier run by its own signature. */
+static int sign_in(char const *directory, struct marker const *ours, int result)
+{
+    char path[PATH_MAX];
+    if (!ours->sharers || pak_launch()->is_unique)
+        return result;
+    if (pak_path_format(path, "%s/.rank-%d", directory, ours->world_rank))
+        return ENAMETOOLONG;
+    int const fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno == EEXIST ? FOREIGN : errno;
+    close(fd);
+    return result;
+}
+
+/* Sharers all arrive at once, and must not all try to create the same thing. So the higher a
+ * rank, the longer it waits for another to do so; rank 0 may not be among them. */
+static void give_way(char const *path, struct marker const *ours)
+{
+    pak_ns_t patience = 0;
+    for (int rank = ours->sharers ? ours->world_rank : 0; rank > 0; rank /= 2)
+        patience += PATIENCE_PER_LEVEL;
+    for (pak_ns_t nap = PAK_MILLISECOND; patience > 0 && access(path, F_OK) != 0 && errno == ENOENT;
+         nap *= 2) {
+        pak_ns_sleep(nap < patience ? nap : patience);
+        patience -= nap;
+    }
+}
+
+/* TAKEN and JOINED mean by another pak of this launch, whose origin `ours` then adopts. */
+static int claim(char const *parent, char const *directory, struct marker *ours)
+{
+    struct marker theirs;
+    give_way(directory, ours);
+    if (!read_marker(directory, &theirs)) {
+        int const result = create_marked(parent, directory, ours);
+        if (result != TAKEN)
+            return result == 0 ? sign_in(directory, ours, 0) : result;
+        if (!read_marker(directory, &theirs))
+            return FOREIGN;
+    }
+    if (!same_launch(ours, &theirs))
+        return FOREIGN;
+    ours->wall_origin = theirs.wall_origin;
+    if (!ours->sharers || !theirs.sharers)
+        return TAKEN;
+    return ours->sharers == theirs.sharers ? sign_in(directory, ours, JOINED) : FOREIGN;
+}
+
+/* A convenience, so a file system without links is no error. */
+static void point_latest_at(char const *dir, char const *run_id)
+{
+    char draft[PATH_MAX];
+    char latest[PATH_MAX];
+    if (format_draft_path(draft, dir) == 0 && pak_path_format(latest, "%s/latest", dir) == 0 &&
+        symlink(run_id, draft) == 0 && rename(draft, latest) != 0)
+        unlink(draft);
+}
+
+/* The N of the next pak-N to try. Past the first few, each world rank has numbers of its own,
+ * so that a pak on each of P ranks does not take P attempts. Sharers must all try the same. */
+static int64_t next_number(int64_t last, struct pak_claimant const *claimant)
+{
+    static atomic_uint own_numbers_used;
+    if (last < LAST_CONTESTED_PAK || claimant->sharers)
+        return last + 1;
+    return LAST_CONTESTED_PAK + 1 + claimant->world_rank +
+           (int64_t)atomic_fetch_add(&own_numbers_used, 1) * claimant->world_size;
+}
+
+static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours,
+                        struct pak_claimant const *claimant)
+{
+    char run_directory[PATH_MAX];
+    if (pak_path_format(run_directory, "%s/%s", dir, run->id))
+        return ENAMETOOLONG;
+    memcpy(run->directory, run_directory, sizeof run->directory);
+    int result = claim(dir, run->directory, &ours);
+    if (result == 0)
+        point_latest_at(dir, run->id);
+
+    for (int64_t number = 1; result == TAKEN;) {
+        number = next_number(number, claimant);
+        if (number > INT_MAX)
+            return EMLINK;
+        if (pak_path_format(run->directory, "%s/pak-%" PRId64, run_directory, number))
+            return ENAMETOOLONG;
+        result = claim(run_directory, run->directory, &ours);
+    }
+    run->wall_origin = ours.wall_origin;
+    run->made_shared = ours.sharers && result == 0;
+    return result == JOINED ? 0 : result;
+}
+
+static int make_absolute_directory(char dir[PATH_MAX])
+{
+    char absolute[PATH_MAX];
+    if (!realpath(dir, absolute)) {
+        int const error = pak_make_directories(dir);
+        if (error || !realpath(dir, absolute))
+            return error ? error : errno;
+    }
+    return pak_path_format(dir, "%s", absolute);
+}
+
+int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak_claimant claimant)
+{
+    struct pak_launch const *const launch = pak_launch();
+    struct marker ours = {.world_rank = claimant.world_rank,
+                          .sharers = claimant.sharers,
+                          .wall_origin = claimant.began + pak_ns_wall_offset()};
+    memcpy(ours.token, launch->token, sizeof ours.token);
+    memcpy(ours.process, launch->process, sizeof ours.process);
+
+    give_way(settings->dir, &ours);
+    int result = make_absolute_directory(settings->dir);
+    if (result)
+        return result;
+
+    char const *const name = settings->run[0] ? settings->run : launch->name;
+    (void)snprintf(run->id, sizeof run->id, "%s", name);
+    for (int suffix = 2; (result = claim_in_run(run, settings->dir, ours, &claimant)) == FOREIGN;
+         suffix++) {
+        if (suffix > MAX_SUFFIX)
+            return EEXIST;
+        (void)snprintf(run->id, sizeof run->id, "%s-%d", name, suffix);
+    }
+    run->origin = claimant.began - (ours.wall_origin - run->wall_origin);
+    return result;
+}
+
+int pak_run_format_path(char path[PATH_MAX], struct pak_run const *run, char const *kind,
+                        char const *component, int rank)
+{
+    char word[FILE_COMPONENT_BYTES + 1];
+    *pak_put_file_word(word, component, FILE_COMPONENT_BYTES) = '\0';
+    if (rank < 0)
+        return pak_path_format(path, "%s/%s_%s.csv", run->directory, kind, word);
+    return pak_path_format(path, "%s/%s_%s_%06d.csv", run->directory, kind, word, rank);
+}

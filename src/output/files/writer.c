@@ -1,0 +1,338 @@
+#include "output/files/writer.h"
+
+#include "output/files/launch.h"
+
+#include <unistd.h>
+
+/* From the tightest of several tries, since an interrupted one would pass for drift. */
+static void add_anchor(struct pak_writer *writer)
+{
+    struct pak_clock_reading best = {.uncertainty = PAK_FOREVER};
+    for (int i = 0; i < 3; i++) {
+        pak_ns_t const before = pak_ns_wall();
+        pak_ns_t const time = pak_clock_now_ns() - writer->context.origin;
+        pak_ns_t const width = pak_ns_wall() - before;
+        if (width < best.uncertainty)
+            best = (struct pak_clock_reading){time, before + (width > 0 ? width / 2 : 0), width};
+    }
+    pak_clock_log_add(&writer->wall_clock, best);
+}
+
+void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
+{
+    writer->plan = plan;
+    writer->context = (struct pak_row_context){plan->place.rank, NULL, pak_plan_origin(plan),
+                                               plan->recorder->mpi != NULL};
+    writer->open.file.fd = -1;
+    writer->trace.file.fd = -1;
+    writer->trace.max_bytes = (uint64_t)plan->settings.max_bytes;
+    atomic_init(&writer->exit_status, -1);
+    add_anchor(writer);
+}
+
+void pak_writer_begin(struct pak_writer *writer)
+{
+    if (writer->plan->settings.flush_time)
+        writer->writing_since = pak_clock_now_ns();
+}
+
+void pak_writer_end(struct pak_writer *writer)
+{
+    if (writer->plan->settings.flush_time)
+        writer->flush_time += pak_clock_now_ns() - writer->writing_since;
+}
+
+static uint64_t dropped_from_rings(struct pak_writer *writer)
+{
+    bool const takes_no_more = PAK_GET(writer->error) != 0 || PAK_GET(writer->trace.is_full);
+    uint64_t gone = 0;
+    PAK_FOR_EACH_THREAD (thread, writer->plan->recorder) {
+        uint64_t const head = PAK_ACQUIRE(thread->ring.head);
+        uint64_t const consumed = PAK_ACQUIRE(thread->progress.consumed);
+        uint64_t const within_reach = takes_no_more ? 0 : thread->ring.capacity;
+        gone += head > consumed + within_reach ? head - within_reach : consumed;
+    }
+    uint64_t const rows = PAK_ACQUIRE(writer->trace.rows);
+    return gone > rows ? gone - rows : 0;
+}
+
+uint64_t pak_writer_dropped(struct pak_writer *writer)
+{
+    if (!PAK_GET(writer->is_chosen))
+        return 0;
+    return dropped_from_rings(writer) + PAK_GET(writer->plan->recorder->abandoned);
+}
+
+uint64_t pak_writer_unwritten(struct pak_writer *writer)
+{
+    uint64_t const rows = PAK_ACQUIRE(writer->trace.rows);
+    uint64_t finished = 0;
+    PAK_FOR_EACH_THREAD (thread, writer->plan->recorder)
+        finished += PAK_ACQUIRE(thread->ring.head);
+    return PAK_GET(writer->is_chosen) ? finished - rows : 0;
+}
+
+static struct pak_status take_status(struct pak_writer *writer)
+{
+    uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
+    pak_ns_t const now = pak_clock_now_ns();
+    if (progress != writer->progress || writer->progress_time == 0) {
+        writer->progress = progress;
+        writer->progress_time = now;
+    }
+    struct pak_status status = {
+        .state = PAK_GET(writer->state),
+        .exit_status = PAK_GET(writer->exit_status),
+        .write_error = PAK_GET(writer->error),
+        .signal = PAK_ACQUIRE(writer->cause.name),
+        .updated = now - writer->context.origin,
+        .progress = progress,
+        .unchanged_for = now > writer->progress_time ? now - writer->progress_time : 0,
+        .dropped = pak_writer_dropped(writer),
+    };
+    status.signal_source = PAK_GET(writer->cause.source);
+    bool const is_held = pak_cause_is_held(&writer->cause, now);
+    if (status.signal && status.state == PAK_STATE_RUNNING &&
+        (is_held || progress == PAK_GET(writer->progress_at_signal)))
+        status.state = PAK_STATE_SIGNAL;
+    pak_ns_t const ended = atomic_load(&writer->cause.ended);
+    status.has_ended = ended != 0 && (is_held || status.state == PAK_STATE_EXITED ||
+                                      status.state == PAK_STATE_ABORTED);
+    status.ended = ended - writer->context.origin;
+    return status;
+}
+
+static struct pak_totals take_totals(struct pak_writer *writer)
+{
+    struct pak_recorder *const recorder = writer->plan->recorder;
+    struct pak_recorder_counts const counts = pak_recorder_count(recorder);
+    pak_ns_t const now = pak_clock_now_ns();
+    pak_ns_t const updated = now - writer->context.origin;
+    add_anchor(writer);
+
+    pak_ns_t const flush_time = writer->flush_time + now - writer->writing_since;
+    return (struct pak_totals){
+        .counts = {.updated = updated,
+                   .rows = PAK_GET(writer->trace.rows),
+                   .filtered = counts.filtered,
+                   .refused = PAK_GET(recorder->refused),
+                   .untotalled = counts.untotalled,
+                   .flush_time = writer->plan->settings.flush_time ? flush_time : -1},
+        .recorder = recorder,
+        .clock_checks = &writer->clock_checks,
+        .wall_clock = &writer->wall_clock,
+    };
+}
+
+/* Returns whether all is well. */
+static bool check(struct pak_writer *writer, struct pak_file const *file, int error)
+{
+    if (error && PAK_GET(writer->error) == 0) {
+        writer->failed_file = file;
+        PAK_SET(writer->error, error);
+    }
+    return PAK_GET(writer->error) == 0;
+}
+
+void pak_writer_tell_failure(struct pak_writer *writer)
+{
+    if (PAK_LIKELY(PAK_GET(writer->error) == 0) || writer->failure_told)
+        return;
+    writer->failure_told = true;
+    char const *const path = writer->failed_file->path;
+    pak_problem_with_file(&writer->plan->problems, "cannot write",
+                          path[0] ? path : writer->plan->run.directory, PAK_GET(writer->error));
+}
+
+static void begin_open_update(struct pak_writer *writer, struct pak_header const *header)
+{
+    pak_open_file_begin_update(&writer->open, header, writer->plan->recorder, &writer->context);
+}
+
+static void end_open_update(struct pak_writer *writer, bool with_totals)
+{
+    struct pak_status const status = take_status(writer);
+    struct pak_totals totals;
+    with_totals = with_totals || pak_open_file_needs_totals(&writer->open);
+    if (with_totals)
+        totals = take_totals(writer);
+    check(writer, &writer->open.file,
+          pak_open_file_end_update(&writer->open, &status, with_totals ? &totals : NULL));
+}
+
+/* Rewriting in place mostly works even on a full disk, so the open file can still say
+ * that the output has stopped, and how much it lacks. */
+static void note_failure(struct pak_writer *writer)
+{
+    if (PAK_GET(writer->error) == 0 || writer->open.file.fd < 0 || writer->open.rows.end == 0)
+        return;
+    begin_open_update(writer, NULL);
+    end_open_update(writer, true);
+}
+
+static bool append_rows(struct pak_writer *writer)
+{
+    return check(writer, &writer->trace.file,
+                 pak_trace_file_append(&writer->trace, writer->plan->recorder, &writer->context));
+}
+
+static void write_trailer(struct pak_writer *writer)
+{
+    struct pak_status const status = take_status(writer);
+    struct pak_totals const totals = take_totals(writer);
+    check(writer, &writer->trace.file,
+          pak_trace_file_write_trailer(&writer->trace, &status, &totals));
+}
+
+static void update(struct pak_writer *writer, bool with_totals)
+{
+    if (!pak_writer_is_active(writer))
+        return;
+    begin_open_update(writer, NULL);
+    if (append_rows(writer))
+        end_open_update(writer, with_totals);
+    note_failure(writer);
+}
+
+void pak_writer_drain(struct pak_writer *writer)
+{
+    if (pak_writer_is_active(writer) && !append_rows(writer))
+        note_failure(writer);
+}
+
+void pak_writer_update(struct pak_writer *writer)
+{
+    update(writer, false);
+}
+
+void pak_writer_refresh(struct pak_writer *writer)
+{
+    update(writer, true);
+}
+
+void pak_writer_flush(struct pak_writer *writer)
+{
+    update(writer, true);
+    /* If it is the open file that has failed, only the trace can say so. */
+    if (writer->trace.file.fd >= 0 && writer->failed_file != &writer->trace.file)
+        write_trailer(writer);
+    note_failure(writer);
+}
+
+void pak_writer_flush_in_haste(struct pak_writer *writer)
+{
+    if (pak_writer_is_active(writer)) {
+        begin_open_update(writer, NULL);
+        end_open_update(writer, true);
+    }
+    pak_writer_flush(writer);
+}
+
+bool pak_writer_recover(struct pak_writer *writer)
+{
+    if (atomic_load(&writer->is_moving_files))
+        return false;
+    pak_trace_file_recover(&writer->trace, writer->plan->recorder);
+    pak_open_file_recover(&writer->open);
+    return true;
+}
+
+void pak_writer_take_late_results(struct pak_writer *writer, int of_trace, int of_open_file)
+{
+    if (!of_trace && !of_open_file)
+        return;
+    if (of_trace)
+        PAK_SET(writer->doubtful_rows, PAK_GET(writer->trace.rows) - writer->synced_rows);
+    check(writer, &writer->trace.file, of_trace);
+    check(writer, &writer->open.file, of_open_file);
+    pak_writer_flush(writer);
+}
+
+void pak_writer_confirm(struct pak_writer *writer)
+{
+    int const of_trace = pak_file_confirm(&writer->trace.file);
+    pak_writer_take_late_results(writer, of_trace, pak_file_confirm(&writer->open.file));
+}
+
+/* A file that stays behind would pass for that of a rank which has stopped. */
+static void remove_file(struct pak_writer *writer, struct pak_file *file)
+{
+    int const error = pak_file_remove(file);
+    if (error)
+        pak_problem_with_file(&writer->plan->problems, "cannot remove", file->path, error);
+}
+
+void pak_writer_close(struct pak_writer *writer)
+{
+    pak_writer_flush(writer);
+    atomic_store(&writer->is_moving_files, true);
+    atomic_store(&writer->is_closed, true);
+    pak_writer_take_late_results(writer, pak_file_close(&writer->trace.file), 0);
+    if (PAK_GET(writer->error) == 0 && writer->open.open_count == 0)
+        remove_file(writer, &writer->open.file);
+    check(writer, &writer->open.file, pak_file_close(&writer->open.file));
+}
+
+void pak_writer_refresh_limits(struct pak_writer *writer)
+{
+    pak_file_refresh_limit(&writer->trace.file);
+    writer->open.file.size_limit = writer->trace.file.size_limit;
+}
+
+static void write_headers(struct pak_writer *writer, struct pak_component const *component)
+{
+    struct pak_output_plan const *const plan = writer->plan;
+    struct pak_header const header = {
+        .run_id = plan->run.id,
+        .place = plan->place,
+        .component = *component,
+        .host = pak_launch()->host,
+        .pid = getpid(),
+        .mode = pak_write_mode_names[plan->settings.write_mode],
+        .stride = plan->settings.stride,
+        .interval = plan->settings.interval,
+        .wall_origin = plan->run.wall_origin,
+        .clock = pak_clock_name(),
+        .alignment = plan->alignment,
+        .clock_origin = writer->context.origin,
+        .is_preloaded = writer->context.with_mpi,
+    };
+
+    char path[PATH_MAX];
+    char const *const name = pak_component_text(component);
+    struct pak_file const *const trace = &writer->trace.file;
+    struct pak_file *const open = &writer->open.file;
+    bool const is_new = open->fd < 0;
+    if (!check(writer, trace,
+               pak_run_format_path(path, &plan->run, "trace", name, plan->place.rank)) ||
+        !check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) ||
+        !check(writer, open,
+               pak_run_format_path(path, &plan->run, "open", name, plan->place.rank)) ||
+        (is_new && !check(writer, open, pak_open_file_create_draft(&writer->open, path))))
+        return;
+    begin_open_update(writer, &header);
+    end_open_update(writer, true);
+    if (PAK_GET(writer->error) == 0)
+        check(writer, open, pak_file_rename(open, path));
+    if (PAK_GET(writer->error) != 0 && is_new)
+        pak_file_remove(open);
+}
+
+void pak_writer_follow_component(struct pak_writer *writer)
+{
+    struct pak_output_plan const *const plan = writer->plan;
+    struct pak_component const component = pak_component_current(&plan->recorder->component);
+    int const rank = component.rank >= 0 ? component.rank : plan->place.rank;
+    atomic_store(&writer->is_moving_files, true);
+    writer->context.component = component.name;
+    PAK_SET(writer->is_chosen, rank % plan->settings.stride == 0);
+
+    if (!PAK_GET(writer->is_chosen)) {
+        remove_file(writer, &writer->open.file);
+        remove_file(writer, &writer->trace.file);
+    } else if (PAK_GET(writer->error) == 0) {
+        write_headers(writer, &component);
+        note_failure(writer);
+    }
+    atomic_store(&writer->is_moving_files, false);
+}

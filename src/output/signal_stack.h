@@ -1,8 +1,0 @@
-/* An alternate stack, so that a stack overflow can still be handled. */
-#ifndef PAK_OUTPUT_SIGNAL_STACK_H
-#define PAK_OUTPUT_SIGNAL_STACK_H
-
-/* Gives the calling thread one for the rest of its life, unless it has one. */
-void pak_signal_stack_provide(void);
-
-#endif
