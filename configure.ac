@@ -63,5 +63,5 @@ AC_MSG_NOTICE([pak $PACKAGE_VERSION
   Fortran          $have_fortran
   OTF2             $have_otf2
   unit tests       $have_check
-  MPI tests        ${PYTHON:-no (Debian: python3-pytest python3-pandas)}
+  MPI tests        ${PYTHON:-no (Debian: python3-pytest-xdist python3-pandas)}
   benchmark peers  GPTL: $have_gptl, Caliper: $have_caliper])

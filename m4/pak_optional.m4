@@ -51,11 +51,11 @@ AC_DEFUN([_PAK_CONCLUDE], [
 dnl PAK_PYTHON: set PYTHON to the first interpreter that can run the tests, or to nothing.
 dnl The first on PATH is often a private one, which lacks the system's packages.
 AC_DEFUN([PAK_PYTHON], [
-  AC_ARG_VAR([PYTHON], [Python 3 with pytest and pandas, for the tests])
-  AC_MSG_CHECKING([for a Python with pytest and pandas])
+  AC_ARG_VAR([PYTHON], [Python 3 with pytest, pytest-xdist and pandas, for the tests])
+  AC_MSG_CHECKING([for a Python with pytest, pytest-xdist and pandas])
   AS_IF([test -z "$PYTHON"], [
     for pak_python in python3 /usr/bin/python3 python; do
-      AS_IF([$pak_python -c 'import pytest, pandas' >&AS_MESSAGE_LOG_FD 2>&1],
+      AS_IF([$pak_python -c 'import pytest, xdist, pandas' >&AS_MESSAGE_LOG_FD 2>&1],
         [PYTHON=`command -v $pak_python`
          break])
     done])

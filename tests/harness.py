@@ -48,7 +48,8 @@ MPI_DEFAULTS = {
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_plm_rsh_agent": "false",
     "OMPI_MCA_ess_singleton_isolated": "1",
-    "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linuxio",
+    "HWLOC_COMPONENTS": "-pci,-linuxio",
+    "HWLOC_PLUGINS_PATH": "",
     "HYDRA_LAUNCHER": "fork",
     "UCX_TLS": "self,sm",
     "UCX_LOG_LEVEL": "error",
@@ -99,6 +100,14 @@ def succeeds(*command):
         return subprocess.run(command, capture_output=True, timeout=TIMEOUT).returncode == 0
     except OSError:
         return False
+
+
+def make(*words):
+    """Runs make in the build directory."""
+    # An enclosing make's job server is not passed on, so its flags must not be either.
+    result = subprocess.run(["make", "-C", BUILD_DIR, *words], env={**os.environ, "MAKEFLAGS": ""},
+                            capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result
 
 
 def _descendants(root):

@@ -4,10 +4,4 @@ EXTRA_DIST += $(srcdir)/tests/apps/*.py
 
 .PHONY: check-apps
 check-apps: all
-	@test -n '$(PYTHON)' && test -n '$(MPIEXEC)' || { \
-		echo 'check-apps needs pytest and an MPI launcher: see tools/quickstart apps.' >&2; \
-		exit 1; }
-	$(AM_V_at)PAK_BUILD_DIR='$(abs_top_builddir)' PAK_SOURCE_DIR='$(abs_top_srcdir)' \
-		MPIEXEC='$(MPIEXEC)' PYTHONDONTWRITEBYTECODE=1 \
-		$(PYTHON) -m pytest -q -ra -p no:cacheprovider --rootdir='$(abs_top_srcdir)' \
-		'$(abs_top_srcdir)/tests/apps' $(PYTEST_FLAGS)
+	$(AM_V_at)$(RUN_PYTEST) -n 0 '$(abs_top_srcdir)/tests/apps' $(PYTEST_FLAGS)

@@ -85,4 +85,4 @@ cd "$work"
 rm -rf source
 
 PAK_PREFIX=$prefix PAK_CONFIGURED="$*" PYTHONDONTWRITEBYTECODE=1 \
-    "${python:-python3}" -m pytest -q -ra -p no:cacheprovider --rootdir="$tests/../.." "$tests"
+    "${python:-python3}" -m pytest --rootdir="$tests/../.." "$tests"

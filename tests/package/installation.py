@@ -47,10 +47,6 @@ def other_wrapper(installed, language):
     return others[0]
 
 
-def make(target, stage):
-    output_of("make", "-C", harness.BUILD_DIR, target, f"DESTDIR={stage}")
-
-
 class Installation:
     """`root` is a prefix, or a DESTDIR with whatever directories configure was given."""
 

@@ -10,7 +10,7 @@ import pytest
 import harness
 from compat.programs import RUNS
 
-from .installation import Installation, attempt, make, output_of
+from .installation import Installation, attempt, output_of
 
 
 def test_files(installed):
@@ -22,10 +22,10 @@ def test_files(installed):
 
 
 @pytest.mark.skipif("PAK_PREFIX" in os.environ, reason="the build tree is gone")
-def test_uninstall_leaves_only_directories_that_others_share(tmp_path):
-    make("install", tmp_path)
+def test_uninstall_leaves_only_directories_that_others_share(staged, tmp_path):
+    shutil.copytree(staged, tmp_path, symlinks=True, dirs_exist_ok=True)
     assert any(tmp_path.rglob("libpak.*"))
-    make("uninstall", tmp_path)
+    harness.make("uninstall", f"DESTDIR={tmp_path}")
     left = [path.relative_to(tmp_path) for path in tmp_path.rglob("*")]
     assert [path for path in left if not (tmp_path / path).is_dir() or path.name == "pak"] == []
 

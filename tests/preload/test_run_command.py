@@ -97,13 +97,6 @@ def test_static_executable_runs_with_a_warning(tmp_path):
     assert pak("run", "true").stderr == ""
 
 
-@pytest.fixture(scope="module")
-def staged(tmp_path_factory):
-    root = tmp_path_factory.mktemp("stage")
-    build("env", "MAKEFLAGS=", "make", "-C", harness.BUILD_DIR, "install", f"DESTDIR={root}")
-    return root
-
-
 def move(staged, target):
     """Copies the installation, and returns its tool."""
     shutil.copytree(staged, target, symlinks=True)

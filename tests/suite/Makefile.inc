@@ -1,0 +1,2 @@
+# Tests of the test suite itself.
+EXTRA_DIST += $(srcdir)/tests/suite/*.py
