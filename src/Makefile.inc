@@ -23,6 +23,8 @@ src_libcore_la_SOURCES = \
 	src/base/pulse.h \
 	src/base/registry.c \
 	src/base/registry.h \
+	src/base/time_limits.c \
+	src/base/time_limits.h \
 	src/format/comment_parts.h \
 	src/format/comments.c \
 	src/format/comments.h \

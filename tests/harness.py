@@ -56,7 +56,7 @@ MPI_DEFAULTS = {
 }
 
 # The suite may itself run inside a batch job, whose id would name the runs.
-FOREIGN_PREFIXES = ("YAC_PAK_", "SLURM_", "PBS_", "LSB_", "FLUX_")
+FOREIGN_PREFIXES = ("YAC_PAK_", "PAK_TEST_TIME_", "SLURM_", "PBS_", "LSB_", "FLUX_")
 RANK_VARIABLES = (b"OMPI_COMM_WORLD_RANK", b"PMI_RANK")
 
 # One executable of an MPMD launch; `env` reaches its ranks only.

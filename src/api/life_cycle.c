@@ -2,6 +2,7 @@
 #include "api/object.h"
 
 #include "base/log.h"
+#include "base/time_limits.h"
 #include "collective/foreign_mpi.h"
 #include "collective/wtime.h"
 #include "format/escape.h"
@@ -198,6 +199,7 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
     struct pak_launch const *const launch = pak_launch();
     if (!has_our_mpi(launch))
         return NULL;
+    pak_time_limits_init();
     struct pak_group group;
     int const group_status = pak_group_join(&group, keeps_silent(preload) ? MPI_COMM_NULL : comm,
                                             (struct pak_place){0, 1, launch->rank, launch->size});

@@ -1,6 +1,6 @@
 #include "base/registry.h"
 
-#define VISITOR_PATIENCE (2 * PAK_SECOND)
+#include "base/time_limits.h"
 
 void pak_registry_add(struct pak_registry *registry, struct pak_registry_link *link)
 {
@@ -20,7 +20,7 @@ bool pak_registry_remove(struct pak_registry *registry, struct pak_registry_link
         atomic_store(&before->next, atomic_load(&link->next));
     pak_lock_release(&registry->lock);
 
-    pak_ns_t const deadline = pak_ns_monotonic() + VISITOR_PATIENCE;
+    pak_ns_t const deadline = pak_ns_monotonic() + pak_time_limit(PAK_LIMIT_REGISTRY_VISIT);
     while (atomic_load(&registry->visitors) > 0) {
         if (pak_ns_monotonic() > deadline)
             return false;

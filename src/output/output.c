@@ -160,7 +160,7 @@ void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offs
         .uncertainty = measured.uncertainty,
     };
     /* One check less is better than a report that waits for a stalled disk. */
-    if (!pak_lock_acquire(&output->lock, PAK_SECOND))
+    if (!pak_lock_acquire(&output->lock, pak_time_limit(PAK_LIMIT_CLOCK_CHECK)))
         return;
     pak_clock_log_add(&writer->clock_checks, check);
     pak_output_unlock(output);

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from collections import namedtuple
 
 import pytest
@@ -38,12 +39,13 @@ class FaultyDisk:
         if self._server.returncode is not None:
             pytest.skip(f"FUSE cannot be mounted here: {(cwd / 'server.log').read_text()}")
 
-    def start(self, mode, script, ranks=None, **values):
-        """`script` has commas between its calls."""
+    def start(self, mode, script, ranks=None, divisor=1, **values):
+        """`script` has commas between its calls. `divisor` shortens the library's time limits."""
         calls = [call.strip() for call in script.split(",")]
         self.job = self.launcher.start(
             scenario("scripted", "on_ranks" if ranks else "alone", *calls), ranks,
-            tracing(mode, **{"dir": "disk", "interval": 0.1, **values}))
+            {**tracing(mode, **{"dir": "disk", "interval": 0.1, **values}),
+             "PAK_TEST_TIME_LIMIT_DIVISOR": str(divisor)})
         return self
 
     def finish(self, status=0):
@@ -60,16 +62,31 @@ class FaultyDisk:
     def run(self):
         return self.launcher.run_dir("store/latest")
 
+    def _calls_in_order(self, rank):
+        lines = (line.split("|") for line in self.job.stdout.splitlines() if line[:1] == "|")
+        return [(call, Call(int(result), float(seconds)))
+                for _, its_rank, call, result, seconds in lines if int(its_rank) == rank]
+
     def calls(self, rank=0):
         """{call: its result and duration}; of a call that is repeated, the last."""
-        lines = (line.split("|") for line in self.job.stdout.splitlines() if line[:1] == "|")
-        return {call: Call(int(result), float(seconds))
-                for _, its_rank, call, result, seconds in lines if int(its_rank) == rank}
+        return dict(self._calls_in_order(rank))
 
     def delay(self, rank=0):
-        """For how long the library has held up the model."""
-        return sum(call.seconds for name, call in self.calls(rank).items()
-                   if name.split()[0] not in ("sleep", "until", "await"))
+        """For how long the library has held up the model while a rule was in force."""
+        seconds, is_in_force = 0, False
+        for name, call in self._calls_in_order(rank):
+            verb = name.split()[0]
+            if verb in ("rule", "heal"):
+                is_in_force = verb == "rule"
+            elif is_in_force and verb not in ("sleep", "until", "await"):
+                seconds += call.seconds
+        return seconds
+
+    def stay_stalled(self, seconds):
+        """Returns once the last call that met the rule is that old."""
+        hits = self.launcher.cwd / "hits"
+        wait_until(lambda: hits.exists() and time.time() - hits.stat().st_mtime > seconds,
+                   f"a stall of {seconds} s")
 
     def heal(self):
         (self.launcher.cwd / "rule").unlink(missing_ok=True)

@@ -11,6 +11,13 @@ from harness import wait_until
 from . import faulty_disk
 
 ERR_IO = -11
+
+# The jobs divide the library's time limits, whose usual values tests/unit/time_limits.c checks.
+# A job that must stay within a limit while it does much work divides them by less.
+STALL, WATCHDOG = 10, 4
+SHORT, HALF = 5, 2
+SHORT_STALL, HALF_STALL = STALL // SHORT, STALL // HALF
+
 BEGIN = "new, events before 100, flush"
 # The ring holds 8, so `during` needs the disk. The sleep lets the helper see the recovery.
 RECOVER = "events during 1000, heal, sleep 1000, events after 1000, delete"
@@ -48,11 +55,15 @@ SIGNALLED = {
 # The helper is stuck, while another thread's writes go through.
 BESIDE_SYNC = f"{BEGIN}, steps 1, rule sync timer_stats* stall, await, beside for ever"
 
-LARGE_RING = {"capacity": 1 << 17}
-SLOW_SAVE = "new, rule write trace_* slow 400, events during 100000, fault SIGTERM"
+LARGE_RING = {"capacity": 1 << 17, "divisor": HALF}
+SLOW_WRITE_MS = 120
+SLOW_SAVE = f"new, rule write trace_* slow {SLOW_WRITE_MS}, events during 100000, fault SIGTERM"
 
-# {name: (mode, script, settings)}
+# {name: (mode, script, settings)}, the longest first.
 JOBS = {
+    "one_rank": ("live", f"{BEGIN}, rule write *_000001.csv stall, events during 1000, "
+                 f"until {HALF_STALL * 1000}, report, heal, sleep 1000, delete",
+                 {"ranks": 3, "divisor": HALF}),
     **{name: ("live", f"{calls}, {RECOVER}", {}) for name, calls in MID_RUN.items()},
     **{name: ("live", f"{BEGIN}, steps 1, rule {what} stall, delete, heal, sleep 1000", {})
        for name, what in IN_DELETE.items()},
@@ -62,19 +73,18 @@ JOBS = {
     "signal_beside_sync": ("instant", f"{BESIDE_SYNC}, fault SIGSEGV", {}),
     "flush_beside_sync": ("instant", f"{BESIDE_SYNC}, flush, exit 3", {}),
     "uninterruptible": ("live", f"{BEGIN}, rule write * hang, events during 3, exit 3", {}),
-    "suspended": ("live", f"{BEGIN}, rule write * stall, suspend 11000, events during 1000, "
-                  "delete", {}),
-    "slow_delete": ("live", f"{BEGIN}, events last 1, rule * * slow 1200, delete, exit 0",
+    "suspended": ("live", f"{BEGIN}, rule write * stall, suspend {SHORT_STALL * 1000 + 1000}, "
+                  "events during 1000, delete", {}),
+    "slow_delete": ("live", f"{BEGIN}, events last 1, rule * * slow 240, delete, exit 0",
                     {"interval": 600}),
-    "one_rank": ("live", f"{BEGIN}, rule write *_000001.csv stall, events during 1000, "
-                 "until 10000, report, heal, sleep 1000, delete", {"ranks": 3}),
     "instant_waits": ("instant", f"{BEGIN}, rule write * stall, events during 1000, delete", {}),
     "at_finalize_waits": ("at_finalize", f"{BEGIN}, rule write * stall, events during 8, delete",
                           {}),
-    **{name: (mode, f"{BEGIN}, rule write trace_* stall, terminate 1, {calls}", {})
+    **{name: (mode, f"{BEGIN}, rule write trace_* stall, terminate 1, {calls}",
+              {"divisor": SHORT if mode != "live" else HALF})
        for name, (mode, calls) in SIGNALLED.items()},
     "signal_in_rename": ("at_finalize", f"{BEGIN}, events last 5, rule read * slow 2000, "
-                         "terminate 1, component atm, sleep 5000", {}),
+                         "terminate 1, component atm, sleep 5000", {"divisor": 1}),
     "slow_save_live": ("live", SLOW_SAVE, LARGE_RING),
     "slow_save_at_finalize": ("at_finalize", SLOW_SAVE, LARGE_RING),
     **{f"{fault}_{mode}": (mode, f"catch SIGABRT, {BEGIN}, rule write * stall, fault {fault}", {})
@@ -85,25 +95,26 @@ JOBS = {
 
 @pytest.fixture(scope="module")
 def disks(tmp_path_factory):
-    """{name: FaultyDisk}. Most jobs wait out the library's 10 s, so all run side by side."""
+    """{name: FaultyDisk}. Most jobs wait out a time limit, so all run side by side."""
     server = faulty_disk.build(tmp_path_factory.mktemp("server"))
     with contextlib.ExitStack() as stack:
         started = {}
         for name, (mode, script, values) in JOBS.items():
             disk = faulty_disk.FaultyDisk(server, tmp_path_factory.mktemp(name))
             stack.callback(disk.close)
-            capacity = {"capacity": 100 if mode == "at_finalize" else 8}
-            started[name] = disk.start(mode, script, **{**capacity, **values})
+            defaults = {"capacity": 100 if mode == "at_finalize" else 8, "divisor": SHORT}
+            started[name] = disk.start(mode, script, **{**defaults, **values})
         yield started
 
 
 def check_told_once(disk):
-    assert sum("has stalled for 10 s" in line for line in disk.job.messages) == 1, disk.job
-    assert 9.5 < disk.delay() < 19, "the model waits for 10 s, and only once"
+    told = [line for line in disk.job.messages if f"has stalled for {SHORT_STALL} s" in line]
+    assert len(told) == 1, disk.job
+    assert 0.95 < disk.delay() / SHORT_STALL < 1.9, "the model waits out the limit, and only once"
 
 
 @pytest.mark.parametrize("name", MID_RUN)
-def test_rows_are_dropped_and_counted_after_10_s_until_the_disk_recovers(disks, name):
+def test_rows_are_dropped_and_counted_after_the_limit_until_the_disk_recovers(disks, name):
     disk = disks[name].finish()
     check_told_once(disk)
     trace = disk.run.trace()
@@ -151,7 +162,7 @@ def test_delete_gives_up_and_the_helper_finishes_later(disks, name):
 @pytest.mark.parametrize("name", [*ENDINGS, "other_thread"])
 def test_the_end_does_not_hang(disks, name):
     disk = disks[name].finish(3)
-    assert disk.delay() < 19
+    assert disk.delay() < 1.9 * SHORT_STALL
     assert disk.run.trace().names == ["before"] * 100
     lost = 1 if name == "other_thread" else 3
     assert "has stalled" in disk.job.messages[0]
@@ -162,7 +173,7 @@ def test_the_end_does_not_hang(disks, name):
 def test_writes_of_other_threads_do_not_hide_a_stalled_sync(disks):
     disks["signal_beside_sync"].finish(-signal.SIGSEGV)
     disk = disks["flush_beside_sync"].finish(3)
-    assert "has stalled" in disk.job.messages[0] and disk.delay() < 19
+    assert "has stalled" in disk.job.messages[0] and disk.delay() < 1.9 * SHORT_STALL
     assert disk.calls()["flush"].result == ERR_IO
 
 
@@ -183,12 +194,13 @@ def test_time_spent_suspended_is_no_stall(disks):
 def test_a_slow_disk_is_no_stalled_one(disks):
     disk = disks["slow_delete"].finish()
     assert (disk.job.stderr, disk.run.metadata()["complete"]) == ("", True)
-    assert disk.calls()["delete"].seconds > 10
+    assert disk.calls()["delete"].seconds > SHORT_STALL
 
 
 def test_one_rank_stalls_and_the_report_stays_collective(disks):
     disk = disks["one_rank"].finish()
-    waits = [disk.calls(rank)["events during 1000"].seconds > 9.5 for rank in range(3)]
+    waits = [disk.calls(rank)["events during 1000"].seconds > 0.95 * HALF_STALL
+             for rank in range(3)]
     assert waits == [False, True, False]
     assert [disk.calls(rank)["report"].result for rank in range(3)] == [0, 0, 0]
     assert all(line.startswith("pak: rank 1: ") for line in disk.job.messages)
@@ -204,7 +216,7 @@ def test_one_rank_stalls_and_the_report_stays_collective(disks):
 @pytest.mark.parametrize("mode, rows", [("instant", 1100), ("at_finalize", 108)])
 def test_other_modes_wait_for_the_disk_and_lose_nothing(disks, mode, rows):
     disk = disks[f"{mode}_waits"]
-    disks["trace"].finish()  # so 10 s have passed
+    disk.stay_stalled(1.1 * SHORT_STALL)
     assert disk.hits and disk.job.returncode is None
     disk.heal()
     trace = disk.finish().run.trace()
@@ -226,8 +238,8 @@ def test_signal_ends_a_thread_that_waits_for_the_helper(disks, name):
 
 @pytest.mark.parametrize("name", ["in_instant_write", "in_own_flush"])
 def test_signal_inside_a_stalled_write_acts_when_that_returns(disks, name):
-    disks["trace"].finish()  # so the signal has come
     disk = disks[name]
+    disk.stay_stalled(1 + SHORT_STALL)  # the signal comes within the first second
     assert disk.job.returncode is None
     disk.heal()
     trace = disk.finish(-signal.SIGTERM).run.trace()
@@ -237,6 +249,7 @@ def test_signal_inside_a_stalled_write_acts_when_that_returns(disks, name):
 @pytest.mark.parametrize("mode", ["live", "at_finalize"])
 def test_a_signals_save_goes_on_while_its_writes_advance(disks, mode):
     disk = disks[f"slow_save_{mode}"].finish(-signal.SIGTERM)
-    assert len(disk.hits) * 0.4 > 5, "longer than any time limit of a handler"
+    seconds = len(disk.hits) * SLOW_WRITE_MS / 1000
+    assert seconds > 1.25 * WATCHDOG / HALF, "longer than any time limit of a handler"
     trace = disk.run.trace()
     assert (len(trace.rows), trace.comments["signal"]) == (100000, "SIGTERM")

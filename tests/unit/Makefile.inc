@@ -15,6 +15,7 @@ UNIT_TESTS = tests/unit/calendar \
 	tests/unit/ring \
 	tests/unit/terminal \
 	tests/unit/text \
+	tests/unit/time_limits \
 	tests/unit/timer_tree
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
@@ -37,6 +38,8 @@ tests_unit_ring_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_ring_LDADD = $(UNIT_LIBS)
 tests_unit_text_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_text_LDADD = $(UNIT_LIBS)
+tests_unit_time_limits_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_time_limits_LDADD = $(UNIT_LIBS)
 tests_unit_timer_tree_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_timer_tree_LDADD = $(UNIT_LIBS)
 tests_unit_read_back_CPPFLAGS = $(TOOL_CPPFLAGS) $(CHECK_CFLAGS)

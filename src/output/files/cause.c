@@ -1,10 +1,8 @@
 #include "output/files/cause.h"
 
-#include <signal.h>
+#include "base/time_limits.h"
 
-/* The model's handler may take a while to end the process, while other threads record.
- * It may also jump away and never tell us that the model lives. */
-#define HOLD_TIME (10 * PAK_SECOND)
+#include <signal.h>
 
 /* No signal interrupts the holder and it does no I/O, so the wait needs no limit. */
 static sigset_t lock(struct pak_cause *cause)
@@ -77,8 +75,11 @@ void pak_cause_suspect(struct pak_cause *cause, struct pak_caught_signal const *
         suspect = &cause->suspects[cause->suspect_count++];
         *suspect = (struct pak_suspect){.signal = *signal, .came = now};
     }
+    /* The model's handler may take a while to end the process, while other threads record.
+     * It may also jump away and never tell us that the model lives. */
     if (suspect)
-        suspect->held_until = signal->is_fatal ? PAK_FOREVER : now + HOLD_TIME;
+        suspect->held_until =
+            signal->is_fatal ? PAK_FOREVER : now + pak_time_limit(PAK_LIMIT_MODEL_HANDLER);
     publish(cause);
     unlock(cause, &own);
 }

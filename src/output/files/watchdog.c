@@ -1,12 +1,10 @@
 #include "output/files/watchdog.h"
 
 #include "base/compiler.h"
-#include "base/nanoseconds.h"
+#include "base/time_limits.h"
 
 #include <signal.h>
 #include <stdbool.h>
-
-#define WATCHDOG_TIME (4 * PAK_SECOND)
 
 static timer_t timer;
 static atomic_bool has_timer;
@@ -36,13 +34,13 @@ void pak_watchdog_start(void)
 {
     is_watched = true;
     atomic_fetch_add(&watched_threads, 1);
-    set_timer(WATCHDOG_TIME);
+    set_timer(pak_time_limit(PAK_LIMIT_WATCHDOG));
 }
 
 void pak_watchdog_feed(void)
 {
     if (is_watched)
-        set_timer(WATCHDOG_TIME);
+        set_timer(pak_time_limit(PAK_LIMIT_WATCHDOG));
 }
 
 void pak_watchdog_stop(void)

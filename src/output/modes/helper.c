@@ -2,6 +2,7 @@
 
 #include "base/guard.h"
 #include "base/log.h"
+#include "format/number.h"
 #include "output/modes/mode.h"
 #include "output/modes/orphan.h"
 
@@ -165,13 +166,16 @@ static bool await_beat(struct pak_output *output, uint32_t beat, pak_ns_t patien
 static void note_stall(struct pak_output *output, uint32_t beat)
 {
     struct pak_output_plan const *const plan = output->writer.plan;
-    if (atomic_exchange(&output->helper.stalled_at, (uint64_t)beat + 1) == 0)
-        pak_log_texts(plan->place.world_rank,
-                      (char const *[]){"writing to ", plan->run.directory,
-                                       " has stalled for 10 s; the run goes on, and rows are "
-                                       "dropped and counted until it recovers; check that file "
-                                       "system",
-                                       NULL});
+    if (atomic_exchange(&output->helper.stalled_at, (uint64_t)beat + 1) != 0)
+        return;
+    char seconds[32];
+    *pak_put_uint(seconds, (uint64_t)(pak_time_limit(PAK_LIMIT_STALL) / PAK_SECOND)) = '\0';
+    pak_log_texts(plan->place.world_rank,
+                  (char const *[]){"writing to ", plan->run.directory, " has stalled for ", seconds,
+                                   " s; the run goes on, and rows are "
+                                   "dropped and counted until it recovers; check that file "
+                                   "system",
+                                   NULL});
 }
 
 bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_output *, void *),
@@ -181,7 +185,7 @@ bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_out
         uint32_t const beat = atomic_load(&output->writer.trace.pulse.beats);
         if (is_ready(output, subject))
             return true;
-        if (!await_beat(output, beat, PAK_STALL_PATIENCE)) {
+        if (!await_beat(output, beat, pak_time_limit(PAK_LIMIT_STALL))) {
             note_stall(output, beat);
             return false;
         }
@@ -223,7 +227,8 @@ bool pak_helper_stop(struct pak_output *output)
     atomic_store(&helper->must_stop, true);
     pak_helper_ask(helper, 0);
 
-    struct timespec const deadline = pak_ns_to_timespec(pak_ns_wall() + PAK_STALL_PATIENCE);
+    struct timespec const deadline =
+        pak_ns_to_timespec(pak_ns_wall() + pak_time_limit(PAK_LIMIT_STALL));
     if (is_idle && pthread_timedjoin_np(helper->thread, NULL, &deadline) == 0) {
         helper->exists = false;
         return true;

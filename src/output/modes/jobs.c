@@ -117,7 +117,7 @@ static void sync_files(struct pak_output *output)
 
 bool pak_output_perform_here(struct pak_output *output, unsigned jobs)
 {
-    if (!pak_output_lock(output, PAK_STALL_PATIENCE))
+    if (!pak_output_lock(output, pak_time_limit(PAK_LIMIT_STALL)))
         return false;
     write_csv_files(output, jobs);
     write_json_files(output, jobs);

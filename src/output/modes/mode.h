@@ -3,14 +3,12 @@
 #define PAK_OUTPUT_MODES_MODE_H
 
 #include "base/registry.h"
+#include "base/time_limits.h"
 #include "output/files/metadata.h"
 #include "output/files/step_file.h"
 #include "output/files/writer.h"
 #include "output/modes/helper.h"
 #include "output/output.h"
-
-/* How long anybody waits for a write that does not advance. */
-#define PAK_STALL_PATIENCE (10 * PAK_SECOND)
 
 /* Work on the files. Several may be asked for at once, and are done in this order. */
 enum {

@@ -4,14 +4,11 @@
 
 #include <unistd.h>
 
-/* With another thread whose writes do not advance. */
-#define PATIENCE (2 * PAK_SECOND)
-
 /* If the lock is ours, the interrupted code is a flush, and will finish the job. */
 static void save_here(struct pak_output *output, struct pak_caught_signal const *signal)
 {
     bool const may_kill = signal->is_fatal || signal->is_fault || signal->is_abort;
-    if (!pak_output_lock(output, PATIENCE))
+    if (!pak_output_lock(output, pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER)))
         return;
     if (may_kill)
         pak_watchdog_start();
@@ -27,8 +24,9 @@ static void save_here(struct pak_output *output, struct pak_caught_signal const 
 static void save(struct pak_output *output, struct pak_caught_signal const *signal)
 {
     if (output->helper.exists)
-        pak_helper_perform_in_handler(
-            output, PAK_JOB_SIGNAL | (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0), PATIENCE);
+        pak_helper_perform_in_handler(output,
+                                      PAK_JOB_SIGNAL | (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0),
+                                      pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER));
     else
         save_here(output, signal);
 }
