@@ -1,10 +1,10 @@
 /* Shows the tests what the reader makes of a run or of one trace, as JSON. */
-#include "cli/cli.h"
-#include "cli/print.h"
+#include "commands/options.h"
 #include "format/json.h"
 #include "format/row.h"
-#include "run/census.h"
-#include "symbols/symbols.h"
+#include "model/missing_ranks.h"
+#include "model/symbols.h"
+#include "util/terminal.h"
 
 #include <stdlib.h>
 
@@ -90,10 +90,10 @@ static void add_comments(cJSON *object, struct pak_comments const *comments)
             pak_json_optional(comments->totals.fields[i].transfers));
 }
 
-static void add_census(cJSON *list, struct pak_census census)
+static void add_census(cJSON *list, struct pak_missing_ranks census)
 {
     for (size_t i = 0; i < census.count; i++) {
-        struct pak_headcount const *const count = &census.components[i];
+        struct pak_missing_group const *const count = &census.components[i];
         cJSON *const entry = add(list, NULL, cJSON_CreateArray());
         add(entry, NULL, pak_json_text(count->component));
         add(entry, NULL, pak_json_optional(count->missing));
@@ -104,7 +104,7 @@ static void add_census(cJSON *list, struct pak_census census)
         if (count->may_be_untraced)
             add(entry, NULL, pak_json_text("may be untraced"));
     }
-    pak_census_free(&census);
+    pak_missing_ranks_free(&census);
 }
 
 static void add_snapshots(cJSON *root, struct pak_run *run)
@@ -127,7 +127,7 @@ static void add_snapshots(cJSON *root, struct pak_run *run)
         add_sites(add(rank, "sites", cJSON_CreateObject()), snapshot, symbols);
     }
     pak_symbols_free(symbols);
-    add_census(add(root, "census", cJSON_CreateArray()), pak_census_take(run, &snapshots));
+    add_census(add(root, "census", cJSON_CreateArray()), pak_missing_ranks_find(run, &snapshots));
     pak_snapshots_free(&snapshots);
 }
 

@@ -2,7 +2,7 @@
 FUZZ_CC = clang
 FUZZ_SECONDS = 60
 FUZZ_CFLAGS = -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_FILES = tests/fuzz/reader.c $(READER_FILES) $(FRAME_FILES) \
+FUZZ_FILES = tests/fuzz/reader.c $(MODEL_FILES) \
 	src/format/comments.c src/format/escape.c src/format/number.c src/format/row.c
 
 EXTRA_DIST += tests/fuzz/reader.c $(srcdir)/tests/fuzz/seeds/*.csv

@@ -1,7 +1,7 @@
 /* libFuzzer's input becomes a rank's trace and its open file, which are read in every way. */
-#include "format/read_memory.h"
 #include "format/row.h"
-#include "run/census.h"
+#include "model/missing_ranks.h"
+#include "util/memory.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -57,10 +57,10 @@ static void take_census(struct pak_run *run)
     struct pak_snapshots snapshots;
     if (!pak_snapshots_take(&snapshots, run, PAK_READ_TAIL))
         return;
-    struct pak_census census = pak_census_take(run, &snapshots);
+    struct pak_missing_ranks census = pak_missing_ranks_find(run, &snapshots);
     for (size_t i = 0; i < census.count; i++)
         assert(census.components[i].missing >= 0 && census.components[i].left_out >= 0);
-    pak_census_free(&census);
+    pak_missing_ranks_free(&census);
     pak_snapshots_free(&snapshots);
 }
 

@@ -2,11 +2,12 @@
 #include "unit.h"
 
 #include "format/escape.h"
-#include "format/read_file.h"
 #include "format/row.h"
+#include "read/file.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { SEEDS = 150, MAX_ROWS = 400, NAMES = 12 };

@@ -1,8 +1,9 @@
 #include "unit.h"
 
-#include "cli/print.h"
+#include "util/terminal.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 
 static char shown[256];
 

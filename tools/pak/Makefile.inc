@@ -1,81 +1,163 @@
-# The tool links no MPI, and the library none of the readers.
+# The tool links no MPI, and the library nothing of the tool.
 TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tools/pak -DPAK_WITHOUT_MPI $(CJSON_CFLAGS)
 
-READER_FILES = \
-	src/format/read_buffer.c \
-	src/format/read_checksums.c \
-	src/format/read_columns.h \
-	src/format/read_comments.c \
-	src/format/read_comments.h \
-	src/format/read_csv.c \
-	src/format/read_csv.h \
-	src/format/read_file.c \
-	src/format/read_file.h \
-	src/format/read_memory.c \
-	src/format/read_memory.h \
-	src/format/read_mpi.c \
-	src/format/read_mpi.h \
-	src/format/read_quick.h \
-	src/format/read_record.c \
-	src/format/read_row.c \
-	src/format/read_row.h \
-	src/format/read_tail.c \
-	src/format/read_text.c \
-	src/format/read_text.h \
-	src/format/read_value.c \
-	src/format/read_value.h
+# The layers up to the model, which some tests link too.
+MODEL_FILES = \
+	%D%/model/addr2line.c %D%/model/addr2line.h \
+	%D%/model/anchors.c %D%/model/anchors.h \
+	%D%/model/binary.c %D%/model/binary.h \
+	%D%/model/communicators.c %D%/model/communicators.h \
+	%D%/model/couplings.c %D%/model/couplings.h \
+	%D%/model/events.c %D%/model/events.h \
+	%D%/model/find.c \
+	%D%/model/listing.c %D%/model/listing.h \
+	%D%/model/lost_rows.c %D%/model/lost_rows.h \
+	%D%/model/metadata.c %D%/model/metadata.h \
+	%D%/model/missing_ranks.c %D%/model/missing_ranks.h \
+	%D%/model/polyline.c %D%/model/polyline.h \
+	%D%/model/processes.c %D%/model/processes.h \
+	%D%/model/profile.c %D%/model/profile.h \
+	%D%/model/run.c %D%/model/run.h \
+	%D%/model/snapshot.c %D%/model/snapshot.h \
+	%D%/model/steps.c %D%/model/steps.h \
+	%D%/model/symbols.c %D%/model/symbols.h \
+	%D%/model/time_axis.c %D%/model/time_axis.h \
+	%D%/read/buffer.c \
+	%D%/read/checksums.c \
+	%D%/read/columns.h \
+	%D%/read/comments.c %D%/read/comments.h \
+	%D%/read/csv.c %D%/read/csv.h \
+	%D%/read/file.c %D%/read/file.h \
+	%D%/read/mpi.c %D%/read/mpi.h \
+	%D%/read/quick.h \
+	%D%/read/record.c \
+	%D%/read/row.c %D%/read/row.h \
+	%D%/read/step_rows.c %D%/read/step_rows.h \
+	%D%/read/tail.c \
+	%D%/read/value.c %D%/read/value.h \
+	%D%/util/memory.c %D%/util/memory.h \
+	%D%/util/message.c %D%/util/message.h \
+	%D%/util/numbering.c %D%/util/numbering.h \
+	%D%/util/pool.c %D%/util/pool.h \
+	%D%/util/sorter.c %D%/util/sorter.h \
+	%D%/util/terminal.c %D%/util/terminal.h
 
-FRAME_FILES = \
-	tools/pak/cli/cli.h \
-	tools/pak/cli/message.c \
-	tools/pak/cli/options.c \
-	tools/pak/cli/print.c \
-	tools/pak/cli/print.h \
-	tools/pak/run/anchors.c \
-	tools/pak/run/anchors.h \
-	tools/pak/run/census.c \
-	tools/pak/run/census.h \
-	tools/pak/run/events.c \
-	tools/pak/run/events.h \
-	tools/pak/run/find.c \
-	tools/pak/run/listing.c \
-	tools/pak/run/listing.h \
-	tools/pak/run/metadata.c \
-	tools/pak/run/metadata.h \
-	tools/pak/run/polyline.c \
-	tools/pak/run/polyline.h \
-	tools/pak/run/processes.c \
-	tools/pak/run/processes.h \
-	tools/pak/run/profile.c \
-	tools/pak/run/profile.h \
-	tools/pak/run/run.c \
-	tools/pak/run/run.h \
-	tools/pak/run/snapshot.c \
-	tools/pak/run/snapshot.h \
-	tools/pak/run/timescale.c \
-	tools/pak/run/timescale.h \
-	tools/pak/symbols/addr2line.c \
-	tools/pak/symbols/addr2line.h \
-	tools/pak/symbols/binary.c \
-	tools/pak/symbols/binary.h \
-	tools/pak/symbols/symbols.c \
-	tools/pak/symbols/symbols.h
+noinst_LTLIBRARIES += tools/pak/libmodel.la
+tools_pak_libmodel_la_CPPFLAGS = $(TOOL_CPPFLAGS)
+tools_pak_libmodel_la_SOURCES = $(MODEL_FILES)
+tools_pak_libmodel_la_LIBADD = src/libcore.la $(CJSON_LIBS)
 
-noinst_LTLIBRARIES += tools/pak/libreader.la
-tools_pak_libreader_la_CPPFLAGS = $(TOOL_CPPFLAGS)
-tools_pak_libreader_la_SOURCES = $(READER_FILES) $(FRAME_FILES)
-tools_pak_libreader_la_LIBADD = src/libcore.la $(CJSON_LIBS)
-
-# Each command's fragment adds to the sources.
 bin_PROGRAMS += tools/pak/pak
-tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS)
-tools_pak_pak_SOURCES = tools/pak/main.c
-tools_pak_pak_LDADD = tools/pak/libreader.la
+tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS) -DPAK_BINDIR='"$(bindir)"' -DPAK_LIBDIR='"$(libdir)"'
+tools_pak_pak_LDADD = tools/pak/libmodel.la -lm
+tools_pak_pak_SOURCES = \
+	%D%/main.c \
+	%D%/analysis/balance/exchanges.c %D%/analysis/balance/exchanges.h \
+	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
+	%D%/analysis/balance/findings.c \
+	%D%/analysis/balance/index.c %D%/analysis/balance/index.h \
+	%D%/analysis/balance/mpi.c \
+	%D%/analysis/balance/partners.c \
+	%D%/analysis/balance/regions.c %D%/analysis/balance/regions.h \
+	%D%/analysis/balance/scan.c %D%/analysis/balance/scan.h \
+	%D%/analysis/balance/split.c \
+	%D%/analysis/balance/stages.h \
+	%D%/analysis/balance/summary.c %D%/analysis/balance/summary.h \
+	%D%/analysis/diff/comparison.c %D%/analysis/diff/comparison.h \
+	%D%/analysis/diff/facts.c \
+	%D%/analysis/diff/input.c %D%/analysis/diff/input.h \
+	%D%/analysis/diff/report_file.c %D%/analysis/diff/report_file.h \
+	%D%/analysis/hang/activity.c %D%/analysis/hang/activity.h \
+	%D%/analysis/hang/answer.c %D%/analysis/hang/answer.h \
+	%D%/analysis/hang/awaited_transfer.c %D%/analysis/hang/awaited_transfer.h \
+	%D%/analysis/hang/basics.h \
+	%D%/analysis/hang/calls.c %D%/analysis/hang/calls.h \
+	%D%/analysis/hang/collectives.c %D%/analysis/hang/collectives.h \
+	%D%/analysis/hang/drawing.c %D%/analysis/hang/drawing.h \
+	%D%/analysis/hang/edges.h \
+	%D%/analysis/hang/edges_exchange.c \
+	%D%/analysis/hang/edges_finalize.c \
+	%D%/analysis/hang/edges_mpi.c \
+	%D%/analysis/hang/edges_setup.c \
+	%D%/analysis/hang/explain_chain.c \
+	%D%/analysis/hang/explain_mpi.c %D%/analysis/hang/explain_mpi.h \
+	%D%/analysis/hang/explain_wait.c %D%/analysis/hang/explain_wait.h \
+	%D%/analysis/hang/graph.c %D%/analysis/hang/graph.h \
+	%D%/analysis/hang/groups.c %D%/analysis/hang/groups.h \
+	%D%/analysis/hang/job.c %D%/analysis/hang/job.h \
+	%D%/analysis/hang/liveness.c %D%/analysis/hang/liveness.h \
+	%D%/analysis/hang/messages.c %D%/analysis/hang/messages.h \
+	%D%/analysis/hang/mismatch.c %D%/analysis/hang/mismatch.h \
+	%D%/analysis/hang/near_miss.c \
+	%D%/analysis/hang/notes.c \
+	%D%/analysis/hang/operations.c %D%/analysis/hang/operations.h \
+	%D%/analysis/hang/pauses.c %D%/analysis/hang/pauses.h \
+	%D%/analysis/hang/peers.c %D%/analysis/hang/peers.h \
+	%D%/analysis/hang/phrase.c %D%/analysis/hang/phrase.h \
+	%D%/analysis/hang/process.c %D%/analysis/hang/process.h \
+	%D%/analysis/hang/reason.c %D%/analysis/hang/reason.h \
+	%D%/analysis/hang/sample.c %D%/analysis/hang/sample.h \
+	%D%/analysis/hang/transfer_counts.c %D%/analysis/hang/transfer_counts.h \
+	%D%/analysis/hang/verdict.c %D%/analysis/hang/verdict.h \
+	%D%/analysis/hang/waits.c %D%/analysis/hang/waits.h \
+	%D%/analysis/hang/watch.c %D%/analysis/hang/watch.h \
+	%D%/analysis/hang/watch_find.c %D%/analysis/hang/watch_find.h \
+	%D%/analysis/steps/table.c %D%/analysis/steps/table.h \
+	%D%/analysis/timeline/call_tree.c %D%/analysis/timeline/call_tree.h \
+	%D%/analysis/timeline/causality.c %D%/analysis/timeline/causality.h \
+	%D%/analysis/timeline/lanes.c %D%/analysis/timeline/lanes.h \
+	%D%/analysis/timeline/links.c %D%/analysis/timeline/links.h \
+	%D%/analysis/timeline/match.h \
+	%D%/analysis/timeline/match_fields.c \
+	%D%/analysis/timeline/match_mpi.c \
+	%D%/analysis/timeline/sources.c %D%/analysis/timeline/sources.h \
+	%D%/analysis/timeline/timeline.c %D%/analysis/timeline/timeline.h \
+	%D%/commands/commands.h \
+	%D%/commands/diff.c \
+	%D%/commands/export.c \
+	%D%/commands/hang.c \
+	%D%/commands/launch/environment.c %D%/commands/launch/environment.h \
+	%D%/commands/launch/execute.c %D%/commands/launch/execute.h \
+	%D%/commands/launch/library.c %D%/commands/launch/library.h \
+	%D%/commands/options.c %D%/commands/options.h \
+	%D%/commands/report.c \
+	%D%/commands/run.c \
+	%D%/commands/steps.c \
+	%D%/commands/summary.c \
+	%D%/render/diff_json.c \
+	%D%/render/diff_text.c \
+	%D%/render/export/destination.c %D%/render/export/destination.h \
+	%D%/render/export/export.c %D%/render/export/export.h \
+	%D%/render/export/gaps.c %D%/render/export/gaps.h \
+	%D%/render/export/hatchet.c %D%/render/export/hatchet.h \
+	%D%/render/export/perfetto.c %D%/render/export/perfetto.h \
+	%D%/render/filter_file.c %D%/render/filter_file.h \
+	%D%/render/hang_dot.c \
+	%D%/render/hang_json.c \
+	%D%/render/hang_text.c \
+	%D%/render/html/catalogue.c %D%/render/html/catalogue.h \
+	%D%/render/html/data.h \
+	%D%/render/html/diagnosis.c \
+	%D%/render/html/page.c %D%/render/html/page.h \
+	%D%/render/html/steps.c \
+	%D%/render/html/strip.c %D%/render/html/strip.h \
+	%D%/render/html/timeline.c \
+	%D%/render/html/traffic.c \
+	%D%/render/steps_csv.c \
+	%D%/render/steps_json.c \
+	%D%/render/summary_json.c \
+	%D%/render/summary_text.c \
+	%D%/render/table.c %D%/render/table.h
 
-include tools/pak/export/Makefile.inc
-include tools/pak/hang/Makefile.inc
-include tools/pak/html/Makefile.inc
-include tools/pak/launch/Makefile.inc
-include tools/pak/steps/Makefile.inc
-include tools/pak/diff/Makefile.inc
-include tools/pak/summary/Makefile.inc
+if HAVE_OTF2
+tools_pak_pak_CPPFLAGS += $(OTF2_CFLAGS)
+tools_pak_pak_LDADD += $(OTF2_LIBS)
+tools_pak_pak_SOURCES += \
+	%D%/render/export/otf2.c %D%/render/export/otf2.h \
+	%D%/render/export/otf2_archive.c %D%/render/export/otf2_archive.h \
+	%D%/render/export/otf2_calls.c %D%/render/export/otf2_calls.h \
+	%D%/render/export/otf2_files.c %D%/render/export/otf2_files.h \
+	%D%/render/export/otf2_records.c %D%/render/export/otf2_records.h
+endif
+
+include tools/pak/render/html/Makefile.inc

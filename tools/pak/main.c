@@ -1,11 +1,4 @@
-#include "cli/cli.h"
-#include "diff/command.h"
-#include "export/command.h"
-#include "hang/command.h"
-#include "html/command.h"
-#include "launch/command.h"
-#include "steps/command.h"
-#include "summary/command.h"
+#include "commands/commands.h"
 
 #include <errno.h>
 #include <stdio.h>

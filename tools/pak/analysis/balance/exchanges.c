@@ -1,0 +1,87 @@
+#include "analysis/balance/exchanges.h"
+
+/* Counts come from files, and a damaged one must not cost gigabytes. */
+enum { MAX_EXCHANGES_APART = 1 << 20 };
+
+uint32_t summary_date_hash(struct pak_text date)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < date.length; i++)
+        hash = 31 * hash + (unsigned char)date.text[i];
+    return hash;
+}
+
+/* Rows before the first gap count from the start, and rows after the last from the end, which
+ * the totals give. Nothing tells the number of those in between: -1. */
+static int64_t number_of(struct summary_numbering *numbering, struct summary_call const *call)
+{
+    int64_t const number = numbering->next++;
+    if (numbering->lacking == 0)
+        return number;
+    if (numbering->has_threads)
+        return -1;
+    if (call->gaps == numbering->gaps && !numbering->is_cut_short)
+        return numbering->lacking < INT64_MAX - number ? number + numbering->lacking : -1;
+    return call->gaps == 0 ? number : -1;
+}
+
+/* Only an exchange that every rank has is of use, so the first rank's rows set the window. */
+static struct summary_exchange *find(struct summary_field *field, int64_t number)
+{
+    bool const is_first_rank = field->seconds.count == 0;
+    if (is_first_rank && field->exchanges_kept == 0)
+        field->first_exchange = number;
+    if (number < field->first_exchange)
+        return NULL;
+    size_t const at = (size_t)(number - field->first_exchange);
+    if (is_first_rank && at < field->exchanges_kept + MAX_EXCHANGES_APART)
+        while (field->exchanges_kept <= at)
+            (void)PAK_APPEND(field->exchanges, field->exchanges_kept);
+    return at < field->exchanges_kept ? &field->exchanges[at] : NULL;
+}
+
+void summary_add_transfer(struct summary_field *field, struct summary_numbering *numbering,
+                          struct summary_call const *call)
+{
+    int64_t const number = number_of(numbering, call);
+    struct summary_exchange *const exchange = number < 0 ? NULL : find(field, number);
+    if (!exchange || exchange->ranks < 0)
+        return;
+    if (exchange->ranks == 0)
+        *exchange =
+            (struct summary_exchange){call->start, call->start, call->end, 0, call->date_hash};
+    exchange->earliest_start = summary_min(exchange->earliest_start, call->start);
+    exchange->latest_start = summary_max(exchange->latest_start, call->start);
+    exchange->latest_end = summary_max(exchange->latest_end, call->end);
+    exchange->ranks = exchange->date_hash == call->date_hash ? exchange->ranks + 1 : -1;
+}
+
+double summary_exchange_waiting(struct summary_exchange const *exchange)
+{
+    return summary_seconds(exchange->latest_end - exchange->latest_start);
+}
+
+double summary_exchange_jitter(struct summary_exchange const *exchange)
+{
+    return summary_seconds(exchange->latest_start - exchange->earliest_start);
+}
+
+void summary_sum_exchanges(struct summary_field *field, pak_ns_t shift)
+{
+    for (size_t i = 0; i < field->exchanges_kept; i++) {
+        if (!summary_is_matched(field, i))
+            continue;
+        field->exchanges[i].earliest_start += shift;
+        field->exchanges[i].latest_start += shift;
+        field->exchanges[i].latest_end += shift;
+        double const waiting = summary_exchange_waiting(&field->exchanges[i]);
+        double const jitter = summary_exchange_jitter(&field->exchanges[i]);
+        field->matched++;
+        field->waiting += waiting;
+        field->jitter += jitter;
+        field->longest_waiting = fmax(field->longest_waiting, waiting);
+        field->longest_jitter = fmax(field->longest_jitter, jitter);
+    }
+    if (field->matched == 0)
+        field->waiting = field->jitter = field->longest_waiting = field->longest_jitter = NAN;
+}

@@ -1,0 +1,167 @@
+/* The figures that matter, as sentences. */
+#include "analysis/balance/stages.h"
+#include "format/row.h"
+
+#include <inttypes.h>
+
+/* Shares of the run time below which a wait, or jitter, is not worth a sentence. */
+static double const notable_waiting = 0.02;
+static double const notable_jitter = 0.05;
+
+#define STATE(summary, kind, ...)                                                                  \
+    (*PAK_APPEND((summary)->findings, (summary)->finding_count) =                                  \
+         (struct summary_finding){(kind), pak_format(__VA_ARGS__)})
+
+static char const *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static char const *about(bool is_exact)
+{
+    return is_exact ? "" : "about ";
+}
+
+static void state_coverage(struct pak_summary *summary)
+{
+    struct summary_coverage const *const coverage = &summary->coverage;
+    if (coverage->measured < coverage->ranks)
+        STATE(summary, "coverage",
+              "Only %" PRId64 " of %" PRId64 " ranks are covered: the stride left out %" PRId64
+              ", and %" PRId64 " left no figures. Counts and sums are not the whole run's.",
+              coverage->measured, coverage->ranks, coverage->left_out, coverage->missing);
+    if (coverage->unfinished > 0)
+        STATE(summary, "coverage",
+              "%" PRId64 " rank%s did not finish, so the figures end where the files do.%s",
+              coverage->unfinished, plural(coverage->unfinished),
+              summary->is_stuck ? " They include a long wait that never ended: see pak hang." : "");
+    if (coverage->dropped > 0)
+        STATE(summary, "coverage",
+              "The traces lack %" PRId64 " of %.0f rows. Times and counts come from the totals, "
+              "but waiting and jitter per exchange cover only the matched ones.",
+              coverage->dropped, (double)coverage->dropped + (double)coverage->rows);
+    if (coverage->untotalled > 0)
+        STATE(summary, "coverage",
+              "The totals lack %" PRId64 " event%s, as a thread had too many fields or peers.",
+              coverage->untotalled, plural(coverage->untotalled));
+    if (coverage->damaged > 0)
+        STATE(summary, "coverage", "Damaged lines or files were skipped: %" PRId64 ".",
+              coverage->damaged);
+}
+
+static void state_waiting(struct pak_summary *summary, struct summary_component const *component)
+{
+    double const waiting = summary_spread_mean(&component->waiting);
+    if (component->wait_count == 0 || waiting < notable_waiting * summary->run_time)
+        return;
+    char *const names = summary_partner_names(component->waits[0].partners);
+    char *const part = component->wait_count == 1
+                           ? pak_format("%s", "")
+                           : pak_format(", %.4g s of it", component->waits[0].seconds);
+    STATE(summary, "waiting", "%s waits %s%.4g s (%.0f %% of the run)%s for %s.", component->name,
+          about(component->is_exact), waiting, 100 * waiting / summary->run_time, part, names);
+    free(part);
+    free(names);
+}
+
+static void state_coupling_cost(struct pak_summary *summary)
+{
+    if (!isnan(summary->coupling_cost))
+        STATE(summary, "coupling_cost",
+              "The coupling cost is %s%.1f %%: that share of all ranks' time is not computing.",
+              about(summary->is_exact), 100 * summary->coupling_cost);
+    else if (summary->field_count > 0 && summary->coverage.measured < summary->coverage.ranks)
+        STATE(summary, "coupling_cost", "%s",
+              "The coupling cost and the best split are unknown, as some ranks belong to no "
+              "component that left figures.");
+}
+
+static void state_jitter(struct pak_summary *summary)
+{
+    struct summary_field const *worst = NULL;
+    for (size_t i = 0; i < summary->field_count; i++)
+        if (summary->fields[i].jitter >
+            (worst ? worst->jitter : notable_jitter * summary->run_time))
+            worst = &summary->fields[i];
+    if (worst)
+        STATE(summary, "jitter",
+              "The ranks of %s reach the %s of %s %.4g s apart on average (%.4g s over %" PRId64
+              " of %" PRId64 " exchanges): their work is uneven.",
+              worst->component, pak_event_type_name((int)worst->type), worst->name,
+              worst->jitter / (double)worst->matched, worst->jitter, worst->matched,
+              worst->exchange_count);
+}
+
+static void state_mpi(struct pak_summary *summary)
+{
+    struct summary_efficiency const *const mpi = &summary->mpi;
+    if (!isnan(mpi->parallel))
+        STATE(summary, "mpi",
+              "Parallel efficiency is %s%.1f %%: load balance %.1f %% times communication "
+              "efficiency %.1f %%. Rank %d spends longest outside MPI.",
+              about(mpi->is_exact), 100 * mpi->parallel, 100 * mpi->load_balance,
+              100 * mpi->communication, mpi->outside.max_rank);
+}
+
+static char *list_sizes(struct pak_summary const *summary)
+{
+    char *list = NULL;
+    for (size_t i = 0; i < summary->component_count; i++) {
+        struct summary_component const *const component = &summary->components[i];
+        if (component->advised_size == component->size)
+            continue;
+        char *const longer =
+            pak_format("%s%s%s %" PRId64 " rank%s (now %" PRId64 ")", list ? list : "",
+                       list ? ", " : "", component->name, component->advised_size,
+                       plural(component->advised_size), component->size);
+        free(list);
+        list = longer;
+    }
+    return list;
+}
+
+static void state_split(struct pak_summary *summary)
+{
+    struct summary_split const *const split = &summary->split;
+    char *const sizes = split->is_known ? list_sizes(summary) : NULL;
+    if (sizes)
+        STATE(summary, "split",
+              "Give %s. The run should then take %.4g s instead of %.4g s, %.0f %% less, if %s.",
+              sizes, split->run_time, summary->run_time, 100 * split->gain,
+              summary_split_assumption(split));
+    else if (split->is_known)
+        STATE(summary, "split", "Keep the split: moving ranks would gain under 2 %%, if %s.",
+              summary_split_assumption(split));
+    free(sizes);
+}
+
+/* A timer that leaves no rows has been filtered already, unless they were dropped. */
+static void state_short_regions(struct pak_summary *summary)
+{
+    struct summary_coverage const *const coverage = &summary->coverage;
+    struct summary_region const *first = NULL;
+    int64_t count = 0;
+    for (size_t i = 0; i < summary->short_region_count; i++)
+        if (summary->short_regions[i].has_rows || (coverage->dropped && !coverage->filtered)) {
+            first = first ? first : &summary->short_regions[i];
+            count++;
+        }
+    if (first)
+        STATE(summary, "filter",
+              "Filter %" PRId64 " short, frequent region%s, such as %s (%s%" PRId64
+              " calls of %.0f ns): pak summary --write-filter FILE.",
+              count, plural(count), first->name, first->is_exact ? "" : "at least ", first->calls,
+              1e9 * first->mean);
+}
+
+void summary_state_findings(struct pak_summary *summary)
+{
+    state_coverage(summary);
+    for (size_t i = 0; i < summary->component_count; i++)
+        state_waiting(summary, &summary->components[i]);
+    state_coupling_cost(summary);
+    state_jitter(summary);
+    state_mpi(summary);
+    state_split(summary);
+    state_short_regions(summary);
+}

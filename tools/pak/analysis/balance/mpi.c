@@ -1,0 +1,198 @@
+/* Efficiencies and traffic, from the totals of traced MPI calls. */
+#include "analysis/balance/index.h"
+#include "analysis/balance/stages.h"
+
+enum { PAIRS_SHOWN = 10 };
+
+bool summary_starts_mpi(char const *function)
+{
+    return strcmp(function, "MPI_Init") == 0 || strcmp(function, "MPI_Init_thread") == 0;
+}
+
+bool summary_ends_mpi(char const *function)
+{
+    return strcmp(function, "MPI_Finalize") == 0;
+}
+
+static bool is_traced(struct pak_snapshot const *snapshot)
+{
+    return snapshot->comments.header.preloaded > 0 &&
+           snapshot->comments.totals.updated != PAK_NO_TIME;
+}
+
+static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
+{
+    struct pak_read_totals const *const totals = &snapshot->comments.totals;
+    pak_ns_t time = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        if (totals->functions[i].thread == thread &&
+            !summary_starts_mpi(totals->functions[i].name) &&
+            !summary_ends_mpi(totals->functions[i].name))
+            summary_add(&time, totals->functions[i].seconds);
+    for (size_t i = 0; i < snapshot->stack_count; i++) {
+        struct pak_row const *const row = &snapshot->open[i];
+        if (row->thread != thread || row->type != PAK_EVENT_TYPE_MPI || row->tstart == PAK_NO_TIME)
+            continue;
+        /* A loop of polls may have been left long ago. */
+        pak_ns_t const end =
+            row->last_poll != PAK_NO_TIME ? row->last_poll : snapshot->comments.status.updated;
+        summary_add(&time, summary_max(end, row->tstart) - row->tstart);
+        break;
+    }
+    return time;
+}
+
+static pak_ns_t longest_time_in_mpi(struct pak_snapshot const *snapshot)
+{
+    struct pak_read_totals const *const totals = &snapshot->comments.totals;
+    pak_ns_t longest = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        if (i == 0 || totals->functions[i].thread != totals->functions[i - 1].thread)
+            longest = summary_max(longest, time_in_mpi(snapshot, totals->functions[i].thread));
+    for (size_t i = 0; i < snapshot->stack_count; i++)
+        if (snapshot->open[i].type == PAK_EVENT_TYPE_MPI)
+            longest = summary_max(longest, time_in_mpi(snapshot, snapshot->open[i].thread));
+    return longest;
+}
+
+void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const *process,
+                          struct summary_process *kept, double elapsed)
+{
+    /* Only one pak of a process is the preloaded one. */
+    for (size_t i = 0; i < process->pak_count && !kept->traced; i++) {
+        struct pak_snapshot const *const pak = process->paks[i];
+        if (!is_traced(pak))
+            continue;
+        double const outside = fmax(elapsed - summary_seconds(longest_time_in_mpi(pak)), 0);
+        summary_spread_add(&summary->mpi.outside, outside, process->rank);
+        summary_spread_add(&summary->components[kept->component].mpi.outside, outside,
+                           process->rank);
+        kept->traced = &pak->comments.totals;
+    }
+}
+
+static void rate(struct summary_efficiency *efficiency, double run_time)
+{
+    struct summary_spread const *const outside = &efficiency->outside;
+    efficiency->load_balance = outside->max > 0 ? summary_spread_mean(outside) / outside->max : NAN;
+    efficiency->communication = outside->count && run_time > 0 ? outside->max / run_time : NAN;
+    efficiency->parallel = efficiency->load_balance * efficiency->communication;
+}
+
+static int by_rank(void const *rank, void const *process)
+{
+    return SUMMARY_ORDER(*(int64_t const *)rank, ((struct summary_process const *)process)->rank);
+}
+
+static struct summary_process const *find(struct summary_processes const *processes, int64_t rank)
+{
+    return bsearch(&rank, processes->all, processes->count, sizeof *processes->all, by_rank);
+}
+
+static void add_flow(struct summary_traffic *traffic, int from, int to, int64_t messages,
+                     int64_t bytes)
+{
+    if (messages <= 0)
+        return;
+    *PAK_APPEND(traffic->ranks, traffic->rank_count) =
+        (struct summary_flow){from, to, messages, summary_max(bytes, 0)};
+    summary_add(&traffic->messages, messages);
+    summary_add(&traffic->bytes, bytes);
+}
+
+/* A message is counted by its sender, or by its receiver if the sender left no figures. */
+static void add_peers(struct summary_traffic *traffic, struct summary_processes const *processes,
+                      struct pak_read_totals const *totals, int rank)
+{
+    for (size_t i = 0; i < totals->peer_count; i++) {
+        struct pak_read_peer const *const peer = &totals->peers[i];
+        if (peer->rank < 0 || peer->rank > INT32_MAX)
+            continue;
+        add_flow(traffic, rank, (int)peer->rank, peer->sent, peer->sent_bytes);
+        struct summary_process const *const sender = find(processes, peer->rank);
+        if (!sender || !sender->traced)
+            add_flow(traffic, (int)peer->rank, rank, peer->received, peer->received_bytes);
+    }
+}
+
+static int by_ends(void const *first, void const *second)
+{
+    struct summary_flow const *const a = first;
+    struct summary_flow const *const b = second;
+    return a->from != b->from ? SUMMARY_ORDER(a->from, b->from) : SUMMARY_ORDER(a->to, b->to);
+}
+
+static int by_bytes(void const *first, void const *second)
+{
+    struct summary_flow const *const a = first;
+    struct summary_flow const *const b = second;
+    return a->bytes != b->bytes ? SUMMARY_ORDER(b->bytes, a->bytes) : by_ends(a, b);
+}
+
+/* Adds up flows with the same ends, and sorts them. Returns how many remain. */
+static size_t merge(struct summary_flow *flows, size_t count)
+{
+    SUMMARY_SORT(flows, count, by_ends);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept > 0 && by_ends(&flows[kept - 1], &flows[i]) == 0) {
+            summary_add(&flows[kept - 1].messages, flows[i].messages);
+            summary_add(&flows[kept - 1].bytes, flows[i].bytes);
+        } else {
+            flows[kept++] = flows[i];
+        }
+    }
+    SUMMARY_SORT(flows, kept, by_bytes);
+    return kept;
+}
+
+static int component_of(struct summary_processes const *processes, int rank)
+{
+    struct summary_process const *const process = find(processes, rank);
+    return process ? process->component : -1;
+}
+
+static void sum_traffic(struct summary_traffic *traffic, struct summary_processes const *processes)
+{
+    traffic->rank_count = merge(traffic->ranks, traffic->rank_count);
+    struct summary_index pairs = {0};
+    for (size_t i = 0; i < traffic->rank_count; i++) {
+        struct summary_flow const *const flow = &traffic->ranks[i];
+        int const from = component_of(processes, flow->from);
+        int const to = component_of(processes, flow->to);
+        size_t const pair =
+            summary_index_number(&pairs, &(struct summary_key){.type = from, .put_idx = to});
+        if (pair == traffic->component_count)
+            *PAK_APPEND(traffic->components, traffic->component_count) =
+                (struct summary_flow){from, to, 0, 0};
+        summary_add(&traffic->components[pair].messages, flow->messages);
+        summary_add(&traffic->components[pair].bytes, flow->bytes);
+    }
+    summary_index_free(&pairs);
+    SUMMARY_SORT(traffic->components, traffic->component_count, by_bytes);
+}
+
+void summary_measure_mpi(struct pak_summary *summary, struct summary_processes const *processes)
+{
+    for (size_t i = 0; i < processes->count; i++)
+        if (processes->all[i].traced)
+            add_peers(&summary->traffic, processes, processes->all[i].traced,
+                      processes->all[i].rank);
+    struct summary_coverage const *const coverage = &summary->coverage;
+    rate(&summary->mpi, summary->run_time);
+    summary->mpi.is_exact = summary->mpi.outside.count == coverage->ranks && !coverage->unfinished;
+    for (size_t i = 0; i < summary->component_count; i++) {
+        struct summary_component *const component = &summary->components[i];
+        rate(&component->mpi, summary->run_time);
+        component->mpi.is_exact =
+            component->mpi.outside.count == component->size && component->unfinished == 0;
+    }
+    sum_traffic(&summary->traffic, processes);
+    summary->traffic.is_exact = summary->mpi.is_exact && coverage->untotalled == 0;
+}
+
+size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details)
+{
+    bool const shows_all = details & SUMMARY_EACH_PAIR || traffic->rank_count < PAIRS_SHOWN;
+    return shows_all ? traffic->rank_count : PAIRS_SHOWN;
+}

@@ -1,0 +1,22 @@
+/* Regions that are too short and frequent to be worth their rows. All zero is empty. */
+#ifndef PAK_ANALYSIS_BALANCE_REGIONS_H
+#define PAK_ANALYSIS_BALANCE_REGIONS_H
+
+#include "analysis/balance/index.h"
+#include "analysis/balance/stages.h"
+
+/* REGION rows by name. Those that are not timers have no totals. */
+struct summary_regions {
+    struct summary_index index;
+    struct summary_region_tally *tallies;
+};
+
+void summary_regions_add_row(struct summary_regions *regions, struct pak_pool *pool,
+                             struct pak_row const *row, int rank);
+void summary_regions_add_timers(struct summary_regions *regions,
+                                struct pak_read_totals const *totals, int rank);
+
+/* Needs the summary's coverage. Frees the regions. */
+void summary_find_short_regions(struct pak_summary *summary, struct summary_regions *regions);
+
+#endif

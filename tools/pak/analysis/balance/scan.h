@@ -1,0 +1,30 @@
+/* The one pass over the ranks' files. */
+#ifndef PAK_ANALYSIS_BALANCE_SCAN_H
+#define PAK_ANALYSIS_BALANCE_SCAN_H
+
+#include "analysis/balance/field_totals.h"
+#include "analysis/balance/regions.h"
+
+/* Set the first two members, and zero the rest. */
+struct summary_scan {
+    struct pak_summary *summary;
+    struct pak_run *run;
+
+    /* Since 1970; 0 until a file gives one. Times count from the first origin that was read. */
+    pak_ns_t origin, earliest_origin;
+
+    struct summary_processes processes;
+    struct summary_couplings couplings;
+    struct summary_ledger ledger;
+    struct summary_regions regions;
+    pak_ns_t longest_open_wait;
+
+    /* Seconds that a component's ranks waited in a field, whose number is the key's put_idx. */
+    struct summary_index wait_index;
+    double *wait_seconds;
+};
+
+/* A pak_process_visitor whose context is the scan. */
+void summary_scan_process(void *context, struct pak_process const *process);
+
+#endif

@@ -1,0 +1,164 @@
+/* Where a run's time went: computed once, then rendered as text, JSON or a page.
+ * doc/analysis.md defines each figure. Times are seconds, and NAN means unknown. Texts lie in
+ * the run's pool unless they are `char *`. */
+#ifndef PAK_ANALYSIS_BALANCE_SUMMARY_H
+#define PAK_ANALYSIS_BALANCE_SUMMARY_H
+
+#include "model/events.h"
+#include "model/profile.h"
+
+/* One figure of each of `count` ranks. */
+struct summary_spread {
+    int64_t count;
+    double min, max, sum;
+    int max_rank;
+};
+
+void summary_spread_add(struct summary_spread *spread, double value, int rank);
+double summary_spread_mean(struct summary_spread const *spread);
+
+/* The components at the other end of a field, sorted; none if the files do not show any. */
+struct summary_partners {
+    char const **names;
+    size_t count;
+};
+
+/* The nth transfer of a field, over the `ranks` that have its row. */
+struct summary_exchange {
+    pak_ns_t earliest_start, latest_start, latest_end;
+    int32_t ranks; /* negative if their dates differ */
+    uint32_t date_hash;
+};
+
+double summary_exchange_waiting(struct summary_exchange const *exchange);
+double summary_exchange_jitter(struct summary_exchange const *exchange);
+
+struct summary_field {
+    char const *component, *name, *grid;
+    int64_t type, put_idx;
+    struct summary_partners partners;
+    int64_t calls, transfers; /* over all its ranks */
+    struct summary_spread seconds;
+    double longest;
+
+    int64_t exchange_count; /* the most transfers of one rank */
+    int64_t matched;        /* how many of those all its ranks have a row for */
+    double waiting, jitter; /* summed over the matched */
+    double longest_waiting, longest_jitter;
+
+    /* Those from number `first_exchange` on, counting from 0; see summary_is_matched. */
+    struct summary_exchange *exchanges;
+    int64_t first_exchange;
+    size_t exchanges_kept;
+};
+
+static inline bool summary_is_matched(struct summary_field const *field, size_t i)
+{
+    return field->exchanges[i].ranks == field->seconds.count;
+}
+
+struct summary_wait {
+    struct summary_partners const *partners;
+    double seconds; /* of the mean rank */
+};
+
+/* Over the ranks whose MPI calls were traced; none if `outside.count` is 0. */
+struct summary_efficiency {
+    struct summary_spread outside;
+    double load_balance, communication, parallel;
+    bool is_exact;
+};
+
+struct summary_component {
+    char const *name;
+    int64_t size; /* the figures cover `elapsed.count` of these ranks */
+    int64_t unfinished;
+    struct summary_spread elapsed, computing, waiting;
+    bool is_coupled; /* it gets or puts */
+    bool is_exact;
+    struct summary_wait *waits; /* longest first */
+    size_t wait_count;
+    struct summary_efficiency mpi;
+    int64_t advised_size;
+};
+
+/* Point-to-point messages: between world ranks, or between indices into `components`, where -1
+ * stands for ranks without files. */
+struct summary_flow {
+    int from, to;
+    int64_t messages, bytes;
+};
+
+struct summary_traffic {
+    struct summary_flow *ranks, *components; /* most bytes first */
+    size_t rank_count, component_count;
+    int64_t messages, bytes;
+    bool is_exact;
+};
+
+/* The sizes are the components' `advised_size`. */
+struct summary_split {
+    bool is_known;
+    bool takes_turns; /* else the components run side by side */
+    double run_time;  /* expected */
+    double gain;      /* the share of the run time saved; 0 if the split is to stay */
+};
+
+struct summary_region {
+    char const *name;
+    int64_t calls;
+    double mean;
+    bool is_exact; /* else there were more calls */
+    bool has_rows; /* else it may have been filtered already */
+};
+
+struct summary_coverage {
+    int64_t ranks;      /* in the run */
+    int64_t measured;   /* those that the figures cover */
+    int64_t left_out;   /* by the stride */
+    int64_t missing;    /* all the others */
+    int64_t unfinished; /* measured, but killed or still running */
+    int64_t rows, dropped, filtered, untotalled;
+    int64_t damaged;  /* lines or files */
+    bool is_complete; /* every rank finished, and every row is there */
+};
+
+struct summary_finding {
+    char const *kind; /* coverage, waiting, coupling_cost, jitter, mpi, split or filter */
+    char *text;       /* whole sentences, with users' names in them unescaped */
+};
+
+struct pak_summary {
+    char const *run_id;
+    double run_time;
+    struct summary_coverage coverage;
+    struct pak_timer_report report;
+    struct summary_component *components; /* by first rank */
+    size_t component_count;
+    struct summary_field *fields; /* by component, name and type */
+    size_t field_count;
+    double coupling_cost;
+    bool is_stuck; /* a wait that never ended took over a tenth of the run */
+    bool is_exact; /* all components are, and none is absent */
+    struct summary_efficiency mpi;
+    struct summary_traffic traffic;
+    struct summary_split split;
+    struct summary_region *short_regions; /* most calls first */
+    size_t short_region_count;
+    struct summary_finding *findings; /* caveats first */
+    size_t finding_count;
+};
+
+/* Reads every trace once, and leaves the snapshots as pak_processes_visit does. Check run->refusal
+ * afterwards. The run must outlive the result. */
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots);
+void pak_summary_free(struct pak_summary *summary);
+
+/* The lists that grow with the run, and so are given in full only on request. */
+enum { SUMMARY_EACH_EXCHANGE = 1, SUMMARY_EACH_PAIR = 2 };
+
+/* NULL without memory. */
+cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details);
+void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE *out);
+
+#endif

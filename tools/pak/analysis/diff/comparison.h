@@ -1,0 +1,73 @@
+/* Runs side by side. The first is the baseline. */
+#ifndef PAK_ANALYSIS_DIFF_COMPARISON_H
+#define PAK_ANALYSIS_DIFF_COMPARISON_H
+
+#include "analysis/diff/input.h"
+#include "report/profile.h"
+
+#include <stdio.h>
+
+/* Runs go by letters. */
+enum { PAK_DIFF_MAX_RUNS = 26 };
+
+static inline char pak_diff_letter(size_t run)
+{
+    return (char)('A' + run);
+}
+
+struct pak_diff_metric {
+    char const *name;
+    char const *key; /* of a timer in timer_report.json */
+    char const *description;
+};
+
+struct pak_diff_figure {
+    bool present;
+    pak_ns_t time;
+    int64_t calls; /* -1 for a component */
+};
+
+/* Something about the runs that is not the same in all. */
+struct pak_diff_fact {
+    char const *kind;      /* "run", "setting" or "metadata" */
+    char const *component; /* NULL for the whole run */
+    char const *key;
+    cJSON const *values[PAK_DIFF_MAX_RUNS]; /* NULL where a run lacks it */
+};
+
+struct pak_comparison {
+    struct pak_diff_input inputs[PAK_DIFF_MAX_RUNS];
+    size_t run_count;
+    struct pak_diff_metric const *metric;
+    double fail_over; /* in percent; negative if not given */
+    pak_ns_t noise;
+
+    struct pak_profile paths;        /* of all runs; their `stats` are unused */
+    struct pak_diff_figure *figures; /* for each path, one for each run */
+    size_t path_count;
+    struct pak_diff_fact *facts;
+    size_t fact_count;
+};
+
+/* Fills the paths and figures from the inputs. False after a message. */
+bool pak_comparison_align(struct pak_comparison *comparison);
+void pak_comparison_find_facts(struct pak_comparison *comparison);
+void pak_comparison_free(struct pak_comparison *comparison);
+
+/* One for each run. */
+static inline struct pak_diff_figure *
+pak_comparison_figures(struct pak_comparison const *comparison, int path)
+{
+    return comparison->figures + (size_t)path * comparison->run_count;
+}
+
+bool pak_comparison_regressed(struct pak_comparison const *comparison, int path, size_t run);
+size_t pak_comparison_regressions(struct pak_comparison const *comparison);
+
+/* Whether the run has no component in common with the baseline. */
+bool pak_comparison_is_unrelated(struct pak_comparison const *comparison, size_t run);
+
+void pak_comparison_print(struct pak_comparison const *comparison, FILE *out);
+cJSON *pak_comparison_to_json(struct pak_comparison const *comparison);
+
+#endif

@@ -1,0 +1,153 @@
+#include "analysis/diff/input.h"
+
+#include "analysis/diff/report_file.h"
+#include "model/listing.h"
+#include "model/metadata.h"
+#include "model/missing_ranks.h"
+#include "model/profile.h"
+#include "util/memory.h"
+#include "util/message.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *text)
+{
+    *PAK_APPEND(input->caveats, input->caveat_count) = text;
+    input->is_cut_short |= is_cut_short;
+}
+
+/* Not cJSON_Compare, whose time doubles with each level of objects. */
+bool pak_diff_are_equal(cJSON const *a, cJSON const *b)
+{
+    if (!a || !b)
+        return a == b;
+    char *const first = cJSON_PrintUnformatted(a);
+    char *const second = cJSON_PrintUnformatted(b);
+    if (!first || !second)
+        pak_out_of_memory();
+    bool const are_equal = strcmp(first, second) == 0;
+    cJSON_free(first);
+    cJSON_free(second);
+    return are_equal;
+}
+
+static void add_ranks_caveat(struct pak_diff_input *input, bool is_cut_short, int64_t ranks,
+                             char const *what)
+{
+    if (ranks > 0)
+        pak_diff_add_caveat(
+            input, is_cut_short,
+            pak_format("%lld rank%s %s", (long long)ranks, ranks == 1 ? "" : "s", what));
+}
+
+static bool has_ended_well(struct pak_read_status const *status)
+{
+    return status->state == PAK_STATE_FINISHED ||
+           (status->state == PAK_STATE_EXITED && status->exit_status <= 0);
+}
+
+static void check_ranks(struct pak_diff_input *input, struct pak_run const *run,
+                        struct pak_snapshots const *snapshots)
+{
+    int64_t unfinished = 0;
+    int64_t without_totals = 0;
+    for (size_t i = 0; i < snapshots->count; i++) {
+        struct pak_snapshot const *const rank = &snapshots->ranks[i];
+        unfinished += rank->readable && !has_ended_well(&rank->comments.status);
+        without_totals += rank->readable && rank->comments.totals.updated == PAK_NO_TIME;
+    }
+    int64_t missing = 0;
+    int64_t untraced = 0;
+    int64_t left_out = 0;
+    struct pak_missing_ranks census = pak_missing_ranks_find(run, snapshots);
+    for (size_t i = 0; i < census.count; i++) {
+        struct pak_missing_group const *const heads = &census.components[i];
+        *(heads->may_be_untraced ? &untraced : &missing) += heads->missing;
+        left_out += heads->left_out;
+    }
+    pak_missing_ranks_free(&census);
+    add_ranks_caveat(input, true, unfinished, "did not finish: killed, failed or still running");
+    add_ranks_caveat(input, true, without_totals, "left no totals");
+    add_ranks_caveat(input, true, missing, "left no readable files");
+    add_ranks_caveat(input, false, untraced, "left no files, and may not have been traced");
+    add_ranks_caveat(input, false, left_out, "left out by the stride");
+    if (run->damage_count > 0)
+        pak_diff_add_caveat(input, true, pak_format("some files are damaged"));
+}
+
+/* Through text, so that a directory and its report are read by the same code. */
+static cJSON *as_parsed_json(struct pak_timer_report const *report)
+{
+    cJSON *const built = pak_report_to_json(report);
+    char *const text = built ? cJSON_PrintUnformatted(built) : NULL;
+    cJSON *const parsed = text ? cJSON_Parse(text) : NULL;
+    if (!parsed)
+        pak_out_of_memory();
+    cJSON_free(text);
+    cJSON_Delete(built);
+    return parsed;
+}
+
+static bool load_report_in(struct pak_diff_input *input, char const *directory)
+{
+    char *const path = pak_format("%s/" PAK_REPORT_NAME, directory);
+    bool const exists = access(path, F_OK) == 0;
+    if (!exists)
+        pak_message("no totals in '%s': no rank has written any, and there is no " PAK_REPORT_NAME,
+                    directory);
+    bool const ok = exists && pak_diff_load_report(input, path);
+    free(path);
+    return ok;
+}
+
+static void add_to_report(void *report, struct pak_process const *process)
+{
+    pak_run_report_add(report, process);
+}
+
+static bool load_run(struct pak_diff_input *input, struct pak_run *run)
+{
+    struct pak_snapshots snapshots;
+    struct pak_timer_report report = pak_run_report_begin(run);
+    bool ok = pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_TAIL, add_to_report,
+                                  &report);
+    pak_run_report_end(&report);
+    pak_run_print_problems(run);
+    if (ok && report.profile.count > 0) {
+        input->path = pak_format("%s", run->path);
+        input->report = as_parsed_json(&report);
+        input->metadata = pak_metadata_load(run->directory, PAK_METADATA_NAME);
+        check_ranks(input, run, &snapshots);
+    } else if (ok && (ok = load_report_in(input, run->path)) && run->file_count > 0) {
+        check_ranks(input, run, &snapshots);
+    }
+    pak_run_report_free(&report);
+    pak_snapshots_free(&snapshots);
+    return ok;
+}
+
+bool pak_diff_input_load(struct pak_diff_input *input, char const *path)
+{
+    struct stat status;
+    char const *const slash = strrchr(path, '/');
+    /* A copy may have made the link `latest` a text file. */
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        strcmp(slash ? slash + 1 : path, "latest") != 0)
+        return pak_diff_load_report(input, path);
+    struct pak_run *const run = pak_run_open_or_tell(path);
+    bool const ok = run && load_run(input, run);
+    pak_run_close(run);
+    return ok;
+}
+
+void pak_diff_input_free(struct pak_diff_input *input)
+{
+    for (size_t i = 0; i < input->caveat_count; i++)
+        free(input->caveats[i]);
+    free(input->caveats);
+    free(input->path);
+    cJSON_Delete(input->report);
+    cJSON_Delete(input->metadata);
+}

@@ -1,0 +1,46 @@
+/* One of the runs to compare, from its directory or from a timer_report.json. */
+#ifndef PAK_ANALYSIS_DIFF_INPUT_H
+#define PAK_ANALYSIS_DIFF_INPUT_H
+
+#include <cJSON.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct pak_diff_input {
+    char *path;      /* of the RUN or the file */
+    cJSON *report;   /* laid out as timer_report.json, whatever it came from */
+    cJSON *metadata; /* trace_metadata.json; NULL if the run's is not at hand */
+    char **caveats;  /* why the figures are not those of a whole run */
+    size_t caveat_count;
+    bool is_report;
+    bool is_cut_short; /* it may seem fast only because work or ranks are lost */
+};
+
+/* False after a message that names the cause. Free it whatever the result. */
+bool pak_diff_input_load(struct pak_diff_input *input, char const *path);
+void pak_diff_input_free(struct pak_diff_input *input);
+
+/* Takes over `text`. */
+void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *text);
+
+/* Either may be NULL. */
+bool pak_diff_are_equal(cJSON const *a, cJSON const *b);
+
+static inline cJSON *pak_diff_member(cJSON const *object, char const *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+/* NaN if there is no such number. */
+static inline double pak_diff_number(cJSON const *object, char const *key)
+{
+    return cJSON_GetNumberValue(pak_diff_member(object, key));
+}
+
+/* NULL if there is no such text. */
+static inline char const *pak_diff_text(cJSON const *object, char const *key)
+{
+    return cJSON_GetStringValue(pak_diff_member(object, key));
+}
+
+#endif

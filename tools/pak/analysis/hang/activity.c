@@ -1,0 +1,171 @@
+#include "analysis/hang/activity.h"
+
+#include <pak.h>
+
+/* Balanced components hardly wait for each other, however long their steps are. So a rank
+ * also has this many times its own usual step before it counts as standing still. */
+enum { PACE_FACTOR = 3 };
+
+static bool is_dead(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_KILLED || rank->fate == HANG_VANISHED;
+}
+
+pak_ns_t hang_quiet_time(struct hang_job const *job, struct hang_rank const *rank)
+{
+    return hang_max(0, (is_dead(rank) ? job->horizon : rank->known_until) - rank->last_activity);
+}
+
+/* What its innermost open event, or the gap between two events, has taken before. */
+static pak_ns_t usual_pause(struct pak_snapshot const *pak)
+{
+    struct pak_row const *const inner = pak->stack_count ? &pak->open[pak->stack_count - 1] : NULL;
+    pak_ns_t longest = 0;
+    for (size_t i = 0; i < pak->recent_count; i++) {
+        struct pak_row const *const row = &pak->recent[i];
+        if (inner && row->type == inner->type && row->name.text == inner->name.text)
+            longest = hang_max(longest, hang_bounded(row->duration));
+        /* A request has its row when it completes, with the times of the call that began it. */
+        if (i > 0 && !pak_row_is_request(&row[-1]))
+            longest = hang_max(longest, hang_bounded(row->tstart) - hang_bounded(row[-1].tend));
+    }
+    struct pak_read_totals const *const totals = &pak->comments.totals;
+    for (size_t i = 0; inner && i < totals->timer_count; i++) {
+        struct pak_read_timer const *const timer = &totals->timers[i];
+        if (timer->name != inner->name.text || timer->running <= 0 || timer->calls < 2)
+            continue;
+        pak_ns_t const running = hang_bounded(totals->updated) - hang_bounded(inner->tstart);
+        pak_ns_t const finished = hang_bounded(timer->inclusive) - hang_max(running, 0);
+        longest = hang_max(longest, finished / (timer->calls - 1));
+    }
+    return longest;
+}
+
+static int64_t most_calls(struct pak_read_totals const *totals)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        most = hang_max(most, totals->functions[i].calls);
+    return most;
+}
+
+static pak_ns_t pace_of(struct hang_rank const *rank)
+{
+    pak_ns_t pace = 0;
+    int64_t steps = 0;
+    for (size_t k = 0; k < rank->pak_count; k++) {
+        struct pak_read_totals const *const totals = &rank->paks[k]->comments.totals;
+        pace = hang_max(pace, usual_pause(rank->paks[k]));
+        for (size_t i = 0; i < totals->field_count; i++)
+            steps = hang_max(steps, totals->fields[i].calls);
+    }
+    if (steps == 0 && rank->preloaded)
+        steps = most_calls(&rank->preloaded->comments.totals);
+    return steps > 1 ? hang_max(pace, rank->last_activity / steps) : pace;
+}
+
+/* Waits that are known to need a rank come before those that only might. */
+static int order_by_claim(void const *left, void const *right)
+{
+    struct hang_wait const *const a = *(struct hang_wait const *const *)left;
+    struct hang_wait const *const b = *(struct hang_wait const *const *)right;
+    int const order =
+        HANG_ORDER(!hang_cause_names_ranks(&a->cause), !hang_cause_names_ranks(&b->cause));
+    return order ? order : HANG_ORDER(a->threshold, b->threshold);
+}
+
+/* By rank, the lowest threshold of the stuck waits that depend on it; 0 if none does. */
+static pak_ns_t *find_patience(struct hang_graph const *graph, struct hang_job const *job,
+                               struct hang_waits const *waits)
+{
+    struct hang_wait const **const stuck =
+        pak_allocate(waits->count, sizeof(struct hang_wait const *));
+    size_t count = 0;
+    for (size_t i = 0; i < waits->count; i++)
+        if (waits->items[i].cause.kind != HANG_CAUSE_NONE)
+            stuck[count++] = &waits->items[i];
+    hang_sort(stuck, count, sizeof(struct hang_wait const *), order_by_claim);
+
+    pak_ns_t *const patience = pak_allocate(job->rank_count, sizeof *patience);
+    struct hang_search search = hang_search_new(graph, NULL, job->rank_count);
+    for (size_t i = 0, next = 0; i < count; i++)
+        for (hang_search_from(&search, stuck[i]->node); next < search.found_count; next++)
+            if (search.found[next] < job->rank_count)
+                patience[search.found[next]] = stuck[i]->threshold;
+    hang_search_free(&search);
+    free(stuck);
+    return patience;
+}
+
+static bool thread_waits(struct hang_wait const *own, size_t count, struct pak_snapshot const *pak,
+                         int64_t thread)
+{
+    for (size_t i = 0; i < count; i++)
+        if (own[i].pak == pak && own[i].row->thread == thread)
+            return true;
+    return false;
+}
+
+/* Then the rank's puts do not hinge on the threads that wait. */
+static bool putting_thread_computes(struct hang_rank const *rank, struct hang_wait const *own,
+                                    size_t count)
+{
+    for (size_t k = 0; k < rank->pak_count; k++) {
+        struct pak_snapshot const *const pak = rank->paks[k];
+        for (size_t i = 0; i < pak->recent_count; i++) {
+            struct pak_row const *const put = &pak->recent[i];
+            if (put->type != PAK_EVENT_TYPE_PUT || own->pak != pak ||
+                thread_waits(own, count, pak, put->thread))
+                continue;
+            for (size_t open = 0; open < pak->stack_count; open++)
+                if (pak->open[open].thread == put->thread)
+                    return true;
+        }
+    }
+    return false;
+}
+
+static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits const *waits,
+                                   size_t index, pak_ns_t patience, struct hang_limits limits)
+{
+    struct hang_rank const *const rank = &job->ranks[index];
+    if (rank->fate == HANG_UNKNOWN)
+        return HANG_OPAQUE;
+    if (rank->fate != HANG_ACTIVE && !is_dead(rank))
+        return HANG_DEAD_END;
+
+    bool has_young_wait = false;
+    pak_ns_t own_threshold = PAK_FOREVER;
+    for (size_t i = waits->first[index]; i < waits->first[index + 1]; i++) {
+        struct hang_wait const *const wait = &waits->items[i];
+        has_young_wait |= !wait->is_stuck;
+        if (wait->cause.kind != HANG_CAUSE_NONE && !hang_wait_is_finalize(wait))
+            own_threshold = hang_min(own_threshold, wait->threshold);
+    }
+    bool const is_stuck = own_threshold != PAK_FOREVER;
+    patience = is_stuck ? own_threshold
+                        : hang_limit(limits, hang_max(patience, PACE_FACTOR * pace_of(rank)));
+
+    if (hang_quiet_time(job, rank) < patience)
+        return HANG_FREE;
+    if (is_dead(rank) && !is_stuck && job->horizon - rank->updated >= patience)
+        return HANG_DEAD_END;
+    /* Totals that lag would have it owe transfers that it has made. */
+    if (has_young_wait || (rank->counts_lag && job->liveness != HANG_ENDED && !is_dead(rank)))
+        return HANG_FREE;
+    if (!is_stuck)
+        return HANG_DEAD_END;
+    size_t const first = waits->first[index];
+    return putting_thread_computes(rank, &waits->items[first], waits->first[index + 1] - first)
+               ? HANG_DEAD_END
+               : HANG_ANY_OF;
+}
+
+void hang_judge_activity(struct hang_graph *graph, struct hang_job const *job,
+                         struct hang_waits const *waits, struct hang_limits limits)
+{
+    pak_ns_t *const patience = find_patience(graph, job, waits);
+    for (size_t i = 0; i < job->rank_count; i++)
+        graph->kinds[i] = kind_of(job, waits, i, patience[i], limits);
+    free(patience);
+}

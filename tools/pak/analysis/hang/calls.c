@@ -1,0 +1,39 @@
+#include "analysis/hang/calls.h"
+
+/* A polling thread may be kept from its core for this long. */
+#define LONGEST_HICCUP (500 * PAK_MILLISECOND)
+
+/* One that sleeps between its polls has this many of its usual pauses. */
+enum { MISSED_POLLS = 3 };
+
+bool hang_call_is(struct pak_row const *row, char const *prefix)
+{
+    return hang_row_is_mpi(row) && hang_starts_with(row->name.text, prefix);
+}
+
+bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row const *row)
+{
+    if (row->type != PAK_EVENT_TYPE_MPI || row->polls <= 0)
+        return false;
+    pak_ns_t const polled = hang_bounded(hang_bounded(row->last_poll) - hang_bounded(row->tstart));
+    pak_ns_t const pause = polled / hang_max(row->polls - 1, 1);
+    pak_ns_t const age = hang_last_seen_alive(pak) - hang_bounded(row->last_poll);
+    return age > hang_max(MISSED_POLLS * pause, hang_min(polled, LONGEST_HICCUP));
+}
+
+bool hang_call_waits(struct pak_snapshot const *pak, struct pak_row const *row)
+{
+    if (row->type != PAK_EVENT_TYPE_MPI)
+        return false;
+    if (row->role != PAK_ROLE_NONE)
+        return !hang_has_stopped_polling(pak, row);
+    /* An MPI_Sendrecv has no role if it sends to MPI_PROC_NULL. */
+    return hang_call_is(row, "MPI_Sendrecv") || hang_call_is(row, "MPI_Finalize") ||
+           hang_call_is(row, "MPI_Buffer_detach") || hang_call_is(row, "MPI_Comm_create_group");
+}
+
+bool hang_call_awaits(struct pak_row const *call, struct pak_row const *request)
+{
+    return call->type == PAK_EVENT_TYPE_MPI && request->awaited_by >= 0 &&
+           request->awaited_by == call->thread;
+}

@@ -1,0 +1,52 @@
+/* Ranks that are done early sit in MPI_Finalize by design, so it counts as a wait only when no
+ * other is stuck, and is held only if none of the remaining ranks advances. */
+#include "analysis/hang/edges.h"
+
+static bool has_arrived(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
+{
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+        if (hang_wait_is_finalize(&waits->items[i]))
+            return true;
+    return job->ranks[rank].fate == HANG_FINISHED;
+}
+
+static struct hang_operation link_remaining(struct hang_graph *graph, struct hang_job const *job,
+                                            struct hang_waits const *waits)
+{
+    struct hang_operation operation = {NULL, HANG_ALL_ENTERED,
+                                       hang_graph_add_node(graph, HANG_ANY_OF)};
+    for (size_t i = 0; i < job->rank_count; i++) {
+        if (has_arrived(job, waits, i))
+            continue;
+        hang_graph_add_edge(graph, operation.node, i);
+        operation.obstacle = HANG_LATE_MEMBERS;
+    }
+    bool const has_unseen = job->missing > 0 || job->untraced > 0 || job->left_out > 0;
+    if (has_unseen || operation.obstacle == HANG_ALL_ENTERED)
+        hang_graph_add_edge(graph, operation.node, hang_graph_add_node(graph, HANG_OPAQUE));
+    if (has_unseen && operation.obstacle == HANG_ALL_ENTERED)
+        operation.obstacle = HANG_UNSEEN_PEER;
+    return operation;
+}
+
+void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *job,
+                             struct hang_waits *waits)
+{
+    for (size_t i = 0; i < waits->count; i++)
+        if (waits->items[i].cause.kind != HANG_CAUSE_NONE)
+            return;
+    struct hang_operation operation = {0};
+    for (size_t i = 0; i < waits->count; i++) {
+        struct hang_wait *const wait = &waits->items[i];
+        if (!wait->is_stuck || !hang_wait_is_finalize(wait))
+            continue;
+        if (!operation.row)
+            operation = link_remaining(graph, job, waits);
+        operation.row = wait->row;
+        *PAK_APPEND(wait->operations, wait->operation_count) = operation;
+        wait->cause = (struct hang_cause){.kind = hang_obstacle_is_known(operation.obstacle)
+                                                      ? HANG_CALL_NEEDS_RANKS
+                                                      : HANG_CALL_IS_UNEXPLAINED,
+                                          .node = operation.node};
+    }
+}

@@ -1,0 +1,181 @@
+#include "analysis/hang/explain_mpi.h"
+
+#include <inttypes.h>
+
+enum { PAIRS_NAMED = 4, CALLS_NAMED = 4 };
+
+bool hang_calls_alike(struct hang_job const *job, struct hang_wait const *a,
+                      struct hang_wait const *b)
+{
+    if (!a->lead || !b->lead || a->lead->obstacle != b->lead->obstacle ||
+        a->lead->row->role != b->lead->row->role ||
+        hang_site_of(job, a->pak, a->row) != hang_site_of(job, b->pak, b->row))
+        return false;
+    struct pak_row const *const here = a->lead->row;
+    struct pak_row const *const there = b->lead->row;
+    return !hang_row_is_collective(here) || (here->comm == there->comm && here->seq == there->seq);
+}
+
+static bool have_one_envelope(struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
+                              bool const *within)
+{
+    struct hang_waits const *const waits = &diagnosis->waits;
+    for (size_t i = 0; i < waits->count; i++)
+        if (hang_is_told_with(diagnosis->job, wait, &waits->items[i], within) &&
+            !hang_envelopes_equal(wait->lead->row, waits->items[i].lead->row))
+            return false;
+    return true;
+}
+
+/* ": 0 from 3, 1 from 0, ..." */
+static void say_pairs(FILE *out, struct hang_diagnosis const *diagnosis,
+                      struct hang_wait const *wait, bool const *within)
+{
+    size_t named = 0;
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const other = &diagnosis->waits.items[i];
+        if (!hang_is_told_with(diagnosis->job, wait, other, within))
+            continue;
+        if (named == PAIRS_NAMED) {
+            fputs(" and so on", out);
+            return;
+        }
+        struct pak_row const *const row = other->lead->row;
+        fprintf(out, "%s%d %s ", named++ ? ", " : ": rank ",
+                diagnosis->job->ranks[other->rank].world_rank, hang_preposition(row));
+        if (row->peer >= 0)
+            fprintf(out, "%" PRId64, row->peer);
+        else
+            fputs("any", out);
+    }
+}
+
+static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosis,
+                                struct hang_wait const *wait, bool const *within)
+{
+    struct pak_row const *const row = wait->lead->row;
+    if (hang_row_sends(row))
+        fputs(" to send", out);
+    else
+        fputs(hang_row_receives(row) ? " for a message" : " to synchronise", out);
+    if (have_one_envelope(diagnosis, wait, within))
+        hang_say_envelope(out, row);
+    else
+        say_pairs(out, diagnosis, wait, within);
+    if (wait->lead->obstacle == HANG_SLOW_TRANSFER)
+        fputs("; the other side is in that transfer too, so it may just be slow", out);
+    else if (wait->lead->obstacle == HANG_UNSEEN_PEER)
+        fputs("; no files show the other side's MPI calls", out);
+}
+
+/* Returns how many. */
+static size_t say_awaited(FILE *out, struct hang_diagnosis const *diagnosis,
+                          struct hang_wait const *wait, bool const *within, bool *are_gone)
+{
+    struct hang_set set = hang_ranks_behind(diagnosis, wait->lead->node, within);
+    size_t kept = 0;
+    *are_gone = true;
+    for (size_t i = 0; i < set.count; i++) {
+        if (set.items[i] == wait->rank && set.count > 1)
+            continue;
+        *are_gone &= diagnosis->job->ranks[set.items[i]].fate == HANG_VANISHED;
+        set.items[kept++] = set.items[i];
+    }
+    set.count = kept;
+    fputs("; ", out);
+    hang_say_ranks(out, diagnosis->job, set);
+    free(set.items);
+    return kept;
+}
+
+static void tell_collective(FILE *out, struct hang_diagnosis const *diagnosis,
+                            struct hang_wait const *wait, bool const *within)
+{
+    struct pak_row const *const row = wait->lead->row;
+    if (row != wait->row) {
+        fputs(" for ", out);
+        hang_say_event(out, row);
+    }
+    hang_say_on_comm(out, row);
+    if (wait->lead->obstacle == HANG_LATE_MEMBERS) {
+        bool are_gone = false;
+        size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
+        fputs(are_gone
+                  ? hang_agree(count, " is gone", " are gone")
+                  : hang_agree(count, " has not reached that call", " have not reached that call"),
+              out);
+    } else if (wait->lead->obstacle == HANG_UNSEEN_PEER) {
+        fputs("; all with usable files have entered it, but there are others", out);
+    } else if (hang_wait_is_finalize(wait)) {
+        fputs("; every rank has entered it", out);
+    } else {
+        fputs("; all members have entered it, so it is slow or their arguments do not fit", out);
+    }
+}
+
+void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
+                    bool const *within)
+{
+    struct hang_operation const *const lead = wait->lead;
+    if (lead->obstacle == HANG_UNTRACKED) {
+        fputs(wait->row->role == PAK_ROLE_WAIT_UNKNOWN
+                  ? "; one of the requests is of a kind that pak does not track"
+                  : "; the files do not show for whom",
+              out);
+    } else if (lead->obstacle == HANG_LOCK_HOLDERS) {
+        bool are_gone = false;
+        size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
+        fputs(hang_agree(count, " holds a lock", " hold locks"), out);
+    } else if (hang_row_is_collective(lead->row) || hang_wait_is_finalize(wait)) {
+        tell_collective(out, diagnosis, wait, within);
+    } else {
+        tell_point_to_point(out, diagnosis, wait, within);
+    }
+    if (wait->operation_count > 1)
+        fprintf(out,
+                wait->row->role == PAK_ROLE_WAIT_ANY ? "; any of %zu requests would do"
+                                                     : "; %zu requests are unfinished",
+                wait->operation_count);
+}
+
+static void tell_votes(FILE *out, struct hang_job const *job, struct hang_vote const *votes,
+                       size_t count)
+{
+    struct hang_set set = {0};
+    struct hang_vote const *open = NULL;
+    for (size_t i = 0; i < count; i++) {
+        hang_set_add(&set, votes[i].rank);
+        open = open || !votes[i].row ? open : &votes[i];
+    }
+    hang_say_ranks(out, job, set);
+    fputs(" called ", out);
+    hang_say_name(out, votes->name);
+    if (votes->root >= 0)
+        fprintf(out, " with root %" PRId64, votes->root);
+    if (open)
+        hang_say_site(out, hang_site_of(job, job->ranks[open->rank].preloaded, open->row));
+    else
+        fputs(" and went on", out);
+    fputs(".\n", out);
+    free(set.items);
+}
+
+void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_mismatch const *const mismatch = &diagnosis->mismatch;
+    struct hang_vote const *const votes = mismatch->votes;
+    fputs("the members of ", out);
+    hang_say_comm(out, mismatch->comm);
+    fprintf(out, " disagree on %s (seq %" PRId64 ").\n",
+            votes->root >= 0 ? "the root of a collective" : "which collective to call", votes->seq);
+    size_t named = 0;
+    for (size_t begin = 0, end = 0; begin < mismatch->count; begin = end) {
+        while (end < mismatch->count && hang_votes_agree(&votes[begin], &votes[end]))
+            end++;
+        /* The last is the majority, if there is one. */
+        if (++named < CALLS_NAMED || end == mismatch->count)
+            tell_votes(out, diagnosis->job, &votes[begin], end - begin);
+    }
+    if (named > CALLS_NAMED)
+        fprintf(out, "In all there are %zu different calls.\n", named);
+}

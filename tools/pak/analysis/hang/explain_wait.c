@@ -1,0 +1,279 @@
+#include "analysis/hang/explain_wait.h"
+
+#include "analysis/hang/activity.h"
+#include "analysis/hang/explain_mpi.h"
+#include "format/row.h"
+
+#include <inttypes.h>
+
+static bool events_alike(struct hang_wait const *a, struct hang_wait const *b)
+{
+    return a->component == b->component && a->row->type == b->row->type &&
+           a->row->name.text == b->row->name.text && a->row->datetime.text == b->row->datetime.text;
+}
+
+bool hang_waits_alike(struct hang_job const *job, struct hang_wait const *a,
+                      struct hang_wait const *b)
+{
+    if (a->cause.kind != b->cause.kind || !events_alike(a, b))
+        return false;
+    if (!hang_row_is_mpi(a->row))
+        return a->cause.node == b->cause.node;
+    return a->is_enclosed == b->is_enclosed && (!a->is_enclosed || events_alike(&a[-1], &b[-1])) &&
+           hang_calls_alike(job, a, b);
+}
+
+bool hang_is_told_with(struct hang_job const *job, struct hang_wait const *wait,
+                       struct hang_wait const *other, bool const *within)
+{
+    return hang_waits_alike(job, wait, other) && (!within || within[other->node]);
+}
+
+struct hang_set hang_ranks_behind(struct hang_diagnosis const *diagnosis, size_t node,
+                                  bool const *within)
+{
+    size_t const rank_count = diagnosis->job->rank_count;
+    struct hang_search search = hang_search_new(&diagnosis->graph, within, rank_count);
+    hang_search_from(&search, node);
+    struct hang_set set = {0};
+    for (size_t i = 0; i < rank_count; i++)
+        if (search.seen[i])
+            hang_set_add(&set, i);
+    hang_search_free(&search);
+    return set;
+}
+
+static void say_field(FILE *out, struct hang_wait const *wait)
+{
+    fputs(" it", out);
+    if (wait->cause.field == wait->row->name.text)
+        return;
+    fputs(", as `", out);
+    hang_say_name(out, wait->cause.field);
+    fputs("`,", out);
+}
+
+static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    char const *const verb = cause->peer_puts ? "put" : "got";
+    if (cause->done == 0) {
+        fprintf(out, " %s never %s it", hang_agree(peers, "has", "have"), verb);
+        if (cause->field != wait->row->name.text) {
+            fputs(" (as `", out);
+            hang_say_name(out, cause->field);
+            fputs("`)", out);
+        }
+    } else if (cause->date[0]) {
+        fprintf(out, " last %s", verb);
+        say_field(out, wait);
+        fputs(" for ", out);
+        hang_say_name(out, cause->date);
+    } else {
+        fprintf(out, " %s %s", hang_agree(peers, "has", "have"), verb);
+        say_field(out, wait);
+        fprintf(out, " only %" PRId64 " of %" PRId64 " times", cause->done, cause->needed);
+    }
+}
+
+static bool sees_all_ranks(struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate == HANG_UNKNOWN)
+            return false;
+    return job->missing == 0 && job->untraced == 0;
+}
+
+static void tell_done(FILE *out, struct hang_job const *job, struct hang_wait const *wait)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    if (!sees_all_ranks(job) || job->left_out > 0)
+        fputs("on the ranks with usable files, ", out);
+    hang_say_name(out, cause->component);
+    fprintf(out, " has already %s", cause->peer_puts ? "put" : "asked for");
+    say_field(out, wait);
+    if (cause->date[0]) {
+        fputs(" up to ", out);
+        hang_say_name(out, cause->date);
+    }
+    fprintf(out, " (%" PRId64 " %s, %" PRId64 " needed)", cause->done,
+            hang_agree((size_t)cause->done, "transfer", "transfers"), cause->needed);
+}
+
+static void tell_no_peer(FILE *out, struct hang_job const *job, struct hang_cause const *cause)
+{
+    if (cause->component) {
+        fputs("no usable files show what ", out);
+        hang_say_name(out, cause->component);
+        fputs(" does", out);
+        return;
+    }
+    fprintf(out, "nobody%s has %s a field of that name",
+            sees_all_ranks(job) ? "" : " with usable files",
+            cause->peer_puts ? "put" : "asked for");
+}
+
+static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
+                       struct hang_wait const *wait, bool const *within)
+{
+    struct hang_cause const *const cause = &wait->cause;
+    if (cause->kind == HANG_PEERS_ARE_DONE) {
+        tell_done(out, diagnosis->job, wait);
+    } else if (cause->kind == HANG_NO_PEER) {
+        tell_no_peer(out, diagnosis->job, cause);
+    } else {
+        struct hang_set const peers = hang_ranks_behind(diagnosis, wait->cause.node, within);
+        hang_say_ranks(out, diagnosis->job, peers);
+        if (cause->kind == HANG_PEERS_LAG)
+            tell_lag(out, wait, peers.count);
+        else
+            fprintf(out, " %s not reached that call", hang_agree(peers.count, "has", "have"));
+        free(peers.items);
+    }
+}
+
+/* The coupler's view of a wait that is in the graph as its MPI call. */
+static void tell_enclosing(FILE *out, struct hang_diagnosis const *diagnosis,
+                           struct hang_wait event)
+{
+    event.cause = event.set_aside;
+    hang_say_event(out, event.row);
+    if (event.cause.kind != HANG_CAUSE_NONE && event.cause.kind != HANG_NO_PEER) {
+        fputs("; ", out);
+        tell_cause(out, diagnosis, &event, NULL);
+    }
+}
+
+void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
+                    bool const *within)
+{
+    struct hang_set waiters = {0};
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const other = &diagnosis->waits.items[i];
+        if (hang_is_told_with(diagnosis->job, wait, other, within))
+            hang_set_add(&waiters, other->rank);
+    }
+    hang_say_ranks(out, diagnosis->job, waiters);
+    fputs(hang_agree(waiters.count, " waits in ", " wait in "), out);
+    if (wait->is_enclosed) {
+        tell_enclosing(out, diagnosis, wait[-1]);
+        fprintf(out, ". The %s waits in ", pak_event_type_name((int)wait[-1].row->type));
+    }
+    hang_say_event(out, wait->row);
+    if (hang_row_is_mpi(wait->row)) {
+        hang_say_site(out, hang_site_of(diagnosis->job, wait->pak, wait->row));
+        hang_tell_call(out, diagnosis, wait, within);
+    } else {
+        fputs("; ", out);
+        tell_cause(out, diagnosis, wait, within);
+    }
+    free(waiters.items);
+}
+
+/* Of all its threads and paks, the event that began last; NULL if none is open. */
+static struct pak_row const *innermost(struct hang_rank const *rank)
+{
+    struct pak_row const *found = NULL;
+    for (size_t k = 0; k < rank->pak_count; k++)
+        for (size_t i = 0; i < rank->paks[k]->stack_count; i++)
+            if ((!found || rank->paks[k]->open[i].tstart >= found->tstart) &&
+                !hang_has_stopped_polling(rank->paks[k], &rank->paks[k]->open[i]))
+                found = &rank->paks[k]->open[i];
+    return found;
+}
+
+bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b)
+{
+    struct pak_read_status const *const status = &a->main->comments.status;
+    struct pak_read_status const *const other = &b->main->comments.status;
+    bool const are_open = (a->fate == HANG_ACTIVE || a->fate == HANG_KILLED) &&
+                          (b->fate == HANG_ACTIVE || b->fate == HANG_KILLED);
+    if (!are_open && (a->fate != b->fate || status->signal != other->signal ||
+                      status->exit_status != other->exit_status))
+        return false;
+    struct pak_row const *const here = innermost(a);
+    struct pak_row const *const there = innermost(b);
+    if (!here || !there)
+        return here == there;
+    return here->type == there->type && here->name.text == there->name.text;
+}
+
+/* Of a rank that is outside MPI; NULL if the files do not show it. */
+static struct pak_row const *last_call(struct pak_snapshot const *pak)
+{
+    if (pak->stack_count > 0) /* a loop of polls that it has left */
+        return &pak->open[pak->stack_count - 1];
+    struct pak_row const *last = NULL;
+    for (size_t i = 0; hang_pak_has_last_rows(pak) && i < pak->recent_count; i++)
+        if (pak->recent[i].type == PAK_EVENT_TYPE_MPI &&
+            (!last || pak->recent[i].tend >= last->tend))
+            last = &pak->recent[i];
+    for (size_t i = 0; i < pak->open_count; i++)
+        if (!last || pak->open[i].tstart > last->tend)
+            return &pak->open[pak->open_count - 1];
+    return last;
+}
+
+static void say_place(FILE *out, struct hang_job const *job, struct hang_rank const *rank)
+{
+    struct pak_row const *row = innermost(rank);
+    if (row || !rank->preloaded) {
+        fputs(row ? " in " : " outside any event", out);
+    } else {
+        row = last_call(rank->preloaded);
+        fputs(row ? " outside MPI, after " : " outside MPI", out);
+    }
+    if (row)
+        hang_say_event(out, row);
+    if (row && rank->preloaded)
+        hang_say_site(out, hang_site_of(job, rank->preloaded, row));
+}
+
+static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
+                     size_t count)
+{
+    struct pak_read_status const *const status = &rank->main->comments.status;
+    if (rank->fate == HANG_FAULTED && strcmp(status->signal, "SIGABRT") == 0) {
+        fputs(" aborted (SIGABRT)", out);
+    } else if (rank->fate == HANG_FAULTED) {
+        fputs(" died of ", out);
+        hang_say_name(out, status->signal);
+    } else if (rank->fate == HANG_ABORTED) {
+        fprintf(out, " aborted with code %" PRId64, hang_max(status->exit_status, 0));
+    } else if (rank->fate == HANG_VANISHED) {
+        fprintf(out, " %s gone without a word, last seen", hang_agree(count, "is", "are"));
+    } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
+        fprintf(out, " %s killed by ", hang_agree(count, "was", "were"));
+        hang_say_name(out, status->signal);
+    } else {
+        fprintf(out, " exited with status %" PRId64, hang_max(status->exit_status, 0));
+    }
+    say_place(out, job, rank);
+    fputs(", ", out);
+    hang_say_duration(out, rank->ended);
+    fputs(" into the run", out);
+}
+
+void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
+                           size_t count)
+{
+    struct pak_row const *const row = innermost(rank);
+    bool const is_finalizing = row && hang_call_is(row, "MPI_Finalize");
+    /* A signal that merely ended the hang is not the news. */
+    bool const stood_still = rank->fate == HANG_KILLED &&
+                             rank->updated - rank->last_activity > job->horizon - rank->updated;
+    if (rank->fate == HANG_FINISHED) {
+        fprintf(out, " %s already finished", hang_agree(count, "has", "have"));
+    } else if (is_finalizing && (rank->fate == HANG_ACTIVE || rank->fate == HANG_KILLED)) {
+        fputs(hang_agree(count, " is already", " are already"), out);
+        say_place(out, job, rank);
+    } else if (rank->fate == HANG_ACTIVE || stood_still) {
+        fputs(job->liveness == HANG_ENDED ? " had" : hang_agree(count, " has", " have"), out);
+        fputs(" recorded nothing for ", out);
+        hang_say_duration(out, hang_quiet_time(job, rank));
+        fputc(',', out);
+        say_place(out, job, rank);
+    } else {
+        tell_end(out, job, rank, count);
+    }
+}

@@ -1,0 +1,66 @@
+/* A wait-for graph. It knows nothing of ranks: a node may be a process, a wait, or a set
+ * that many waits share, which keeps the edges linear in the ranks. Nothing here recurses. */
+#ifndef PAK_ANALYSIS_HANG_GRAPH_H
+#define PAK_ANALYSIS_HANG_GRAPH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum hang_node_kind {
+    HANG_FREE,     /* goes on by itself */
+    HANG_DEAD_END, /* waits for nobody and does not go on */
+    HANG_OPAQUE,   /* the files do not show whether it will */
+    HANG_ALL_OF,   /* goes on once all that it points to do */
+    HANG_ANY_OF    /* goes on once one of them does */
+};
+
+struct hang_edge {
+    size_t from;
+    size_t to;
+};
+
+/* The neighbours of node n are nodes[first[n]] up to nodes[first[n + 1]]. */
+struct hang_adjacency {
+    size_t *first;
+    size_t *nodes;
+};
+
+/* All zero is an empty graph. Only the edges of ALL_OF and ANY_OF nodes count. */
+struct hang_graph {
+    enum hang_node_kind *kinds;
+    size_t node_count;
+    struct hang_edge *edges;
+    size_t edge_count;
+    struct hang_adjacency out;
+    struct hang_adjacency in;
+};
+
+size_t hang_graph_add_node(struct hang_graph *graph, enum hang_node_kind kind);
+void hang_graph_add_edge(struct hang_graph *graph, size_t from, size_t to);
+
+/* Ends the adding; kinds may still change. The calls below need it. */
+void hang_graph_seal(struct hang_graph *graph);
+void hang_graph_free(struct hang_graph *graph);
+
+/* For each node, whether it can never go on. To be freed. */
+bool *hang_graph_held(struct hang_graph const *graph, bool opaque_goes_on);
+
+/* For each node, whether it is on a cycle that nothing outside can release. To be freed. */
+bool *hang_graph_deadlocked(struct hang_graph const *graph);
+
+/* A breadth-first search that may be continued from further roots. */
+struct hang_search {
+    struct hang_graph const *graph;
+    bool const *within; /* the nodes it may enter; NULL for all */
+    size_t leaves;      /* it does not go on from nodes numbered below this */
+    bool *seen;
+    size_t *found; /* in the order of finding */
+    size_t found_count;
+};
+
+struct hang_search hang_search_new(struct hang_graph const *graph, bool const *within,
+                                   size_t leaves);
+void hang_search_from(struct hang_search *search, size_t root);
+void hang_search_free(struct hang_search *search);
+
+#endif

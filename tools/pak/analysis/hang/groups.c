@@ -1,0 +1,137 @@
+#include "analysis/hang/groups.h"
+
+#include "analysis/hang/activity.h"
+
+/* Who got to record the launcher's signal is down to chance, so that splits no group. */
+static char const *state_of(struct hang_job const *job, struct hang_rank const *rank)
+{
+    static char const *const names[] = {
+        [HANG_FINISHED] = "finished", [HANG_EXITED] = "exited",   [HANG_ACTIVE] = "running",
+        [HANG_VANISHED] = "gone",     [HANG_KILLED] = "killed",   [HANG_UNKNOWN] = "unknown",
+        [HANG_FAILED] = "crashed",    [HANG_ABORTED] = "aborted", [HANG_FAULTED] = "crashed",
+    };
+    bool const died_with_job = rank->fate == HANG_ACTIVE && job->liveness == HANG_ENDED;
+    return names[died_with_job ? HANG_KILLED : rank->fate];
+}
+
+static struct hang_member member_of(struct hang_diagnosis const *diagnosis, size_t index)
+{
+    struct hang_rank const *const rank = &diagnosis->job->ranks[index];
+    struct hang_member member = {rank, diagnosis->is_culprit[index], state_of(diagnosis->job, rank),
+                                 NULL, 0};
+    for (size_t k = 0; rank->fate != HANG_UNKNOWN && k < rank->pak_count; k++) {
+        struct pak_snapshot const *const pak = rank->paks[k];
+        for (size_t i = 0; i < pak->stack_count; i++)
+            *PAK_APPEND(member.stack, member.depth) = (struct hang_frame){
+                pak, &pak->open[i], hang_site_of(diagnosis->job, pak, &pak->open[i]),
+                i == 0 || pak->open[i].thread != pak->open[i - 1].thread};
+    }
+    return member;
+}
+
+static int order_frames(struct hang_frame const *a, struct hang_frame const *b)
+{
+    int order = HANG_ORDER(a->starts_thread, b->starts_thread);
+    order = order ? order : HANG_ORDER(a->row->type, b->row->type);
+    order = order ? order : hang_order_texts(a->row->name.text, b->row->name.text);
+    order = order ? order
+                  : hang_order_texts(a->site ? a->site->text : "", b->site ? b->site->text : "");
+    order = order ? order
+                  : HANG_ORDER(hang_has_stopped_polling(a->pak, a->row),
+                               hang_has_stopped_polling(b->pak, b->row));
+    return order ? order : hang_order_texts(a->row->datetime.text, b->row->datetime.text);
+}
+
+static int order_places(struct hang_member const *a, struct hang_member const *b)
+{
+    int order = HANG_ORDER(a->is_culprit, b->is_culprit);
+    order = order ? order : hang_order_texts(a->rank->component, b->rank->component);
+    order = order ? order : hang_order_texts(a->state, b->state);
+    order = order ? order : HANG_ORDER(a->depth, b->depth);
+    for (size_t i = 0; !order && i < a->depth; i++)
+        order = order_frames(&a->stack[i], &b->stack[i]);
+    return order;
+}
+
+static int order_members(void const *left, void const *right)
+{
+    struct hang_member const *const a = left;
+    struct hang_member const *const b = right;
+    int const order = order_places(a, b);
+    return order ? order : HANG_ORDER(a->rank->world_rank, b->rank->world_rank);
+}
+
+static int order_hosts(void const *a, void const *b)
+{
+    return strverscmp(*(char const *const *)a, *(char const *const *)b);
+}
+
+static struct hang_group group_of(struct hang_job const *job, struct hang_member const *members,
+                                  size_t count)
+{
+    struct hang_group group = {.members = members,
+                               .count = count,
+                               .world_ranks = pak_allocate(count, sizeof(int)),
+                               .hosts = pak_allocate(count, sizeof(char const *)),
+                               .least_quiet = PAK_FOREVER};
+    for (size_t i = 0; i < count; i++) {
+        struct hang_rank const *const rank = members[i].rank;
+        group.world_ranks[i] = rank->world_rank;
+        group.hosts[i] = rank->main->comments.header.host;
+        group.least_quiet = hang_min(group.least_quiet, hang_quiet_time(job, rank));
+        group.most_quiet = hang_max(group.most_quiet, hang_quiet_time(job, rank));
+    }
+    hang_sort(group.hosts, count, sizeof *group.hosts, order_hosts);
+    for (size_t i = 0; i < count; i++)
+        if (group.hosts[i][0] &&
+            (group.host_count == 0 || group.hosts[i] != group.hosts[group.host_count - 1]))
+            group.hosts[group.host_count++] = group.hosts[i];
+    return group;
+}
+
+static int interest_in(struct hang_member const *member)
+{
+    if (member->is_culprit)
+        return 2;
+    return !hang_rank_has_closed(member->rank) && member->rank->fate != HANG_UNKNOWN;
+}
+
+static int order_groups(void const *left, void const *right)
+{
+    struct hang_group const *const a = left;
+    struct hang_group const *const b = right;
+    int order = HANG_ORDER(interest_in(b->members), interest_in(a->members));
+    order = order ? order : HANG_ORDER(a->count, b->count);
+    return order ? order : HANG_ORDER(a->world_ranks[0], b->world_ranks[0]);
+}
+
+struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
+{
+    size_t const count = diagnosis->job->rank_count;
+    struct hang_member *const members = pak_allocate(count, sizeof *members);
+    for (size_t i = 0; i < count; i++)
+        members[i] = member_of(diagnosis, i);
+    hang_sort(members, count, sizeof *members, order_members);
+
+    struct hang_groups groups = {.members = members, .member_count = count};
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        while (end < count && order_places(&members[begin], &members[end]) == 0)
+            end++;
+        *PAK_APPEND(groups.items, groups.count) =
+            group_of(diagnosis->job, &members[begin], end - begin);
+    }
+    hang_sort(groups.items, groups.count, sizeof *groups.items, order_groups);
+    return groups;
+}
+
+void hang_groups_free(struct hang_groups *groups)
+{
+    for (size_t i = 0; i < groups->count; i++) {
+        free(groups->items[i].hosts);
+        free(groups->items[i].world_ranks);
+    }
+    for (size_t i = 0; i < groups->member_count; i++)
+        free(groups->members[i].stack);
+    free(groups->items);
+    free(groups->members);
+}

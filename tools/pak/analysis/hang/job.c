@@ -1,0 +1,253 @@
+#include "analysis/hang/job.h"
+
+#include "model/polyline.h"
+#include "model/time_axis.h"
+
+bool hang_is_named(char const *component)
+{
+    return component[0] && strcmp(component, "unnamed") != 0;
+}
+
+char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot const *pak,
+                              char const *own)
+{
+    if (hang_is_named(own))
+        return own;
+    return hang_is_named(pak->comments.header.component) ? pak->comments.header.component
+                                                         : rank->component;
+}
+
+static int compare_to_rank(void const *world_rank, void const *rank)
+{
+    return HANG_ORDER(*(int64_t const *)world_rank, ((struct hang_rank const *)rank)->world_rank);
+}
+
+struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank)
+{
+    return bsearch(&world_rank, job->ranks, job->rank_count, sizeof *job->ranks, compare_to_rank);
+}
+
+struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
+                                        struct pak_row const *row)
+{
+    if (!hang_row_is_mpi(row))
+        return NULL;
+    return pak_symbols_locate(job->symbols, &pak->comments.totals, row->site);
+}
+
+bool hang_shows_mpi(struct hang_rank const *rank)
+{
+    return rank->preloaded && rank->fate != HANG_UNKNOWN;
+}
+
+bool hang_rank_has_closed(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_FINISHED || rank->fate == HANG_EXITED;
+}
+
+bool hang_pak_has_mode(struct pak_snapshot const *pak, char const *mode)
+{
+    return strcmp(pak->comments.header.mode, mode) == 0;
+}
+
+pak_ns_t hang_pak_interval(struct pak_snapshot const *pak)
+{
+    pak_ns_t const interval = hang_bounded(pak->comments.header.interval);
+    return interval > 0 ? interval : PAK_SECOND;
+}
+
+pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pak, pak_ns_t time)
+{
+    pak_ns_t const origin = pak->comments.header.origin;
+    pak_ns_t const shift = origin > 0 ? pak_bounded_ns(origin - job->origin) : 0;
+    return hang_bounded(pak_corrected_time(pak, hang_bounded(time)) + shift);
+}
+
+static bool has_own_fault(struct pak_read_status const *status)
+{
+    static char const *const faults[] = {"SIGSEGV", "SIGBUS",  "SIGFPE",
+                                         "SIGILL",  "SIGTRAP", "SIGABRT"};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        if (strcmp(status->signal, faults[i]) == 0)
+            return status->signal_source != PAK_SOURCE_OTHER;
+    return false;
+}
+
+/* A handler of the model's may turn any signal into an exit, or into pak_delete. */
+static enum hang_fate fate_after_signal(struct pak_snapshot const *pak)
+{
+    struct pak_read_status const *const status = &pak->comments.status;
+    bool const was_cut_short = status->state == PAK_STATE_SIGNAL ||
+                               status->state == PAK_STATE_ABORTED || status->exit_status > 0 ||
+                               (status->state == PAK_STATE_EXITED && pak->open_count > 0);
+    if (was_cut_short)
+        return has_own_fault(status) ? HANG_FAULTED : HANG_KILLED;
+    return status->state == PAK_STATE_FINISHED ? HANG_FINISHED : HANG_EXITED;
+}
+
+static enum hang_fate fate_of(struct pak_snapshot const *pak)
+{
+    struct pak_read_status const *const status = &pak->comments.status;
+    if (status->state == PAK_NO_NUMBER)
+        return HANG_UNKNOWN;
+    bool const is_stale = status->write_error > 0 || pak->open_unknown;
+    if (status->state == PAK_STATE_RUNNING)
+        return is_stale || hang_pak_has_mode(pak, "at_finalize") ? HANG_UNKNOWN : HANG_ACTIVE;
+    if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
+        enum hang_fate const fate = fate_after_signal(pak);
+        return fate == HANG_KILLED && is_stale ? HANG_UNKNOWN : fate;
+    }
+    if (status->state == PAK_STATE_ABORTED)
+        return HANG_ABORTED;
+    if (status->state == PAK_STATE_FINISHED)
+        return HANG_FINISHED;
+    return status->exit_status > 0 ? HANG_FAILED : HANG_EXITED;
+}
+
+bool hang_pak_has_last_rows(struct pak_snapshot const *pak)
+{
+    return !pak->comments.truncated[0];
+}
+
+/* The last rows are the latest events only if there is one thread, and each event has a row. */
+static bool rows_show_last_activity(struct pak_snapshot const *pak)
+{
+    for (size_t i = 0; i < pak->recent_count; i++)
+        if (pak->recent[i].thread != 0)
+            return false;
+    bool const is_whole = hang_pak_has_last_rows(pak) && pak->comments.status.dropped <= 0 &&
+                          pak->comments.totals.filtered <= 0;
+    return is_whole &&
+           (pak->recent_count > 0 || pak->comments.status.progress <= (int64_t)pak->open_count);
+}
+
+/* Ids count starts, and progress counts starts and stops. */
+static bool newest_event_is_open(struct pak_snapshot const *pak)
+{
+    if (pak->open_count == 0 || pak->comments.header.preloaded > 0)
+        return false;
+    int64_t const started = hang_bounded(pak->open[pak->open_count - 1].id) + 1;
+    return 2 * started - (int64_t)pak->open_count == pak->comments.status.progress;
+}
+
+static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
+{
+    struct pak_read_status const *const status = &pak->comments.status;
+    pak_ns_t seen = 0;
+    for (size_t i = 0; i < pak->open_count; i++)
+        seen = hang_max(seen, hang_has_stopped_polling(pak, &pak->open[i]) ? pak->open[i].last_poll
+                                                                           : pak->open[i].tstart);
+    for (size_t i = 0; i < pak->recent_count; i++)
+        seen = hang_max(seen, pak->recent[i].tend);
+
+    /* The helper thread notices a change up to an interval late, so this errs on the late side.
+     * In at_finalize there is none, and this is merely when the files were written. */
+    pak_ns_t const noticed = hang_bounded(status->updated) - hang_bounded(status->unchanged_for);
+    bool const has_only_rows = hang_pak_has_mode(pak, "at_finalize") && hang_pak_has_last_rows(pak);
+    if (has_only_rows || rows_show_last_activity(pak) || newest_event_is_open(pak))
+        return seen;
+    return hang_max(seen, noticed);
+}
+
+static void add_pak(struct hang_job const *job, struct hang_rank *rank,
+                    struct pak_snapshot const *pak)
+{
+    struct pak_read_status const *const status = &pak->comments.status;
+    enum hang_fate const fate = fate_of(pak);
+    pak_ns_t const alive = hang_job_time(job, pak, hang_last_seen_alive(pak));
+    if (rank->pak_count++ == 0 || fate > rank->fate) {
+        rank->ended = alive;
+        rank->fate = fate;
+        rank->main = pak;
+    }
+    if (pak->comments.header.preloaded > 0 && !rank->preloaded)
+        rank->preloaded = pak;
+    if (!rank->component || !hang_is_named(rank->component))
+        rank->component = pak->comments.header.component;
+
+    pak_ns_t const activity = hang_job_time(job, pak, last_activity_of(pak));
+    pak_ns_t const updated = hang_max(activity, alive);
+    rank->progress = hang_bounded(rank->progress + hang_bounded(status->progress));
+    rank->counts_lag |= hang_job_time(job, pak, pak->comments.totals.updated) < activity;
+    rank->last_activity = hang_max(rank->last_activity, activity);
+    rank->updated = hang_max(rank->updated, updated);
+
+    /* Idle records come after 1, 2, 4... intervals, the first up to one late. */
+    pak_ns_t const interval = hang_pak_interval(pak);
+    pak_ns_t const idle = hang_max(hang_bounded(status->unchanged_for), interval);
+    rank->due = hang_max(rank->due, updated + idle + interval);
+}
+
+static int order_paks(void const *left, void const *right)
+{
+    struct pak_snapshot const *const a = *(struct pak_snapshot const *const *)left;
+    struct pak_snapshot const *const b = *(struct pak_snapshot const *const *)right;
+    int const order = HANG_ORDER(a->comments.header.world_rank, b->comments.header.world_rank);
+    return order ? order : HANG_ORDER(a, b);
+}
+
+static size_t list_paks(struct hang_job *job)
+{
+    size_t count = 0;
+    job->paks = pak_allocate(job->snapshots.count, sizeof(struct pak_snapshot const *));
+    for (size_t i = 0; i < job->snapshots.count; i++) {
+        struct pak_snapshot const *const pak = &job->snapshots.ranks[i];
+        if (!pak->readable)
+            continue;
+        job->paks[count++] = pak;
+        if (job->origin == 0)
+            job->origin = hang_max(0, pak->comments.header.origin);
+    }
+    hang_sort(job->paks, count, sizeof(struct pak_snapshot const *), order_paks);
+    return count;
+}
+
+static void gather_ranks(struct hang_job *job)
+{
+    size_t const count = list_paks(job);
+    job->ranks = pak_allocate(count, sizeof *job->ranks);
+    struct hang_rank *rank = NULL;
+    for (size_t i = 0; i < count; i++) {
+        int const world_rank = (int)job->paks[i]->comments.header.world_rank;
+        if (!rank || rank->world_rank != world_rank) {
+            rank = &job->ranks[job->rank_count++];
+            *rank = (struct hang_rank){.world_rank = world_rank, .paks = &job->paks[i]};
+        }
+        add_pak(job, rank, job->paks[i]);
+        job->updated = hang_max(job->updated, rank->updated);
+    }
+    job->is_one_program = true;
+    for (size_t i = 0; i < job->rank_count; i++)
+        job->is_one_program &=
+            job->ranks[i].preloaded && job->ranks[i].component == job->ranks->component;
+}
+
+bool hang_job_read(struct hang_job *job, struct pak_run *run)
+{
+    pak_ns_t const now = pak_ns_wall();
+    *job = (struct hang_job){.run = run};
+    unsigned const wanted =
+        PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS | PAK_READ_CLOCKS;
+    if (!pak_snapshots_take(&job->snapshots, run, wanted))
+        return false;
+    job->symbols = pak_symbols_new();
+    gather_ranks(job);
+    job->read_at = now - job->origin;
+    job->census = pak_missing_ranks_find(run, &job->snapshots);
+    for (size_t i = 0; i < job->census.count; i++) {
+        struct pak_missing_group const *const count = &job->census.components[i];
+        *(count->may_be_untraced ? &job->untraced : &job->missing) += count->missing;
+        job->left_out += count->left_out;
+    }
+    return true;
+}
+
+void hang_job_free(struct hang_job *job)
+{
+    pak_symbols_free(job->symbols);
+    pak_missing_ranks_free(&job->census);
+    free(job->ranks);
+    free(job->paks);
+    pak_snapshots_free(&job->snapshots);
+    *job = (struct hang_job){0};
+}

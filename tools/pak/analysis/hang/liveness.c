@@ -1,0 +1,188 @@
+#include "analysis/hang/liveness.h"
+
+#include "model/time_axis.h"
+
+/* For a helper thread that has to wait for a core, or for the disk. */
+#define LATENESS PAK_SECOND
+
+/* NFS may hide a busy rank's writes from other hosts until the kernel writes them back. */
+#define WRITEBACK_DELAY (60 * PAK_SECOND)
+
+struct hang_mark *hang_reduce_to_marks(struct hang_job *job, size_t *count)
+{
+    *count = job->rank_count;
+    struct hang_mark *const marks = pak_allocate(*count, sizeof *marks);
+    for (size_t i = 0; i < *count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        marks[i] = (struct hang_mark){rank->world_rank, rank->progress, rank->updated};
+    }
+    hang_job_free(job);
+    return marks;
+}
+
+bool hang_compare_samples(struct hang_job *job, struct hang_mark const *earlier, size_t count)
+{
+    bool has_written = job->rank_count > count;
+    size_t at = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank *const rank = &job->ranks[i];
+        while (at < count && earlier[at].world_rank < rank->world_rank)
+            at++;
+        if (at == count || earlier[at].world_rank != rank->world_rank)
+            continue;
+        if (rank->progress != earlier[at].progress) {
+            /* Whatever its rows say: it may have recorded only what is filtered out. */
+            rank->last_activity = hang_max(rank->last_activity, earlier[at].updated);
+            has_written = true;
+        }
+        has_written |= rank->updated > earlier[at].updated;
+    }
+    return has_written;
+}
+
+/* A model may catch a signal and carry on. */
+static bool may_record(struct hang_rank const *rank)
+{
+    struct pak_snapshot const *const pak = rank->main;
+    return rank->fate == HANG_ACTIVE ||
+           (rank->fate == HANG_KILLED && pak->comments.status.state == PAK_STATE_SIGNAL &&
+            rank->process != HANG_ABSENT && !hang_pak_has_mode(pak, "at_finalize"));
+}
+
+pak_ns_t hang_last_due(struct hang_job const *job)
+{
+    pak_ns_t due = -1;
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (may_record(&job->ranks[i]))
+            due = hang_max(due, job->ranks[i].due + LATENESS);
+    return due;
+}
+
+static bool is_any_present(struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].process == HANG_PRESENT)
+            return true;
+    return false;
+}
+
+bool hang_has_surely_ended(struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        int64_t const state = rank->main->comments.status.state;
+        if (rank->process != HANG_ABSENT && state != PAK_STATE_FINISHED &&
+            state != PAK_STATE_EXITED)
+            return false;
+    }
+    return job->rank_count > 0;
+}
+
+static enum hang_liveness liveness_of(struct hang_job const *job, pak_ns_t silence)
+{
+    if (is_any_present(job))
+        return HANG_RUNNING;
+    pak_ns_t const due = hang_last_due(job);
+    if (silence >= 0)
+        return job->updated + silence <= due ? HANG_RUNNING : HANG_ENDED;
+    if (hang_has_surely_ended(job))
+        return HANG_ENDED;
+    /* Nothing is ever due from a rank whose files are not kept up. */
+    bool could_run_unseen = job->rank_count == 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        could_run_unseen |= job->ranks[i].fate == HANG_UNKNOWN;
+    return (due < 0 ? could_run_unseen : job->read_at <= due) ? HANG_MAYBE_RUNNING : HANG_ENDED;
+}
+
+static int order_times(void const *a, void const *b)
+{
+    return HANG_ORDER(*(pak_ns_t const *)a, *(pak_ns_t const *)b);
+}
+
+/* Once a signal to the whole job has killed most of it, the waits of those who put off
+ * dying say nothing about the model. */
+static pak_ns_t end_of_dead_job(struct hang_job const *job)
+{
+    pak_ns_t *const deaths = pak_allocate(job->rank_count, sizeof *deaths);
+    size_t count = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate == HANG_KILLED)
+            deaths[count++] = job->ranks[i].updated;
+    hang_sort(deaths, count, sizeof *deaths, order_times);
+    pak_ns_t end = count > job->rank_count / 2 ? deaths[job->rank_count / 2] : job->updated;
+    free(deaths);
+
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (!job->ranks[i].main->comments.status.signal[0])
+            end = hang_max(end, job->ranks[i].updated);
+    return end;
+}
+
+/* Today's clock counts only for a job that we can see running. */
+static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
+{
+    if (job->liveness != HANG_RUNNING)
+        return end_of_dead_job(job);
+    if (is_any_present(job))
+        return hang_max(job->updated, hang_bounded(job->read_at));
+    return job->updated + silence;
+}
+
+/* MPI libraries abort or exit when they lose a peer, and runtimes do on SIGTERM. But a launcher
+ * answers an abort with kills within milliseconds, so the kill must surely have come first. */
+static void excuse_consequences(struct hang_job *job)
+{
+    pak_ns_t first_kill = PAK_FOREVER;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        if (rank->fate == HANG_KILLED)
+            first_kill = hang_min(first_kill, rank->ended + pak_time_uncertainty(rank->main));
+    }
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank *const rank = &job->ranks[i];
+        bool const gave_up =
+            rank->fate == HANG_FAILED || rank->fate == HANG_ABORTED ||
+            (rank->fate == HANG_FAULTED && !strcmp(rank->main->comments.status.signal, "SIGABRT"));
+        if (gave_up && rank->ended - pak_time_uncertainty(rank->main) > first_kill)
+            rank->fate = HANG_KILLED;
+    }
+}
+
+static bool may_be_hidden_by_cache(struct hang_job const *job, struct hang_rank const *rank)
+{
+    return job->liveness != HANG_ENDED && rank->process == HANG_UNSEEN &&
+           rank->main->comments.status.unchanged_for < hang_pak_interval(rank->main) / 2 &&
+           job->horizon - rank->updated < WRITEBACK_DELAY;
+}
+
+/* A rank that had changed would have written, so others' later records speak for it too. */
+static void vouch_for_active(struct hang_job const *job, struct hang_rank *rank, bool pids_are_ours)
+{
+    pak_ns_t const interval = hang_pak_interval(rank->main);
+    if (may_be_hidden_by_cache(job, rank))
+        return;
+    bool const is_overdue = job->horizon > rank->due + interval + LATENESS;
+    if (rank->process != HANG_PRESENT &&
+        (is_overdue || (rank->process == HANG_ABSENT && pids_are_ours))) {
+        rank->fate = HANG_VANISHED;
+        return;
+    }
+    pak_ns_t const delay = hang_pak_has_mode(rank->main, "instant") ? 0 : interval + interval / 2;
+    rank->known_until = hang_max(rank->known_until, job->horizon - delay);
+}
+
+void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)
+{
+    bool const pids_are_ours = is_any_present(job);
+    job->liveness = liveness_of(job, silence);
+    job->horizon = horizon_of(job, silence);
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank *const rank = &job->ranks[i];
+        if (rank->fate == HANG_KILLED && rank->process == HANG_PRESENT)
+            rank->fate = may_record(rank) ? HANG_ACTIVE : HANG_UNKNOWN;
+        rank->known_until = hang_min(rank->updated, job->horizon);
+        if (rank->fate == HANG_ACTIVE)
+            vouch_for_active(job, rank, pids_are_ours);
+    }
+    excuse_consequences(job);
+}

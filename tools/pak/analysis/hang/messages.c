@@ -1,0 +1,222 @@
+#include "analysis/hang/messages.h"
+
+/* Also for the tables' items, which begin with their route. */
+static int order_routes(void const *left, void const *right)
+{
+    struct hang_route const *const a = left;
+    struct hang_route const *const b = right;
+    int const order = HANG_ORDER(a->receiver, b->receiver);
+    return order ? order : HANG_ORDER(a->sender, b->sender);
+}
+
+/* Narrows `*count` items to those on the route. */
+static void const *narrow(void const *items, size_t *count, size_t size, struct hang_route route,
+                          bool from_anyone)
+{
+    int64_t const sender = hang_min(route.sender, INT64_MAX - 1);
+    struct hang_route const first = {route.receiver, from_anyone ? INT64_MIN : sender};
+    struct hang_route const after = {route.receiver, from_anyone ? INT64_MAX : sender + 1};
+    size_t const begin = hang_count_before(items, *count, size, &first, order_routes);
+    *count = hang_count_before(items, *count, size, &after, order_routes) - begin;
+    return begin ? (char const *)items + begin * size : items;
+}
+
+struct hang_message const *hang_messages_on(struct hang_messages const *messages,
+                                            struct hang_route route, bool from_anyone,
+                                            size_t *count)
+{
+    *count = messages->open_count;
+    return narrow(messages->open, count, sizeof *messages->open, route, from_anyone);
+}
+
+struct hang_traffic const *hang_traffic_on(struct hang_messages const *messages,
+                                           struct hang_route route, bool from_anyone, size_t *count)
+{
+    *count = messages->traffic_count;
+    return narrow(messages->traffic, count, sizeof *messages->traffic, route, from_anyone);
+}
+
+struct hang_route hang_route_of(struct hang_rank const *rank, struct pak_row const *row)
+{
+    return hang_row_sends(row) ? (struct hang_route){row->peer, rank->world_rank}
+                               : (struct hang_route){rank->world_rank, row->peer};
+}
+
+int64_t hang_backlog(struct hang_messages const *messages, struct hang_route route)
+{
+    size_t count = 0;
+    struct hang_traffic const *const traffic = hang_traffic_on(messages, route, false, &count);
+    return count > 0 ? traffic->sent - traffic->received : 0;
+}
+
+bool hang_receive_accepts(struct pak_row const *receive, int64_t comm, int64_t tag)
+{
+    return receive->comm == comm && (receive->tag == tag || receive->tag == PAK_WILDCARD);
+}
+
+/* Each side counts a message only once its whole call has returned. */
+bool hang_half_is_done(struct hang_messages const *messages, struct hang_route route,
+                       struct pak_row const *row)
+{
+    if (!hang_call_is(row, "MPI_Sendrecv"))
+        return false;
+    if (hang_row_sends(row))
+        return hang_backlog(messages, route) < 0;
+    size_t count = 0;
+    struct hang_traffic const *const traffic =
+        hang_traffic_on(messages, route, route.sender == PAK_WILDCARD, &count);
+    for (size_t i = 0; i < count; i++)
+        if (traffic[i].sent > traffic[i].received &&
+            hang_receive_accepts(row, traffic[i].last_comm, traffic[i].last_tag))
+            return true;
+    return false;
+}
+
+static int order_messages(void const *left, void const *right)
+{
+    struct hang_message const *const a = left;
+    struct hang_message const *const b = right;
+    int order = order_routes(a, b);
+    order = order ? order : HANG_ORDER(a->is_send, b->is_send);
+    order = order ? order : HANG_ORDER(a->comm, b->comm);
+    order = order ? order : HANG_ORDER(b->is_awaited, a->is_awaited);
+    order = order ? order : HANG_ORDER(a->tag, b->tag);
+    return order ? order : HANG_ORDER(a->rank, b->rank);
+}
+
+/* The first that is like the key, with any tag if `any_tag`; else NULL. */
+static struct hang_message const *find(struct hang_message const *items, size_t count,
+                                       struct hang_message key, bool any_tag)
+{
+    key.tag = any_tag ? INT64_MIN : key.tag;
+    size_t const at = hang_count_before(items, count, sizeof key, &key, order_messages);
+    if (at == count)
+        return NULL;
+    key.rank = items[at].rank;
+    key.tag = any_tag ? items[at].tag : key.tag;
+    return order_messages(&items[at], &key) == 0 ? &items[at] : NULL;
+}
+
+struct hang_message const *hang_find_receive(struct hang_messages const *messages,
+                                             struct hang_route route, int64_t comm, int64_t tag,
+                                             bool must_be_awaited)
+{
+    enum { ANY_TAG = 1, ANY_SOURCE = 2, IDLE = 4, PATTERNS = 8 };
+    struct hang_message const *found = NULL;
+    for (int pattern = 0; !found && pattern < (must_be_awaited ? IDLE : PATTERNS); pattern++) {
+        struct hang_message const key = {
+            .route = {route.receiver, pattern & ANY_SOURCE ? PAK_WILDCARD : route.sender},
+            .comm = comm,
+            .tag = pattern & ANY_TAG ? PAK_WILDCARD : tag,
+            .is_awaited = !(pattern & IDLE)};
+        found = find(messages->open, messages->open_count, key, false);
+    }
+    return found;
+}
+
+struct hang_message const *hang_find_partner(struct hang_messages const *messages,
+                                             struct hang_route route, struct pak_row const *row)
+{
+    if (hang_row_sends(row))
+        return hang_find_receive(messages, route, row->comm, row->tag, true);
+    struct hang_message const key = {
+        .route = route, .comm = row->comm, .tag = row->tag, .is_send = true, .is_awaited = true};
+    bool const any_tag = row->tag == PAK_WILDCARD;
+    return route.sender == PAK_WILDCARD
+               ? find(messages->held_sends, messages->held_send_count, key, any_tag)
+               : find(messages->open, messages->open_count, key, any_tag);
+}
+
+static void add_traffic(struct hang_messages *messages, int64_t own,
+                        struct pak_read_totals const *totals)
+{
+    for (size_t i = 0; i < totals->peer_count; i++) {
+        struct pak_read_peer const *const peer = &totals->peers[i];
+        if (peer->sent > 0)
+            *PAK_APPEND(messages->traffic, messages->traffic_count) = (struct hang_traffic){
+                {peer->rank, own}, hang_bounded(peer->sent), 0, peer->last_comm, peer->last_tag};
+        if (peer->received > 0)
+            *PAK_APPEND(messages->traffic, messages->traffic_count) = (struct hang_traffic){
+                {own, peer->rank}, 0, hang_bounded(peer->received), PAK_NO_NUMBER, PAK_NO_NUMBER};
+    }
+}
+
+/* Adds up both sides' entries, and all threads'. */
+static void merge_traffic(struct hang_messages *messages)
+{
+    struct hang_traffic *const traffic = messages->traffic;
+    hang_sort(traffic, messages->traffic_count, sizeof *traffic, order_routes);
+    size_t count = 0;
+    for (size_t i = 0; i < messages->traffic_count; i++) {
+        if (count == 0 || order_routes(&traffic[count - 1], &traffic[i]) != 0) {
+            traffic[count++] = traffic[i];
+            continue;
+        }
+        struct hang_traffic *const sum = &traffic[count - 1];
+        if (traffic[i].sent > sum->sent) {
+            sum->last_comm = traffic[i].last_comm;
+            sum->last_tag = traffic[i].last_tag;
+        }
+        sum->sent = hang_bounded(sum->sent + traffic[i].sent);
+        sum->received = hang_bounded(sum->received + traffic[i].received);
+    }
+    messages->traffic_count = count;
+}
+
+static bool is_awaited(struct hang_waits const *waits, size_t rank, struct pak_row const *row)
+{
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+        if (waits->items[i].row == row || hang_call_awaits(waits->items[i].row, row))
+            return true;
+    return false;
+}
+
+static void add_open(struct hang_messages *messages, struct hang_job const *job,
+                     struct hang_waits const *waits, size_t index)
+{
+    struct hang_rank const *const rank = &job->ranks[index];
+    struct pak_snapshot const *const pak = rank->preloaded;
+    bool const is_gone = hang_is_gone(job, waits, index);
+    for (size_t i = 0; i < pak->open_count; i++) {
+        struct pak_row const *const row = &pak->open[i];
+        struct hang_route const route = hang_route_of(rank, row);
+        if ((!hang_row_sends(row) && !hang_row_receives(row)) || row->peer == PAK_NO_NUMBER ||
+            hang_half_is_done(messages, route, row))
+            continue;
+        struct hang_message message = {route,
+                                       index,
+                                       row,
+                                       row->comm,
+                                       row->tag,
+                                       hang_row_sends(row),
+                                       !is_gone && is_awaited(waits, index, row)};
+        *PAK_APPEND(messages->open, messages->open_count) = message;
+        message.route.sender = PAK_WILDCARD;
+        if (message.is_send && message.is_awaited)
+            *PAK_APPEND(messages->held_sends, messages->held_send_count) = message;
+    }
+}
+
+struct hang_messages hang_messages_new(struct hang_job const *job, struct hang_waits const *waits)
+{
+    struct hang_messages messages = {0};
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (hang_shows_mpi(&job->ranks[i]))
+            add_traffic(&messages, job->ranks[i].world_rank,
+                        &job->ranks[i].preloaded->comments.totals);
+    merge_traffic(&messages);
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (hang_shows_mpi(&job->ranks[i]))
+            add_open(&messages, job, waits, i);
+    hang_sort(messages.open, messages.open_count, sizeof *messages.open, order_messages);
+    hang_sort(messages.held_sends, messages.held_send_count, sizeof *messages.held_sends,
+              order_messages);
+    return messages;
+}
+
+void hang_messages_free(struct hang_messages *messages)
+{
+    free(messages->traffic);
+    free(messages->held_sends);
+    free(messages->open);
+}

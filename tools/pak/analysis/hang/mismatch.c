@@ -1,0 +1,126 @@
+#include "analysis/hang/mismatch.h"
+
+#include "analysis/hang/collectives.h"
+
+bool hang_votes_agree(struct hang_vote const *a, struct hang_vote const *b)
+{
+    return a->name == b->name && a->root == b->root;
+}
+
+static int order_votes(void const *left, void const *right)
+{
+    struct hang_vote const *const a = left;
+    struct hang_vote const *const b = right;
+    int order = HANG_ORDER(a->seq, b->seq);
+    order = order ? order : HANG_ORDER(b->is_outvoted, a->is_outvoted);
+    order = order ? order : hang_order_texts(a->name, b->name);
+    order = order ? order : HANG_ORDER(a->root, b->root);
+    return order ? order : HANG_ORDER(a->rank, b->rank);
+}
+
+/* A member may have left a collective that the others are stuck in, so its recent ones count. */
+static void add_votes(struct hang_mismatch *all, struct pak_snapshot const *pak,
+                      struct hang_seat const *seat)
+{
+    struct pak_collective_list const *const recent = &seat->entry->recent;
+    int64_t const end = hang_bounded(seat->entry->collectives);
+    int64_t const begin = end - (int64_t)recent->count;
+    size_t const first = all->count;
+    for (size_t i = 0; i < recent->count; i++)
+        *PAK_APPEND(all->votes, all->count) = (struct hang_vote){begin + (int64_t)i,
+                                                                 recent->calls[i].name,
+                                                                 recent->calls[i].root,
+                                                                 seat->rank,
+                                                                 NULL,
+                                                                 false};
+    for (size_t i = 0; i < pak->open_count; i++) {
+        struct pak_row const *const row = &pak->open[i];
+        if (!hang_row_is_collective(row) || row->comm != all->comm || row->seq < 0)
+            continue;
+        if (row->seq >= begin && row->seq < end)
+            all->votes[first + (size_t)(row->seq - begin)].row = row;
+        else
+            *PAK_APPEND(all->votes, all->count) =
+                (struct hang_vote){row->seq, row->name.text, row->peer, seat->rank, row, false};
+    }
+}
+
+/* Keeps of one collective's sorted votes what they differ in; none if they do not. On an
+ * intercommunicator the rest of the root's group names no root, and has no say in that. */
+static size_t keep_differences(struct hang_vote *votes, size_t count)
+{
+    if (votes[0].name != votes[count - 1].name) {
+        for (size_t i = 0; i < count; i++)
+            votes[i].root = PAK_NO_NUMBER;
+        return count;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (votes[i].root >= 0)
+            votes[kept++] = votes[i];
+    return kept > 0 && votes[0].root != votes[kept - 1].root ? kept : 0;
+}
+
+static void mark_outvoted(struct hang_vote *votes, size_t count)
+{
+    size_t winner = 0;
+    size_t most = 0;
+    bool is_tie = false;
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        while (end < count && hang_votes_agree(&votes[begin], &votes[end]))
+            end++;
+        if (end - begin >= most) {
+            is_tie = end - begin == most;
+            most = end - begin;
+            winner = begin;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        votes[i].is_outvoted = is_tie || !hang_votes_agree(&votes[i], &votes[winner]);
+    hang_sort(votes, count, sizeof *votes, order_votes);
+}
+
+static struct hang_mismatch examine(struct hang_job const *job, struct hang_comm const *comm)
+{
+    struct hang_mismatch all = {.comm = comm->id};
+    for (size_t i = 0; i < comm->count; i++)
+        add_votes(&all, job->ranks[comm->seats[i].rank].preloaded, &comm->seats[i]);
+    hang_sort(all.votes, all.count, sizeof *all.votes, order_votes);
+    for (size_t begin = 0, end = 0; begin < all.count; begin = end) {
+        while (end < all.count && all.votes[end].seq == all.votes[begin].seq)
+            end++;
+        size_t const count = keep_differences(&all.votes[begin], end - begin);
+        if (count == 0)
+            continue;
+        memmove(all.votes, &all.votes[begin], count * sizeof *all.votes);
+        all.count = count;
+        mark_outvoted(all.votes, count);
+        return all;
+    }
+    free(all.votes);
+    return (struct hang_mismatch){0};
+}
+
+static bool has_held_member(struct hang_comm const *comm, struct hang_waits const *waits,
+                            bool const *held)
+{
+    for (size_t k = 0; k < comm->count; k++) {
+        size_t const rank = comm->seats[k].rank;
+        for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+            if (waits->items[i].cause.kind != HANG_CAUSE_NONE && held[waits->items[i].node])
+                return true;
+    }
+    return false;
+}
+
+struct hang_mismatch hang_mismatch_find(struct hang_job const *job, struct hang_waits const *waits,
+                                        bool const *held)
+{
+    struct hang_comms comms = hang_comms_new(job, waits);
+    struct hang_mismatch found = {0};
+    for (size_t i = 0; i < comms.count && found.count == 0; i++)
+        if (has_held_member(&comms.items[i], waits, held))
+            found = examine(job, &comms.items[i]);
+    hang_comms_free(&comms);
+    return found;
+}

@@ -1,0 +1,195 @@
+#include "analysis/hang/explain_wait.h"
+#include "analysis/hang/reason.h"
+#include "util/terminal.h"
+
+#include <inttypes.h>
+
+enum { COMPONENTS_NAMED = 3 };
+
+static bool has_failed_write(struct hang_rank const *rank)
+{
+    return rank->main->comments.status.write_error > 0;
+}
+
+static bool is_saving_for_later(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) &&
+           hang_pak_has_mode(rank->main, "at_finalize");
+}
+
+static bool is_damaged(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) && !is_saving_for_later(rank);
+}
+
+static bool left_no_last_word(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED || is_saving_for_later(rank);
+}
+
+static bool exited_early(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_EXITED && !rank->preloaded;
+}
+
+static bool skipped_finalize(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_EXITED && rank->preloaded;
+}
+
+static size_t count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *))
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        count += test(&job->ranks[i]);
+    return count;
+}
+
+static void note_ranks(FILE *out, struct hang_job const *job,
+                       bool (*test)(struct hang_rank const *), char const *before,
+                       char const *after)
+{
+    struct hang_set set = {0};
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (test(&job->ranks[i]))
+            hang_set_add(&set, i);
+    if (set.count == 0)
+        return;
+    fputs(before, out);
+    hang_say_ranks(out, job, set);
+    fprintf(out, "%s\n", after);
+    free(set.items);
+}
+
+static void note_missing(FILE *out, struct hang_job const *job)
+{
+    size_t named = 0;
+    for (size_t i = 0; i < job->census.count && named <= COMPONENTS_NAMED; i++) {
+        struct pak_missing_group const *const count = &job->census.components[i];
+        if (count->missing == 0)
+            continue;
+        fputs(named ? ", " : "Missing: no readable files from ", out);
+        if (named++ == COMPONENTS_NAMED) {
+            fputs("and others", out);
+            break;
+        }
+        fprintf(out, "%" PRId64 " ", count->missing);
+        if (count->component) {
+            hang_say_name(out, count->component);
+            fputc(' ', out);
+        }
+        fputs(hang_agree((size_t)count->missing, "rank", "ranks"), out);
+        if (count->missing_rank_count > 0) {
+            fputs(" (", out);
+            hang_say_world_ranks(out, count->missing_ranks, count->missing_rank_count, false);
+            fputc(')', out);
+        }
+    }
+    if (named > 0)
+        fputs(job->untraced > 0 ? "; perhaps not started with pak run.\n" : ".\n", out);
+}
+
+static void note_blind_spots(FILE *out, struct hang_job const *job)
+{
+    note_missing(out, job);
+    if (job->left_out > 0)
+        fprintf(out, "%" PRId64 " %s unknown: YAC_PAK_TRACE_STRIDE leaves %s out.\n", job->left_out,
+                hang_agree((size_t)job->left_out, "rank is", "ranks are"),
+                hang_agree((size_t)job->left_out, "it", "them"));
+    note_ranks(out, job, is_saving_for_later, "The files of ",
+               " are out of date, as at_finalize writes only at the end. "
+               "Run with YAC_PAK_TRACE_WRITE_MODE=live (or instant).");
+    note_ranks(out, job, has_failed_write, "A write failed on ",
+               ", whose files have not been kept up since; check the disk and the quota.");
+    note_ranks(out, job, is_damaged, "The open events of ", " are unknown: the files are damaged.");
+}
+
+/* The launcher kills the rest when one rank dies, so the odd ones may be why the job ended. */
+static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_job const *const job = diagnosis->job;
+    if (job->liveness != HANG_ENDED || (diagnosis->verdict != HANG_VERDICT_INTERRUPTED &&
+                                        diagnosis->verdict != HANG_VERDICT_STALLED))
+        return;
+    if (2 * count_ranks(job, left_no_last_word) < job->rank_count)
+        note_ranks(out, job, left_no_last_word, "Unlike the others, ",
+                   " recorded no end. SIGKILL (as from the out-of-memory killer), MPI_Abort, "
+                   "a fatal MPI error and the loss of a node look like that.");
+    note_ranks(out, job, exited_early, "The launcher may have ended the job because ",
+               " exited without pak_delete.");
+    note_ranks(out, job, skipped_finalize, "The launcher may have ended the job because ",
+               " exited without MPI_Finalize.");
+}
+
+static void note_matching(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    bool lacks_peer = false;
+    bool is_ambiguous = false;
+    bool lacks_history = diagnosis->verdict == HANG_VERDICT_BLOCKED &&
+                         diagnosis->job->liveness != HANG_ENDED && diagnosis->limits.after < 0;
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const wait = &diagnosis->waits.items[i];
+        lacks_peer |= wait->cause.kind == HANG_NO_PEER && !wait->cause.component;
+        is_ambiguous |= wait->cause.is_ambiguous;
+        if (hang_wait_is_within(wait, diagnosis->involved) && wait->longest > 0)
+            lacks_history = false;
+    }
+    if (lacks_peer)
+        fputs("If the field has another name at its other end, or was never exchanged, "
+              "pak_declare_coupling says whom the wait is for.\n",
+              out);
+    else if (is_ambiguous)
+        fputs("Several components use an awaited field's name; pak_declare_coupling says which "
+              "one is meant.\n",
+              out);
+    if (lacks_history)
+        fputs("No such wait has finished yet to compare with. If the start is just slow, "
+              "give --after SECONDS.\n",
+              out);
+}
+
+static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_set threaded = {0};
+    bool accuses_polling = false;
+    char const *why_no_line = "";
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const wait = &diagnosis->waits.items[i];
+        if (!hang_wait_is_within(wait, diagnosis->held))
+            continue;
+        if (wait->has_spare_thread && diagnosis->verdict == HANG_VERDICT_STALLED)
+            hang_set_add(&threaded, wait->rank);
+        accuses_polling |= wait->row->polls > 0 && diagnosis->is_culprit[wait->rank] &&
+                           diagnosis->verdict == HANG_VERDICT_DEADLOCK;
+        struct pak_location const *const site = hang_site_of(diagnosis->job, wait->pak, wait->row);
+        if (site && !why_no_line[0])
+            why_no_line = site->why;
+    }
+    if (threaded.count > 0) {
+        fputs("Other threads of ", out);
+        hang_say_ranks(out, diagnosis->job, threaded);
+        fputs(" are outside MPI and may yet send, so this is not called a deadlock.\n", out);
+    }
+    free(threaded.items);
+    if (accuses_polling)
+        fputs("A loop of polls counts as a wait, even if the rank computes between them.\n", out);
+    if (why_no_line[0]) {
+        fputs("No source lines: ", out);
+        pak_print_text(out, why_no_line, 0);
+        fputs(".\n", out);
+    }
+}
+
+char *hang_notes(struct hang_diagnosis const *diagnosis)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = hang_text_begin(&text, &length);
+    note_blind_spots(out, diagnosis->job);
+    note_odd_ends(out, diagnosis);
+    if (diagnosis->verdict != HANG_VERDICT_CRASHED)
+        note_matching(out, diagnosis);
+    note_calls(out, diagnosis);
+    hang_text_end(out);
+    return text;
+}

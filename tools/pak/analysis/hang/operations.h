@@ -1,0 +1,27 @@
+/* Whom one send, receive, collective or one-sided synchronisation depends on. */
+#ifndef PAK_ANALYSIS_HANG_OPERATIONS_H
+#define PAK_ANALYSIS_HANG_OPERATIONS_H
+
+#include "analysis/hang/collectives.h"
+#include "analysis/hang/graph.h"
+#include "analysis/hang/messages.h"
+
+struct hang_linker {
+    struct hang_graph *graph;
+    struct hang_job const *job;
+    struct hang_waits const *waits;
+    struct hang_messages messages;
+    struct hang_comms comms;
+    size_t opaque;
+    size_t anybody; /* goes on if any rank does, and for all we know without that */
+};
+
+struct hang_linker hang_linker_new(struct hang_graph *graph, struct hang_job const *job,
+                                   struct hang_waits const *waits);
+void hang_linker_free(struct hang_linker *linker);
+
+/* `row` is one of the open rows of that rank, which is known to be held in it. */
+struct hang_operation hang_link_operation(struct hang_linker const *linker, size_t rank,
+                                          struct pak_row const *row);
+
+#endif

@@ -1,0 +1,240 @@
+#include "analysis/hang/reason.h"
+
+#include "analysis/hang/activity.h"
+#include "analysis/hang/explain_mpi.h"
+
+/* What does not fit is in the groups. */
+enum { RANK_SENTENCES = 2 };
+
+static struct hang_set culprits_of(struct hang_diagnosis const *diagnosis)
+{
+    struct hang_set set = {0};
+    for (size_t i = 0; i < diagnosis->job->rank_count; i++)
+        if (diagnosis->is_culprit[i])
+            hang_set_add(&set, i);
+    return set;
+}
+
+static size_t count_queued(struct hang_diagnosis const *diagnosis)
+{
+    struct hang_set queued = {0};
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const wait = &diagnosis->waits.items[i];
+        if (hang_wait_is_within(wait, diagnosis->held) && !diagnosis->is_culprit[wait->rank] &&
+            hang_cause_names_ranks(&wait->cause))
+            hang_set_add(&queued, wait->rank);
+    }
+    free(queued.items);
+    return queued.count;
+}
+
+/* Takes the ranks that are like the one that stopped first out of `set`, and tells of them. */
+static void tell_first_stopped(FILE *out, struct hang_job const *job, struct hang_set *set)
+{
+    struct hang_rank const *first = &job->ranks[set->items[0]];
+    for (size_t i = 1; i < set->count; i++)
+        if (job->ranks[set->items[i]].last_activity < first->last_activity)
+            first = &job->ranks[set->items[i]];
+
+    struct hang_set alike = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        if (hang_ranks_alike(first, &job->ranks[set->items[i]]))
+            hang_set_add(&alike, set->items[i]);
+        else
+            set->items[kept++] = set->items[i];
+    }
+    set->count = kept;
+    hang_say_ranks(out, job, alike);
+    hang_tell_whereabouts(out, job, first, alike.count);
+    fputs(".\n", out);
+    free(alike.items);
+}
+
+/* Frees the set. */
+static void tell_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
+{
+    for (int told = 0; set.count > 0 && told < RANK_SENTENCES; told++)
+        tell_first_stopped(out, job, &set);
+    free(set.items);
+}
+
+static void tell_finished(FILE *out, struct hang_job const *job)
+{
+    if (job->rank_count == 1)
+        fputs("the one rank", out);
+    else
+        fprintf(out, "all %zu ranks", job->rank_count);
+    fputs(job->left_out > 0 || job->untraced > 0 ? " with a trace closed cleanly, after "
+                                                 : " closed cleanly, after ",
+          out);
+    hang_say_duration(out, job->updated);
+    fputs(".\n", out);
+}
+
+static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_set const culprits = culprits_of(diagnosis);
+    size_t const queued = count_queued(diagnosis);
+    hang_say_ranks(out, diagnosis->job, culprits);
+    fputs(hang_agree(culprits.count, " waits for itself", " wait for each other"), out);
+    if (queued > 0)
+        fprintf(out, ", and %zu more %s behind", queued,
+                hang_agree(queued, "is queued", "are queued"));
+    fputs(".\n", out);
+    free(culprits.items);
+    hang_tell_waits(out, diagnosis, diagnosis->involved);
+    hang_tell_near_misses(out, diagnosis, diagnosis->involved);
+}
+
+static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_set const culprits = culprits_of(diagnosis);
+    size_t const queued = count_queued(diagnosis);
+    hang_say_ranks(out, diagnosis->job, culprits);
+    fputs(hang_agree(culprits.count, " holds up ", " hold up "), out);
+    if (queued > 0)
+        fprintf(out, "%zu %s.\n", queued, hang_agree(queued, "other", "others"));
+    else
+        fputs("the job.\n", out);
+    tell_ranks(out, diagnosis->job, culprits);
+    hang_tell_waits(out, diagnosis, diagnosis->involved);
+    hang_tell_near_misses(out, diagnosis, diagnosis->involved);
+}
+
+static pak_ns_t least_quiet_time(struct hang_job const *job)
+{
+    pak_ns_t least = PAK_FOREVER;
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate != HANG_UNKNOWN && !hang_rank_has_closed(&job->ranks[i]))
+            least = hang_min(least, hang_quiet_time(job, &job->ranks[i]));
+    return least;
+}
+
+/* Waits that are long, or will be: the reader may know better than the threshold. */
+static void tell_long_waits(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    if (hang_tell_waits(out, diagnosis, NULL) > 0) {
+        fputs(diagnosis->job->liveness == HANG_ENDED
+                  ? "That is slow, not hung: ranks that could end the wait were advancing.\n"
+                  : "That is slow, not hung: ranks that could end the wait are advancing.\n",
+              out);
+        return;
+    }
+    struct hang_wait const *longest = NULL;
+    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+        struct hang_wait const *const wait = &diagnosis->waits.items[i];
+        if (!wait->is_stuck && !wait->is_enclosed && wait->lasted >= PAK_SECOND / 2 &&
+            (!longest || wait->lasted > longest->lasted))
+            longest = wait;
+    }
+    if (!longest)
+        return;
+    fputs("The longest open wait, ", out);
+    hang_say_event(out, longest->row);
+    fputs(", has lasted ", out);
+    hang_say_duration(out, longest->lasted);
+    fputs("; it counts as stuck after ", out);
+    hang_say_duration(out, longest->threshold);
+    fputs(" (--after).\n", out);
+}
+
+static void tell_progressing(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_job const *const job = diagnosis->job;
+    fputs(job->liveness == HANG_RUNNING ? "the job is running, " : "the job seems to be running, ",
+          out);
+    hang_say_duration(out, job->horizon);
+    fputs(" in, and nothing is stuck for good.\n", out);
+    tell_long_waits(out, diagnosis);
+}
+
+static void tell_interrupted(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_job const *const job = diagnosis->job;
+    struct hang_rank const *first = NULL;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        if (rank->fate == HANG_KILLED && rank->main->comments.status.signal[0] &&
+            (!first || rank->ended < first->ended))
+            first = rank;
+    }
+    fputs("the job was killed ", out);
+    if (first) {
+        fputs("by ", out);
+        hang_say_name(out, first->main->comments.status.signal);
+        fputc(' ', out);
+    }
+    fputs("after ", out);
+    hang_say_duration(out, job->horizon);
+    fputs(", while it was still advancing.\n", out);
+    tell_long_waits(out, diagnosis);
+}
+
+static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_job const *const job = diagnosis->job;
+    pak_ns_t const quiet = least_quiet_time(job);
+    if (quiet == PAK_FOREVER) {
+        bool has_unknown = job->rank_count == 0;
+        for (size_t i = 0; i < job->rank_count; i++)
+            has_unknown |= job->ranks[i].fate == HANG_UNKNOWN;
+        fputs(has_unknown ? "the files do not show where the job is, or whether it advances.\n"
+                          : "the ranks that left files have finished, but others left none.\n",
+              out);
+        return;
+    }
+
+    struct hang_set still = {0};
+    bool is_any_busy = false;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        is_any_busy |= diagnosis->graph.kinds[i] == HANG_FREE;
+        if (diagnosis->graph.kinds[i] == HANG_DEAD_END && !hang_rank_has_closed(&job->ranks[i]))
+            hang_set_add(&still, i);
+    }
+    if (is_any_busy) {
+        fputs("some ranks are stuck while others advance", out);
+    } else {
+        fputs("nothing has advanced for ", out);
+        hang_say_duration(out, quiet);
+    }
+    fputs(", and the files do not show who is at fault.\n", out);
+    hang_tell_waits(out, diagnosis, diagnosis->held);
+    hang_tell_near_misses(out, diagnosis, diagnosis->held);
+    tell_ranks(out, job, still);
+}
+
+char *hang_reason(struct hang_diagnosis const *diagnosis)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = hang_text_begin(&text, &length);
+    switch (diagnosis->verdict) {
+    case HANG_VERDICT_FINISHED:
+        tell_finished(out, diagnosis->job);
+        break;
+    case HANG_VERDICT_CRASHED:
+        tell_ranks(out, diagnosis->job, culprits_of(diagnosis));
+        break;
+    case HANG_VERDICT_MISMATCH:
+        hang_tell_mismatch(out, diagnosis);
+        break;
+    case HANG_VERDICT_DEADLOCK:
+        tell_deadlock(out, diagnosis);
+        break;
+    case HANG_VERDICT_BLOCKED:
+        tell_blocked(out, diagnosis);
+        break;
+    case HANG_VERDICT_PROGRESSING:
+        tell_progressing(out, diagnosis);
+        break;
+    case HANG_VERDICT_INTERRUPTED:
+        tell_interrupted(out, diagnosis);
+        break;
+    case HANG_VERDICT_STALLED:
+        tell_stalled(out, diagnosis);
+        break;
+    }
+    hang_text_end(out);
+    return text;
+}

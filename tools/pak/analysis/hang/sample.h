@@ -1,0 +1,16 @@
+/* Looks at a run for as long as it takes to tell whether it is running. */
+#ifndef PAK_ANALYSIS_HANG_SAMPLE_H
+#define PAK_ANALYSIS_HANG_SAMPLE_H
+
+#include "analysis/hang/job.h"
+
+/* One reading, with this host's view of the processes. False on run->refusal. */
+bool hang_sample_once(struct hang_job *job, struct pak_run *run);
+
+/* Replaces an earlier reading, and says whether any rank has written since. */
+bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_written);
+
+/* One reading of a dead job, more of one that may be running; then judges its liveness. */
+bool hang_sample(struct hang_job *job, struct pak_run *run);
+
+#endif

@@ -1,0 +1,164 @@
+#include "analysis/hang/waits.h"
+
+#include <pak.h>
+
+enum { STUCK_FACTOR = 10 };
+
+pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested)
+{
+    if (limits.after >= 0)
+        return limits.after;
+    return hang_min(hang_max(suggested, PAK_SECOND), limits.at_most);
+}
+
+/* FINALIZE is not among them: a component that is done early sits there by design. */
+bool hang_is_collective_setup(int64_t type)
+{
+    return type == PAK_EVENT_TYPE_DEF_COMP || type == PAK_EVENT_TYPE_SYNC_DEF ||
+           type == PAK_EVENT_TYPE_ENDDEF;
+}
+
+bool hang_row_moves_data(struct pak_row const *row)
+{
+    return pak_action_moves_data((int)hang_max(-1, hang_min(row->action, INT32_MAX)));
+}
+
+static bool is_wait(struct pak_row const *row)
+{
+    if (row->type == PAK_EVENT_TYPE_GET || row->type == PAK_EVENT_TYPE_WAIT ||
+        row->type == PAK_EVENT_TYPE_PUT)
+        return hang_row_moves_data(row);
+    return hang_is_collective_setup(row->type);
+}
+
+/* Of each thread's waits, the coupler's innermost and MPI's. */
+static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, size_t index,
+                         struct pak_snapshot const *pak)
+{
+    struct hang_rank const *const rank = &job->ranks[index];
+    struct hang_wait *wait = NULL;
+    for (size_t i = 0; i < pak->stack_count; i++) {
+        struct pak_row const *const row = &pak->open[i];
+        bool const is_call = pak == rank->preloaded && hang_call_waits(pak, row);
+        if (!is_call && !is_wait(row))
+            continue;
+        bool const is_nested = wait && wait->row->thread == row->thread;
+        bool const was_call = is_nested && hang_row_is_mpi(wait->row);
+        bool const is_enclosed = is_nested && is_call && (!was_call || wait->is_enclosed);
+        if (!is_nested || is_call != was_call)
+            wait = PAK_APPEND(waits->items, waits->count);
+        *wait = (struct hang_wait){
+            .rank = index,
+            .pak = pak,
+            .row = row,
+            .is_enclosed = is_enclosed,
+            .component = hang_component_of(rank, pak, row->component.text),
+            .lasted = hang_max(0, rank->known_until - hang_job_time(job, pak, row->tstart)),
+        };
+    }
+}
+
+/* Waits of one component, type and field or function are comparable, on whichever rank. */
+struct history {
+    char const *name;
+    char const *component;
+    int64_t type;
+    pak_ns_t longest;
+};
+
+static int order_histories(void const *left, void const *right)
+{
+    struct history const *const a = left;
+    struct history const *const b = right;
+    int order = HANG_ORDER(a->type, b->type);
+    order = order ? order : hang_order_texts(a->name, b->name);
+    return order ? order : hang_order_texts(a->component, b->component);
+}
+
+static struct history history_of(struct hang_wait const *wait)
+{
+    return (struct history){wait->row->name.text, wait->component, wait->row->type, 0};
+}
+
+static void learn(struct history *histories, size_t count, struct history past)
+{
+    struct history *const found = bsearch(&past, histories, count, sizeof past, order_histories);
+    if (found)
+        found->longest = hang_max(found->longest, hang_bounded(past.longest));
+}
+
+static void learn_from(struct history *histories, size_t count, struct hang_rank const *rank,
+                       struct pak_snapshot const *pak)
+{
+    for (size_t i = 0; i < pak->comments.totals.field_count; i++) {
+        struct pak_read_field const *const field = &pak->comments.totals.fields[i];
+        learn(histories, count,
+              (struct history){field->name, hang_component_of(rank, pak, field->component),
+                               field->type, field->longest});
+    }
+    for (size_t i = 0; i < pak->comments.totals.function_count; i++) {
+        struct pak_read_function const *const function = &pak->comments.totals.functions[i];
+        learn(histories, count,
+              (struct history){function->name, hang_component_of(rank, pak, ""), PAK_EVENT_TYPE_MPI,
+                               function->longest});
+    }
+}
+
+static void find_longest(struct hang_waits *waits, struct hang_job const *job)
+{
+    struct history *const histories = pak_allocate(waits->count, sizeof *histories);
+    for (size_t i = 0; i < waits->count; i++)
+        histories[i] = history_of(&waits->items[i]);
+    size_t const count =
+        hang_sort_without_repeats(histories, waits->count, sizeof *histories, order_histories);
+
+    for (size_t i = 0; i < job->rank_count; i++)
+        for (size_t pak = 0; pak < job->ranks[i].pak_count; pak++)
+            learn_from(histories, count, &job->ranks[i], job->ranks[i].paks[pak]);
+    for (size_t i = 0; i < waits->count; i++) {
+        struct history const key = history_of(&waits->items[i]);
+        struct history const *const found =
+            bsearch(&key, histories, count, sizeof key, order_histories);
+        waits->items[i].longest = found ? found->longest : 0;
+    }
+    free(histories);
+}
+
+struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits limits)
+{
+    struct hang_waits waits = {.first = pak_allocate(job->rank_count + 1, sizeof(size_t))};
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct hang_rank const *const rank = &job->ranks[i];
+        if (!hang_rank_has_closed(rank) && rank->fate != HANG_UNKNOWN)
+            for (size_t pak = 0; pak < rank->pak_count; pak++)
+                if (rank->paks[pak]->comments.status.state != PAK_STATE_FINISHED)
+                    add_waits_of(&waits, job, i, rank->paks[pak]);
+        waits.first[i + 1] = waits.count;
+    }
+    find_longest(&waits, job);
+    for (size_t i = 0; i < waits.count; i++) {
+        struct hang_wait *const wait = &waits.items[i];
+        /* One field's history says more than that of all calls of the function. */
+        if (wait->is_enclosed)
+            wait->longest = wait[-1].longest;
+        wait->threshold = hang_limit(limits, STUCK_FACTOR * wait->longest);
+        wait->is_stuck = wait->lasted >= wait->threshold;
+    }
+    return waits;
+}
+
+void hang_waits_free(struct hang_waits *waits)
+{
+    for (size_t i = 0; i < waits->count; i++)
+        free(waits->items[i].operations);
+    free(waits->first);
+    free(waits->items);
+}
+
+bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
+{
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+        if (waits->items[i].is_stuck)
+            return false;
+    return job->ranks[rank].fate == HANG_VANISHED;
+}

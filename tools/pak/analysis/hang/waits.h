@@ -1,0 +1,111 @@
+/* The open events in which a thread waits for other ranks. */
+#ifndef PAK_ANALYSIS_HANG_WAITS_H
+#define PAK_ANALYSIS_HANG_WAITS_H
+
+#include "analysis/hang/job.h"
+
+/* How long is too long. */
+struct hang_limits {
+    pak_ns_t after;   /* the user's word; negative to go by the run's own history */
+    pak_ns_t at_most; /* a bound on what the history gives */
+};
+
+enum hang_cause_kind {
+    HANG_CAUSE_NONE,       /* the wait is not stuck, or no source of edges knows it */
+    HANG_PEERS_LAG,        /* they have yet to do their half of the transfer */
+    HANG_PEERS_ARE_DONE,   /* all that we can see have done it */
+    HANG_NO_PEER,          /* nobody is known to do the other half */
+    HANG_PEERS_ARE_LATE,   /* they have yet to enter this collective call */
+    HANG_CALL_NEEDS_RANKS, /* an MPI call; its operations say which */
+    HANG_CALL_IS_UNEXPLAINED
+};
+
+/* What a source of edges found out about a stuck wait. */
+struct hang_cause {
+    enum hang_cause_kind kind;
+    bool peer_puts;        /* else it gets */
+    bool is_ambiguous;     /* other components may be the peer as well */
+    size_t node;           /* what the wait depends on */
+    char const *component; /* the peer's; may be NULL */
+    char const *field;     /* under the peer's name */
+    char const *date;      /* of the peer's last transfer, or "" */
+    int64_t needed;        /* the number of the awaited transfer, from 1 */
+    int64_t done;          /* how many the peer has made */
+};
+
+static inline bool hang_cause_names_ranks(struct hang_cause const *cause)
+{
+    return cause->kind == HANG_PEERS_LAG || cause->kind == HANG_PEERS_ARE_LATE ||
+           cause->kind == HANG_CALL_NEEDS_RANKS;
+}
+
+/* What keeps an MPI operation from completing. */
+enum hang_obstacle {
+    HANG_NAMED_PEER,
+    HANG_ANY_SENDER,
+    HANG_LATE_MEMBERS,
+    HANG_LOCK_HOLDERS,
+    /* From here on it is nobody that we know of. */
+    HANG_SLOW_TRANSFER, /* the other side is in the matching operation */
+    HANG_ALL_ENTERED,
+    HANG_UNSEEN_PEER,
+    HANG_UNTRACKED
+};
+
+static inline bool hang_obstacle_is_known(enum hang_obstacle obstacle)
+{
+    return obstacle < HANG_SLOW_TRANSFER;
+}
+
+/* What a stuck MPI call blocks on: its own row, or a request's. */
+struct hang_operation {
+    struct pak_row const *row;
+    enum hang_obstacle obstacle;
+    size_t node; /* what it depends on; for a named peer, that rank */
+};
+
+struct hang_wait {
+    size_t rank; /* index into the job's ranks */
+    struct pak_snapshot const *pak;
+    struct pak_row const *row;
+    char const *component;
+    pak_ns_t lasted;  /* at least */
+    pak_ns_t longest; /* of the comparable finished waits; 0 if there is none */
+    pak_ns_t threshold;
+    bool is_stuck;
+    size_t node; /* its own, if stuck */
+    struct hang_cause cause;
+    struct hang_cause set_aside; /* what it was until the MPI call inside gave a more exact one */
+
+    /* Of an MPI call. */
+    bool is_enclosed;      /* by the coupler's wait that comes just before it */
+    bool has_spare_thread; /* the rank has another, outside MPI, that may yet act */
+    struct hang_operation *operations;
+    size_t operation_count;
+    struct hang_operation const *lead; /* the one that bears most on the verdict */
+};
+
+static inline bool hang_wait_is_finalize(struct hang_wait const *wait)
+{
+    return hang_call_is(wait->row, "MPI_Finalize");
+}
+
+struct hang_waits {
+    struct hang_wait *items; /* by rank; for a thread at most the coupler's, then MPI's */
+    size_t count;
+    size_t *first; /* those of rank r are first[r] up to first[r + 1] */
+};
+
+struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits limits);
+void hang_waits_free(struct hang_waits *waits);
+
+/* Whether it vanished before any wait of its own was stuck, so that it is not merely waiting. */
+bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
+
+bool hang_is_collective_setup(int64_t type);
+bool hang_row_moves_data(struct pak_row const *row);
+
+/* The threshold that follows from a history which suggests `suggested`. */
+pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested);
+
+#endif

@@ -1,0 +1,178 @@
+#include "analysis/hang/watch.h"
+
+#include "analysis/hang/liveness.h"
+#include "analysis/hang/pauses.h"
+#include "analysis/hang/sample.h"
+#include "analysis/hang/watch_find.h"
+#include "util/message.h"
+
+#define SHORTEST_PERIOD (100 * PAK_MILLISECOND)
+#define LONGEST_PERIOD (15 * PAK_SECOND)
+#define LONGEST_SEARCH_PERIOD PAK_SECOND
+
+/* Reading takes at most one part in this many of the time, unless the timeout forbids. */
+enum { READING_SHARE = 20, KEEP_WATCHING = -1 };
+
+/* Times here are on this process's monotonic clock, so other hosts' clocks do not matter. */
+struct watch {
+    struct hang_watch_options const *options;
+    struct hang_pauses *pauses;
+    struct pak_run *run; /* NULL until one is found */
+    enum hang_claim claim;
+    struct hang_job job;
+    bool has_job;
+    bool is_alive;        /* we have seen it write, or its processes */
+    pak_ns_t written_at;  /* when we last saw it write; negative if never */
+    pak_ns_t advanced_at; /* when we last saw it advance, or first saw it */
+    pak_ns_t next_sample;
+};
+
+static void drop_run(struct watch *watch)
+{
+    hang_job_free(&watch->job);
+    if (watch->run)
+        pak_run_close(watch->run);
+    *watch = (struct watch){.options = watch->options, .pauses = watch->pauses};
+}
+
+static void take_run(struct watch *watch, struct pak_run *run, enum hang_claim claim)
+{
+    drop_run(watch);
+    watch->run = run;
+    watch->claim = claim;
+    watch->written_at = -1;
+    watch->advanced_at = pak_ns_monotonic();
+}
+
+static pak_ns_t period_of(struct hang_watch_options const *options)
+{
+    return hang_max(SHORTEST_PERIOD, hang_min(options->timeout / READING_SHARE, LONGEST_PERIOD));
+}
+
+static int64_t progress_of(struct hang_job const *job)
+{
+    int64_t sum = (int64_t)job->rank_count;
+    for (size_t i = 0; i < job->rank_count; i++)
+        sum = hang_bounded(sum + job->ranks[i].progress);
+    return sum;
+}
+
+static bool sample(struct watch *watch)
+{
+    pak_ns_t const began = pak_ns_monotonic();
+    struct hang_job *const job = &watch->job;
+    int64_t const progress = progress_of(job);
+    bool has_written = false;
+    if (!hang_sample_again(job, watch->run, &has_written))
+        return false;
+    if (watch->has_job && has_written)
+        watch->written_at = began;
+    if (watch->has_job && progress_of(job) != progress)
+        watch->advanced_at = began;
+    hang_judge_liveness(job, watch->written_at < 0 ? -1 : began - watch->written_at);
+    watch->has_job = true;
+    watch->is_alive |= watch->written_at >= 0 || job->liveness == HANG_RUNNING;
+
+    pak_ns_t const cost = pak_ns_monotonic() - began;
+    pak_ns_t const affordable = hang_min(READING_SHARE * cost, watch->options->timeout / 2);
+    watch->next_sample = began + cost + hang_max(period_of(watch->options), affordable);
+    return true;
+}
+
+static bool shows_progress(struct hang_job const *job)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate != HANG_UNKNOWN && !hang_rank_has_closed(&job->ranks[i]))
+            return true;
+    return false;
+}
+
+static int conclude(struct watch const *watch)
+{
+    struct hang_watch_options const *const options = watch->options;
+    /* What has lasted the whole timeout is stuck, whatever came before. */
+    struct hang_limits const limits = {options->after, options->timeout / 2};
+    enum hang_verdict const verdict = hang_report(&watch->job, limits, options->format);
+    /* A job that is frozen, helper threads and all, looks interrupted too. */
+    bool const is_over = hang_has_surely_ended(&watch->job);
+    return is_over && !hang_verdict_is_finding(verdict) ? PAK_EXIT_FINE : PAK_EXIT_FINDING;
+}
+
+static int judge(struct watch const *watch)
+{
+    struct hang_job const *const job = &watch->job;
+    pak_ns_t const now = hang_pauses_note(watch->pauses, 0);
+    pak_ns_t const timeout = hang_pauses_stretch(watch->pauses, watch->options->timeout);
+    struct hang_diagnosis diagnosis;
+    hang_diagnose(&diagnosis, job, (struct hang_limits){timeout, timeout});
+    enum hang_verdict const verdict = diagnosis.verdict;
+    hang_diagnosis_free(&diagnosis);
+
+    /* The ranks of a job that has just begun have yet to create their files. */
+    bool const has_ended = hang_has_surely_ended(job) && job->missing == 0;
+    if (has_ended || (verdict != HANG_VERDICT_PROGRESSING && verdict != HANG_VERDICT_INTERRUPTED &&
+                      (verdict != HANG_VERDICT_STALLED || shows_progress(job))))
+        return conclude(watch);
+    /* The files prove a standstill a few intervals after we can see it. */
+    pak_ns_t const proof = shows_progress(job) ? 3 * hang_pak_interval(job->ranks[0].main) : 0;
+    if (now - watch->advanced_at < timeout + proof)
+        return KEEP_WATCHING;
+    if (shows_progress(job) || job->liveness == HANG_ENDED)
+        return conclude(watch);
+    /* Status 1 would have the script kill a job that may be healthy. */
+    pak_message("cannot watch %s: its files are not kept up while it runs. That takes "
+                "YAC_PAK_TRACE_WRITE_MODE=live or instant, and room on the disk",
+                watch->run->path);
+    return PAK_EXIT_ERROR;
+}
+
+static int step(struct watch *watch)
+{
+    if (!sample(watch)) {
+        if (watch->claim == HANG_CLAIM_OURS) {
+            pak_run_print_problems(watch->run);
+            return PAK_EXIT_ERROR;
+        }
+        drop_run(watch);
+        return KEEP_WATCHING;
+    }
+    if (watch->claim == HANG_CLAIM_OURS || watch->is_alive)
+        return judge(watch);
+    /* An earlier job's run is not worth reading again and again. */
+    struct hang_job const *const job = &watch->job;
+    if (job->liveness == HANG_ENDED && job->read_at - job->updated > watch->options->timeout)
+        watch->next_sample += watch->options->timeout;
+    return KEEP_WATCHING;
+}
+
+int hang_watch(struct hang_watch_options const *options)
+{
+    struct hang_finder finder = {.path = options->path ? options->path : pak_run_default_path()};
+    struct hang_pauses pauses = {.awake_at = pak_ns_monotonic()};
+    struct watch watch = {.options = options, .pauses = &pauses};
+    pak_ns_t remind_at = pak_ns_monotonic() + options->timeout;
+    int status = KEEP_WATCHING;
+    for (;;) {
+        /* A run that was there before gives way to a newer one, even if it is running. */
+        bool const is_settled = watch.run && watch.claim == HANG_CLAIM_OURS;
+        enum hang_claim claim = HANG_CLAIM_OURS;
+        struct pak_run *const found = is_settled ? NULL : hang_finder_poll(&finder, &claim);
+        if (found)
+            take_run(&watch, found, claim);
+        if (watch.run && pak_ns_monotonic() >= watch.next_sample)
+            status = step(&watch);
+        if (status != KEEP_WATCHING)
+            break;
+        if (!is_settled && !found && !watch.is_alive && pak_ns_monotonic() >= remind_at) {
+            pak_message("still waiting for a new run in %s; is YAC_PAK_TRACE set?", finder.path);
+            remind_at = PAK_FOREVER;
+        }
+        pak_ns_t const nap = hang_min(period_of(options), LONGEST_SEARCH_PERIOD);
+        pak_ns_sleep(nap);
+        hang_pauses_note(&pauses, nap);
+    }
+    drop_run(&watch);
+    hang_pauses_free(&pauses);
+    hang_finder_free(&finder);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* Gives each slice of a thread, in order of start, the first lane on which it fits. */
+#ifndef PAK_ANALYSIS_TIMELINE_LANES_H
+#define PAK_ANALYSIS_TIMELINE_LANES_H
+
+#include "base/nanoseconds.h"
+
+#include <stddef.h>
+
+/* All zero is an empty one. The two kinds of slices have lanes of their own. */
+struct export_lanes {
+    struct export_stack *stacks;
+    size_t stack_count;
+    /* A binary tree from index 1: when each lane comes free, and above them the earlier of two. */
+    pak_ns_t *free_at;
+    size_t leaf_count;
+};
+
+/* For a call, which may lie within another. */
+size_t export_lane_nesting(struct export_lanes *lanes, pak_ns_t start, pak_ns_t end);
+
+/* For a request, of which one rank may have as many in flight as there are ranks. */
+size_t export_lane_alone(struct export_lanes *lanes, pak_ns_t start, pak_ns_t end);
+
+void export_lanes_clear(struct export_lanes *lanes);
+
+#endif

@@ -1,0 +1,218 @@
+/* Between two ranks, the messages with one communicator and tag match in the order in which they
+ * were started. If a ring has dropped the first ones, but the totals show that all arrived, they
+ * match just as well from the last one backwards. */
+#include "analysis/timeline/match.h"
+
+#include "util/memory.h"
+#include "util/numbering.h"
+
+#include <stdlib.h>
+
+struct half {
+    int sender;
+    int receiver;
+    int64_t comm;
+    int64_t tag; /* or a collective's seq */
+    bool backwards;
+    struct export_end end;
+};
+
+struct matcher {
+    struct export_links *links;
+    struct export_comms const *comms;
+    struct export_sorter *sends;
+    struct export_sorter *receives;
+    struct export_sorter *collectives;
+    /* The receives, of the rank that is being read, whose wildcard was never resolved. They may
+     * have taken any later message that fits. */
+    struct export_numbering wildcards;
+    pak_ns_t *wildcard_starts; /* the earliest of each pattern */
+};
+
+static int order_channels(struct half const *a, struct half const *b)
+{
+    int order = EXPORT_ORDER(a->sender, b->sender);
+    order = order ? order : EXPORT_ORDER(a->receiver, b->receiver);
+    order = order ? order : EXPORT_ORDER(a->comm, b->comm);
+    return order ? order : EXPORT_ORDER(a->tag, b->tag);
+}
+
+static int order_halves(void const *left, void const *right)
+{
+    struct half const *const a = left;
+    struct half const *const b = right;
+    int order = order_channels(a, b);
+    if (order)
+        return order;
+    order = EXPORT_ORDER(a->end.start, b->end.start);
+    order = order ? order : EXPORT_ORDER(a->end.id, b->end.id);
+    return a->backwards ? -order : order;
+}
+
+static bool is_receive(struct pak_row const *row)
+{
+    return row->role == PAK_ROLE_RECV || row->role == PAK_ROLE_IRECV;
+}
+
+static struct export_key pattern(int64_t comm, int64_t peer, int64_t tag)
+{
+    return (struct export_key){.numbers = {comm, peer < 0 ? -1 : peer, tag < 0 ? -1 : tag}};
+}
+
+static void note_wildcard(struct matcher *matcher, struct pak_row const *row, pak_ns_t start)
+{
+    if (!is_receive(row) || row->comm < 0 || (row->peer >= 0 && row->tag >= 0))
+        return;
+    size_t known = matcher->wildcards.count;
+    size_t const number =
+        export_number(&matcher->wildcards, pattern(row->comm, row->peer, row->tag));
+    if (number == known)
+        *PAK_APPEND(matcher->wildcard_starts, known) = start;
+    else if (start < matcher->wildcard_starts[number])
+        matcher->wildcard_starts[number] = start;
+}
+
+static bool follows_wildcard(struct matcher const *matcher, struct pak_row const *row)
+{
+    struct export_key const fitting[] = {pattern(row->comm, -1, row->tag),
+                                         pattern(row->comm, row->peer, -1),
+                                         pattern(row->comm, -1, -1)};
+    for (size_t i = 0; i < PAK_COUNT_OF(fitting); i++) {
+        size_t const number = export_number_of(&matcher->wildcards, fitting[i]);
+        if (number < matcher->wildcards.count && matcher->wildcard_starts[number] <= row->tstart)
+            return true;
+    }
+    return false;
+}
+
+static void add_message(struct matcher *matcher, struct pak_row const *row, struct export_end end)
+{
+    struct export_sources const *const sources = matcher->links->sources;
+    struct export_source const *const own = end.source;
+    struct export_source const *const peer = export_mpi_source(sources, row->peer);
+    bool const receives = is_receive(row);
+    matcher->links->wanted[EXPORT_MESSAGE] += receives && export_in_window(sources, end.done);
+    if (!peer || row->comm < 0 || row->tag < 0 || !export_is_whole_at(&own->whole, end.start) ||
+        (receives && follows_wildcard(matcher, row)))
+        return;
+    struct half const half = {.sender = receives ? peer->rank : own->rank,
+                              .receiver = receives ? own->rank : peer->rank,
+                              .comm = row->comm,
+                              .tag = row->tag,
+                              .backwards = own->whole.lacks_start || peer->whole.lacks_start,
+                              .end = end};
+    export_sorter_add(receives ? matcher->receives : matcher->sends, &half);
+}
+
+static void read_source(struct matcher *matcher, struct export_source const *source)
+{
+    struct pak_snapshot const *const snapshot = source->snapshot;
+    for (size_t i = 0; i < snapshot->open_count; i++)
+        note_wildcard(matcher, &snapshot->open[i],
+                      pak_corrected_time(snapshot, snapshot->open[i].tstart) + source->offset);
+
+    struct export_reader reader;
+    export_reader_open(&reader, matcher->links->sources, source);
+    for (struct export_slice slice; export_reader_next(&reader, &slice);) {
+        struct pak_row const *const row = &slice.row;
+        struct export_end const end = export_end_of(source, &slice);
+        if (!slice.is_unfinished)
+            note_wildcard(matcher, row, row->tstart);
+        if (is_receive(row) || row->role == PAK_ROLE_SEND || row->role == PAK_ROLE_ISEND)
+            add_message(matcher, row, end);
+        else if ((row->role == PAK_ROLE_COLLECTIVE || row->role == PAK_ROLE_ICOLLECTIVE) &&
+                 matcher->comms && row->seq >= 0 &&
+                 export_in_window(matcher->links->sources, end.start) &&
+                 export_in_window(matcher->links->sources, end.done))
+            export_sorter_add(matcher->collectives,
+                              &(struct half){.comm = row->comm, .tag = row->seq, .end = end});
+    }
+    export_reader_close(&reader);
+    export_numbering_free(&matcher->wildcards);
+}
+
+/* PAK_NO_NUMBER unless the rank has finished and counted everything. */
+static int64_t final_traffic(struct export_source const *source, int peer, bool sent)
+{
+    struct pak_snapshot const *const snapshot = source->snapshot;
+    struct pak_read_totals const *const totals = &snapshot->comments.totals;
+    if (snapshot->comments.status.state != PAK_STATE_FINISHED || totals->untotalled > 0 ||
+        snapshot->open_count > snapshot->stack_count || source->whole.lacks_end)
+        return PAK_NO_NUMBER;
+    uint64_t count = 0;
+    for (size_t i = 0; i < totals->peer_count; i++)
+        if (totals->peers[i].rank == peer)
+            count += (uint64_t)(sent ? totals->peers[i].sent : totals->peers[i].received);
+    return (int64_t)count;
+}
+
+static bool all_arrived(struct half const *send, struct half const *receive)
+{
+    int64_t const sent = final_traffic(send->end.source, send->receiver, true);
+    return sent > 0 && sent == final_traffic(receive->end.source, send->sender, false);
+}
+
+static void pair_messages(struct matcher const *matcher)
+{
+    struct half channel = {.sender = -1};
+    bool is_sound = false;
+    struct half const *send = NULL;
+    struct half const *receive = NULL;
+    while ((send = export_sorter_peek(matcher->sends)) &&
+           (receive = export_sorter_peek(matcher->receives))) {
+        int const order = order_channels(send, receive);
+        if (order == 0) {
+            if (order_channels(send, &channel) != 0)
+                is_sound = !send->backwards || all_arrived(send, receive);
+            channel = *send;
+            /* Sizes that differ show that the two sides are out of step. */
+            is_sound &= send->end.bytes < 0 || receive->end.bytes < 0 ||
+                        send->end.bytes == receive->end.bytes;
+            matcher->links->linked[EXPORT_MESSAGE] +=
+                is_sound &&
+                export_links_join(matcher->links, EXPORT_MESSAGE, &send->end, &receive->end);
+        }
+        if (order <= 0)
+            export_sorter_pop(matcher->sends);
+        if (order >= 0)
+            export_sorter_pop(matcher->receives);
+    }
+}
+
+static void mark_collectives(struct matcher const *matcher)
+{
+    struct half *calls = NULL;
+    for (struct half const *next = export_sorter_peek(matcher->collectives); next;) {
+        size_t count = 0;
+        do {
+            *PAK_APPEND(calls, count) = *next;
+            export_sorter_pop(matcher->collectives);
+        } while ((next = export_sorter_peek(matcher->collectives)) && !order_channels(next, calls));
+        struct export_comm const *const comm = export_comm_find(matcher->comms, calls->comm);
+        for (size_t i = 0; comm && comm->count == count && i < count; i++)
+            export_sorter_add(
+                matcher->links->sorter,
+                &(struct export_link){.end = calls[i].end, .kind = EXPORT_COLLECTIVE});
+    }
+    free(calls);
+}
+
+void export_match_mpi(struct export_links *links, struct export_comms const *comms)
+{
+    struct matcher matcher = {.links = links,
+                              .comms = comms,
+                              .sends = export_sorter_new(sizeof(struct half), order_halves),
+                              .receives = export_sorter_new(sizeof(struct half), order_halves),
+                              .collectives = export_sorter_new(sizeof(struct half), order_halves)};
+    for (size_t i = 0; i < links->sources->count; i++) {
+        struct export_source const *const source = &links->sources->items[i];
+        if (source == export_mpi_source(links->sources, source->rank))
+            read_source(&matcher, source);
+    }
+    pair_messages(&matcher);
+    mark_collectives(&matcher);
+    free(matcher.wildcard_starts);
+    export_sorter_free(matcher.sends);
+    export_sorter_free(matcher.receives);
+    export_sorter_free(matcher.collectives);
+}

@@ -1,0 +1,110 @@
+#include "commands/commands.h"
+
+#include "analysis/diff/comparison.h"
+#include "util/memory.h"
+#include "util/terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_NOISE (10 * PAK_MILLISECOND)
+
+static struct pak_diff_metric const metrics[] = {
+    {"mean", "mean", "inclusive, mean over the ranks"},
+    {"max", "max", "inclusive, on the slowest rank"},
+    {"exclusive", "exclusive_mean", "exclusive, mean over the ranks"},
+};
+
+static struct pak_diff_metric const *metric_named(char const *name)
+{
+    for (size_t i = 0; i < PAK_COUNT_OF(metrics); i++)
+        if (strcmp(name, metrics[i].name) == 0)
+            return &metrics[i];
+    return NULL;
+}
+
+static bool parse_percent(char const *text, double *percent)
+{
+    char *end = NULL;
+    *percent = strtod(text, &end);
+    return end > text && (!*end || strcmp(end, "%") == 0) && isfinite(*percent) && *percent >= 0;
+}
+
+/* A job that died early is fast, and must not pass for that. */
+static int judge(struct pak_comparison const *comparison)
+{
+    if (comparison->fail_over < 0)
+        return PAK_EXIT_FINE;
+    for (size_t run = 0; run < comparison->run_count; run++) {
+        bool const is_cut_short = comparison->inputs[run].is_cut_short;
+        if (is_cut_short || pak_comparison_is_unrelated(comparison, run)) {
+            pak_message("--fail-over cannot judge: %c %s", pak_diff_letter(run),
+                        is_cut_short ? "is not a whole run" : "has no component of A's");
+            return PAK_EXIT_ERROR;
+        }
+    }
+    return pak_comparison_regressions(comparison) > 0 ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
+}
+
+static int compare(struct pak_comparison *comparison, char const *const *paths, size_t count,
+                   bool json)
+{
+    if (count < 2 || count > PAK_DIFF_MAX_RUNS)
+        return pak_usage_error("diff", "give 2 to %d runs, not %zu", PAK_DIFF_MAX_RUNS, count);
+    comparison->run_count = count;
+    for (size_t run = 0; run < count; run++)
+        if (!pak_diff_input_load(&comparison->inputs[run], paths[run]))
+            return PAK_EXIT_ERROR;
+    if (!pak_comparison_align(comparison))
+        return PAK_EXIT_ERROR;
+    pak_comparison_find_facts(comparison);
+    if (json)
+        pak_print_json(stdout, pak_comparison_to_json(comparison));
+    else
+        pak_comparison_print(comparison, stdout);
+    return judge(comparison);
+}
+
+int pak_command_diff(int argc, char **argv)
+{
+    struct pak_comparison comparison = {.fail_over = -1, .noise = DEFAULT_NOISE};
+    char const *metric = metrics[0].name;
+    char const *percent = NULL;
+    bool json = false;
+    struct pak_option const options[] = {
+        {"metric", "NAME",
+         "mean (the default) or max of the ranks' inclusive time,\nor their mean exclusive time",
+         .text = &metric},
+        {"fail-over", "PERCENT", "exit with 1 if a call path is that much slower than in A",
+         .text = &percent},
+        {"noise", "SECONDS", "growth of up to this is no regression (default 0.01)",
+         .seconds = &comparison.noise},
+        {"json", NULL, "print JSON", .flag = &json},
+    };
+    struct pak_usage const usage = {
+        .command = "diff",
+        .description = "Prints the call paths of runs side by side, each against A, and what else\n"
+                       "differs. A run is a directory or a timer_report.json.\n",
+        .epilogue = "With --fail-over, a run that was killed or has lost files gives status 2.\n",
+        .options = options,
+        .option_count = PAK_COUNT_OF(options),
+        .operands = "A B [C...]",
+    };
+    char const **const paths = pak_allocate((size_t)argc, sizeof *paths);
+    size_t count = 0;
+    int status = PAK_EXIT_FINE;
+    if (pak_parse_arguments_many(&usage, argc, argv, paths, &count, &status)) {
+        if (!(comparison.metric = metric_named(metric)))
+            status =
+                pak_usage_error("diff", "--metric takes mean, max or exclusive, not '%s'", metric);
+        else if (percent && !parse_percent(percent, &comparison.fail_over))
+            status = pak_usage_error(
+                "diff", "--fail-over takes a percentage, such as 5 or 2.5, not '%s'", percent);
+        else
+            status = compare(&comparison, paths, count, json);
+    }
+    pak_comparison_free(&comparison);
+    free(paths);
+    return status;
+}

@@ -1,0 +1,152 @@
+#include "commands/commands.h"
+
+#include "read/value.h"
+#include "render/export/destination.h"
+#include "render/export/gaps.h"
+#include "render/export/hatchet.h"
+#include "render/export/otf2.h"
+#include "render/export/perfetto.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COMMAND "export"
+
+static struct pak_export_format const *const formats[] = {
+#ifdef HAVE_OTF2
+    &pak_format_otf2,
+#endif
+    &pak_format_perfetto,
+    &pak_format_hatchet,
+};
+
+static char const description[] =
+    "Writes a run, finished or not, for another tool to open.\n"
+    "\n"
+    "Formats:\n"
+    "  otf2      a new directory with traces.otf2, for Vampir, ViTE and python3-otf2\n"
+    "  perfetto  Trace Event JSON, for ui.perfetto.dev and chrome://tracing\n"
+    "  hatchet   the timers as Caliper's json-split, for GraphFrame.from_caliper\n";
+
+struct request {
+    char const *path;
+    char const *format;
+    char const *output;
+    char const *ranks;
+    char const *from;
+    char const *to;
+};
+
+static bool parse(struct request *request, int argc, char **argv, int *status)
+{
+    struct pak_option const options[] = {
+        {"format", "FORMAT", "otf2, perfetto or hatchet", .text = &request->format},
+        {"output", "OUTPUT", "where to write; - for standard output", .text = &request->output,
+         .letter = 'o'},
+        {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request->ranks},
+        {"from", "SECONDS", "leave out what is earlier, by the traces' times",
+         .text = &request->from},
+        {"to", "SECONDS", "leave out what is later", .text = &request->to},
+    };
+    struct pak_usage const usage = {.command = COMMAND,
+                                    .description = description,
+                                    .options = options,
+                                    .option_count = PAK_COUNT_OF(options)};
+    return pak_parse_arguments(&usage, argc, argv, &request->path, status);
+}
+
+static struct pak_export_format const *find_format(char const *name)
+{
+    for (size_t i = 0; name && i < PAK_COUNT_OF(formats); i++)
+        if (strcmp(name, formats[i]->name) == 0)
+            return formats[i];
+    if (!name)
+        pak_usage_error(COMMAND, "--format is needed: otf2, perfetto or hatchet");
+    else if (strcmp(name, "otf2") == 0)
+        pak_message("this pak was built without OTF2; install OTF2 3 (on Debian, "
+                    "libotf2-trace-dev) and configure pak with --with-otf2");
+    else
+        pak_usage_error(COMMAND, "--format takes otf2, perfetto or hatchet, not '%s'", name);
+    return NULL;
+}
+
+static bool parse_time(char const *option, char const *text, pak_ns_t *time)
+{
+    if (!text ||
+        (!strchr(text, ',') && pak_parse_value(PAK_VALUE_TIME, text, time) && *time != PAK_NO_TIME))
+        return true;
+    pak_usage_error(COMMAND, "--%s takes a number of seconds, such as 90 or 0.5, not '%s'", option,
+                    text);
+    return false;
+}
+
+/* Ranks as pak prints them. The files spell such a list with other signs. */
+static bool parse_ranks(char const *text, struct pak_rank_list *ranks, struct pak_pool *pool)
+{
+    if (!text)
+        return true;
+    char *const respelled = pak_format("%s", text);
+    for (char *at = respelled; (at = strpbrk(at, ",:")); at++)
+        *at = *at == ',' ? '+' : '/';
+    bool const is_valid = pak_parse_rank_list(respelled, ranks, pool) && ranks->range_count > 0;
+    free(respelled);
+    if (!is_valid)
+        pak_usage_error(COMMAND,
+                        "--ranks takes a list such as 0-3,8,16-64:4, in which a step leads to the "
+                        "last rank, not '%s'",
+                        text);
+    return is_valid;
+}
+
+static char const *objection_to(struct request const *request,
+                                struct pak_export_format const *format,
+                                struct pak_export const *export)
+{
+    if (!request->output || !request->output[0])
+        return "-o OUTPUT is needed";
+    if (format->is_directory && strcmp(request->output, "-") == 0)
+        return "this format is a directory, and cannot go to standard output";
+    return export->from >= export->to ? "--from must be earlier than --to" : NULL;
+}
+
+static bool export_run(struct request const *request, struct pak_export_format const *format,
+                       struct pak_export export)
+{
+    export.run = pak_run_open_or_tell(request->path);
+    if (!export.run)
+        return false;
+    struct pak_snapshots snapshots = {0};
+    export.snapshots = &snapshots;
+    bool const is_written =
+        export_destination_open(&export, request->output, format->is_directory) &&
+        format->write(&export) && !export.run->refusal && export_destination_commit(&export);
+    pak_run_print_problems(export.run);
+    if (is_written)
+        export_mention_gaps(&export, format->from_totals && !request->from && !request->to);
+    pak_snapshots_free(&snapshots);
+    pak_run_close(export.run);
+    return is_written;
+}
+
+int pak_command_export(int argc, char **argv)
+{
+    struct request request = {0};
+    int status = PAK_EXIT_ERROR;
+    if (!parse(&request, argc, argv, &status))
+        return status;
+    struct pak_export_format const *const format = find_format(request.format);
+    struct pak_export export = {.from = INT64_MIN, .to = INT64_MAX};
+    if (!format || !parse_time("from", request.from, &export.from) ||
+        !parse_time("to", request.to, &export.to))
+        return PAK_EXIT_ERROR;
+    char const *const objection = objection_to(&request, format, &export);
+    if (objection)
+        return pak_usage_error(COMMAND, "%s", objection);
+
+    struct pak_pool pool = {0};
+    bool const is_written =
+        parse_ranks(request.ranks, &export.ranks, &pool) && export_run(&request, format, export);
+    pak_pool_free(&pool);
+    return is_written ? PAK_EXIT_FINE : PAK_EXIT_ERROR;
+}

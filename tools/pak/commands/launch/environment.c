@@ -1,0 +1,123 @@
+#include "commands/launch/environment.h"
+
+#include "analysis/hang/basics.h"
+#include "commands/launch/library.h"
+#include "util/memory.h"
+#include "util/message.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PRELOAD_SEPARATORS ": "
+
+bool launch_is_blank(char const *value)
+{
+    return !value || value[strspn(value, " \t\r\n")] == '\0';
+}
+
+static void set(char const *name, char const *value)
+{
+    if (value && setenv(name, value, 1) != 0)
+        pak_out_of_memory();
+}
+
+/* No empty element: in LD_LIBRARY_PATH that would mean the working directory. */
+static void set_list(char const *name, char const *first, char const *second)
+{
+    first = first ? first : "";
+    second = second ? second : "";
+    char *const list = pak_format("%s%s%s", first, *first && *second ? ":" : "", second);
+    set(name, list);
+    free(list);
+}
+
+static void append(char const *name, char const *element)
+{
+    set_list(name, getenv(name), element);
+}
+
+static bool is_preloaded(void)
+{
+    char const *const given = getenv("LD_PRELOAD");
+    char *const list = pak_format("%s", given ? given : "");
+    bool found = false;
+    char *rest = list;
+    for (char const *entry; !found && (entry = strsep(&rest, PRELOAD_SEPARATORS));)
+        found = strncmp(basename(entry), LAUNCH_LIBRARY, strlen(LAUNCH_LIBRARY)) == 0;
+    free(list);
+    return found;
+}
+
+/* What the dynamic loader would split or expand in `path`, for it has no escapes; or NULL. */
+static char const *unloadable_part(char const *path)
+{
+    static char const *const special[] = {":", "${", "$ORIGIN", "$LIB", "$PLATFORM"};
+    for (size_t i = 0; i < PAK_COUNT_OF(special); i++)
+        if (strstr(path, special[i]))
+            return special[i];
+    return strchr(path, ' ') && strchr(path, ';') ? ";" : NULL;
+}
+
+static bool preload(char *path)
+{
+    char const *const obstacle = unloadable_part(path);
+    if (obstacle) {
+        pak_message("cannot preload %s: the dynamic loader takes no path with '%s' in it; move "
+                    "pak, or set LD_PRELOAD to that file by way of a link to its directory",
+                    path, obstacle);
+        return false;
+    }
+    if (strchr(path, ' ')) { /* which splits LD_PRELOAD, but not LD_LIBRARY_PATH */
+        char *const slash = strrchr(path, '/');
+        *slash = '\0';
+        append("LD_LIBRARY_PATH", path);
+        path = slash + 1;
+    }
+    append("LD_PRELOAD", path);
+    return true;
+}
+
+bool launch_set_preload(void)
+{
+    /* AddressSanitizer insists on coming first, lest malloc be replaced. We leave malloc alone. */
+    set_list("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
+    if (is_preloaded())
+        return true;
+    char *const path = launch_find_library();
+    bool const is_set = path && preload(path);
+    free(path);
+    return is_set;
+}
+
+/* Absolute, since COMMAND may change directory before MPI_Init. */
+static bool set_directory(char const *dir)
+{
+    if (!dir || dir[0] == '/') {
+        set("YAC_PAK_TRACE_DIR", dir);
+        return true;
+    }
+    char *const here = getcwd(NULL, 0);
+    if (!here) {
+        pak_message("--dir %s is relative, and the working directory is unknown: %s", dir,
+                    strerror(errno));
+        return false;
+    }
+    char *const path = pak_format("%s/%s", here, dir);
+    set("YAC_PAK_TRACE_DIR", path);
+    free(path);
+    free(here);
+    return true;
+}
+
+bool launch_set_settings(struct launch_settings const *settings)
+{
+    set("YAC_PAK_TRACE", "1");
+    if (launch_is_blank(getenv("YAC_PAK_TRACE_WRITE_MODE")))
+        set("YAC_PAK_TRACE_WRITE_MODE", "live");
+    set("YAC_PAK_TRACE_WRITE_MODE", settings->mode);
+    set("YAC_PAK_TRACE_COMPONENT", settings->component);
+    set("YAC_PAK_TRACE_SYNC", settings->sync ? "1" : NULL);
+    return set_directory(settings->dir);
+}

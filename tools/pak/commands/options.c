@@ -1,0 +1,144 @@
+#include "commands/options.h"
+
+#include "read/value.h"
+#include "util/memory.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What getopt_long returns, besides FIRST_OPTION plus an index. */
+enum { OPERAND = 1, HELP = 'h', NO_ARGUMENT = ':', FIRST_OPTION = 256 };
+
+enum { HELP_COLUMN = 22, CARRY_ON = -1 };
+
+int pak_usage_error(char const *command, char const *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *const text = pak_vformat(format, arguments);
+    va_end(arguments);
+    pak_message("%s", text);
+    free(text);
+    fprintf(stderr, "Try 'pak %s%s--help'.\n", command ? command : "", command ? " " : "");
+    return PAK_EXIT_ERROR;
+}
+
+static void print_option(struct pak_option const *option)
+{
+    int used = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+    used += printf("--%s %s", option->name, option->argument ? option->argument : "");
+    for (char const *line = option->help; *line; used = 0) {
+        int const length = (int)strcspn(line, "\n");
+        printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static int print_help(struct pak_usage const *usage)
+{
+    printf("Usage: pak %s [options] %s\n\n%s\nOptions:\n", usage->command,
+           usage->operands ? usage->operands : "[PATH]", usage->description);
+    for (size_t i = 0; i < usage->option_count; i++)
+        print_option(&usage->options[i]);
+    print_option(&(struct pak_option){.name = "help", .help = "print this text"});
+    if (usage->epilogue)
+        printf("\n%s", usage->epilogue);
+    return PAK_EXIT_FINE;
+}
+
+static int assign(char const *command, struct pak_option const *option, char const *value)
+{
+    if (option->flag)
+        *option->flag = true;
+    else if (option->text)
+        *option->text = value;
+    else if (strchr(value, ',') || !pak_parse_value(PAK_VALUE_TIME, value, option->seconds) ||
+             *option->seconds < 0)
+        return pak_usage_error(command,
+                               "--%s takes a number of seconds, such as 90 or 0.5, not '%s'",
+                               option->name, value);
+    return CARRY_ON;
+}
+
+static int take(struct pak_usage const *usage, int found, char const *word)
+{
+    for (size_t i = 0; i < usage->option_count; i++)
+        if (found == FIRST_OPTION + (int)i || found == usage->options[i].letter)
+            return assign(usage->command, &usage->options[i], optarg);
+    if (found == HELP)
+        return print_help(usage);
+    if (found == NO_ARGUMENT)
+        return pak_usage_error(usage->command, "%s needs a value", word);
+    if (optopt >= FIRST_OPTION)
+        return pak_usage_error(usage->command, "--%s takes no value",
+                               usage->options[optopt - FIRST_OPTION].name);
+    return pak_usage_error(usage->command, "unknown option '%s'", word);
+}
+
+/* With `paths`, operands may stand among the options and go there. Leaves `optind` at the rest. */
+static bool parse(struct pak_usage const *usage, int argc, char **argv, char const **paths,
+                  size_t *count, int *status)
+{
+    struct option *const table = pak_allocate(usage->option_count + 2, sizeof *table);
+    char *const letters = pak_allocate(2 * usage->option_count + sizeof "-:h", 1);
+    char *end = stpcpy(letters, paths ? "-:h" : "+:h");
+    for (size_t i = 0; i < usage->option_count; i++) {
+        struct pak_option const *const option = &usage->options[i];
+        table[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
+                                   NULL, FIRST_OPTION + (int)i};
+        if (option->letter)
+            end += sprintf(end, "%c%s", option->letter, option->flag ? "" : ":");
+    }
+    table[usage->option_count] = (struct option){"help", no_argument, NULL, HELP};
+
+    int result = CARRY_ON;
+    while (result == CARRY_ON && optind < argc) {
+        char const *const word = argv[optind];
+        int const found = getopt_long(argc, argv, letters, table, NULL);
+        if (found == -1)
+            break;
+        if (paths && found == OPERAND)
+            paths[(*count)++] = optarg;
+        else
+            result = take(usage, found, word);
+    }
+    free(letters);
+    free(table);
+    *status = result == CARRY_ON ? PAK_EXIT_FINE : result;
+    return result == CARRY_ON;
+}
+
+bool pak_parse_leading_options(struct pak_usage const *usage, int argc, char **argv,
+                               int *first_operand, int *status)
+{
+    bool const is_valid = parse(usage, argc, argv, NULL, NULL, status);
+    *first_operand = optind;
+    return is_valid;
+}
+
+bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
+                              char const **paths, size_t *count, int *status)
+{
+    *count = 0;
+    if (!parse(usage, argc, argv, paths, count, status))
+        return false;
+    while (optind < argc) /* after "--" */
+        paths[(*count)++] = argv[optind++];
+    return true;
+}
+
+bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
+                         int *status)
+{
+    char const **const paths = pak_allocate((size_t)argc, sizeof *paths);
+    size_t count = 0;
+    bool const is_valid = pak_parse_arguments_many(usage, argc, argv, paths, &count, status);
+    if (is_valid && count > 1)
+        *status = pak_usage_error(usage->command, "only one PATH can be given, not '%s' and '%s'",
+                                  paths[0], paths[1]);
+    *path = paths[0];
+    free(paths);
+    return is_valid && count <= 1;
+}

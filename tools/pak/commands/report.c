@@ -1,0 +1,125 @@
+#include "commands/commands.h"
+
+#include "analysis/balance/summary.h"
+#include "render/html/data.h"
+#include "render/html/page.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char const description[] =
+    "Writes a run as one HTML file that opens offline: the findings, a timeline, computing and\n"
+    "waiting, time per step, the call tree, MPI traffic and, after a hang, its diagnosis.\n";
+
+static char const epilogue[] =
+    "A timeline of over 100000 events is aggregated; narrow it with --from and --to to see\n"
+    "each event. The exit status is 0 if the page was written, whatever it says, else 2.\n";
+
+struct request {
+    char const *path;
+    char const *output;
+    struct html_window window;
+    pak_ns_t after;
+};
+
+static void add_run(bool *ok, cJSON *document, struct pak_run const *run, struct html_window window)
+{
+    cJSON *const object = pak_json_add(ok, document, "run", cJSON_CreateObject());
+    pak_json_add(ok, object, "id", pak_json_text(run->id));
+    pak_json_add(ok, object, "start_time", pak_json_text(run->parts[0].start_time));
+    pak_json_add(ok, object, "version", pak_json_text(PACKAGE_VERSION));
+    pak_json_add(ok, object, "windowed",
+                 cJSON_CreateBool(window.from > 0 || window.to != PAK_FOREVER));
+}
+
+/* False if the run is of no use. */
+static bool describe(bool *ok, cJSON *document, struct pak_run *run, struct request const *request)
+{
+    struct html_culprits culprits = {0};
+    if (!html_add_diagnosis(ok, document, run, request->after, &culprits))
+        return false;
+    /* Each reading meets the same damage, which is to be counted and named once. */
+    pak_run_refresh(run);
+    struct pak_snapshots snapshots;
+    struct pak_summary summary = pak_summary_compute(run, &snapshots);
+    pak_json_add(ok, document, "summary", pak_summary_to_json(&summary, 0));
+    pak_summary_free(&summary);
+    html_add_steps(ok, document, run);
+
+    bool const is_usable = !run->refusal;
+    if (is_usable) {
+        pak_run_print_problems(run);
+        add_run(ok, document, run, request->window);
+        html_add_timeline(ok, document, run, &snapshots, request->window, &culprits);
+        html_add_traffic(ok, document, &snapshots);
+    }
+    pak_snapshots_free(&snapshots);
+    return is_usable;
+}
+
+static int write_output(char const *path, char const *json)
+{
+    if (strcmp(path, "-") == 0) {
+        html_write_page(stdout, json);
+        return PAK_EXIT_FINE;
+    }
+    FILE *const out = fopen(path, "w");
+    if (out) {
+        html_write_page(out, json);
+        bool const has_failed = ferror(out);
+        if (fclose(out) == 0 && !has_failed)
+            return PAK_EXIT_FINE;
+    }
+    pak_message("cannot write %s: %s", path, strerror(errno));
+    return PAK_EXIT_ERROR;
+}
+
+static int report(struct pak_run *run, struct request const *request)
+{
+    bool ok = true;
+    cJSON *const document = cJSON_CreateObject();
+    if (!describe(&ok, document, run, request)) {
+        cJSON_Delete(document);
+        pak_run_print_problems(run);
+        if (!run->refusal)
+            pak_message("no rank has left a readable file in %s", run->path);
+        return PAK_EXIT_ERROR;
+    }
+    char *const json = ok ? cJSON_PrintUnformatted(document) : NULL;
+    cJSON_Delete(document);
+    if (!json)
+        pak_out_of_memory();
+    int const status = write_output(request->output, json);
+    cJSON_free(json);
+    return status;
+}
+
+int pak_command_report(int argc, char **argv)
+{
+    struct request request = {.output = "report.html", .window.to = PAK_FOREVER, .after = -1};
+    struct pak_option const options[] = {
+        {"output", "FILE", "where to write it, or - for stdout (default: report.html)",
+         .text = &request.output, .letter = 'o'},
+        {"from", "SECONDS", "start the timeline here; all else covers the whole run",
+         .seconds = &request.window.from},
+        {"to", "SECONDS", "end the timeline here", .seconds = &request.window.to},
+        {"after", "SECONDS", "a wait is stuck once it has lasted this long, as for pak hang",
+         .seconds = &request.after},
+    };
+    struct pak_usage const usage = {
+        "report", description, epilogue, options, sizeof options / sizeof *options, NULL};
+    int status = PAK_EXIT_FINE;
+    if (!pak_parse_arguments(&usage, argc, argv, &request.path, &status))
+        return status;
+    if (request.window.to <= request.window.from)
+        return pak_usage_error("report", "--to must be later than --from");
+
+    struct pak_run *const run = pak_run_open_or_tell(request.path);
+    if (!run)
+        return PAK_EXIT_ERROR;
+    status = report(run, &request);
+    pak_run_close(run);
+    return status;
+}

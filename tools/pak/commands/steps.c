@@ -1,0 +1,166 @@
+#include "commands/commands.h"
+
+#include "analysis/steps/table.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct request {
+    char const *component;
+    char const *output;
+    enum pak_step_metric metric;
+    bool json;
+};
+
+/* One file stands for a run that has nothing else. */
+static struct pak_run *open_around(char const *path, struct pak_step_files *files, char **why)
+{
+    char const *const slash = strrchr(path, '/');
+    struct pak_run *const run = pak_allocate(1, sizeof *run);
+    run->path = slash ? pak_format("%.*s", (int)(slash - path), path) : pak_format(".");
+    run->directory = open(*run->path ? run->path : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (run->directory < 0) {
+        *why = pak_format("cannot read '%s': %s", path, strerror(errno));
+        pak_run_close(run);
+        return NULL;
+    }
+    *PAK_APPEND(files->names, files->count) = pak_format("%s", slash ? slash + 1 : path);
+    return run;
+}
+
+static struct pak_run *open_input(char const *path, struct pak_step_files *files, char **why)
+{
+    struct stat status;
+    char const *const extension = path ? strrchr(path, '.') : NULL;
+    if (extension && strcasecmp(extension, ".csv") == 0 && stat(path, &status) == 0 &&
+        S_ISREG(status.st_mode))
+        return open_around(path, files, why);
+    struct pak_run *const run = pak_run_open(path, why);
+    if (run)
+        *files = pak_step_files_find(run);
+    return run;
+}
+
+/* Returns why there is nothing to print, to be freed, or NULL. */
+static char *fill(struct pak_step_table *table, struct pak_step_files const *files,
+                  char const *component)
+{
+    char *known = NULL;
+    size_t steps = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        char const *const name = pak_step_table_add(table, files->names[i], component);
+        if (name) {
+            char *const longer =
+                pak_format("%s%s'%s'", known ? known : "", known ? ", " : "", name);
+            free(known);
+            known = longer;
+        }
+    }
+    for (size_t i = 0; i < table->series_count; i++)
+        steps += table->series[i].step_count;
+    char *why = NULL;
+    if (files->count == 0)
+        why = pak_format("no steps in '%s'; a model marks them with pak_step", table->run->path);
+    else if (known && table->series_count == 0)
+        why = pak_format("no steps of a component '%s'; there are those of %s", component, known);
+    else if (steps == 0)
+        why = pak_format("no whole step in '%s'", table->run->path);
+    free(known);
+    return why;
+}
+
+static bool is_input(struct pak_run const *run, struct pak_step_files const *files,
+                     char const *path)
+{
+    struct stat output;
+    struct stat input;
+    if (stat(path, &output) != 0)
+        return false;
+    for (size_t i = 0; i < files->count; i++)
+        if (fstatat(run->directory, files->names[i], &input, 0) == 0 &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return true;
+    return false;
+}
+
+/* Returns what went wrong, to be freed, or NULL. */
+static char *print(struct pak_step_table const *table, struct request const *request)
+{
+    FILE *const out = request->output ? fopen(request->output, "we") : stdout;
+    if (!out)
+        return pak_format("cannot write '%s': %s", request->output, strerror(errno));
+    bool const is_whole =
+        (request->json ? pak_step_table_print_json : pak_step_table_print_csv)(table, out);
+    bool const has_failed = ferror(out);
+    if (request->output && (fclose(out) != 0 || has_failed))
+        return pak_format("cannot write '%s': %s", request->output, strerror(errno));
+    return is_whole ? NULL : pak_format("a file lost steps while it was read");
+}
+
+static char *tabulate(struct pak_run *run, struct pak_step_files const *files,
+                      struct request const *request)
+{
+    if (request->output && is_input(run, files, request->output))
+        return pak_format("'%s' is an input, and would be lost", request->output);
+    struct pak_step_table table = {.run = run, .metric = request->metric};
+    char *why = fill(&table, files, request->component);
+    pak_run_print_problems(run);
+    if (!why && !run->refusal)
+        why = print(&table, request);
+    pak_step_table_free(&table);
+    return why;
+}
+
+static int run_request(char const *path, struct request const *request)
+{
+    char *why = NULL;
+    struct pak_step_files files = {0};
+    struct pak_run *const run = open_input(path, &files, &why);
+    if (run)
+        why = tabulate(run, &files, request);
+    bool const is_refused = run && run->refusal;
+    if (why && !is_refused)
+        pak_message("%s", why);
+    int const status = why || is_refused ? PAK_EXIT_ERROR : PAK_EXIT_FINE;
+    free(why);
+    pak_step_files_free(&files);
+    pak_run_close(run);
+    return status;
+}
+
+int pak_command_steps(int argc, char **argv)
+{
+    struct request request = {0};
+    char const *metric = pak_step_metric_names[PAK_STEP_INCLUSIVE];
+    struct pak_option const options[] = {
+        {"metric", "NAME", "inclusive (the default) or exclusive seconds, or calls",
+         .text = &metric},
+        {"component", "NAME", "only this component's steps", .text = &request.component},
+        {"json", NULL, "print JSON", .flag = &request.json},
+        {"output", "FILE", "write there, not to stdout", .text = &request.output, .letter = 'o'},
+    };
+    struct pak_usage const usage = {
+        .command = "steps",
+        .description = "Prints CSV with a row for each time step and a column for each timer, as\n"
+                       "measured on each component's first rank. PATH may also be one\n"
+                       "timer_stats_<component>.csv.\n",
+        .options = options,
+        .option_count = PAK_COUNT_OF(options),
+    };
+    char const *path = NULL;
+    int status = PAK_EXIT_FINE;
+    if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
+        return status;
+    while (request.metric < PAK_STEP_METRICS &&
+           strcmp(metric, pak_step_metric_names[request.metric]) != 0)
+        request.metric++;
+    if (request.metric == PAK_STEP_METRICS)
+        return pak_usage_error("steps", "--metric takes inclusive, exclusive or calls, not '%s'",
+                               metric);
+    if (request.output && strcmp(request.output, "-") == 0)
+        request.output = NULL;
+    return run_request(path, &request);
+}

@@ -1,0 +1,73 @@
+#include "commands/commands.h"
+
+#include "render/filter_file.h"
+#include "util/terminal.h"
+
+#include <stdlib.h>
+
+static char const description[] =
+    "Says where a run's time went: which component waits for which, what the coupling\n"
+    "costs, how to share the ranks better, and the call tree. It needs only the files,\n"
+    "so it also works on a killed or running job.\n";
+
+struct request {
+    bool json, exchanges, pairs;
+    char const *filter;
+};
+
+static int present(struct pak_summary const *summary, struct request const *request)
+{
+    unsigned const details = (request->exchanges ? SUMMARY_EACH_EXCHANGE : 0U) |
+                             (request->pairs ? SUMMARY_EACH_PAIR : 0U);
+    if (request->filter && !summary_write_filter(summary, request->filter))
+        return PAK_EXIT_ERROR;
+    if (request->json)
+        pak_print_json(stdout, pak_summary_to_json(summary, details));
+    else
+        pak_summary_print(summary, details, stdout);
+    return PAK_EXIT_FINE;
+}
+
+static int summarize(struct pak_run *run, struct request const *request)
+{
+    struct pak_snapshots snapshots;
+    struct pak_summary summary = pak_summary_compute(run, &snapshots);
+    pak_run_print_problems(run);
+    int status = PAK_EXIT_ERROR;
+    if (!run->refusal && summary.coverage.measured == 0)
+        pak_message("no rank has left any figures in %s; to have them while a job runs, or after "
+                    "SIGKILL, set YAC_PAK_TRACE_WRITE_MODE=live",
+                    run->path);
+    else if (!run->refusal)
+        status = present(&summary, request);
+    pak_summary_free(&summary);
+    pak_snapshots_free(&snapshots);
+    return status;
+}
+
+int pak_command_summary(int argc, char **argv)
+{
+    struct request request = {0};
+    struct pak_option const options[] = {
+        {"json", NULL, "print JSON", .flag = &request.json},
+        {"exchanges", NULL, "list the waiting and jitter of every exchange",
+         .flag = &request.exchanges},
+        {"pairs", NULL, "list the bytes between all pairs of ranks, not just the heaviest",
+         .flag = &request.pairs},
+        {"write-filter", "FILE",
+         "create a file for YAC_PAK_TRACE_FILTER that excludes\nthe short, frequent regions",
+         .text = &request.filter},
+    };
+    struct pak_usage const usage = {"summary", description,           NULL,
+                                    options,   PAK_COUNT_OF(options), NULL};
+    char const *path = NULL;
+    int status = PAK_EXIT_FINE;
+    if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
+        return status;
+    struct pak_run *const run = pak_run_open_or_tell(path);
+    if (!run)
+        return PAK_EXIT_ERROR;
+    status = summarize(run, &request);
+    pak_run_close(run);
+    return status;
+}

@@ -1,6 +1,0 @@
-#ifndef PAK_DIFF_COMMAND_H
-#define PAK_DIFF_COMMAND_H
-
-int pak_command_diff(int argc, char **argv);
-
-#endif

@@ -1,0 +1,166 @@
+/* From the PATH that a user gives to a run's directory. */
+#include "model/run.h"
+
+#include "analysis/diff/input.h"
+#include "api/settings.h"
+#include "model/listing.h"
+#include "model/metadata.h"
+#include "util/memory.h"
+
+#include <cJSON.h>
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char const *pak_run_default_path(void)
+{
+    static char trimmed[PATH_MAX];
+    char const *value = getenv("YAC_PAK_TRACE_DIR");
+    while (value && isspace((unsigned char)*value))
+        value++;
+    size_t length = value ? strlen(value) : 0;
+    while (length > 0 && isspace((unsigned char)value[length - 1]))
+        length--;
+    if (length == 0)
+        return PAK_DEFAULT_DIR;
+    (void)snprintf(trimmed, sizeof trimmed, "%.*s", (int)length, value);
+    return trimmed;
+}
+
+static DIR *open_directory(char const *path)
+{
+    DIR *const directory = opendir(path);
+    if (!directory)
+        pak_exit_if_exhausted(errno);
+    return directory;
+}
+
+static bool is_run(char const *path)
+{
+    DIR *const directory = open_directory(path);
+    if (!directory)
+        return false;
+    bool found = false;
+    for (struct dirent const *entry = NULL; !found && (entry = readdir(directory));)
+        found = pak_rank_in_file_name(entry->d_name) >= 0 ||
+                strcmp(entry->d_name, PAK_METADATA_NAME) == 0 ||
+                strcmp(entry->d_name, ".launch") == 0;
+    closedir(directory);
+    return found;
+}
+
+static char *run_in(char const *dir, char const *name)
+{
+    char *const path = pak_format("%s/%s", dir, name);
+    if (is_run(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+/* A copy may have kept the link, or made it a text file with the target, or a directory. */
+static char *follow_latest(char const *dir)
+{
+    char *const latest = pak_format("%s/latest", dir);
+    char target[PATH_MAX];
+    ssize_t length = readlink(latest, target, sizeof target - 1);
+    int const fd = length < 0 ? open(latest, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (fd >= 0) {
+        length = read(fd, target, sizeof target - 1);
+        close(fd);
+    }
+    free(latest);
+    target[length > 0 ? length : 0] = '\0';
+    target[strcspn(target, "\r\n")] = '\0';
+    char *const run = target[0] ? run_in(dir, target) : NULL;
+    return run ? run : run_in(dir, "latest");
+}
+
+/* Sorts as the runs started. File times only break ties, since a copy changes them. */
+static char *age_key(char const *run)
+{
+    char *const path = pak_format("%s/" PAK_METADATA_NAME, run);
+    cJSON *const metadata = pak_metadata_load(AT_FDCWD, path);
+    char const *const start =
+        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(metadata, "start_time"));
+    struct stat status;
+    if (stat(path, &status) != 0)
+        status.st_mtim = (struct timespec){0, 0};
+    char *const key = pak_format("%s %020lld.%09ld %s", start ? start : "",
+                                 (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, run);
+    cJSON_Delete(metadata);
+    free(path);
+    return key;
+}
+
+static char *newest_run(char const *dir, DIR *directory)
+{
+    char *newest = NULL;
+    char *newest_key = NULL;
+    for (struct dirent const *entry = NULL; (entry = readdir(directory));) {
+        char *const run = entry->d_name[0] == '.' ? NULL : run_in(dir, entry->d_name);
+        if (!run)
+            continue;
+        char *const key = age_key(run);
+        bool const is_newer = !newest_key || strcmp(key, newest_key) > 0;
+        free(is_newer ? newest : run);
+        free(is_newer ? newest_key : key);
+        if (is_newer) {
+            newest = run;
+            newest_key = key;
+        }
+    }
+    free(newest_key);
+    return newest;
+}
+
+/* So that a job that starts meanwhile and moves the link does not change the run. */
+static char *without_link(char const *path)
+{
+    struct stat status;
+    bool const is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    char resolved[PATH_MAX];
+    return pak_format("%s", is_link && realpath(path, resolved) ? resolved : path);
+}
+
+static char *find_in(char const *path, char **why)
+{
+    if (is_run(path))
+        return without_link(path);
+    DIR *const directory = open_directory(path);
+    if (!directory) {
+        int const error = errno;
+        *why = pak_format("cannot read '%s': %s%s", path, strerror(error),
+                          error == ENOENT    ? "; give the run's directory as PATH"
+                          : error == ENOTDIR ? "; give the directory that holds the file"
+                                             : "");
+        return NULL;
+    }
+    char *run = follow_latest(path);
+    run = run ? run : newest_run(path, directory);
+    closedir(directory);
+    if (!run)
+        *why = pak_format("no run in '%s'; a model writes one only with YAC_PAK_TRACE=1", path);
+    return run;
+}
+
+char *pak_run_find(char const *path, char **why)
+{
+    char *const given = pak_format("%s", path ? path : pak_run_default_path());
+    for (size_t length = strlen(given); length > 1 && given[length - 1] == '/'; length--)
+        given[length - 1] = '\0';
+    /* DIR/latest means DIR, whatever a copy has made of the link. */
+    char *const slash = strrchr(given, '/');
+    if (slash && slash > given && strcmp(slash, "/latest") == 0 && !is_run(given))
+        *slash = '\0';
+    *why = NULL;
+    char *const run = find_in(given, why);
+    free(given);
+    return run;
+}

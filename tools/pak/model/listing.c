@@ -1,0 +1,142 @@
+#include "model/listing.h"
+
+#include "read/quick.h"
+#include "util/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+static bool starts_with(char const *text, char const *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static int number_before(char const *text, char const *suffix)
+{
+    char *end = NULL;
+    long const number = *text >= '0' && *text <= '9' ? strtol(text, &end, 10) : -1;
+    return end && number <= INT_MAX && strcasecmp(end, suffix) == 0 ? (int)number : -1;
+}
+
+int pak_rank_in_file_name(char const *name)
+{
+    if (!starts_with(name, "trace_") && !starts_with(name, "open_"))
+        return -1;
+    return number_before(strrchr(name, '_') + 1, ".csv");
+}
+
+int pak_part_in_directory_name(char const *name)
+{
+    int const number =
+        starts_with(name, "pak-") && name[4] != '0' ? number_before(name + 4, "") : 0;
+    return number >= 2 ? number : -1;
+}
+
+char *pak_part_path(struct pak_part const *part, char const *name)
+{
+    if (part->number > 1)
+        return pak_format("pak-%d/%s", part->number, name);
+    size_t const bytes = strlen(name) + 1;
+    return memcpy(pak_allocate(bytes, 1), name, bytes);
+}
+
+static void add_damage(struct pak_run *run, char const *file, char const *text)
+{
+    pak_run_add_problem(run, &(struct pak_read_problem){PAK_DAMAGE, file, 0, text});
+}
+
+static void list_part(struct pak_run *run, size_t part)
+{
+    char *const path = pak_part_path(&run->parts[part], ".");
+    int const fd = openat(run->directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *const directory = fd < 0 ? NULL : fdopendir(fd);
+    for (struct dirent const *entry = NULL; directory && (errno = 0, entry = readdir(directory));) {
+        int const rank = pak_rank_in_file_name(entry->d_name);
+        int const number = part == 0 ? pak_part_in_directory_name(entry->d_name) : -1;
+        if (number >= 0)
+            PAK_APPEND(run->parts, run->part_count)->number = number;
+        if (rank < 0)
+            continue;
+        struct pak_rank_files *const files = PAK_APPEND(run->files, run->file_count);
+        *files = (struct pak_rank_files){.part = part, .rank = rank};
+        *(entry->d_name[0] == 't' ? &files->trace : &files->open) =
+            pak_part_path(&run->parts[part], entry->d_name);
+    }
+    pak_exit_if_exhausted(errno);
+    if (errno != 0)
+        add_damage(run, path, strerror(errno));
+    if (directory)
+        closedir(directory);
+    else if (fd >= 0)
+        close(fd);
+    free(path);
+}
+
+static int compare_parts(void const *a, void const *b)
+{
+    return ((struct pak_part const *)a)->number - ((struct pak_part const *)b)->number;
+}
+
+static int compare_files(void const *left, void const *right)
+{
+    struct pak_rank_files const *const a = left;
+    struct pak_rank_files const *const b = right;
+    if (a->part != b->part)
+        return a->part < b->part ? -1 : 1;
+    if (a->rank != b->rank)
+        return a->rank - b->rank;
+    return strcmp(a->trace ? a->trace : a->open, b->trace ? b->trace : b->open);
+}
+
+static bool is_unnamed(char const *file)
+{
+    return strstr(file, "_" PAK_UNNAMED_COMPONENT "_") != NULL;
+}
+
+/* A listing or a copy made while a file was renamed can show both of its names. */
+static void choose_file(struct pak_run *run, char **kept, char *other)
+{
+    if (!other)
+        return;
+    if (!*kept || is_unnamed(*kept)) {
+        free(*kept);
+        *kept = other;
+        return;
+    }
+    if (!is_unnamed(other) && strcmp(other, *kept) != 0)
+        add_damage(run, other, "is a second file for its rank; file skipped");
+    free(other);
+}
+
+static void pair_files(struct pak_run *run)
+{
+    if (run->file_count == 0)
+        return;
+    qsort(run->files, run->file_count, sizeof *run->files, compare_files);
+    struct pak_rank_files *kept = run->files;
+    for (size_t i = 1; i < run->file_count; i++) {
+        struct pak_rank_files const next = run->files[i];
+        if (next.part != kept->part || next.rank != kept->rank) {
+            *++kept = next;
+            continue;
+        }
+        choose_file(run, &kept->trace, next.trace);
+        choose_file(run, &kept->open, next.open);
+    }
+    run->file_count = (size_t)(kept - run->files) + 1;
+}
+
+void pak_run_list(struct pak_run *run)
+{
+    PAK_APPEND(run->parts, run->part_count)->number = 1;
+    list_part(run, 0);
+    qsort(run->parts, run->part_count, sizeof *run->parts, compare_parts);
+    for (size_t part = 1; part < run->part_count; part++)
+        list_part(run, part);
+    pair_files(run);
+}

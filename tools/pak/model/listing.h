@@ -1,0 +1,21 @@
+/* The names in a run's directories. */
+#ifndef PAK_MODEL_LISTING_H
+#define PAK_MODEL_LISTING_H
+
+#include "model/run.h"
+
+#define PAK_METADATA_NAME "trace_metadata.json"
+
+/* The rank in the name of a trace or open file; else -1. */
+int pak_rank_in_file_name(char const *name);
+
+/* N for "pak-N"; else -1. */
+int pak_part_in_directory_name(char const *name);
+
+/* Fills the run's `files` and its parts' numbers. */
+void pak_run_list(struct pak_run *run);
+
+/* Relative to the run; to be freed. */
+char *pak_part_path(struct pak_part const *part, char const *name);
+
+#endif

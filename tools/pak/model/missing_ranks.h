@@ -1,0 +1,32 @@
+/* Who should have left files, and did not. */
+#ifndef PAK_MODEL_MISSING_RANKS_H
+#define PAK_MODEL_MISSING_RANKS_H
+
+#include "model/snapshot.h"
+
+struct pak_missing_group {
+    size_t part;
+    /* Pooled. NULL stands for the ranks of that pak that no declared component accounts
+     * for; with a stride, its `missing` is a lower bound. */
+    char const *component;
+    int64_t size;
+    int64_t present;  /* with readable files */
+    int64_t missing;  /* writers without readable files */
+    int64_t left_out; /* by the stride: unknown, not missing */
+    /* In a preloaded run the `missing` may simply not have run under the library. */
+    bool may_be_untraced;
+    /* The sorted world ranks of the missing, where the files show them: all or none. */
+    int *missing_ranks;
+    size_t missing_rank_count;
+};
+
+struct pak_missing_ranks {
+    struct pak_missing_group *components;
+    size_t count;
+};
+
+struct pak_missing_ranks pak_missing_ranks_find(struct pak_run const *run,
+                                                struct pak_snapshots const *snapshots);
+void pak_missing_ranks_free(struct pak_missing_ranks *census);
+
+#endif

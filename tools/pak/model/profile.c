@@ -1,0 +1,158 @@
+#include "model/profile.h"
+
+#include "util/memory.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static void require(bool has_memory)
+{
+    if (!has_memory)
+        pak_out_of_memory();
+}
+
+static int child(struct pak_profile *profile, int parent, char const *name)
+{
+    int const node = pak_profile_child(profile, parent, name);
+    require(node != PAK_NO_NODE);
+    return node;
+}
+
+/* An absent or damaged figure counts as nothing. */
+static int64_t or_zero(int64_t value)
+{
+    return value > 0 ? value : 0;
+}
+
+static int by_number(void const *number, void const *timer)
+{
+    int64_t const wanted = *(int64_t const *)number;
+    int64_t const found = ((struct pak_read_timer const *)timer)->number;
+    return (wanted > found) - (wanted < found);
+}
+
+static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
+{
+    int *const nodes = pak_allocate(totals->timer_count + 1, sizeof *nodes);
+    for (size_t i = 0; i < totals->timer_count; i++) {
+        struct pak_read_timer const *const timer = &totals->timers[i];
+        struct pak_read_timer const *const parent =
+            bsearch(&timer->parent, totals->timers, i, sizeof *timer, by_number);
+        nodes[i] = child(profile, parent ? nodes[parent - totals->timers] : 0, timer->name);
+        pak_path_stats_add_thread(&profile->nodes[nodes[i]].stats, rank,
+                                  (uint64_t)or_zero(timer->calls), or_zero(timer->inclusive),
+                                  or_zero(timer->exclusive), timer->running > 0);
+    }
+    free(nodes);
+}
+
+static struct pak_step_summary steps_of(struct pak_read_steps const *steps)
+{
+    return (struct pak_step_summary){
+        .count = (uint64_t)or_zero(steps->count),
+        .wall_time = or_zero(steps->wall_seconds),
+        .model_time = {pak_calendar_named(steps->calendar),
+                       steps->calendar_assumed > 0,
+                       {or_zero(steps->model_days), or_zero(steps->model_seconds)}},
+    };
+}
+
+/* The paks of a process share its time and its cores. */
+static void describe_rank(struct pak_profile *profile, struct pak_comments const *comments,
+                          int rank)
+{
+    struct pak_read_totals const *const totals = &comments->totals;
+    child(profile, PAK_NO_NODE, comments->header.component);
+    struct pak_path_stats *const stats = &profile->nodes[0].stats;
+    pak_path_stats_add_thread(stats, rank, 0, or_zero(or_zero(totals->updated) - stats->max), 0,
+                              false);
+    stats->losses.dropped += (uint64_t)or_zero(comments->status.dropped);
+    stats->losses.filtered += (uint64_t)or_zero(totals->filtered);
+    stats->losses.refused += (uint64_t)or_zero(totals->refused);
+    stats->losses.failed_writers |= comments->status.write_error > 0;
+    if (stats->steps.count == 0) {
+        stats->steps = steps_of(&totals->steps);
+        stats->cores = totals->steps.cores > 0 ? totals->steps.cores : 1;
+    }
+    for (size_t i = 0; i < totals->fact_count; i++)
+        require(pak_profile_add_metadata(profile, 0, totals->facts[i].key, totals->facts[i].value));
+}
+
+static void add_pak(struct pak_profile *tree, struct pak_comments const *comments, int rank)
+{
+    struct pak_read_totals const *const totals = &comments->totals;
+    describe_rank(tree, comments, rank);
+    add_timers(tree, totals, rank);
+    for (size_t i = 0; i < totals->function_count; i++)
+        require(pak_profile_add_mpi(tree, 0, totals->functions[i].name, rank,
+                                    (uint64_t)or_zero(totals->functions[i].calls),
+                                    or_zero(totals->functions[i].seconds)));
+}
+
+static void merge_into(struct pak_profile *all, struct pak_profile *one)
+{
+    size_t length = 0;
+    char *const packed = pak_profile_pack(one, &length);
+    require(packed && pak_profile_merge_packed(all, packed, length));
+    free(packed);
+    pak_profile_destroy(one);
+}
+
+static bool has_totals_of(struct pak_snapshot const *pak, char const *component)
+{
+    return pak->comments.header.component == component &&
+           pak->comments.totals.updated != PAK_NO_TIME;
+}
+
+static size_t first_pak_of(struct pak_process const *process, char const *component)
+{
+    size_t first = 0;
+    while (first < process->pak_count && !has_totals_of(process->paks[first], component))
+        first++;
+    return first;
+}
+
+static void add_component(struct pak_timer_report *report, struct pak_process const *process,
+                          char const *component)
+{
+    struct pak_profile tree = {0};
+    struct pak_profile flat = {0};
+    for (size_t i = 0; i < process->pak_count; i++)
+        if (has_totals_of(process->paks[i], component))
+            add_pak(&tree, &process->paks[i]->comments, process->rank);
+    require(pak_profile_flatten(&flat, &tree));
+    merge_into(&report->profile, &tree);
+    merge_into(&report->flat, &flat);
+}
+
+struct pak_timer_report pak_run_report_begin(struct pak_run const *run)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < run->part_count; i++)
+        size += or_zero(run->parts[i].size);
+    return (struct pak_timer_report){.run_id = run->id,
+                                     .size = size < INT_MAX ? (int)size : INT_MAX};
+}
+
+void pak_run_report_add(struct pak_timer_report *report, struct pak_process const *process)
+{
+    for (size_t i = 0; i < process->pak_count; i++) {
+        char const *const component = process->paks[i]->comments.header.component;
+        size_t const first = first_pak_of(process, component);
+        if (i == first)
+            add_component(report, process, component);
+        else if (i > first && report->size > 0)
+            report->size--;
+    }
+}
+
+void pak_run_report_end(struct pak_timer_report *report)
+{
+    require(pak_profile_sort_by_exclusive(&report->flat));
+}
+
+void pak_run_report_free(struct pak_timer_report *report)
+{
+    pak_profile_destroy(&report->profile);
+    pak_profile_destroy(&report->flat);
+}

@@ -1,0 +1,23 @@
+/* The timer report of a run, from its files alone, so also of one that was killed. */
+#ifndef PAK_MODEL_PROFILE_H
+#define PAK_MODEL_PROFILE_H
+
+#include "model/processes.h"
+#include "report/render.h"
+
+/* What the snapshots must have been taken with. */
+enum { PAK_READ_PROFILE = PAK_READ_TIMERS | PAK_READ_FUNCTIONS };
+
+/* `run_id` points into the run. */
+struct pak_timer_report pak_run_report_begin(struct pak_run const *run);
+
+/* A process is one rank of each component that its paks name. One without totals adds nothing,
+ * so `ranks` says how many a figure covers. */
+void pak_run_report_add(struct pak_timer_report *report, struct pak_process const *process);
+
+/* Sorts the flat view. */
+void pak_run_report_end(struct pak_timer_report *report);
+
+void pak_run_report_free(struct pak_timer_report *report);
+
+#endif

@@ -1,0 +1,79 @@
+/* A run directory: its paks, their metadata, and which ranks left files. */
+#ifndef PAK_MODEL_RUN_H
+#define PAK_MODEL_RUN_H
+
+#include "read/file.h"
+
+/* One pak of the launch: RUN itself or a RUN/pak-N. What the metadata does not say is
+ * "", PAK_NO_NUMBER or false. */
+struct pak_part {
+    int number; /* 1 for RUN itself */
+    bool has_metadata;
+    bool complete;
+    bool preloaded;
+    bool clock_aligned; /* true unless it says otherwise */
+    int64_t size;
+    int64_t world_size;
+    int64_t stride;
+    char const *mode;
+    char const *start_time;
+    char const *job_id;
+};
+
+/* The files of one rank in one pak, relative to the run; either may be NULL. */
+struct pak_rank_files {
+    size_t part; /* index into `parts` */
+    int rank;    /* in that pak's communicator */
+    char *trace;
+    char *open;
+};
+
+enum { PAK_PROBLEMS_KEPT = 10 };
+
+struct pak_run {
+    char *path;     /* of RUN; `latest` is resolved, so a newer run cannot slip in */
+    char const *id; /* from the metadata, else the directory's name */
+    int directory;  /* the only descriptor that stays open */
+    struct pak_part *parts;
+    size_t part_count;
+    struct pak_rank_files *files; /* by part, then rank */
+    size_t file_count;
+    struct pak_pool pool; /* of all texts read from the run: equal texts are equal pointers */
+
+    /* What the reading came across, as "FILE:LINE: what". */
+    char *problems[PAK_PROBLEMS_KEPT];
+    bool is_note[PAK_PROBLEMS_KEPT];
+    size_t problem_count; /* also those not kept */
+    size_t damage_count;  /* those that are more than a note */
+    char *refusal;        /* if set, give up with PAK_EXIT_ERROR */
+};
+
+/* YAC_PAK_TRACE_DIR, else the library's default. */
+char const *pak_run_default_path(void);
+
+/* The RUN that `path` means (a RUN, or a DIR and so its latest; NULL for the default),
+ * to be freed. Else NULL, with the reason in `*why`, also to be freed. Prints nothing. */
+char *pak_run_find(char const *path, char **why);
+
+/* Finds the run, lists its files and reads its metadata. Else NULL and `*why`, as above. */
+struct pak_run *pak_run_open(char const *path, char **why);
+
+/* The same, with the reason on stderr. */
+struct pak_run *pak_run_open_or_tell(char const *path);
+
+/* Lists the files and reads the metadata again, as a running job adds and renames files,
+ * and forgets the problems so far. The pool stays, and so do earlier snapshots. */
+void pak_run_refresh(struct pak_run *run);
+
+/* A pak_problem_handler whose context is the run. */
+void pak_run_add_problem(void *context, struct pak_read_problem const *problem);
+
+/* For a pak_reader of one of the run's `files`, whose problems are added to the run. */
+struct pak_read_options pak_run_read_options(struct pak_run *run, unsigned lists);
+
+/* Prints the refusal, or else the problems, on stderr. */
+void pak_run_print_problems(struct pak_run const *run);
+
+void pak_run_close(struct pak_run *run);
+
+#endif

@@ -1,0 +1,272 @@
+#include "model/snapshot.h"
+
+#include "analysis/hang/basics.h"
+#include "model/time_axis.h"
+#include "util/memory.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum { MAX_TRIES = 50, TRIES_UNCHANGED = 3, ROWS_AHEAD = 1024 };
+
+/* A file older than this is not being written, even if the hosts' clocks differ a little. */
+#define RECENTLY (10 * PAK_SECOND)
+
+static bool is_rank_of(int64_t rank, int64_t size)
+{
+    return rank >= 0 && rank < size && size <= INT_MAX;
+}
+
+static bool has_sound_header(struct pak_reader *reader, int rank)
+{
+    struct pak_read_header const *const header = &reader->comments.header;
+    char const *why = NULL;
+    if (header->rank < 0 || header->world_rank < 0)
+        why = "lacks the '# rank=' and '# world_rank=' lines; were the comments removed?";
+    else if (header->rank != rank)
+        why = "its '# rank=' line is not the rank in its name";
+    else if (!is_rank_of(header->rank, header->size) ||
+             !is_rank_of(header->world_rank, header->world_size) ||
+             header->component_rank > INT_MAX || header->component_size > INT_MAX)
+        why = "the ranks and sizes in its comments do not fit together";
+    if (why)
+        pak_reader_report(reader, PAK_DAMAGE, 0, "%s", why);
+    return !why;
+}
+
+static bool open_reader(struct pak_reader *reader, struct pak_snapshot *snapshot,
+                        struct pak_run *run, char const *name)
+{
+    bool const ok = pak_reader_open(reader, run->directory, name,
+                                    pak_run_read_options(run, snapshot->wanted)) &&
+                    has_sound_header(reader, snapshot->files.rank);
+    if (reader->modified > snapshot->modified)
+        snapshot->modified = reader->modified;
+    return ok;
+}
+
+static void swap_totals(struct pak_comments *a, struct pak_comments *b)
+{
+    struct pak_read_totals const totals = a->totals;
+    a->totals = b->totals;
+    b->totals = totals;
+}
+
+static int compare_open_rows(void const *left, void const *right)
+{
+    struct pak_row const *const a = left;
+    struct pak_row const *const b = right;
+    if (pak_row_is_request(a) != pak_row_is_request(b))
+        return pak_row_is_request(a) ? 1 : -1;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
+                           struct pak_reader *reader, struct pak_checksums checksums)
+{
+    /* The lines of a half-written file are not worth a message each. */
+    reader->muted = !checksums.rows_match && !reader->rewritten;
+    for (struct pak_row row; pak_reader_next(reader, &row);) {
+        pak_row_keep(&row, &run->pool);
+        *PAK_APPEND(snapshot->open, snapshot->open_count) = row;
+    }
+    /* No checksum survives a spreadsheet. Then it must do that nothing else is amiss. */
+    bool const excused = (reader->rewritten || reader->respelled) && reader->damaged_lines == 0 &&
+                         reader->checksum_lines == 2;
+    bool const was_muted = reader->muted;
+    reader->muted = false;
+
+    snapshot->readable = true;
+    snapshot->comments.header = reader->comments.header;
+    snapshot->open_unknown = !(checksums.rows_match || excused) || reader->damaged_lines > 0;
+    if (checksums.rows_match || excused)
+        snapshot->comments.status = reader->comments.status;
+    if (checksums.totals_match || excused)
+        swap_totals(&snapshot->comments, &reader->comments);
+    else
+        pak_reader_report(reader, PAK_DAMAGE, 0,
+                          "%s do not match their checksum, as after a kill or an edit; skipped",
+                          checksums.rows_match ? "the totals" : "the open events");
+    reader->muted = was_muted;
+    if (snapshot->open_unknown)
+        snapshot->open_count = 0;
+    if (snapshot->open_count > 1)
+        qsort(snapshot->open, snapshot->open_count, sizeof *snapshot->open, compare_open_rows);
+}
+
+static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
+{
+    uint64_t fingerprint = 0;
+    for (int tries = 1, unchanged = 0;; tries++) {
+        struct pak_reader reader;
+        if (!open_reader(&reader, snapshot, run, snapshot->files.open)) {
+            snapshot->open_unknown = !reader.vanished;
+            pak_reader_close(&reader);
+            return;
+        }
+        struct pak_checksums const checksums = pak_reader_verify(&reader);
+        unchanged = checksums.fingerprint == fingerprint ? unchanged + 1 : 0;
+        fingerprint = checksums.fingerprint;
+        bool const is_final = checksums.totals_match || reader.rewritten || tries == MAX_TRIES ||
+                              unchanged == TRIES_UNCHANGED;
+        if (is_final)
+            take_open_file(snapshot, run, &reader, checksums);
+        pak_reader_close(&reader);
+        if (is_final)
+            return;
+        if (unchanged > 0 && pak_ns_wall() - snapshot->modified < RECENTLY)
+            pak_ns_sleep(PAK_MILLISECOND << unchanged);
+    }
+}
+
+/* A later event that started with nothing open shows as much as the event's own row. But a
+ * request outlives the call that started it, and a message lies beside its call. */
+static bool shows_end_of(struct pak_row const *finished, struct pak_row const *open)
+{
+    return finished->thread == open->thread &&
+           (finished->id == open->id ||
+            (finished->id > open->id && finished->depth == 0 && !pak_row_is_request(open) &&
+             finished->type != PAK_EVENT_TYPE_MESSAGE));
+}
+
+static void drop_finished(struct pak_snapshot *snapshot, struct pak_row const *finished)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < snapshot->open_count; i++) {
+        struct pak_row const *const open = &snapshot->open[i];
+        if (!shows_end_of(finished, open))
+            snapshot->open[kept++] = *open;
+    }
+    snapshot->open_count = kept;
+}
+
+static void add_recent(struct pak_snapshot *snapshot, struct pak_row row, struct pak_pool *pool)
+{
+    if (snapshot->recent_count == PAK_RECENT_ROWS)
+        memmove(snapshot->recent, snapshot->recent + 1, --snapshot->recent_count * sizeof row);
+    if (!snapshot->recent)
+        snapshot->recent = pak_reallocate(NULL, PAK_RECENT_ROWS, sizeof row);
+    pak_row_keep(&row, pool);
+    snapshot->recent[snapshot->recent_count++] = row;
+}
+
+static void take_trailer(struct pak_snapshot *snapshot, struct pak_reader *reader)
+{
+    struct pak_comments *const ours = &snapshot->comments;
+    struct pak_comments *const theirs = &reader->comments;
+    if (!snapshot->readable)
+        ours->header = theirs->header;
+    snapshot->readable = true;
+    ours->truncated = theirs->truncated;
+
+    bool const tells_more = theirs->status.updated > ours->status.updated &&
+                            (theirs->status.progress != ours->status.progress ||
+                             theirs->status.state != ours->status.state);
+    if (theirs->status.state >= 0 && (ours->status.state < 0 || tells_more)) {
+        /* An open file that outlived its removal, as in a copy that was brought up to date. */
+        if (theirs->status.state == PAK_STATE_FINISHED &&
+            theirs->status.progress > ours->status.progress)
+            snapshot->open_count = 0;
+        ours->status = theirs->status;
+    }
+    /* Totals that are cut short would pass for a rank that never put a field. */
+    if (theirs->totals.updated > ours->totals.updated &&
+        (!reader->torn || theirs->status.state == PAK_STATE_FINISHED))
+        swap_totals(ours, theirs);
+}
+
+static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, size_t rows)
+{
+    struct pak_reader reader;
+    if (open_reader(&reader, snapshot, run, snapshot->files.trace)) {
+        snapshot->recent_count = 0;
+        reader.totals_known = snapshot->comments.totals.updated;
+        pak_reader_skip_to_last(&reader, rows);
+        for (struct pak_row row; pak_reader_next(&reader, &row);) {
+            drop_finished(snapshot, &row);
+            add_recent(snapshot, row, &run->pool);
+        }
+        take_trailer(snapshot, &reader);
+    }
+    pak_reader_close(&reader);
+}
+
+/* A request's row enters the trace long after its tend; without `completed`, at any time. */
+static bool may_be_newer(struct pak_row const *row, pak_ns_t time)
+{
+    return row->tend > time || row->completed > time ||
+           (pak_row_is_request(row) && row->completed == PAK_NO_TIME);
+}
+
+static void count_stack(struct pak_snapshot *snapshot)
+{
+    snapshot->stack_count = snapshot->open_count;
+    while (snapshot->stack_count > 0 &&
+           pak_row_is_request(&snapshot->open[snapshot->stack_count - 1]))
+        snapshot->stack_count--;
+}
+
+bool pak_snapshot_read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
+{
+    if (!snapshot->tail_read && snapshot->files.trace) {
+        pak_ns_t const opened = snapshot->comments.status.updated;
+        read_last_rows(snapshot, run, PAK_RECENT_ROWS);
+        /* In live mode the trace can be many rows ahead of the open file. */
+        if (snapshot->open_count > 0 && snapshot->recent_count == PAK_RECENT_ROWS &&
+            may_be_newer(&snapshot->recent[0], opened))
+            read_last_rows(snapshot, run, ROWS_AHEAD);
+    }
+    snapshot->tail_read = true;
+    count_stack(snapshot);
+    return !run->refusal;
+}
+
+/* In the pool, as the run's own names go with its next listing. */
+static char *keep_name(struct pak_run *run, char const *name)
+{
+    return name ? (char *)pak_pool_keep(&run->pool, name, strlen(name)) : NULL;
+}
+
+void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
+                       struct pak_rank_files files, unsigned wanted)
+{
+    files.trace = keep_name(run, files.trace);
+    files.open = keep_name(run, files.open);
+    *snapshot = (struct pak_snapshot){.files = files, .wanted = wanted};
+    pak_comments_init(&snapshot->comments, &run->pool);
+    snapshot->comments.header.rank = files.rank;
+    if (files.open)
+        read_open_file(snapshot, run);
+    count_stack(snapshot);
+    if ((wanted & PAK_READ_TAIL) || snapshot->comments.totals.updated == PAK_NO_TIME)
+        pak_snapshot_read_tail(snapshot, run);
+    pak_totals_trim(&snapshot->comments.totals);
+}
+
+bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted)
+{
+    *snapshots = (struct pak_snapshots){pak_allocate(run->file_count, sizeof *snapshots->ranks), 0};
+    struct pak_aligner aligner = {0};
+    for (size_t i = 0; i < run->file_count && !run->refusal; i++) {
+        pak_snapshot_take(&snapshots->ranks[snapshots->count++], run, run->files[i], wanted);
+        pak_aligner_add(&aligner, &snapshots->ranks[i]);
+    }
+    pak_aligner_free(&aligner);
+    if (run->refusal)
+        pak_snapshots_free(snapshots);
+    return !run->refusal;
+}
+
+void pak_snapshots_free(struct pak_snapshots *snapshots)
+{
+    for (size_t i = 0; i < snapshots->count; i++) {
+        pak_comments_free(&snapshots->ranks[i].comments);
+        pak_timescale_free(snapshots->ranks[i].timescale);
+        free(snapshots->ranks[i].open);
+        free(snapshots->ranks[i].recent);
+    }
+    free(snapshots->ranks);
+    *snapshots = (struct pak_snapshots){NULL, 0};
+}

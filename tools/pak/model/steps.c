@@ -1,0 +1,173 @@
+#include "model/steps.h"
+
+#include "model/listing.h"
+#include "read/step_rows.h"
+#include "util/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#define FILE_PREFIX "timer_stats_"
+
+struct pak_step_reader {
+    struct pak_step_rows rows;
+    struct pak_step_source source;
+    struct pak_step_timer *timers; /* of the step in hand */
+    size_t timer_count;
+    size_t timer_capacity;
+    int64_t in_hand;
+    int64_t last_whole;
+    int64_t first_missing;
+    int64_t spoiled;     /* the latest step known to have a damaged line */
+    bool unknown_damage; /* a line of no known step, since the last end of a step */
+};
+
+static int is_step_file(struct dirent const *entry)
+{
+    return fnmatch(FILE_PREFIX "*.csv", entry->d_name, FNM_CASEFOLD) == 0;
+}
+
+struct pak_step_files pak_step_files_find(struct pak_run const *run)
+{
+    struct pak_step_files files = {0};
+    for (struct pak_part const *part = run->parts; part < run->parts + run->part_count; part++) {
+        struct dirent **entries = NULL;
+        char *const path = pak_part_path(part, ".");
+        /* A directory that cannot be listed is among the run's problems already. */
+        int const count = scandirat(run->directory, path, &entries, is_step_file, alphasort);
+        if (count < 0)
+            pak_exit_if_exhausted(errno);
+        for (int i = 0; i < count; i++) {
+            *PAK_APPEND(files.names, files.count) = pak_part_path(part, entries[i]->d_name);
+            free(entries[i]);
+        }
+        free(entries);
+        free(path);
+    }
+    return files;
+}
+
+void pak_step_files_free(struct pak_step_files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        free(files->names[i]);
+    free(files->names);
+    *files = (struct pak_step_files){0};
+}
+
+/* For a component without a name, and a file that has lost its comments. */
+static char const *component_in_file_name(char const *name, struct pak_pool *pool)
+{
+    char const *const prefix = strstr(name, FILE_PREFIX);
+    char const *const start = prefix ? prefix + strlen(FILE_PREFIX) : name;
+    char const *const end = strrchr(start, '.');
+    return pak_pool_keep(pool, start, end ? (size_t)(end - start) : strlen(start));
+}
+
+struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *name)
+{
+    struct pak_step_reader *const reader = pak_allocate(1, sizeof *reader);
+    if (!pak_step_rows_open(&reader->rows, run, pak_pool_keep(&run->pool, name, strlen(name)))) {
+        if (reader->rows.reader.vanished)
+            pak_reader_report(&reader->rows.reader, PAK_DAMAGE, 0, "cannot be opened: %s",
+                              strerror(ENOENT));
+        pak_step_reader_close(reader);
+        return NULL;
+    }
+    struct pak_read_header const *const header = &reader->rows.reader.comments.header;
+    reader->source.component =
+        *header->component ? header->component : component_in_file_name(name, &run->pool);
+    reader->source.world_rank = header->world_rank;
+    return reader;
+}
+
+static void keep_timer(struct pak_step_reader *reader, struct pak_step_timer timer)
+{
+    if (reader->timer_count == reader->timer_capacity) {
+        reader->timer_capacity = 2 * reader->timer_capacity + 1;
+        reader->timers = pak_reallocate(reader->timers, reader->timer_capacity, sizeof timer);
+    }
+    timer.name = pak_pool_keep(reader->rows.reader.options.pool, timer.name, strlen(timer.name));
+    reader->timers[reader->timer_count++] = timer;
+}
+
+/* Returns whether the line ends a step of which nothing is lost. */
+static bool take_line(struct pak_step_reader *reader, struct pak_step_line const *line)
+{
+    if (line->damaged) {
+        reader->spoiled = line->step == PAK_NO_NUMBER ? reader->spoiled : line->step;
+        reader->unknown_damage |= line->step == PAK_NO_NUMBER;
+        return false;
+    }
+    if (line->step <= reader->last_whole) {
+        pak_step_rows_reject(&reader->rows,
+                             pak_format("a row of step %lld is out of order, as after sorting",
+                                        (long long)line->step));
+        return false;
+    }
+    if (line->step != reader->in_hand)
+        reader->timer_count = 0;
+    reader->in_hand = line->step;
+    if (!line->ends_step) {
+        keep_timer(reader, line->timer);
+        return false;
+    }
+    bool const is_whole = !reader->unknown_damage && reader->spoiled != line->step;
+    reader->unknown_damage = false;
+    reader->in_hand = 0;
+    return is_whole;
+}
+
+static void note_losses(struct pak_step_reader *reader)
+{
+    struct pak_step_rows *const rows = &reader->rows;
+    struct pak_step_source *const source = &reader->source;
+    source->torn = rows->torn || reader->in_hand != 0;
+    source->truncated = *rows->reader.comments.truncated != '\0';
+    if (source->missing_steps > 0)
+        pak_reader_report(&rows->reader, PAK_NOTE, 0, "lacks %lld of %lld steps, first step %lld",
+                          (long long)source->missing_steps, (long long)reader->last_whole,
+                          (long long)reader->first_missing);
+    if (source->torn)
+        pak_reader_report(&rows->reader, PAK_NOTE, 0,
+                          "the last step is cut short, as by a kill; skipped");
+    if (source->truncated)
+        pak_reader_report(
+            &rows->reader, PAK_NOTE, 0,
+            "reached YAC_PAK_TRACE_MAX_BYTES; the steps after step %lld were not written",
+            (long long)reader->last_whole);
+}
+
+bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)
+{
+    struct pak_step_line line;
+    while (pak_step_rows_next(&reader->rows, &line)) {
+        if (!take_line(reader, &line))
+            continue;
+        if (reader->source.missing_steps == 0)
+            reader->first_missing = reader->last_whole + 1;
+        reader->source.missing_steps += line.step - reader->last_whole - 1;
+        reader->last_whole = line.step;
+        *step = (struct pak_step){line.step, line.datetime,  line.tstart,
+                                  line.tend, reader->timers, reader->timer_count};
+        return true;
+    }
+    note_losses(reader);
+    return false;
+}
+
+struct pak_step_source const *pak_step_reader_source(struct pak_step_reader const *reader)
+{
+    return &reader->source;
+}
+
+void pak_step_reader_close(struct pak_step_reader *reader)
+{
+    if (!reader)
+        return;
+    pak_step_rows_close(&reader->rows);
+    free(reader->timers);
+    free(reader);
+}

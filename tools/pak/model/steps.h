@@ -1,0 +1,60 @@
+/* Streams a timer_stats_<component>.csv, one whole step at a time:
+ *
+ *     struct pak_step_files files = pak_step_files_find(run);
+ *     struct pak_step_reader *reader = pak_step_reader_open(run, files.names[i]);
+ *     while (reader && pak_step_reader_next(reader, &step))
+ *         ...
+ *     pak_step_reader_close(reader);
+ *
+ * A step that is cut short or has a damaged line is skipped whole. That, gaps and truncation
+ * are added to the run's problems. */
+#ifndef PAK_MODEL_STEPS_H
+#define PAK_MODEL_STEPS_H
+
+#include "model/run.h"
+
+struct pak_step_files {
+    char **names; /* relative to the run, sorted */
+    size_t count;
+};
+
+struct pak_step_files pak_step_files_find(struct pak_run const *run);
+void pak_step_files_free(struct pak_step_files *files);
+
+struct pak_step_timer {
+    char const *name; /* in the run's pool */
+    int64_t calls;
+    pak_ns_t inclusive;
+    pak_ns_t exclusive;
+};
+
+/* `datetime` and `timers` last until the next call. */
+struct pak_step {
+    int64_t number;
+    char const *datetime;
+    pak_ns_t tstart;
+    pak_ns_t tend;
+    struct pak_step_timer const *timers; /* those that ran in it */
+    size_t timer_count;
+};
+
+/* Complete once the last step has been read. */
+struct pak_step_source {
+    char const *component; /* in the run's pool */
+    int64_t world_rank;    /* whose timers these are; PAK_NO_NUMBER if the file does not say */
+    int64_t missing_steps; /* before the last whole one */
+    bool torn;             /* the last step was cut short */
+    bool truncated;        /* at YAC_PAK_TRACE_MAX_BYTES */
+};
+
+struct pak_step_reader;
+
+/* NULL if the file is of no use, which is added to the run's problems. */
+struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *name);
+bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step);
+struct pak_step_source const *pak_step_reader_source(struct pak_step_reader const *reader);
+
+/* Takes NULL too. */
+void pak_step_reader_close(struct pak_step_reader *reader);
+
+#endif

@@ -1,0 +1,287 @@
+/* A time goes three steps: by the rank's anchors to the pace of its wall clock; by its clock
+ * checks to the wall clock of its pak's first rank, the root; and back by the root's anchors.
+ * So the root keeps its times, and the anchors tell what happened between and after checks. */
+#include "model/time_axis.h"
+
+#include "model/anchors.h"
+#include "util/memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+/* What is assumed of two hosts' wall clocks while nothing measures them: NTP keeps each this
+ * close, and slews none faster than by one part in so many. */
+#define WALL_CLOCK_ERROR PAK_MILLISECOND
+enum { FASTEST_SLEW = 2000 };
+
+/* A drift that is seen only in total is taken to have been steady to one part in so many. */
+enum { STEADINESS = 10 };
+
+#define READING_ERROR PAK_MICROSECOND
+
+struct pak_root {
+    struct pak_snapshot const *snapshot;
+};
+
+struct pak_timescale {
+    struct pak_pace pace;
+    struct pak_polyline ahead; /* of the root's wall clock */
+    struct pak_timescale const *root;
+    pak_ns_t uncertainty;
+    bool was_compared;
+
+    /* The rest is of a root. */
+    struct pak_polyline loss; /* pace.gain, by the wall clock */
+    /* A further pak is tied to an earlier pak of the root's process if there is one, and else
+     * by wall clocks to the first root. */
+    struct pak_timescale const *earlier;
+    bool is_same_process;
+    pak_ns_t clock_shift;  /* from its times to the earlier's, in one process */
+    pak_ns_t origin_shift; /* the same, by their `origin` */
+    pak_ns_t tie_error;
+};
+
+/* What it says of the wall clocks that the rank's times were so far ahead of the root's. */
+static pak_ns_t wall_ahead(struct pak_timescale const *scale, pak_ns_t time, pak_ns_t ahead)
+{
+    return pak_bounded_ns(ahead - pak_polyline_at(&scale->pace.gain, time) +
+                          pak_polyline_at(&scale->root->pace.gain, time - ahead));
+}
+
+/* A check that agrees with the earlier ones within its own error is not followed, since a slope
+ * made of noise would do harm when carried on. Returns the largest error at any comparison. */
+static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments const *comments)
+{
+    struct pak_read_totals const *const totals = &comments->totals;
+    struct pak_polyline *const line = &scale->ahead;
+    pak_ns_t const at_first = pak_ns_max(comments->header.clock_uncertainty, 0);
+    pak_ns_t unseen = 0;
+    if (comments->header.clock_uncertainty >= 0) {
+        /* The first anchor follows pak_new's comparison, by anything up to its own time. */
+        pak_ns_t const time =
+            totals->wall_clock_count > 1 ? pak_ns_max(totals->wall_clocks[0].time, 0) : 0;
+        pak_polyline_add(line, time, wall_ahead(scale, time, 0));
+        unseen = pak_ns_abs(wall_ahead(scale, 2 * pak_bounded_ns(time), 0) - line->points[0].value);
+    }
+    pak_ns_t worst = at_first;
+    for (size_t i = 0; i < totals->clock_check_count; i++) {
+        struct pak_read_clock_check const *const check = &totals->clock_checks[i];
+        if (check->time <= (line->count ? line->points[line->count - 1].time : 0) ||
+            check->ahead == PAK_NO_TIME || check->uncertainty < 0)
+            continue;
+        pak_ns_t const expected = pak_polyline_at(line, check->time);
+        pak_ns_t const found = wall_ahead(scale, check->time, check->ahead);
+        pak_ns_t const miss = pak_ns_abs(found - expected);
+        bool const is_news = miss > check->uncertainty + at_first + unseen + READING_ERROR;
+        pak_polyline_add(line, check->time, is_news ? found : expected);
+        worst = pak_ns_max(worst, pak_bounded_ns(check->uncertainty) + (is_news ? 0 : miss));
+    }
+    return pak_bounded_ns(worst);
+}
+
+/* How long before the first comparison, or after the last, the rank has events. */
+static pak_ns_t overhang(struct pak_polyline const *line, bool is_aligned, pak_ns_t end)
+{
+    return pak_ns_max(end - line->points[line->count - 1].time,
+                      is_aligned ? 0 : line->points[0].time);
+}
+
+/* What the comparisons leave open about a drift that they have shown. */
+static pak_ns_t drift_doubt(struct pak_polyline const *line, pak_ns_t error, pak_ns_t beyond)
+{
+    pak_ns_t largest = 0;
+    for (size_t i = 1; i < line->count; i++)
+        largest =
+            pak_ns_max(largest, pak_ns_abs(line->points[i].value - line->points[i - 1].value));
+    if (largest == 0)
+        return 0;
+    struct pak_point const first = line->points[0];
+    struct pak_point const last = line->points[line->count - 1];
+    double const reach = (double)beyond / (double)(last.time - first.time);
+    /* Carried on for longer than it was watched, a drift is no better than a guess. */
+    double const guessed = reach > 1 ? reach - 1 : reach / STEADINESS;
+    return largest / STEADINESS +
+           pak_rounded_ns(2 * (double)error * reach +
+                          (double)pak_ns_abs(last.value - first.value) * guessed);
+}
+
+/* How far the wall clock may have strayed unseen, if it can stray by `most` at all. */
+static pak_ns_t wall_doubt(struct pak_polyline const *line, pak_ns_t most, pak_ns_t beyond)
+{
+    pak_ns_t farthest = beyond;
+    for (size_t i = 1; i < line->count; i++)
+        farthest = pak_ns_max(farthest, (line->points[i].time - line->points[i - 1].time) / 2);
+    return farthest / FASTEST_SLEW < most ? farthest / FASTEST_SLEW : most;
+}
+
+static void compare_with_root(struct pak_snapshot const *snapshot, struct pak_snapshot const *root)
+{
+    struct pak_timescale *const scale = snapshot->timescale;
+    struct pak_comments const *const comments = &snapshot->comments;
+    struct pak_polyline const *const gain = &scale->pace.gain;
+    pak_ns_t const end =
+        pak_ns_max(pak_ns_max(comments->status.updated, comments->totals.updated), 0);
+    pak_ns_t const error = follow_checks(scale, comments);
+    pak_ns_t const stray =
+        scale->pace.stepped +
+        (comments->header.host != root->comments.header.host ? WALL_CLOCK_ERROR : 0);
+    pak_ns_t doubt = scale->pace.ignored + pak_polyline_doubt(gain, end) +
+                     pak_polyline_doubt(&scale->ahead, end);
+    /* Two anchors cannot tell a step from a drift, unless a check does. */
+    if (gain->count == 2 && scale->ahead.count < 2)
+        doubt += pak_ns_abs(pak_polyline_at(gain, end));
+    scale->was_compared = scale->ahead.count > 0;
+    if (!scale->was_compared) {
+        doubt += stray;
+    } else {
+        pak_ns_t const beyond =
+            overhang(&scale->ahead, comments->header.clock_uncertainty >= 0, end);
+        doubt +=
+            wall_doubt(&scale->ahead, stray, beyond) + drift_doubt(&scale->ahead, error, beyond);
+    }
+    scale->uncertainty = pak_bounded_ns(READING_ERROR + error + doubt + scale->root->tie_error);
+}
+
+static bool is_same_process(struct pak_read_header const *a, struct pak_read_header const *b)
+{
+    return a->world_rank == b->world_rank && a->host == b->host && a->pid == b->pid &&
+           a->clock_origin != PAK_NO_TIME && b->clock_origin != PAK_NO_TIME;
+}
+
+/* `oldest` is the first pak of the root's world rank. */
+static void tie_root(struct pak_snapshot const *root, struct pak_snapshot const *oldest,
+                     struct pak_snapshot const *first)
+{
+    struct pak_timescale *const scale = root->timescale;
+    struct pak_read_header const *const header = &root->comments.header;
+    for (size_t i = 0; i < scale->pace.gain.count; i++) {
+        struct pak_point const point = scale->pace.gain.points[i];
+        pak_polyline_add(&scale->loss, point.time - point.value, point.value);
+    }
+    if (root == first)
+        return;
+    scale->is_same_process =
+        oldest != root && header->rank == 0 && is_same_process(header, &oldest->comments.header);
+    struct pak_snapshot const *const earlier = scale->is_same_process ? oldest : first;
+    struct pak_read_header const *const theirs = &earlier->comments.header;
+    scale->earlier = earlier->timescale;
+    if (header->origin != PAK_NO_TIME && theirs->origin != PAK_NO_TIME)
+        scale->origin_shift = pak_bounded_ns(header->origin - theirs->origin);
+    if (scale->is_same_process) {
+        scale->clock_shift = pak_bounded_ns(header->clock_origin - theirs->clock_origin);
+        scale->tie_error = scale->earlier->uncertainty;
+    } else {
+        scale->tie_error = scale->earlier->pace.stepped +
+                           (header->host != theirs->host ? 2 * WALL_CLOCK_ERROR : 0);
+    }
+}
+
+static int order_world_ranks(void const *left, void const *right)
+{
+    int64_t const a = ((struct pak_snapshot const *)left)->comments.header.world_rank;
+    int64_t const b = ((struct pak_snapshot const *)right)->comments.header.world_rank;
+    return (a > b) - (a < b);
+}
+
+static bool is_flat_zero(struct pak_polyline const *line)
+{
+    for (size_t i = 0; i < line->count; i++)
+        if (line->points[i].value != 0)
+            return false;
+    return true;
+}
+
+static void keep_nothing(void *snapshot)
+{
+    (void)snapshot;
+}
+
+static void forget_readings(struct pak_read_totals *totals)
+{
+    free(totals->clock_checks);
+    free(totals->wall_clocks);
+    totals->clock_checks = NULL;
+    totals->wall_clocks = NULL;
+    totals->clock_check_count = totals->wall_clock_count = 0;
+}
+
+void pak_aligner_add(struct pak_aligner *aligner, struct pak_snapshot *snapshot)
+{
+    if (!snapshot->readable || !(snapshot->wanted & PAK_READ_CLOCKS))
+        return;
+    struct pak_snapshot const *const *const oldest =
+        tsearch(snapshot, &aligner->processes, order_world_ranks);
+    if (!oldest)
+        pak_out_of_memory();
+    while (aligner->root_count <= snapshot->files.part)
+        *PAK_APPEND(aligner->roots, aligner->root_count) = (struct pak_root){0};
+    struct pak_root *const root = &aligner->roots[snapshot->files.part];
+
+    struct pak_timescale *const scale = snapshot->timescale = pak_allocate(1, sizeof *scale);
+    scale->pace = pak_pace_from_anchors(&snapshot->comments.totals);
+    aligner->first = aligner->first ? aligner->first : snapshot;
+    if (!root->snapshot) {
+        root->snapshot = snapshot;
+        tie_root(snapshot, *oldest, aligner->first);
+    }
+    scale->root = root->snapshot->timescale;
+    compare_with_root(snapshot, root->snapshot);
+    if (is_flat_zero(&scale->ahead))
+        pak_polyline_free(&scale->ahead);
+    forget_readings(&snapshot->comments.totals);
+}
+
+void pak_aligner_free(struct pak_aligner *aligner)
+{
+    tdestroy(aligner->processes, keep_nothing);
+    free(aligner->roots);
+}
+
+void pak_timescale_free(struct pak_timescale *timescale)
+{
+    if (!timescale)
+        return;
+    pak_polyline_free(&timescale->pace.gain);
+    pak_polyline_free(&timescale->ahead);
+    pak_polyline_free(&timescale->loss);
+    free(timescale);
+}
+
+bool pak_corrects_times(struct pak_snapshot const *snapshot)
+{
+    struct pak_timescale const *const scale = snapshot->timescale;
+    return scale &&
+           (scale->ahead.count > 0 || scale->root->earlier ||
+            (scale != scale->root && scale->pace.gain.count + scale->root->loss.count > 0));
+}
+
+pak_ns_t pak_corrected_time(struct pak_snapshot const *snapshot, pak_ns_t time)
+{
+    if (time == PAK_NO_TIME || !pak_corrects_times(snapshot))
+        return time;
+    pak_ns_t correction = 0;
+    pak_ns_t now = time; /* as `scale` counts it */
+    for (struct pak_timescale const *scale = snapshot->timescale;; scale = scale->root->earlier) {
+        struct pak_timescale const *const root = scale->root;
+        pak_ns_t change =
+            -pak_polyline_at(&scale->pace.gain, now) - pak_polyline_at(&scale->ahead, now);
+        change += root->earlier && !root->is_same_process
+                      ? pak_polyline_at(&root->earlier->loss, now + change + root->origin_shift)
+                      : pak_polyline_at(&root->loss, now + change);
+        if (!root->earlier || !root->is_same_process)
+            return time + pak_bounded_ns(correction + change);
+        change += root->clock_shift;
+        now = pak_bounded_ns(now + change);
+        correction = pak_bounded_ns(correction + change - root->origin_shift);
+    }
+}
+
+pak_ns_t pak_time_uncertainty(struct pak_snapshot const *snapshot)
+{
+    return snapshot->timescale ? snapshot->timescale->uncertainty : 0;
+}
+
+bool pak_clock_was_compared(struct pak_snapshot const *snapshot)
+{
+    return snapshot->timescale && snapshot->timescale->was_compared;
+}

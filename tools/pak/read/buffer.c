@@ -1,0 +1,79 @@
+/* The reader's dealings with its file and with its problem handler. */
+#include "read/file.h"
+
+#include "analysis/hang/basics.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Only a problem makes it worth reading what was skipped. */
+static size_t count_skipped_lines(struct pak_reader const *reader)
+{
+    char chunk[1 << 14];
+    size_t lines = 0;
+    for (off_t at = reader->uncounted_from; at < reader->uncounted_to;) {
+        off_t const left = reader->uncounted_to - at;
+        ssize_t const got =
+            pread(reader->fd, chunk, left < (off_t)sizeof chunk ? (size_t)left : sizeof chunk, at);
+        if (got <= 0)
+            break;
+        for (char const *c = chunk; (c = memchr(c, '\n', (size_t)(chunk + got - c))); c++)
+            lines++;
+        at += got;
+    }
+    return lines;
+}
+
+void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
+                       char const *format, ...)
+{
+    if (reader->muted && severity != PAK_REFUSAL)
+        return;
+    char text[2 * PAK_PROBLEM_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct pak_read_problem const problem = {severity, reader->name,
+                                             line ? line + count_skipped_lines(reader) : 0, text};
+    reader->options.on_problem(reader->options.context, &problem);
+}
+
+bool pak_reader_fill(struct pak_reader *reader, size_t bytes)
+{
+    if (reader->ended)
+        return false;
+    size_t const unread = (size_t)(reader->end - reader->at);
+    if (unread > 0)
+        memmove(reader->buffer, reader->at, unread);
+    if (unread + bytes > reader->capacity) {
+        reader->capacity = unread + bytes;
+        reader->buffer = pak_reallocate(reader->buffer, reader->capacity + 1 + PAK_READ_SLACK, 1);
+    }
+    ssize_t got = 0;
+    do
+        got = pread(reader->fd, reader->buffer + unread, bytes, reader->offset);
+    while (got < 0 && errno == EINTR);
+    if (got < 0) {
+        pak_exit_if_exhausted(errno);
+        pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be read: %s", strerror(errno));
+        got = 0;
+    }
+    reader->offset += got;
+    reader->at = reader->buffer;
+    reader->end = reader->buffer + unread + got;
+    memset(reader->end, 0, 1 + PAK_READ_SLACK);
+    /* A short read that reaches the known size saves asking again. */
+    reader->ended = got == 0 || ((size_t)got < bytes && reader->offset >= reader->size);
+    return got > 0;
+}
+
+void pak_reader_seek(struct pak_reader *reader, off_t offset)
+{
+    reader->at = reader->end;
+    reader->offset = offset;
+    reader->ended = false;
+}

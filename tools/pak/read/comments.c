@@ -1,0 +1,416 @@
+#include "read/comments.h"
+
+#include "analysis/hang/basics.h"
+#include "read/quick.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+
+/* clang-format off */
+#define MEMBER(type, name, path, kind) {name, offsetof(type, path), PAK_VALUE_##kind, false}
+/* clang-format on */
+#define HEADER(name, kind) MEMBER(struct pak_comments, #name, header.name, kind)
+#define STATUS(name, kind) MEMBER(struct pak_comments, #name, status.name, kind)
+#define TOTAL(name, kind) MEMBER(struct pak_comments, #name, totals.name, kind)
+#define PART(list, name, kind) MEMBER(struct pak_read_##list, #name, name, kind)
+
+/* All tables are in the order of writing, which makes the search short. */
+static struct pak_member const keys[] = {
+    HEADER(format_version, NUMBER),
+    HEADER(run_id, WORD),
+    HEADER(rank, NUMBER),
+    HEADER(size, NUMBER),
+    HEADER(world_rank, NUMBER),
+    HEADER(world_size, NUMBER),
+    HEADER(component, WORD),
+    HEADER(component_rank, NUMBER),
+    HEADER(component_size, NUMBER),
+    HEADER(host, WORD),
+    HEADER(pid, NUMBER),
+    HEADER(mode, WORD),
+    HEADER(stride, NUMBER),
+    HEADER(interval, TIME),
+    HEADER(origin, TIME),
+    HEADER(clock, WORD),
+    HEADER(clock_offset, TIME),
+    HEADER(clock_uncertainty, TIME),
+    HEADER(clock_origin, TIME),
+    HEADER(preloaded, NUMBER),
+    STATUS(state, STATE),
+    STATUS(signal, WORD),
+    STATUS(signal_source, SOURCE),
+    STATUS(exit_status, NUMBER),
+    STATUS(ended, TIME),
+    STATUS(write_error, NUMBER),
+    STATUS(updated, TIME),
+    STATUS(progress, NUMBER),
+    STATUS(unchanged_for, TIME),
+    STATUS(dropped, NUMBER),
+    MEMBER(struct pak_comments, "totals_updated", totals.updated, TIME),
+    TOTAL(rows, NUMBER),
+    TOTAL(filtered, NUMBER),
+    TOTAL(refused, NUMBER),
+    TOTAL(untotalled, NUMBER),
+    TOTAL(flush_time, TIME),
+    MEMBER(struct pak_comments, "truncated", truncated, WORD),
+};
+
+static struct pak_member const timer_parts[] = {
+    PART(timer, name, WORD),      PART(timer, parent, NUMBER),  PART(timer, thread, NUMBER),
+    PART(timer, calls, NUMBER),   PART(timer, inclusive, TIME), PART(timer, exclusive, TIME),
+    PART(timer, running, NUMBER),
+};
+
+static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
+
+static struct pak_member const steps_parts[] = {
+    PART(steps, count, NUMBER),
+    PART(steps, cores, NUMBER),
+    PART(steps, wall_seconds, TIME),
+    PART(steps, model_days, NUMBER),
+    PART(steps, model_seconds, TIME),
+    PART(steps, calendar, WORD),
+    PART(steps, calendar_assumed, NUMBER),
+};
+
+static struct pak_member const field_parts[] = {
+    PART(field, type, TYPE),        PART(field, name, WORD),      PART(field, component, WORD),
+    PART(field, grid, WORD),        PART(field, put_idx, NUMBER), PART(field, calls, NUMBER),
+    PART(field, transfers, NUMBER), PART(field, seconds, TIME),   PART(field, longest, TIME),
+    PART(field, date, WORD),
+};
+
+static struct pak_member const coupling_parts[] = {
+    PART(coupling, source_component, WORD), PART(coupling, source_field, WORD),
+    PART(coupling, put_idx, NUMBER),        PART(coupling, target_component, WORD),
+    PART(coupling, target_field, WORD),
+};
+
+static struct pak_member const clock_check_parts[] = {
+    PART(clock_check, time, TIME),
+    PART(clock_check, ahead, TIME),
+    PART(clock_check, uncertainty, TIME),
+};
+
+static struct pak_member const wall_clock_parts[] = {
+    PART(wall_clock, time, TIME),
+    MEMBER(struct pak_read_wall_clock, "unix", unix_time, TIME),
+};
+
+static struct pak_member const function_parts[] = {
+    PART(function, name, WORD),    PART(function, thread, NUMBER), PART(function, calls, NUMBER),
+    PART(function, seconds, TIME), PART(function, longest, TIME),  PART(function, bytes, NUMBER),
+};
+
+static struct pak_member const peer_parts[] = {
+    PART(peer, rank, NUMBER),           PART(peer, sent, NUMBER),
+    PART(peer, sent_bytes, NUMBER),     PART(peer, received, NUMBER),
+    PART(peer, received_bytes, NUMBER), PART(peer, last_comm, NUMBER),
+    PART(peer, last_tag, NUMBER),
+};
+
+static struct pak_member const comm_parts[] = {
+    PART(comm, id, NUMBER),
+    PART(comm, kind, COMM_KIND),
+    PART(comm, size, NUMBER),
+    PART(comm, rank, NUMBER),
+    PART(comm, remote_size, NUMBER),
+    PART(comm, members, RANKS),
+    PART(comm, remote_members, RANKS),
+    PART(comm, freed, NUMBER),
+    PART(comm, collectives, NUMBER),
+    PART(comm, recent, COLLECTIVES),
+};
+
+static struct pak_member const module_parts[] = {
+    PART(module, path, WORD),   PART(module, base, ADDRESS),  PART(module, begin, ADDRESS),
+    PART(module, end, ADDRESS), PART(module, build_id, WORD),
+};
+
+/* Each entry starts with its number. */
+union entry {
+    int64_t number;
+    struct pak_read_timer timer;
+    struct pak_read_fact fact;
+    struct pak_read_field field;
+    struct pak_read_coupling coupling;
+    struct pak_read_clock_check clock_check;
+    struct pak_read_wall_clock wall_clock;
+    struct pak_read_function function;
+    struct pak_read_peer peer;
+    struct pak_read_comm comm;
+    struct pak_read_module module;
+};
+
+static int64_t number_at(void const *entries, size_t index, size_t size)
+{
+    return *(int64_t const *)((char const *)entries + index * size);
+}
+
+/* Keeps the entries in order; one with the same number is replaced. */
+static void *insert(void *entries, size_t *count, size_t size, union entry const *entry)
+{
+    size_t at = *count;
+    while (at > 0 && number_at(entries, at - 1, size) >= entry->number)
+        at--;
+    if (at == *count || number_at(entries, at, size) != entry->number) {
+        entries = pak_grow(entries, *count, size);
+        char *const gap = (char *)entries + at * size;
+        memmove(gap + size, gap, ((*count)++ - at) * size);
+    }
+    memcpy((char *)entries + at * size, entry, size);
+    return entries;
+}
+
+#define DEFINE_ADD(list)                                                                           \
+    static void add_##list(struct pak_read_totals *totals, union entry const *entry)               \
+    {                                                                                              \
+        totals->list##s =                                                                          \
+            insert(totals->list##s, &totals->list##_count, sizeof entry->list, entry);             \
+    }
+DEFINE_ADD(timer)
+DEFINE_ADD(fact)
+DEFINE_ADD(field)
+DEFINE_ADD(coupling)
+DEFINE_ADD(clock_check)
+DEFINE_ADD(wall_clock)
+DEFINE_ADD(function)
+DEFINE_ADD(peer)
+DEFINE_ADD(comm)
+DEFINE_ADD(module)
+
+/* clang-format off */
+#define LIST(list, only_with) {#list, list##_parts, PAK_COUNT_OF(list##_parts), add_##list, only_with}
+/* clang-format on */
+
+static struct list {
+    char const *name;
+    struct pak_member const *parts;
+    size_t part_count;
+    void (*add)(struct pak_read_totals *totals, union entry const *entry);
+    unsigned only_with;
+} const all_lists[] = {
+    LIST(timer, PAK_READ_TIMERS),
+    {"metadata", fact_parts, PAK_COUNT_OF(fact_parts), add_fact, PAK_READ_TIMERS},
+    LIST(field, 0),
+    LIST(coupling, 0),
+    LIST(clock_check, PAK_READ_CLOCKS),
+    LIST(wall_clock, PAK_READ_CLOCKS),
+    {"mpi", function_parts, PAK_COUNT_OF(function_parts), add_function, PAK_READ_FUNCTIONS},
+    LIST(peer, 0),
+    LIST(comm, 0),
+    LIST(module, 0),
+};
+
+/* What follows `name` and `separator` at the start of the text, or NULL. */
+PAK_INLINE char *after_name(char *text, char const *name, char separator)
+{
+    for (; *name; name++, text++)
+        if (*name != *text)
+            return NULL;
+    return *text == separator ? text + 1 : NULL;
+}
+
+static char const *keep_decoded(struct pak_pool *pool, char *value)
+{
+    char *out = strchrnul(value, '%');
+    for (char const *in = out; *in; out++) {
+        int const high = in[0] == '%' ? pak_hex_digit(in[1]) : -1;
+        int const low = high >= 0 ? pak_hex_digit(in[2]) : -1;
+        bool const encoded = low >= 0 && high + low > 0;
+        *out = (char)(encoded ? 16 * high + low : *in);
+        in += encoded ? 3 : 1;
+    }
+    return pak_pool_keep(pool, value, (size_t)(out - value));
+}
+
+static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_pool *pool)
+{
+    if (kind == PAK_VALUE_RANKS)
+        return pak_parse_rank_list(text, value, pool);
+    if (kind == PAK_VALUE_COLLECTIVES)
+        return pak_parse_collective_list(text, value, pool);
+    if (kind != PAK_VALUE_WORD)
+        return pak_parse_value(kind, text, value);
+    *(char const **)value = keep_decoded(pool, text);
+    return true;
+}
+
+/* The value ends at `separator` or a NUL. Returns what follows it, or NULL if it is bad. */
+PAK_INLINE char *assign(void *object, struct pak_member const *member, char *text, char separator,
+                        struct pak_pool *pool)
+{
+    void *const value = pak_member_of(object, member);
+    int64_t number = 0;
+    char *end = member->kind == PAK_VALUE_NUMBER ? pak_quick_number(text, &number)
+                : member->kind == PAK_VALUE_TIME ? pak_quick_time(text, &number)
+                                                 : NULL;
+    if (end && (*end == separator || *end == '\0')) {
+        *(int64_t *)value = number;
+        return end + (*end != '\0');
+    }
+    end = strchrnul(text, separator);
+    char *const next = end + (*end != '\0');
+    *end = '\0';
+    return parse(member->kind, text, value, pool) ? next : NULL;
+}
+
+/* Searches from `*next` on, and leaves that behind the find. Moves `*text` to the value. */
+PAK_INLINE struct pak_member const *find_member(struct pak_member const *members, size_t count,
+                                                size_t *next, char **text, char separator)
+{
+    for (size_t tries = 0, i = *next; tries < count; tries++, i++) {
+        i = i < count ? i : 0;
+        char *const value = after_name(*text, members[i].name, separator);
+        if (value) {
+            *text = value;
+            *next = i + 1;
+            return &members[i];
+        }
+    }
+    return NULL;
+}
+
+static void clear(void *object, struct pak_member const *members, size_t count,
+                  struct pak_pool *pool)
+{
+    char const *const empty = pak_pool_keep(pool, "", 0);
+    for (size_t i = 0; i < count; i++)
+        pak_member_clear(object, &members[i], empty);
+}
+
+/* Without these an entry would say nothing, and its users would each have to check. */
+static bool has_its_key(struct list const *list, union entry const *entry)
+{
+    if (list->add == add_field)
+        return entry->field.type >= 0 && entry->field.type < PAK_EVENT_TYPE_COUNT;
+    if (list->add == add_peer)
+        return entry->peer.rank >= 0;
+    if (list->add == add_comm)
+        return entry->comm.kind >= 0;
+    return list->add != add_module || (entry->module.base >= 0 && entry->module.begin >= 0);
+}
+
+static bool read_parts(void *object, struct pak_member const *members, size_t count, char *parts,
+                       struct pak_pool *pool)
+{
+    clear(object, members, count, pool);
+    for (size_t next = 0; parts && *parts;) {
+        struct pak_member const *const part = find_member(members, count, &next, &parts, ':');
+        if (part)
+            parts = assign(object, part, parts, ' ', pool);
+        else if (*(parts = strchrnul(parts, ' ')))
+            parts++;
+    }
+    return parts != NULL;
+}
+
+static bool read_entry(struct pak_read_totals *totals, struct list const *list, char const *number,
+                       char *parts, struct pak_pool *pool)
+{
+    union entry entry;
+    if (!pak_parse_value(PAK_VALUE_NUMBER, number, &entry.number) || entry.number < 0)
+        return false;
+    if (!read_parts(&entry, list->parts, list->part_count, parts, pool) ||
+        !has_its_key(list, &entry))
+        return false;
+    list->add(totals, &entry);
+    return true;
+}
+
+static bool is_wanted(struct list const *list, char const *parts, unsigned lists)
+{
+    if (lists & PAK_READ_NO_LISTS)
+        return false;
+    return (list->only_with & ~lists) == 0 ||
+           (list->add == add_timer && (lists & PAK_READ_RUNNING_TIMERS) &&
+            strstr(parts, "running:1"));
+}
+
+bool pak_comments_read(struct pak_comments *comments, char *key, char *value, unsigned lists,
+                       struct pak_pool *pool)
+{
+    if (!strchr(key, '.')) {
+        struct pak_member const *const member =
+            find_member(keys, PAK_COUNT_OF(keys), &comments->next_key, &key, '\0');
+        if (!member && strcmp(key, "steps") == 0)
+            return read_parts(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts),
+                              value, pool);
+        return !member || assign(comments, member, value, '\0', pool);
+    }
+    for (struct list const *list = all_lists; list < all_lists + PAK_COUNT_OF(all_lists); list++) {
+        char *const number = after_name(key, list->name, '.');
+        if (!number)
+            continue;
+        number[-1] = '\0';
+        return !is_wanted(list, value, lists) ||
+               read_entry(&comments->totals, list, number, value, pool);
+    }
+    return true;
+}
+
+struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id)
+{
+    for (size_t i = 0; id >= 0 && i < totals->comm_count; i++)
+        if (totals->comms[i].id == id)
+            return &totals->comms[i];
+    return NULL;
+}
+
+struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site)
+{
+    for (size_t i = 0; i < totals->module_count; i++)
+        if (site >= totals->modules[i].begin && site < totals->modules[i].end)
+            return &totals->modules[i];
+    return NULL;
+}
+
+void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)
+{
+    *comments = (struct pak_comments){0};
+    clear(comments, keys, PAK_COUNT_OF(keys), pool);
+    clear(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts), pool);
+}
+
+#define TRIM(list)                                                                                 \
+    (totals->list##s = trimmed(totals->list##s, totals->list##_count, sizeof *totals->list##s))
+#define DROP(list) (free(totals->list##s), totals->list##s = NULL, totals->list##_count = 0)
+
+static void *trimmed(void *entries, size_t count, size_t size)
+{
+    return entries ? pak_reallocate(entries, count, size) : NULL;
+}
+
+void pak_totals_trim(struct pak_read_totals *totals)
+{
+    TRIM(timer);
+    TRIM(fact);
+    TRIM(field);
+    TRIM(coupling);
+    TRIM(clock_check);
+    TRIM(wall_clock);
+    TRIM(function);
+    TRIM(peer);
+    TRIM(comm);
+    TRIM(module);
+}
+
+void pak_totals_drop_details(struct pak_read_totals *totals)
+{
+    DROP(timer);
+    DROP(fact);
+    DROP(field);
+    DROP(coupling);
+    DROP(function);
+    DROP(comm);
+    DROP(module);
+}
+
+void pak_comments_free(struct pak_comments *comments)
+{
+    pak_totals_drop_details(&comments->totals);
+    free(comments->totals.clock_checks);
+    free(comments->totals.wall_clocks);
+    free(comments->totals.peers);
+    comments->totals = (struct pak_read_totals){.updated = PAK_NO_TIME, .steps.calendar = ""};
+}

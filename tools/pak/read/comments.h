@@ -1,0 +1,176 @@
+/* What a file's comments say; doc/formats.md describes each key. Texts are pooled and
+ * "" when absent. An absent number is PAK_NO_NUMBER, an absent time PAK_NO_TIME. */
+#ifndef PAK_READ_COMMENTS_H
+#define PAK_READ_COMMENTS_H
+
+#include "format/comments.h"
+#include "read/mpi.h"
+
+struct pak_read_header {
+    int64_t format_version;
+    char const *run_id;
+    int64_t rank;
+    int64_t size;
+    int64_t world_rank;
+    int64_t world_size;
+    char const *component;
+    int64_t component_rank;
+    int64_t component_size;
+    char const *host;
+    int64_t pid;
+    char const *mode;
+    int64_t stride;
+    pak_ns_t interval;
+    pak_ns_t origin; /* since 1970; each pak of a launch has its own */
+    char const *clock;
+    pak_ns_t clock_offset;
+    pak_ns_t clock_uncertainty; /* PAK_NO_TIME if the clocks were not aligned */
+    pak_ns_t clock_origin;
+    int64_t preloaded; /* 1, or absent */
+};
+
+struct pak_read_status {
+    int64_t state; /* an enum pak_state; PAK_NO_NUMBER if there is no status */
+    char const *signal;
+    int64_t signal_source; /* an enum pak_signal_source */
+    int64_t exit_status;
+    pak_ns_t ended;
+    int64_t write_error;
+    pak_ns_t updated;
+    int64_t progress;
+    pak_ns_t unchanged_for;
+    int64_t dropped;
+};
+
+struct pak_read_timer {
+    int64_t number; /* the N of timer.N, which `parent` refers to */
+    char const *name;
+    int64_t parent;
+    int64_t thread;
+    int64_t calls;
+    pak_ns_t inclusive;
+    pak_ns_t exclusive;
+    int64_t running;
+};
+
+struct pak_read_field {
+    int64_t number;
+    int64_t type; /* a pak_event_type_t */
+    char const *name;
+    char const *component; /* "": the rank's */
+    char const *grid;
+    int64_t put_idx;
+    int64_t calls;
+    int64_t transfers;
+    pak_ns_t seconds;
+    pak_ns_t longest;
+    char const *date;
+};
+
+struct pak_read_coupling {
+    int64_t number;
+    char const *source_component;
+    char const *source_field;
+    int64_t put_idx;
+    char const *target_component;
+    char const *target_field;
+};
+
+struct pak_read_clock_check {
+    int64_t number;
+    pak_ns_t time;
+    pak_ns_t ahead;
+    pak_ns_t uncertainty;
+};
+
+struct pak_read_wall_clock {
+    int64_t number;
+    pak_ns_t time;
+    pak_ns_t unix_time;
+};
+
+/* A pak_set_metadata. */
+struct pak_read_fact {
+    int64_t number;
+    char const *key;
+    char const *value;
+};
+
+struct pak_read_steps {
+    int64_t count;
+    int64_t cores;
+    pak_ns_t wall_seconds;
+    int64_t model_days;
+    pak_ns_t model_seconds;
+    char const *calendar;
+    int64_t calendar_assumed;
+};
+
+/* Each list is in order of `number`. */
+struct pak_read_totals {
+    pak_ns_t updated; /* PAK_NO_TIME if there are no totals */
+    int64_t rows;
+    int64_t filtered;
+    int64_t refused;
+    int64_t untotalled;
+    pak_ns_t flush_time;
+    struct pak_read_steps steps;
+    struct pak_read_fact *facts; /* metadata.N; needs PAK_READ_TIMERS */
+    size_t fact_count;
+    struct pak_read_timer *timers;
+    size_t timer_count;
+    struct pak_read_field *fields;
+    size_t field_count;
+    struct pak_read_coupling *couplings;
+    size_t coupling_count;
+    struct pak_read_clock_check *clock_checks;
+    size_t clock_check_count;
+    struct pak_read_wall_clock *wall_clocks;
+    size_t wall_clock_count;
+    struct pak_read_function *functions; /* mpi.N; needs PAK_READ_FUNCTIONS */
+    size_t function_count;
+    struct pak_read_peer *peers;
+    size_t peer_count;
+    struct pak_read_comm *comms;
+    size_t comm_count;
+    struct pak_read_module *modules;
+    size_t module_count;
+};
+
+struct pak_comments {
+    struct pak_read_header header;
+    struct pak_read_status status;
+    struct pak_read_totals totals;
+    char const *truncated; /* why the rows end early, or "" */
+    size_t next_key;       /* the parser's own: where it looks first */
+};
+
+/* Lists that a caller may leave unread, for speed and memory. */
+enum {
+    PAK_READ_TIMERS = 1,
+    PAK_READ_CLOCKS = 2,
+    PAK_READ_FUNCTIONS = 4,
+    PAK_READ_NO_LISTS = 8,
+    PAK_READ_RUNNING_TIMERS = 16 /* a few of PAK_READ_TIMERS, whose parents may be absent */
+};
+
+/* Makes everything absent. */
+void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool);
+void pak_comments_free(struct pak_comments *comments);
+
+/* Gives back the lists' spare room. Nothing may be read into them afterwards. */
+void pak_totals_trim(struct pak_read_totals *totals);
+
+/* Frees all lists but those of the clocks and the peers. */
+void pak_totals_drop_details(struct pak_read_totals *totals);
+
+/* NULL if the rank has no such entry. */
+struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id);
+struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site);
+
+/* Takes in one "key=value", in a reader's buffer, which it may overwrite. Returns false if the key
+ * is known and the value is not one that it can have. */
+bool pak_comments_read(struct pak_comments *comments, char *key, char *value, unsigned lists,
+                       struct pak_pool *pool);
+
+#endif

@@ -1,0 +1,140 @@
+/* Streams one CSV file of either kind, in memory that does not depend on its length:
+ *
+ *     if (pak_reader_open(&reader, directory, name, options))
+ *         while (pak_reader_next(&reader, &row))
+ *             ...
+ *     ... reader.comments ...
+ *     pak_reader_close(&reader);
+ *
+ * A damaged line is reported and skipped. */
+#ifndef PAK_READ_FILE_H
+#define PAK_READ_FILE_H
+
+#include "read/columns.h"
+#include "read/comments.h"
+
+#include <sys/types.h>
+
+enum { PAK_MAX_ROW_BYTES = 1 << 20 };
+
+#define PAK_NEWER_VERSION                                                                          \
+    "format version %lld is newer than this pak, which reads %d; use a newer pak"
+
+#define PAK_NO_COLUMN_NAMES "has no line of column names, separated by commas, semicolons or tabs"
+
+enum pak_severity {
+    PAK_NOTE,   /* to be expected after a kill */
+    PAK_DAMAGE, /* something is lost; the rest is used */
+    PAK_REFUSAL /* the run is not to be used at all */
+};
+
+struct pak_read_problem {
+    enum pak_severity severity;
+    char const *file;
+    size_t line; /* 0: the file as a whole */
+    char const *text;
+};
+
+typedef void pak_problem_handler(void *context, struct pak_read_problem const *problem);
+
+struct pak_read_options {
+    struct pak_pool *pool; /* for the comments' texts */
+    unsigned lists;        /* PAK_READ_TIMERS, PAK_READ_CLOCKS */
+    pak_problem_handler *on_problem;
+    void *context;
+};
+
+struct pak_reader {
+    struct pak_comments comments; /* so far; a caller who takes them over zeroes the totals */
+    pak_ns_t modified;
+    size_t damaged_lines;
+    int checksum_lines;
+    bool vanished;  /* there is no such file, which is not reported */
+    bool rewritten; /* by something other than the library */
+    bool respelled; /* the same, going by an open file's rows */
+    bool torn;
+    bool muted;            /* set it to have only refusals reported */
+    pak_ns_t totals_known; /* set it to skip the lists of totals that are no newer */
+
+    /* The rest is the reader's own. */
+    struct pak_read_options options;
+    char const *name;
+    int fd;
+    off_t size;
+    off_t offset;         /* of `end` in the file */
+    off_t uncounted_from; /* the lines from here to `uncounted_to` were skipped */
+    off_t uncounted_to;
+    size_t line;
+    char *buffer;
+    size_t capacity;
+    char *at;
+    char *end;
+    bool ended;
+    bool quick;
+    bool is_trace; /* until pak_reader_verify */
+    struct pak_dialect dialect;
+    struct pak_columns columns;
+};
+
+/* Reads up to the column names. Close the reader whatever the result; `name` must last
+ * until then. */
+bool pak_reader_open(struct pak_reader *reader, int directory, char const *name,
+                     struct pak_read_options options);
+
+/* The row's texts lie in the reader's buffer, until the next call. */
+bool pak_reader_next(struct pak_reader *reader, struct pak_row *row);
+
+void pak_reader_close(struct pak_reader *reader);
+
+/* Either of the next two may be called once, before the first row. */
+
+/* Skips all but the last `rows` rows, or fewer where it cannot tell where those start. */
+void pak_reader_skip_to_last(struct pak_reader *reader, size_t rows);
+
+struct pak_checksums {
+    bool rows_match;
+    bool totals_match;
+    uint64_t fingerprint; /* tells whether the file has changed since an earlier try */
+};
+
+/* An open file needs this. If only its first section is good, reading will end there. */
+struct pak_checksums pak_reader_verify(struct pak_reader *reader);
+
+/* For a file with other columns: open it with this call, and set the reader's `dialect` and
+ * `columns.count` once they are known. */
+bool pak_reader_open_records(struct pak_reader *reader, int directory, char const *name,
+                             struct pak_read_options options);
+
+struct pak_record {
+    char *text; /* without its line end; a NUL follows */
+    size_t length;
+    size_t line;
+    size_t lines;
+    bool whole; /* it had a line end */
+    bool crlf;
+};
+
+/* The text lies in the reader's buffer, until the next call. */
+bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record);
+
+/* Refuses the file if the comments so far give a newer format version. */
+void pak_reader_check_version(struct pak_reader *reader, size_t line);
+
+void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
+                       char const *format, ...) PAK_PRINTF(4, 5);
+
+/* The rest is between the reader's own files. */
+
+/* Keeps the unread bytes and appends up to `bytes` more. False if there are none. */
+bool pak_reader_fill(struct pak_reader *reader, size_t bytes);
+
+/* Where the unread bytes start in the file. */
+static inline off_t pak_reader_position(struct pak_reader const *reader)
+{
+    return reader->offset - (reader->end - reader->at);
+}
+
+/* Drops the unread bytes, and goes on at `offset`. */
+void pak_reader_seek(struct pak_reader *reader, off_t offset);
+
+#endif

@@ -1,0 +1,93 @@
+/* The totals that only a preloaded run has; doc/formats.md gives the meanings. Absent values
+ * are as in comments.h. */
+#ifndef PAK_READ_MPI_H
+#define PAK_READ_MPI_H
+
+#include "format/mpi_text.h"
+#include "read/row.h"
+
+/* first, first + step, ... up to last, which is one of them. */
+struct pak_rank_range {
+    int first;
+    int last;
+    int step;
+};
+
+/* World ranks in a group's order. The ranges are pooled, so equal lists share them. */
+struct pak_rank_list {
+    struct pak_rank_range const *ranges;
+    size_t range_count;
+    int64_t count; /* of ranks; 0 if the file does not list them */
+};
+
+/* The world rank of that member of the group, or PAK_NO_NUMBER. */
+int64_t pak_rank_list_at(struct pak_rank_list const *list, int64_t index);
+
+/* The rank in the group of that world rank, or PAK_NO_NUMBER. */
+int64_t pak_rank_list_find(struct pak_rank_list const *list, int64_t world_rank);
+
+struct pak_read_collective {
+    char const *name;
+    int64_t root;
+};
+
+/* Oldest first, and pooled like the ranges. */
+struct pak_collective_list {
+    struct pak_read_collective const *calls;
+    size_t count;
+};
+
+struct pak_read_function { /* mpi.N */
+    int64_t number;
+    char const *name;
+    int64_t thread;
+    int64_t calls;
+    pak_ns_t seconds;
+    pak_ns_t longest;
+    int64_t bytes;
+};
+
+struct pak_read_peer {
+    int64_t number;
+    int64_t rank;
+    int64_t sent;
+    int64_t sent_bytes;
+    int64_t received;
+    int64_t received_bytes;
+    int64_t last_comm;
+    int64_t last_tag;
+};
+
+struct pak_read_comm {
+    int64_t number;
+    int64_t id;
+    int64_t kind; /* an enum pak_comm_kind */
+    int64_t size;
+    int64_t rank;
+    int64_t remote_size;
+    struct pak_rank_list members;
+    struct pak_rank_list remote_members;
+    int64_t freed;
+    int64_t collectives;
+    struct pak_collective_list recent;
+};
+
+/* The collective with that `seq`, or NULL if it is not among the recent ones. */
+struct pak_read_collective const *pak_comm_collective(struct pak_read_comm const *comm,
+                                                      int64_t seq);
+
+struct pak_read_module {
+    int64_t number;
+    char const *path;
+    int64_t base;
+    int64_t begin;
+    int64_t end;
+    char const *build_id;
+};
+
+/* Each returns false if the text is no such list. */
+bool pak_parse_rank_list(char const *text, struct pak_rank_list *list, struct pak_pool *pool);
+bool pak_parse_collective_list(char const *text, struct pak_collective_list *list,
+                               struct pak_pool *pool);
+
+#endif

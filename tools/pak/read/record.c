@@ -1,0 +1,136 @@
+/* From a file to its records, whatever its columns. */
+#include "read/file.h"
+
+#include "analysis/hang/basics.h"
+#include "format/row.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum { FIRST_READ_BYTES = 4096, READ_BYTES = 1 << 16 };
+
+static void stop(struct pak_reader *reader)
+{
+    reader->at = reader->end;
+    reader->ended = true;
+}
+
+/* Why the first bytes rule the file out, or NULL. */
+static char const *unusable_start(char const *text, size_t length)
+{
+    if (length == 0)
+        return "is empty";
+    if (!strncmp(text, "\xFF\xFE", 2) || !strncmp(text, "\xFE\xFF", 2) ||
+        (length > 3 && !text[0] != !text[1] && !text[2] != !text[3]))
+        return "is in UTF-16; save it as CSV in UTF-8";
+    if (!strncmp(text, "PK\3\4", 4) || !strncmp(text, "\x1F\x8B", 2))
+        return "is a workbook or is compressed; save it as plain CSV";
+    char const *const first_break = strpbrk(text, "\r\n");
+    if (first_break && first_break[0] == '\r' && first_break[1] && !strchr("\r\n", first_break[1]))
+        return "has lines that end in CR alone; save it with LF or CRLF";
+    return NULL;
+}
+
+static bool open_regular_file(struct pak_reader *reader, int directory)
+{
+    struct stat status;
+    /* O_NONBLOCK, lest a pipe of that name hang us. */
+    reader->fd = openat(directory, reader->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (reader->fd < 0 || fstat(reader->fd, &status) != 0) {
+        pak_exit_if_exhausted(errno);
+        reader->vanished = errno == ENOENT;
+        if (!reader->vanished)
+            pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be opened: %s", strerror(errno));
+        return false;
+    }
+    reader->size = status.st_size;
+    if (llabs(status.st_mtim.tv_sec) < PAK_LONGEST_SECONDS)
+        reader->modified = status.st_mtim.tv_sec * PAK_SECOND + status.st_mtim.tv_nsec;
+    if (!S_ISREG(status.st_mode))
+        pak_reader_report(reader, PAK_DAMAGE, 0, "is not a regular file");
+    return S_ISREG(status.st_mode);
+}
+
+bool pak_reader_open_records(struct pak_reader *reader, int directory, char const *name,
+                             struct pak_read_options options)
+{
+    *reader = (struct pak_reader){.options = options, .name = name, .dialect.delimiter = ','};
+    reader->is_trace = true;
+    reader->totals_known = PAK_NO_TIME;
+    pak_comments_init(&reader->comments, options.pool);
+    if (!open_regular_file(reader, directory))
+        return false;
+    pak_reader_fill(reader, FIRST_READ_BYTES);
+    char const *const why = unusable_start(reader->at, (size_t)(reader->end - reader->at));
+    if (why) {
+        pak_reader_report(reader, PAK_DAMAGE, 0, "%s", why);
+        return false;
+    }
+    while (strncmp(reader->at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+        reader->at += strlen(BYTE_ORDER_MARK);
+        reader->rewritten = true;
+    }
+    return true;
+}
+
+/* Where a quote is never closed: was the file cut within a cell that has line breaks, or did
+ * a stray quote get into a whole row? In that case, returns the end of that row. */
+static char *end_despite_quote(struct pak_reader const *reader)
+{
+    size_t const left = (size_t)(reader->end - reader->at);
+    char *const line_end = memchr(reader->at, '\n', left);
+    if (!line_end || left > PAK_LINE_BYTES)
+        return line_end;
+    size_t cells = 1;
+    for (char const *at = reader->at; at < line_end; at++)
+        cells += *at == reader->dialect.delimiter;
+    return cells == reader->columns.count && reader->end[-1] == '\n' ? line_end : NULL;
+}
+
+bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record)
+{
+    char *end = NULL;
+    while (!(end = pak_csv_record_end(reader->at, reader->end, reader->dialect.delimiter,
+                                      &record->lines)) &&
+           reader->end - reader->at <= PAK_MAX_ROW_BYTES && pak_reader_fill(reader, READ_BYTES))
+        continue;
+    record->line = reader->line + 1;
+    if ((end ? end : reader->end) - reader->at > PAK_MAX_ROW_BYTES) {
+        pak_reader_report(reader, PAK_REFUSAL, record->line,
+                          "a row of over 1 MiB, which pak never writes%s",
+                          record->lines > 1 ? "; a closing quote may be missing" : "");
+        stop(reader);
+    }
+    if (reader->at == reader->end)
+        return false;
+    if (!end && (end = end_despite_quote(reader)))
+        record->lines = 1;
+
+    record->whole = end != NULL;
+    record->text = reader->at;
+    reader->at = end ? end + 1 : reader->end;
+    reader->line += record->lines;
+    end = end ? end : reader->end;
+    record->crlf = end > record->text && end[-1] == '\r';
+    while (end > record->text && end[-1] == '\r')
+        end--;
+    *end = '\0';
+    record->length = (size_t)(end - record->text);
+    reader->rewritten |= record->crlf;
+    return true;
+}
+
+void pak_reader_check_version(struct pak_reader *reader, size_t line)
+{
+    int64_t const version = reader->comments.header.format_version;
+    if (version <= PAK_FORMAT_VERSION)
+        return;
+    pak_reader_report(reader, PAK_REFUSAL, line, PAK_NEWER_VERSION, (long long)version,
+                      PAK_FORMAT_VERSION);
+    stop(reader);
+}

@@ -1,0 +1,288 @@
+#include "read/columns.h"
+
+#include "analysis/hang/basics.h"
+#include "format/mpi_text.h"
+#include "format/row.h"
+#include "read/quick.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+/* clang-format off */
+#define COLUMN(name, kind, required) {#name, offsetof(struct pak_row, name), PAK_VALUE_##kind, required}
+/* clang-format on */
+
+/* In the library's order. Only a preloaded run has those past ALWAYS_WRITTEN. */
+static struct pak_member const known[] = {
+    COLUMN(rank, NUMBER, true),        COLUMN(thread, NUMBER, true),
+    COLUMN(id, NUMBER, true),          COLUMN(component, CELL, false),
+    COLUMN(type, TYPE, true),          COLUMN(name, CELL, false),
+    COLUMN(grid, CELL, false),         COLUMN(put_idx, NUMBER, false),
+    COLUMN(datetime, CELL, false),     COLUMN(action, NUMBER, false),
+    COLUMN(depth, NUMBER, true),       COLUMN(tstart, TIME, true),
+    COLUMN(tend, TIME, false),         COLUMN(duration, TIME, false),
+    COLUMN(peer, PATTERN, false),      COLUMN(tag, PATTERN, false),
+    COLUMN(comm, NUMBER, false),       COLUMN(seq, NUMBER, false),
+    COLUMN(bytes, NUMBER, false),      COLUMN(role, ROLE, false),
+    COLUMN(awaited_by, NUMBER, false), COLUMN(completed, TIME, false),
+    COLUMN(polls, NUMBER, false),      COLUMN(last_poll, TIME, false),
+    COLUMN(site, ADDRESS, false),
+};
+
+enum { KNOWN = PAK_COUNT_OF(known), ALWAYS_WRITTEN = PAK_COLUMN_DURATION + 1 };
+
+_Static_assert(KNOWN == ALWAYS_WRITTEN + PAK_MPI_COLUMN_COUNT, "every column is read");
+
+/* How far times may disagree once a spreadsheet has rounded them to two decimals. */
+#define ROUNDING (20 * PAK_MILLISECOND)
+
+void pak_row_keep(struct pak_row *row, struct pak_pool *pool)
+{
+    for (struct pak_member const *member = known; member < known + KNOWN; member++) {
+        if (member->kind == PAK_VALUE_CELL) {
+            struct pak_text *const cell = pak_member_of(row, member);
+            cell->text = pak_pool_keep(pool, cell->text, cell->length);
+        }
+    }
+}
+
+static struct pak_member const *find_column(char const *name, size_t wanted)
+{
+    name += strspn(name, " ");
+    size_t length = strlen(name);
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    for (struct pak_member const *member = known; member < known + wanted; member++)
+        if (strncasecmp(member->name, name, length) == 0 && member->name[length] == '\0')
+            return member;
+    return NULL;
+}
+
+enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_cells const *names,
+                                      bool preloaded, char why[PAK_PROBLEM_BYTES])
+{
+    /* Elsewhere a column named "tag" is one that the user has added. */
+    size_t const wanted = preloaded ? KNOWN : ALWAYS_WRITTEN;
+    int uses[KNOWN] = {0};
+    size_t found = 0;
+    columns->count = names->count;
+    columns->as_written = true;
+    for (size_t i = 0; i < names->count; i++) {
+        bool const in_place = i < wanted && strcmp(names->cell[i], known[i].name) == 0;
+        struct pak_member const *const member =
+            in_place ? &known[i] : find_column(names->cell[i], wanted);
+        columns->as_written &= in_place || i >= ALWAYS_WRITTEN;
+        columns->members[i] = member;
+        if (member == &known[PAK_COLUMN_TSTART])
+            columns->tstart = i;
+        if (member)
+            found += uses[member - known]++ == 0;
+    }
+    if (found < 3)
+        return PAK_NAMES_NONE;
+    for (size_t i = 0; i < KNOWN; i++) {
+        pak_member_clear(&columns->absent, &known[i], "");
+        if (uses[i] > 1 || (uses[i] == 0 && i < wanted)) {
+            (void)snprintf(why, PAK_PROBLEM_BYTES, "%s column is named '%s'",
+                           uses[i] ? "more than one" : "no", known[i].name);
+            return PAK_NAMES_BAD;
+        }
+    }
+    return PAK_NAMES_GOOD;
+}
+
+/* Stops at a comma, a control character, a quote, a '#' or a byte outside ASCII. */
+PAK_INLINE char *quick_text(char *text)
+{
+    for (;;) {
+        uint64_t const word = pak_load_word(text);
+        uint64_t const special = ((word - PAK_EACH_BYTE(',' + 1)) | word) & PAK_EACH_BYTE(0x80);
+        if (!special) {
+            text += sizeof word;
+            continue;
+        }
+        text += __builtin_ctzll(special) / 8;
+        unsigned char const c = (unsigned char)*text;
+        if (c == ',' || c < ' ' || c == '"' || c == '#' || c >= 0x80)
+            return text;
+        text++;
+    }
+}
+
+PAK_INLINE char *quick_type(char *text, int64_t *type)
+{
+    static struct {
+        char text[10];
+        uint8_t length;
+        uint8_t type;
+    } const by_letter['Z' - 'A' + 1] = {
+        ['A' - 'A'] = {"AGET", 4, PAK_EVENT_TYPE_AGET},
+        ['G' - 'A'] = {"GET", 3, PAK_EVENT_TYPE_GET},
+        ['M' - 'A'] = {"MPI", 3, PAK_EVENT_TYPE_MPI},
+        ['P' - 'A'] = {"PUT", 3, PAK_EVENT_TYPE_PUT},
+        ['R' - 'A'] = {"REGION", 6, PAK_EVENT_TYPE_REGION},
+        ['U' - 'A'] = {"UPDATE", 6, PAK_EVENT_TYPE_UPDATE},
+        ['W' - 'A'] = {"WAIT", 4, PAK_EVENT_TYPE_WAIT},
+    }; /* the setup types are too rare to matter */
+    if (text[0] == 'M' && strncmp(text, "MESSAGE", strlen("MESSAGE")) == 0) {
+        *type = PAK_EVENT_TYPE_MESSAGE;
+        return text + strlen("MESSAGE");
+    }
+    unsigned const letter = (unsigned)(unsigned char)*text - 'A';
+    unsigned const length = letter < PAK_COUNT_OF(by_letter) ? by_letter[letter].length : 0;
+    if (length == 0 || (pak_load_word(text) ^ pak_load_word(by_letter[letter].text))
+                           << (64 - 8 * length))
+        return NULL;
+    *type = by_letter[letter].type;
+    return text + length;
+}
+
+PAK_INLINE char *quick_cell(struct pak_member const *member, char *text, struct pak_row *row)
+{
+    void *const value = pak_member_of(row, member);
+    if (member->kind == PAK_VALUE_TIME)
+        return pak_quick_time(text, value);
+    if (member->kind == PAK_VALUE_TYPE)
+        return quick_type(text, value);
+    if (member->kind == PAK_VALUE_NUMBER) {
+        char *const end = pak_quick_number(text, value);
+        return member->required && end == text ? NULL : end;
+    }
+    text += *text == '\'';
+    char *const end = quick_text(text);
+    *(struct pak_text *)value = (struct pak_text){text, (size_t)(end - text)};
+    return end;
+}
+
+static char *quick_role(char *text, int64_t *role)
+{
+    char *const end = quick_text(text);
+    size_t const length = (size_t)(end - text);
+    for (*role = 0; *role < PAK_ROLE_COUNT; ++*role) {
+        char const *const name = pak_role_names[*role];
+        if (name[0] == text[0] && strncmp(name, text, length) == 0 && name[length] == '\0')
+            return end;
+    }
+    return NULL;
+}
+
+PAK_INLINE char *quick_mpi_cell(struct pak_member const *member, char *text, struct pak_row *row)
+{
+    int64_t *const value = pak_member_of(row, member);
+    if (*text == ',' || *text == '\n')
+        return text;
+    return member->kind == PAK_VALUE_TIME      ? pak_quick_time(text, value)
+           : member->kind == PAK_VALUE_ADDRESS ? pak_quick_address(text, value)
+           : member->kind == PAK_VALUE_ROLE    ? quick_role(text, value)
+                                               : pak_quick_number(text, value);
+}
+
+char *pak_row_parse_quickly(struct pak_columns const *columns, char *text, struct pak_row *row)
+{
+    char *ends[PAK_MAX_CELLS];
+    size_t const count = columns->count;
+    *row = columns->absent;
+    /* Unrolled, so that each column's kind is a constant and has branches of its own. */
+#pragma GCC unroll 14
+    for (size_t i = 0; i < ALWAYS_WRITTEN; i++) {
+        ends[i] = quick_cell(&known[i], text, row);
+        if (!ends[i] || *ends[i] != (i + 1 < count ? ',' : '\n'))
+            return NULL;
+        text = ends[i] + 1;
+    }
+    for (size_t i = ALWAYS_WRITTEN; i < count; i++) {
+        struct pak_member const *const member = columns->members[i];
+        ends[i] = member ? quick_mpi_cell(member, text, row) : quick_text(text);
+        if (!ends[i] || *ends[i] != (i + 1 < count ? ',' : '\n'))
+            return NULL;
+        text = ends[i] + 1;
+    }
+    if (row->duration != row->tend - row->tstart)
+        return NULL;
+#pragma GCC unroll 14
+    for (size_t i = 0; i < ALWAYS_WRITTEN; i++)
+        if (known[i].kind == PAK_VALUE_CELL)
+            *ends[i] = '\0';
+    return text;
+}
+
+static bool parse_text(char const *cell, struct pak_text *text)
+{
+    cell += *cell == '\'';
+    char const *end = cell;
+    for (size_t length = 0; *end; end += length)
+        if ((length = (unsigned char)*end < 0x80 ? 1 : pak_character_length(end)) == 0)
+            return false;
+    *text = (struct pak_text){cell, (size_t)(end - cell)};
+    return true;
+}
+
+static bool parse_cell(struct pak_member const *member, char const *cell, struct pak_row *row)
+{
+    void *const value = pak_member_of(row, member);
+    if (member->kind == PAK_VALUE_CELL)
+        return parse_text(cell, value);
+    return pak_parse_value(member->kind, cell, value) &&
+           !(member->required && cell[strspn(cell, " \t")] == '\0');
+}
+
+static bool has_nine_decimals(char const *cell)
+{
+    char const *const point = strpbrk(cell, ".,");
+    return point && strspn(point + 1, "0123456789") == 9 && point[10] == '\0';
+}
+
+static bool times_agree(struct pak_columns const *columns, struct pak_cells const *cells,
+                        struct pak_row *row)
+{
+    if (row->tend == PAK_NO_TIME || row->duration == PAK_NO_TIME)
+        return row->tend == row->duration;
+    pak_ns_t const error = llabs(row->tend - row->tstart - row->duration);
+    if (error == 0 || error > ROUNDING)
+        return error == 0 && row->duration >= 0;
+    for (size_t i = 0; i < columns->count && i < cells->count; i++)
+        if (columns->members[i] && columns->members[i]->kind == PAK_VALUE_TIME &&
+            cells->cell[i][0] && !has_nine_decimals(cells->cell[i]))
+            return row->duration >= 0;
+    return false;
+}
+
+bool pak_row_parse(struct pak_columns const *columns, struct pak_cells const *cells,
+                   struct pak_row *row, char why[PAK_PROBLEM_BYTES])
+{
+    size_t count = cells->count;
+    while (count > columns->count && cells->cell[count - 1][0] == '\0')
+        count--;
+    /* Some spreadsheets leave out empty cells at the end. */
+    if (count > columns->count || count <= columns->tstart) {
+        (void)snprintf(why, PAK_PROBLEM_BYTES, "%zu cells where there are %zu columns", count,
+                       columns->count);
+        return false;
+    }
+    *row = columns->absent;
+    for (size_t i = 0; i < columns->count; i++) {
+        struct pak_member const *const member = columns->members[i];
+        char const *const cell = i < count ? cells->cell[i] : "";
+        if (member && !parse_cell(member, cell, row)) {
+            (void)snprintf(why, PAK_PROBLEM_BYTES, "%s is '%.60s', which is not %s", member->name,
+                           cell, pak_value_description(member->kind));
+            return false;
+        }
+    }
+    if (times_agree(columns, cells, row))
+        return true;
+    (void)snprintf(why, PAK_PROBLEM_BYTES, "duration is not the time from tstart to tend");
+    return false;
+}
+
+bool pak_row_is_respelled(struct pak_columns const *columns, struct pak_cells const *cells)
+{
+    for (size_t i = 0; i < cells->count && i < columns->count; i++) {
+        struct pak_member const *const member = columns->members[i];
+        if (!member || (member->kind == PAK_VALUE_TIME && strpbrk(cells->cell[i], " eE")) ||
+            (member->kind != PAK_VALUE_CELL && strchr(cells->cell[i], ' ')))
+            return true;
+    }
+    return false;
+}

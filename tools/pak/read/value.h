@@ -1,0 +1,48 @@
+/* Cells and comment values as the members of a struct, which a table describes. */
+#ifndef PAK_READ_VALUE_H
+#define PAK_READ_VALUE_H
+
+#include "read/row.h"
+
+enum pak_value_kind {
+    PAK_VALUE_NUMBER,  /* int64_t, as are all before PAK_VALUE_CELL */
+    PAK_VALUE_PATTERN, /* a number or PAK_WILDCARD */
+    PAK_VALUE_ADDRESS,
+    PAK_VALUE_TIME,
+    PAK_VALUE_TYPE,
+    PAK_VALUE_STATE,
+    PAK_VALUE_SOURCE,
+    PAK_VALUE_ROLE,
+    PAK_VALUE_COMM_KIND,
+    PAK_VALUE_CELL,       /* struct pak_text */
+    PAK_VALUE_WORD,       /* a pooled char const * */
+    PAK_VALUE_RANKS,      /* struct pak_rank_list */
+    PAK_VALUE_COLLECTIVES /* struct pak_collective_list */
+};
+
+struct pak_member {
+    char const *name;
+    size_t offset;
+    enum pak_value_kind kind;
+    bool required; /* a row is damaged without it */
+};
+
+/* Some 73 years, so that a few times can be added or subtracted without overflow. */
+#define PAK_LONGEST_SECONDS (INT64_MAX / 4 / PAK_SECOND)
+
+static inline void *pak_member_of(void *object, struct pak_member const *member)
+{
+    return (char *)object + member->offset;
+}
+
+/* `empty` is the "" that texts are to get. */
+void pak_member_clear(void *object, struct pak_member const *member, char const *empty);
+
+/* For the int64_t kinds. Takes what spreadsheets make of a value too: blanks around it,
+ * "3.0", a decimal comma, an exponent, another letter case. An empty text means absent. */
+bool pak_parse_value(enum pak_value_kind kind, char const *text, int64_t *value);
+
+/* For messages: "a whole number" and the like. */
+char const *pak_value_description(enum pak_value_kind kind);
+
+#endif

@@ -1,0 +1,221 @@
+/* Trace Event JSON, an event to a line. It is streamed, so cJSON only quotes the texts. */
+#include "render/export/perfetto.h"
+
+#include "analysis/timeline/match.h"
+#include "analysis/timeline/timeline.h"
+#include "format/json.h"
+#include "format/row.h"
+#include "util/memory.h"
+#include "util/numbering.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct writer {
+    FILE *out;
+    struct export_sources const *sources;
+    struct export_source const *source;
+    char const *separator;
+    struct export_numbering texts;
+    char **quoted;                  /* by the number of the text */
+    struct export_numbering tracks; /* of the current source */
+    size_t first_tid;               /* likewise; viewers want each tid once, and none a pid */
+};
+
+static char const *quote_pooled(struct writer *writer, char const *text)
+{
+    size_t known = writer->texts.count;
+    size_t const number = export_number(&writer->texts, (struct export_key){.texts = {text}});
+    if (number == known)
+        *PAK_APPEND(writer->quoted, known) = export_quote(text);
+    return writer->quoted[number];
+}
+
+static void begin_event(struct writer *writer, char phase, char const *quoted_name, size_t tid)
+{
+    fprintf(writer->out, "%s{\"ph\":\"%c\",\"name\":%s,\"pid\":%d,\"tid\":%zu", writer->separator,
+            phase, quoted_name, writer->source->rank, tid);
+    writer->separator = ",\n";
+}
+
+static void put_microseconds(struct writer const *writer, char const *key, pak_ns_t time)
+{
+    fprintf(writer->out, ",\"%s\":%" PRId64 ".%03d", key, time / 1000, (int)(time % 1000));
+}
+
+/* Frees the name. */
+static void write_label(struct writer *writer, bool of_process, size_t tid, char *name,
+                        int64_t position)
+{
+    char *const quoted = export_quote(name);
+    begin_event(writer, 'M', of_process ? "\"process_name\"" : "\"thread_name\"", tid);
+    fprintf(writer->out, ",\"args\":{\"name\":%s}}", quoted);
+    begin_event(writer, 'M', of_process ? "\"process_sort_index\"" : "\"thread_sort_index\"", tid);
+    fprintf(writer->out, ",\"args\":{\"sort_index\":%" PRId64 "}}", position);
+    cJSON_free(quoted);
+    free(name);
+}
+
+static size_t track_of(struct writer *writer, int64_t thread, size_t lane, bool of_requests)
+{
+    size_t const known = writer->tracks.count;
+    size_t const number = export_number(
+        &writer->tracks, (struct export_key){.numbers = {thread, (int64_t)lane, of_requests}});
+    size_t const tid = writer->first_tid + number;
+    if (number == known)
+        write_label(writer, false, tid,
+                    export_track_name(writer->source, thread, lane, of_requests), (int64_t)tid);
+    return tid;
+}
+
+static void put_text(struct writer *writer, char const *key, struct pak_text text)
+{
+    if (text.length > 0)
+        fprintf(writer->out, ",\"%s\":%s", key, quote_pooled(writer, text.text));
+}
+
+static void put_number(struct writer const *writer, char const *key, int64_t number)
+{
+    if (number == PAK_WILDCARD)
+        fprintf(writer->out, ",\"%s\":\"" PAK_WILDCARD_CELL "\"", key);
+    else if (number >= 0)
+        fprintf(writer->out, ",\"%s\":%" PRId64, key, number);
+}
+
+static void put_details(struct writer *writer, struct pak_row const *row)
+{
+    if (row->component.text != writer->source->snapshot->comments.header.component)
+        put_text(writer, "component", row->component);
+    put_text(writer, "grid", row->grid);
+    put_text(writer, "datetime", row->datetime);
+    put_number(writer, "put_idx", row->put_idx);
+    put_number(writer, "action", row->action);
+    if (row->role > PAK_ROLE_NONE)
+        fprintf(writer->out, ",\"role\":\"%s\"", pak_role_names[row->role]);
+    put_number(writer, "peer", row->peer);
+    put_number(writer, "tag", row->tag);
+    put_number(writer, "comm", row->comm);
+    put_number(writer, "seq", row->seq);
+    put_number(writer, "bytes", row->bytes);
+    put_number(writer, "polls", row->polls);
+}
+
+static char const *quote_title(struct writer *writer, struct pak_row const *row, bool is_unfinished)
+{
+    size_t known = writer->texts.count;
+    size_t const number = export_number(
+        &writer->texts, (struct export_key){{row->name.text}, {row->type + 1, is_unfinished}});
+    if (number == known) {
+        char *const title = export_title(row);
+        char *const text = pak_format("%s%s", title, is_unfinished ? " (unfinished)" : "");
+        *PAK_APPEND(writer->quoted, known) = export_quote(text);
+        free(text);
+        free(title);
+    }
+    return writer->quoted[number];
+}
+
+/* Returns its tid. */
+static size_t write_span(struct writer *writer, struct export_placed const *placed, bool is_request)
+{
+    struct pak_row const *const row = &placed->slice.row;
+    struct export_span const *const span = is_request ? &placed->request : &placed->call;
+    bool const is_unfinished = placed->slice.is_unfinished && is_request == pak_row_is_request(row);
+    bool const is_mark = row->type == PAK_EVENT_TYPE_STEP;
+    size_t const tid = track_of(writer, row->thread, span->lane, is_request);
+    begin_event(writer, is_mark ? 'i' : 'X', quote_title(writer, row, is_unfinished), tid);
+    put_microseconds(writer, "ts", span->start + writer->sources->shift);
+    if (is_mark)
+        fputs(",\"s\":\"t\"", writer->out);
+    else
+        put_microseconds(writer, "dur", span->end - span->start);
+    fprintf(writer->out, ",\"cat\":\"%s\",\"args\":{\"id\":%" PRId64,
+            is_request ? "REQUEST" : pak_event_type_name((int)row->type), row->id);
+    put_details(writer, row);
+    fprintf(writer->out, "%s%s}}", is_unfinished ? ",\"unfinished\":true" : "",
+            span->is_cut ? ",\"cut\":true" : "");
+    return tid;
+}
+
+static void write_flow(struct writer *writer, struct export_link const *link, size_t tid)
+{
+    char const *const kind = link->kind == EXPORT_FIELD ? "\"field\"" : "\"message\"";
+    pak_ns_t const time = link->is_arrival ? export_arrival_time(&link->end) : link->end.start;
+    begin_event(writer, link->is_arrival ? 'f' : 's', kind, tid);
+    put_microseconds(writer, "ts", time + writer->sources->shift);
+    fprintf(writer->out, ",\"cat\":%s,\"id\":%" PRIu64 "%s}", kind, link->number,
+            link->is_arrival ? ",\"bp\":\"e\"" : "");
+}
+
+static void write_slice(void *context, struct export_placed const *placed)
+{
+    struct writer *const writer = context;
+    size_t const call = placed->call.is_shown ? write_span(writer, placed, false) : 0;
+    size_t const request = placed->request.is_shown ? write_span(writer, placed, true) : 0;
+    for (size_t i = 0; i < placed->link_count; i++)
+        write_flow(writer, &placed->links[i], request ? request : call);
+}
+
+static void write_head(struct export_links const *links, FILE *out)
+{
+    struct export_causality const *const causality = &links->causality;
+    char *const run_id = export_quote(links->sources->export->run->id);
+    fprintf(out,
+            "{\"displayTimeUnit\":\"ns\",\n\"otherData\":{\"run_id\":%s,\"time_shift_ns\":%" PRId64
+            ",\"clock_uncertainty_ns\":%" PRId64 ",\"clock_estimate_ns\":%" PRId64
+            ",\"early_receives\":%" PRIu64 "},\n\"traceEvents\":[\n",
+            run_id, links->sources->shift, export_uncertainty(causality), causality->estimate,
+            causality->early_count);
+    cJSON_free(run_id);
+}
+
+/* chrome://tracing shows the label beside the name of the process. Perfetto reads neither that
+ * nor otherData, so it gets an instant. */
+static void write_uncertainty(struct writer *writer, struct export_causality const *causality)
+{
+    char *const text = export_uncertainty_text(causality);
+    char *const quoted = export_quote(text);
+    begin_event(writer, 'M', "\"process_labels\"", writer->first_tid);
+    fprintf(writer->out, ",\"args\":{\"labels\":%s}}", quoted);
+    begin_event(writer, 'i', quoted, writer->first_tid);
+    put_microseconds(writer, "ts", writer->sources->first + writer->sources->shift);
+    fputs(",\"s\":\"p\",\"cat\":\"CLOCKS\"}", writer->out);
+    cJSON_free(quoted);
+    free(text);
+}
+
+static bool write_json(struct pak_export const *export)
+{
+    struct export_sources sources;
+    if (!export_sources_survey(&sources, export))
+        return false;
+    struct export_links links = export_links_new(&sources, true);
+    export_match_mpi(&links, NULL);
+    export_match_fields(&links);
+
+    struct writer writer = {.out = export->out, .sources = &sources, .separator = ""};
+    write_head(&links, writer.out);
+    for (size_t i = 0; i < sources.count && !ferror(writer.out); i++) {
+        struct export_source const *const source = writer.source = &sources.items[i];
+        if (i == 0)
+            writer.first_tid = (size_t)sources.items[sources.count - 1].rank + 1;
+        if (i == 0 || source->rank != source[-1].rank)
+            write_label(&writer, true, writer.first_tid, export_process_name(source), source->rank);
+        if (i == 0 && export_uncertainty_matters(&links.causality))
+            write_uncertainty(&writer, &links.causality);
+        export_timeline_walk(&links, source, write_slice, &writer);
+        writer.first_tid += writer.tracks.count;
+        export_numbering_free(&writer.tracks);
+    }
+    fputs("\n]}\n", writer.out);
+
+    for (size_t i = 0; i < writer.texts.count; i++)
+        cJSON_free(writer.quoted[i]);
+    free(writer.quoted);
+    export_numbering_free(&writer.texts);
+    export_links_close(&links);
+    export_sources_free(&sources);
+    return true;
+}
+
+struct pak_export_format const pak_format_perfetto = {.name = "perfetto", .write = write_json};

@@ -1,0 +1,273 @@
+#include "analysis/hang/answer.h"
+#include "analysis/hang/phrase.h"
+#include "format/row.h"
+#include "util/terminal.h"
+
+#include <pak.h>
+
+enum {
+    SCREEN_LINES = 24,
+    SENTENCE_COLUMNS = 96,
+    LINES_AROUND_GROUPS = 4,
+    FEWEST_GROUPS = 2,
+    HOSTS = 2,
+    THREADS = 3,
+    FRAMES = 5,
+    REQUESTS = 2,
+    RECENT_EVENTS = 2
+};
+
+static bool is_between_clauses(char const *at)
+{
+    return *at == ' ' &&
+           (at[-1] == ';' || at[-1] == '.' || (at[-1] == ',' && hang_starts_with(at, " but ")));
+}
+
+/* A long line is broken between clauses only, so that a phrase can be searched for. */
+static char const *end_of_row(char const *text, char const *end)
+{
+    if (end - text <= SENTENCE_COLUMNS)
+        return end;
+    for (char const *at = text + SENTENCE_COLUMNS; at > text; at--)
+        if (is_between_clauses(at))
+            return at;
+    for (char const *at = text + SENTENCE_COLUMNS; at < end; at++)
+        if (is_between_clauses(at))
+            return at;
+    return end;
+}
+
+static void print_lines(FILE *out, char const *text, char const *first, char const *rest)
+{
+    for (char const *end, *indent = first; (end = strchr(text, '\n')); indent = rest) {
+        for (char const *more = ""; text <= end; more = "  ", indent = rest) {
+            char const *const stop = end_of_row(text, end);
+            fprintf(out, "%s%s%.*s\n", indent, more, (int)(stop - text), text);
+            text = stop + 1;
+        }
+    }
+}
+
+static size_t count_lines(char const *text)
+{
+    size_t count = 0;
+    for (char const *end; (end = strchr(text, '\n')); text = end_of_row(text, end) + 1)
+        count++;
+    return count;
+}
+
+static void print_verdict(FILE *out, struct hang_answer const *answer)
+{
+    enum hang_verdict const verdict = answer->diagnosis.verdict;
+    enum pak_style style = hang_verdict_is_finding(verdict) ? PAK_RED : PAK_GREEN;
+    if (verdict == HANG_VERDICT_STALLED || verdict == HANG_VERDICT_INTERRUPTED)
+        style = PAK_YELLOW;
+    fprintf(out, "%s%s:%s", pak_style(out, style), hang_verdict_name(verdict),
+            pak_style(out, PAK_PLAIN));
+    print_lines(out, answer->reason, " ", "  ");
+}
+
+static void print_hosts(FILE *out, struct hang_group const *group, bool in_full)
+{
+    size_t const shown = in_full || group->host_count <= HOSTS + 1 ? group->host_count : HOSTS;
+    for (size_t i = 0; i < shown; i++) {
+        fputs(i ? ", " : " on ", out);
+        hang_say_name(out, group->hosts[i]);
+    }
+    if (shown < group->host_count)
+        fprintf(out, " and %zu more hosts", group->host_count - shown);
+}
+
+static void print_heading(FILE *out, struct hang_group const *group, bool in_full)
+{
+    struct hang_member const *const member = group->members;
+    struct hang_rank const *const rank = member->rank;
+    fputs(pak_style(out, PAK_BOLD), out);
+    if (hang_is_named(rank->component)) {
+        hang_say_name(out, rank->component);
+        fputc(' ', out);
+    }
+    hang_say_world_ranks(out, group->world_ranks, group->count, in_full);
+    fputs(pak_style(out, PAK_PLAIN), out);
+    if (member->is_culprit)
+        fprintf(out, " %s[culprit]%s", pak_style(out, PAK_RED), pak_style(out, PAK_PLAIN));
+    print_hosts(out, group, in_full);
+    fprintf(out, ": %s", member->state);
+    if (!hang_rank_has_closed(rank) && rank->fate < HANG_UNKNOWN) {
+        fputs(rank->fate == HANG_VANISHED ? " for " : ", there for ", out);
+        hang_say_duration(out, group->least_quiet);
+        if (group->most_quiet - group->least_quiet > hang_max(group->most_quiet / 5, PAK_SECOND)) {
+            fputs(" to ", out);
+            hang_say_duration(out, group->most_quiet);
+        }
+    }
+    fputc('\n', out);
+}
+
+static void print_event(FILE *out, struct pak_row const *row)
+{
+    if (row->type == PAK_EVENT_TYPE_REGION && row->name.length > 0)
+        hang_say_name(out, row->name.text);
+    else
+        hang_say_event(out, row);
+}
+
+/* The peers are the first rank's, which is said if the others' may differ. */
+static void print_envelope(FILE *out, struct hang_group const *group, struct pak_row const *row,
+                           bool is_shared)
+{
+    bool const is_marked = !is_shared && row->peer != PAK_NO_NUMBER;
+    if (is_marked)
+        fprintf(out, " (rank %d:", group->world_ranks[0]);
+    if (is_shared || is_marked)
+        hang_say_envelope(out, row);
+    if (is_marked)
+        fputc(')', out);
+}
+
+static void print_call_details(FILE *out, struct hang_group const *group, size_t position)
+{
+    struct hang_frame const *const frame = &group->members->stack[position];
+    hang_say_site(out, frame->site);
+    if (hang_has_stopped_polling(frame->pak, frame->row)) {
+        fputs(", but no longer polling", out);
+        return;
+    }
+    bool is_shared = true;
+    for (size_t i = 1; i < group->count; i++)
+        is_shared &= hang_envelopes_equal(frame->row, group->members[i].stack[position].row);
+    print_envelope(out, group, frame->row, is_shared);
+}
+
+static void print_requests(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                           struct hang_frame const *call, bool in_full)
+{
+    struct pak_snapshot const *const pak = call->pak;
+    size_t count = 0;
+    for (size_t i = pak->stack_count; i < pak->open_count; i++) {
+        struct pak_row const *const request = &pak->open[i];
+        if (!hang_call_awaits(call->row, request) || (count++ >= REQUESTS && !in_full))
+            continue;
+        fputs(count == 1 ? "  for:   " : "\n         ", out);
+        if (hang_call_is(request, "MPI_Sendrecv"))
+            fputs("a message", out);
+        else
+            hang_say_event(out, request);
+        if (request->site != call->row->site)
+            hang_say_site(out, hang_site_of(job, pak, request));
+        print_envelope(out, group, request, group->count == 1);
+    }
+    if (count > REQUESTS && !in_full)
+        fprintf(out, ", and %zu more", count - REQUESTS);
+    if (count > 0)
+        fputc('\n', out);
+}
+
+/* Of a deep stack, the outermost and the innermost events. */
+static void print_thread(FILE *out, struct hang_frame const *frames, size_t count, bool in_full)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!in_full && i == 1 && count > FRAMES) {
+            fputs(" > ...", out);
+            i = count - (FRAMES - 2);
+        }
+        fputs(i ? " > " : "  in:    ", out);
+        print_event(out, frames[i].row);
+    }
+}
+
+static void print_stack(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                        bool in_full)
+{
+    struct hang_member const *const member = group->members;
+    size_t threads = 0;
+    for (size_t i = 0; i < member->depth; i++)
+        threads += member->stack[i].starts_thread;
+
+    for (size_t begin = 0, end = 1, shown = 0; begin < member->depth; begin = end++, shown++) {
+        if (!in_full && shown == THREADS && threads > THREADS + 1) {
+            fprintf(out, "  and %zu more threads\n", threads - shown);
+            break;
+        }
+        while (end < member->depth && !member->stack[end].starts_thread)
+            end++;
+        print_thread(out, &member->stack[begin], end - begin, in_full);
+        struct hang_frame const *const inner = &member->stack[end - 1];
+        print_call_details(out, group, end - 1);
+        if (threads > 1 && member->rank->pak_count == 1)
+            fprintf(out, " (thread %d)", (int)member->stack[begin].row->thread);
+        fputc('\n', out);
+        if (!hang_has_stopped_polling(inner->pak, inner->row))
+            print_requests(out, job, group, inner, in_full);
+    }
+}
+
+static void print_recent(FILE *out, struct hang_rank const *rank, bool in_full)
+{
+    struct pak_snapshot const *const pak = rank->main;
+    if (pak->recent_count == 0 || !hang_pak_has_last_rows(pak) || rank->fate == HANG_FINISHED ||
+        rank->fate == HANG_UNKNOWN)
+        return;
+    size_t const first =
+        in_full || pak->recent_count < RECENT_EVENTS ? 0 : pak->recent_count - RECENT_EVENTS;
+    for (size_t i = first; i < pak->recent_count; i++) {
+        fputs(i > first ? ", " : "  after: ", out);
+        print_event(out, &pak->recent[i]);
+        if (hang_row_sends(&pak->recent[i]) || hang_row_receives(&pak->recent[i]))
+            hang_say_envelope(out, &pak->recent[i]);
+    }
+    fputc('\n', out);
+}
+
+static void print_group(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                        bool in_full)
+{
+    print_heading(out, group, in_full);
+    print_stack(out, job, group, in_full);
+    print_recent(out, group->members->rank, in_full);
+}
+
+static size_t height_of(struct hang_job const *job, struct hang_group const *group)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = hang_text_begin(&text, &length);
+    print_group(out, job, group, false);
+    hang_text_end(out);
+    size_t const lines = count_lines(text);
+    free(text);
+    return lines;
+}
+
+static void print_groups(FILE *out, struct hang_answer const *answer, bool in_full)
+{
+    struct hang_groups const *const groups = &answer->groups;
+    size_t lines = count_lines(answer->reason) + count_lines(answer->notes) + LINES_AROUND_GROUPS;
+    size_t ranks_left = groups->member_count;
+    for (size_t i = 0; i < groups->count; i++) {
+        lines += in_full ? 0 : height_of(answer->diagnosis.job, &groups->items[i]);
+        if (!in_full && i >= FEWEST_GROUPS && lines > SCREEN_LINES) {
+            fprintf(out, "... and %zu more %s in %zu %s; --all shows them\n", ranks_left,
+                    hang_agree(ranks_left, "rank", "ranks"), groups->count - i,
+                    hang_agree(groups->count - i, "group", "groups"));
+            return;
+        }
+        print_group(out, answer->diagnosis.job, &groups->items[i], in_full);
+        ranks_left -= groups->items[i].count;
+    }
+}
+
+void hang_render_text(FILE *out, struct hang_answer const *answer, bool in_full)
+{
+    struct hang_job const *const job = answer->diagnosis.job;
+    print_verdict(out, answer);
+    if (answer->groups.count > 0) {
+        fputc('\n', out);
+        print_groups(out, answer, in_full);
+    }
+    fputc('\n', out);
+    print_lines(out, answer->notes, "", "");
+    fputs("Run: ", out);
+    pak_print_text(out, job->run->path, 0);
+    fputc('\n', out);
+}

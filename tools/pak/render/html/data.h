@@ -1,0 +1,34 @@
+/* The parts of the JSON document that the page draws; page/data.d.ts describes them. It is
+ * private to the page. Each call adds its member to `document`, in the way of format/json.h. */
+#ifndef PAK_RENDER_HTML_DATA_H
+#define PAK_RENDER_HTML_DATA_H
+
+#include "format/json.h"
+#include "model/snapshot.h"
+
+/* In the run's time; `to` may be PAK_FOREVER. */
+struct html_window {
+    pak_ns_t from;
+    pak_ns_t to;
+};
+
+/* The first few, as world ranks. */
+struct html_culprits {
+    int ranks[16];
+    size_t count;
+};
+
+/* The snapshots need PAK_READ_EVENTS. The culprits get lanes however many ranks do not. */
+void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
+                       struct pak_snapshots const *snapshots, struct html_window window,
+                       struct html_culprits const *culprits);
+
+void html_add_traffic(bool *ok, cJSON *document, struct pak_snapshots const *snapshots);
+void html_add_steps(bool *ok, cJSON *document, struct pak_run *run);
+
+/* Adds nothing if no rank has left a readable file, or on run->refusal. `after` is as for
+ * `pak hang`; negative if not given. */
+bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t after,
+                        struct html_culprits *culprits);
+
+#endif

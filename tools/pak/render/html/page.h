@@ -1,0 +1,14 @@
+/* The page around the data. */
+#ifndef PAK_RENDER_HTML_PAGE_H
+#define PAK_RENDER_HTML_PAGE_H
+
+#include <stdio.h>
+
+/* The files in page/, which embed.sh turns into C. */
+extern unsigned char const html_markup[];
+extern unsigned char const html_style[];
+extern unsigned char const html_script[];
+
+void html_write_page(FILE *out, char const *json);
+
+#endif

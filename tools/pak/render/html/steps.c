@@ -1,0 +1,155 @@
+/* Time per step. A first reading chooses the timers to show, and a second fills the bars.
+ * Whenever the bars run out, neighbours are merged, so any run fits. */
+#include "model/steps.h"
+#include "analysis/balance/index.h"
+#include "render/html/data.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+
+enum { MOST_BARS = 256, TIMERS_SHOWN = 7 };
+
+struct bar {
+    int64_t first;
+    int64_t last;
+    int64_t count;
+    char *date; /* of the first */
+    double seconds;
+    double longest;
+    double exclusive[TIMERS_SHOWN];
+};
+
+struct chart {
+    struct bar bars[MOST_BARS];
+    size_t bar_count;
+    int64_t steps_per_bar;
+    char const *timers[TIMERS_SHOWN]; /* pooled */
+    size_t timer_count;
+};
+
+static void merge_neighbours(struct chart *chart)
+{
+    for (size_t i = 0; i < MOST_BARS / 2; i++) {
+        struct bar merged = chart->bars[2 * i];
+        struct bar const *const next = &chart->bars[2 * i + 1];
+        merged.last = next->last;
+        merged.count += next->count;
+        merged.seconds += next->seconds;
+        merged.longest = next->longest > merged.longest ? next->longest : merged.longest;
+        for (size_t k = 0; k < chart->timer_count; k++)
+            merged.exclusive[k] += next->exclusive[k];
+        free(next->date);
+        chart->bars[i] = merged;
+    }
+    chart->bar_count = MOST_BARS / 2;
+    chart->steps_per_bar *= 2;
+}
+
+static double seconds_of(pak_ns_t time)
+{
+    return time > 0 ? (double)time / (double)PAK_SECOND : 0;
+}
+
+/* Those with the most exclusive time. */
+static void choose_timers(struct chart *chart, struct pak_step_reader *reader)
+{
+    struct summary_index names = {0};
+    double *totals = NULL;
+    size_t count = 0;
+    for (struct pak_step step; pak_step_reader_next(reader, &step);)
+        for (size_t i = 0; i < step.timer_count; i++) {
+            size_t const k =
+                summary_index_number(&names, &(struct summary_key){.name = step.timers[i].name});
+            if (k >= count)
+                (void)PAK_APPEND(totals, count);
+            totals[k] += seconds_of(step.timers[i].exclusive);
+        }
+    while (chart->timer_count < TIMERS_SHOWN && chart->timer_count < count) {
+        size_t best = 0;
+        for (size_t k = 1; k < count; k++)
+            best = totals[k] > totals[best] ? k : best;
+        chart->timers[chart->timer_count++] = names.keys[best].name;
+        totals[best] = -1;
+    }
+    free(totals);
+    summary_index_free(&names);
+}
+
+static void add_step(struct chart *chart, struct pak_step const *step)
+{
+    if (chart->bar_count == 0 || chart->bars[chart->bar_count - 1].count == chart->steps_per_bar) {
+        if (chart->bar_count == MOST_BARS)
+            merge_neighbours(chart);
+        chart->bars[chart->bar_count++] =
+            (struct bar){.first = step->number, .date = pak_format("%s", step->datetime)};
+    }
+    struct bar *const bar = &chart->bars[chart->bar_count - 1];
+    double const seconds = seconds_of(step->tend) - seconds_of(step->tstart);
+    bar->last = step->number;
+    bar->count++;
+    bar->seconds += seconds;
+    bar->longest = seconds > bar->longest ? seconds : bar->longest;
+    for (size_t i = 0; i < step->timer_count; i++)
+        for (size_t k = 0; k < chart->timer_count; k++)
+            if (chart->timers[k] == step->timers[i].name)
+                bar->exclusive[k] += seconds_of(step->timers[i].exclusive);
+}
+
+static void add_bars(bool *ok, cJSON *object, struct chart const *chart)
+{
+    cJSON *const timers = pak_json_add(ok, object, "timers", cJSON_CreateArray());
+    for (size_t k = 0; k < chart->timer_count; k++)
+        pak_json_add(ok, timers, NULL, pak_json_text(chart->timers[k]));
+
+    cJSON *const bars = pak_json_add(ok, object, "bars", cJSON_CreateArray());
+    for (size_t i = 0; i < chart->bar_count; i++) {
+        struct bar const *const bar = &chart->bars[i];
+        double const count = (double)bar->count;
+        cJSON *const item = pak_json_add(ok, bars, NULL, cJSON_CreateObject());
+        pak_json_add(ok, item, "first", pak_json_optional(bar->first));
+        pak_json_add(ok, item, "last", pak_json_optional(bar->last));
+        pak_json_add(ok, item, "date", pak_json_text(bar->date));
+        pak_json_add(ok, item, "mean", cJSON_CreateNumber(bar->seconds / count));
+        pak_json_add(ok, item, "longest", cJSON_CreateNumber(bar->longest));
+        cJSON *const parts = pak_json_add(ok, item, "exclusive", cJSON_CreateArray());
+        for (size_t k = 0; k < chart->timer_count; k++)
+            pak_json_add(ok, parts, NULL, cJSON_CreateNumber(bar->exclusive[k] / count));
+    }
+}
+
+static void add_chart(bool *ok, cJSON *list, struct chart *chart, struct pak_step_reader *reader)
+{
+    for (struct pak_step step; pak_step_reader_next(reader, &step);)
+        add_step(chart, &step);
+    if (chart->bar_count > 0) {
+        struct pak_step_source const *const source = pak_step_reader_source(reader);
+        cJSON *const object = pak_json_add(ok, list, NULL, cJSON_CreateObject());
+        pak_json_add(ok, object, "component", pak_json_text(source->component));
+        pak_json_add(ok, object, "rank", pak_json_optional(source->world_rank));
+        pak_json_add(ok, object, "steps_per_bar", pak_json_optional(chart->steps_per_bar));
+        add_bars(ok, object, chart);
+    }
+    for (size_t i = 0; i < chart->bar_count; i++)
+        free(chart->bars[i].date);
+}
+
+void html_add_steps(bool *ok, cJSON *document, struct pak_run *run)
+{
+    cJSON *const list = pak_json_add(ok, document, "steps", cJSON_CreateArray());
+    struct pak_step_files files = pak_step_files_find(run);
+    for (size_t i = 0; i < files.count; i++) {
+        struct chart *const chart = pak_allocate(1, sizeof *chart);
+        chart->steps_per_bar = 1;
+        struct pak_step_reader *reader = pak_step_reader_open(run, files.names[i]);
+        if (reader) {
+            choose_timers(chart, reader);
+            pak_step_reader_close(reader);
+            reader = pak_step_reader_open(run, files.names[i]);
+        }
+        if (reader)
+            add_chart(ok, list, chart, reader);
+        pak_step_reader_close(reader);
+        free(chart);
+    }
+    pak_step_files_free(&files);
+}

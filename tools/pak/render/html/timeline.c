@@ -1,0 +1,286 @@
+/* The traces are read twice: first to learn how much there is, then to fill a lane for each
+ * thread with its events or, if they are too many, with a strip of cells. */
+#include "format/row.h"
+#include "model/events.h"
+#include "render/html/catalogue.h"
+#include "render/html/data.h"
+#include "render/html/strip.h"
+#include "util/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* These bound the page's size, whatever the run's. */
+enum {
+    MOST_EVENTS = 100000,
+    MOST_CELLS = 1500000,
+    MOST_LANE_CELLS = 8192,
+    MOST_LANES = 4096,
+    MOST_THREADS = 32,
+    MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for the catalogue's overflow */
+};
+
+/* Damaged files may hold any time; sums of these cannot overflow. */
+#define LATEST (INT64_MAX / 8)
+
+struct timeline {
+    struct pak_run *run;
+    struct html_window window;
+    pak_ns_t origin; /* of the first pak, since 1970 */
+
+    pak_ns_t begin;
+    pak_ns_t end;
+    pak_ns_t last_change; /* the latest start or stop */
+    size_t event_count;
+    size_t lane_count;
+    size_t hidden_events; /* on threads past MOST_THREADS */
+    size_t cell_count;    /* of a lane; 0 if the events are kept */
+
+    struct html_catalogue kinds;
+    struct html_catalogue dates;
+};
+
+struct span {
+    pak_ns_t start;
+    pak_ns_t end;
+    bool is_open;
+};
+
+struct lane {
+    cJSON *object;
+    cJSON *events;
+    struct html_strip strip;
+};
+
+static pak_ns_t clamp(pak_ns_t time, pak_ns_t lowest, pak_ns_t highest)
+{
+    return time < lowest ? lowest : time > highest ? highest : time;
+}
+
+static pak_ns_t run_time(struct timeline const *timeline, struct pak_snapshot const *snapshot,
+                         pak_ns_t time)
+{
+    pak_ns_t const origin = snapshot->comments.header.origin;
+    return clamp(time, -LATEST, LATEST) +
+           (origin > 0 ? clamp(origin - timeline->origin, 0, LATEST) : 0);
+}
+
+/* False for a row that takes no time of its own, or lies outside the window. */
+static bool find_span(struct timeline const *timeline, struct pak_snapshot const *snapshot,
+                      struct pak_row const *row, struct span *span)
+{
+    span->is_open = row->tend == PAK_NO_TIME;
+    if (row->tstart == PAK_NO_TIME || row->thread < 0 || row->type == PAK_EVENT_TYPE_MESSAGE ||
+        row->type == PAK_EVENT_TYPE_STEP || (span->is_open && pak_row_is_request(row)))
+        return false;
+    struct pak_comments const *const comments = &snapshot->comments;
+    pak_ns_t end = row->tend;
+    if (span->is_open)
+        end = row->last_poll != PAK_NO_TIME
+                  ? row->last_poll
+                  : pak_corrected_time(snapshot, comments->status.updated);
+    span->start = run_time(timeline, snapshot, row->tstart);
+    span->end = run_time(timeline, snapshot, end > row->tstart ? end : row->tstart);
+    return span->end >= timeline->window.from && span->start <= timeline->window.to;
+}
+
+/* Returns a bit for each thread that has events. */
+static uint32_t survey_rank(struct timeline *timeline, struct pak_snapshot const *snapshot)
+{
+    uint32_t threads = 0;
+    struct pak_events events;
+    struct pak_row row;
+    struct span span;
+    pak_events_open(&events, timeline->run, snapshot);
+    while (pak_events_next(&events, &row)) {
+        if (!find_span(timeline, snapshot, &row, &span))
+            continue;
+        if (row.thread >= MOST_THREADS) {
+            timeline->hidden_events++;
+            continue;
+        }
+        threads |= UINT32_C(1) << row.thread;
+        timeline->event_count++;
+        timeline->begin = clamp(timeline->begin, INT64_MIN, span.start);
+        timeline->end = clamp(timeline->end, span.end, INT64_MAX);
+        timeline->last_change =
+            clamp(timeline->last_change, span.is_open ? span.start : span.end, INT64_MAX);
+    }
+    pak_events_close(&events);
+    return threads ? threads : 1; /* a rank without events still gets its empty lane */
+}
+
+static void settle_extent(struct timeline *timeline)
+{
+    if (timeline->event_count == 0)
+        timeline->begin = timeline->end = timeline->last_change = 0;
+    timeline->begin = clamp(timeline->begin, timeline->window.from, LATEST);
+    timeline->end = clamp(timeline->end, INT64_MIN, timeline->window.to);
+    timeline->end = clamp(timeline->end, timeline->begin + 1, INT64_MAX);
+    if (timeline->event_count > MOST_EVENTS) {
+        size_t const lanes = (size_t)clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
+        timeline->cell_count = (size_t)clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
+        /* A long hang would take the cells from all that led to it. */
+        pak_ns_t const active = timeline->last_change - timeline->begin;
+        if (active > 0 && (timeline->end - timeline->begin) / 2 > active)
+            timeline->end = timeline->begin + 2 * active;
+    }
+}
+
+static struct lane open_lane(bool *ok, cJSON *lanes, struct timeline const *timeline,
+                             struct pak_snapshot const *snapshot, int thread)
+{
+    struct pak_read_header const *const header = &snapshot->comments.header;
+    struct lane lane = {.object = pak_json_add(ok, lanes, NULL, cJSON_CreateObject())};
+    pak_json_add(ok, lane.object, "rank", pak_json_optional(header->world_rank));
+    pak_json_add(ok, lane.object, "thread", pak_json_optional(thread));
+    pak_json_add(ok, lane.object, "component", pak_json_text(header->component));
+    pak_json_add(ok, lane.object, "host", pak_json_text(header->host));
+    lane.events = pak_json_add(ok, lane.object, "events", cJSON_CreateArray());
+    if (timeline->cell_count)
+        lane.strip = html_strip_new(timeline->begin, timeline->end, timeline->cell_count);
+    return lane;
+}
+
+static void close_lane(bool *ok, struct lane *lane)
+{
+    char *const cells = html_strip_encode(&lane->strip);
+    pak_json_add(ok, lane->object, "cells", cJSON_CreateString(cells));
+    free(cells);
+    html_strip_free(&lane->strip);
+}
+
+static void add_event(bool *ok, struct timeline *timeline, struct lane *lane,
+                      struct pak_row const *row, struct span span)
+{
+    size_t const kind = html_catalogue_number(&timeline->kinds, (int)row->type, row->name.text,
+                                              row->component.text);
+    if (timeline->cell_count) {
+        html_strip_paint(&lane->strip, span.start, span.end, kind,
+                         row->type == PAK_EVENT_TYPE_REGION);
+        return;
+    }
+    size_t const date = html_catalogue_number(&timeline->dates, 0, row->datetime.text, "");
+    char *const text = pak_format(
+        "[%zu,%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%zu,%" PRId64 ",%" PRId64 "]", kind,
+        span.start, span.end - span.start, row->depth, span.is_open, date, row->peer, row->bytes);
+    pak_json_add(ok, lane->events, NULL, cJSON_CreateRaw(text));
+    free(text);
+}
+
+static void add_rank(bool *ok, cJSON *list, struct timeline *timeline,
+                     struct pak_snapshot const *snapshot, uint32_t threads)
+{
+    struct lane lanes[MOST_THREADS] = {0};
+    for (int thread = 0; thread < MOST_THREADS; thread++)
+        if (threads >> thread & 1)
+            lanes[thread] = open_lane(ok, list, timeline, snapshot, thread);
+
+    struct pak_events events;
+    struct pak_row row;
+    struct span span;
+    /* Open events come outermost first, so they are added afterwards, in reverse. */
+    struct pak_row *open = NULL;
+    size_t open_count = 0;
+    pak_events_open(&events, timeline->run, snapshot);
+    while (pak_events_next(&events, &row)) {
+        if (!find_span(timeline, snapshot, &row, &span) || row.thread >= MOST_THREADS ||
+            !(threads >> row.thread & 1) || span.start > timeline->end)
+            continue;
+        if (span.is_open) {
+            pak_row_keep(&row, &timeline->run->pool);
+            *PAK_APPEND(open, open_count) = row;
+        } else {
+            add_event(ok, timeline, &lanes[row.thread], &row, span);
+        }
+    }
+    pak_events_close(&events);
+    while (open_count-- > 0)
+        if (find_span(timeline, snapshot, &open[open_count], &span))
+            add_event(ok, timeline, &lanes[open[open_count].thread], &open[open_count], span);
+    free(open);
+
+    for (int thread = 0; thread < MOST_THREADS; thread++)
+        if (threads >> thread & 1)
+            close_lane(ok, &lanes[thread]);
+}
+
+static void add_catalogues(bool *ok, cJSON *object, struct timeline const *timeline)
+{
+    cJSON *const kinds = pak_json_add(ok, object, "kinds", cJSON_CreateArray());
+    for (size_t i = 0; i < timeline->kinds.count; i++) {
+        struct html_entry const *const entry = timeline->kinds.entries[i];
+        cJSON *const kind = pak_json_add(ok, kinds, NULL, cJSON_CreateObject());
+        pak_json_add(ok, kind, "type", pak_json_text(pak_event_type_name(entry->type)));
+        pak_json_add(ok, kind, "name", pak_json_text(entry->name));
+        pak_json_add(ok, kind, "component", pak_json_text(entry->component));
+    }
+    cJSON *const dates = pak_json_add(ok, object, "dates", cJSON_CreateArray());
+    for (size_t i = 0; i < timeline->dates.count; i++)
+        pak_json_add(ok, dates, NULL, pak_json_text(timeline->dates.entries[i]->name));
+}
+
+static void add_extent(bool *ok, cJSON *object, struct timeline const *timeline, size_t stride)
+{
+    pak_json_add(ok, object, "begin", cJSON_CreateNumber((double)timeline->begin));
+    pak_json_add(ok, object, "end", cJSON_CreateNumber((double)timeline->end));
+    pak_json_add(ok, object, "last_change", cJSON_CreateNumber((double)timeline->last_change));
+    pak_json_add(ok, object, "event_count", pak_json_count(timeline->event_count));
+    pak_json_add(ok, object, "hidden_events", pak_json_count(timeline->hidden_events));
+    pak_json_add(ok, object, "cell_count", pak_json_count(timeline->cell_count));
+    pak_json_add(ok, object, "cell_samples", pak_json_count(HTML_CELL_SAMPLES));
+    pak_json_add(ok, object, "stride", pak_json_count(stride));
+}
+
+static pak_ns_t first_origin(struct pak_snapshots const *snapshots)
+{
+    pak_ns_t first = INT64_MAX;
+    for (size_t i = 0; i < snapshots->count; i++) {
+        pak_ns_t const origin = snapshots->ranks[i].comments.header.origin;
+        if (snapshots->ranks[i].readable && origin > 0 && origin < first)
+            first = origin;
+    }
+    return first;
+}
+
+static bool is_culprit(struct html_culprits const *culprits, struct pak_snapshot const *snapshot)
+{
+    for (size_t i = 0; i < culprits->count; i++)
+        if (culprits->ranks[i] == snapshot->comments.header.world_rank)
+            return true;
+    return false;
+}
+
+void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
+                       struct pak_snapshots const *snapshots, struct html_window window,
+                       struct html_culprits const *culprits)
+{
+    struct timeline timeline = {.run = run,
+                                .window = window,
+                                .origin = first_origin(snapshots),
+                                .begin = INT64_MAX,
+                                .end = INT64_MIN,
+                                .last_change = INT64_MIN,
+                                .kinds.limit = MOST_KINDS,
+                                .dates.limit = MOST_EVENTS};
+    uint32_t *const threads = pak_allocate(snapshots->count, sizeof *threads);
+    for (size_t i = 0; i < snapshots->count; i++)
+        if (snapshots->ranks[i].readable) {
+            threads[i] = survey_rank(&timeline, &snapshots->ranks[i]);
+            timeline.lane_count += (size_t)__builtin_popcount(threads[i]);
+        }
+    settle_extent(&timeline);
+
+    size_t const stride = timeline.lane_count ? (timeline.lane_count - 1) / MOST_LANES + 1 : 1;
+    cJSON *const object = pak_json_add(ok, document, "timeline", cJSON_CreateObject());
+    cJSON *const lanes = pak_json_add(ok, object, "lanes", cJSON_CreateArray());
+    for (size_t i = 0; i < snapshots->count; i++)
+        if (threads[i] && (i % stride == 0 || is_culprit(culprits, &snapshots->ranks[i])))
+            add_rank(ok, lanes, &timeline, &snapshots->ranks[i], threads[i]);
+    add_extent(ok, object, &timeline, stride);
+    add_catalogues(ok, object, &timeline);
+
+    html_catalogue_free(&timeline.kinds);
+    html_catalogue_free(&timeline.dates);
+    free(threads);
+}

@@ -1,0 +1,105 @@
+#include "analysis/steps/table.h"
+
+#include "format/escape.h"
+#include "format/number.h"
+#include "record/names.h"
+#include "util/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static char const *const fixed_columns[] = {"component", "step", "datetime",
+                                            "tstart",    "tend", "duration"};
+
+static void print_cell(FILE *out, char const *text, char *(*put)(char *, char const *, size_t))
+{
+    char *const cell = pak_allocate(PAK_CELL_BYTES(strlen(text)), 1);
+    fwrite(cell, 1, (size_t)(put(cell, text, strlen(text)) - cell), out);
+    free(cell);
+}
+
+static void print_seconds(FILE *out, pak_ns_t time)
+{
+    char text[PAK_FORMAT_SLACK] = ",";
+    fwrite(text, 1, (size_t)(pak_put_seconds(text + 1, time) - text), out);
+}
+
+/* Spreadsheets and databases ignore letter case in column names, and many readers the blanks
+ * around them. */
+static bool claim(struct pak_pool *taken, char const *name)
+{
+    char *const key = pak_format("%s", name + strspn(name, " "));
+    size_t length = strlen(key);
+    while (length > 0 && key[length - 1] == ' ')
+        length--;
+    for (size_t i = 0; i < length; i++)
+        key[i] = (char)tolower((unsigned char)key[i]);
+    size_t const before = taken->count;
+    pak_pool_keep(taken, key, length);
+    free(key);
+    return length > 0 && taken->count > before;
+}
+
+static char *claim_with_suffix(struct pak_pool *taken, char const *timer)
+{
+    for (int suffix = 2;; suffix++) {
+        char *const name = pak_format("%s_%d", timer, suffix);
+        if (claim(taken, name))
+            return name;
+        free(name);
+    }
+}
+
+static void print_names(struct pak_step_table const *table, FILE *out)
+{
+    struct pak_pool taken = {0};
+    for (size_t i = 0; i < PAK_COUNT_OF(fixed_columns); i++) {
+        claim(&taken, fixed_columns[i]);
+        fprintf(out, "%s%s", i ? "," : "", fixed_columns[i]);
+    }
+    /* First all that can keep their names, lest a suffix take one of those. */
+    bool *const keeps_name = pak_allocate(table->column_count + 1, sizeof *keeps_name);
+    for (size_t i = 0; i < table->column_count; i++)
+        keeps_name[i] = claim(&taken, table->columns[i]->timer);
+    for (size_t i = 0; i < table->column_count; i++) {
+        char const *const timer = table->columns[i]->timer;
+        char *const renamed = keeps_name[i] ? NULL : claim_with_suffix(&taken, timer);
+        fputc(',', out);
+        print_cell(out, renamed ? renamed : timer, pak_put_cell);
+        free(renamed);
+    }
+    fputc('\n', out);
+    free(keeps_name);
+    pak_pool_free(&taken);
+}
+
+static void print_step(struct pak_step_table const *table, struct pak_step_series const *series,
+                       struct pak_step const *step, size_t index, FILE *out)
+{
+    (void)index;
+    print_cell(out, series->label, pak_put_cell);
+    fprintf(out, ",%lld,", (long long)step->number);
+    print_cell(out, step->datetime, pak_put_date_cell);
+    print_seconds(out, step->tstart);
+    print_seconds(out, step->tend);
+    print_seconds(out, step->tend - step->tstart);
+    for (size_t i = 0; i < table->column_count; i++) {
+        struct pak_step_column const *const column = table->columns[i];
+        if (!column->applies)
+            fputc(',', out);
+        else if (table->metric == PAK_STEP_CALLS)
+            fprintf(out, ",%lld", (long long)column->value);
+        else
+            print_seconds(out, column->value);
+    }
+    fputc('\n', out);
+}
+
+bool pak_step_table_print_csv(struct pak_step_table const *table, FILE *out)
+{
+    bool ok = true;
+    print_names(table, out);
+    for (size_t i = 0; ok && i < table->series_count; i++)
+        ok = pak_step_table_visit(table, &table->series[i], print_step, out);
+    return ok;
+}

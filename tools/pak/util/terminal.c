@@ -1,0 +1,104 @@
+#include "util/terminal.h"
+
+#include "util/memory.h"
+#include "util/pool.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+char const *pak_style(FILE *out, enum pak_style style)
+{
+    static char const *const sequences[] = {[PAK_PLAIN] = "\033[0m",
+                                            [PAK_BOLD] = "\033[1m",
+                                            [PAK_RED] = "\033[1;31m",
+                                            [PAK_GREEN] = "\033[1;32m",
+                                            [PAK_YELLOW] = "\033[1;33m"};
+    char const *const no_color = getenv("NO_COLOR");
+    char const *const terminal = getenv("TERM");
+    bool const unwanted = (no_color && *no_color) || (terminal && strcmp(terminal, "dumb") == 0);
+    return !unwanted && isatty(fileno(out)) ? sequences[style] : "";
+}
+
+static bool is_harmless(unsigned char const *bytes, size_t length)
+{
+    unsigned code = length == 1 ? bytes[0] : bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (bytes[i] & 0x3FU);
+    bool const controls = code < ' ' || (code >= 0x7F && code <= 0x9F);
+    bool const reorders = code == 0x061C || code == 0x200E || code == 0x200F ||
+                          (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return !controls && !reorders;
+}
+
+void pak_print_text(FILE *out, char const *text, size_t limit)
+{
+    for (size_t shown = 0; *text; shown++) {
+        if (limit > 0 && shown >= limit) {
+            fputs("...", out);
+            return;
+        }
+        size_t const length = pak_character_length(text);
+        if (length > 0 && is_harmless((unsigned char const *)text, length)) {
+            fwrite(text, 1, length, out);
+            text += length;
+        } else {
+            shown += (size_t)fprintf(out, "\\x%02X", (unsigned char)*text++) - 1;
+        }
+    }
+}
+
+static size_t next_distinct(int const *ranks, size_t count, size_t index)
+{
+    size_t next = index;
+    while (next < count && ranks[next] == ranks[index])
+        next++;
+    return next;
+}
+
+/* Prints the range that starts at `first`, and returns the index after it. */
+static size_t print_range(FILE *out, int const *ranks, size_t count, size_t first)
+{
+    size_t const second = next_distinct(ranks, count, first);
+    int const step = second < count ? ranks[second] - ranks[first] : 0;
+    size_t last = first;
+    size_t next = second;
+    size_t members = 1;
+    for (; next < count && ranks[next] - ranks[last] == step; members++) {
+        last = next;
+        next = next_distinct(ranks, count, next);
+    }
+    /* A few ranks read better as a list than with a step. */
+    if (step != 1 && members < 4) {
+        fprintf(out, "%d", ranks[first]);
+        return second;
+    }
+    fprintf(out, "%d-%d", ranks[first], ranks[last]);
+    if (step != 1)
+        fprintf(out, ":%d", step);
+    return next;
+}
+
+void pak_print_ranks(FILE *out, int const *ranks, size_t count, size_t limit)
+{
+    for (size_t index = 0, ranges = 0; index < count; ranges++) {
+        if (ranges > 0)
+            fputc(',', out);
+        if (limit > 0 && ranges == limit) {
+            fputs("...", out);
+            return;
+        }
+        index = print_range(out, ranks, count, index);
+    }
+}
+
+void pak_print_json(FILE *out, cJSON *document)
+{
+    char *const text = document ? cJSON_Print(document) : NULL;
+    if (!text)
+        pak_out_of_memory();
+    fprintf(out, "%s\n", text);
+    cJSON_free(text);
+    cJSON_Delete(document);
+}
