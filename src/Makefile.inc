@@ -166,6 +166,7 @@ src_libcalls_la_SOURCES = \
 	src/intercept/mpi/comms.h \
 	src/intercept/mpi/datatypes.c \
 	src/intercept/mpi/datatypes.h \
+	src/intercept/mpi/function.h \
 	src/intercept/mpi/handles.c \
 	src/intercept/mpi/handles.h \
 	src/intercept/mpi/life_cycle.c \

@@ -1,63 +1,12 @@
-/* What all handlers of MPI calls share: the table's rows, a call's context and its event. */
+/* What all handlers of MPI calls share: a call's context and its event. */
 #ifndef PAK_INTERCEPT_MPI_TRACER_H
 #define PAK_INTERCEPT_MPI_TRACER_H
 
 #include "intercept/mpi/call.h"
+#include "intercept/mpi/function.h"
 #include "record/recorder.h"
 
 #include <mpi.h>
-
-enum pak_object_kind {
-    PAK_OBJECT_COMM,
-    PAK_OBJECT_WINDOW,
-    PAK_OBJECT_FILE,
-    PAK_OBJECT_REQUEST,
-    PAK_OBJECT_MESSAGE
-};
-
-enum pak_epoch { PAK_EPOCH_NONE, PAK_EPOCH_EXPOSURE, PAK_EPOCH_ACCESS, PAK_EPOCH_COUNT };
-
-struct pak_traced_call;
-
-/* Numbers are positions of arguments, from 1; 0 if the function has no such argument. */
-struct pak_mpi_function {
-    char const *name;
-    int (*handle)(struct pak_traced_call *traced);
-    uint8_t role;   /* an enum pak_role, of the blocking form */
-    uint8_t comm;   /* or window or file, as `object` says */
-    uint8_t object; /* an enum pak_object_kind */
-    uint8_t peer;   /* or root */
-    uint8_t tag;
-    uint8_t source; /* of the receiving half, whose tag follows it */
-
-    uint8_t count;
-    uint8_t counts; /* one for each peer, to be added up, instead of `count` */
-    uint8_t blocks; /* one for each rank, of which ours stands in for a count that is absent */
-    uint8_t type;
-    uint8_t buffer; /* if it is MPI_IN_PLACE, the other count and type apply */
-    uint8_t other_count;
-    uint8_t other_type;
-
-    uint8_t request;
-    uint8_t requests; /* their number; else there is one */
-    uint8_t status;
-    uint8_t flag;
-    uint8_t index;
-    uint8_t done; /* the number of indices; else there is one */
-    uint8_t message;
-
-    uint8_t created;
-    uint8_t created_object;
-    uint8_t creation_tag;
-    uint8_t group;
-    uint8_t epoch;         /* an enum pak_epoch */
-    bool keeps_group;      /* what is created has the members of `comm` */
-    bool named_by_members; /* not all members of what is created share a parent */
-    bool frees;            /* `comm` is a pointer to the handle */
-    bool by_value;         /* `request` is the handle itself */
-    bool runs_callbacks;   /* those of attributes */
-    bool has_no_row;       /* its handler gets no thread, and runs even if nothing is traced */
-};
 
 struct pak_traced_call {
     struct pak_mpi_call *call;
