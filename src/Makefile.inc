@@ -20,11 +20,11 @@ src_libcore_la_SOURCES = \
 	src/base/nanoseconds.h \
 	src/base/problems.c \
 	src/base/problems.h \
-	src/base/pulse.h \
 	src/base/registry.c \
 	src/base/registry.h \
 	src/base/time_limits.c \
 	src/base/time_limits.h \
+	src/base/write_progress.h \
 	src/format/comment_parts.h \
 	src/format/comments.c \
 	src/format/comments.h \
@@ -44,6 +44,8 @@ src_libcore_la_SOURCES = \
 	src/format/step_text.h \
 	src/output/files/cause.c \
 	src/output/files/cause.h \
+	src/output/files/deferred_signals.c \
+	src/output/files/deferred_signals.h \
 	src/output/files/file.c \
 	src/output/files/file.h \
 	src/output/files/launch.c \
@@ -53,6 +55,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/open_file.c \
 	src/output/files/open_file.h \
 	src/output/files/plan.h \
+	src/output/files/rank_files.c \
+	src/output/files/rank_files.h \
 	src/output/files/run_directory.c \
 	src/output/files/run_directory.h \
 	src/output/files/step_file.c \
@@ -69,17 +73,16 @@ src_libcore_la_SOURCES = \
 	src/output/files/writer.h \
 	src/output/modes/helper.c \
 	src/output/modes/helper.h \
-	src/output/modes/jobs.c \
+	src/output/modes/main_thread_exit.c \
+	src/output/modes/main_thread_exit.h \
 	src/output/modes/mode.h \
 	src/output/modes/mode_at_finalize.c \
 	src/output/modes/mode_instant.c \
 	src/output/modes/mode_live.c \
-	src/output/modes/orphan.c \
-	src/output/modes/orphan.h \
 	src/output/output.c \
 	src/output/output.h \
-	src/output/signals/rescue.c \
-	src/output/signals/rescue.h \
+	src/output/signals/signal_save.c \
+	src/output/signals/signal_save.h \
 	src/output/signals/signal_stack.c \
 	src/output/signals/signal_stack.h \
 	src/output/signals/signals.c \

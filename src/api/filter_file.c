@@ -29,7 +29,7 @@ static char *read_text(char const *path, size_t *length)
 
 static void parse(struct pak *pak, char *text, size_t length)
 {
-    char const *const path = pak->plan.settings.filter;
+    char const *const path = pak->settings.filter;
     struct pak_filter *const filter = &pak->recorder->names.filter;
     struct pak_filter_error error;
     text[length] = '\0';
@@ -54,7 +54,7 @@ static char *share(struct pak_group const *group, char *text, size_t *length)
 
 void pak_load_filter(struct pak *pak)
 {
-    char const *const path = pak->plan.settings.filter;
+    char const *const path = pak->settings.filter;
     if (!path[0])
         return;
     size_t length = 0;

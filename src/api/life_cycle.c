@@ -15,7 +15,7 @@
 /* What rank 0 decides for all. */
 struct decisions {
     struct pak_settings settings;
-    struct pak_run run;
+    struct pak_run_directory directory;
     bool has_directory;
 };
 
@@ -36,7 +36,10 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
                                           keeps_silent(preload) ? place->size : 0,
                                           preload ? preload->began : pak_ns_monotonic()};
     pak_settings_read(settings, place->rank == 0);
-    int const error = settings->trace ? pak_run_claim(&decisions->run, settings, claimant) : 0;
+    int const error =
+        settings->trace
+            ? pak_run_directory_claim(&decisions->directory, settings->dir, settings->run, claimant)
+            : 0;
     decisions->has_directory = settings->trace && !error;
     if (error)
         pak_problem_with_file(&pak->plan.problems, "tracing is off, as no run can be created in",
@@ -54,9 +57,10 @@ static bool agree_on_plan(struct pak *pak, struct pak_preload const *preload, in
         pak_problem(&plan->problems, PAK_ERR_MPI, "pak_new cannot share the settings");
         memset(&decisions, 0, sizeof decisions);
     }
-    plan->settings = decisions.settings;
-    plan->run = decisions.run;
-    pak_settings_apply_capacity(&plan->settings, capacity);
+    pak->settings = decisions.settings;
+    plan->directory = decisions.directory;
+    pak_settings_apply_capacity(&pak->settings, capacity);
+    plan->options = pak_settings_for_output(&pak->settings);
     return decisions.has_directory;
 }
 
@@ -86,15 +90,15 @@ static void start_tracing(struct pak *pak)
     struct pak_output_plan *const plan = &pak->plan;
     pak_mpi_describe(plan->mpi_version, sizeof plan->mpi_version);
     pak->has_wtime_offset = pak_mpi_is_callable() && pak_wtime_measure_offset(&pak->wtime_offset);
-    if (plan->settings.config &&
-        pak_path_format(pak->config_path, "%s/coupling_config.json", plan->run.directory))
+    if (pak->settings.config &&
+        pak_path_format(pak->config_path, "%s/coupling_config.json", plan->directory.path))
         pak->config_path[0] = '\0';
 
     pak->is_tracing = true;
-    pak->keeps_setup = plan->settings.setup;
-    pak->finest_level = (uint8_t)plan->settings.level;
-    pak->recorder->options.capacity = (uint64_t)plan->settings.capacity;
-    pak->recorder->options.traces_timers = plan->settings.level >= PAK_TRACE_LEVEL_COARSE;
+    pak->keeps_setup = pak->settings.setup;
+    pak->finest_level = (uint8_t)pak->settings.level;
+    pak->recorder->options.capacity = (uint64_t)pak->settings.capacity;
+    pak->recorder->options.traces_timers = pak->settings.level >= PAK_TRACE_LEVEL_COARSE;
     pak->output = pak_output_new(plan);
     if (!pak->output)
         pak_problem(&plan->problems, PAK_ERR_NO_MEMORY, "pak_new cannot set up this rank's files");
@@ -102,16 +106,16 @@ static void start_tracing(struct pak *pak)
 
 static void tell_settings(struct pak const *pak)
 {
-    pak_settings_log(&pak->plan.settings);
+    pak_settings_log(&pak->settings);
     if (pak->is_tracing)
-        pak_log(-1, "writing traces to %s", pak->plan.run.directory);
+        pak_log(-1, "writing traces to %s", pak->plan.directory.path);
     if (pak->config_path[0])
         pak_log(-1, "the coupling configuration goes to %s", pak->config_path);
 }
 
 static void set_up(struct pak *pak, struct pak_preload const *preload, int capacity)
 {
-    struct pak_settings const *const settings = &pak->plan.settings;
+    struct pak_settings const *const settings = &pak->settings;
     struct pak_place *const place = &pak->plan.place;
     pak->serial = pak->recorder->serial;
     pak->pid = getpid();

@@ -2,6 +2,7 @@
 #ifndef PAK_API_OBJECT_H
 #define PAK_API_OBJECT_H
 
+#include "api/settings.h"
 #include "collective/group.h"
 #include "output/output.h"
 
@@ -27,6 +28,7 @@ struct pak {
     int pid;
     struct pak_registry_link link;
     char config_path[PATH_MAX];
+    struct pak_settings settings;
     struct pak_output_plan plan;
 };
 

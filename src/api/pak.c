@@ -95,7 +95,7 @@ int pak_flush_trace(struct pak *pak)
     if (!pak_is_usable(pak))
         return 0;
     if (!pak->output)
-        return pak->plan.settings.trace ? PAK_ERR_IO : 0;
+        return pak->settings.trace ? PAK_ERR_IO : 0;
     struct pak_guard guard;
     pak_guard_enter(&guard);
     int const status = pak_output_flush(pak->output);

@@ -23,7 +23,7 @@ static int take_own_profile(struct pak *pak, struct pak_profile *profile)
     }
     struct pak_output_losses const output =
         pak->output ? pak_output_losses(pak->output)
-                    : (struct pak_output_losses){.has_failed = pak->plan.settings.trace};
+                    : (struct pak_output_losses){.has_failed = pak->settings.trace};
     struct pak_losses *const losses = &profile->nodes[0].stats.losses;
     losses->dropped = output.dropped;
     losses->failed_writers = output.has_failed;
@@ -98,9 +98,9 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
     if (!pak_report_options_parse(&options, words))
         refusal = pak_problem(&pak->plan.problems, PAK_ERR_ARGUMENT,
                               "pak_report_with(\"%.80s\") takes " PAK_REPORT_WORDS, words);
-    pak_report_options_parse(&options, pak->plan.settings.report);
+    pak_report_options_parse(&options, pak->settings.report);
     struct pak_timer_report report = {
-        .run_id = pak->is_tracing ? pak->plan.run.id : NULL,
+        .run_id = pak->is_tracing ? pak->plan.directory.run_id : NULL,
         .size = group->place.size,
         .world_rank = group->place.world_rank,
         .is_local = options.is_local || pak_group_is_finalized(group),

@@ -29,8 +29,8 @@ struct setting {
     int64_t maximum;
 };
 
-char const *const pak_write_mode_names[] = {"at_finalize", "instant", "live", NULL};
-
+static char const *const write_mode_words[PAK_MODE_COUNT + 1] = {"at_finalize", "instant", "live",
+                                                                 NULL};
 static char const *const switch_words[] = {"off",  "on", "0",   "1", "false",
                                            "true", "no", "yes", NULL};
 static char const *const level_words[] = {"none", "coarse", "medium", "fine", NULL};
@@ -52,7 +52,7 @@ static struct setting const table[] = {
     {SETTING("_FLUSH_TIME", flush_time), ON_OR_OFF("off")},
     {SETTING("_CONFIG", config), ON_OR_OFF("off")},
     {SETTING("_WRITE_MODE", write_mode), WORD, "at_finalize", "at_finalize, instant or live",
-     pak_write_mode_names, 0},
+     write_mode_words, 0},
     {SETTING("_VERBOSE", verbose), ON_OR_OFF("off")},
     {SETTING("_RUN", run), FILE_NAME, "",
      "a name of up to 200 bytes without / or a leading dot, other than latest", NULL,
@@ -294,11 +294,26 @@ static cJSON *value_to_json(struct pak_settings const *settings, struct setting 
     return setting->words ? pak_json_text(setting->words[number]) : pak_json_optional(number);
 }
 
-cJSON *pak_settings_to_json(struct pak_settings const *settings)
+static cJSON *settings_to_json(void const *settings)
 {
     bool ok = true;
     cJSON *const object = cJSON_CreateObject();
     FOR_EACH_SETTING (setting)
         pak_json_add(&ok, object, setting->key, value_to_json(settings, setting));
     return pak_json_finish(ok, object);
+}
+
+struct pak_output_options pak_settings_for_output(struct pak_settings const *settings)
+{
+    return (struct pak_output_options){
+        .write_mode = (enum pak_write_mode)settings->write_mode,
+        .write_mode_name = write_mode_words[settings->write_mode],
+        .stride = settings->stride,
+        .interval = settings->interval,
+        .max_bytes = (uint64_t)settings->max_bytes,
+        .measures_flush_time = settings->flush_time,
+        .catches_signals = settings->signals,
+        .settings_to_json = settings_to_json,
+        .settings = settings,
+    };
 }

@@ -1,13 +1,13 @@
-/* The YAC_PAK_* variables. */
+/* The settings: the values of the YAC_PAK_* environment variables. */
 #ifndef PAK_API_SETTINGS_H
 #define PAK_API_SETTINGS_H
 
-#include <cJSON.h>
+#include "output/files/plan.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-enum pak_write_mode { PAK_MODE_AT_FINALIZE, PAK_MODE_INSTANT, PAK_MODE_LIVE, PAK_MODE_COUNT };
 enum pak_clock_choice { PAK_CLOCK_AUTO, PAK_CLOCK_MONOTONIC };
 
 enum {
@@ -17,9 +17,7 @@ enum {
     PAK_REPORT_SETTING_BYTES = 256
 };
 
-#define PAK_DEFAULT_DIR "pak_trace"
-
-/* Holds no pointer, so that it can be broadcast. Switches and words are numbers too. */
+/* It holds no pointer, so that it can be broadcast. Switches and words are kept as numbers. */
 struct pak_settings {
     int64_t trace;
     int64_t level; /* 0, or the finest pak_trace_level_t kept */
@@ -42,9 +40,7 @@ struct pak_settings {
     char component[PATH_MAX];         /* empty: the executable's name */
 };
 
-extern char const *const pak_write_mode_names[PAK_MODE_COUNT + 1];
-
-/* With `warn`, tells of each bad value and unknown name. */
+/* With `warn`, it logs each bad value and unknown name. */
 void pak_settings_read(struct pak_settings *settings, bool warn);
 
 /* Settles the capacity between the variable and pak_new's argument. */
@@ -52,7 +48,7 @@ void pak_settings_apply_capacity(struct pak_settings *settings, int argument);
 
 void pak_settings_log(struct pak_settings const *settings);
 
-/* NULL without memory. */
-cJSON *pak_settings_to_json(struct pak_settings const *settings);
+/* Gives what the output needs of the settings, which must outlive it. */
+struct pak_output_options pak_settings_for_output(struct pak_settings const *settings);
 
 #endif

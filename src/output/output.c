@@ -1,6 +1,7 @@
 #include "output/output.h"
 
 #include "base/log.h"
+#include "base/time_limits.h"
 #include "output/modes/mode.h"
 #include "output/signals/signal_stack.h"
 #include "output/signals/signals.h"
@@ -8,6 +9,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+struct pak_output {
+    struct pak_output_plan *plan;
+    struct pak_mode const *mode;
+    struct pak_helper helper;
+    struct pak_signal_target signal_target;
+    pthread_mutex_t stepping; /* lets one thread at a time compose a step */
+    struct pak_rank_files files;
+};
 
 static struct pak_mode const *const modes[PAK_MODE_COUNT] = {
     [PAK_MODE_AT_FINALIZE] = &pak_mode_at_finalize,
@@ -20,57 +30,60 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     struct pak_output *const output = calloc(1, sizeof *output);
     if (!output)
         return NULL;
-    struct pak_mode const *const mode = modes[plan->settings.write_mode];
+    struct pak_mode const *const mode = modes[plan->options.write_mode];
+    output->plan = plan;
     output->mode = mode;
-    output->pid = getpid();
-    pak_writer_init(&output->writer, plan);
+    output->signal_target = (struct pak_signal_target){
+        .files = &output->files, .helper = &output->helper, .pid = getpid()};
     pthread_mutex_init(&output->stepping, NULL);
-    pak_step_file_init(&output->steps);
-    plan->recorder->options.listener =
-        (struct pak_listener){mode->changed, mode->ring_fills, output};
+    pak_rank_files_init(&output->files, plan);
+    pak_helper_init(&output->helper, &output->files);
+    if (mode->listener)
+        plan->recorder->options.listener = mode->listener(&output->helper);
 
-    int const error = mode->has_helper ? pak_helper_start(output) : 0;
+    int const error =
+        mode->starts_helper ? pak_helper_start(&output->helper, mode->helper_empties_rings) : 0;
     if (error)
         pak_log(plan->place.world_rank,
                 "cannot start the helper thread: %s; no row is lost, but the files may not show a "
                 "hang; raise ulimit -u",
                 strerror(error));
-    mode->perform(output, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
-    if (plan->settings.signals) {
+    pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
+    if (plan->options.catches_signals) {
         plan->recorder->options.prepare_thread = pak_signal_stack_provide;
-        pak_signals_watch(output);
+        pak_signals_watch(&output->signal_target);
     }
     return output;
 }
 
 /* After a failure or a stall the files may be unable to say what they lack. */
-static void tell_unwritten_rows(struct pak_output *output, bool is_done)
+static void log_unwritten_rows(struct pak_output *output, bool is_done)
 {
-    struct pak_writer *const writer = &output->writer;
+    struct pak_writer *const writer = &output->files.writer;
     int const rank = writer->plan->place.world_rank;
     uint64_t const unwritten = pak_writer_unwritten(writer);
-    uint64_t const doubtful = PAK_GET(writer->doubtful_rows);
+    uint64_t const unconfirmed = PAK_GET(writer->unconfirmed_rows);
     bool const has_stalled = !is_done || atomic_load(&output->helper.stalled_at) != 0;
     if ((has_stalled || PAK_GET(writer->error) != 0) && unwritten > 0)
         pak_log(rank, "%" PRIu64 " rows were not written", unwritten);
-    if (doubtful > 0)
+    if (unconfirmed > 0)
         pak_log(rank, "the last %" PRIu64 " rows that were written may not have reached the disk",
-                doubtful);
+                unconfirmed);
 }
 
 bool pak_output_delete(struct pak_output *output)
 {
-    /* Called from the model's signal handler: the interrupted write needs the output. */
-    if (pak_lock_is_mine(&output->lock))
+    /* A signal handler of the model's has interrupted a write, which still needs the output. */
+    if (pak_lock_is_mine(&output->files.lock))
         return false;
-    PAK_SET(output->writer.state, PAK_STATE_FINISHED);
-    bool const is_closed = output->mode->perform(output, PAK_JOB_CLOSE | PAK_JOB_METADATA);
-    tell_unwritten_rows(output, is_closed);
-    bool const is_unwatched = !output->writer.plan->settings.signals || pak_signals_unwatch(output);
-    if (!pak_helper_stop(output) || !is_closed || !is_unwatched)
+    PAK_SET(output->files.writer.state, PAK_STATE_FINISHED);
+    bool const is_closed = pak_helper_perform(&output->helper, PAK_JOB_CLOSE | PAK_JOB_METADATA);
+    log_unwritten_rows(output, is_closed);
+    bool const is_unwatched =
+        !output->plan->options.catches_signals || pak_signals_unwatch(&output->signal_target);
+    if (!pak_helper_stop(&output->helper) || !is_closed || !is_unwatched)
         return false;
-    pak_document_delete(atomic_load(&output->report));
-    pak_step_file_destroy(&output->steps);
+    pak_rank_files_destroy(&output->files);
     pthread_mutex_destroy(&output->stepping);
     free(output);
     return true;
@@ -78,26 +91,27 @@ bool pak_output_delete(struct pak_output *output)
 
 void pak_output_end(struct pak_output *output, enum pak_state state, int status)
 {
-    if (PAK_GET(output->writer.state) == PAK_STATE_ABORTED) /* MPI_Abort may go on to exit */
+    struct pak_writer *const writer = &output->files.writer;
+    if (PAK_GET(writer->state) == PAK_STATE_ABORTED) /* MPI_Abort may go on to exit */
         return;
-    if (pak_lock_is_mine(&output->lock) && !pak_output_take_over(output))
+    if (pak_lock_is_mine(&output->files.lock) && !pak_rank_files_take_over(&output->files))
         return;
     pak_ns_t const now = pak_clock_now_ns();
-    if (!pak_cause_is_held(&output->writer.cause, now))
-        atomic_store(&output->writer.cause.ended, now);
-    PAK_SET(output->writer.exit_status, status);
-    PAK_PUBLISH(output->writer.state, state); /* from here on a handler may save it */
+    if (!pak_cause_is_active(&writer->cause, now))
+        atomic_store(&writer->cause.ended, now);
+    PAK_SET(writer->exit_status, status);
+    PAK_PUBLISH(writer->state, state); /* from here on a handler may save it */
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */
     bool const updates_metadata =
-        output->writer.plan->settings.flush_time && !PAK_GET(output->writer.cause.name);
+        output->plan->options.measures_flush_time && !PAK_GET(writer->cause.name);
     unsigned const jobs =
-        PAK_JOB_FLUSH | PAK_JOB_CONFIRM | (updates_metadata ? PAK_JOB_METADATA : 0);
-    tell_unwritten_rows(output, output->mode->perform(output, jobs));
+        PAK_JOB_WRITE_ALL | PAK_JOB_CONFIRM | (updates_metadata ? PAK_JOB_METADATA : 0);
+    log_unwritten_rows(output, pak_helper_perform(&output->helper, jobs));
 }
 
 void pak_output_follow_component(struct pak_output *output)
 {
-    output->mode->perform(output, PAK_JOB_FOLLOW_COMPONENT | output->mode->jobs_after_naming);
+    pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_COMPONENT | output->mode->jobs_after_naming);
 }
 
 static void hand_over(struct pak_output *output, unsigned jobs)
@@ -105,32 +119,34 @@ static void hand_over(struct pak_output *output, unsigned jobs)
     if (output->mode->writes_behind && output->helper.exists)
         pak_helper_ask(&output->helper, jobs);
     else
-        output->mode->perform(output, jobs);
+        pak_helper_perform(&output->helper, jobs);
 }
 
 void pak_output_follow_metadata(struct pak_output *output)
 {
-    /* A refresh would also write the rings, which only a mode with a helper promises. */
-    hand_over(output, PAK_JOB_METADATA | (output->mode->has_helper ? PAK_JOB_REFRESH : 0));
+    /* The totals hold the metadata too. Writing them also writes the rings, which only a mode
+     * with a helper promises. */
+    hand_over(output, PAK_JOB_METADATA |
+                          (output->mode->starts_helper ? PAK_JOB_WRITE_EVENTS_AND_TOTALS : 0));
 }
 
 bool pak_output_wants_steps(struct pak_output *output)
 {
-    return pak_step_file_is_wanted(&output->steps, output->writer.plan);
+    return pak_step_file_is_wanted(&output->files.steps, output->plan);
 }
 
-static bool is_step_written(struct pak_output *output, void *unused)
+static bool is_step_written(struct pak_helper *helper, void *unused)
 {
     (void)unused;
-    return !PAK_ACQUIRE(output->steps.is_pending);
+    return !PAK_ACQUIRE(helper->files->steps.is_pending);
 }
 
 int pak_output_add_step(struct pak_output *output, struct pak_step_row step)
 {
     pthread_mutex_lock(&output->stepping);
     if (output->helper.exists)
-        pak_helper_await(output, is_step_written, NULL);
-    int const status = pak_step_file_compose(&output->steps, output->writer.plan, step);
+        pak_helper_await(&output->helper, is_step_written, NULL);
+    int const status = pak_step_file_compose(&output->files.steps, output->plan, step);
     hand_over(output, PAK_JOB_STEP);
     pthread_mutex_unlock(&output->stepping);
     return status;
@@ -141,36 +157,37 @@ int pak_output_write_report(struct pak_output *output, char const *name, cJSON *
     struct pak_document *const report = pak_document_new(name, json);
     if (!report)
         return PAK_ERR_NO_MEMORY;
-    pak_document_delete(atomic_exchange(&output->report, report));
-    return output->mode->perform(output, PAK_JOB_REPORT) ? output->report_status : PAK_ERR_IO;
+    pak_document_delete(atomic_exchange(&output->files.report, report));
+    return pak_helper_perform(&output->helper, PAK_JOB_REPORT) ? output->files.report_status
+                                                               : PAK_ERR_IO;
 }
 
 int pak_output_flush(struct pak_output *output)
 {
-    bool const done = output->mode->perform(output, PAK_JOB_FLUSH);
-    return done && PAK_GET(output->writer.error) == 0 ? 0 : PAK_ERR_IO;
+    bool const done = pak_helper_perform(&output->helper, PAK_JOB_WRITE_ALL);
+    return done && PAK_GET(output->files.writer.error) == 0 ? 0 : PAK_ERR_IO;
 }
 
 void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offset measured)
 {
-    struct pak_writer *const writer = &output->writer;
+    struct pak_writer *const writer = &output->files.writer;
     struct pak_clock_reading const check = {
         .time = pak_clock_now_ns() - writer->context.origin,
         .value = measured.offset,
         .uncertainty = measured.uncertainty,
     };
-    /* One check less is better than a report that waits for a stalled disk. */
-    if (!pak_lock_acquire(&output->lock, pak_time_limit(PAK_LIMIT_CLOCK_CHECK)))
+    /* The check is left out rather than make a report wait for a stalled disk. */
+    if (!pak_lock_acquire(&output->files.lock, pak_time_limit(PAK_LIMIT_CLOCK_CHECK)))
         return;
     pak_clock_log_add(&writer->clock_checks, check);
-    pak_output_unlock(output);
+    pak_rank_files_unlock(&output->files);
 }
 
 struct pak_output_losses pak_output_losses(struct pak_output *output)
 {
     return (struct pak_output_losses){
-        .dropped = pak_writer_dropped(&output->writer),
-        .has_failed = PAK_GET(output->writer.error) != 0,
-        .is_left_out = !PAK_GET(output->writer.is_chosen),
+        .dropped = pak_writer_dropped(&output->files.writer),
+        .has_failed = PAK_GET(output->files.writer.error) != 0,
+        .is_left_out = !PAK_GET(output->files.writer.is_chosen),
     };
 }

@@ -1,4 +1,5 @@
-/* A rank's output, as the pak object sees it. Any thread may call these. */
+/* A rank's output as the public calls see it. It joins the files, the write mode with its helper
+ * thread, and the signal handler. Any thread may call these functions. */
 #ifndef PAK_OUTPUT_OUTPUT_H
 #define PAK_OUTPUT_OUTPUT_H
 
@@ -7,17 +8,20 @@
 
 struct pak_output;
 
-/* Creates the files, and sets the recorder's listener. NULL without memory. */
+/* Creates the files, and sets the recorder's listener. Returns NULL without memory. */
 struct pak_output *pak_output_new(struct pak_output_plan *plan);
 
-/* Flushes and frees. False if the plan and recorder are still in use and must stay. */
+/* Flushes and frees. Returns false if the plan and recorder are still in use and must stay. */
 bool pak_output_delete(struct pak_output *output);
 
+/* These bring the files up to date after the component or the metadata has changed. */
 void pak_output_follow_component(struct pak_output *output);
 void pak_output_follow_metadata(struct pak_output *output);
 
-/* `step` has no timer, and as its start the pak's. Returns 0 or an error. */
 bool pak_output_wants_steps(struct pak_output *output);
+
+/* `step` names no timer. Its start is when the pak was created, which only the first step keeps.
+ * Returns 0 or an error. */
 int pak_output_add_step(struct pak_output *output, struct pak_step_row step);
 
 /* Takes over the document, and writes it into the run's directory. Returns 0 or an error. */

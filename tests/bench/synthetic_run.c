@@ -1,6 +1,7 @@
 /* The files of a synthetic run. */
 #include "synthetic_rank.h"
 
+#include "api/settings.h"
 #include "format/escape.h"
 #include "format/mpi_text.h"
 #include "format/number.h"
@@ -30,7 +31,7 @@ static void create_file(struct rank *rank)
 
 static void begin_file(struct rank *rank, char const *kind)
 {
-    check(pak_path_format(rank->path, "%s/%s_%s_%06d.csv", rank->generator->plan.run.directory,
+    check(pak_path_format(rank->path, "%s/%s_%s_%06d.csv", rank->generator->plan.directory.path,
                           kind, rank->context.component->text, rank->context.rank),
           kind);
     create_file(rank);
@@ -165,7 +166,7 @@ static void write_step_file(struct rank *rank)
 {
     struct pak_header const *const header = &rank->header;
     char const *const component = header->component.name->text;
-    check(pak_path_format(rank->path, "%s/timer_stats_%s.csv", rank->generator->plan.run.directory,
+    check(pak_path_format(rank->path, "%s/timer_stats_%s.csv", rank->generator->plan.directory.path,
                           component),
           component);
     create_file(rank);
@@ -197,7 +198,7 @@ static void write_rank(struct generator *generator, int number)
     struct synthetic_run const *const run = generator->run;
     struct rank rank = {
         .generator = generator,
-        .header = {.run_id = generator->plan.run.id,
+        .header = {.run_id = generator->plan.directory.run_id,
                    .place = {number, run->ranks, number, run->ranks},
                    .component = component_of(generator, number),
                    .host = rank.host,
@@ -205,7 +206,7 @@ static void write_rank(struct generator *generator, int number)
                    .mode = "live",
                    .stride = 1,
                    .interval = PAK_SECOND,
-                   .wall_origin = generator->plan.run.wall_origin,
+                   .wall_origin = generator->plan.directory.wall_origin,
                    .clock = "monotonic",
                    .is_preloaded = run->mpi},
         .put.label = label_of(generator, PAK_EVENT_TYPE_PUT, is_atmo(run, number)),
@@ -226,22 +227,24 @@ static void begin_run(struct generator *generator, char const *dir)
 {
     struct synthetic_run const *const run = generator->run;
     struct pak_output_plan *const plan = &generator->plan;
+    static struct pak_settings settings;
     static struct pak_recorder recorder;
     static struct pak_mpi_record mpi;
     recorder.mpi = run->mpi ? &mpi : NULL;
     plan->recorder = &recorder;
     pak_clock_init(false); /* so that a tick is a nanosecond */
-    pak_settings_read(&plan->settings, true);
-    pak_settings_apply_capacity(&plan->settings, 0);
-    plan->settings.trace = 1;
-    plan->settings.write_mode = PAK_MODE_LIVE;
-    plan->settings.stride = 1;
+    pak_settings_read(&settings, true);
+    pak_settings_apply_capacity(&settings, 0);
+    settings.trace = 1;
+    settings.write_mode = PAK_MODE_LIVE;
+    settings.stride = 1;
+    plan->options = pak_settings_for_output(&settings);
     plan->place = (struct pak_place){0, run->ranks, 0, run->ranks};
-    check(pak_path_format(plan->settings.dir, "%s", dir), dir);
-    check(pak_run_claim(&plan->run, &plan->settings,
-                        (struct pak_claimant){.began = pak_ns_monotonic()}),
+    check(pak_path_format(settings.dir, "%s", dir), dir);
+    check(pak_run_directory_claim(&plan->directory, settings.dir, settings.run,
+                                  (struct pak_claimant){.began = pak_ns_monotonic()}),
           dir);
-    plan->run.wall_origin -= run->steps * STEP_TIME + 2 * HANG_TIME;
+    plan->directory.wall_origin -= run->steps * STEP_TIME + 2 * HANG_TIME;
     if (pak_metadata_write(plan, run->ending == SYNTHETIC_FINISHED, 0) < 0)
         exit(EXIT_FAILURE);
 }

@@ -103,9 +103,7 @@ def test_the_handler(graph):
 
 
 def test_a_flush_from_a_handler_of_the_model(graph):
-    # The last two are called through the write mode.
-    imports = graph.imports({"pak_flush_trace", "pak_helper_perform", "pak_output_perform_here"},
-                            NOT_IN_FLUSH)
+    imports = graph.imports({"pak_flush_trace"}, NOT_IN_FLUSH)
     assert {"pwrite", "write"} <= imports.keys()
     old_libc = set() if "strerrordesc_np" in imports else {"strerror"}
     assert unsafe(imports, IN_FLUSH | old_libc) == []
@@ -118,7 +116,7 @@ def test_the_fork_handlers_which_a_handlers_fork_would_run(graph):
 
 
 def test_the_walk_finds_what_is_unsafe(graph):
-    assert {"malloc", "vsnprintf"} <= graph.imports({"pak_output_perform_here"}).keys()
+    assert {"malloc", "vsnprintf"} <= graph.imports({"pak_rank_files_perform"}).keys()
 
 
 def test_handlers_and_exit_hooks_cannot_be_unloaded(graph):

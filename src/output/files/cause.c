@@ -23,78 +23,80 @@ static void unlock(struct pak_cause *cause, sigset_t const *own)
 
 static void publish(struct pak_cause *cause)
 {
-    struct pak_caught_signal const *signal = &cause->outlived;
-    if (cause->suspect_count > 0) {
-        signal = &cause->suspects[0].signal;
-        atomic_store(&cause->ended, cause->suspects[0].came);
+    struct pak_caught_signal const *signal = &cause->survived;
+    if (cause->active_count > 0) {
+        signal = &cause->active[0].signal;
+        atomic_store(&cause->ended, cause->active[0].arrived);
     }
-    pak_ns_t held_until = 0;
-    for (size_t i = 0; i < cause->suspect_count; i++)
-        if (cause->suspects[i].held_until > held_until)
-            held_until = cause->suspects[i].held_until;
+    pak_ns_t active_until = 0;
+    for (size_t i = 0; i < cause->active_count; i++)
+        if (cause->active[i].expires > active_until)
+            active_until = cause->active[i].expires;
     atomic_store(&cause->source, signal->source);
     atomic_store(&cause->name, signal->name);
-    atomic_store(&cause->held_until, held_until);
+    atomic_store(&cause->active_until, active_until);
 }
 
-static struct pak_suspect *find(struct pak_cause *cause, struct pak_caught_signal const *signal)
+static struct pak_active_signal *find(struct pak_cause *cause,
+                                      struct pak_caught_signal const *signal)
 {
-    for (size_t i = 0; i < cause->suspect_count; i++)
-        if (cause->suspects[i].signal.name == signal->name &&
-            cause->suspects[i].signal.thread == signal->thread)
-            return &cause->suspects[i];
+    for (size_t i = 0; i < cause->active_count; i++)
+        if (cause->active[i].signal.name == signal->name &&
+            cause->active[i].signal.thread == signal->thread)
+            return &cause->active[i];
     return NULL;
 }
 
-static void drop(struct pak_cause *cause, struct pak_suspect *suspect)
+static void drop(struct pak_cause *cause, struct pak_active_signal *entry)
 {
-    for (cause->suspect_count--; suspect < cause->suspects + cause->suspect_count; suspect++)
-        suspect[0] = suspect[1];
+    for (cause->active_count--; entry < cause->active + cause->active_count; entry++)
+        entry[0] = entry[1];
 }
 
 static void drop_expired(struct pak_cause *cause, pak_ns_t now)
 {
-    for (size_t i = 0; i < cause->suspect_count;) {
-        if (now < cause->suspects[i].held_until) {
+    for (size_t i = 0; i < cause->active_count;) {
+        if (now < cause->active[i].expires) {
             i++;
         } else {
-            cause->outlived = cause->suspects[i].signal;
-            drop(cause, &cause->suspects[i]);
+            cause->survived = cause->active[i].signal;
+            drop(cause, &cause->active[i]);
         }
     }
 }
 
-void pak_cause_suspect(struct pak_cause *cause, struct pak_caught_signal const *signal,
-                       pak_ns_t now)
+void pak_cause_enter_handler(struct pak_cause *cause, struct pak_caught_signal const *signal,
+                             pak_ns_t now)
 {
     sigset_t const own = lock(cause);
     drop_expired(cause, now);
-    /* Found if the handler has raised its signal again, or has jumped away before. */
-    struct pak_suspect *suspect = find(cause, signal);
-    if (!suspect && cause->suspect_count < PAK_MAX_SUSPECTS) {
-        suspect = &cause->suspects[cause->suspect_count++];
-        *suspect = (struct pak_suspect){.signal = *signal, .came = now};
+    /* It is listed already if the handler has raised its signal again, or has jumped away before.
+     */
+    struct pak_active_signal *entry = find(cause, signal);
+    if (!entry && cause->active_count < PAK_MAX_ACTIVE_SIGNALS) {
+        entry = &cause->active[cause->active_count++];
+        *entry = (struct pak_active_signal){.signal = *signal, .arrived = now};
     }
     /* The model's handler may take a while to end the process, while other threads record.
      * It may also jump away and never tell us that the model lives. */
-    if (suspect)
-        suspect->held_until =
+    if (entry)
+        entry->expires =
             signal->is_fatal ? PAK_FOREVER : now + pak_time_limit(PAK_LIMIT_MODEL_HANDLER);
     publish(cause);
     unlock(cause, &own);
 }
 
-bool pak_cause_acquit(struct pak_cause *cause, struct pak_caught_signal const *signal)
+bool pak_cause_leave_handler(struct pak_cause *cause, struct pak_caught_signal const *signal)
 {
     sigset_t const own = lock(cause);
-    struct pak_suspect *const suspect = find(cause, signal);
-    if (suspect) {
+    struct pak_active_signal *const entry = find(cause, signal);
+    if (entry) {
         /* A fault that the model mends, as a garbage collector does, must not pass for a crash. */
         if (!signal->is_fault)
-            cause->outlived = *signal;
-        drop(cause, suspect);
+            cause->survived = *signal;
+        drop(cause, entry);
         publish(cause);
     }
     unlock(cause, &own);
-    return suspect != NULL;
+    return entry != NULL;
 }

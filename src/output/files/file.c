@@ -12,19 +12,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static PAK_THREAD_LOCAL struct pak_pulse *thread_pulse;
+static PAK_THREAD_LOCAL struct pak_write_progress *thread_progress;
 
-void pak_file_use_pulse(struct pak_pulse *pulse)
+void pak_file_count_progress_in(struct pak_write_progress *progress)
 {
-    thread_pulse = pulse;
+    thread_progress = progress;
 }
 
-/* Takes the result of a call that went to the disk, and returns 0 or its errno value. */
-static int answered(ssize_t result)
+/* Notes that the disk has answered a call. Takes its result, and returns 0 or its errno value. */
+static int after_disk_call(ssize_t result)
 {
     int const error = result < 0 ? errno : 0;
-    if (thread_pulse)
-        pak_pulse_beat_quietly(thread_pulse);
+    if (thread_progress)
+        pak_write_progress_note(thread_progress);
     pak_watchdog_feed();
     return error;
 }
@@ -84,8 +84,8 @@ static int create(struct pak_file *file, char const *path, int if_exists)
         *slash = '/';
         file->fd = open_above_standard_streams(path, if_exists);
     }
-    error = answered(file->fd);
-    pak_file_refresh_limit(file);
+    error = after_disk_call(file->fd);
+    pak_file_read_size_limit(file);
     return error;
 }
 
@@ -106,14 +106,14 @@ int pak_file_rename(struct pak_file *file, char const *path)
 {
     if (strcmp(file->path, path) == 0)
         return 0;
-    int const error = answered(TEMP_FAILURE_RETRY(rename(file->path, path)));
+    int const error = after_disk_call(TEMP_FAILURE_RETRY(rename(file->path, path)));
     return error ? error : pak_path_format(file->path, "%s", path);
 }
 
 /* Linux releases the descriptor even if the call is interrupted. */
 static int close_descriptor(int fd)
 {
-    int const error = fd < 0 ? 0 : answered(close(fd));
+    int const error = fd < 0 ? 0 : after_disk_call(close(fd));
     return error == EINTR ? 0 : error;
 }
 
@@ -131,7 +131,7 @@ int pak_file_confirm(struct pak_file const *file)
 
 int pak_file_sync(struct pak_file const *file)
 {
-    int const error = file->fd < 0 ? 0 : answered(TEMP_FAILURE_RETRY(fdatasync(file->fd)));
+    int const error = file->fd < 0 ? 0 : after_disk_call(TEMP_FAILURE_RETRY(fdatasync(file->fd)));
     bool const is_unsupported = error == EINVAL || error == ENOSYS || error == EOPNOTSUPP;
     return is_unsupported ? 0 : error;
 }
@@ -141,11 +141,11 @@ int pak_file_remove(struct pak_file *file)
     if (file->fd < 0)
         return 0;
     pak_file_close(file); /* first, or NFS would leave a .nfs file */
-    int const error = answered(TEMP_FAILURE_RETRY(unlink(file->path)));
+    int const error = after_disk_call(TEMP_FAILURE_RETRY(unlink(file->path)));
     return error == ENOENT ? 0 : error;
 }
 
-void pak_file_refresh_limit(struct pak_file *file)
+void pak_file_read_size_limit(struct pak_file *file)
 {
     struct rlimit limit;
     file->size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
@@ -157,7 +157,7 @@ int pak_file_write(struct pak_file const *file, char const *bytes, size_t length
         if (*offset >= file->size_limit)
             return EFBIG;
         ssize_t const written = TEMP_FAILURE_RETRY(pwrite(file->fd, bytes, length, (off_t)*offset));
-        int const error = answered(written);
+        int const error = after_disk_call(written);
         if (written <= 0)
             return error ? error : ENOSPC;
         bytes += written;
@@ -172,7 +172,7 @@ int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint6
     for (size_t done = 0; done < length;) {
         ssize_t const got = TEMP_FAILURE_RETRY(
             pread(file->fd, bytes + done, length - done, (off_t)(offset + done)));
-        int const error = answered(got);
+        int const error = after_disk_call(got);
         if (got <= 0)
             return error ? error : EIO;
         done += (size_t)got;
@@ -182,7 +182,7 @@ int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint6
 
 int pak_file_cut(struct pak_file const *file, uint64_t size)
 {
-    return answered(TEMP_FAILURE_RETRY(ftruncate(file->fd, (off_t)size)));
+    return after_disk_call(TEMP_FAILURE_RETRY(ftruncate(file->fd, (off_t)size)));
 }
 
 int pak_file_replace(char const *path, char const *text)

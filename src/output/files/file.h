@@ -1,8 +1,10 @@
-/* Files that cannot harm the model. Functions return 0 or an errno value. */
+/* A file that is written at explicit offsets, in a way that cannot harm the model: no call
+ * raises a signal or takes the descriptor of a standard stream. Functions return 0 or an errno
+ * value. */
 #ifndef PAK_OUTPUT_FILES_FILE_H
 #define PAK_OUTPUT_FILES_FILE_H
 
-#include "base/pulse.h"
+#include "base/write_progress.h"
 
 #include <cJSON.h>
 #include <limits.h>
@@ -14,38 +16,38 @@ struct pak_file {
     char path[PATH_MAX];
 };
 
-/* Each answer that the disk gives to the calling thread beats this pulse, so that a slow disk
- * is not taken for a stalled one. NULL ends that. */
-void pak_file_use_pulse(struct pak_pulse *pulse);
+/* From now on, each answer that the disk gives to the calling thread is counted in `progress`, so
+ * that a slow disk is not taken for a stalled one. NULL ends that. */
+void pak_file_count_progress_in(struct pak_write_progress *progress);
 
 int pak_path_format(char path[PATH_MAX], char const *format, ...) PAK_PRINTF(2, 3);
 
-/* Like mkdir -p. */
+/* Does what mkdir -p does. */
 int pak_make_directories(char const *path);
 
-/* Creates PATH.PID.tmp, to be renamed once it has contents, and its directory if this host
- * has none. */
+/* Creates the draft PATH.PID.tmp, which is to be renamed once it has contents. Also creates its
+ * directory if this host has none. */
 int pak_file_create_draft(struct pak_file *file, char const *path);
-/* EEXIST if there is such a file. */
+/* Gives EEXIST if there is such a file. */
 int pak_file_create_new(struct pak_file *file, char const *path);
 int pak_file_rename(struct pak_file *file, char const *path);
 int pak_file_close(struct pak_file *file);
 int pak_file_remove(struct pak_file *file);
-void pak_file_refresh_limit(struct pak_file *file);
+void pak_file_read_size_limit(struct pak_file *file);
 
 /* NFS reports a failed write only when the file is closed or synced, and only once. Confirming
  * closes a copy of the descriptor, which costs nothing on a local disk. */
 int pak_file_confirm(struct pak_file const *file);
 int pak_file_sync(struct pak_file const *file);
 
-/* EIO if the file ends early. */
+/* Gives EIO if the file ends early. */
 int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint64_t offset);
 
 /* Both are async-signal-safe. Writing adds what it wrote to *offset, even when it fails. */
 int pak_file_write(struct pak_file const *file, char const *bytes, size_t length, uint64_t *offset);
 int pak_file_cut(struct pak_file const *file, uint64_t size);
 
-/* Readers see the old contents or the new, never a mixture. A NULL document is ENOMEM. */
+/* Readers see the old contents or the new, never a mixture. A NULL document gives ENOMEM. */
 int pak_file_replace(char const *path, char const *text);
 int pak_file_replace_json(char const *path, cJSON const *document);
 

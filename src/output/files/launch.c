@@ -94,7 +94,7 @@ static bool identify_open_mpi(void)
     if (!*job || !read_place("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"))
         return false;
     format_word(launch.name, "ompi-%.80s", job);
-    /* Half of the key is plenty, and the whole stays out of the files. */
+    /* Half of the key is unique enough, and keeps the full key out of the files. */
     format_word(launch.token, "%.80s-%.16s", job,
                 variable("OMPI_MCA_orte_precondition_transports"));
     launch.is_unique = *variable("OMPI_MCA_orte_precondition_transports");

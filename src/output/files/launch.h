@@ -20,10 +20,10 @@ struct pak_launch {
     bool is_unique; /* the token never recurs */
 };
 
-/* Found out once per process, since MPI_Init may change the environment. */
+/* The launch is identified only once in a process, since MPI_Init may change the environment. */
 struct pak_launch const *pak_launch(void);
 
-/* The contents of /proc/PID/NAME and a NUL, to be freed by the caller; or NULL. */
+/* Returns the contents of /proc/PID/NAME and a NUL, which the caller frees, or else NULL. */
 char *pak_read_process_file(int pid, char const *name, size_t *length);
 
 #endif

@@ -49,12 +49,12 @@ static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns
     bool ok = true;
     cJSON *const root = cJSON_CreateObject();
     pak_json_add(&ok, root, "format_version", pak_json_count(PAK_FORMAT_VERSION));
-    pak_json_add(&ok, root, "run_id", pak_json_text(plan->run.id));
+    pak_json_add(&ok, root, "run_id", pak_json_text(plan->directory.run_id));
     pak_json_add(&ok, root, "size", pak_json_optional(plan->place.size));
     pak_json_add(&ok, root, "world_size", pak_json_optional(plan->place.world_size));
-    pak_json_add(&ok, root, "start_time", utc_time(plan->run.wall_origin));
+    pak_json_add(&ok, root, "start_time", utc_time(plan->directory.wall_origin));
     pak_json_add(&ok, root, "complete", cJSON_CreateBool(complete));
-    pak_json_add(&ok, root, "settings", pak_settings_to_json(&plan->settings));
+    pak_json_add(&ok, root, "settings", plan->options.settings_to_json(plan->options.settings));
     cJSON *const columns = pak_json_add(
         &ok, root, "columns", cJSON_CreateStringArray(pak_column_names, PAK_COLUMN_COUNT));
     for (int i = 0; plan->recorder->mpi && i < PAK_MPI_COLUMN_COUNT; i++)
@@ -68,7 +68,7 @@ static cJSON *describe(struct pak_output_plan const *plan, bool complete, pak_ns
     pak_json_add(&ok, root, "host", pak_json_text(pak_launch()->host));
     pak_json_add(&ok, root, "clock", pak_json_text(pak_clock_name()));
     pak_json_add(&ok, root, "metadata", model_metadata(&plan->recorder->facts));
-    if (plan->settings.flush_time)
+    if (plan->options.measures_flush_time)
         pak_json_add(&ok, root, "flush_time", pak_json_seconds(flush_time));
     return pak_json_finish(ok, root);
 }
@@ -95,7 +95,7 @@ void pak_document_delete(struct pak_document *document)
 int pak_document_write(struct pak_document const *document, struct pak_output_plan *plan)
 {
     char path[PATH_MAX];
-    int error = pak_path_format(path, "%s/%s", plan->run.directory, document->name);
+    int error = pak_path_format(path, "%s/%s", plan->directory.path, document->name);
     error = error ? error : pak_file_replace_json(path, document->json);
     return error ? pak_problem_with_file(&plan->problems, "cannot write", path, error) : 0;
 }
@@ -107,8 +107,8 @@ static bool is_ours_to_write(struct pak_output_plan *plan)
     char path[PATH_MAX];
     if (plan->place.rank == 0)
         return true;
-    return plan->run.made_shared &&
-           pak_path_format(path, "%s/" METADATA_NAME, plan->run.directory) == 0 &&
+    return plan->directory.made_shared &&
+           pak_path_format(path, "%s/" METADATA_NAME, plan->directory.path) == 0 &&
            access(path, F_OK) != 0;
 }
 

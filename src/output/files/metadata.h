@@ -10,11 +10,11 @@ struct pak_document {
     cJSON *json;
 };
 
-/* Takes over `json`. NULL without memory. */
+/* Takes over `json`. Returns NULL without memory. */
 struct pak_document *pak_document_new(char const *name, cJSON *json);
 void pak_document_delete(struct pak_document *document);
 
-/* Both return 0, or PAK_ERR_IO after telling why. */
+/* Both return 0, or PAK_ERR_IO after logging why. */
 int pak_metadata_write(struct pak_output_plan *plan, bool complete, pak_ns_t flush_time);
 int pak_document_write(struct pak_document const *document, struct pak_output_plan *plan);
 

@@ -1,5 +1,7 @@
-/* A rank's file of events in progress, rewritten in place with one write. Functions
- * return 0 or an errno value. An update is async-signal-safe. */
+/* The open file: a rank's events in progress, its status and its totals. It is rewritten in
+ * place with one write, so each section is padded with blanks to cover what was there before.
+ *
+ * Functions return 0 or an errno value. An update is async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_OPEN_FILE_H
 #define PAK_OUTPUT_FILES_OPEN_FILE_H
 
@@ -31,10 +33,10 @@ void pak_open_file_begin_update(struct pak_open_file *open, struct pak_header co
                                 struct pak_recorder *recorder,
                                 struct pak_row_context const *context);
 
-/* Whether the update under way has to include the totals, because it displaces them. */
+/* Returns whether the update under way must rewrite the totals, as its rows reach into them. */
 bool pak_open_file_needs_totals(struct pak_open_file const *open);
 
-/* After an update was cut off for good: the next with totals leaves nothing of it. */
+/* After an update was cut off for good, this makes the next one with totals overwrite all of it. */
 static inline void pak_open_file_recover(struct pak_open_file *open)
 {
     open->totals.used = open->totals.end;

@@ -1,16 +1,34 @@
-/* What a rank's output needs to know of its pak. All of it outlives the output. */
+/* All that a rank's output needs to know of its pak. The pak fills it in, and keeps it for as
+ * long as the output lives. */
 #ifndef PAK_OUTPUT_FILES_PLAN_H
 #define PAK_OUTPUT_FILES_PLAN_H
 
-#include "api/settings.h"
 #include "base/problems.h"
 #include "format/comments.h"
 #include "output/files/run_directory.h"
 #include "record/recorder.h"
 
+#include <cJSON.h>
+
+enum pak_write_mode { PAK_MODE_AT_FINALIZE, PAK_MODE_INSTANT, PAK_MODE_LIVE, PAK_MODE_COUNT };
+
+struct pak_output_options {
+    enum pak_write_mode write_mode;
+    char const *write_mode_name;
+    int64_t stride;
+    pak_ns_t interval;
+    uint64_t max_bytes; /* of one file; 0: no limit */
+    bool measures_flush_time;
+    bool catches_signals;
+
+    /* The metadata lists all settings, which this gives as JSON, or as NULL without memory. */
+    cJSON *(*settings_to_json)(void const *settings);
+    void const *settings;
+};
+
 struct pak_output_plan {
-    struct pak_settings settings;
-    struct pak_run run;
+    struct pak_output_options options;
+    struct pak_run_directory directory;
     struct pak_place place;
     struct pak_clock_offset alignment;
     char mpi_version[256];
@@ -18,10 +36,10 @@ struct pak_output_plan {
     struct pak_problems problems;
 };
 
-/* The shared origin on this rank's CLOCK_MONOTONIC. */
+/* Returns the origin that all ranks share, on this rank's CLOCK_MONOTONIC. */
 static inline pak_ns_t pak_plan_origin(struct pak_output_plan const *plan)
 {
-    return plan->run.origin + plan->alignment.offset;
+    return plan->directory.origin + plan->alignment.offset;
 }
 
 #endif

@@ -20,7 +20,7 @@
 
 enum { MAX_SUFFIX = 1000000, LAST_CONTESTED_PAK = 16, FILE_COMPONENT_BYTES = 64 };
 
-#define PATIENCE_PER_LEVEL (64 * PAK_MILLISECOND)
+#define WAIT_PER_LEVEL (64 * PAK_MILLISECOND)
 
 struct marker {
     char token[PAK_LAUNCH_WORD_BYTES];
@@ -30,7 +30,7 @@ struct marker {
     pak_ns_t wall_origin;
 };
 
-/* Not errno values, so negative. */
+/* These outcomes of a claim are negative, to tell them from errno values. */
 enum { TAKEN = -1, FOREIGN = -2, JOINED = -3 };
 
 static bool read_marker(char const *directory, struct marker *marker)
@@ -96,8 +96,9 @@ static bool same_launch(struct marker const *a, struct marker const *b)
            (a->world_rank != b->world_rank || strcmp(a->process, b->process) == 0);
 }
 
-/* Where launch ids can recur, a rank signs in, and knows an earlier run by its own signature. */
-static int sign_in(char const *directory, struct marker const *ours, int result)
+/* Where launch ids can recur, each sharer leaves a file named after its rank. One that finds its
+ * file there already knows that the directory is an earlier run's. */
+static int leave_rank_file(char const *directory, struct marker const *ours, int result)
 {
     char path[PATH_MAX];
     if (!ours->sharers || pak_launch()->is_unique)
@@ -113,27 +114,28 @@ static int sign_in(char const *directory, struct marker const *ours, int result)
 
 /* Sharers all arrive at once, and must not all try to create the same thing. So the higher a
  * rank, the longer it waits for another to do so; rank 0 may not be among them. */
-static void give_way(char const *path, struct marker const *ours)
+static void wait_for_lower_ranks(char const *path, struct marker const *ours)
 {
-    pak_ns_t patience = 0;
+    pak_ns_t left = 0;
     for (int rank = ours->sharers ? ours->world_rank : 0; rank > 0; rank /= 2)
-        patience += PATIENCE_PER_LEVEL;
-    for (pak_ns_t nap = PAK_MILLISECOND; patience > 0 && access(path, F_OK) != 0 && errno == ENOENT;
-         nap *= 2) {
-        pak_ns_sleep(nap < patience ? nap : patience);
-        patience -= nap;
+        left += WAIT_PER_LEVEL;
+    for (pak_ns_t sleep_time = PAK_MILLISECOND;
+         left > 0 && access(path, F_OK) != 0 && errno == ENOENT; sleep_time *= 2) {
+        pak_ns_sleep(sleep_time < left ? sleep_time : left);
+        left -= sleep_time;
     }
 }
 
-/* TAKEN and JOINED mean by another pak of this launch, whose origin `ours` then adopts. */
+/* TAKEN and JOINED both mean that another pak of this launch has made the directory, and `ours`
+ * then adopts its origin. FOREIGN means that it belongs to something else. */
 static int claim(char const *parent, char const *directory, struct marker *ours)
 {
     struct marker theirs;
-    give_way(directory, ours);
+    wait_for_lower_ranks(directory, ours);
     if (!read_marker(directory, &theirs)) {
         int const result = create_marked(parent, directory, ours);
         if (result != TAKEN)
-            return result == 0 ? sign_in(directory, ours, 0) : result;
+            return result == 0 ? leave_rank_file(directory, ours, 0) : result;
         if (!read_marker(directory, &theirs))
             return FOREIGN;
     }
@@ -142,10 +144,10 @@ static int claim(char const *parent, char const *directory, struct marker *ours)
     ours->wall_origin = theirs.wall_origin;
     if (!ours->sharers || !theirs.sharers)
         return TAKEN;
-    return ours->sharers == theirs.sharers ? sign_in(directory, ours, JOINED) : FOREIGN;
+    return ours->sharers == theirs.sharers ? leave_rank_file(directory, ours, JOINED) : FOREIGN;
 }
 
-/* A convenience, so a file system without links is no error. */
+/* The link is only a convenience, so a file system without links is no error. */
 static void point_latest_at(char const *dir, char const *run_id)
 {
     char draft[PATH_MAX];
@@ -155,8 +157,8 @@ static void point_latest_at(char const *dir, char const *run_id)
         unlink(draft);
 }
 
-/* The N of the next pak-N to try. Past the first few, each world rank has numbers of its own,
- * so that a pak on each of P ranks does not take P attempts. Sharers must all try the same. */
+/* Returns the N of the next pak-N to try. Past the first few, each world rank has numbers of its
+ * own, so that a pak on each of P ranks does not take P attempts. Sharers must all try the same. */
 static int64_t next_number(int64_t last, struct pak_claimant const *claimant)
 {
     static atomic_uint own_numbers_used;
@@ -166,27 +168,27 @@ static int64_t next_number(int64_t last, struct pak_claimant const *claimant)
            (int64_t)atomic_fetch_add(&own_numbers_used, 1) * claimant->world_size;
 }
 
-static int claim_in_run(struct pak_run *run, char const *dir, struct marker ours,
+static int claim_in_run(struct pak_run_directory *directory, char const *dir, struct marker ours,
                         struct pak_claimant const *claimant)
 {
-    char run_directory[PATH_MAX];
-    if (pak_path_format(run_directory, "%s/%s", dir, run->id))
+    char run_path[PATH_MAX];
+    if (pak_path_format(run_path, "%s/%s", dir, directory->run_id))
         return ENAMETOOLONG;
-    memcpy(run->directory, run_directory, sizeof run->directory);
-    int result = claim(dir, run->directory, &ours);
+    memcpy(directory->path, run_path, sizeof directory->path);
+    int result = claim(dir, directory->path, &ours);
     if (result == 0)
-        point_latest_at(dir, run->id);
+        point_latest_at(dir, directory->run_id);
 
     for (int64_t number = 1; result == TAKEN;) {
         number = next_number(number, claimant);
         if (number > INT_MAX)
             return EMLINK;
-        if (pak_path_format(run->directory, "%s/pak-%" PRId64, run_directory, number))
+        if (pak_path_format(directory->path, "%s/pak-%" PRId64, run_path, number))
             return ENAMETOOLONG;
-        result = claim(run_directory, run->directory, &ours);
+        result = claim(run_path, directory->path, &ours);
     }
-    run->wall_origin = ours.wall_origin;
-    run->made_shared = ours.sharers && result == 0;
+    directory->wall_origin = ours.wall_origin;
+    directory->made_shared = ours.sharers && result == 0;
     return result == JOINED ? 0 : result;
 }
 
@@ -201,7 +203,8 @@ static int make_absolute_directory(char dir[PATH_MAX])
     return pak_path_format(dir, "%s", absolute);
 }
 
-int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak_claimant claimant)
+int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PATH_MAX],
+                            char const *run_name, struct pak_claimant claimant)
 {
     struct pak_launch const *const launch = pak_launch();
     struct marker ours = {.world_rank = claimant.world_rank,
@@ -210,29 +213,29 @@ int pak_run_claim(struct pak_run *run, struct pak_settings *settings, struct pak
     memcpy(ours.token, launch->token, sizeof ours.token);
     memcpy(ours.process, launch->process, sizeof ours.process);
 
-    give_way(settings->dir, &ours);
-    int result = make_absolute_directory(settings->dir);
+    wait_for_lower_ranks(parent, &ours);
+    int result = make_absolute_directory(parent);
     if (result)
         return result;
 
-    char const *const name = settings->run[0] ? settings->run : launch->name;
-    (void)snprintf(run->id, sizeof run->id, "%s", name);
-    for (int suffix = 2; (result = claim_in_run(run, settings->dir, ours, &claimant)) == FOREIGN;
+    char const *const name = run_name[0] ? run_name : launch->name;
+    (void)snprintf(directory->run_id, sizeof directory->run_id, "%s", name);
+    for (int suffix = 2; (result = claim_in_run(directory, parent, ours, &claimant)) == FOREIGN;
          suffix++) {
         if (suffix > MAX_SUFFIX)
             return EEXIST;
-        (void)snprintf(run->id, sizeof run->id, "%s-%d", name, suffix);
+        (void)snprintf(directory->run_id, sizeof directory->run_id, "%s-%d", name, suffix);
     }
-    run->origin = claimant.began - (ours.wall_origin - run->wall_origin);
+    directory->origin = claimant.began - (ours.wall_origin - directory->wall_origin);
     return result;
 }
 
-int pak_run_format_path(char path[PATH_MAX], struct pak_run const *run, char const *kind,
-                        char const *component, int rank)
+int pak_run_directory_csv_path(char path[PATH_MAX], struct pak_run_directory const *directory,
+                               char const *kind, char const *component, int rank)
 {
     char word[FILE_COMPONENT_BYTES + 1];
     *pak_put_file_word(word, component, FILE_COMPONENT_BYTES) = '\0';
     if (rank < 0)
-        return pak_path_format(path, "%s/%s_%s.csv", run->directory, kind, word);
-    return pak_path_format(path, "%s/%s_%s_%06d.csv", run->directory, kind, word, rank);
+        return pak_path_format(path, "%s/%s_%s.csv", directory->path, kind, word);
+    return pak_path_format(path, "%s/%s_%s_%06d.csv", directory->path, kind, word, rank);
 }

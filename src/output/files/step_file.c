@@ -26,7 +26,7 @@ bool pak_step_file_is_wanted(struct pak_step_file *steps, struct pak_output_plan
         return false;
     if (component.rank >= 0)
         return component.rank == 0;
-    return component.name ? plan->place.rank % plan->settings.stride == 0 : plan->place.rank == 0;
+    return component.name ? plan->place.rank % plan->options.stride == 0 : plan->place.rank == 0;
 }
 
 static bool cover_timers(struct pak_step_file *steps, int count)
@@ -131,9 +131,10 @@ int pak_step_file_compose(struct pak_step_file *steps, struct pak_output_plan co
 static bool is_first(struct pak_output_plan const *plan, struct pak_component const *component)
 {
     char path[PATH_MAX];
-    int const before = plan->place.rank - (int)plan->settings.stride;
+    int const before = plan->place.rank - (int)plan->options.stride;
     return component->rank == 0 || before < 0 ||
-           pak_run_format_path(path, &plan->run, "trace", pak_component_text(component), before) ||
+           pak_run_directory_csv_path(path, &plan->directory, "trace",
+                                      pak_component_text(component), before) ||
            access(path, F_OK) != 0;
 }
 
@@ -144,17 +145,18 @@ static int create(struct pak_step_file *steps, struct pak_output_plan const *pla
     char path[PATH_MAX];
     if (!is_first(plan, &component))
         return EEXIST;
-    int error = pak_run_format_path(path, &plan->run, "timer_stats", name, -1);
+    int error = pak_run_directory_csv_path(path, &plan->directory, "timer_stats", name, -1);
     error = error ? error : pak_file_create_new(&steps->file, path);
     /* Two components' names may be the same as file names. */
     if (error == EEXIST && component.rank == 0) {
-        error = pak_run_format_path(path, &plan->run, "timer_stats", name, plan->place.rank);
+        error = pak_run_directory_csv_path(path, &plan->directory, "timer_stats", name,
+                                           plan->place.rank);
         error = error ? error : pak_file_create_new(&steps->file, path);
     }
     char *const header = error ? NULL : malloc(PAK_LINE_BYTES);
     if (!header)
         return error ? error : ENOMEM;
-    char const *const end = pak_put_step_header(header, plan->run.id, &plan->place, name);
+    char const *const end = pak_put_step_header(header, plan->directory.run_id, &plan->place, name);
     error = pak_file_write(&steps->file, header, (size_t)(end - header), &steps->size);
     free(header);
     if (error)
@@ -167,7 +169,7 @@ static int append(struct pak_step_file *steps, uint64_t max_bytes)
     bool const is_full = max_bytes > 0 && steps->size + steps->length > max_bytes;
     uint64_t const whole_size = steps->size;
     PAK_SET(steps->takes_no_more, is_full);
-    pak_file_refresh_limit(&steps->file);
+    pak_file_read_size_limit(&steps->file);
     int const error = is_full
                           ? pak_file_write(&steps->file, PAK_TRUNCATED_LINE,
                                            strlen(PAK_TRUNCATED_LINE), &steps->size)
@@ -183,7 +185,7 @@ void pak_step_file_check(struct pak_step_file *steps, struct pak_output_plan *pl
         PAK_SET(steps->takes_no_more, true);
     if (error && error != EEXIST)
         pak_problem_with_file(&plan->problems, "cannot write",
-                              steps->file.path[0] ? steps->file.path : plan->run.directory, error);
+                              steps->file.path[0] ? steps->file.path : plan->directory.path, error);
 }
 
 void pak_step_file_write(struct pak_step_file *steps, struct pak_output_plan *plan)
@@ -192,7 +194,7 @@ void pak_step_file_write(struct pak_step_file *steps, struct pak_output_plan *pl
         return;
     int error = steps->file.fd < 0 ? create(steps, plan) : 0;
     if (!error && !PAK_GET(steps->takes_no_more))
-        error = append(steps, (uint64_t)plan->settings.max_bytes);
+        error = append(steps, plan->options.max_bytes);
     pak_step_file_check(steps, plan, error);
     PAK_PUBLISH(steps->is_pending, false);
 }

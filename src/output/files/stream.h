@@ -1,5 +1,5 @@
-/* Any number of lines through a fixed buffer to a place in a file, with a running
- * checksum. Async-signal-safe. */
+/* A stream writes any number of lines to a place in a file, through a fixed buffer, and keeps a
+ * running checksum of them. Async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_STREAM_H
 #define PAK_OUTPUT_FILES_STREAM_H
 
@@ -24,6 +24,7 @@ static inline struct pak_stream pak_stream_open(struct pak_file const *file, cha
     return (struct pak_stream){file, buffer, buffer, buffer, offset, 0, 0};
 }
 
+/* Writes out the buffer. */
 void pak_stream_spill(struct pak_stream *stream);
 
 /* Takes what a pak_put_ function wrote at `at`. */
@@ -39,6 +40,7 @@ static inline uint64_t pak_stream_position(struct pak_stream const *stream)
     return stream->offset + (uint64_t)(stream->at - stream->buffer);
 }
 
+/* Adds blanks up to that position in the file. */
 void pak_stream_pad(struct pak_stream *stream, uint64_t position);
 
 /* Returns the checksum of all since the last call, and starts a new one. */

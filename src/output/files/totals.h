@@ -1,4 +1,5 @@
-/* The totals that end both CSV kinds. Async-signal-safe. */
+/* The totals: the comment lines that end both the trace and the open file, with the sums for
+ * timers, fields and MPI calls, and the clock readings. Async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_TOTALS_H
 #define PAK_OUTPUT_FILES_TOTALS_H
 

@@ -102,7 +102,7 @@ static void commit(struct pak_trace_file *trace, struct pak_recorder *recorder)
         if (PAK_GET(thread->progress.consumed) != thread->progress.staged)
             PAK_PUBLISH(thread->progress.consumed, thread->progress.staged);
     PAK_PUBLISH(trace->is_committing, false);
-    pak_pulse_beat(&trace->pulse);
+    pak_write_progress_announce(&trace->write_progress);
 }
 
 /* A write that was not committed is cut off and made again; a commit is carried through. */
@@ -116,8 +116,8 @@ void pak_trace_file_recover(struct pak_trace_file *trace, struct pak_recorder *r
     trace->has_trailer = true;
 }
 
-/* After a failed write: keeps the rows that arrived whole. */
-static void salvage(struct pak_trace_file *trace)
+/* Cuts off the part of a row that a failed write may have left. */
+static void keep_whole_rows(struct pak_trace_file *trace)
 {
     size_t const arrived = trace->staged_end - trace->rows_end;
     size_t kept = 0;
@@ -141,7 +141,7 @@ static int write_staged(struct pak_trace_file *trace, struct pak_recorder *recor
     trace->staged_end = trace->rows_end;
     error = error ? error : pak_file_write(&trace->file, trace->buffer, length, &trace->staged_end);
     if (error)
-        salvage(trace);
+        keep_whole_rows(trace);
     commit(trace, recorder);
     return error;
 }
@@ -195,7 +195,7 @@ int pak_trace_file_append(struct pak_trace_file *trace, struct pak_recorder *rec
 int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status const *status,
                                  struct pak_totals const *totals)
 {
-    /* Cut first: an old trailer's tail behind the new one would pass for the latest. */
+    /* Cut first: an old trailer's tail behind the new one would be read as the latest. */
     int error = trace->has_trailer ? pak_file_cut(&trace->file, trace->rows_end) : 0;
     if (error)
         return error;

@@ -1,9 +1,11 @@
-/* A rank's file of finished events: a header, rows, and at times a trailer.
+/* The trace file: a header, a row for each of a rank's finished events, and after a flush a
+ * trailer with the status and the totals. The next rows replace the trailer.
+ *
  * Functions return 0 or an errno value. Appending and the trailer are async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_TRACE_FILE_H
 #define PAK_OUTPUT_FILES_TRACE_FILE_H
 
-#include "base/pulse.h"
+#include "base/write_progress.h"
 #include "output/files/totals.h"
 
 enum { PAK_TRACE_CHUNK = 256 * 1024 };
@@ -17,13 +19,13 @@ struct pak_trace_file {
     atomic_bool is_full;
     bool has_trailer;
 
-    /* The effect of the write under way. */
+    /* A write stages its effect here, and commits it to the members above once it is done. */
     uint64_t staged_end;
     uint64_t staged_rows;
     bool was_full;
     atomic_bool is_committing;
 
-    struct pak_pulse pulse; /* beats whenever the rings have gained room */
+    struct pak_write_progress write_progress; /* announced whenever the rings have gained room */
 
     char buffer[PAK_TRACE_CHUNK + PAK_LINE_BYTES];
 };
@@ -36,7 +38,7 @@ int pak_trace_file_set_header(struct pak_trace_file *trace, char const *path,
 int pak_trace_file_append(struct pak_trace_file *trace, struct pak_recorder *recorder,
                           struct pak_row_context const *context);
 
-/* Puts things right after an append or a trailer was cut off for good. */
+/* Repairs the state of an append or a trailer that was cut off for good. */
 void pak_trace_file_recover(struct pak_trace_file *trace, struct pak_recorder *recorder);
 
 int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status const *status,

@@ -4,8 +4,9 @@
 
 #include <unistd.h>
 
-/* From the tightest of several tries, since an interrupted one would pass for drift. */
-static void add_anchor(struct pak_writer *writer)
+/* Logs the wall clock against ours. It takes the quickest of several tries, since an interrupted
+ * one would look like drift. */
+static void log_wall_clock(struct pak_writer *writer)
 {
     struct pak_clock_reading best = {.uncertainty = PAK_FOREVER};
     for (int i = 0; i < 3; i++) {
@@ -25,20 +26,20 @@ void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
                                                plan->recorder->mpi != NULL};
     writer->open.file.fd = -1;
     writer->trace.file.fd = -1;
-    writer->trace.max_bytes = (uint64_t)plan->settings.max_bytes;
+    writer->trace.max_bytes = plan->options.max_bytes;
     atomic_init(&writer->exit_status, -1);
-    add_anchor(writer);
+    log_wall_clock(writer);
 }
 
-void pak_writer_begin(struct pak_writer *writer)
+void pak_writer_start_timing(struct pak_writer *writer)
 {
-    if (writer->plan->settings.flush_time)
+    if (writer->plan->options.measures_flush_time)
         writer->writing_since = pak_clock_now_ns();
 }
 
-void pak_writer_end(struct pak_writer *writer)
+void pak_writer_stop_timing(struct pak_writer *writer)
 {
-    if (writer->plan->settings.flush_time)
+    if (writer->plan->options.measures_flush_time)
         writer->flush_time += pak_clock_now_ns() - writer->writing_since;
 }
 
@@ -91,12 +92,12 @@ static struct pak_status take_status(struct pak_writer *writer)
         .dropped = pak_writer_dropped(writer),
     };
     status.signal_source = PAK_GET(writer->cause.source);
-    bool const is_held = pak_cause_is_held(&writer->cause, now);
+    bool const is_in_handler = pak_cause_is_active(&writer->cause, now);
     if (status.signal && status.state == PAK_STATE_RUNNING &&
-        (is_held || progress == PAK_GET(writer->progress_at_signal)))
+        (is_in_handler || progress == PAK_GET(writer->progress_at_signal)))
         status.state = PAK_STATE_SIGNAL;
     pak_ns_t const ended = atomic_load(&writer->cause.ended);
-    status.has_ended = ended != 0 && (is_held || status.state == PAK_STATE_EXITED ||
+    status.has_ended = ended != 0 && (is_in_handler || status.state == PAK_STATE_EXITED ||
                                       status.state == PAK_STATE_ABORTED);
     status.ended = ended - writer->context.origin;
     return status;
@@ -108,7 +109,7 @@ static struct pak_totals take_totals(struct pak_writer *writer)
     struct pak_recorder_counts const counts = pak_recorder_count(recorder);
     pak_ns_t const now = pak_clock_now_ns();
     pak_ns_t const updated = now - writer->context.origin;
-    add_anchor(writer);
+    log_wall_clock(writer);
 
     pak_ns_t const flush_time = writer->flush_time + now - writer->writing_since;
     return (struct pak_totals){
@@ -117,14 +118,14 @@ static struct pak_totals take_totals(struct pak_writer *writer)
                    .filtered = counts.filtered,
                    .refused = PAK_GET(recorder->refused),
                    .untotalled = counts.untotalled,
-                   .flush_time = writer->plan->settings.flush_time ? flush_time : -1},
+                   .flush_time = writer->plan->options.measures_flush_time ? flush_time : -1},
         .recorder = recorder,
         .clock_checks = &writer->clock_checks,
         .wall_clock = &writer->wall_clock,
     };
 }
 
-/* Returns whether all is well. */
+/* Keeps the first error, and returns whether there has been none. */
 static bool check(struct pak_writer *writer, struct pak_file const *file, int error)
 {
     if (error && PAK_GET(writer->error) == 0) {
@@ -134,14 +135,14 @@ static bool check(struct pak_writer *writer, struct pak_file const *file, int er
     return PAK_GET(writer->error) == 0;
 }
 
-void pak_writer_tell_failure(struct pak_writer *writer)
+void pak_writer_log_failure(struct pak_writer *writer)
 {
-    if (PAK_LIKELY(PAK_GET(writer->error) == 0) || writer->failure_told)
+    if (PAK_LIKELY(PAK_GET(writer->error) == 0) || writer->failure_is_logged)
         return;
-    writer->failure_told = true;
+    writer->failure_is_logged = true;
     char const *const path = writer->failed_file->path;
     pak_problem_with_file(&writer->plan->problems, "cannot write",
-                          path[0] ? path : writer->plan->run.directory, PAK_GET(writer->error));
+                          path[0] ? path : writer->plan->directory.path, PAK_GET(writer->error));
 }
 
 static void begin_open_update(struct pak_writer *writer, struct pak_header const *header)
@@ -184,7 +185,7 @@ static void write_trailer(struct pak_writer *writer)
           pak_trace_file_write_trailer(&writer->trace, &status, &totals));
 }
 
-static void update(struct pak_writer *writer, bool with_totals)
+static void write_events(struct pak_writer *writer, bool with_totals)
 {
     if (!pak_writer_is_active(writer))
         return;
@@ -194,38 +195,38 @@ static void update(struct pak_writer *writer, bool with_totals)
     note_failure(writer);
 }
 
-void pak_writer_drain(struct pak_writer *writer)
+void pak_writer_write_rows(struct pak_writer *writer)
 {
     if (pak_writer_is_active(writer) && !append_rows(writer))
         note_failure(writer);
 }
 
-void pak_writer_update(struct pak_writer *writer)
+void pak_writer_write_events(struct pak_writer *writer)
 {
-    update(writer, false);
+    write_events(writer, false);
 }
 
-void pak_writer_refresh(struct pak_writer *writer)
+void pak_writer_write_events_and_totals(struct pak_writer *writer)
 {
-    update(writer, true);
+    write_events(writer, true);
 }
 
-void pak_writer_flush(struct pak_writer *writer)
+void pak_writer_write_all(struct pak_writer *writer)
 {
-    update(writer, true);
+    write_events(writer, true);
     /* If it is the open file that has failed, only the trace can say so. */
     if (writer->trace.file.fd >= 0 && writer->failed_file != &writer->trace.file)
         write_trailer(writer);
     note_failure(writer);
 }
 
-void pak_writer_flush_in_haste(struct pak_writer *writer)
+void pak_writer_write_all_open_file_first(struct pak_writer *writer)
 {
     if (pak_writer_is_active(writer)) {
         begin_open_update(writer, NULL);
         end_open_update(writer, true);
     }
-    pak_writer_flush(writer);
+    pak_writer_write_all(writer);
 }
 
 bool pak_writer_recover(struct pak_writer *writer)
@@ -242,10 +243,10 @@ void pak_writer_take_late_results(struct pak_writer *writer, int of_trace, int o
     if (!of_trace && !of_open_file)
         return;
     if (of_trace)
-        PAK_SET(writer->doubtful_rows, PAK_GET(writer->trace.rows) - writer->synced_rows);
+        PAK_SET(writer->unconfirmed_rows, PAK_GET(writer->trace.rows) - writer->synced_rows);
     check(writer, &writer->trace.file, of_trace);
     check(writer, &writer->open.file, of_open_file);
-    pak_writer_flush(writer);
+    pak_writer_write_all(writer);
 }
 
 void pak_writer_confirm(struct pak_writer *writer)
@@ -254,7 +255,7 @@ void pak_writer_confirm(struct pak_writer *writer)
     pak_writer_take_late_results(writer, of_trace, pak_file_confirm(&writer->open.file));
 }
 
-/* A file that stays behind would pass for that of a rank which has stopped. */
+/* A file that stays behind would be taken for that of a rank which has stopped. */
 static void remove_file(struct pak_writer *writer, struct pak_file *file)
 {
     int const error = pak_file_remove(file);
@@ -264,7 +265,7 @@ static void remove_file(struct pak_writer *writer, struct pak_file *file)
 
 void pak_writer_close(struct pak_writer *writer)
 {
-    pak_writer_flush(writer);
+    pak_writer_write_all(writer);
     atomic_store(&writer->is_moving_files, true);
     atomic_store(&writer->is_closed, true);
     pak_writer_take_late_results(writer, pak_file_close(&writer->trace.file), 0);
@@ -273,9 +274,9 @@ void pak_writer_close(struct pak_writer *writer)
     check(writer, &writer->open.file, pak_file_close(&writer->open.file));
 }
 
-void pak_writer_refresh_limits(struct pak_writer *writer)
+void pak_writer_read_size_limit(struct pak_writer *writer)
 {
-    pak_file_refresh_limit(&writer->trace.file);
+    pak_file_read_size_limit(&writer->trace.file);
     writer->open.file.size_limit = writer->trace.file.size_limit;
 }
 
@@ -283,15 +284,15 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
 {
     struct pak_output_plan const *const plan = writer->plan;
     struct pak_header const header = {
-        .run_id = plan->run.id,
+        .run_id = plan->directory.run_id,
         .place = plan->place,
         .component = *component,
         .host = pak_launch()->host,
         .pid = getpid(),
-        .mode = pak_write_mode_names[plan->settings.write_mode],
-        .stride = plan->settings.stride,
-        .interval = plan->settings.interval,
-        .wall_origin = plan->run.wall_origin,
+        .mode = plan->options.write_mode_name,
+        .stride = plan->options.stride,
+        .interval = plan->options.interval,
+        .wall_origin = plan->directory.wall_origin,
         .clock = pak_clock_name(),
         .alignment = plan->alignment,
         .clock_origin = writer->context.origin,
@@ -303,11 +304,13 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
     struct pak_file const *const trace = &writer->trace.file;
     struct pak_file *const open = &writer->open.file;
     bool const is_new = open->fd < 0;
-    if (!check(writer, trace,
-               pak_run_format_path(path, &plan->run, "trace", name, plan->place.rank)) ||
+    if (!check(
+            writer, trace,
+            pak_run_directory_csv_path(path, &plan->directory, "trace", name, plan->place.rank)) ||
         !check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) ||
-        !check(writer, open,
-               pak_run_format_path(path, &plan->run, "open", name, plan->place.rank)) ||
+        !check(
+            writer, open,
+            pak_run_directory_csv_path(path, &plan->directory, "open", name, plan->place.rank)) ||
         (is_new && !check(writer, open, pak_open_file_create_draft(&writer->open, path))))
         return;
     begin_open_update(writer, &header);
@@ -325,7 +328,7 @@ void pak_writer_follow_component(struct pak_writer *writer)
     int const rank = component.rank >= 0 ? component.rank : plan->place.rank;
     atomic_store(&writer->is_moving_files, true);
     writer->context.component = component.name;
-    PAK_SET(writer->is_chosen, rank % plan->settings.stride == 0);
+    PAK_SET(writer->is_chosen, rank % plan->options.stride == 0);
 
     if (!PAK_GET(writer->is_chosen)) {
         remove_file(writer, &writer->open.file);

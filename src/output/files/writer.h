@@ -1,5 +1,6 @@
-/* Keeps a rank's two CSV files. One caller at a time, except where noted. A failure is
- * told once and stops the output for good. */
+/* The writer keeps a rank's two CSV files, the trace and the open file, up to date with the
+ * recorder. It takes one caller at a time, except where noted. The first failure is logged, and
+ * stops the output for good. */
 #ifndef PAK_OUTPUT_FILES_WRITER_H
 #define PAK_OUTPUT_FILES_WRITER_H
 
@@ -15,21 +16,22 @@ struct pak_writer {
     atomic_bool is_closed;
     atomic_int error; /* an errno value, or 0 */
     struct pak_file const *failed_file;
-    bool failure_told;
-    uint64_t synced_rows;           /* the helper's: those known to be on the disk */
-    _Atomic uint64_t doubtful_rows; /* written since, when a failure is reported late */
+    bool failure_is_logged;
+    uint64_t synced_rows;              /* known to be on the disk; only the helper sets it */
+    _Atomic uint64_t unconfirmed_rows; /* written after those, if a close or sync has failed */
 
-    /* Set by whoever asks for a write. */
+    /* Whoever asks for a write sets these first. */
     _Atomic enum pak_state state;
     atomic_int exit_status;
 
-    /* The state is `signal` until progress has been made and the cause's hold is over. */
+    /* After a signal the files give the state as `signal`, until no handler is active and the model
+     * has recorded something new. */
     struct pak_cause cause;
     _Atomic uint64_t progress_at_signal;
 
     atomic_bool is_moving_files;
-    uint64_t progress; /* as last written, and since when */
-    pak_ns_t progress_time;
+    uint64_t progress;      /* the recorder's count, as last written */
+    pak_ns_t progress_time; /* when that count was first seen */
     pak_ns_t flush_time;
     pak_ns_t writing_since;
     struct pak_clock_log clock_checks;
@@ -41,37 +43,45 @@ struct pak_writer {
 /* `writer` must be all zero. */
 void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan);
 
-/* These bracket all writes, to account for their time. */
-void pak_writer_begin(struct pak_writer *writer);
-void pak_writer_end(struct pak_writer *writer);
+/* All writes go between these two, which add their time to the flush time. */
+void pak_writer_start_timing(struct pak_writer *writer);
+void pak_writer_stop_timing(struct pak_writer *writer);
 
 /* Creates, renames or removes the files, as the rank's component now demands. */
 void pak_writer_follow_component(struct pak_writer *writer);
 
-/* Each of these four writes more than the one before, and all are async-signal-safe:
- * new rows; the open events; the totals; the trace's trailer. */
-void pak_writer_drain(struct pak_writer *writer);
-void pak_writer_update(struct pak_writer *writer);
-void pak_writer_refresh(struct pak_writer *writer);
-void pak_writer_flush(struct pak_writer *writer);
+/* These five are async-signal-safe. Each of the first four writes more than the one before:
+ *
+ *                            trace file           open file
+ *   write_rows               new rows
+ *   write_events             new rows             open events, status
+ *   write_events_and_totals  new rows             open events, status, totals
+ *   write_all                new rows, trailer    open events, status, totals
+ */
+void pak_writer_write_rows(struct pak_writer *writer);
+void pak_writer_write_events(struct pak_writer *writer);
+void pak_writer_write_events_and_totals(struct pak_writer *writer);
+void pak_writer_write_all(struct pak_writer *writer);
 
-/* A flush that may be cut short, and so begins with the open file. */
-void pak_writer_flush_in_haste(struct pak_writer *writer);
+/* This is for a process that may be killed at any moment. The open file tells most about a hang,
+ * so it is written once before the rows, which may take long. */
+void pak_writer_write_all_open_file_first(struct pak_writer *writer);
 
-/* After a write was cut off for good. False if the files are best left alone. */
+/* Repairs the state of a write that was cut off for good. Returns false if the files are best left
+ * alone. */
 bool pak_writer_recover(struct pak_writer *writer);
 
 /* Takes the results of closing or syncing the files, which concern earlier writes. */
 void pak_writer_take_late_results(struct pak_writer *writer, int of_trace, int of_open_file);
 
-/* Learns what closing the files would tell. */
+/* Finds the failed writes that only closing the files would reveal, but leaves them open. */
 void pak_writer_confirm(struct pak_writer *writer);
 
-/* The last flush. Closes the files, and removes the open file if it has nothing to tell. */
+/* Writes all and closes the files. Removes the open file unless it shows an event or a failure. */
 void pak_writer_close(struct pak_writer *writer);
 
-void pak_writer_refresh_limits(struct pak_writer *writer);
-void pak_writer_tell_failure(struct pak_writer *writer);
+void pak_writer_read_size_limit(struct pak_writer *writer);
+void pak_writer_log_failure(struct pak_writer *writer);
 
 /* Any thread may call the rest at any time. */
 static inline bool pak_writer_is_active(struct pak_writer *writer)
@@ -79,10 +89,10 @@ static inline bool pak_writer_is_active(struct pak_writer *writer)
     return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
 }
 
-/* Finished events that the trace lacks and can no longer get. */
+/* Counts the finished events that the trace lacks and can no longer get. */
 uint64_t pak_writer_dropped(struct pak_writer *writer);
 
-/* The same, and those still in the rings. */
+/* Counts those, and also the ones that are still in the rings. */
 uint64_t pak_writer_unwritten(struct pak_writer *writer);
 
 #endif

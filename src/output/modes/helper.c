@@ -2,13 +2,13 @@
 
 #include "base/guard.h"
 #include "base/log.h"
+#include "base/time_limits.h"
 #include "format/number.h"
-#include "output/modes/mode.h"
-#include "output/modes/orphan.h"
+#include "output/modes/main_thread_exit.h"
 
 #include <signal.h>
 
-#define SHORTEST_NAP (100 * PAK_MICROSECOND)
+#define SHORTEST_SLEEP (100 * PAK_MICROSECOND)
 
 /* What the helper remembers from one round to the next. */
 struct schedule {
@@ -17,8 +17,8 @@ struct schedule {
     uint64_t progress;
     pak_ns_t idle_since;
     pak_ns_t next_idle_record; /* after idle_since */
-    pak_ns_t last_look;
-    pak_ns_t nap;
+    pak_ns_t last_ring_check;
+    pak_ns_t sleep_time;
 };
 
 static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
@@ -26,23 +26,23 @@ static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
     return a < b ? a : b;
 }
 
-static unsigned periodic_jobs(struct pak_output *output, struct schedule *schedule, pak_ns_t now)
+static unsigned periodic_jobs(struct pak_writer *writer, struct schedule *schedule, pak_ns_t now)
 {
     if (now < schedule->next_check)
         return 0;
-    unsigned jobs = PAK_JOB_CHECK_LIMITS;
-    uint64_t const progress = pak_recorder_progress(output->writer.plan->recorder);
+    unsigned jobs = PAK_JOB_READ_SIZE_LIMIT;
+    uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
     if (progress != schedule->progress) {
         schedule->progress = progress;
         schedule->idle_since = now;
         schedule->next_idle_record = schedule->interval;
-        jobs |= PAK_JOB_REFRESH;
+        jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS;
     } else if (now - schedule->idle_since >= schedule->next_idle_record) {
         while (schedule->next_idle_record <= now - schedule->idle_since)
             schedule->next_idle_record *= 2;
-        jobs |= PAK_JOB_REFRESH | PAK_JOB_SYNC;
+        jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_SYNC;
     }
-    /* A little early, so that the files are at most an interval old once written. */
+    /* The check comes a little early, so that no file gets older than an interval. */
     schedule->next_check = earlier(now + schedule->interval - schedule->interval / 8,
                                    schedule->idle_since + schedule->next_idle_record);
     return jobs;
@@ -50,30 +50,30 @@ static unsigned periodic_jobs(struct pak_output *output, struct schedule *schedu
 
 /* At a steady pace no ring must get half full, as its thread would then make a system call. So
  * the helper watches the rings' speed, and comes back when the fastest has gained a third. */
-static unsigned ring_jobs(struct pak_output *output, struct schedule *schedule, pak_ns_t now)
+static unsigned ring_jobs(struct pak_writer *writer, struct schedule *schedule, pak_ns_t now)
 {
-    pak_ns_t const elapsed = now - schedule->last_look;
+    pak_ns_t const elapsed = now - schedule->last_ring_check;
     unsigned jobs = 0;
-    schedule->last_look = now;
-    schedule->nap = earlier(2 * schedule->nap + SHORTEST_NAP, schedule->interval);
-    if (!pak_writer_is_active(&output->writer))
+    schedule->last_ring_check = now;
+    schedule->sleep_time = earlier(2 * schedule->sleep_time + SHORTEST_SLEEP, schedule->interval);
+    if (!pak_writer_is_active(writer))
         return 0;
 
-    PAK_FOR_EACH_THREAD (thread, output->writer.plan->recorder) {
+    PAK_FOR_EACH_THREAD (thread, writer->plan->recorder) {
         uint64_t const head = PAK_ACQUIRE(thread->ring.head);
         uint64_t const arrived = head - thread->progress.seen;
         uint64_t const capacity = thread->ring.capacity;
         thread->progress.seen = head;
         if (head > PAK_GET(thread->progress.consumed) + capacity / 8)
-            jobs = PAK_JOB_DRAIN;
+            jobs = PAK_JOB_WRITE_ROWS;
         double const third_full = (double)elapsed * (double)capacity / (3.0 * (double)arrived);
-        if (arrived > 0 && third_full < (double)schedule->nap)
-            schedule->nap = (pak_ns_t)third_full;
+        if (arrived > 0 && third_full < (double)schedule->sleep_time)
+            schedule->sleep_time = (pak_ns_t)third_full;
     }
     return jobs;
 }
 
-static _Noreturn void await_death(void)
+static _Noreturn void sleep_until_process_ends(void)
 {
     for (;;)
         pak_ns_sleep(PAK_SECOND);
@@ -81,62 +81,68 @@ static _Noreturn void await_death(void)
 
 static void *serve(void *argument)
 {
-    struct pak_output *const output = argument;
-    struct pak_helper *const helper = &output->helper;
+    struct pak_helper *const helper = argument;
+    struct pak_rank_files *const files = helper->files;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    pak_orphan_count_helpers(1);
+    pak_count_helper_threads(1);
 
-    pak_ns_t const interval = output->writer.plan->settings.interval;
+    pak_ns_t const interval = files->writer.plan->options.interval;
     pak_ns_t const began = pak_ns_monotonic();
-    struct schedule schedule = {interval, began, 0, began, interval, began, SHORTEST_NAP};
+    struct schedule schedule = {interval, began, 0, began, interval, began, SHORTEST_SLEEP};
     for (bool is_last = false; !is_last;) {
         uint32_t const ticket = atomic_load(&helper->requested);
         is_last = atomic_load(&helper->must_stop);
         pak_ns_t const now = pak_ns_monotonic();
         unsigned jobs = atomic_exchange(&helper->jobs, 0);
-        if (!is_last && !(jobs & PAK_JOB_SIGNAL))
-            jobs |= periodic_jobs(output, &schedule, now);
-        if (jobs &
-            PAK_JOB_DRAIN) /* a burst has begun, and the speed since the last look hides it */
-            schedule.nap = 0;
-        if (output->mode->ring_fills)
-            jobs |= ring_jobs(output, &schedule, now);
+        if (!is_last && !(jobs & PAK_JOB_SAVE_FOR_SIGNAL))
+            jobs |= periodic_jobs(&files->writer, &schedule, now);
+        /* A thread that asks for room is in a burst, which the mean speed would understate. */
+        if (jobs & PAK_JOB_WRITE_ROWS)
+            schedule.sleep_time = 0;
+        if (helper->empties_rings)
+            jobs |= ring_jobs(&files->writer, &schedule, now);
 
-        while (jobs && !pak_output_perform_here(output, jobs)) {
+        while (jobs && !pak_rank_files_perform(files, jobs)) {
         }
         atomic_store(&helper->completed, ticket);
-        pak_pulse_beat(&output->writer.trace.pulse);
+        pak_write_progress_announce(pak_rank_files_progress(files));
         if (jobs & PAK_JOB_KEEP_LOCK)
-            await_death();
-        if ((jobs & PAK_JOB_CHECK_LIMITS) && pak_only_helpers_are_left()) {
+            sleep_until_process_ends();
+        if ((jobs & PAK_JOB_READ_SIZE_LIMIT) && pak_only_helpers_are_left()) {
             helper->exists = false;
             break;
         }
 
-        pak_ns_t const due = output->mode->ring_fills
-                                 ? earlier(schedule.next_check, now + schedule.nap)
+        pak_ns_t const due = helper->empties_rings
+                                 ? earlier(schedule.next_check, now + schedule.sleep_time)
                                  : schedule.next_check;
         if (!is_last)
             pak_futex_wait(&helper->requested, ticket, due - pak_ns_monotonic());
     }
     pak_guard_leave(&guard);
-    pak_orphan_count_helpers(-1);
+    pak_count_helper_threads(-1);
     return NULL;
 }
 
-int pak_helper_start(struct pak_output *output)
+void pak_helper_init(struct pak_helper *helper, struct pak_rank_files *files)
 {
+    helper->files = files;
+}
+
+int pak_helper_start(struct pak_helper *helper, bool empties_rings)
+{
+    helper->empties_rings = empties_rings;
     sigset_t all;
     sigset_t own;
     sigfillset(&all);
-    pak_orphan_watch_caller();
+    pak_watch_for_exit_of_caller();
     pthread_sigmask(SIG_SETMASK, &all, &own);
-    int const error = pthread_create(&output->helper.thread, NULL, serve, output);
+    int const error = pthread_create(&helper->thread, NULL, serve, helper);
     pthread_sigmask(SIG_SETMASK, &own, NULL);
-    output->helper.exists = error == 0;
-    if (output->helper.exists)
-        pthread_setname_np(output->helper.thread, "pak-helper");
+    helper->exists = error == 0;
+    if (helper->exists)
+        pthread_setname_np(helper->thread, "pak-helper");
     return error;
 }
 
@@ -148,82 +154,84 @@ uint32_t pak_helper_ask(struct pak_helper *helper, unsigned jobs)
     return ticket;
 }
 
-static bool is_stuck_in_sync(struct pak_helper *helper, pak_ns_t patience)
+static bool is_stuck_in_sync(struct pak_rank_files *files, pak_ns_t limit)
 {
     pak_ns_t const now = pak_ns_monotonic();
-    pak_ns_t const since = atomic_load(&helper->syncing_since);
-    return since != 0 && now - since >= patience;
+    pak_ns_t const since = atomic_load(&files->syncing_since);
+    return since != 0 && now - since >= limit;
 }
 
-/* False at once if the disk was found stalled, and has not answered since. */
-static bool await_beat(struct pak_output *output, uint32_t beat, pak_ns_t patience)
+/* Returns false at once if the disk was found stalled, and has not answered since. */
+static bool await_progress(struct pak_helper *helper, uint32_t seen, pak_ns_t limit)
 {
-    return atomic_load(&output->helper.stalled_at) != (uint64_t)beat + 1 &&
-           pak_pulse_await(&output->writer.trace.pulse, beat, patience) &&
-           !is_stuck_in_sync(&output->helper, patience);
+    return atomic_load(&helper->stalled_at) != (uint64_t)seen + 1 &&
+           pak_write_progress_await(pak_rank_files_progress(helper->files), seen, limit) &&
+           !is_stuck_in_sync(helper->files, limit);
 }
 
-static void note_stall(struct pak_output *output, uint32_t beat)
+static void note_stall(struct pak_helper *helper, uint32_t seen)
 {
-    struct pak_output_plan const *const plan = output->writer.plan;
-    if (atomic_exchange(&output->helper.stalled_at, (uint64_t)beat + 1) != 0)
+    struct pak_output_plan const *const plan = helper->files->writer.plan;
+    if (atomic_exchange(&helper->stalled_at, (uint64_t)seen + 1) != 0)
         return;
     char seconds[32];
     *pak_put_uint(seconds, (uint64_t)(pak_time_limit(PAK_LIMIT_STALL) / PAK_SECOND)) = '\0';
     pak_log_texts(plan->place.world_rank,
-                  (char const *[]){"writing to ", plan->run.directory, " has stalled for ", seconds,
-                                   " s; the run goes on, and rows are "
-                                   "dropped and counted until it recovers; check that file "
-                                   "system",
+                  (char const *[]){"writing to ", plan->directory.path, " has stalled for ",
+                                   seconds,
+                                   " s; the run goes on, and rows are dropped and counted until it "
+                                   "recovers; check that file system",
                                    NULL});
 }
 
-bool pak_helper_await(struct pak_output *output, bool (*is_ready)(struct pak_output *, void *),
+bool pak_helper_await(struct pak_helper *helper, bool (*is_ready)(struct pak_helper *, void *),
                       void *subject)
 {
     for (;;) {
-        uint32_t const beat = atomic_load(&output->writer.trace.pulse.beats);
-        if (is_ready(output, subject))
+        uint32_t const seen = atomic_load(&pak_rank_files_progress(helper->files)->count);
+        if (is_ready(helper, subject))
             return true;
-        if (!await_beat(output, beat, pak_time_limit(PAK_LIMIT_STALL))) {
-            note_stall(output, beat);
+        if (!await_progress(helper, seen, pak_time_limit(PAK_LIMIT_STALL))) {
+            note_stall(helper, seen);
             return false;
         }
     }
 }
 
-static bool is_ticket_done(struct pak_output *output, void *ticket)
+static bool is_ticket_done(struct pak_helper *helper, void *ticket)
 {
-    return (int32_t)(atomic_load(&output->helper.completed) - *(uint32_t *)ticket) >= 0;
+    return (int32_t)(atomic_load(&helper->completed) - *(uint32_t *)ticket) >= 0;
 }
 
-bool pak_helper_perform(struct pak_output *output, unsigned jobs)
+bool pak_helper_perform(struct pak_helper *helper, unsigned jobs)
 {
-    if (!output->helper.exists)
-        return pak_output_perform_here(output, jobs);
-    uint32_t ticket = pak_helper_ask(&output->helper, jobs);
-    if (pak_lock_is_mine(&output->lock)) /* called from a signal handler of the model's */
+    if (!helper->exists)
+        return pak_rank_files_perform(helper->files, jobs);
+    uint32_t ticket = pak_helper_ask(helper, jobs);
+    /* The lock is ours only if a signal handler of the model's has interrupted our write. */
+    if (pak_lock_is_mine(&helper->files->lock))
         return false;
-    return pak_helper_await(output, is_ticket_done, &ticket);
+    return pak_helper_await(helper, is_ticket_done, &ticket);
 }
 
-void pak_helper_perform_in_handler(struct pak_output *output, unsigned jobs, pak_ns_t patience)
+void pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs)
 {
-    uint32_t ticket = pak_helper_ask(&output->helper, jobs);
-    if (pak_lock_is_mine(&output->lock)) /* the helper gets its turn when we have returned */
+    pak_ns_t const limit = pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER);
+    uint32_t ticket = pak_helper_ask(helper, jobs);
+    /* If we have interrupted a write, the helper gets the lock only after we have returned. */
+    if (pak_lock_is_mine(&helper->files->lock))
         return;
-    uint32_t beat = 0;
+    uint32_t seen = 0;
     do
-        beat = atomic_load(&output->writer.trace.pulse.beats);
-    while (!is_ticket_done(output, &ticket) && await_beat(output, beat, patience));
+        seen = atomic_load(&pak_rank_files_progress(helper->files)->count);
+    while (!is_ticket_done(helper, &ticket) && await_progress(helper, seen, limit));
 }
 
-bool pak_helper_stop(struct pak_output *output)
+bool pak_helper_stop(struct pak_helper *helper)
 {
-    struct pak_helper *const helper = &output->helper;
     if (!helper->exists)
         return true;
-    bool const is_idle = pak_helper_perform(output, 0);
+    bool const is_idle = pak_helper_perform(helper, 0);
     atomic_store(&helper->must_stop, true);
     pak_helper_ask(helper, 0);
 

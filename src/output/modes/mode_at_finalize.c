@@ -1,6 +1,6 @@
-/* Events stay in the rings until somebody asks for a flush. */
+/* The at_finalize mode: events stay in the rings until somebody asks for a flush. */
 #include "output/modes/mode.h"
 
 struct pak_mode const pak_mode_at_finalize = {
-    .perform = pak_output_perform_here,
+    .starts_helper = false,
 };

@@ -1,32 +1,36 @@
-/* The recording thread writes each change before its call returns. */
+/* The instant mode: the recording thread writes each change before its call returns. */
 #include "output/modes/mode.h"
 
 #include <errno.h>
 
 static void write_change(void *context)
 {
-    struct pak_output *const output = context;
-    struct pak_writer *const writer = &output->writer;
+    struct pak_rank_files *const files = context;
+    struct pak_writer *const writer = &files->writer;
     /* The lock is already ours only under a signal handler of the model's. */
-    if (!pak_writer_is_active(writer) || pak_lock_is_mine(&output->lock))
+    if (!pak_writer_is_active(writer) || pak_lock_is_mine(&files->lock))
         return;
 
     int const saved_errno = errno;
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pak_lock_acquire(&output->lock, PAK_FOREVER);
-    pak_writer_begin(writer);
-    pak_writer_update(writer);
-    pak_writer_end(writer);
-    pak_writer_tell_failure(writer);
-    pak_output_unlock(output);
+    pak_lock_acquire(&files->lock, PAK_FOREVER);
+    pak_writer_start_timing(writer);
+    pak_writer_write_events(writer);
+    pak_writer_stop_timing(writer);
+    pak_writer_log_failure(writer);
+    pak_rank_files_unlock(files);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 
+static struct pak_listener listener(struct pak_helper *helper)
+{
+    return (struct pak_listener){.changed = write_change, .context = helper->files};
+}
+
 struct pak_mode const pak_mode_instant = {
-    .changed = write_change,
-    .has_helper = true,
-    .jobs_after_naming = PAK_JOB_DRAIN,
-    .perform = pak_helper_perform,
+    .listener = listener,
+    .starts_helper = true,
+    .jobs_after_naming = PAK_JOB_WRITE_ROWS,
 };

@@ -1,4 +1,4 @@
-/* An alternate stack, so that a stack overflow can still be handled. */
+/* An alternate signal stack, so that a stack overflow can still be handled. */
 #ifndef PAK_OUTPUT_SIGNALS_SIGNAL_STACK_H
 #define PAK_OUTPUT_SIGNALS_SIGNAL_STACK_H
 

@@ -1,7 +1,7 @@
 #include "output/signals/signals.h"
 
+#include "output/files/deferred_signals.h"
 #include "output/files/watchdog.h"
-#include "output/signals/rescue.h"
 #include "output/signals/signal_stack.h"
 
 #include <errno.h>
@@ -9,14 +9,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A launcher that signals all ranks kills the rest within milliseconds of the first death. */
-#define LINGER_TIME (200 * PAK_MILLISECOND)
+/* A launcher that signals all ranks kills the rest within milliseconds of the first death. So a
+ * rank that has saved waits this long before it dies, to let the others save too. */
+#define WAIT_FOR_PEERS (200 * PAK_MILLISECOND)
 
 struct hook {
     int number;
     bool can_be_fault;
-    bool is_installed;            /* or still called by a later handler */
-    atomic_bool earlier_is_spent; /* by SA_RESETHAND */
+    bool is_installed;            /* also if a later handler may still call ours */
+    atomic_bool earlier_is_reset; /* it had SA_RESETHAND, and has run */
     char const *name;
     struct sigaction earlier;
 };
@@ -30,10 +31,9 @@ static struct hook hooks[] = {HOOK(SIGTERM, false), HOOK(SIGINT, false), HOOK(SI
                               HOOK(SIGABRT, false), HOOK(SIGSEGV, true), HOOK(SIGBUS, true),
                               HOOK(SIGFPE, true),   HOOK(SIGILL, true),  HOOK(SIGTRAP, true)};
 
-static struct pak_registry outputs;
+static struct pak_registry targets;
 static struct pak_lock setup_lock;
 static int watchers;
-static PAK_THREAD_LOCAL atomic_uint deferred; /* a bit for each signal number */
 
 static void on_signal(int number, siginfo_t *info, void *context);
 
@@ -56,12 +56,12 @@ static struct sigaction current_action(int number)
 
 static struct sigaction earlier_action(struct hook *hook)
 {
-    return atomic_load(&hook->earlier_is_spent) ? (struct sigaction){.sa_handler = SIG_DFL}
+    return atomic_load(&hook->earlier_is_reset) ? (struct sigaction){.sa_handler = SIG_DFL}
                                                 : hook->earlier;
 }
 
 static struct pak_caught_signal classify(struct hook const *hook, struct sigaction const *earlier,
-                                         siginfo_t const *info, bool is_outermost)
+                                         siginfo_t const *info, bool is_called_by_kernel)
 {
     struct pak_caught_signal caught = {
         .name = hook->name, .source = PAK_SOURCE_OTHER, .thread = pak_thread_token()};
@@ -76,8 +76,13 @@ static struct pak_caught_signal classify(struct hook const *hook, struct sigacti
      * that only passes them on to us has not asked to die. */
     caught.is_fatal = caught.is_fault
                           ? !is_function(earlier)
-                          : earlier->sa_handler == SIG_DFL && getpid() != 1 && is_outermost;
+                          : earlier->sa_handler == SIG_DFL && getpid() != 1 && is_called_by_kernel;
     return caught;
+}
+
+static struct pak_signal_target *target_of(struct pak_registry_link *link)
+{
+    return PAK_CONTAINER_OF(link, struct pak_signal_target, link);
 }
 
 /* What the interrupted code was doing. */
@@ -88,12 +93,12 @@ struct interrupted {
 
 static void look_for_own_lock(struct pak_registry_link *link, void *context)
 {
-    struct pak_output *const output = PAK_CONTAINER_OF(link, struct pak_output, signal_link);
+    struct pak_rank_files *const files = target_of(link)->files;
     struct interrupted *const found = context;
-    if (!pak_lock_is_mine(&output->lock))
+    if (!pak_lock_is_mine(&files->lock))
         return;
     found->is_writing = true;
-    found->is_moving_files |= atomic_load(&output->writer.is_moving_files);
+    found->is_moving_files |= atomic_load(&files->writer.is_moving_files);
 }
 
 /* The model's handler may flush, exit or jump away, so it must not run inside one of our
@@ -102,28 +107,15 @@ static void look_for_own_lock(struct pak_registry_link *link, void *context)
 static bool defer(int number, siginfo_t *info, ucontext_t *context, bool is_fatal)
 {
     struct interrupted found = {false, false};
-    pak_registry_visit(&outputs, look_for_own_lock, &found);
+    pak_registry_visit(&targets, look_for_own_lock, &found);
     if (!(is_fatal ? found.is_moving_files : found.is_writing) ||
         syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
         return false;
     if (is_fatal)
         pak_watchdog_start();
     sigaddset(&context->uc_sigmask, number);
-    atomic_fetch_or(&deferred, 1U << number);
+    pak_deferred_signals_add(number);
     return true;
-}
-
-void pak_signals_deliver_deferred(void)
-{
-    if (PAK_LIKELY(atomic_load(&deferred) == 0))
-        return;
-    unsigned const numbers = atomic_exchange(&deferred, 0);
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < PAK_COUNT_OF(hooks); i++)
-        if (numbers & 1U << hooks[i].number)
-            sigaddset(&set, hooks[i].number);
-    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }
 
 struct visit {
@@ -131,17 +123,17 @@ struct visit {
     bool has_peers;
 };
 
-static void save_output(struct pak_registry_link *link, void *context)
+static void save_target(struct pak_registry_link *link, void *context)
 {
-    struct pak_output *const output = PAK_CONTAINER_OF(link, struct pak_output, signal_link);
+    struct pak_signal_target *const target = target_of(link);
     struct visit *const visit = context;
-    visit->has_peers |= output->writer.plan->place.world_size > 1;
-    pak_rescue_save(output, &visit->caught);
+    visit->has_peers |= target->files->writer.plan->place.world_size > 1;
+    pak_signal_save(target, &visit->caught);
 }
 
-static void resume_output(struct pak_registry_link *link, void *caught)
+static void note_survived(struct pak_registry_link *link, void *caught)
 {
-    pak_rescue_carry_on(PAK_CONTAINER_OF(link, struct pak_output, signal_link), caught);
+    pak_signal_note_survived(target_of(link), caught);
 }
 
 /* The signal is blocked here, so it strikes as the handler returns, and a core file shows
@@ -152,13 +144,13 @@ static void die_by(int number)
     (void)raise(number);
 }
 
-/* Calls it as the kernel would have, with the mask that it asked for. */
+/* Calls the earlier handler as the kernel would have, with the mask that it asked for. */
 static void call_earlier(struct hook *hook, struct sigaction const *earlier, siginfo_t *info,
-                         void *context, bool is_outermost)
+                         void *context, bool is_called_by_kernel)
 {
     if (earlier->sa_flags & SA_RESETHAND)
-        atomic_store(&hook->earlier_is_spent, true);
-    if (is_outermost) {
+        atomic_store(&hook->earlier_is_reset, true);
+    if (is_called_by_kernel) {
         sigset_t mask = earlier->sa_mask;
         for (int number = 1; number < NSIG; number++)
             if (sigismember(&((ucontext_t *)context)->uc_sigmask, number) == 1)
@@ -181,7 +173,7 @@ static bool lives_on(struct hook *hook, struct pak_caught_signal const *caught)
     sigpending(&pending);
     struct sigaction const current = current_action(hook->number);
     bool const is_pending = sigismember(&pending, hook->number) == 1;
-    bool const is_reset = current.sa_handler == SIG_DFL || atomic_load(&hook->earlier_is_spent);
+    bool const is_reset = current.sa_handler == SIG_DFL || atomic_load(&hook->earlier_is_reset);
     if (caught->is_fault)
         return !is_pending && !is_reset;
     return !caught->is_abort && !(is_pending && (is_reset || !is_ours(&current)));
@@ -195,9 +187,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
         hook++;
     struct sigaction const earlier = earlier_action(hook);
     struct sigaction const current = current_action(number);
-    bool const is_outermost = info && context && is_ours(&current);
-    struct visit visit = {.caught = classify(hook, &earlier, info, is_outermost)};
-    bool const can_wait = is_outermost && !visit.caught.is_fault && !visit.caught.is_abort;
+    bool const is_called_by_kernel = info && context && is_ours(&current);
+    struct visit visit = {.caught = classify(hook, &earlier, info, is_called_by_kernel)};
+    bool const can_wait = is_called_by_kernel && !visit.caught.is_fault && !visit.caught.is_abort;
     if (can_wait && defer(number, info, context, visit.caught.is_fatal)) {
         errno = saved_errno;
         return;
@@ -205,21 +197,21 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* Writes and sleeps are cancellation points, and a crash must not end just this thread. */
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pak_registry_visit(&outputs, save_output, &visit);
+    pak_registry_visit(&targets, save_target, &visit);
 
     if (visit.caught.is_fatal) {
         if (visit.has_peers && !visit.caught.is_fault && visit.caught.source != PAK_SOURCE_SELF)
-            pak_ns_sleep(LINGER_TIME);
+            pak_ns_sleep(WAIT_FOR_PEERS);
         die_by(number);
         return;
     }
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     if (is_function(&earlier))
-        call_earlier(hook, &earlier, info, context, is_outermost);
+        call_earlier(hook, &earlier, info, context, is_called_by_kernel);
     if (lives_on(hook, &visit.caught)) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        pak_registry_visit(&outputs, resume_output, &visit.caught);
+        pak_registry_visit(&targets, note_survived, &visit.caught);
         pthread_setcancelstate(cancel_state, NULL);
     }
     errno = saved_errno;
@@ -234,7 +226,7 @@ static void install(struct hook *hook)
     if (current.sa_handler == SIG_IGN && !hook->can_be_fault)
         return;
     hook->earlier = current;
-    atomic_store(&hook->earlier_is_spent, false);
+    atomic_store(&hook->earlier_is_reset, false);
 
     /* Only an overflow needs the small alternate stack; the model's handlers may need more. */
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
@@ -260,7 +252,7 @@ static void restore_all(void)
 static void leave_child_alone(void)
 {
     restore_all();
-    memset(&outputs, 0, sizeof outputs);
+    memset(&targets, 0, sizeof targets);
     memset(&setup_lock, 0, sizeof setup_lock);
     watchers = 0;
     pak_watchdog_forget();
@@ -271,15 +263,15 @@ static void watch_forks(void)
     pthread_atfork(NULL, NULL, leave_child_alone);
 }
 
-void pak_signals_watch(struct pak_output *output)
+void pak_signals_watch(struct pak_signal_target *target)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     pak_signal_stack_provide();
-    pak_registry_add(&outputs, &output->signal_link);
+    pak_registry_add(&targets, &target->link);
 
     pak_lock_acquire(&setup_lock, PAK_FOREVER);
-    if (!output->helper.exists)
+    if (!target->helper->exists)
         pak_watchdog_prepare();
     if (watchers++ == 0)
         for (size_t i = 0; i < PAK_COUNT_OF(hooks); i++)
@@ -287,11 +279,11 @@ void pak_signals_watch(struct pak_output *output)
     pak_lock_release(&setup_lock);
 }
 
-bool pak_signals_unwatch(struct pak_output *output)
+bool pak_signals_unwatch(struct pak_signal_target *target)
 {
     pak_lock_acquire(&setup_lock, PAK_FOREVER);
     if (--watchers == 0)
         restore_all();
     pak_lock_release(&setup_lock);
-    return pak_registry_remove(&outputs, &output->signal_link);
+    return pak_registry_remove(&targets, &target->link);
 }

@@ -1,16 +1,13 @@
-/* Catches the fatal signals for as long as any output watches them, and then does what
- * would have happened without us. */
+/* pak's handler for the signals that may end a process. It is installed for as long as there is a
+ * target. It saves all targets, and then does what would have happened without pak. */
 #ifndef PAK_OUTPUT_SIGNALS_SIGNALS_H
 #define PAK_OUTPUT_SIGNALS_SIGNALS_H
 
-#include "output/modes/mode.h"
+#include "output/signals/signal_save.h"
 
-void pak_signals_watch(struct pak_output *output);
+void pak_signals_watch(struct pak_signal_target *target);
 
-/* False if a handler may still be using the output. */
-bool pak_signals_unwatch(struct pak_output *output);
-
-/* To be called by each thread that has released an output's lock. */
-void pak_signals_deliver_deferred(void);
+/* Returns false if a handler may still be using the target, which must then not be freed. */
+bool pak_signals_unwatch(struct pak_signal_target *target);
 
 #endif

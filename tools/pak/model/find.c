@@ -2,9 +2,9 @@
 #include "model/run.h"
 
 #include "analysis/diff/input.h"
-#include "api/settings.h"
 #include "model/listing.h"
 #include "model/metadata.h"
+#include "output/files/run_directory.h"
 #include "util/memory.h"
 
 #include <cJSON.h>

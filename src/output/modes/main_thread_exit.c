@@ -1,4 +1,4 @@
-#include "output/modes/orphan.h"
+#include "output/modes/main_thread_exit.h"
 
 #include "output/files/launch.h"
 
@@ -24,7 +24,7 @@ static void create_key(void)
     has_key = pthread_key_create(&starter_key, note_end) == 0;
 }
 
-void pak_orphan_watch_caller(void)
+void pak_watch_for_exit_of_caller(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_key);
@@ -32,7 +32,7 @@ void pak_orphan_watch_caller(void)
         pthread_setspecific(starter_key, &starter_key);
 }
 
-void pak_orphan_count_helpers(int change)
+void pak_count_helper_threads(int change)
 {
     atomic_fetch_add(&helpers, change);
 }

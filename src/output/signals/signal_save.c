@@ -1,0 +1,63 @@
+#include "output/signals/signal_save.h"
+
+#include "base/time_limits.h"
+#include "output/files/watchdog.h"
+
+#include <unistd.h>
+
+/* If the lock is ours, the interrupted code is a flush, and will finish the job. */
+static void save_here(struct pak_rank_files *files, struct pak_caught_signal const *signal)
+{
+    bool const may_kill = signal->is_fatal || signal->is_fault || signal->is_abort;
+    if (!pak_rank_files_lock(files, pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER)))
+        return;
+    if (may_kill)
+        pak_watchdog_start();
+    pak_writer_start_timing(&files->writer);
+    pak_writer_write_all_open_file_first(&files->writer);
+    pak_writer_stop_timing(&files->writer);
+    if (may_kill)
+        pak_watchdog_stop();
+    if (!signal->is_fatal)
+        pak_rank_files_unlock_in_handler(files);
+}
+
+static void save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
+{
+    if (target->helper->exists)
+        pak_helper_perform_in_handler(
+            target->helper, PAK_JOB_SAVE_FOR_SIGNAL | (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0));
+    else
+        save_here(target->files, signal);
+}
+
+void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
+{
+    struct pak_writer *const writer = &target->files->writer;
+    if (target->pid != getpid() || !PAK_GET(writer->is_chosen) || PAK_GET(writer->is_closed))
+        return;
+
+    /* The launcher's signal to a rank that is already aborting or exiting is only an effect. */
+    if (PAK_ACQUIRE(writer->state) == PAK_STATE_RUNNING || signal->is_fault)
+        pak_cause_enter_handler(&writer->cause, signal, pak_clock_now_ns());
+    atomic_store(&writer->progress_at_signal, pak_recorder_progress(writer->plan->recorder));
+
+    bool const never_resumes = signal->is_fatal || signal->is_fault;
+    if (never_resumes && pak_lock_is_mine(&target->files->lock) &&
+        !pak_rank_files_take_over(target->files))
+        return;
+    save(target, signal);
+}
+
+void pak_signal_note_survived(struct pak_signal_target *target,
+                              struct pak_caught_signal const *signal)
+{
+    struct pak_writer *const writer = &target->files->writer;
+    if (target->pid != getpid() || !pak_cause_leave_handler(&writer->cause, signal))
+        return;
+    if (signal->is_fault)
+        atomic_store(&writer->progress_at_signal, UINT64_MAX);
+    /* The files must not name a mended fault, nor this signal if another may end the rank. */
+    if (signal->is_fault || pak_cause_is_active(&writer->cause, pak_clock_now_ns()))
+        save(target, signal);
+}
