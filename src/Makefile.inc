@@ -115,6 +115,7 @@ src_libcore_la_SOURCES = \
 	src/record/run_facts.c \
 	src/record/run_facts.h \
 	src/record/sequence_lock.h \
+	src/record/thread.c \
 	src/record/thread.h \
 	src/record/timer_tree.c \
 	src/record/timer_tree.h \
@@ -149,39 +150,52 @@ src_libcalls_la_SOURCES = \
 	src/api/report.c \
 	src/api/run_facts.c \
 	src/api/timers.c \
-	src/collective/bridges.c \
-	src/collective/bridges.h \
 	src/collective/clock_offset.c \
+	src/collective/cross_world_comms.c \
+	src/collective/cross_world_comms.h \
+	src/collective/deferred_free.c \
+	src/collective/deferred_free.h \
 	src/collective/foreign_mpi.h \
 	src/collective/group.c \
 	src/collective/group.h \
+	src/collective/membership.c \
+	src/collective/membership.h \
 	src/collective/reduce_profile.c \
-	src/collective/retired.c \
-	src/collective/retired.h \
 	src/collective/wtime.c \
 	src/collective/wtime.h \
+	src/intercept/mpi/attach.c \
+	src/intercept/mpi/attach.h \
 	src/intercept/mpi/blocking.c \
+	src/intercept/mpi/blocking.h \
 	src/intercept/mpi/call.h \
 	src/intercept/mpi/call_sites.c \
+	src/intercept/mpi/call_sites.h \
 	src/intercept/mpi/comm_entries.c \
 	src/intercept/mpi/comm_entries.h \
 	src/intercept/mpi/comms.c \
 	src/intercept/mpi/comms.h \
 	src/intercept/mpi/datatypes.c \
 	src/intercept/mpi/datatypes.h \
+	src/intercept/mpi/dispatch.c \
+	src/intercept/mpi/dispatch.h \
 	src/intercept/mpi/function.h \
 	src/intercept/mpi/handles.c \
 	src/intercept/mpi/handles.h \
 	src/intercept/mpi/life_cycle.c \
+	src/intercept/mpi/life_cycle.h \
 	src/intercept/mpi/operation.c \
 	src/intercept/mpi/operation.h \
+	src/intercept/mpi/pending.h \
 	src/intercept/mpi/polls.c \
 	src/intercept/mpi/polls.h \
+	src/intercept/mpi/probed_messages.c \
+	src/intercept/mpi/probed_messages.h \
 	src/intercept/mpi/requests.c \
 	src/intercept/mpi/requests.h \
 	src/intercept/mpi/tracer.c \
 	src/intercept/mpi/tracer.h \
-	src/intercept/mpi/waits.c
+	src/intercept/mpi/waits.c \
+	src/intercept/mpi/waits.h
 
 # nodelete: hooks for exit, fork and thread exit point into the library.
 lib_LTLIBRARIES += src/libpak.la

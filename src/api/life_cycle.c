@@ -19,11 +19,11 @@ struct decisions {
     bool has_directory;
 };
 
-/* A pak is made only as far as its weakest rank can go. A preloaded one belongs to one world,
- * so a guest from another keeps all from joining. */
-enum readiness { NO_MEMORY, IS_GUEST, CAN_CREATE, CAN_JOIN };
+/* What a rank can do in pak_new. All ranks do what the lowest of them can. A preloaded pak belongs
+ * to one world, so a rank from another keeps all from joining it. */
+enum readiness { NO_MEMORY, FROM_OTHER_WORLD, CAN_CREATE, CAN_JOIN };
 
-static bool keeps_silent(struct pak_preload const *preload)
+static bool must_not_communicate(struct pak_preload const *preload)
 {
     return preload && !preload->may_communicate;
 }
@@ -33,7 +33,7 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
     struct pak_place const *const place = &pak->plan.place;
     struct pak_settings *const settings = &decisions->settings;
     struct pak_claimant const claimant = {place->world_rank, place->world_size,
-                                          keeps_silent(preload) ? place->size : 0,
+                                          must_not_communicate(preload) ? place->size : 0,
                                           preload ? preload->began : pak_ns_monotonic()};
     pak_settings_read(settings, place->rank == 0);
     int const error =
@@ -67,7 +67,7 @@ static bool agree_on_plan(struct pak *pak, struct pak_preload const *preload, in
 static void align_clocks(struct pak *pak, struct pak_preload const *preload)
 {
     struct pak_output_plan *const plan = &pak->plan;
-    if (keeps_silent(preload))
+    if (must_not_communicate(preload))
         plan->alignment.uncertainty = -1;
     else if (pak_group_measure_clock(&pak->group, pak_launch()->host, 0, &plan->alignment) < 0)
         pak_problem(&plan->problems, PAK_ERR_MPI, "pak_new cannot align the clocks");
@@ -164,15 +164,16 @@ static struct pak *allocate(bool is_preloaded)
     return NULL;
 }
 
-/* All ranks or none, since a rank without a pak would stay away from the report. */
+/* Either all ranks get a pak or none, since a rank without one would not take part in the report.
+ */
 static enum readiness agree_on_readiness(struct pak_group const *group, struct pak const *fresh,
                                          struct pak const *preloaded)
 {
     if (!fresh)
         pak_log(group->place.world_rank, "out of memory in pak_new; nothing will be timed");
-    enum readiness const with_memory = group->is_guest ? IS_GUEST
-                                       : preloaded     ? CAN_JOIN
-                                                       : CAN_CREATE;
+    enum readiness const with_memory = group->is_from_other_world ? FROM_OTHER_WORLD
+                                       : preloaded                ? CAN_JOIN
+                                                                  : CAN_CREATE;
     return pak_group_minimum(group, (int)(fresh ? with_memory : NO_MEMORY));
 }
 
@@ -205,8 +206,9 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
         return NULL;
     pak_time_limits_init();
     struct pak_group group;
-    int const group_status = pak_group_join(&group, keeps_silent(preload) ? MPI_COMM_NULL : comm,
-                                            (struct pak_place){0, 1, launch->rank, launch->size});
+    int const group_status =
+        pak_group_join(&group, must_not_communicate(preload) ? MPI_COMM_NULL : comm,
+                       (struct pak_place){0, 1, launch->rank, launch->size});
     struct pak *const preloaded = pak_preloaded_reserve();
     struct pak *const pak = allocate(preload != NULL);
     enum readiness const readiness = agree_on_readiness(&group, pak, preloaded);
@@ -225,8 +227,8 @@ struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *pr
         return NULL;
     }
 
-    if (readiness == IS_GUEST)
-        pak_group_admit_guests(&group);
+    if (readiness == FROM_OTHER_WORLD)
+        pak_group_merge_worlds(&group);
     pak->plan.problems.world_rank = group.place.world_rank;
     hold(pak, &group, group_status, !preload);
     set_up(pak, preload, capacity);

@@ -3,7 +3,7 @@
 #define PAK_API_OBJECT_H
 
 #include "api/settings.h"
-#include "collective/group.h"
+#include "collective/membership.h"
 #include "output/output.h"
 
 struct pak {

@@ -1,5 +1,5 @@
-/* The ranks of one pak, on a private communicator. Everything here also works for a
- * lone process without MPI. Functions return 0 or PAK_ERR_MPI. */
+/* A group: the ranks of one pak, and the messages between them on a private communicator.
+ * Everything here also works for a lone process without MPI. Functions return 0 or PAK_ERR_MPI. */
 #ifndef PAK_COLLECTIVE_GROUP_H
 #define PAK_COLLECTIVE_GROUP_H
 
@@ -12,37 +12,23 @@ struct pak_group {
     MPI_Comm comm; /* MPI_COMM_NULL for a lone process */
     uint64_t id;   /* the communicator's, the same on all its ranks; never 0 */
     struct pak_place place;
-    bool is_guest;  /* this rank's MPI_COMM_WORLD is not that of the group's rank 0 */
-    bool is_bridge; /* see bridges.h */
+    bool is_from_other_world; /* this rank's MPI_COMM_WORLD is not that of the group's rank 0 */
+    bool spans_worlds;        /* it is listed in cross_world_comms.h */
 };
 
 bool pak_mpi_is_running(void);
-/* Whether, beyond that, the thread level lets this thread call it unasked. */
+/* Returns whether MPI is running and its thread level lets this thread call it at any time. */
 bool pak_mpi_is_callable(void);
 void pak_mpi_describe(char *text, size_t size);
 
-/* Collective. `launched` is the place to assume in the world while MPI cannot be asked.
- * After a failure the group is a lone process. */
-int pak_group_join(struct pak_group *group, MPI_Comm comm, struct pak_place launched);
-
-/* Collective, if any rank is a guest. World ranks would repeat, so the guests' follow those of
- * rank 0's world. */
-void pak_group_admit_guests(struct pak_group *group);
-
-/* Whether MPI_Finalize has put an end to its communicator. */
-bool pak_group_is_finalized(struct pak_group const *group);
-
-/* This rank of the group, as a lone process. */
+/* Returns this rank of the group as a lone process. */
 static inline struct pak_group pak_group_alone(struct pak_group const *group)
 {
     return (struct pak_group){.comm = MPI_COMM_NULL,
                               .place = {0, 1, group->place.world_rank, group->place.world_size}};
 }
 
-/* Makes no MPI call. Afterwards the group is a lone process. */
-void pak_group_leave(struct pak_group *group);
-
-/* Either may wait for the other. False after a failure. */
+/* Either may wait for the other. They return false after a failure. */
 bool pak_group_send(struct pak_group const *group, int peer, void const *bytes, int length);
 bool pak_group_receive(struct pak_group const *group, int peer, void *bytes, int length);
 
@@ -50,7 +36,8 @@ bool pak_group_receive(struct pak_group const *group, int peer, void *bytes, int
 int pak_group_minimum(struct pak_group const *group, int value); /* 0 after a failure */
 int pak_group_broadcast(struct pak_group const *group, void *bytes, int length);
 
-/* This rank's time since its `origin` on the traces' clock, minus rank 0's, in O(log P) rounds. */
+/* Measures this rank's time since its `origin` on the traces' clock, minus rank 0's. It takes
+ * O(log P) rounds. */
 int pak_group_measure_clock(struct pak_group const *group, char const *host, pak_ns_t origin,
                             struct pak_clock_offset *offset);
 

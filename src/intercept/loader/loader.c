@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PAK_LIBRARY_SONAME "libpak.so.0" /* for good, as the interface never breaks */
+#define PAK_LIBRARY_SONAME "libpak.so.0" /* it never changes, as the ABI is kept */
 #define HANDLER_SYMBOL "pak_private_mpi_handler"
 
 static int choose_handler(struct pak_mpi_call *call);
@@ -74,7 +74,7 @@ static void *find_next(char const *name)
     void *address = dlsym(RTLD_NEXT, name);
     if (!address)
         address = find_in_any_object(name);
-    dlerror(); /* our failed tries are not the model's to find */
+    dlerror(); /* the model must not see the errors of our tries */
     return address;
 }
 
@@ -116,7 +116,7 @@ static bool has_our_mpi(void)
     return false;
 }
 
-/* The program's own libpak if it has one, so that both record into the same trace. */
+/* This prefers a libpak that the program has loaded, so that both record into one trace. */
 static void *find_libpak_symbol(void)
 {
     void *library = dlopen(PAK_LIBRARY_SONAME, RTLD_NOW | RTLD_NOLOAD);

@@ -1,4 +1,5 @@
-/* How libpak_mpi finds the real MPI and, at the first MPI call, libpak. */
+/* The loader is the part of libpak_mpi that finds the real MPI functions and, at the first MPI
+ * call, loads libpak. */
 #ifndef PAK_INTERCEPT_LOADER_LOADER_H
 #define PAK_INTERCEPT_LOADER_LOADER_H
 
@@ -12,15 +13,16 @@ struct pak_symbol {
     _Atomic(pak_any_function *) next;
 };
 
-/* libpak's handler, or one that passes calls through, or at first one that chooses. */
+/* All calls go to this handler. The first replaces it with libpak's, or, if that cannot be used,
+ * with one that only passes calls on. */
 extern PAK_HIDDEN _Atomic(pak_mpi_handler *) pak_loader_handler;
 
-/* Whether the process has made an MPI call. */
+/* Returns whether the process has made an MPI call. */
 bool pak_loader_has_chosen(void);
 
 PAK_COLD pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol);
 
-/* The definition that ours hides. NULL, after a message, if there is none. */
+/* Returns the definition that ours hides, or NULL, after a message, if there is none. */
 static inline pak_any_function *pak_symbol_next(struct pak_symbol *symbol)
 {
     pak_any_function *const next = PAK_ACQUIRE(symbol->next);

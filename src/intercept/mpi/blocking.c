@@ -1,5 +1,7 @@
-/* The calls that finish their own work before they return. */
-#include "intercept/mpi/requests.h"
+#include "intercept/mpi/blocking.h"
+
+#include "intercept/mpi/operation.h"
+#include "intercept/mpi/pending.h"
 
 int pak_handle_blocking(struct pak_traced_call *traced)
 {
@@ -20,7 +22,7 @@ int pak_handle_blocking(struct pak_traced_call *traced)
 /* The arguments that all blocking sends and MPI_Recv share. */
 enum { COUNT = 2, TYPE, PEER, TAG, COMM, STATUS };
 
-/* What pak_handle_blocking does, for the calls whose cost a message's latency includes. Here the
+/* This does what pak_handle_blocking does, for the calls that add to a message's latency. Here the
  * compiler knows the arguments' places, and keeps the details out of memory. */
 PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
 {

@@ -1,5 +1,5 @@
-/* What libpak_mpi hands to libpak. libpak_mpi itself knows no MPI type and links no MPI,
- * so it is harmless in any process. It can do without them because each argument of an
+/* An MPI call, as libpak_mpi hands it to libpak. libpak_mpi itself knows no MPI type and links
+ * no MPI, so it is harmless in any process. It can do without them because each argument of an
  * MPI function, be it a number, a handle or a pointer, travels as one machine word. */
 #ifndef PAK_INTERCEPT_MPI_CALL_H
 #define PAK_INTERCEPT_MPI_CALL_H
@@ -36,9 +36,5 @@ static inline int pak_mpi_call_next(struct pak_mpi_call const *call)
 }
 
 typedef int pak_mpi_handler(struct pak_mpi_call *call);
-
-/* libpak's one symbol that is not public. NULL unless both libraries are of one build. */
-__attribute__((visibility("default"))) pak_mpi_handler *pak_private_mpi_handler(char const *version,
-                                                                                int function_count);
 
 #endif

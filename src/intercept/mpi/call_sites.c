@@ -1,5 +1,4 @@
-/* Notes where each binary that calls MPI is loaded, so that the tool can resolve call sites. */
-#include "intercept/mpi/tracer.h"
+#include "intercept/mpi/call_sites.h"
 
 #include "base/memory.h"
 #include "format/number.h"

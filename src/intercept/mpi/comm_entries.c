@@ -6,17 +6,17 @@ enum { MAX_ENTRIES = 1024, KEPT_AFTER_FREE = 64 };
 
 static int entry_count;
 
-/* A queue, oldest first. */
-static struct pak_comm_entry *retired[MAX_ENTRIES];
-static size_t retired_first;
-static size_t retired_count;
+/* The entries of freed communicators wait in this queue, oldest first. */
+static struct pak_comm_entry *freed[MAX_ENTRIES];
+static size_t freed_first;
+static size_t freed_count;
 
 struct pak_comm_entry *pak_comm_entry_add(struct pak_comm_summary const *summary)
 {
-    if (retired_count > (entry_count < MAX_ENTRIES ? KEPT_AFTER_FREE : 0)) {
-        struct pak_comm_entry *const entry = retired[retired_first];
-        retired_first = (retired_first + 1) % MAX_ENTRIES;
-        retired_count--;
+    if (freed_count > (entry_count < MAX_ENTRIES ? KEPT_AFTER_FREE : 0)) {
+        struct pak_comm_entry *const entry = freed[freed_first];
+        freed_first = (freed_first + 1) % MAX_ENTRIES;
+        freed_count--;
         pak_sequence_begin_change(&entry->version);
         entry->summary = *summary;
         pak_sequence_end_change(&entry->version);
@@ -33,10 +33,10 @@ struct pak_comm_entry *pak_comm_entry_add(struct pak_comm_summary const *summary
     return entry;
 }
 
-void pak_comm_entry_retire(struct pak_comm_entry *entry)
+void pak_comm_entry_mark_freed(struct pak_comm_entry *entry)
 {
     pak_sequence_begin_change(&entry->version);
     entry->summary.is_freed = true;
     pak_sequence_end_change(&entry->version);
-    retired[(retired_first + retired_count++) % MAX_ENTRIES] = entry;
+    freed[(freed_first + freed_count++) % MAX_ENTRIES] = entry;
 }

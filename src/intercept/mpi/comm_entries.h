@@ -5,9 +5,9 @@
 
 #include "intercept/mpi/tracer.h"
 
-/* Both need the tracer's lock. NULL if the list is full. */
+/* Both need the tracer's lock. Adding returns NULL if the list is full. */
 struct pak_comm_entry *pak_comm_entry_add(struct pak_comm_summary const *summary);
-void pak_comm_entry_retire(struct pak_comm_entry *entry);
+void pak_comm_entry_mark_freed(struct pak_comm_entry *entry);
 
 /* Returns what was in the place of `seq`. It needs no lock, since MPI allows one collective at a
  * time on a communicator. */

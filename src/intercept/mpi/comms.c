@@ -13,17 +13,18 @@
 /* Translating a group costs up to its size times the world's. */
 #define CHEAP_TRANSLATION (INT64_C(1) << 20)
 
-enum { MEETING_SLOTS = 4096, LANES = 32 };
+enum { MEMBER_SET_SLOTS = 4096, SERIES_PER_MEMBER_SET = 32 };
 
 struct pak_comm *pak_comm_world;
 
 static MPI_Group world_group = MPI_GROUP_NULL;
 static int world_size;
 
+/* How many communicators have been named after each set of members. */
 static struct {
     uint64_t members;
     uint64_t count;
-} meetings[MEETING_SLOTS];
+} member_sets[MEMBER_SET_SLOTS];
 
 static int translate(MPI_Group group, int rank)
 {
@@ -52,7 +53,7 @@ static void free_group(MPI_Group group)
         PMPI_Group_free(&group);
 }
 
-/* Members of other worlds are passed over, as they all look alike. INT_MAX if none is left. */
+/* Members of other worlds are skipped, as they all look alike. Gives INT_MAX if none is left. */
 static int first_member_of(MPI_Group group)
 {
     int first = translate(group, 0);
@@ -103,12 +104,12 @@ static int64_t id_by_members(uint64_t members)
 {
     int64_t id = PAK_NOT_GIVEN;
     pak_tracer_lock();
-    for (uint64_t i = 0; i < MEETING_SLOTS && id < 0; i++) {
-        size_t const slot = (members + i) % MEETING_SLOTS;
-        if (meetings[slot].count > 0 && meetings[slot].members != members)
+    for (uint64_t i = 0; i < MEMBER_SET_SLOTS && id < 0; i++) {
+        size_t const slot = (members + i) % MEMBER_SET_SLOTS;
+        if (member_sets[slot].count > 0 && member_sets[slot].members != members)
             continue;
-        meetings[slot].members = members;
-        id = as_id(pak_hash_word(members, ++meetings[slot].count));
+        member_sets[slot].members = members;
+        id = as_id(pak_hash_word(members, ++member_sets[slot].count));
     }
     pak_tracer_unlock();
     return id;
@@ -122,6 +123,7 @@ static int64_t id_by_parent(struct pak_comm const *parent, int64_t seq, int firs
     return as_id(pak_hash_word(call, (uint64_t)first_member));
 }
 
+/* How a communicator, window or file was made. */
 struct origin {
     enum pak_object_kind kind;
     uintptr_t key;
@@ -130,7 +132,7 @@ struct origin {
     int64_t seq;
     bool keeps_group;
     bool named_by_members;
-    uint64_t lane; /* the members' meetings are counted for each */
+    uint64_t series; /* communicators with the same members are counted apart in each series */
 };
 
 static void name_and_list(struct pak_comm *comm, struct origin const *origin, MPI_Group local,
@@ -155,7 +157,7 @@ static void name_and_list(struct pak_comm *comm, struct origin const *origin, MP
         members += list_members(comm->peers, origin->named_by_members, summary->remote_members);
         first = remote_first < first ? remote_first : first;
     }
-    comm->id = origin->named_by_members ? id_by_members(members + origin->lane)
+    comm->id = origin->named_by_members ? id_by_members(members + origin->series)
                                         : id_by_parent(parent, origin->seq, first);
 }
 
@@ -198,7 +200,7 @@ static struct pak_comm *enter(struct pak_comm *comm, struct pak_comm_summary *su
     if (!comm)
         return NULL;
     /* An entry with this handle was freed where we could not see it. */
-    pak_comm_retire(pak_comm_take(comm->handle.kind, comm->handle.key));
+    pak_comm_mark_freed(pak_comm_take(comm->handle.kind, comm->handle.key));
     summary->id = comm->id;
     pak_tracer_lock();
     comm->entry = comm->id >= 0 ? pak_comm_entry_add(summary) : NULL;
@@ -228,13 +230,15 @@ uintptr_t pak_object_key(enum pak_object_kind kind, void const *address)
 }
 
 /* Threads may create one group at once, with different tags or parents, and end in any order.
- * The lanes are few, since a model that takes a new tag each time must not fill the meetings. */
-static uint64_t lane_of(struct pak_traced_call const *traced, struct pak_comm const *parent)
+ * So each tag and parent has a series of its own. The series are few, since a model that takes a
+ * new tag each time must not fill the table of member sets. */
+static uint64_t series_of(struct pak_traced_call const *traced, struct pak_comm const *parent)
 {
     int const position = traced->function->creation_tag;
     if (!position || !parent)
         return 0;
-    return ((uint64_t)parent->id + (uint64_t)pak_int_argument(traced, position)) % LANES;
+    return ((uint64_t)parent->id + (uint64_t)pak_int_argument(traced, position)) %
+           SERIES_PER_MEMBER_SET;
 }
 
 void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm const *parent,
@@ -245,7 +249,7 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
     uintptr_t const key = pak_object_key(kind, pak_argument(traced, function->created));
     if (kind == PAK_OBJECT_COMM && key == PAK_KEY_OF(MPI_COMM_NULL))
         return;
-    /* An unknown parent may be a session's, whose groups must not meet the world's. */
+    /* An unknown parent may be a session's, whose groups must not be compared with the world's. */
     if (!parent && MPI_VERSION >= 4)
         return;
     /* MPI_Comm_idup's result may not be used yet, so the parent answers for it. */
@@ -259,7 +263,7 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
                                   seq,
                                   function->keeps_group,
                                   function->named_by_members,
-                                  lane_of(traced, parent)};
+                                  series_of(traced, parent)};
     struct pak_comm_summary summary;
     enter(describe(&origin, &summary), &summary);
 }
@@ -277,7 +281,7 @@ static struct pak_comm *look_up(enum pak_object_kind kind, uintptr_t key)
     return comm;
 }
 
-/* A second thread's adoption would free the first's. */
+/* Without the lock, a second thread would replace and free the entry that the first has made. */
 static struct pak_comm *adopt_once(uintptr_t key)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -320,11 +324,11 @@ void pak_comm_put_back(struct pak_comm *comm)
     pak_tracer_unlock();
 }
 
-void pak_comm_retire(struct pak_comm *comm)
+void pak_comm_mark_freed(struct pak_comm *comm)
 {
     pak_tracer_lock();
     if (comm && comm->entry)
-        pak_comm_entry_retire(comm->entry);
+        pak_comm_entry_mark_freed(comm->entry);
     pak_tracer_unlock();
     pak_comm_release(comm);
 }

@@ -12,3 +12,12 @@ void pak_handles_clear(void (*dispose)(struct pak_handle *handle, void *context)
         }
     }
 }
+
+void pak_handle_pool_free(struct pak_handle_pool *pool)
+{
+    while (pool->first) {
+        struct pak_handle *const handle = pool->first;
+        pool->first = handle->next;
+        free(handle);
+    }
+}

@@ -1,4 +1,4 @@
-/* From MPI's handles to what we know of them. Callers hold the tracer's lock.
+/* The table that leads from MPI's handles to what we know of them. Callers hold the tracer's lock.
  *
  * A handle may be in the table several times, since MPIs give one handle to all requests
  * that are complete at once. One that a call may free is taken out before that call, as
@@ -6,6 +6,7 @@
 #ifndef PAK_INTERCEPT_MPI_HANDLES_H
 #define PAK_INTERCEPT_MPI_HANDLES_H
 
+#include "base/memory.h"
 #include "intercept/mpi/tracer.h"
 
 enum { PAK_HANDLE_BUCKET_BITS = 12 };
@@ -52,7 +53,34 @@ PAK_INLINE void pak_handle_put(struct pak_handle *handle)
     *bucket = handle;
 }
 
-/* Takes out each handle, for `dispose`. */
+/* Takes out each handle, and passes it to `dispose`. */
 void pak_handles_clear(void (*dispose)(struct pak_handle *handle, void *context), void *context);
+
+/* Unused objects of one size, each of which begins with a struct pak_handle. They are kept so that
+ * a call in steady state allocates nothing. Getting and putting back take the lock themselves. */
+struct pak_handle_pool {
+    struct pak_handle *first;
+};
+
+/* The object's contents are undefined. Returns NULL without memory. */
+PAK_INLINE void *pak_handle_pool_get(struct pak_handle_pool *pool, size_t size)
+{
+    pak_tracer_lock();
+    struct pak_handle *const handle = pool->first;
+    if (handle)
+        pool->first = handle->next;
+    pak_tracer_unlock();
+    return handle ? handle : pak_allocate_zeroed(1, size);
+}
+
+PAK_INLINE void pak_handle_pool_put_back(struct pak_handle_pool *pool, struct pak_handle *handle)
+{
+    pak_tracer_lock();
+    handle->next = pool->first;
+    pool->first = handle;
+    pak_tracer_unlock();
+}
+
+void pak_handle_pool_free(struct pak_handle_pool *pool);
 
 #endif

@@ -1,15 +1,27 @@
-/* MPI_Init, MPI_Finalize and MPI_Abort, which start and end the preloaded pak. */
+#include "intercept/mpi/life_cycle.h"
+
 #include "api/object.h"
 #include "base/guard.h"
+#include "intercept/mpi/attach.h"
+#include "intercept/mpi/pending.h"
 #include "intercept/mpi/polls.h"
+#include "intercept/mpi/probed_messages.h"
 #include "intercept/mpi/requests.h"
+
+static char const *const function_names[PAK_MPI_FUNCTION_COUNT] = {
+#define X(Name, ...) "MPI_" #Name,
+#define XC X
+#include "intercept/mpi/functions.def"
+};
 
 static PAK_THREAD_LOCAL struct pak_traced_call *finalizing;
 
 static void dispose(struct pak_handle *handle, void *traced)
 {
-    if (handle->kind == PAK_OBJECT_REQUEST || handle->kind == PAK_OBJECT_MESSAGE)
+    if (handle->kind == PAK_OBJECT_REQUEST)
         pak_request_dispose(traced, pak_request_of(handle));
+    else if (handle->kind == PAK_OBJECT_MESSAGE)
+        pak_probed_message_dispose(handle);
     else
         pak_comm_release(PAK_CONTAINER_OF(handle, struct pak_comm, handle));
 }
@@ -26,13 +38,14 @@ static int stop_tracing(MPI_Comm comm, int key, void *value, void *state)
         pak_poll_loop_end(finalizing);
     pak_handles_clear(dispose, finalizing);
     pak_requests_stop();
+    pak_probed_messages_stop();
     pak_comms_stop();
     pak_tracer.pak = NULL;
     pak_preloaded_prepare_for_finalize(pak);
     return MPI_SUCCESS;
 }
 
-static bool await_finalize(void)
+static bool stop_tracing_at_finalize(void)
 {
     int key = MPI_KEYVAL_INVALID;
     return PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_tracing, &key, NULL) ==
@@ -49,14 +62,14 @@ static bool prepare_tracer(struct pak *pak)
     pak_tracer.recorder = pak->recorder;
     pak_tracer.record = pak->recorder->mpi;
     for (int id = 0; id < PAK_MPI_FUNCTION_COUNT; id++)
-        if (pak_names_intern(&pak->recorder->names, pak_mpi_functions[id].name,
+        if (pak_names_intern(&pak->recorder->names, function_names[id],
                              &pak_tracer.record->functions[id]) < 0)
             return false;
-    return pak_comms_start() && await_finalize();
+    return pak_comms_start() && stop_tracing_at_finalize();
 }
 
-/* A page's first use takes microseconds, for which the rank's neighbours wait too. So that of a
- * ring of the usual size is got over with before the model's first step. */
+/* The first use of a page takes microseconds, for which the rank's neighbours wait too. So the
+ * pages of a ring of the usual size are touched before the model's first step. */
 static void touch_ring(struct pak_ring const *ring)
 {
     enum { MOST_SLOTS = 8192, SLOTS_PER_PAGE = 4096 / sizeof(struct pak_event) };
@@ -65,7 +78,7 @@ static void touch_ring(struct pak_ring const *ring)
         ring->next[i].core.flags = 0;
 }
 
-/* There was no pak, and so no cycle counter, when the call began. */
+/* The times are in nanoseconds, as there was no pak and no cycle counter when the call began. */
 static void record_init(struct pak_traced_call *traced, pak_ns_t start, pak_ns_t end)
 {
     struct pak_mpi_details const details = pak_details_of(traced);
@@ -92,7 +105,7 @@ int pak_handle_init(struct pak_traced_call *traced)
     struct pak *const pak = pak_preloaded_new(start);
     if (pak && prepare_tracer(pak)) {
         pak_tracer.pak = pak;
-        if (pak_tracer_attach(traced)) {
+        if (pak_call_attach(traced)) {
             touch_ring(&traced->thread->ring);
             record_init(traced, start, end);
         }
@@ -132,7 +145,7 @@ int pak_handle_abort(struct pak_traced_call *traced)
     return result;
 }
 
-/* These also befall a rank that has merely lost a peer, and it must not be accused. */
+/* A rank that has merely lost a peer also gets these errors, and must not be blamed. */
 static bool may_be_network_error(int status)
 {
 #ifdef MPI_ERR_PROC_ABORTED

@@ -1,6 +1,6 @@
 #include "intercept/mpi/operation.h"
 
-#include "intercept/mpi/requests.h"
+#include "intercept/mpi/probed_messages.h"
 
 static struct pak_comm *find_comm(struct pak_traced_call const *traced)
 {
@@ -49,7 +49,7 @@ void pak_operation_describe(struct pak_traced_call const *traced, struct pak_ope
     else if (function->epoch)
         details->peer = epoch_peer(traced, comm);
     else if (function->message)
-        pak_message_take(pak_argument(traced, function->message), details);
+        pak_probed_message_take(pak_argument(traced, function->message), details);
 
     if (function->role == PAK_ROLE_COLLECTIVE)
         details->seq = pak_comm_begin_collective(comm, traced->call->id, details->peer);
@@ -118,13 +118,13 @@ void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_ope
         pak_comm_withdraw_collective(operation->comm, details->seq))
         details->seq = PAK_NOT_GIVEN;
     if (PAK_UNLIKELY(function->frees)) {
-        (result == MPI_SUCCESS ? pak_comm_retire : pak_comm_put_back)(operation->comm);
+        (result == MPI_SUCCESS ? pak_comm_mark_freed : pak_comm_put_back)(operation->comm);
         operation->comm = NULL;
     }
     if (PAK_UNLIKELY(result != MPI_SUCCESS)) {
         /* A refused receive leaves its message to the next try. */
         if (function->message && function->role == PAK_ROLE_RECV && pak_error_is_refusal(result))
-            pak_message_put(pak_argument(traced, function->message), details);
+            pak_probed_message_put(pak_argument(traced, function->message), details);
         details->role = PAK_ROLE_NONE;
         return;
     }
@@ -138,5 +138,5 @@ void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_ope
     if (PAK_UNLIKELY(function->created))
         pak_comm_note_created(traced, operation->comm, details->seq);
     if (PAK_UNLIKELY(function->message && function->role == PAK_ROLE_PROBE))
-        pak_message_put(pak_argument(traced, function->message), details);
+        pak_probed_message_put(pak_argument(traced, function->message), details);
 }

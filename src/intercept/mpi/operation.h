@@ -1,5 +1,6 @@
-/* From a call's arguments to its row's details. Nothing here asks MPI about an argument
- * before the call has accepted it, so errors arise where they would without us. */
+/* An operation: what a call does, such as a send to some peer. It is worked out from the call's
+ * arguments, and becomes the details of its row. Nothing here asks MPI about an argument before
+ * the call has accepted it, so errors arise where they would without us. */
 #ifndef PAK_INTERCEPT_MPI_OPERATION_H
 #define PAK_INTERCEPT_MPI_OPERATION_H
 
@@ -12,7 +13,7 @@ struct pak_operation {
     uint64_t types_freed; /* as the call began */
 };
 
-/* The first step of a description. */
+/* Sets what every operation has. pak_operation_describe begins with this. */
 PAK_INLINE void pak_operation_begin(struct pak_traced_call const *traced,
                                     struct pak_operation *operation, struct pak_comm *comm,
                                     enum pak_role role)
@@ -26,11 +27,11 @@ PAK_INLINE void pak_operation_begin(struct pak_traced_call const *traced,
     operation->details.comm = comm ? comm->id : PAK_NOT_GIVEN;
 }
 
-/* Before the call. A collective gets its sequence number here. */
+/* It is called before the call. A collective gets its sequence number here. */
 void pak_operation_describe(struct pak_traced_call const *traced, struct pak_operation *operation);
 
-/* Ends each description, which holds the communicator, since another thread may free that
- * while the call lasts. */
+/* Every operation ends with this. Until then it holds a reference to its communicator, which
+ * another thread may free while the call lasts. */
 PAK_INLINE void pak_operation_release(struct pak_operation const *operation)
 {
     if (PAK_UNLIKELY(pak_tracer.is_threaded))
@@ -48,15 +49,15 @@ PAK_INLINE void pak_operation_address(struct pak_operation *operation, int peer,
         details->role = PAK_ROLE_NONE;
 }
 
-/* After the call: notes its bytes, and what it created, freed or matched. `status` is NULL
+/* Notes, after the call, its bytes, and what it created, freed or matched. `status` is NULL
  * unless something has been received or probed. */
 void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
                             int result, MPI_Status const *status);
 
-/* Whether MPI rejected the call's arguments, and so did nothing. */
+/* Returns whether MPI rejected the call's arguments, and so did nothing. */
 bool pak_error_is_refusal(int error);
 
-/* What the arguments of a successful call describe; for a receive, its buffer's size. */
+/* Returns the bytes that a successful call's arguments describe: for a receive, its buffer's. */
 int64_t pak_operation_bytes(struct pak_traced_call const *traced,
                             struct pak_operation const *operation);
 
@@ -76,7 +77,7 @@ PAK_INLINE void pak_operation_resolve(struct pak_operation *operation, MPI_Statu
     details->bytes = many_bytes;
 }
 
-/* The call's status argument, after putting `own` in the place of an ignored one. */
+/* Returns the call's status argument, after putting `own` in the place of an ignored one. */
 PAK_INLINE MPI_Status *pak_ensure_status(struct pak_traced_call const *traced, MPI_Status *own)
 {
     if (!traced->function->status)

@@ -1,6 +1,7 @@
 #include "intercept/mpi/polls.h"
 
-#include "intercept/mpi/requests.h"
+#include "intercept/mpi/operation.h"
+#include "intercept/mpi/pending.h"
 
 PAK_THREAD_LOCAL struct pak_poll_loop pak_poll_loop;
 
@@ -44,7 +45,7 @@ void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_detail
 {
     pak_call_count(traced, end - start);
     if (PAK_LIKELY(pak_poll_loop.event)) {
-        /* Single words, so a racing reader gets the old value or the new. */
+        /* These are single words, so a racing reader gets the old value or the new. */
         struct pak_mpi_details *const loop = &pak_poll_loop.event->event.mpi;
         loop->polls++;
         loop->later = end;

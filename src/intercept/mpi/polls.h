@@ -1,4 +1,5 @@
-/* A thread's unsuccessful polls in a row are one open event, and make no progress. */
+/* Poll loops. All the unsuccessful tests and probes that a thread makes in a row are one open
+ * event. They do not count as progress, so a rank that polls in vain is seen to stand still. */
 #ifndef PAK_INTERCEPT_MPI_POLLS_H
 #define PAK_INTERCEPT_MPI_POLLS_H
 
@@ -10,8 +11,8 @@ struct pak_poll_loop {
     struct pak_open_event *event; /* NULL: no loop */
     enum pak_mpi_function_id function;
     int pattern_count;
-    struct pak_open_event *patterns[PAK_POLL_PATTERNS];
-    pak_ticks_t next_sweep;
+    struct pak_open_event *patterns[PAK_POLL_PATTERNS]; /* what it has probed for */
+    pak_ticks_t next_peek; /* when MPI_Testall's requests are next looked at one by one */
 };
 
 extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_poll_loop pak_poll_loop;
@@ -22,7 +23,10 @@ void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_detail
 void pak_poll_succeeded(struct pak_traced_call const *traced, struct pak_mpi_details const *details,
                         pak_ticks_t start, pak_ticks_t end);
 
-/* The thread has turned to something else. */
+/* Finishes the loop's event, as the thread has made a call that is no poll. */
 void pak_poll_loop_end(struct pak_traced_call const *traced);
+
+/* This is the handler of MPI_Iprobe and MPI_Improbe. */
+int pak_handle_poll(struct pak_traced_call *traced);
 
 #endif

@@ -1,42 +1,26 @@
 #include "intercept/mpi/requests.h"
 
-#include "base/memory.h"
+#include "intercept/mpi/blocking.h"
+#include "intercept/mpi/pending.h"
 
-static struct pak_handle *spare_requests;
+_Static_assert(offsetof(struct pak_request, handle) == 0, "the pool needs the handle first");
+static struct pak_handle_pool pool;
 
-/* A request that another thread waits for is out of the table, and cannot be marked. */
+/* A request that another thread waits for is out of the table, so MPI_Cancel cannot mark it.
+ * After any MPI_Cancel, each status is therefore asked whether its request was cancelled. */
 static atomic_bool has_cancelled;
 
-static struct pak_request *new_request(enum pak_object_kind kind, uintptr_t key)
+static struct pak_request *new_request(MPI_Request handle)
 {
-    pak_tracer_lock();
-    struct pak_request *request = pak_request_of(spare_requests);
+    struct pak_request *const request = pak_handle_pool_get(&pool, sizeof *request);
     if (request)
-        spare_requests = request->handle.next;
-    pak_tracer_unlock();
-    if (!request)
-        request = pak_allocate_zeroed(1, sizeof *request);
-    if (request)
-        *request = (struct pak_request){.handle = {key, kind, NULL}};
+        *request = (struct pak_request){.handle = {PAK_KEY_OF(handle), PAK_OBJECT_REQUEST, NULL}};
     return request;
-}
-
-static void recycle(struct pak_request *request)
-{
-    pak_comm_release(request->operation.comm);
-    pak_tracer_lock();
-    request->handle.next = spare_requests;
-    spare_requests = &request->handle;
-    pak_tracer_unlock();
 }
 
 void pak_requests_stop(void)
 {
-    while (spare_requests) {
-        struct pak_request *const request = pak_request_of(spare_requests);
-        spare_requests = request->handle.next;
-        free(request);
-    }
+    pak_handle_pool_free(&pool);
 }
 
 static void put(struct pak_request *request)
@@ -46,42 +30,13 @@ static void put(struct pak_request *request)
     pak_tracer_unlock();
 }
 
-static struct pak_request *take(enum pak_object_kind kind, uintptr_t key)
+static struct pak_request *take(MPI_Request handle)
 {
     pak_tracer_lock();
-    struct pak_request *const request = pak_request_of(pak_handle_take(kind, key));
+    struct pak_request *const request =
+        pak_request_of(pak_handle_take(PAK_OBJECT_REQUEST, PAK_KEY_OF(handle)));
     pak_tracer_unlock();
     return request;
-}
-
-struct pak_open_event *pak_pending_open(struct pak_event const *event)
-{
-    struct pak_open_events *const pool = &pak_tracer.record->requests;
-    struct pak_open_event *slot = NULL;
-    pak_tracer_lock();
-    if (pool->free || pak_open_events_grow(pool) == 0) {
-        slot = pak_open_events_claim(pool);
-        slot->event = *event;
-        pak_open_events_publish(pool, slot);
-    }
-    pak_tracer_unlock();
-    return slot;
-}
-
-void pak_pending_close(struct pak_open_event *pending)
-{
-    pak_tracer_lock();
-    pak_open_events_release(&pak_tracer.record->requests, pending);
-    pak_tracer_unlock();
-}
-
-void pak_describe_message(struct pak_traced_call const *traced, struct pak_event *event,
-                          enum pak_mpi_function_id function, struct pak_mpi_details const *details,
-                          pak_ticks_t start)
-{
-    pak_describe_event(traced->thread, event, PAK_EVENT_TYPE_MESSAGE, function, details, start);
-    event->core.end = start;
-    PAK_ADD(traced->thread->open.started, 1);
 }
 
 static bool was_cancelled(struct pak_request const *request, MPI_Status const *status)
@@ -104,7 +59,8 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
     bool const is_cancelled = was_cancelled(request, status);
     if (status && !is_cancelled && outcome.details.role == PAK_ROLE_IRECV)
         pak_operation_resolve(&outcome, status);
-    bool const is_truncated = request->room >= 0 && outcome.details.bytes > request->room;
+    bool const is_truncated =
+        request->buffer_bytes >= 0 && outcome.details.bytes > request->buffer_bytes;
     if (PAK_UNLIKELY(is_cancelled || is_truncated)) {
         outcome.details.role = PAK_ROLE_NONE;
         outcome.details.bytes = PAK_NOT_GIVEN;
@@ -121,31 +77,8 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
 void pak_request_dispose(struct pak_traced_call const *traced, struct pak_request *request)
 {
     pak_request_complete(traced, request, NULL, 0);
-    recycle(request);
-}
-
-void pak_message_put(MPI_Message const *message, struct pak_mpi_details const *details)
-{
-    struct pak_request *const found =
-        message && details->tag >= 0 ? new_request(PAK_OBJECT_MESSAGE, PAK_KEY_OF(*message)) : NULL;
-    if (found) {
-        found->operation.details = *details;
-        put(found);
-    }
-}
-
-void pak_message_take(MPI_Message const *message, struct pak_mpi_details *details)
-{
-    struct pak_request *const found =
-        message ? take(PAK_OBJECT_MESSAGE, PAK_KEY_OF(*message)) : NULL;
-    if (message && *message == MPI_MESSAGE_NO_PROC)
-        details->role = PAK_ROLE_NONE;
-    if (!found)
-        return;
-    details->peer = found->operation.details.peer;
-    details->tag = found->operation.details.tag;
-    details->comm = found->operation.details.comm;
-    recycle(found);
+    pak_comm_release(request->operation.comm);
+    pak_handle_pool_put_back(&pool, &request->handle);
 }
 
 static void make_nonblocking(struct pak_mpi_details *details)
@@ -158,16 +91,15 @@ static struct pak_request *request_made_by(struct pak_traced_call const *traced,
                                            struct pak_operation const *operation)
 {
     MPI_Request const *const handle = pak_argument(traced, traced->function->request);
-    struct pak_request *const request =
-        result == MPI_SUCCESS ? new_request(PAK_OBJECT_REQUEST, PAK_KEY_OF(*handle)) : NULL;
+    struct pak_request *const request = result == MPI_SUCCESS ? new_request(*handle) : NULL;
     if (request) {
         request->operation = *operation;
         pak_comm_hold(operation->comm);
         request->function = traced->call->id;
         request->made_at = handle;
-        request->room = operation->details.role == PAK_ROLE_IRECV
-                            ? pak_operation_bytes(traced, operation)
-                            : PAK_NOT_GIVEN;
+        request->buffer_bytes = operation->details.role == PAK_ROLE_IRECV
+                                    ? pak_operation_bytes(traced, operation)
+                                    : PAK_NOT_GIVEN;
     }
     return request;
 }
@@ -231,7 +163,7 @@ int pak_handle_persistent(struct pak_traced_call *traced)
 static void restart(struct pak_traced_call const *traced, MPI_Request before, MPI_Request after,
                     pak_ticks_t start)
 {
-    struct pak_request *const request = take(PAK_OBJECT_REQUEST, PAK_KEY_OF(before));
+    struct pak_request *const request = take(before);
     if (!request)
         return;
     pak_request_complete(traced, request, NULL, 0);
@@ -278,7 +210,7 @@ int pak_handle_cancel(struct pak_traced_call *traced)
     return pak_handle_blocking(traced);
 }
 
-/* Of requests that share a handle, the one that was made at this address, if any was. */
+/* Of requests that share a handle, this prefers the one that was made at this address. */
 static struct pak_request *take_by_address(MPI_Request const *address)
 {
     pak_tracer_lock();

@@ -1,4 +1,5 @@
-/* What all handlers of MPI calls share: a call's context and its event. */
+/* The tracer: the state that all handlers of MPI calls share, a call's context, and the steps by
+ * which a handler opens and finishes the call's event. */
 #ifndef PAK_INTERCEPT_MPI_TRACER_H
 #define PAK_INTERCEPT_MPI_TRACER_H
 
@@ -59,7 +60,7 @@ PAK_INLINE int64_t pak_count_argument(struct pak_traced_call const *traced, int 
                                */
 #define PAK_KEY_OF(handle) ((uintptr_t)(handle))
 
-/* Details that say no more than where the call was made. */
+/* Returns details that say no more than where the call was made. */
 PAK_INLINE struct pak_mpi_details pak_details_of(struct pak_traced_call const *traced)
 {
     struct pak_mpi_details details = pak_no_mpi_details();
@@ -139,7 +140,7 @@ PAK_INLINE void pak_count_message(struct pak_traced_call const *traced, bool is_
     }
 }
 
-/* The place of the thread's next row, for pak_ring_push. */
+/* Returns the place of the thread's next row, for pak_ring_push. */
 PAK_INLINE struct pak_event *pak_claim_row(struct pak_thread *thread)
 {
     if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
@@ -157,37 +158,7 @@ void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function
 void pak_call_end(struct pak_traced_call const *traced, struct pak_open_event *slot,
                   struct pak_mpi_details const *details, pak_ticks_t end);
 
-/* The thread's buffer, of at least this size, until its next call. NULL without memory. */
+/* Lends the thread's buffer, of at least this size, until its next call. NULL without memory. */
 void *pak_scratch(struct pak_traced_call const *traced, size_t bytes);
-
-/* Makes sure that the binary which holds this address is among the record's modules. */
-void pak_note_call_site(struct pak_mpi_totals *totals, void const *site);
-
-/* Whether a traced call has come from that binary, so that it is the model's and not MPI's. */
-bool pak_call_site_is_known(void const *site);
-
-int pak_handle_init(struct pak_traced_call *traced);
-int pak_handle_finalize(struct pak_traced_call *traced);
-int pak_handle_abort(struct pak_traced_call *traced);
-int pak_handle_pmix_abort(struct pak_mpi_call *call);
-int pak_handle_blocking(struct pak_traced_call *traced);
-int pak_handle_send(struct pak_traced_call *traced);
-int pak_handle_recv(struct pak_traced_call *traced);
-int pak_handle_sendrecv(struct pak_traced_call *traced);
-int pak_handle_nonblocking(struct pak_traced_call *traced);
-int pak_handle_persistent(struct pak_traced_call *traced);
-int pak_handle_start(struct pak_traced_call *traced);
-int pak_handle_cancel(struct pak_traced_call *traced);
-int pak_handle_request_free(struct pak_traced_call *traced);
-int pak_handle_error_handler(struct pak_traced_call *traced);
-int pak_handle_type_free(struct pak_traced_call *traced);
-int pak_handle_wait(struct pak_traced_call *traced);
-int pak_handle_test(struct pak_traced_call *traced);
-int pak_handle_poll(struct pak_traced_call *traced);
-
-extern PAK_HIDDEN struct pak_mpi_function const pak_mpi_functions[PAK_MPI_FUNCTION_COUNT];
-
-/* Gives the calling thread's state, with a free slot. False if nothing can be recorded. */
-bool pak_tracer_attach(struct pak_traced_call *traced);
 
 #endif

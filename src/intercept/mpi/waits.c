@@ -1,10 +1,12 @@
-/* The wait and test families. */
+#include "intercept/mpi/waits.h"
+
+#include "intercept/mpi/blocking.h"
 #include "intercept/mpi/polls.h"
 #include "intercept/mpi/requests.h"
 
 /* While it waits for all, a thread looks this often which of them are complete. */
-enum { SPINS_PER_SWEEP = 256 };
-#define TESTALL_SWEEP_TICKS (UINT64_C(1) << 20)
+enum { SPINS_PER_PEEK_AT_ALL = 256 };
+#define TESTALL_PEEK_TICKS (UINT64_C(1) << 20)
 
 /* The requests of one call, out of the table while it lasts. */
 struct batch {
@@ -55,7 +57,7 @@ static void provide_statuses(struct batch *batch, MPI_Status *own)
     batch->statuses = *argument;
 }
 
-/* Without memory for the batch, its requests are written off. */
+/* Without memory for the batch, its requests are forgotten, with no completion in their rows. */
 static void forget_requests(struct batch *batch)
 {
     for (int i = 0; i < batch->count; i++) {
@@ -137,7 +139,7 @@ static bool complete(struct batch *batch, int index, MPI_Status const *status, p
     return pak_request_complete(batch->traced, request, status, now);
 }
 
-/* Negative for MPI_UNDEFINED. */
+/* Returns how many requests the call has completed, or a negative number for MPI_UNDEFINED. */
 static int count_results(struct batch const *batch)
 {
     struct pak_mpi_function const *const function = batch->traced->function;
@@ -147,8 +149,8 @@ static int count_results(struct batch const *batch)
                           : batch->count;
 }
 
-/* It is over, though a persistent request keeps its handle. */
-static void write_off(struct batch const *batch, int index)
+/* A request that has failed is over, although a persistent one keeps its handle. */
+static void complete_as_failed(struct batch const *batch, int index)
 {
     struct pak_request *const request =
         index >= 0 && index < batch->count ? batch->requests[index] : NULL;
@@ -179,14 +181,14 @@ static void take_failures(struct batch *batch, int result, pak_ticks_t now)
             if (outcome == MPI_SUCCESS)
                 complete(batch, indices ? indices[i] : i, &batch->statuses[i], now);
             else if (outcome != MPI_ERR_PENDING)
-                write_off(batch, indices ? indices[i] : i);
+                complete_as_failed(batch, indices ? indices[i] : i);
         }
     } else if (!has_status_array(function) && !pak_error_is_refusal(result)) {
-        write_off(batch, indices ? *indices : 0);
+        complete_as_failed(batch, indices ? *indices : 0);
     }
     for (int i = 0; i < batch->count; i++)
         if (batch->handles[i] == MPI_REQUEST_NULL)
-            write_off(batch, i);
+            complete_as_failed(batch, i);
 }
 
 /* Returns whether the call has completed anything, as it sees it. */
@@ -208,7 +210,7 @@ static bool take_results(struct batch *batch, int result, pak_ticks_t now)
 }
 
 /* Asks without completing, so the real call still does all that it would have done.
- * False after an error, which that call is left to raise. */
+ * Returns false after an error, which that call is left to raise. */
 static bool peek(struct batch *batch, int index)
 {
     struct pak_request const *const request = batch->requests[index];
@@ -222,16 +224,16 @@ static bool peek(struct batch *batch, int index)
     return !is_complete || complete(batch, index, &status, pak_clock_now());
 }
 
-/* Also shows in the files what has been completed since they were last told. */
-static bool sweep(struct batch *batch, int first)
+/* Peeks at the requests from `first` on, and has the files show any that are newly complete. */
+static bool peek_at_rest(struct batch *batch, int first)
 {
-    bool is_well = true;
-    for (int i = first; i < batch->count && is_well; i++)
-        is_well = peek(batch, i);
+    bool is_ok = true;
+    for (int i = first; i < batch->count && is_ok; i++)
+        is_ok = peek(batch, i);
     if (batch->pending != batch->shown_pending)
         pak_thread_notify(batch->traced->thread);
     batch->shown_pending = batch->pending;
-    return is_well;
+    return is_ok;
 }
 
 /* MPI_Waitall does not say which requests it still waits for. So we do the waiting, by
@@ -243,10 +245,11 @@ static void await_all_but_one(struct batch *batch)
         struct pak_request const *const request = batch->requests[first];
         if (!request || !request->pending)
             first++;
-        else if (!(++spins % SPINS_PER_SWEEP == 0 ? sweep(batch, first) : peek(batch, first)))
+        else if (!(++spins % SPINS_PER_PEEK_AT_ALL == 0 ? peek_at_rest(batch, first)
+                                                        : peek(batch, first)))
             break;
     }
-    sweep(batch, batch->count);
+    peek_at_rest(batch, batch->count);
 }
 
 static struct pak_mpi_details details_of(struct batch const *batch)
@@ -289,9 +292,9 @@ int pak_handle_test(struct pak_traced_call *traced)
 
     /* A loop over an array also tests the requests that it has finished. That is no success. */
     bool const is_success = take_results(&batch, result, end) && (has_work || !pak_poll_loop.event);
-    if (!is_success && details.role == PAK_ROLE_WAIT_ALL && end >= pak_poll_loop.next_sweep) {
-        sweep(&batch, 0);
-        pak_poll_loop.next_sweep = end + TESTALL_SWEEP_TICKS;
+    if (!is_success && details.role == PAK_ROLE_WAIT_ALL && end >= pak_poll_loop.next_peek) {
+        peek_at_rest(&batch, 0);
+        pak_poll_loop.next_peek = end + TESTALL_PEEK_TICKS;
     }
     close_batch(&batch, !is_success);
     (is_success ? pak_poll_succeeded : pak_poll_failed)(traced, &details, start, end);

@@ -1,28 +1,28 @@
-#include "collective/retired.h"
+#include "collective/deferred_free.h"
 
-#include "collective/bridges.h"
+#include "collective/cross_world_comms.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 enum { MAX_PROPOSED = 8, MAX_KEPT = 64 };
 
-struct retired {
+struct unused_comm {
     MPI_Comm comm;
     uint64_t id;
     int size;
-    bool is_bridge;
+    bool spans_worlds;
 };
 
-/* Oldest first. The lock is never held across an MPI call. */
+/* The list has the oldest first. The lock is never held across an MPI call. */
 static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
-static struct retired *list;
+static struct unused_comm *list;
 static int count;
 
-static void append(struct retired entry)
+static void append(struct unused_comm entry)
 {
     pthread_mutex_lock(&listing);
-    struct retired *const longer = realloc(list, ((size_t)count + 1) * sizeof *list);
+    struct unused_comm *const longer = realloc(list, ((size_t)count + 1) * sizeof *list);
     if (longer) {
         list = longer;
         list[count++] = entry;
@@ -30,22 +30,22 @@ static void append(struct retired entry)
     pthread_mutex_unlock(&listing);
 }
 
-void pak_retired_add(struct pak_group const *group)
+void pak_deferred_free_add(struct pak_group const *group)
 {
-    append((struct retired){group->comm, group->id, group->place.size, group->is_bridge});
+    append((struct unused_comm){group->comm, group->id, group->place.size, group->spans_worlds});
 }
 
-static struct retired remove_at(int index)
+static struct unused_comm remove_at(int index)
 {
-    struct retired const entry = list[index];
+    struct unused_comm const entry = list[index];
     memmove(&list[index], &list[index + 1], (size_t)(--count - index) * sizeof *list);
     return entry;
 }
 
 /* Both give an entry of size 0 if there is none. */
-static struct retired take(uint64_t id)
+static struct unused_comm take(uint64_t id)
 {
-    struct retired entry = {0};
+    struct unused_comm entry = {0};
     pthread_mutex_lock(&listing);
     for (int i = 0; i < count && entry.size == 0; i++)
         if (list[i].id == id)
@@ -54,10 +54,10 @@ static struct retired take(uint64_t id)
     return entry;
 }
 
-static struct retired take_surplus(void)
+static struct unused_comm take_surplus(void)
 {
     pthread_mutex_lock(&listing);
-    struct retired const entry = count > MAX_KEPT ? remove_at(0) : (struct retired){0};
+    struct unused_comm const entry = count > MAX_KEPT ? remove_at(0) : (struct unused_comm){0};
     pthread_mutex_unlock(&listing);
     return entry;
 }
@@ -70,17 +70,17 @@ static void propose_newest(uint64_t ids[MAX_PROPOSED])
     pthread_mutex_unlock(&listing);
 }
 
-static void free_comm(struct retired entry)
+static void free_comm(struct unused_comm entry)
 {
-    if (entry.is_bridge)
-        pak_bridge_free(entry.id);
+    if (entry.spans_worlds)
+        pak_cross_world_comm_free(entry.id);
     else
         PMPI_Comm_free(&entry.comm);
 }
 
 static void free_if_all_are_done(struct pak_group const *group, uint64_t const ids[MAX_PROPOSED])
 {
-    struct retired entries[MAX_PROPOSED];
+    struct unused_comm entries[MAX_PROPOSED];
     int is_done[MAX_PROPOSED];
     int done[MAX_PROPOSED];
     for (int i = 0; i < MAX_PROPOSED; i++) {
@@ -97,15 +97,15 @@ static void free_if_all_are_done(struct pak_group const *group, uint64_t const i
     }
 }
 
-void pak_retired_free(struct pak_group const *group)
+void pak_deferred_free_collect(struct pak_group const *group)
 {
     uint64_t ids[MAX_PROPOSED] = {0};
     propose_newest(ids);
     if (pak_group_broadcast(group, ids, sizeof ids) == 0 && ids[0] != 0)
         free_if_all_are_done(group, ids);
 
-    /* The members of these have not met again. Rather than use up the model's communicators,
-     * rely on what the standard expects: that freeing is local. */
-    for (struct retired entry; (entry = take_surplus()).size > 0;)
+    /* The members of the oldest have not been in one pak_new since. Rather than use up the model's
+     * communicators, we free those and rely on what the standard expects: that freeing is local. */
+    for (struct unused_comm entry; (entry = take_surplus()).size > 0;)
         free_comm(entry);
 }
