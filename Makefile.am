@@ -32,6 +32,7 @@ include tools/demo/Makefile.inc
 include tools/pak/Makefile.inc
 include tests/Makefile.inc
 include tests/suite/Makefile.inc
+include tests/layers/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/mpi/Makefile.inc
 include tests/preload/Makefile.inc
