@@ -1,4 +1,4 @@
-/* The living paks: which is the default, and saving those that are never deleted. */
+/* The list of the paks that exist. The oldest is the default, and all are saved at exit. */
 #include "api/object.h"
 
 #include "base/guard.h"

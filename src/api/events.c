@@ -34,7 +34,7 @@ PAK_INLINE bool is_kept(struct pak const *pak, int type, int level)
            (pak->keeps_setup || !pak_event_type_is_setup(type));
 }
 
-/* The report goes by component even where no event is recorded. */
+/* The report groups ranks by component, so that is noted even where no event is recorded. */
 static PAK_COLD int name_component(struct pak *pak, char const *component)
 {
     struct pak_name const *name = NULL;
@@ -78,7 +78,7 @@ static PAK_NOINLINE int cache_label(struct pak *pak, struct pak_thread *thread,
 
     pak_suggest_component(pak, label.component);
     entry->label = label;
-    entry->plain_level = PAK_NO_PLAIN_LEVEL;
+    entry->fast_path_level = PAK_NO_FAST_PATH_LEVEL;
     entry->field =
         pak_event_type_is_exchange(label.type) ? pak_fields_get(&thread->fields, label) : NULL;
     return 0;
@@ -110,7 +110,7 @@ static int admit(struct pak *pak, struct description const *event, char const *f
     if (!entry->field && pak_event_type_is_exchange(event->type))
         PAK_ADD(thread->untotalled, 1);
     else
-        entry->plain_level = event->level;
+        entry->fast_path_level = event->level;
     *label = entry;
     return 0;
 }
@@ -165,7 +165,7 @@ PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
     return handle;
 }
 
-static PAK_NOINLINE int start_generally(struct pak *pak, struct description const *event)
+static PAK_NOINLINE int start_slowly(struct pak *pak, struct description const *event)
 {
     struct pak_thread *thread = NULL;
     struct pak_cached_label const *entry = NULL;
@@ -177,7 +177,7 @@ static PAK_NOINLINE int start_generally(struct pak *pak, struct description cons
     return handle;
 }
 
-/* The short way, for an event like one that the thread has started before. */
+/* This is the fast path, for an event like one that the thread has started before. */
 static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *component,
                               char const *grid, int type, int put_idx, char const *datetime,
                               int action, int level)
@@ -185,13 +185,13 @@ static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *co
     struct description event = {field, component, grid, datetime, type, put_idx, action, level};
     struct pak_thread *thread = NULL;
     PAK_KEEP_IN_MEMORY(event);
-    if (pak_recorder_quiet_thread(pak->serial, &thread) && PAK_LIKELY(thread->open.free)) {
+    if (pak_recorder_fast_path_thread(pak->serial, &thread) && PAK_LIKELY(thread->open.free)) {
         struct pak_cached_label const *const entry =
             pak_thread_label_entry(thread, field, grid, type, put_idx);
-        if (PAK_LIKELY(entry->plain_level == level && has_label(&event, &entry->label)))
+        if (PAK_LIKELY(entry->fast_path_level == level && has_label(&event, &entry->label)))
             return open_event(pak, thread, entry, &event, pak_clock_read_counter);
     }
-    return start_generally(pak, &event);
+    return start_slowly(pak, &event);
 }
 
 PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char const *component,
@@ -220,7 +220,7 @@ PAK_INLINE pak_ticks_t count(struct pak_open_event *slot, pak_ticks_t end)
     return end;
 }
 
-static PAK_NOINLINE int stop_generally(struct pak *pak, int handle)
+static PAK_NOINLINE int stop_slowly(struct pak *pak, int handle)
 {
     pak_ticks_t const end = pak_clock_now();
     struct pak_thread *thread = NULL;
@@ -238,11 +238,11 @@ PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
     if (PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak)
         return 0;
     struct pak_thread *thread = NULL;
-    struct pak_open_event *const slot = pak_recorder_quiet_thread(pak->serial, &thread)
+    struct pak_open_event *const slot = pak_recorder_fast_path_thread(pak->serial, &thread)
                                             ? pak_open_events_find(&thread->open, handle)
                                             : NULL;
     if (!slot || !pak_thread_ring_has_room(thread))
-        return stop_generally(pak, handle);
+        return stop_slowly(pak, handle);
     pak_thread_finish(thread, slot, count(slot, pak_clock_read_counter()));
     return 0;
 }

@@ -8,7 +8,7 @@
 
 enum { MAX_FILTER_BYTES = 16 << 20 };
 
-/* NULL, with errno set, after a failure. */
+/* Returns NULL, with errno set, after a failure. */
 static char *read_text(char const *path, size_t *length)
 {
     FILE *const file = fopen(path, "re");

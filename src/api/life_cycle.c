@@ -1,4 +1,4 @@
-/* Makes and ends paks. */
+/* Creates and ends paks: the ranks agree on the settings and a directory, and set up the output. */
 #include "api/object.h"
 
 #include "base/log.h"
@@ -104,7 +104,7 @@ static void start_tracing(struct pak *pak)
         pak_problem(&plan->problems, PAK_ERR_NO_MEMORY, "pak_new cannot set up this rank's files");
 }
 
-static void tell_settings(struct pak const *pak)
+static void log_settings(struct pak const *pak)
 {
     pak_settings_log(&pak->settings);
     if (pak->is_tracing)
@@ -137,7 +137,7 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
         start_tracing(pak);
     }
     if (settings->verbose && place->rank == 0)
-        tell_settings(pak);
+        log_settings(pak);
     pak->created = preload ? preload->began : pak_clock_now_ns();
     pak_at_exit_add(pak);
 }
@@ -164,8 +164,7 @@ static struct pak *allocate(bool is_preloaded)
     return NULL;
 }
 
-/* Either all ranks get a pak or none, since a rank without one would not take part in the report.
- */
+/* All ranks get a pak or none does, since a rank without one would miss the report. */
 static enum readiness agree_on_readiness(struct pak_group const *group, struct pak const *fresh,
                                          struct pak const *preloaded)
 {
@@ -189,9 +188,9 @@ static void hold(struct pak *pak, struct pak_group const *group, int group_statu
 
 static bool has_our_mpi(struct pak_launch const *launch)
 {
-    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    static atomic_flag has_logged = ATOMIC_FLAG_INIT;
     char const *const foreign = pak_foreign_mpi();
-    if (foreign && launch->rank == 0 && !atomic_flag_test_and_set(&has_told))
+    if (foreign && launch->rank == 0 && !atomic_flag_test_and_set(&has_logged))
         pak_log(-1,
                 "the program uses %s, but this pak was built for " PAK_MPI_FAMILY
                 "; nothing will be timed. Build pak with that MPI: configure MPICC=...",

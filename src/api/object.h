@@ -1,4 +1,4 @@
-/* The pak object, shared by the files that hold the public calls. */
+/* The pak object, and the functions that the files of the public calls share. */
 #ifndef PAK_API_OBJECT_H
 #define PAK_API_OBJECT_H
 
@@ -19,9 +19,9 @@ struct pak {
     struct pak_output *output; /* NULL unless tracing */
     int saved_report_ranks;    /* of the last report that was saved, unless that was local */
     struct pak_group group;
-    struct pak_group launch_group; /* a synchronised preloaded pak's own */
+    struct pak_group launch_group; /* all ranks, for a preloaded pak that may communicate */
     atomic_int holders;            /* the model, the preload library, or both */
-    atomic_bool is_held_by_model;  /* pak_default also gives it a pak that is not its to end */
+    atomic_bool is_held_by_model;  /* if not, pak_delete only flushes: see pak_default */
     pak_ns_t created;
     pak_ns_t wtime_offset;
     bool has_wtime_offset;
@@ -32,7 +32,7 @@ struct pak {
     struct pak_output_plan plan;
 };
 
-/* Whether calls on this pak do anything. */
+/* Returns whether calls on this pak do anything. */
 static inline bool pak_is_usable(struct pak const *pak)
 {
     return pak && !pak_recorder_is_inherited(pak->recorder);
@@ -53,29 +53,29 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
 /* Collective. Measures the clocks again, if the group has all of a tracing pak's ranks. */
 int pak_check_clocks(struct pak *pak, struct pak_group const *group);
 
-/* The preloaded pak's life. It is NULL with tracing off. */
+/* These make and end the preloaded pak. With tracing off, the first returns NULL. */
 struct pak *pak_preloaded_new(pak_ns_t began);
 void pak_preloaded_prepare_for_finalize(struct pak *pak);
 void pak_preloaded_release(struct pak *pak);
 void pak_preloaded_abort(struct pak *pak, int code);
 
-/* The preloaded pak if it can be joined, for the caller alone until it is unreserved. */
+/* Returns the preloaded pak if it can be joined. Nobody else gets it until it is unreserved. */
 struct pak *pak_preloaded_reserve(void);
 void pak_preloaded_unreserve(struct pak *pak);
 
-/* Counts and tells a recording call that failed, and returns its error. Passes
+/* Counts and logs a recording call that failed, and returns its error. Passes
  * PAK_NOT_RECORDED through. */
 PAK_COLD int pak_refuse(struct pak *pak, int error, char const *function, char const *name);
 
-/* An event carries this component; it names the rank's if nothing has yet. */
+/* Makes an event's component the rank's, unless the rank has one. */
 void pak_suggest_component(struct pak *pak, struct pak_name const *component);
 
-/* Collective. */
+/* Reads the filter file. It is collective. */
 void pak_load_filter(struct pak *pak);
 
 int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time);
 
-/* A site's key says for which pak its timer holds. */
+/* A site's key holds a timer, and the serial of the pak that the timer belongs to. */
 enum { PAK_SITE_TIMER_BITS = 20 };
 
 static inline uint64_t pak_site_key(struct pak const *pak, int timer)

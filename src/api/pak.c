@@ -1,4 +1,4 @@
-/* The public calls that make, name, question and end a pak. */
+/* The public calls that make, name, query and end a pak. */
 #include "api/object.h"
 
 #include "base/guard.h"

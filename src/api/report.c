@@ -47,7 +47,7 @@ static ssize_t append(void *cookie, char const *bytes, size_t length)
     return (ssize_t)length;
 }
 
-/* False without memory. Not open_memstream, which then loses text without a word. */
+/* Returns false without memory. It avoids open_memstream, which would then lose text silently. */
 static bool compose(struct text *text, struct pak_timer_report const *report,
                     struct pak_report_options const *options)
 {
@@ -58,18 +58,18 @@ static bool compose(struct text *text, struct pak_timer_report const *report,
     return fclose(stream) == 0 && is_whole;
 }
 
-/* In one piece, so that ranks' reports do not interleave. */
+/* Prints in one piece, so that ranks' reports do not interleave. */
 static int print(struct pak *pak, struct pak_timer_report const *report,
                  struct pak_report_options const *options, FILE *out)
 {
     struct text text = {0};
     int error = compose(&text, report, options) ? 0 : ENOMEM;
 
-    struct pak_write_shield shield;
-    pak_write_shield_raise(&shield);
+    struct pak_saved_signal_state saved;
+    pak_write_signals_block(&saved);
     if (!error && (fwrite(text.bytes, 1, text.length, out) != text.length || fflush(out) != 0))
         error = errno ? errno : EIO;
-    pak_write_shield_lower(&shield);
+    pak_write_signals_restore(&saved);
     free(text.bytes);
     return error ? pak_problem_with_report(&pak->plan.problems, error) : 0;
 }

@@ -1,5 +1,5 @@
-/* The public timer calls. Each handles its common case without a call, and leaves the
- * rest to a general function. */
+/* The public timer calls. Each has a fast path for its common case, which makes no call, and
+ * leaves the rest to a slow one. */
 #include "api/object.h"
 
 int pak_register(struct pak *pak, char const *name)
@@ -32,7 +32,7 @@ static enum pak_timer_tracing tracing_of(struct pak const *pak, struct pak_name 
                                                                       : PAK_TIMER_FILTERED;
 }
 
-static PAK_NOINLINE int start_generally(struct pak *pak, int idx)
+static PAK_NOINLINE int start_slowly(struct pak *pak, int idx)
 {
     struct pak_thread *thread = NULL;
     struct pak_name const *name = NULL;
@@ -61,7 +61,7 @@ static PAK_NOINLINE int start_generally(struct pak *pak, int idx)
     return 0;
 }
 
-static PAK_NOINLINE int stop_generally(struct pak *pak, int idx)
+static PAK_NOINLINE int stop_slowly(struct pak *pak, int idx)
 {
     pak_ticks_t const now = pak_clock_now();
     struct pak_thread *thread = NULL;
@@ -80,15 +80,15 @@ static PAK_NOINLINE int stop_generally(struct pak *pak, int idx)
     return 0;
 }
 
-PAK_INLINE int start_quietly(struct pak *pak, struct pak_thread *thread, int idx)
+PAK_INLINE int start_fast(struct pak *pak, struct pak_thread *thread, int idx)
 {
     struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
     if (PAK_UNLIKELY(!node))
-        return start_generally(pak, idx);
+        return start_slowly(pak, idx);
 
     if (node->tracing == PAK_TIMER_TRACED) {
         if (PAK_UNLIKELY(!thread->open.free))
-            return start_generally(pak, idx);
+            return start_slowly(pak, idx);
         pak_thread_open_interval(
             thread, node, pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter()));
         return 0;
@@ -99,11 +99,11 @@ PAK_INLINE int start_quietly(struct pak *pak, struct pak_thread *thread, int idx
     return 0;
 }
 
-PAK_INLINE int stop_quietly(struct pak *pak, struct pak_thread *thread, int idx)
+PAK_INLINE int stop_fast(struct pak *pak, struct pak_thread *thread, int idx)
 {
     struct pak_timer_node *const top = pak_timer_tree_top_if(&thread->timers, idx);
     if (PAK_UNLIKELY(!top))
-        return stop_generally(pak, idx);
+        return stop_slowly(pak, idx);
 
     struct pak_open_event *const event = top->event;
     if (!event) {
@@ -111,7 +111,7 @@ PAK_INLINE int stop_quietly(struct pak *pak, struct pak_thread *thread, int idx)
         return 0;
     }
     if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
-        return stop_generally(pak, idx);
+        return stop_slowly(pak, idx);
     pak_thread_finish(thread, event,
                       pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter()));
     return 0;
@@ -120,15 +120,15 @@ PAK_INLINE int stop_quietly(struct pak *pak, struct pak_thread *thread, int idx)
 PAK_INLINE int start(struct pak *pak, int idx)
 {
     struct pak_thread *thread = NULL;
-    return pak_recorder_quiet_thread(pak->serial, &thread) ? start_quietly(pak, thread, idx)
-                                                           : start_generally(pak, idx);
+    return pak_recorder_fast_path_thread(pak->serial, &thread) ? start_fast(pak, thread, idx)
+                                                               : start_slowly(pak, idx);
 }
 
 PAK_INLINE int stop(struct pak *pak, int idx)
 {
     struct pak_thread *thread = NULL;
-    return pak_recorder_quiet_thread(pak->serial, &thread) ? stop_quietly(pak, thread, idx)
-                                                           : stop_generally(pak, idx);
+    return pak_recorder_fast_path_thread(pak->serial, &thread) ? stop_fast(pak, thread, idx)
+                                                               : stop_slowly(pak, idx);
 }
 
 PAK_LINE_ALIGNED int pak_start(struct pak *pak, int idx)
@@ -224,13 +224,13 @@ static int timer_called(struct pak *pak, char const *text, size_t most, char con
     return timer;
 }
 
-static PAK_NOINLINE int begin_generally(struct pak *pak, char const *text, size_t length)
+static PAK_NOINLINE int begin_slowly(struct pak *pak, char const *text, size_t length)
 {
     int const timer = timer_called(pak, text, length, "pak_begin");
     return timer < PAK_NOT_RECORDED ? timer : start(pak, timer);
 }
 
-static PAK_NOINLINE int end_generally(struct pak *pak, char const *text, size_t length)
+static PAK_NOINLINE int end_slowly(struct pak *pak, char const *text, size_t length)
 {
     int const timer = timer_called(pak, text, length, "pak_end");
     return timer < PAK_NOT_RECORDED ? timer : stop(pak, timer);
@@ -239,23 +239,23 @@ static PAK_NOINLINE int end_generally(struct pak *pak, char const *text, size_t 
 PAK_INLINE int begin(struct pak *pak, struct text text)
 {
     struct pak_thread *thread = NULL;
-    if (pak_recorder_quiet_thread(pak->serial, &thread)) {
+    if (pak_recorder_fast_path_thread(pak->serial, &thread)) {
         struct pak_name const *const hint = *hint_for(thread, text.bytes);
         if (PAK_LIKELY(is_called(hint, text)))
-            return start_quietly(pak, thread, PAK_GET(hint->timer));
+            return start_fast(pak, thread, PAK_GET(hint->timer));
     }
-    return begin_generally(pak, text.bytes, text.length);
+    return begin_slowly(pak, text.bytes, text.length);
 }
 
 PAK_INLINE int end(struct pak *pak, struct text text)
 {
     struct pak_thread *thread = NULL;
-    if (pak_recorder_quiet_thread(pak->serial, &thread)) {
+    if (pak_recorder_fast_path_thread(pak->serial, &thread)) {
         struct pak_timer_node const *const top = PAK_GET(thread->timers.top);
         if (PAK_LIKELY(is_called(top->name, text)))
-            return stop_quietly(pak, thread, top->timer);
+            return stop_fast(pak, thread, top->timer);
     }
-    return end_generally(pak, text.bytes, text.length);
+    return end_slowly(pak, text.bytes, text.length);
 }
 
 int pak_begin(struct pak *pak, char const *name)

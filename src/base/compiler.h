@@ -25,7 +25,7 @@
 #define PAK_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
 
-/* Stored once, where the compiler would else save and restore each member around every call. */
+/* Makes the compiler store the object once, not save and restore each member around every call. */
 #define PAK_KEEP_IN_MEMORY(object) __asm__ volatile("" : : "r"(&(object)) : "memory")
 
 #define PAK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -36,7 +36,7 @@ _Static_assert(ATOMIC_BOOL_LOCK_FREE == 2 && ATOMIC_INT_LOCK_FREE == 2 &&
                    ATOMIC_LONG_LOCK_FREE == 2 && ATOMIC_POINTER_LOCK_FREE == 2,
                "signal handlers may use only atomics that take no lock");
 
-/* For a value that one thread writes and others only sample: plain moves, no bus lock. */
+/* These are for a value that one thread writes and others only sample. They are plain moves. */
 #define PAK_GET(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define PAK_SET(object, value) atomic_store_explicit(&(object), (value), memory_order_relaxed)
 #define PAK_ADD(object, amount) pak_add_alone(&(object), amount)

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-PAK_THREAD_LOCAL bool pak_is_inside;
+PAK_THREAD_LOCAL bool pak_is_inside_library;
 
 static locale_t c_locale;
 
@@ -16,8 +16,8 @@ void pak_guard_enter(struct pak_guard *guard)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    guard->was_inside = pak_is_inside;
-    pak_is_inside = true;
+    guard->was_inside = pak_is_inside_library;
+    pak_is_inside_library = true;
     guard->saved_errno = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
     feholdexcept(&guard->floating_point);
@@ -32,5 +32,5 @@ void pak_guard_leave(struct pak_guard const *guard)
     fesetenv(&guard->floating_point);
     pthread_setcancelstate(guard->cancel_state, NULL);
     errno = guard->saved_errno;
-    pak_is_inside = guard->was_inside;
+    pak_is_inside_library = guard->was_inside;
 }

@@ -1,4 +1,5 @@
-/* Shields the model from our slow paths, and them from the model's settings. */
+/* The guard goes around each slow path. It keeps the model's errno, locale and floating-point
+ * state from being changed by our code, and from affecting it. */
 #ifndef PAK_BASE_GUARD_H
 #define PAK_BASE_GUARD_H
 
@@ -8,8 +9,8 @@
 #include <locale.h>
 #include <stdbool.h>
 
-/* Set under a guard and within a traced MPI call: MPI calls made now are not the model's. */
-extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_is_inside;
+/* It is set under a guard and within a traced MPI call, when MPI calls are not the model's. */
+extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_is_inside_library;
 
 struct pak_guard {
     bool was_inside;

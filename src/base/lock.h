@@ -12,14 +12,14 @@
 void pak_futex_wait(_Atomic uint32_t *word, uint32_t seen, pak_ns_t timeout);
 void pak_futex_wake_all(_Atomic uint32_t *word);
 
-/* Nonzero and different for each of a process's threads. */
+/* Returns a number that is nonzero, and different for each of a process's threads. */
 uint32_t pak_thread_token(void);
 
 struct pak_lock {
     _Atomic uint32_t word; /* 0, or the holder's token and a bit for sleepers */
 };
 
-/* False if it was not to be had within `timeout`, which may be PAK_FOREVER. */
+/* Returns false if it could not get the lock within `timeout`, which may be PAK_FOREVER. */
 bool pak_lock_acquire(struct pak_lock *lock, pak_ns_t timeout);
 void pak_lock_release(struct pak_lock *lock);
 bool pak_lock_is_mine(struct pak_lock *lock);

@@ -11,30 +11,30 @@ enum { LINE_BYTES = 2048 };
 
 static int const write_signals[] = {SIGPIPE, SIGXFSZ};
 
-void pak_write_shield_raise(struct pak_write_shield *shield)
+void pak_write_signals_block(struct pak_saved_signal_state *saved)
 {
     sigset_t blocked;
     sigemptyset(&blocked);
     for (size_t i = 0; i < PAK_COUNT_OF(write_signals); i++)
         sigaddset(&blocked, write_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &shield->mask);
-    sigpending(&shield->already_pending);
+    pthread_sigmask(SIG_BLOCK, &blocked, &saved->mask);
+    sigpending(&saved->already_pending);
 }
 
-void pak_write_shield_lower(struct pak_write_shield const *shield)
+void pak_write_signals_restore(struct pak_saved_signal_state const *saved)
 {
     sigset_t pending;
     sigpending(&pending);
     for (size_t i = 0; i < PAK_COUNT_OF(write_signals); i++) {
         int const number = write_signals[i];
-        if (!sigismember(&pending, number) || sigismember(&shield->already_pending, number))
+        if (!sigismember(&pending, number) || sigismember(&saved->already_pending, number))
             continue;
         sigset_t ours;
         sigemptyset(&ours);
         sigaddset(&ours, number);
         sigtimedwait(&ours, NULL, &(struct timespec){0, 0});
     }
-    pthread_sigmask(SIG_SETMASK, &shield->mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
 }
 
 struct line {
@@ -76,12 +76,12 @@ void pak_log_texts(int rank, char const *const *texts)
 
     int const saved_errno = errno;
     int cancel_state = 0;
-    struct pak_write_shield shield;
+    struct pak_saved_signal_state saved;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pak_write_shield_raise(&shield);
+    pak_write_signals_block(&saved);
     while (write(STDERR_FILENO, line.text, line.length) < 0 && errno == EINTR) {
     }
-    pak_write_shield_lower(&shield);
+    pak_write_signals_restore(&saved);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }

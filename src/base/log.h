@@ -1,4 +1,4 @@
-/* Messages on stderr. */
+/* The library's messages, which go to stderr. */
 #ifndef PAK_BASE_LOG_H
 #define PAK_BASE_LOG_H
 
@@ -7,20 +7,20 @@
 #include <signal.h>
 
 /* Writes "pak: rank N: message" as one line in one write, so that ranks do not
- * interleave. A negative rank is left out. Keeps errno. Not for signal handlers. */
+ * interleave. A negative rank is left out. Keeps errno. Not async-signal-safe. */
 void pak_log(int rank, char const *format, ...) PAK_PRINTF(2, 3);
 
-/* The same for a list of texts that ends in NULL. Async-signal-safe. */
+/* Does the same for a list of texts that ends in NULL. Async-signal-safe. */
 void pak_log_texts(int rank, char const *const *texts);
 
-/* A write to a closed pipe or past the file size limit raises a fatal signal.
- * Between these calls it only fails. */
-struct pak_write_shield {
+struct pak_saved_signal_state {
     sigset_t mask;
     sigset_t already_pending;
 };
 
-void pak_write_shield_raise(struct pak_write_shield *shield);
-void pak_write_shield_lower(struct pak_write_shield const *shield);
+/* A write to a closed pipe or past the file size limit raises SIGPIPE or SIGXFSZ, which would kill
+ * the model. Between these two calls such a write only fails. */
+void pak_write_signals_block(struct pak_saved_signal_state *saved);
+void pak_write_signals_restore(struct pak_saved_signal_state const *saved);
 
 #endif

@@ -16,7 +16,7 @@ static inline void *pak_allocate_zeroed(size_t count, size_t size)
     return memory;
 }
 
-/* Zeroed, and starting at a cache line. */
+/* The memory is zeroed, and starts at a cache line. */
 static inline void *pak_allocate_lines(size_t size)
 {
     int const saved_errno = errno;

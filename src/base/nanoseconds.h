@@ -30,7 +30,8 @@ static inline pak_ns_t pak_ns_wall(void)
     return pak_ns_read(CLOCK_REALTIME);
 }
 
-/* Another clock minus CLOCK_MONOTONIC, from the tightest try, since any one may be interrupted. */
+/* Returns another clock minus CLOCK_MONOTONIC. It takes the quickest of several tries, since any
+ * one may be interrupted. */
 static inline pak_ns_t pak_ns_lead_of(pak_ns_t (*read_clock)(void), int tries)
 {
     pak_ns_t lead = 0;

@@ -96,7 +96,7 @@ void pak_problems_summarize(struct pak_problems *problems)
 {
     for (int kind = 0; kind < PAK_PROBLEM_KINDS; kind++) {
         uint64_t const count = atomic_exchange(&problems->counts[kind], 0);
-        /* What matters after a failed write is the number of rows, which the output tells. */
+        /* What matters after a failed write is the number of rows, which the output logs. */
         if (count > 1 && kind != -PAK_ERR_IO)
             pak_log(problems->world_rank, "%s: %" PRIu64 " times in all", kinds[kind].cause, count);
     }

@@ -1,4 +1,4 @@
-/* One pak's errors: each kind is told once and then only counted. */
+/* One pak's errors. The first of each kind is logged, and the rest are only counted. */
 #ifndef PAK_BASE_PROBLEMS_H
 #define PAK_BASE_PROBLEMS_H
 
@@ -21,11 +21,12 @@ struct pak_problems {
 PAK_COLD int pak_problem(struct pak_problems *problems, int code, char const *context, ...)
     PAK_PRINTF(3, 4);
 
-/* A PAK_ERR_IO, told as "<action> <path>: <the errno value's text>". Async-signal-safe. */
+/* Counts a PAK_ERR_IO, logged as "<action> <path>: <the errno value's text>". Async-signal-safe. */
 int pak_problem_with_file(struct pak_problems *problems, char const *action, char const *path,
                           int error);
 
-/* A PAK_ERR_IO that is told apart from those of the files, so that neither hides the other. */
+/* Logs a PAK_ERR_IO of the report's stream. It is kept apart from those of the files, so that
+ * neither hides the other. */
 int pak_problem_with_report(struct pak_problems *problems, int error);
 
 /* Logs the count of each kind that happened more than once, and starts afresh. */

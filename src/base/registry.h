@@ -18,8 +18,8 @@ struct pak_registry {
 
 void pak_registry_add(struct pak_registry *registry, struct pak_registry_link *link);
 
-/* True once no visitor can still reach the link. False if one lingers, as under a
- * signal handler that never returned: the link's object must then not be freed. */
+/* Returns true once no visitor can still reach the link. Returns false if one does not leave, as
+ * under a signal handler that never returned. The link's object must then not be freed. */
 bool pak_registry_remove(struct pak_registry *registry, struct pak_registry_link *link);
 
 void pak_registry_visit(struct pak_registry *registry,

@@ -1,5 +1,5 @@
-/* Keeps users' text text, wherever it is written. Each writer replaces invalid UTF-8
- * and needs PAK_CELL_BYTES(length) of room. */
+/* Escapes users' text, so that no reader takes it for anything else. Each writer replaces invalid
+ * UTF-8 and needs PAK_CELL_BYTES(length) of room. */
 #ifndef PAK_FORMAT_ESCAPE_H
 #define PAK_FORMAT_ESCAPE_H
 

@@ -1,6 +1,6 @@
 /* Numbers as text, without stdio, heap, locale or floating point. Like all writers in
  * this directory they are async-signal-safe, write at `out` and return the new end.
- * They may scribble on up to PAK_FORMAT_SLACK bytes past it. */
+ * They may overwrite up to PAK_FORMAT_SLACK bytes past it. */
 #ifndef PAK_FORMAT_NUMBER_H
 #define PAK_FORMAT_NUMBER_H
 
@@ -25,7 +25,7 @@ PAK_INLINE char *pak_put_string(char *out, char const *text)
     return pak_put_bytes(out, text, strlen(text));
 }
 
-/* A word that one move copies. */
+/* A word that is short enough to be copied by one instruction. */
 struct pak_short_word {
     char text[15];
     uint8_t length;
@@ -89,7 +89,7 @@ PAK_INLINE char *pak_put_seconds(char *out, pak_ns_t time)
     return pak_put_six_digits(pak_put_triple(out, milliseconds), fraction - 1000000 * milliseconds);
 }
 
-/* The same, and quicker for the short ones, which are those that come in numbers. */
+/* Does the same, but is quicker below a millisecond, where most durations are. */
 PAK_INLINE char *pak_put_duration(char *out, pak_ns_t time)
 {
     if (PAK_UNLIKELY((uint64_t)time >= PAK_MILLISECOND))

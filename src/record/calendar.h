@@ -62,8 +62,8 @@ struct pak_model_time {
     struct pak_model_span span;
 };
 
-/* From the first date to the last. `declared` is a calendar or -1, and holds if the dates fit it.
- */
+/* Gives the time from the first date to the last. `declared` is a calendar or -1, and holds if the
+ * dates fit it. */
 struct pak_model_time pak_calendar_guess_result(struct pak_calendar_guess const *guess,
                                                 int declared);
 

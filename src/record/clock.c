@@ -80,7 +80,7 @@ char const *pak_clock_name(void)
     return pak_clock_uses_counter ? COUNTER_NAME : "monotonic";
 }
 
-/* Keeps the tightest of several tries, since any one may be interrupted. */
+/* Keeps the quickest of several tries, since any one may be interrupted. */
 static struct anchor read_anchor(void)
 {
     struct anchor best = {0, 0};

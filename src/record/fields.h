@@ -58,7 +58,7 @@ PAK_INLINE void pak_field_count(struct pak_field *field, struct pak_event const 
     pak_sequence_end_change(&field->version);
 }
 
-/* For any thread or signal handler. The date is left out if it will not hold still. */
+/* Any thread or handler may call this. The date is left out if it keeps changing. */
 struct pak_field_totals pak_field_sample(struct pak_field *field);
 
 #endif

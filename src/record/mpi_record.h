@@ -41,17 +41,17 @@ struct pak_scratch {
 struct pak_type_size {
     uintptr_t type;
     int64_t size;
-    uint64_t types_freed; /* by then; it holds until the next is */
+    uint64_t types_freed; /* when the size was asked; it is valid until another is freed */
 };
 
-/* One thread's. */
+/* The totals of one thread's MPI calls. */
 struct pak_mpi_totals {
     struct pak_function_totals functions[PAK_MAX_MPI_FUNCTIONS];
     _Atomic(struct pak_peer_totals *) newest_peer;
     int peer_count;
     struct pak_peer_totals *buckets[PAK_PEER_BUCKETS];
 
-    /* The owner's alone. */
+    /* Only the owning thread uses these. */
     struct pak_scratch scratch; /* for long arrays of requests */
     struct pak_type_size last_type;
     uintptr_t code_begin; /* of the binary that made the last call */
@@ -118,7 +118,7 @@ struct pak_module {
     char path[];
 };
 
-/* The process's. Writers take turns under a lock of their own. */
+/* What all threads share. Writers take turns under a lock of their own. */
 struct pak_mpi_record {
     struct pak_open_events requests;
     _Atomic(struct pak_comm_entry *) newest_comm;

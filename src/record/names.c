@@ -40,7 +40,7 @@ static int insert(struct pak_names *names, char const *text, size_t length, uint
     *name = find(PAK_GET(*bucket), text, length, hash);
     if (*name)
         return 0;
-    if (names->count > PAK_MAX_NAMES) /* the empty name is ours, and comes on top */
+    if (names->count > PAK_MAX_NAMES) /* the empty name does not count against the limit */
         return PAK_ERR_TOO_MANY_NAMES;
     *name = create(names, text, length);
     if (!*name)

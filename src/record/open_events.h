@@ -36,7 +36,7 @@ PAK_INLINE struct pak_open_event *pak_open_events_slot(struct pak_open_events *o
     return &open->chunks[index / PAK_OPEN_CHUNK][index % PAK_OPEN_CHUNK];
 }
 
-/* The slot to fill next, of which there must be one. */
+/* Returns the slot to fill next. There must be a free one. */
 PAK_INLINE struct pak_open_event *pak_open_events_claim(struct pak_open_events *open)
 {
     /* A reader who sees any of the new contents must also see the old stamp gone. */

@@ -14,7 +14,7 @@ static unsigned fork_generation;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-static void disown_state(struct pak_registry_link *link, void *unused)
+static void release_state(struct pak_registry_link *link, void *unused)
 {
     (void)unused;
     PAK_FOR_EACH_THREAD (thread, PAK_CONTAINER_OF(link, struct pak_recorder, link))
@@ -25,7 +25,7 @@ static void disown_state(struct pak_registry_link *link, void *unused)
 static void on_thread_exit(void *unused)
 {
     pak_thread_cache = (struct pak_thread_cache){0};
-    pak_registry_visit(&recorders, disown_state, unused);
+    pak_registry_visit(&recorders, release_state, unused);
 }
 
 /* With its cache empty, the child's only thread takes the slow paths, which refuse. */
@@ -66,7 +66,7 @@ static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_option
         return PAK_ERR_NO_MEMORY;
     for (size_t i = 0; i < label_count; i++)
         thread->labels[i] =
-            (struct pak_cached_label){.label.type = -1, .plain_level = PAK_NO_PLAIN_LEVEL};
+            (struct pak_cached_label){.label.type = -1, .fast_path_level = PAK_NO_FAST_PATH_LEVEL};
     thread->listener = options->listener;
     thread->room_until = options->listener.ring_fills ? (options->capacity + 1) / 2 : UINT64_MAX;
     return pak_ring_init(&thread->ring, options->capacity);
@@ -137,7 +137,7 @@ static struct pak_thread *reuse_state(struct pak_recorder *recorder)
     return oldest;
 }
 
-static struct pak_thread *adopt_state(struct pak_recorder *recorder)
+static struct pak_thread *acquire_state(struct pak_recorder *recorder)
 {
     int const saved_errno = errno;
     pthread_mutex_lock(&recorder->attaching);
@@ -171,10 +171,10 @@ static struct pak_thread *find_own_state(struct pak_recorder *recorder)
 static void cache_state(uint64_t serial, struct pak_thread *thread)
 {
     size_t const i = serial % PAK_THREAD_CACHE_SIZE;
-    bool const is_quiet = pak_clock_uses_counter && !thread->listener.changed;
+    bool const has_fast_path = pak_clock_uses_counter && !thread->listener.changed;
     pak_thread_cache.threads[i] = thread;
     pak_thread_cache.serials[i] = serial;
-    pak_thread_cache.quiet_serials[i] = is_quiet ? serial : 0;
+    pak_thread_cache.fast_path_serials[i] = has_fast_path ? serial : 0;
 }
 
 int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread)
@@ -186,7 +186,7 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
         return PAK_NOT_RECORDED;
     *thread = find_own_state(recorder);
     if (!*thread)
-        *thread = adopt_state(recorder);
+        *thread = acquire_state(recorder);
     if (!*thread)
         return PAK_ERR_NO_MEMORY;
     cache_state(recorder->serial, *thread);

@@ -1,4 +1,5 @@
-/* What one pak has recorded: its names, its component and each thread's state. */
+/* The recorder holds all that one pak has recorded: its names, its component and the state of
+ * each thread. */
 #ifndef PAK_RECORD_RECORDER_H
 #define PAK_RECORD_RECORDER_H
 
@@ -19,7 +20,7 @@ struct pak_recorder {
     uint64_t serial; /* never reused, unlike the address */
     /* Set before any thread records. */
     struct pak_recorder_options options;
-    /* Only grows, so that anyone may walk it without a lock. */
+    /* The list only grows, so that anyone may walk it without a lock. */
     _Atomic(struct pak_thread *) threads;
     _Atomic uint64_t refused;
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
@@ -38,11 +39,11 @@ struct pak_recorder {
     for (struct pak_thread * (thread) = PAK_ACQUIRE((recorder)->threads); (thread);                \
          (thread) = PAK_ACQUIRE((thread)->next))
 
-/* NULL without memory. */
+/* Returns NULL without memory. */
 struct pak_recorder *pak_recorder_new(pak_name_encoder *encode);
 void pak_recorder_delete(struct pak_recorder *recorder);
 
-/* True in a forked child, for a recorder that its parent made. */
+/* Returns true in a forked child, for a recorder that its parent made. */
 bool pak_recorder_is_inherited(struct pak_recorder const *recorder);
 
 /* Each thread remembers its state for the paks that it used last. */
@@ -50,7 +51,8 @@ enum { PAK_THREAD_CACHE_SIZE = 4 };
 
 struct pak_thread_cache {
     uint64_t serials[PAK_THREAD_CACHE_SIZE];
-    uint64_t quiet_serials[PAK_THREAD_CACHE_SIZE]; /* the same, or 0 */
+    uint64_t
+        fast_path_serials[PAK_THREAD_CACHE_SIZE]; /* the same, or 0 where there is no fast path */
     struct pak_thread *threads[PAK_THREAD_CACHE_SIZE];
 };
 
@@ -62,13 +64,13 @@ PAK_INLINE struct pak_thread *pak_recorder_cached_thread(uint64_t serial)
     return PAK_LIKELY(pak_thread_cache.serials[i] == serial) ? pak_thread_cache.threads[i] : NULL;
 }
 
-/* Whether the thread's state is cached, and its events take the cycle counter and tell no
- * listener. The public calls have a short way for that. */
-PAK_INLINE bool pak_recorder_quiet_thread(uint64_t serial, struct pak_thread **thread)
+/* Returns whether the public calls may take their fast path: the thread's state is cached, the
+ * clock is the cycle counter, and no listener wants to hear of each event. */
+PAK_INLINE bool pak_recorder_fast_path_thread(uint64_t serial, struct pak_thread **thread)
 {
     size_t const i = serial % PAK_THREAD_CACHE_SIZE;
     *thread = pak_thread_cache.threads[i];
-    return PAK_LIKELY(pak_thread_cache.quiet_serials[i] == serial);
+    return PAK_LIKELY(pak_thread_cache.fast_path_serials[i] == serial);
 }
 
 /* Gives the calling thread's state; PAK_NOT_RECORDED in a forked child. */

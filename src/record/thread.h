@@ -24,10 +24,10 @@ enum { PAK_LABEL_CACHE_BITS = 9, PAK_TIMER_CACHE_BITS = 10 };
 struct pak_cached_label {
     struct pak_label label;
     struct pak_field *field;
-    int64_t plain_level; /* with this level it is kept, and needs nothing counted apart */
+    int64_t fast_path_level; /* an event of this level is kept, and needs no extra counting */
 };
 
-#define PAK_NO_PLAIN_LEVEL INT64_MIN
+#define PAK_NO_FAST_PATH_LEVEL INT64_MIN
 
 /* The consumer's side of the ring. */
 struct pak_ring_progress {
@@ -55,12 +55,13 @@ struct pak_thread {
     struct pak_fields fields;
     struct pak_name const *timers_by_address[1 << PAK_TIMER_CACHE_BITS]; /* hints for pak_begin */
 
-    /* Far from the producer's lines, since other threads write these. */
+    /* Other threads write these, so they lie far from the cache lines of the hot path. */
     struct pak_ring_progress progress;
     _Atomic uint32_t owner; /* a thread token, or 0 once that thread has ended */
     _Atomic(struct pak_thread *) next;
 };
 
+/* Tells the listener that the ring is filling up, and sets when to do so next. */
 PAK_COLD void pak_thread_await_room(struct pak_thread *thread);
 
 PAK_INLINE void pak_thread_notify(struct pak_thread *thread)

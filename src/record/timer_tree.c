@@ -4,8 +4,8 @@
 
 enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256, NODES_PER_BLOCK = 16 };
 
-/* An odd number of lines, so that the nodes' first lines spread over all sets of a cache. From
- * malloc they lie 256 bytes apart, and 128 of them fill a first-level cache. */
+/* A node takes an odd number of cache lines, so that first lines spread over all sets of a cache.
+ * From malloc they lie 256 bytes apart, and 128 of them fill a first-level cache. */
 enum { NODE_STRIDE = 3 * PAK_CACHE_LINE };
 _Static_assert(sizeof(struct pak_timer_node) <= NODE_STRIDE, "a node fits its place in a block");
 
@@ -62,8 +62,8 @@ static int grow_buckets(struct pak_timer_tree *tree)
     return 0;
 }
 
-/* Only crossing leaves an ancestor idle. Going back to it keeps timers that leapfrog
- * (start a, start b, stop a, start a, ...) from nesting for ever. */
+/* An ancestor is idle only if timers have crossed. Starting it again keeps timers that overlap in
+ * turn (start a, start b, stop a, start a, ...) from nesting for ever. */
 static struct pak_timer_node *find_idle_ancestor(struct pak_timer_tree *tree, int timer)
 {
     struct pak_timer_node *node = PAK_GET(tree->top);
@@ -72,7 +72,7 @@ static struct pak_timer_node *find_idle_ancestor(struct pak_timer_tree *tree, in
     return node;
 }
 
-/* Both steps can be undone, so no two nodes share a key. The root's is 0. */
+/* Both steps are invertible, so no two nodes share a key. The root's is 0. */
 static uint32_t key_of(int index)
 {
     uint32_t const product = (uint32_t)(index + 1) * UINT32_C(0x9E3779B1);

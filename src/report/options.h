@@ -18,7 +18,7 @@ struct pak_report_options {
     "a list of tree or flat, text, csv or json, local, and width=N with N from 12"
 
 /* Changes only what the words name, and is false if one of them is bad. The rest still hold,
- * so that a slip cannot make a local report collective. */
+ * so that a typo cannot make a local report collective. */
 bool pak_report_options_parse(struct pak_report_options *options, char const *words);
 
 #endif

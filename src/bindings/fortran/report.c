@@ -54,13 +54,13 @@ static bool write_unit(int unit, pak_fortran_line_writer *write_line, struct tex
 static int deliver(struct text text, char const *file, size_t file_length, bool append,
                    int const *unit, pak_fortran_line_writer *write_line)
 {
-    struct pak_write_shield shield;
-    pak_write_shield_raise(&shield);
+    struct pak_saved_signal_state saved;
+    pak_write_signals_block(&saved);
     bool const is_in_file = !file || write_file(file, file_length, append, text);
     bool const is_in_unit = !unit || write_unit(*unit, write_line, text);
     if (!is_in_file || !is_in_unit)
         write_stream(stdout, text);
-    pak_write_shield_lower(&shield);
+    pak_write_signals_restore(&saved);
     return is_in_file && is_in_unit ? 0 : PAK_ERR_IO;
 }
 

@@ -44,7 +44,7 @@ static void create_exit_key(void)
     has_exit_key = pthread_key_create(&exit_key, forget_thread) == 0;
 }
 
-static void meet_thread(void)
+static void set_up_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
@@ -61,11 +61,11 @@ static void meet_thread(void)
 }
 
 /* The calls so far belong to a pak that has been deleted. */
-static PAK_COLD void turn_to(uint64_t serial)
+static PAK_COLD void switch_to_pak(uint64_t serial)
 {
     int const saved_errno = errno;
     if (self.stack_size == 0)
-        meet_thread();
+        set_up_thread();
     self.depth = 0;
     self.serial = serial;
     errno = saved_errno;
@@ -171,7 +171,7 @@ PAK_INLINE void hook(void (*handle)(struct pak *, struct call), struct call call
     atomic_signal_fence(memory_order_seq_cst);
     uint64_t const serial = pak_serial(pak);
     if (PAK_UNLIKELY(serial != self.serial))
-        turn_to(serial);
+        switch_to_pak(serial);
     /* Calls on another stack, such as a coroutine's, do not nest with these. */
     if (PAK_LIKELY((uintptr_t)call.stack - self.stack_low < self.stack_size))
         handle(pak, call);

@@ -80,10 +80,10 @@ static void *find_next(char const *name)
 
 pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol)
 {
-    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    static atomic_flag has_logged = ATOMIC_FLAG_INIT;
     int const saved_errno = errno;
     pak_any_function *const next = as_function(find_next(symbol->text));
-    if (!next && !atomic_flag_test_and_set(&has_told))
+    if (!next && !atomic_flag_test_and_set(&has_logged))
         pak_log(-1, "%s was called, but no loaded library has it; link the program with MPI",
                 symbol->text);
     PAK_PUBLISH(symbol->next, next);

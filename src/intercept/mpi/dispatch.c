@@ -44,7 +44,7 @@ PAK_INLINE void leave(struct call_under_way const *under_way)
 {
     if (PAK_UNLIKELY(under_way->is_unfinished) && pak_tracer.pak)
         end_abandoned_call(&under_way->traced, under_way->started);
-    pak_is_inside = false;
+    pak_is_inside_library = false;
 }
 
 PAK_INLINE int trace(struct pak_mpi_call *call)
@@ -54,7 +54,7 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
     struct pak_traced_call *const traced = &under_way.traced;
     int (*const handler)(struct pak_traced_call *) = traced->function->handle;
 
-    pak_is_inside = true;
+    pak_is_inside_library = true;
     if (PAK_UNLIKELY(!pak_tracer.pak))
         return handler == pak_handle_init ? handler(traced) : pak_mpi_call_next(call);
     if (PAK_UNLIKELY(!pak_call_attach(traced)))
@@ -92,7 +92,7 @@ struct outer_call {
 
 static void restore(struct outer_call const *outer)
 {
-    pak_is_inside = outer->is_inside;
+    pak_is_inside_library = outer->is_inside;
     callback_site = outer->callback_site;
     if (outer->totals) {
         free(outer->totals->scratch.memory);
@@ -105,16 +105,16 @@ static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
     struct pak_traced_call traced = {call, &functions[call->id], NULL, NULL};
     if (traced.function->has_no_row)
         return traced.function->handle(&traced);
-    if (pak_is_inside && !is_from_callback(call))
+    if (pak_is_inside_library && !is_from_callback(call))
         return pak_mpi_call_next(call);
 
-    __attribute__((cleanup(restore))) struct outer_call outer = {.is_inside = pak_is_inside,
+    __attribute__((cleanup(restore))) struct outer_call outer = {.is_inside = pak_is_inside_library,
                                                                  .callback_site = callback_site};
     /* After a tail call the site lies in MPI's own library, which must not be noted as the model's.
      */
     if (callback_site && !pak_call_site_is_known(call->site))
         call->site = callback_site;
-    if (pak_is_inside && pak_call_attach(&traced)) {
+    if (pak_is_inside_library && pak_call_attach(&traced)) {
         outer.totals = traced.totals;
         outer.scratch = traced.totals->scratch;
         traced.totals->scratch = (struct pak_scratch){0};
@@ -128,7 +128,8 @@ static int handle(struct pak_mpi_call *call)
     if (PAK_UNLIKELY(call->id == PAK_PMIX_ABORT))
         return pak_handle_pmix_abort(call);
     struct pak_mpi_function const *const function = &functions[call->id];
-    bool const is_plain = !pak_is_inside && !function->runs_callbacks && !function->has_no_row;
+    bool const is_plain =
+        !pak_is_inside_library && !function->runs_callbacks && !function->has_no_row;
     return PAK_LIKELY(is_plain) ? trace(call) : handle_with_nesting(call);
 }
 
