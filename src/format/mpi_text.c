@@ -143,14 +143,13 @@ char *pak_put_module(char *out, uint64_t number, struct pak_module const *module
     return end_parts(word_part(out, "build_id", module->build_id));
 }
 
-/* How many ranks from the first on rise by one step. Two far apart are not worth a range. */
-static int run_length(int const *ranks, int count)
+int pak_rank_range_length(int const *ranks, int count, int fewest)
 {
     int const step = count > 1 ? ranks[1] - ranks[0] : 0;
     int length = 1;
     while (step > 0 && length < count && ranks[length] - ranks[length - 1] == step)
         length++;
-    return length == 2 && step > 1 ? 1 : length;
+    return length < fewest && step > 1 ? 1 : length;
 }
 
 void pak_format_members(char text[PAK_MEMBERS_BYTES], int const *ranks, int count)
@@ -159,7 +158,7 @@ void pak_format_members(char text[PAK_MEMBERS_BYTES], int const *ranks, int coun
     char *out = buffer;
     text[0] = '\0';
     for (int i = 0, length; i < count; i += length) {
-        length = run_length(ranks + i, count - i);
+        length = pak_rank_range_length(ranks + i, count - i, 3);
         out = pak_put_optional(i > 0 ? pak_put_string(out, "+") : out, ranks[i]);
         if (length > 1)
             out = pak_put_optional(pak_put_string(out, "-"), ranks[i + length - 1]);

@@ -22,6 +22,10 @@ char *pak_put_peer_totals(char *out, uint64_t number, struct pak_peer_totals *pe
 char *pak_put_comm(char *out, uint64_t number, struct pak_comm_summary const *comm);
 char *pak_put_module(char *out, uint64_t number, struct pak_module const *module);
 
+/* How many ranks from the first on rise by one step. With a step above 1, it takes `fewest` of them
+ * to be worth a range. */
+int pak_rank_range_length(int const *ranks, int count, int fewest);
+
 /* Such as "0-6/2+9". Empty if it does not fit, or if a rank is unknown. */
 void pak_format_members(char text[PAK_MEMBERS_BYTES], int const *ranks, int count);
 

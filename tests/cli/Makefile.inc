@@ -1,5 +1,5 @@
 check_PROGRAMS += tests/cli/dump
-tests_cli_dump_SOURCES = tests/cli/dump.c tools/pak/commands/options.c
+tests_cli_dump_SOURCES = tests/cli/dump.c tools/pak/commands/options.c tools/pak/render/json.c
 tests_cli_dump_CPPFLAGS = $(TOOL_CPPFLAGS)
 tests_cli_dump_LDADD = tools/pak/libmodel.la
 check_PROGRAMS += tests/cli/filtered

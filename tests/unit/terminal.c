@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "util/ranks.h"
 #include "util/terminal.h"
 
 #include <fcntl.h>

@@ -38,9 +38,13 @@ MODEL_FILES = \
 	%D%/util/memory.c %D%/util/memory.h \
 	%D%/util/message.c %D%/util/message.h \
 	%D%/util/numbering.c %D%/util/numbering.h \
+	%D%/util/numbers.h \
 	%D%/util/pool.c %D%/util/pool.h \
+	%D%/util/ranks.c %D%/util/ranks.h \
+	%D%/util/sort.c %D%/util/sort.h \
 	%D%/util/sorter.c %D%/util/sorter.h \
-	%D%/util/terminal.c %D%/util/terminal.h
+	%D%/util/terminal.c %D%/util/terminal.h \
+	%D%/util/text.c %D%/util/text.h
 
 noinst_LTLIBRARIES += tools/pak/libmodel.la
 tools_pak_libmodel_la_CPPFLAGS = $(TOOL_CPPFLAGS)
@@ -55,7 +59,6 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/balance/exchanges.c %D%/analysis/balance/exchanges.h \
 	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
 	%D%/analysis/balance/findings.c \
-	%D%/analysis/balance/index.c %D%/analysis/balance/index.h \
 	%D%/analysis/balance/mpi.c \
 	%D%/analysis/balance/partners.c \
 	%D%/analysis/balance/regions.c %D%/analysis/balance/regions.h \
@@ -70,7 +73,6 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/activity.c %D%/analysis/hang/activity.h \
 	%D%/analysis/hang/answer.c %D%/analysis/hang/answer.h \
 	%D%/analysis/hang/awaited_transfer.c %D%/analysis/hang/awaited_transfer.h \
-	%D%/analysis/hang/basics.h \
 	%D%/analysis/hang/calls.c %D%/analysis/hang/calls.h \
 	%D%/analysis/hang/collectives.c %D%/analysis/hang/collectives.h \
 	%D%/analysis/hang/drawing.c %D%/analysis/hang/drawing.h \
@@ -135,7 +137,6 @@ tools_pak_pak_SOURCES = \
 	%D%/render/hang_dot.c \
 	%D%/render/hang_json.c \
 	%D%/render/hang_text.c \
-	%D%/render/html/catalogue.c %D%/render/html/catalogue.h \
 	%D%/render/html/data.h \
 	%D%/render/html/diagnosis.c \
 	%D%/render/html/page.c %D%/render/html/page.h \
@@ -143,6 +144,7 @@ tools_pak_pak_SOURCES = \
 	%D%/render/html/strip.c %D%/render/html/strip.h \
 	%D%/render/html/timeline.c \
 	%D%/render/html/traffic.c \
+	%D%/render/json.c %D%/render/json.h \
 	%D%/render/steps_csv.c \
 	%D%/render/steps_json.c \
 	%D%/render/summary_json.c \

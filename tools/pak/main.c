@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "util/message.h"
 
 #include <errno.h>
 #include <stdio.h>

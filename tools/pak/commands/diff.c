@@ -1,8 +1,9 @@
 #include "commands/commands.h"
 
 #include "analysis/diff/comparison.h"
+#include "render/json.h"
 #include "util/memory.h"
-#include "util/terminal.h"
+#include "util/message.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,7 +61,7 @@ static int compare(struct pak_comparison *comparison, char const *const *paths, 
         return PAK_EXIT_ERROR;
     pak_comparison_find_facts(comparison);
     if (json)
-        pak_print_json(stdout, pak_comparison_to_json(comparison));
+        json_print(stdout, pak_comparison_to_json(comparison));
     else
         pak_comparison_print(comparison, stdout);
     return judge(comparison);

@@ -6,9 +6,8 @@
 #include "render/export/hatchet.h"
 #include "render/export/otf2.h"
 #include "render/export/perfetto.h"
-#include "util/memory.h"
+#include "util/message.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define COMMAND "export"
@@ -81,16 +80,12 @@ static bool parse_time(char const *option, char const *text, pak_ns_t *time)
     return false;
 }
 
-/* Ranks as pak prints them. The files spell such a list with other signs. */
 static bool parse_ranks(char const *text, struct pak_rank_list *ranks, struct pak_pool *pool)
 {
     if (!text)
         return true;
-    char *const respelled = pak_format("%s", text);
-    for (char *at = respelled; (at = strpbrk(at, ",:")); at++)
-        *at = *at == ',' ? '+' : '/';
-    bool const is_valid = pak_parse_rank_list(respelled, ranks, pool) && ranks->range_count > 0;
-    free(respelled);
+    bool const is_valid = pak_parse_rank_list(text, ranks, pool) && ranks->range_count > 0;
+
     if (!is_valid)
         pak_usage_error(COMMAND,
                         "--ranks takes a list such as 0-3,8,16-64:4, in which a step leads to the "

@@ -2,6 +2,7 @@
 
 #include "analysis/hang/sample.h"
 #include "analysis/hang/watch.h"
+#include "util/message.h"
 
 static char const description[] =
     "Says who waits for what, and who caused it, from a run's files alone: while the job\n"
@@ -75,7 +76,7 @@ int pak_command_hang(int argc, char **argv)
     if (json && dot)
         return pak_usage_error("hang", "give --json or --dot, not both");
 
-    given.timeout = hang_bounded(given.timeout);
+    given.timeout = pak_bounded(given.timeout);
     given.format = all ? HANG_ALL_GROUPS : HANG_ONE_SCREEN;
     if (json || dot)
         given.format = json ? HANG_JSON : HANG_DOT;

@@ -2,6 +2,7 @@
 
 #include "read/value.h"
 #include "util/memory.h"
+#include "util/message.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef PAK_COMMANDS_OPTIONS_H
 #define PAK_COMMANDS_OPTIONS_H
 
+#include "base/compiler.h"
 #include "base/nanoseconds.h"
-#include "util/message.h"
 
 #include <stdbool.h>
 #include <stddef.h>

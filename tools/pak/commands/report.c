@@ -3,7 +3,7 @@
 #include "analysis/balance/summary.h"
 #include "render/html/data.h"
 #include "render/html/page.h"
-#include "util/memory.h"
+#include "util/message.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,36 +24,35 @@ struct request {
     pak_ns_t after;
 };
 
-static void add_run(bool *ok, cJSON *document, struct pak_run const *run, struct html_window window)
+static void add_run(cJSON *document, struct pak_run const *run, struct html_window window)
 {
-    cJSON *const object = pak_json_add(ok, document, "run", cJSON_CreateObject());
-    pak_json_add(ok, object, "id", pak_json_text(run->id));
-    pak_json_add(ok, object, "start_time", pak_json_text(run->parts[0].start_time));
-    pak_json_add(ok, object, "version", pak_json_text(PACKAGE_VERSION));
-    pak_json_add(ok, object, "windowed",
-                 cJSON_CreateBool(window.from > 0 || window.to != PAK_FOREVER));
+    cJSON *const object = json_add_object(document, "run");
+    json_add_text(object, "id", run->id);
+    json_add_text(object, "start_time", run->parts[0].start_time);
+    json_add_text(object, "version", PACKAGE_VERSION);
+    json_add_flag(object, "windowed", window.from > 0 || window.to != PAK_FOREVER);
 }
 
 /* False if the run is of no use. */
-static bool describe(bool *ok, cJSON *document, struct pak_run *run, struct request const *request)
+static bool describe(cJSON *document, struct pak_run *run, struct request const *request)
 {
     struct html_culprits culprits = {0};
-    if (!html_add_diagnosis(ok, document, run, request->after, &culprits))
+    if (!html_add_diagnosis(document, run, request->after, &culprits))
         return false;
     /* Each reading meets the same damage, which is to be counted and named once. */
     pak_run_refresh(run);
     struct pak_snapshots snapshots;
     struct pak_summary summary = pak_summary_compute(run, &snapshots);
-    pak_json_add(ok, document, "summary", pak_summary_to_json(&summary, 0));
+    json_add(document, "summary", pak_summary_to_json(&summary, 0));
     pak_summary_free(&summary);
-    html_add_steps(ok, document, run);
+    html_add_steps(document, run);
 
     bool const is_usable = !run->refusal;
     if (is_usable) {
         pak_run_print_problems(run);
-        add_run(ok, document, run, request->window);
-        html_add_timeline(ok, document, run, &snapshots, request->window, &culprits);
-        html_add_traffic(ok, document, &snapshots);
+        add_run(document, run, request->window);
+        html_add_timeline(document, run, &snapshots, request->window, &culprits);
+        html_add_traffic(document, &snapshots);
     }
     pak_snapshots_free(&snapshots);
     return is_usable;
@@ -78,21 +77,17 @@ static int write_output(char const *path, char const *json)
 
 static int report(struct pak_run *run, struct request const *request)
 {
-    bool ok = true;
     cJSON *const document = cJSON_CreateObject();
-    if (!describe(&ok, document, run, request)) {
+    if (!describe(document, run, request)) {
         cJSON_Delete(document);
         pak_run_print_problems(run);
         if (!run->refusal)
             pak_message("no rank has left a readable file in %s", run->path);
         return PAK_EXIT_ERROR;
     }
-    char *const json = ok ? cJSON_PrintUnformatted(document) : NULL;
-    cJSON_Delete(document);
-    if (!json)
-        pak_out_of_memory();
+    char *const json = json_to_text(document, false);
     int const status = write_output(request->output, json);
-    cJSON_free(json);
+    free(json);
     return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "commands/launch/environment.h"
 #include "commands/launch/execute.h"
+#include "util/message.h"
 
 #include <strings.h>
 

@@ -2,6 +2,8 @@
 
 #include "analysis/steps/table.h"
 #include "util/memory.h"
+#include "util/message.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,12 +54,8 @@ static char *fill(struct pak_step_table *table, struct pak_step_files const *fil
     size_t steps = 0;
     for (size_t i = 0; i < files->count; i++) {
         char const *const name = pak_step_table_add(table, files->names[i], component);
-        if (name) {
-            char *const longer =
-                pak_format("%s%s'%s'", known ? known : "", known ? ", " : "", name);
-            free(known);
-            known = longer;
-        }
+        if (name)
+            pak_append(&known, "%s'%s'", known ? ", " : "", name);
     }
     for (size_t i = 0; i < table->series_count; i++)
         steps += table->series[i].step_count;

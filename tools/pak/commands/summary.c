@@ -1,9 +1,8 @@
 #include "commands/commands.h"
 
 #include "render/filter_file.h"
-#include "util/terminal.h"
-
-#include <stdlib.h>
+#include "render/json.h"
+#include "util/message.h"
 
 static char const description[] =
     "Says where a run's time went: which component waits for which, what the coupling\n"
@@ -22,7 +21,7 @@ static int present(struct pak_summary const *summary, struct request const *requ
     if (request->filter && !summary_write_filter(summary, request->filter))
         return PAK_EXIT_ERROR;
     if (request->json)
-        pak_print_json(stdout, pak_summary_to_json(summary, details));
+        json_print(stdout, pak_summary_to_json(summary, details));
     else
         pak_summary_print(summary, details, stdout);
     return PAK_EXIT_FINE;

@@ -1,16 +1,16 @@
 #include "model/anchors.h"
 
+#include "util/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
 #define NEGLIGIBLE (20 * PAK_MICROSECOND)
 #define SMALLEST_STEP PAK_MILLISECOND
 /* Linux lets a time service change a clock's rate by a tenth. */
 #define STEEPEST_DRIFT 0.125
 
 enum { MOST_STRETCHES = 128, STEP_TO_DRIFT_RATIO = 4 };
-
-static double magnitude(double value)
-{
-    return value < 0 ? -value : value;
-}
 
 /* Anchors that lie close together would give a slope that is all noise. */
 static struct pak_polyline raw_gain(struct pak_read_totals const *totals)
@@ -45,7 +45,7 @@ static double drift_of(struct pak_polyline const *raw, size_t i)
 {
     double const slope =
         i > 0 && i < raw->count ? pak_slope(raw->points[i - 1], raw->points[i]) : 0;
-    return magnitude(slope) < STEEPEST_DRIFT ? slope : 0;
+    return fabs(slope) < STEEPEST_DRIFT ? slope : 0;
 }
 
 /* A drift lasts, so a stretch that is far steeper than both of its neighbours holds a step. It is
@@ -56,11 +56,10 @@ static pak_ns_t gain_within(struct pak_polyline const *raw, size_t i)
     double const before = drift_of(raw, i - 1);
     double const after = drift_of(raw, i + 1);
     pak_ns_t const expected =
-        pak_rounded_ns((magnitude(before) > magnitude(after) ? before : after) *
+        pak_rounded_ns((fabs(before) > fabs(after) ? before : after) *
                        (double)(raw->points[i].time - raw->points[i - 1].time));
     bool const stands_out =
-        raw->count > 2 &&
-        pak_ns_abs(change) > SMALLEST_STEP + STEP_TO_DRIFT_RATIO * pak_ns_abs(expected);
+        raw->count > 2 && llabs(change) > SMALLEST_STEP + STEP_TO_DRIFT_RATIO * llabs(expected);
     return stands_out || (change != 0 && drift_of(raw, i) == 0) ? expected : change;
 }
 
@@ -75,9 +74,9 @@ struct pak_pace pak_pace_from_anchors(struct pak_read_totals const *totals)
             pak_ns_t const within = gain_within(&raw, i);
             pak_ns_t const step = raw.points[i].value - raw.points[i - 1].value - within;
             gain = pak_bounded_ns(gain + within);
-            pace.stepped = pak_bounded_ns(pace.stepped + pak_ns_abs(step));
+            pace.stepped = pak_bounded_ns(pace.stepped + llabs(step));
         }
-        largest = pak_ns_max(largest, pak_ns_abs(gain));
+        largest = pak_max(largest, llabs(gain));
         pak_polyline_add(&pace.gain, raw.points[i].time, gain);
     }
     pak_polyline_free(&raw);

@@ -2,9 +2,8 @@
  * are empty when they would be long. */
 #include "model/communicators.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 #include "util/memory.h"
-#include "util/sorter.h"
 
 #include <stdlib.h>
 
@@ -15,19 +14,19 @@ static int order_by_rank(void const *left, void const *right)
     struct export_member const *const a = left;
     struct export_member const *const b = right;
     if (a->comm != b->comm)
-        return EXPORT_ORDER(a->comm, b->comm);
-    return a->side != b->side ? EXPORT_ORDER(a->side, b->side) : EXPORT_ORDER(a->rank, b->rank);
+        return PAK_ORDER(a->comm, b->comm);
+    return a->side != b->side ? PAK_ORDER(a->side, b->side) : PAK_ORDER(a->rank, b->rank);
 }
 
 static int order_by_process(void const *a, void const *b)
 {
-    return EXPORT_ORDER(((struct export_member const *)a)->process,
-                        ((struct export_member const *)b)->process);
+    return PAK_ORDER(((struct export_member const *)a)->process,
+                     ((struct export_member const *)b)->process);
 }
 
 static int order_by_id(void const *a, void const *b)
 {
-    return EXPORT_ORDER(((struct export_comm const *)a)->id, ((struct export_comm const *)b)->id);
+    return PAK_ORDER(((struct export_comm const *)a)->id, ((struct export_comm const *)b)->id);
 }
 
 static int side_of(struct pak_read_comm const *comm)
@@ -71,7 +70,7 @@ static void add_comm(struct export_comms *comms, struct export_sources const *so
     for (size_t i = 0; i < count; i++)
         members[i].rank =
             i > 0 && members[i].side == members[i - 1].side ? members[i - 1].rank + 1 : 0;
-    qsort(members, count, sizeof *members, order_by_process);
+    PAK_SORT(members, count, order_by_process);
     if (!lacks_member(sources, &comm, &entry->members) &&
         !lacks_member(sources, &comm, &entry->remote_members))
         *PAK_APPEND(comms->items, comms->count) = comm;
@@ -96,8 +95,7 @@ struct export_comms export_comms_gather(struct export_sources const *sources)
                     (struct export_member){comm->id, side_of(comm), comm->rank, source->process};
         }
     }
-    if (count > 0)
-        qsort(comms.members, count, sizeof *comms.members, order_by_rank);
+    PAK_SORT(comms.members, count, order_by_rank);
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
         while (end < count && comms.members[end].comm == comms.members[begin].comm)
             end++;

@@ -1,9 +1,9 @@
 #include "model/couplings.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 #include "record/fields.h"
 #include "util/memory.h"
-#include "util/sorter.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
@@ -17,10 +17,10 @@ size_t export_port_of(struct export_ports *ports, struct pak_snapshot const *sna
         .grid = use->grid,
         .put_idx = puts && use->put_idx <= PAK_MAX_FIELD_TARGET ? use->put_idx : PAK_NO_NUMBER,
         .puts = puts};
-    size_t const index = export_number(
-        &ports->numbering,
-        (struct export_key){{port.component, port.field, port.grid}, {port.put_idx, puts}});
-    if (index == ports->count)
+    size_t index = 0;
+    if (pak_number(&ports->numbering,
+                   &(struct pak_key){{port.component, port.field, port.grid}, {port.put_idx, puts}},
+                   &index))
         *PAK_APPEND(ports->items, ports->count) = port;
     return index;
 }
@@ -48,7 +48,7 @@ void export_ports_free(struct export_ports *ports)
     for (size_t i = 0; i < ports->count; i++)
         free(ports->items[i].feeders);
     free(ports->items);
-    export_numbering_free(&ports->numbering);
+    pak_numbering_free(&ports->numbering);
 }
 
 /* The ports in order of side, field and component, so that those that fit are neighbours. */
@@ -66,9 +66,9 @@ static int order_entries(void const *left, void const *right)
 {
     struct entry const *const a = left;
     struct entry const *const b = right;
-    int order = EXPORT_ORDER(a->puts, b->puts);
-    order = order ? order : EXPORT_ORDER((uintptr_t)a->field, (uintptr_t)b->field);
-    return order ? order : EXPORT_ORDER((uintptr_t)a->component, (uintptr_t)b->component);
+    int order = PAK_ORDER(a->puts, b->puts);
+    order = order ? order : PAK_ORDER((uintptr_t)a->field, (uintptr_t)b->field);
+    return order ? order : PAK_ORDER((uintptr_t)a->component, (uintptr_t)b->component);
 }
 
 static struct index index_ports(struct export_ports const *ports)
@@ -78,13 +78,13 @@ static struct index index_ports(struct export_ports const *ports)
         struct export_port const *const port = &ports->items[i];
         index.entries[i] = (struct entry){port->puts, port->field, port->component, i};
     }
-    qsort(index.entries, index.count, sizeof *index.entries, order_entries);
+    PAK_SORT(index.entries, index.count, order_entries);
     return index;
 }
 
 static size_t first_fit(struct index const *index, struct entry const *wanted)
 {
-    return export_lower_bound(wanted, index->entries, index->count, sizeof *wanted, order_entries);
+    return PAK_COUNT_BEFORE(index->entries, index->count, wanted, order_entries);
 }
 
 static bool fits(struct index const *index, size_t at, struct entry const *wanted)
@@ -148,16 +148,16 @@ void export_ports_connect(struct export_ports *ports, struct pak_snapshots const
     if (ports->count == 0)
         return;
     struct index const index = index_ports(ports);
-    struct export_numbering seen = {0};
+    struct pak_numbering seen = {0};
     for (size_t i = 0; i < snapshots->count; i++) {
         struct pak_read_totals const *const totals = &snapshots->ranks[i].comments.totals;
         for (size_t k = 0; k < totals->coupling_count; k++) {
             struct pak_read_coupling const *const coupling = &totals->couplings[k];
-            struct export_key const key = {
+            struct pak_key const key = {
                 {coupling->source_component, coupling->source_field, coupling->target_component},
                 {coupling->put_idx, (intptr_t)coupling->target_field}};
-            size_t const known = seen.count;
-            if (export_number(&seen, key) == known)
+            size_t number = 0;
+            if (pak_number(&seen, &key, &number))
                 connect_declared(ports, &index, coupling);
         }
     }
@@ -168,6 +168,6 @@ void export_ports_connect(struct export_ports *ports, struct pak_snapshots const
                        PAK_NO_NUMBER);
     }
     disconnect_slower_targets(ports);
-    export_numbering_free(&seen);
+    pak_numbering_free(&seen);
     free(index.entries);
 }

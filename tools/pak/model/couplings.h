@@ -18,7 +18,7 @@ struct export_port {
 };
 
 struct export_ports {
-    struct export_numbering numbering;
+    struct pak_numbering numbering;
     struct export_port *items;
     size_t count;
 };

@@ -1,6 +1,7 @@
 #include "model/events.h"
 
 #include "util/memory.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
@@ -30,9 +31,7 @@ static int order_starts(void const *left, void const *right)
 {
     struct pak_row const *const a = left;
     struct pak_row const *const b = right;
-    if (a->thread != b->thread)
-        return a->thread < b->thread ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+    return a->thread != b->thread ? PAK_ORDER(a->thread, b->thread) : PAK_ORDER(a->id, b->id);
 }
 
 /* A running job finishes events after the snapshot has seen them open. */

@@ -2,6 +2,8 @@
 
 #include "read/quick.h"
 #include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,11 +12,6 @@
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
-
-static bool starts_with(char const *text, char const *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static int number_before(char const *text, char const *suffix)
 {
@@ -25,7 +22,7 @@ static int number_before(char const *text, char const *suffix)
 
 int pak_rank_in_file_name(char const *name)
 {
-    if (!starts_with(name, "trace_") && !starts_with(name, "open_"))
+    if (!pak_starts_with(name, "trace_") && !pak_starts_with(name, "open_"))
         return -1;
     return number_before(strrchr(name, '_') + 1, ".csv");
 }
@@ -33,7 +30,7 @@ int pak_rank_in_file_name(char const *name)
 int pak_part_in_directory_name(char const *name)
 {
     int const number =
-        starts_with(name, "pak-") && name[4] != '0' ? number_before(name + 4, "") : 0;
+        pak_starts_with(name, "pak-") && name[4] != '0' ? number_before(name + 4, "") : 0;
     return number >= 2 ? number : -1;
 }
 
@@ -117,7 +114,7 @@ static void pair_files(struct pak_run *run)
 {
     if (run->file_count == 0)
         return;
-    qsort(run->files, run->file_count, sizeof *run->files, compare_files);
+    PAK_SORT(run->files, run->file_count, compare_files);
     struct pak_rank_files *kept = run->files;
     for (size_t i = 1; i < run->file_count; i++) {
         struct pak_rank_files const next = run->files[i];
@@ -135,7 +132,7 @@ void pak_run_list(struct pak_run *run)
 {
     PAK_APPEND(run->parts, run->part_count)->number = 1;
     list_part(run, 0);
-    qsort(run->parts, run->part_count, sizeof *run->parts, compare_parts);
+    PAK_SORT(run->parts, run->part_count, compare_parts);
     for (size_t part = 1; part < run->part_count; part++)
         list_part(run, part);
     pair_files(run);

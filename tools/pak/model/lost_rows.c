@@ -18,7 +18,7 @@ static int order_entries(void const *left, void const *right)
 {
     struct roll_entry const *const a = left;
     struct roll_entry const *const b = right;
-    return a->thread != b->thread ? EXPORT_ORDER(a->thread, b->thread) : EXPORT_ORDER(a->id, b->id);
+    return a->thread != b->thread ? PAK_ORDER(a->thread, b->thread) : PAK_ORDER(a->id, b->id);
 }
 
 struct export_roll export_roll_new(struct pak_snapshot const *snapshot)
@@ -28,15 +28,15 @@ struct export_roll export_roll_new(struct pak_snapshot const *snapshot)
         comments->status.dropped > 0 || comments->status.write_error > 0 || comments->truncated[0];
     return (struct export_roll){
         .snapshot = snapshot,
-        .entries = has_lost ? export_sorter_new(sizeof(struct roll_entry), order_entries) : NULL};
+        .entries = has_lost ? pak_sorter_new(sizeof(struct roll_entry), order_entries) : NULL};
 }
 
 void export_roll_add(struct export_roll *roll, struct pak_row const *row, bool is_unfinished)
 {
     roll->finished_rows += !is_unfinished;
     if (roll->entries)
-        export_sorter_add(roll->entries,
-                          &(struct roll_entry){row->thread, row->id, row->depth, row->tstart});
+        pak_sorter_add(roll->entries,
+                       &(struct roll_entry){row->thread, row->id, row->depth, row->tstart});
 }
 
 static struct roll_entry before_first(int64_t thread)
@@ -44,12 +44,12 @@ static struct roll_entry before_first(int64_t thread)
     return (struct roll_entry){.thread = thread, .id = -1, .start = INT64_MIN};
 }
 
-static pak_ns_t end_of_last_gap(struct export_sorter *entries)
+static pak_ns_t end_of_last_gap(struct pak_sorter *entries)
 {
     pak_ns_t time = INT64_MIN;
     struct roll_entry before = before_first(0);
-    for (struct roll_entry const *next; (next = export_sorter_peek(entries));
-         export_sorter_pop(entries)) {
+    for (struct roll_entry const *next; (next = pak_sorter_peek(entries));
+         pak_sorter_pop(entries)) {
         if (next->thread != before.thread)
             before = before_first(next->thread);
         if (next->id - 1 != before.id && next->start > time)
@@ -61,14 +61,14 @@ static pak_ns_t end_of_last_gap(struct export_sorter *entries)
 
 /* The events that enclosed the trace's last row have no rows, but do no harm. They are told from
  * real gaps by the depth of all rows after them. */
-static pak_ns_t start_of_first_gap(struct export_sorter *entries)
+static pak_ns_t start_of_first_gap(struct pak_sorter *entries)
 {
     pak_ns_t time = INT64_MAX;
     pak_ns_t *enclosing = NULL; /* for each of them, the start of the row before */
     size_t count = 0;
     struct roll_entry before = before_first(0);
-    for (struct roll_entry const *next; (next = export_sorter_peek(entries));
-         export_sorter_pop(entries)) {
+    for (struct roll_entry const *next; (next = pak_sorter_peek(entries));
+         pak_sorter_pop(entries)) {
         if (next->thread != before.thread) {
             before = before_first(next->thread);
             count = 0;
@@ -107,6 +107,6 @@ struct export_whole export_roll_finish(struct export_roll *roll, bool is_damaged
         whole.lacks_end = true;
     }
     if (roll->entries)
-        export_sorter_free(roll->entries);
+        pak_sorter_free(roll->entries);
     return whole;
 }

@@ -23,7 +23,7 @@ static inline bool export_is_whole_at(struct export_whole const *whole, pak_ns_t
 struct export_roll {
     struct pak_snapshot const *snapshot;
     int64_t finished_rows;
-    struct export_sorter *entries; /* NULL if the rank has lost nothing */
+    struct pak_sorter *entries; /* NULL if the rank has lost nothing */
 };
 
 struct export_roll export_roll_new(struct pak_snapshot const *snapshot);

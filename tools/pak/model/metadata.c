@@ -1,11 +1,11 @@
 #include "model/metadata.h"
 
 #include "analysis/diff/input.h"
-#include "analysis/hang/basics.h"
 #include "format/escape.h"
 #include "format/number.h"
 #include "format/row.h"
 #include "model/listing.h"
+#include "read/row.h"
 #include "util/memory.h"
 
 #include <cJSON.h>

@@ -1,6 +1,8 @@
 #include "model/missing_ranks.h"
 
 #include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
@@ -16,11 +18,6 @@ struct members {
     bool preloaded;
     bool spans_world; /* its ranks are the world's */
 };
-
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 static int64_t writers_among(int64_t ranks, int64_t stride)
 {
@@ -39,8 +36,8 @@ static struct members gather(struct pak_part const *metadata, struct pak_snapsho
     struct members members = {.headers =
                                   pak_allocate(count, sizeof(struct pak_read_header const *)),
                               .preloaded = metadata->preloaded,
-                              .size = larger(metadata->size, 0),
-                              .stride = larger(metadata->stride, 1)};
+                              .size = pak_max(metadata->size, 0),
+                              .stride = pak_max(metadata->stride, 1)};
     for (size_t i = 0; i < count; i++) {
         struct pak_read_header const *const header = &ranks[i].comments.header;
         if (!ranks[i].readable)
@@ -50,8 +47,8 @@ static struct members gather(struct pak_part const *metadata, struct pak_snapsho
                               header->size == header->world_size;
         members.preloaded |= header->preloaded > 0;
         members.headers[members.count++] = header;
-        members.size = larger(members.size, header->size);
-        members.stride = larger(members.stride, header->stride);
+        members.size = pak_max(members.size, header->size);
+        members.stride = pak_max(members.stride, header->stride);
     }
     return members;
 }
@@ -60,7 +57,7 @@ static int compare_to_header(void const *rank, void const *header)
 {
     int64_t const a = *(int64_t const *)rank;
     int64_t const b = (*(struct pak_read_header const *const *)header)->rank;
-    return (a > b) - (a < b);
+    return PAK_ORDER(a, b);
 }
 
 static struct pak_read_header const *find_rank(struct members const *members, int64_t rank)
@@ -107,19 +104,14 @@ static void count_component(struct pak_missing_group *count, struct members cons
             continue;
         count->present++;
         if (is_declared(header)) {
-            count->size = larger(count->size, header->component_size);
+            count->size = pak_max(count->size, header->component_size);
             first = header->rank - header->component_rank;
         }
     }
-    count->size = larger(count->size, count->present);
-    count->missing = larger(writers_among(count->size, members->stride) - count->present, 0);
+    count->size = pak_max(count->size, count->present);
+    count->missing = pak_max(writers_among(count->size, members->stride) - count->present, 0);
     count->left_out = count->size - count->present - count->missing;
     list_missing(count, members, first);
-}
-
-static int compare_ints(void const *a, void const *b)
-{
-    return *(int const *)a - *(int const *)b;
 }
 
 static bool is_listed(struct pak_missing_group const *counts, size_t count, int rank)
@@ -127,7 +119,7 @@ static bool is_listed(struct pak_missing_group const *counts, size_t count, int 
     for (size_t i = 0; i < count; i++)
         if (counts[i].missing_ranks &&
             bsearch(&rank, counts[i].missing_ranks, counts[i].missing_rank_count, sizeof rank,
-                    compare_ints))
+                    pak_order_ints))
             return true;
     return false;
 }
@@ -140,12 +132,12 @@ static struct pak_missing_group count_rest(struct pak_missing_group const *decla
         rest.size -= declared[i].size;
         rest.present -= declared[i].present;
     }
-    rest.size = larger(rest.size, rest.present);
+    rest.size = pak_max(rest.size, rest.present);
     /* Undeclared ranks write by their rank in the pak, and these may lie anywhere in it. */
     int64_t const writers = declared_count > 0 && rest.present > 0
                                 ? rest.size / members->stride
                                 : writers_among(rest.size, members->stride);
-    rest.missing = larger(writers - rest.present, 0);
+    rest.missing = pak_max(writers - rest.present, 0);
     rest.left_out = rest.size - rest.present - rest.missing;
 
     if (rest.missing > 0 && members->spans_world && members->size <= MAX_RANKS_LISTED &&

@@ -1,6 +1,7 @@
 #include "model/polyline.h"
 
 #include "util/memory.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 
@@ -19,7 +20,7 @@ void pak_polyline_free(struct pak_polyline *line)
 
 pak_ns_t pak_bounded_ns(pak_ns_t time)
 {
-    return time < -LARGEST ? -LARGEST : time > LARGEST ? LARGEST : time;
+    return pak_clamp(time, -LARGEST, LARGEST);
 }
 
 pak_ns_t pak_rounded_ns(double time)
@@ -57,9 +58,9 @@ pak_ns_t pak_polyline_doubt(struct pak_polyline const *line, pak_ns_t end)
     for (size_t i = 1; i + 1 < line->count; i++) {
         struct pak_point const *const point = &line->points[i];
         pak_ns_t const miss = point->value - along(point[-1], point[1], point->time);
-        doubt = pak_ns_max(doubt, 2 * pak_ns_abs(miss));
+        doubt = pak_max(doubt, 2 * llabs(miss));
         if (i + 2 == line->count && end > point[1].time)
-            doubt += pak_ns_abs(along(point[0], point[1], end) - pak_polyline_at(line, end));
+            doubt += llabs(along(point[0], point[1], end) - pak_polyline_at(line, end));
     }
     return pak_bounded_ns(doubt);
 }

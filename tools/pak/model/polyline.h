@@ -37,14 +37,4 @@ static inline double pak_slope(struct pak_point from, struct pak_point to)
     return ((double)to.value - (double)from.value) / (double)(to.time - from.time);
 }
 
-static inline pak_ns_t pak_ns_abs(pak_ns_t time)
-{
-    return time < 0 ? -time : time;
-}
-
-static inline pak_ns_t pak_ns_max(pak_ns_t a, pak_ns_t b)
-{
-    return a > b ? a : b;
-}
-
 #endif

@@ -1,8 +1,9 @@
 #include "model/processes.h"
 
-#include "analysis/hang/basics.h"
 #include "model/time_axis.h"
+#include "read/row.h"
 #include "util/memory.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
@@ -43,9 +44,8 @@ static int by_process(void const *left, void const *right)
 {
     struct place const *const a = left;
     struct place const *const b = right;
-    if (a->process != b->process)
-        return a->process < b->process ? -1 : 1;
-    return (a->file > b->file) - (a->file < b->file);
+    return a->process != b->process ? PAK_ORDER(a->process, b->process)
+                                    : PAK_ORDER(a->file, b->file);
 }
 
 /* With one pak each rank is a process, which saves opening its files once more. */
@@ -58,7 +58,7 @@ static struct place *order_files(struct pak_run *run)
         process = process < 0 ? world_rank_in(run, files->trace) : process;
         places[i] = (struct place){process < 0 ? -1 - (int64_t)i : process, i};
     }
-    qsort(places, run->file_count, sizeof *places, by_process);
+    PAK_SORT(places, run->file_count, by_process);
     return places;
 }
 

@@ -1,6 +1,8 @@
 #include "model/profile.h"
 
 #include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -18,30 +20,17 @@ static int child(struct pak_profile *profile, int parent, char const *name)
     return node;
 }
 
-/* An absent or damaged figure counts as nothing. */
-static int64_t or_zero(int64_t value)
-{
-    return value > 0 ? value : 0;
-}
-
-static int by_number(void const *number, void const *timer)
-{
-    int64_t const wanted = *(int64_t const *)number;
-    int64_t const found = ((struct pak_read_timer const *)timer)->number;
-    return (wanted > found) - (wanted < found);
-}
-
 static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
 {
     int *const nodes = pak_allocate(totals->timer_count + 1, sizeof *nodes);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
         struct pak_read_timer const *const parent =
-            bsearch(&timer->parent, totals->timers, i, sizeof *timer, by_number);
+            PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
         nodes[i] = child(profile, parent ? nodes[parent - totals->timers] : 0, timer->name);
         pak_path_stats_add_thread(&profile->nodes[nodes[i]].stats, rank,
-                                  (uint64_t)or_zero(timer->calls), or_zero(timer->inclusive),
-                                  or_zero(timer->exclusive), timer->running > 0);
+                                  (uint64_t)pak_max(timer->calls, 0), pak_max(timer->inclusive, 0),
+                                  pak_max(timer->exclusive, 0), timer->running > 0);
     }
     free(nodes);
 }
@@ -49,11 +38,11 @@ static void add_timers(struct pak_profile *profile, struct pak_read_totals const
 static struct pak_step_summary steps_of(struct pak_read_steps const *steps)
 {
     return (struct pak_step_summary){
-        .count = (uint64_t)or_zero(steps->count),
-        .wall_time = or_zero(steps->wall_seconds),
+        .count = (uint64_t)pak_max(steps->count, 0),
+        .wall_time = pak_max(steps->wall_seconds, 0),
         .model_time = {pak_calendar_named(steps->calendar),
                        steps->calendar_assumed > 0,
-                       {or_zero(steps->model_days), or_zero(steps->model_seconds)}},
+                       {pak_max(steps->model_days, 0), pak_max(steps->model_seconds, 0)}},
     };
 }
 
@@ -64,11 +53,11 @@ static void describe_rank(struct pak_profile *profile, struct pak_comments const
     struct pak_read_totals const *const totals = &comments->totals;
     child(profile, PAK_NO_NODE, comments->header.component);
     struct pak_path_stats *const stats = &profile->nodes[0].stats;
-    pak_path_stats_add_thread(stats, rank, 0, or_zero(or_zero(totals->updated) - stats->max), 0,
-                              false);
-    stats->losses.dropped += (uint64_t)or_zero(comments->status.dropped);
-    stats->losses.filtered += (uint64_t)or_zero(totals->filtered);
-    stats->losses.refused += (uint64_t)or_zero(totals->refused);
+    pak_path_stats_add_thread(stats, rank, 0, pak_max(pak_max(totals->updated, 0) - stats->max, 0),
+                              0, false);
+    stats->losses.dropped += (uint64_t)pak_max(comments->status.dropped, 0);
+    stats->losses.filtered += (uint64_t)pak_max(totals->filtered, 0);
+    stats->losses.refused += (uint64_t)pak_max(totals->refused, 0);
     stats->losses.failed_writers |= comments->status.write_error > 0;
     if (stats->steps.count == 0) {
         stats->steps = steps_of(&totals->steps);
@@ -85,8 +74,8 @@ static void add_pak(struct pak_profile *tree, struct pak_comments const *comment
     add_timers(tree, totals, rank);
     for (size_t i = 0; i < totals->function_count; i++)
         require(pak_profile_add_mpi(tree, 0, totals->functions[i].name, rank,
-                                    (uint64_t)or_zero(totals->functions[i].calls),
-                                    or_zero(totals->functions[i].seconds)));
+                                    (uint64_t)pak_max(totals->functions[i].calls, 0),
+                                    pak_max(totals->functions[i].seconds, 0)));
 }
 
 static void merge_into(struct pak_profile *all, struct pak_profile *one)
@@ -129,7 +118,7 @@ struct pak_timer_report pak_run_report_begin(struct pak_run const *run)
 {
     int64_t size = 0;
     for (size_t i = 0; i < run->part_count; i++)
-        size += or_zero(run->parts[i].size);
+        size += pak_max(run->parts[i].size, 0);
     return (struct pak_timer_report){.run_id = run->id,
                                      .size = size < INT_MAX ? (int)size : INT_MAX};
 }

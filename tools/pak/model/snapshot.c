@@ -1,8 +1,9 @@
 #include "model/snapshot.h"
 
-#include "analysis/hang/basics.h"
 #include "model/time_axis.h"
+#include "read/row.h"
 #include "util/memory.h"
+#include "util/sort.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -58,9 +59,7 @@ static int compare_open_rows(void const *left, void const *right)
     struct pak_row const *const b = right;
     if (pak_row_is_request(a) != pak_row_is_request(b))
         return pak_row_is_request(a) ? 1 : -1;
-    if (a->thread != b->thread)
-        return a->thread < b->thread ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+    return a->thread != b->thread ? PAK_ORDER(a->thread, b->thread) : PAK_ORDER(a->id, b->id);
 }
 
 static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
@@ -92,8 +91,7 @@ static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
     reader->muted = was_muted;
     if (snapshot->open_unknown)
         snapshot->open_count = 0;
-    if (snapshot->open_count > 1)
-        qsort(snapshot->open, snapshot->open_count, sizeof *snapshot->open, compare_open_rows);
+    PAK_SORT(snapshot->open, snapshot->open_count, compare_open_rows);
 }
 
 static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
@@ -226,7 +224,7 @@ bool pak_snapshot_read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
 /* In the pool, as the run's own names go with its next listing. */
 static char *keep_name(struct pak_run *run, char const *name)
 {
-    return name ? (char *)pak_pool_keep(&run->pool, name, strlen(name)) : NULL;
+    return name ? (char *)pak_pool_text(&run->pool, name) : NULL;
 }
 
 void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,

@@ -69,7 +69,7 @@ static char const *component_in_file_name(char const *name, struct pak_pool *poo
 struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *name)
 {
     struct pak_step_reader *const reader = pak_allocate(1, sizeof *reader);
-    if (!pak_step_rows_open(&reader->rows, run, pak_pool_keep(&run->pool, name, strlen(name)))) {
+    if (!pak_step_rows_open(&reader->rows, run, pak_pool_text(&run->pool, name))) {
         if (reader->rows.reader.vanished)
             pak_reader_report(&reader->rows.reader, PAK_DAMAGE, 0, "cannot be opened: %s",
                               strerror(ENOENT));
@@ -89,7 +89,7 @@ static void keep_timer(struct pak_step_reader *reader, struct pak_step_timer tim
         reader->timer_capacity = 2 * reader->timer_capacity + 1;
         reader->timers = pak_reallocate(reader->timers, reader->timer_capacity, sizeof timer);
     }
-    timer.name = pak_pool_keep(reader->rows.reader.options.pool, timer.name, strlen(timer.name));
+    timer.name = pak_pool_text(reader->rows.reader.options.pool, timer.name);
     reader->timers[reader->timer_count++] = timer;
 }
 

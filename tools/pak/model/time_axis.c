@@ -5,6 +5,8 @@
 
 #include "model/anchors.h"
 #include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -54,14 +56,14 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
 {
     struct pak_read_totals const *const totals = &comments->totals;
     struct pak_polyline *const line = &scale->ahead;
-    pak_ns_t const at_first = pak_ns_max(comments->header.clock_uncertainty, 0);
+    pak_ns_t const at_first = pak_max(comments->header.clock_uncertainty, 0);
     pak_ns_t unseen = 0;
     if (comments->header.clock_uncertainty >= 0) {
         /* The first anchor follows pak_new's comparison, by anything up to its own time. */
         pak_ns_t const time =
-            totals->wall_clock_count > 1 ? pak_ns_max(totals->wall_clocks[0].time, 0) : 0;
+            totals->wall_clock_count > 1 ? pak_max(totals->wall_clocks[0].time, 0) : 0;
         pak_polyline_add(line, time, wall_ahead(scale, time, 0));
-        unseen = pak_ns_abs(wall_ahead(scale, 2 * pak_bounded_ns(time), 0) - line->points[0].value);
+        unseen = llabs(wall_ahead(scale, 2 * pak_bounded_ns(time), 0) - line->points[0].value);
     }
     pak_ns_t worst = at_first;
     for (size_t i = 0; i < totals->clock_check_count; i++) {
@@ -71,10 +73,10 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
             continue;
         pak_ns_t const expected = pak_polyline_at(line, check->time);
         pak_ns_t const found = wall_ahead(scale, check->time, check->ahead);
-        pak_ns_t const miss = pak_ns_abs(found - expected);
+        pak_ns_t const miss = llabs(found - expected);
         bool const is_news = miss > check->uncertainty + at_first + unseen + READING_ERROR;
         pak_polyline_add(line, check->time, is_news ? found : expected);
-        worst = pak_ns_max(worst, pak_bounded_ns(check->uncertainty) + (is_news ? 0 : miss));
+        worst = pak_max(worst, pak_bounded_ns(check->uncertainty) + (is_news ? 0 : miss));
     }
     return pak_bounded_ns(worst);
 }
@@ -82,8 +84,7 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
 /* How long before the first comparison, or after the last, the rank has events. */
 static pak_ns_t overhang(struct pak_polyline const *line, bool is_aligned, pak_ns_t end)
 {
-    return pak_ns_max(end - line->points[line->count - 1].time,
-                      is_aligned ? 0 : line->points[0].time);
+    return pak_max(end - line->points[line->count - 1].time, is_aligned ? 0 : line->points[0].time);
 }
 
 /* What the comparisons leave open about a drift that they have shown. */
@@ -91,8 +92,7 @@ static pak_ns_t drift_doubt(struct pak_polyline const *line, pak_ns_t error, pak
 {
     pak_ns_t largest = 0;
     for (size_t i = 1; i < line->count; i++)
-        largest =
-            pak_ns_max(largest, pak_ns_abs(line->points[i].value - line->points[i - 1].value));
+        largest = pak_max(largest, llabs(line->points[i].value - line->points[i - 1].value));
     if (largest == 0)
         return 0;
     struct pak_point const first = line->points[0];
@@ -100,9 +100,8 @@ static pak_ns_t drift_doubt(struct pak_polyline const *line, pak_ns_t error, pak
     double const reach = (double)beyond / (double)(last.time - first.time);
     /* Carried on for longer than it was watched, a drift is no better than a guess. */
     double const guessed = reach > 1 ? reach - 1 : reach / STEADINESS;
-    return largest / STEADINESS +
-           pak_rounded_ns(2 * (double)error * reach +
-                          (double)pak_ns_abs(last.value - first.value) * guessed);
+    return largest / STEADINESS + pak_rounded_ns(2 * (double)error * reach +
+                                                 (double)llabs(last.value - first.value) * guessed);
 }
 
 /* How far the wall clock may have strayed unseen, if it can stray by `most` at all. */
@@ -110,7 +109,7 @@ static pak_ns_t wall_doubt(struct pak_polyline const *line, pak_ns_t most, pak_n
 {
     pak_ns_t farthest = beyond;
     for (size_t i = 1; i < line->count; i++)
-        farthest = pak_ns_max(farthest, (line->points[i].time - line->points[i - 1].time) / 2);
+        farthest = pak_max(farthest, (line->points[i].time - line->points[i - 1].time) / 2);
     return farthest / FASTEST_SLEW < most ? farthest / FASTEST_SLEW : most;
 }
 
@@ -119,8 +118,7 @@ static void compare_with_root(struct pak_snapshot const *snapshot, struct pak_sn
     struct pak_timescale *const scale = snapshot->timescale;
     struct pak_comments const *const comments = &snapshot->comments;
     struct pak_polyline const *const gain = &scale->pace.gain;
-    pak_ns_t const end =
-        pak_ns_max(pak_ns_max(comments->status.updated, comments->totals.updated), 0);
+    pak_ns_t const end = pak_max(pak_max(comments->status.updated, comments->totals.updated), 0);
     pak_ns_t const error = follow_checks(scale, comments);
     pak_ns_t const stray =
         scale->pace.stepped +
@@ -129,7 +127,7 @@ static void compare_with_root(struct pak_snapshot const *snapshot, struct pak_sn
                      pak_polyline_doubt(&scale->ahead, end);
     /* Two anchors cannot tell a step from a drift, unless a check does. */
     if (gain->count == 2 && scale->ahead.count < 2)
-        doubt += pak_ns_abs(pak_polyline_at(gain, end));
+        doubt += llabs(pak_polyline_at(gain, end));
     scale->was_compared = scale->ahead.count > 0;
     if (!scale->was_compared) {
         doubt += stray;
@@ -180,7 +178,7 @@ static int order_world_ranks(void const *left, void const *right)
 {
     int64_t const a = ((struct pak_snapshot const *)left)->comments.header.world_rank;
     int64_t const b = ((struct pak_snapshot const *)right)->comments.header.world_rank;
-    return (a > b) - (a < b);
+    return PAK_ORDER(a, b);
 }
 
 static bool is_flat_zero(struct pak_polyline const *line)

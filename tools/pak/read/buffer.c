@@ -1,7 +1,7 @@
 /* The reader's dealings with its file and with its problem handler. */
 #include "read/file.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 #include "util/memory.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "read/comments.h"
 
-#include "analysis/hang/basics.h"
 #include "read/quick.h"
+#include "read/row.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

@@ -5,26 +5,7 @@
 
 #include "format/mpi_text.h"
 #include "read/row.h"
-
-/* first, first + step, ... up to last, which is one of them. */
-struct pak_rank_range {
-    int first;
-    int last;
-    int step;
-};
-
-/* World ranks in a group's order. The ranges are pooled, so equal lists share them. */
-struct pak_rank_list {
-    struct pak_rank_range const *ranges;
-    size_t range_count;
-    int64_t count; /* of ranks; 0 if the file does not list them */
-};
-
-/* The world rank of that member of the group, or PAK_NO_NUMBER. */
-int64_t pak_rank_list_at(struct pak_rank_list const *list, int64_t index);
-
-/* The rank in the group of that world rank, or PAK_NO_NUMBER. */
-int64_t pak_rank_list_find(struct pak_rank_list const *list, int64_t world_rank);
+#include "util/ranks.h"
 
 struct pak_read_collective {
     char const *name;
@@ -85,8 +66,7 @@ struct pak_read_module {
     char const *build_id;
 };
 
-/* Each returns false if the text is no such list. */
-bool pak_parse_rank_list(char const *text, struct pak_rank_list *list, struct pak_pool *pool);
+/* False if the text is no such list. */
 bool pak_parse_collective_list(char const *text, struct pak_collective_list *list,
                                struct pak_pool *pool);
 

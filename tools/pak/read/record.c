@@ -1,8 +1,8 @@
 /* From a file to its records, whatever its columns. */
 #include "read/file.h"
 
-#include "analysis/hang/basics.h"
 #include "format/row.h"
+#include "read/row.h"
 #include "util/memory.h"
 
 #include <errno.h>

@@ -1,9 +1,10 @@
 #include "read/columns.h"
 
-#include "analysis/hang/basics.h"
 #include "format/mpi_text.h"
 #include "format/row.h"
 #include "read/quick.h"
+#include "read/row.h"
+#include "util/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

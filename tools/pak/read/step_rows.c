@@ -2,6 +2,7 @@
 
 #include "format/row.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,15 +1,16 @@
 #include "analysis/diff/comparison.h"
 
 #include "record/component.h"
+#include "render/table.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 #include "util/terminal.h"
+#include "util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum { TIME_WIDTH = 13, RATIO_WIDTH = 7, DEEPEST_INDENT = 30, LONGEST_VALUE = 200 };
-
-static double seconds(pak_ns_t time)
-{
-    return (double)time / PAK_SECOND;
-}
 
 static void print_runs(struct pak_comparison const *comparison, FILE *out)
 {
@@ -27,17 +28,15 @@ static void print_runs(struct pak_comparison const *comparison, FILE *out)
 static void print_value(cJSON const *value, FILE *out)
 {
     bool const is_json = value && !cJSON_IsString(value);
-    char *const json = is_json ? cJSON_PrintUnformatted(value) : NULL;
-    if (is_json && !json)
-        pak_out_of_memory();
+    char *const json = is_json ? pak_checked(cJSON_PrintUnformatted(value)) : NULL;
     char const *const text = json ? json : cJSON_GetStringValue(value);
     pak_print_text(out, !text ? "-" : *text ? text : "\"\"", LONGEST_VALUE);
-    cJSON_free(json);
+    free(json);
 }
 
-static void print_component_name(char const *name, FILE *out)
+static char const *component_name(char const *name)
 {
-    pak_print_text(out, *name ? name : PAK_UNNAMED_COMPONENT, 0);
+    return *name ? name : PAK_UNNAMED_COMPONENT;
 }
 
 static void print_facts(struct pak_comparison const *comparison, FILE *out)
@@ -48,7 +47,7 @@ static void print_facts(struct pak_comparison const *comparison, FILE *out)
         struct pak_diff_fact const *const fact = &comparison->facts[i];
         fputs("  ", out);
         if (fact->component) {
-            print_component_name(fact->component, out);
+            pak_print_text(out, component_name(fact->component), 0);
             fputc(' ', out);
         }
         if (strcmp(fact->kind, "run") != 0)
@@ -62,80 +61,70 @@ static void print_facts(struct pak_comparison const *comparison, FILE *out)
     }
 }
 
-static void print_time(struct pak_diff_figure const *figure, FILE *out)
-{
-    if (figure->present)
-        fprintf(out, " %*.6f", TIME_WIDTH, seconds(figure->time));
-    else
-        fprintf(out, " %*s", TIME_WIDTH, "-");
-}
-
-static void print_change(struct pak_diff_figure const *base, struct pak_diff_figure const *figure,
-                         FILE *out)
+static void add_change(struct pak_table *table, struct pak_diff_figure const *base,
+                       struct pak_diff_figure const *figure)
 {
     bool const in_both = base->present && figure->present;
     if (in_both)
-        fprintf(out, " %+*.6f", TIME_WIDTH, seconds(figure->time - base->time));
+        pak_table_cell(table, "%+.6f", pak_seconds(figure->time - base->time));
     else
-        fprintf(out, " %*s", TIME_WIDTH, "-");
+        pak_table_cell(table, "-");
     double const ratio = in_both && base->time > 0 ? (double)figure->time / (double)base->time : -1;
     if (ratio < 0)
-        fprintf(out, " %*s", RATIO_WIDTH, "-");
+        pak_table_cell(table, "-");
     else
-        fprintf(out, " %*.*f", RATIO_WIDTH, ratio < 1000 ? 3 : 0, ratio);
-}
-
-static void print_presence(struct pak_comparison const *comparison, int path, FILE *out)
-{
-    char letters[PAK_DIFF_MAX_RUNS];
-    size_t count = 0;
-    for (size_t run = 0; run < comparison->run_count; run++)
-        if (pak_comparison_figures(comparison, path)[run].present)
-            letters[count++] = pak_diff_letter(run);
-    if (count == comparison->run_count)
-        return;
-    for (size_t i = 0; i < count; i++)
-        fprintf(out, "%s%c", i ? ", " : "  (only in ", letters[i]);
-    fputc(')', out);
+        pak_table_cell(table, "%.*f", ratio < 1000 ? 3 : 0, ratio);
 }
 
 /* The name comes last, so that no length or script of it can shift the figures. */
-static void print_path(struct pak_comparison const *comparison, int path, FILE *out)
+static void add_path(struct pak_table *table, struct pak_comparison const *comparison, int path,
+                     FILE *out)
 {
     struct pak_profile_node const *const node = &comparison->paths.nodes[path];
     struct pak_diff_figure const *const figures = pak_comparison_figures(comparison, path);
-    print_time(&figures[0], out);
-    for (size_t run = 1; run < comparison->run_count; run++) {
-        print_time(&figures[run], out);
-        print_change(&figures[0], &figures[run], out);
-        if (pak_comparison_regressed(comparison, path, run))
-            fprintf(out, " %s!%s", pak_style(out, PAK_RED), pak_style(out, PAK_PLAIN));
-        else
-            fputs("  ", out);
+    char *letters = NULL;
+    bool is_in_all = true;
+    for (size_t run = 0; run < comparison->run_count; run++) {
+        is_in_all &= figures[run].present;
+        if (figures[run].present)
+            pak_append(&letters, "%s%c", letters ? ", " : "", pak_diff_letter(run));
+        pak_table_seconds(table, figures[run].present ? pak_seconds(figures[run].time) : NAN);
+        if (run == 0)
+            continue;
+        add_change(table, &figures[0], &figures[run]);
+        bool const has_regressed = pak_comparison_regressed(comparison, path, run);
+        pak_table_cell(table, "%s", has_regressed ? "!" : "");
+        if (has_regressed)
+            pak_table_style(table, out, PAK_RED);
     }
-    fprintf(out, " %*s", 2 * (node->depth < DEEPEST_INDENT ? node->depth : DEEPEST_INDENT), "");
-    if (node->depth == 0)
-        print_component_name(node->name, out);
-    else
-        pak_print_text(out, node->name, 0);
-    print_presence(comparison, path, out);
-    fputc('\n', out);
+    char *name = pak_format("%*s%s", 2 * (int)pak_min(node->depth, DEEPEST_INDENT), "",
+                            node->depth == 0 ? component_name(node->name) : node->name);
+    if (letters && !is_in_all)
+        pak_append(&name, "  (only in %s)", letters);
+    pak_table_cell(table, "%s", name);
+    free(name);
+    free(letters);
 }
 
 static void print_table(struct pak_comparison const *comparison, FILE *out)
 {
-    fprintf(out, "\nSeconds: %s. For a component, its elapsed time.\n %*c",
-            comparison->metric->description, TIME_WIDTH, 'A');
+    struct pak_table table = {0};
+    pak_table_column(&table, "A", TIME_WIDTH + 1);
     for (size_t run = 1; run < comparison->run_count; run++) {
         char const letter = pak_diff_letter(run);
-        fprintf(out, " %*c %*c-A %*c/A  ", TIME_WIDTH, letter, TIME_WIDTH - 2, letter,
-                RATIO_WIDTH - 2, letter);
+        pak_table_column(&table, (char[]){letter, '\0'}, TIME_WIDTH);
+        pak_table_column(&table, (char[]){letter, '-', 'A', '\0'}, TIME_WIDTH);
+        pak_table_column(&table, (char[]){letter, '/', 'A', '\0'}, RATIO_WIDTH);
+        pak_table_column(&table, "", 1);
     }
-    fputs(" call path\n", out);
+    pak_table_column(&table, "<call path", 0);
     PAK_FOR_EACH_COMPONENT (component, &comparison->paths)
         for (int path = component; path != PAK_NO_NODE;
              path = pak_profile_next(&comparison->paths, path))
-            print_path(comparison, path, out);
+            add_path(&table, comparison, path, out);
+    fprintf(out, "\nSeconds: %s. For a component, its elapsed time.\n",
+            comparison->metric->description);
+    pak_table_finish(&table, " ", out);
 }
 
 void pak_comparison_print(struct pak_comparison const *comparison, FILE *out)
@@ -147,6 +136,6 @@ void pak_comparison_print(struct pak_comparison const *comparison, FILE *out)
         return;
     size_t const count = pak_comparison_regressions(comparison);
     fprintf(out, "\n%zu regression%s%s: slower than A by over %g%% and over %g s.\n", count,
-            count == 1 ? "" : "s", count ? " (!)" : "", comparison->fail_over,
-            seconds(comparison->noise));
+            pak_plural((int64_t)count), count ? " (!)" : "", comparison->fail_over,
+            pak_seconds(comparison->noise));
 }

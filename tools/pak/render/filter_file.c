@@ -1,6 +1,6 @@
 #include "render/filter_file.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 #include "util/message.h"
 
 #include <errno.h>

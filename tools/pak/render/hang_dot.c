@@ -1,6 +1,9 @@
 /* The wait-for graph for Graphviz. */
 #include "analysis/hang/answer.h"
 #include "analysis/hang/drawing.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
 
 /* Graphviz reads backslashes and HTML entities in any label. */
 static void print_label(FILE *out, char const *text)

@@ -1,9 +1,11 @@
 /* doc/hangs.md describes the keys. */
 #include "analysis/diff/input.h"
 #include "analysis/hang/answer.h"
-#include "format/json.h"
 #include "format/row.h"
-#include "util/terminal.h"
+#include "render/json.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
 
 static cJSON *text_or_null(char const *text)
 {
@@ -15,61 +17,59 @@ static cJSON *number_or_any(int64_t value)
     return value == PAK_WILDCARD ? pak_json_text(PAK_WILDCARD_CELL) : pak_json_optional(value);
 }
 
-static void add_call(bool *ok, cJSON *event, struct pak_row const *row,
-                     struct pak_location const *site)
+static void add_call(cJSON *event, struct pak_row const *row, struct pak_location const *site)
 {
-    cJSON *const call = pak_json_add(ok, event, "mpi", cJSON_CreateObject());
-    pak_json_add(ok, call, "role",
-                 text_or_null(row->role > PAK_ROLE_NONE ? pak_role_names[row->role] : NULL));
-    pak_json_add(ok, call, "peer", number_or_any(row->peer));
-    pak_json_add(ok, call, "tag", number_or_any(row->tag));
-    pak_json_add(ok, call, "comm", pak_json_optional(row->comm));
-    pak_json_add(ok, call, "seq", pak_json_optional(row->seq));
-    pak_json_add(ok, call, "site", text_or_null(site ? site->text : NULL));
-    pak_json_add(ok, call, "function", text_or_null(site ? site->function : NULL));
-    pak_json_add(ok, call, "file", text_or_null(site ? site->file : NULL));
-    pak_json_add(ok, call, "line", pak_json_optional(site ? site->line : PAK_NO_NUMBER));
+    cJSON *const call = json_add_object(event, "mpi");
+    json_add(call, "role",
+             text_or_null(row->role > PAK_ROLE_NONE ? pak_role_names[row->role] : NULL));
+    json_add(call, "peer", number_or_any(row->peer));
+    json_add(call, "tag", number_or_any(row->tag));
+    json_add_count(call, "comm", row->comm);
+    json_add_count(call, "seq", row->seq);
+    json_add(call, "site", text_or_null(site ? site->text : NULL));
+    json_add(call, "function", text_or_null(site ? site->function : NULL));
+    json_add(call, "file", text_or_null(site ? site->file : NULL));
+    json_add_count(call, "line", site ? site->line : PAK_NO_NUMBER);
 }
 
-static cJSON *add_event(bool *ok, cJSON *list, struct hang_job const *job,
-                        struct pak_snapshot const *pak, struct pak_row const *row)
+static cJSON *add_event(cJSON *list, struct hang_job const *job, struct pak_snapshot const *pak,
+                        struct pak_row const *row)
 {
-    cJSON *const event = pak_json_add(ok, list, NULL, cJSON_CreateObject());
-    pak_json_add(ok, event, "type", pak_json_text(pak_event_type_name((int)row->type)));
-    pak_json_add(ok, event, "name", pak_json_text(row->name.text));
-    pak_json_add(ok, event, "datetime", text_or_null(row->datetime.text));
-    pak_json_add(ok, event, "thread", pak_json_optional(row->thread));
+    cJSON *const event = json_add_object(list, NULL);
+    json_add_text(event, "type", pak_event_type_name((int)row->type));
+    json_add_text(event, "name", row->name.text);
+    json_add(event, "datetime", text_or_null(row->datetime.text));
+    json_add_count(event, "thread", row->thread);
     if (hang_row_is_mpi(row))
-        add_call(ok, event, row, hang_site_of(job, pak, row));
+        add_call(event, row, hang_site_of(job, pak, row));
     return event;
 }
 
-static void add_requests(bool *ok, cJSON *event, struct hang_job const *job,
-                         struct hang_frame const *call)
+static void add_requests(cJSON *event, struct hang_job const *job, struct hang_frame const *call)
 {
     struct pak_snapshot const *const pak = call->pak;
-    cJSON *const requests = pak_json_add(ok, event, "requests", cJSON_CreateArray());
+    cJSON *const requests = json_add_array(event, "requests");
     for (size_t i = pak->stack_count; i < pak->open_count; i++)
         if (hang_call_awaits(call->row, &pak->open[i]))
-            add_event(ok, requests, job, pak, &pak->open[i]);
+            add_event(requests, job, pak, &pak->open[i]);
 }
 
-static void add_peer(bool *ok, cJSON *parent, struct hang_cause const *cause)
+static void add_peer(cJSON *parent, struct hang_cause const *cause)
 {
     bool const is_counted = cause->kind == HANG_PEERS_LAG || cause->kind == HANG_PEERS_ARE_DONE;
     if (!is_counted) {
-        pak_json_add(ok, parent, "peer", cJSON_CreateNull());
+        json_add(parent, "peer", cJSON_CreateNull());
         return;
     }
-    cJSON *const peer = pak_json_add(ok, parent, "peer", cJSON_CreateObject());
-    pak_json_add(ok, peer, "component", pak_json_text(cause->component));
-    pak_json_add(ok, peer, "name", pak_json_text(cause->field));
-    pak_json_add(ok, peer, "needed", pak_json_optional(cause->needed));
-    pak_json_add(ok, peer, "transfers", pak_json_optional(cause->done));
-    pak_json_add(ok, peer, "datetime", text_or_null(cause->date));
+    cJSON *const peer = json_add_object(parent, "peer");
+    json_add_text(peer, "component", cause->component);
+    json_add_text(peer, "name", cause->field);
+    json_add_count(peer, "needed", cause->needed);
+    json_add_count(peer, "transfers", cause->done);
+    json_add(peer, "datetime", text_or_null(cause->date));
 }
 
-static void add_wait(bool *ok, cJSON *event, struct hang_diagnosis const *diagnosis,
+static void add_wait(cJSON *event, struct hang_diagnosis const *diagnosis,
                      struct hang_rank const *rank, struct pak_row const *row)
 {
     struct hang_waits const *const waits = &diagnosis->waits;
@@ -78,47 +78,44 @@ static void add_wait(bool *ok, cJSON *event, struct hang_diagnosis const *diagno
         struct hang_wait const *const wait = &waits->items[i];
         if (wait->row != row)
             continue;
-        cJSON *const object = pak_json_add(ok, event, "wait", cJSON_CreateObject());
-        pak_json_add(ok, object, "seconds", pak_json_seconds(wait->lasted));
-        pak_json_add(ok, object, "threshold", pak_json_seconds(wait->threshold));
-        pak_json_add(ok, object, "stuck", cJSON_CreateBool(wait->is_stuck));
-        add_peer(ok, object,
-                 wait->set_aside.kind != HANG_CAUSE_NONE ? &wait->set_aside : &wait->cause);
+        cJSON *const object = json_add_object(event, "wait");
+        json_add_seconds(object, "seconds", wait->lasted);
+        json_add_seconds(object, "threshold", wait->threshold);
+        json_add_flag(object, "stuck", wait->is_stuck);
+        add_peer(object, wait->set_aside.kind != HANG_CAUSE_NONE ? &wait->set_aside : &wait->cause);
     }
 }
 
-static cJSON *json_of_group(bool *ok, struct hang_diagnosis const *diagnosis,
-                            struct hang_group const *group)
+static cJSON *json_of_group(struct hang_diagnosis const *diagnosis, struct hang_group const *group)
 {
     struct hang_member const *const member = group->members;
     struct hang_rank const *const rank = member->rank;
     cJSON *const object = cJSON_CreateObject();
-    cJSON *const ranks = pak_json_add(ok, object, "ranks", cJSON_CreateArray());
+    cJSON *const ranks = json_add_array(object, "ranks");
     for (size_t i = 0; i < group->count; i++)
-        pak_json_add(ok, ranks, NULL, pak_json_optional(group->world_ranks[i]));
-    pak_json_add(ok, object, "component", pak_json_text(rank->component));
-    pak_json_add(ok, object, "culprit", cJSON_CreateBool(member->is_culprit));
-    pak_json_add(ok, object, "state", pak_json_text(member->state));
-    pak_json_add(ok, object, "signal", text_or_null(rank->main->comments.status.signal));
-    pak_json_add(ok, object, "exit_status",
-                 pak_json_optional(rank->main->comments.status.exit_status));
-    pak_json_add(ok, object, "quiet_min", pak_json_seconds(group->least_quiet));
-    pak_json_add(ok, object, "quiet_max", pak_json_seconds(group->most_quiet));
+        json_add_count(ranks, NULL, group->world_ranks[i]);
+    json_add_text(object, "component", rank->component);
+    json_add_flag(object, "culprit", member->is_culprit);
+    json_add_text(object, "state", member->state);
+    json_add(object, "signal", text_or_null(rank->main->comments.status.signal));
+    json_add_count(object, "exit_status", rank->main->comments.status.exit_status);
+    json_add_seconds(object, "quiet_min", group->least_quiet);
+    json_add_seconds(object, "quiet_max", group->most_quiet);
 
-    cJSON *const hosts = pak_json_add(ok, object, "hosts", cJSON_CreateArray());
+    cJSON *const hosts = json_add_array(object, "hosts");
     for (size_t i = 0; i < group->host_count; i++)
-        pak_json_add(ok, hosts, NULL, pak_json_text(group->hosts[i]));
-    cJSON *const stack = pak_json_add(ok, object, "stack", cJSON_CreateArray());
+        json_add_text(hosts, NULL, group->hosts[i]);
+    cJSON *const stack = json_add_array(object, "stack");
     for (size_t i = 0; i < member->depth; i++) {
         struct hang_frame const *const frame = &member->stack[i];
-        cJSON *const event = add_event(ok, stack, diagnosis->job, frame->pak, frame->row);
-        add_wait(ok, event, diagnosis, rank, frame->row);
+        cJSON *const event = add_event(stack, diagnosis->job, frame->pak, frame->row);
+        add_wait(event, diagnosis, rank, frame->row);
         if (hang_row_is_mpi(frame->row))
-            add_requests(ok, event, diagnosis->job, frame);
+            add_requests(event, diagnosis->job, frame);
     }
-    cJSON *const recent = pak_json_add(ok, object, "last_events", cJSON_CreateArray());
+    cJSON *const recent = json_add_array(object, "last_events");
     for (size_t i = 0; hang_pak_has_last_rows(rank->main) && i < rank->main->recent_count; i++)
-        add_event(ok, recent, diagnosis->job, rank->main, &rank->main->recent[i]);
+        add_event(recent, diagnosis->job, rank->main, &rank->main->recent[i]);
     return object;
 }
 
@@ -128,64 +125,51 @@ static char const *name_of(struct pak_missing_group const *count)
 }
 
 /* A component may be counted by several paks; its processes are the same in each. */
-static void add_missing(bool *ok, cJSON *document, struct pak_missing_ranks const *census)
+static void add_missing(cJSON *document, struct pak_missing_ranks const *census)
 {
-    cJSON *const missing = pak_json_add(ok, document, "missing", cJSON_CreateObject());
+    cJSON *const missing = json_add_object(document, "missing");
     for (size_t i = 0; i < census->count; i++) {
         struct pak_missing_group const *const count = &census->components[i];
-        cJSON *const key = count->missing > 0 ? pak_json_text(name_of(count)) : NULL;
-        if (!key) {
-            *ok = *ok && count->missing <= 0;
+        if (count->missing <= 0)
             continue;
-        }
+        cJSON *const key = pak_checked(pak_json_text(name_of(count)));
         cJSON *const earlier = cJSON_GetObjectItemCaseSensitive(missing, key->valuestring);
         if (!earlier)
-            pak_json_add(ok, missing, key->valuestring, cJSON_CreateNumber((double)count->missing));
+            json_add_number(missing, key->valuestring, (double)count->missing);
         else if (earlier->valuedouble < (double)count->missing)
             cJSON_SetNumberValue(earlier, (double)count->missing);
         cJSON_Delete(key);
     }
 }
 
-static void add_sentences(bool *ok, cJSON *document, struct hang_answer const *answer)
+static void add_sentences(cJSON *document, struct hang_answer const *answer)
 {
     char *const reason = pak_format("%.*s", (int)strlen(answer->reason) - 1, answer->reason);
     for (char *end = reason; (end = strchr(end, '\n'));)
         *end = ' ';
-    pak_json_add(ok, document, "reason", pak_json_text(reason));
+    json_add_text(document, "reason", reason);
     free(reason);
 
-    cJSON *const notes = pak_json_add(ok, document, "notes", cJSON_CreateArray());
+    cJSON *const notes = json_add_array(document, "notes");
     for (char const *line = answer->notes, *end; (end = strchr(line, '\n')); line = end + 1) {
         char *const note = pak_format("%.*s", (int)(end - line), line);
-        pak_json_add(ok, notes, NULL, pak_json_text(note));
+        json_add_text(notes, NULL, note);
         free(note);
     }
-}
-
-/* Takes the item. The text is for cJSON_free. */
-static char *text_of(bool ok, cJSON *item)
-{
-    char *const text = ok ? cJSON_Print(item) : NULL;
-    if (!text)
-        pak_out_of_memory();
-    cJSON_Delete(item);
-    return text;
 }
 
 /* Each rank may be a group of its own, so only one at a time is held as a tree. */
 static void print_groups(FILE *out, struct hang_answer const *answer)
 {
     for (size_t i = 0; i < answer->groups.count; i++) {
-        bool ok = true;
-        cJSON *const group = json_of_group(&ok, &answer->diagnosis, &answer->groups.items[i]);
-        char *const text = text_of(ok, group);
+        cJSON *const group = json_of_group(&answer->diagnosis, &answer->groups.items[i]);
+        char *const text = json_to_text(group, true);
         fputs(i ? ", " : "", out);
         char const *line = text;
         for (char const *end; (end = strchr(line, '\n')); line = end + 1)
             fprintf(out, "%.*s\n\t\t", (int)(end - line), line);
         fputs(line, out);
-        cJSON_free(text);
+        free(text);
     }
 }
 
@@ -193,29 +177,27 @@ void hang_render_json(FILE *out, struct hang_answer const *answer)
 {
     struct hang_diagnosis const *const diagnosis = &answer->diagnosis;
     struct hang_job const *const job = diagnosis->job;
-    bool ok = true;
     cJSON *const document = cJSON_CreateObject();
-    pak_json_add(&ok, document, "verdict", pak_json_text(hang_verdict_name(diagnosis->verdict)));
-    add_sentences(&ok, document, answer);
-    cJSON *const culprits = pak_json_add(&ok, document, "culprits", cJSON_CreateArray());
+    json_add_text(document, "verdict", hang_verdict_name(diagnosis->verdict));
+    add_sentences(document, answer);
+    cJSON *const culprits = json_add_array(document, "culprits");
     for (size_t i = 0; i < job->rank_count; i++)
         if (diagnosis->is_culprit[i])
-            pak_json_add(&ok, culprits, NULL, pak_json_optional(job->ranks[i].world_rank));
-    add_missing(&ok, document, &job->census);
-    pak_json_add(&ok, document, "unwritten_ranks", pak_json_optional(job->left_out));
-    pak_json_add(&ok, document, "run_id", pak_json_text(job->run->id));
-    pak_json_add(&ok, document, "path", pak_json_text(job->run->path));
-    pak_json_add(&ok, document, "running",
-                 job->liveness == HANG_MAYBE_RUNNING
-                     ? cJSON_CreateNull()
-                     : cJSON_CreateBool(job->liveness == HANG_RUNNING));
-    pak_json_add(&ok, document, "elapsed", pak_json_seconds(job->horizon));
+            json_add_count(culprits, NULL, job->ranks[i].world_rank);
+    add_missing(document, &job->census);
+    json_add_count(document, "unwritten_ranks", job->left_out);
+    json_add_text(document, "run_id", job->run->id);
+    json_add_text(document, "path", job->run->path);
+    json_add(document, "running",
+             job->liveness == HANG_MAYBE_RUNNING ? cJSON_CreateNull()
+                                                 : cJSON_CreateBool(job->liveness == HANG_RUNNING));
+    json_add_seconds(document, "elapsed", job->horizon);
 
-    pak_json_add(&ok, document, "groups", cJSON_CreateArray());
-    char *const text = text_of(ok, document);
+    json_add_array(document, "groups");
+    char *const text = json_to_text(document, true);
     char const *const end_of_groups = strrchr(text, ']');
     fwrite(text, 1, (size_t)(end_of_groups - text), out);
     print_groups(out, answer);
     fprintf(out, "%s\n", end_of_groups);
-    cJSON_free(text);
+    free(text);
 }

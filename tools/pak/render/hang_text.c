@@ -2,8 +2,10 @@
 #include "analysis/hang/phrase.h"
 #include "format/row.h"
 #include "util/terminal.h"
+#include "util/text.h"
 
 #include <pak.h>
+#include <stdlib.h>
 
 enum {
     SCREEN_LINES = 24,
@@ -20,7 +22,7 @@ enum {
 static bool is_between_clauses(char const *at)
 {
     return *at == ' ' &&
-           (at[-1] == ';' || at[-1] == '.' || (at[-1] == ',' && hang_starts_with(at, " but ")));
+           (at[-1] == ';' || at[-1] == '.' || (at[-1] == ',' && pak_starts_with(at, " but ")));
 }
 
 /* A long line is broken between clauses only, so that a phrase can be searched for. */
@@ -96,7 +98,7 @@ static void print_heading(FILE *out, struct hang_group const *group, bool in_ful
     if (!hang_rank_has_closed(rank) && rank->fate < HANG_UNKNOWN) {
         fputs(rank->fate == HANG_VANISHED ? " for " : ", there for ", out);
         hang_say_duration(out, group->least_quiet);
-        if (group->most_quiet - group->least_quiet > hang_max(group->most_quiet / 5, PAK_SECOND)) {
+        if (group->most_quiet - group->least_quiet > pak_max(group->most_quiet / 5, PAK_SECOND)) {
             fputs(" to ", out);
             hang_say_duration(out, group->most_quiet);
         }
@@ -229,11 +231,10 @@ static void print_group(FILE *out, struct hang_job const *job, struct hang_group
 
 static size_t height_of(struct hang_job const *job, struct hang_group const *group)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *const out = hang_text_begin(&text, &length);
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
     print_group(out, job, group, false);
-    hang_text_end(out);
+    char *const text = pak_text_end(&stream);
     size_t const lines = count_lines(text);
     free(text);
     return lines;

@@ -60,9 +60,9 @@ static void print_names(struct pak_step_table const *table, FILE *out)
     /* First all that can keep their names, lest a suffix take one of those. */
     bool *const keeps_name = pak_allocate(table->column_count + 1, sizeof *keeps_name);
     for (size_t i = 0; i < table->column_count; i++)
-        keeps_name[i] = claim(&taken, table->columns[i]->timer);
+        keeps_name[i] = claim(&taken, table->columns[i].timer);
     for (size_t i = 0; i < table->column_count; i++) {
-        char const *const timer = table->columns[i]->timer;
+        char const *const timer = table->columns[i].timer;
         char *const renamed = keeps_name[i] ? NULL : claim_with_suffix(&taken, timer);
         fputc(',', out);
         print_cell(out, renamed ? renamed : timer, pak_put_cell);
@@ -84,7 +84,7 @@ static void print_step(struct pak_step_table const *table, struct pak_step_serie
     print_seconds(out, step->tend);
     print_seconds(out, step->tend - step->tstart);
     for (size_t i = 0; i < table->column_count; i++) {
-        struct pak_step_column const *const column = table->columns[i];
+        struct pak_step_column const *const column = &table->columns[i];
         if (!column->applies)
             fputc(',', out);
         else if (table->metric == PAK_STEP_CALLS)

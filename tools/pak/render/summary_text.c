@@ -1,19 +1,29 @@
 #include "analysis/balance/stages.h"
 #include "format/row.h"
 #include "render/table.h"
+#include "util/memory.h"
+#include "util/numbers.h"
 #include "util/terminal.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
 enum { LINE_WIDTH = 96 };
 
-#define TABLE(...)                                                                                 \
-    {                                                                                              \
-        .titles = (char const *const[])                                                            \
-        {                                                                                          \
-            __VA_ARGS__, NULL                                                                      \
-        }                                                                                          \
-    }
+static void add_share(struct pak_table *table, double share)
+{
+    if (isnan(share))
+        pak_table_cell(table, "-");
+    else
+        pak_table_cell(table, "%.1f %%", 100 * share);
+}
+
+static void print_table(struct pak_table *table, char const *heading, FILE *out)
+{
+    if (table->count > table->column_count)
+        fprintf(out, "\n%s%s%s\n", pak_style(out, PAK_BOLD), heading, pak_style(out, PAK_PLAIN));
+    pak_table_finish(table, "  ", out);
+}
 
 static void print_wrapped(char const *text, FILE *out)
 {
@@ -34,44 +44,44 @@ static void print_wrapped(char const *text, FILE *out)
     free(copy);
 }
 
-static void add_part_of(struct summary_table *table, int64_t part, int64_t whole)
+static void add_part_of(struct pak_table *table, int64_t part, int64_t whole)
 {
-    summary_table_take(table, part == whole ? pak_format("%" PRId64, whole)
-                                            : pak_format("%" PRId64 " of %" PRId64, part, whole));
+    if (part == whole)
+        pak_table_cell(table, "%" PRId64, whole);
+    else
+        pak_table_cell(table, "%" PRId64 " of %" PRId64, part, whole);
 }
 
-static void add_waits(struct summary_table *table, struct summary_component const *component)
+static void add_waits(struct pak_table *table, struct summary_component const *component)
 {
     char *list = pak_format("%s", component->wait_count ? "" : "-");
     for (size_t i = 0; i < component->wait_count; i++) {
         char *const names = summary_partner_names(component->waits[i].partners);
-        char *const longer =
-            pak_format("%s%s%s %.6f", list, i ? "; " : "", names, component->waits[i].seconds);
+        pak_append(&list, "%s%s %.6f", i ? "; " : "", names, component->waits[i].seconds);
         free(names);
-        free(list);
-        list = longer;
     }
-    summary_table_take(table, list);
+    pak_table_cell(table, "%s", list);
+    free(list);
 }
 
 static void print_components(struct pak_summary const *summary, FILE *out)
 {
-    struct summary_table table =
-        TABLE("<component", "ranks", "elapsed", "computing", "waiting", "share", "<waits for");
+    struct pak_table table =
+        PAK_TABLE("<component", "ranks", "elapsed", "computing", "waiting", "share", "<waits for");
     for (size_t i = 0; i < summary->component_count; i++) {
         struct summary_component const *const component = &summary->components[i];
-        summary_table_text(&table, component->name);
+        pak_table_cell(&table, "%s", component->name);
         add_part_of(&table, component->elapsed.count, component->size);
-        summary_table_seconds(&table, summary_spread_mean(&component->elapsed));
-        summary_table_seconds(&table, summary_spread_mean(&component->computing));
-        summary_table_seconds(&table, summary_spread_mean(&component->waiting));
-        summary_table_share(&table, component->waiting.sum / component->elapsed.sum);
+        pak_table_seconds(&table, summary_spread_mean(&component->elapsed));
+        pak_table_seconds(&table, summary_spread_mean(&component->computing));
+        pak_table_seconds(&table, summary_spread_mean(&component->waiting));
+        add_share(&table, component->waiting.sum / component->elapsed.sum);
         add_waits(&table, component);
     }
-    summary_table_finish(&table,
-                         summary->is_exact ? "Components: seconds of the mean rank"
-                                           : "Components: seconds of the mean rank, estimated",
-                         out);
+    print_table(&table,
+                summary->is_exact ? "Components: seconds of the mean rank"
+                                  : "Components: seconds of the mean rank, estimated",
+                out);
 }
 
 static bool is_namesake(struct summary_field const *a, struct summary_field const *b)
@@ -80,101 +90,101 @@ static bool is_namesake(struct summary_field const *a, struct summary_field cons
 }
 
 /* The grid and put_idx are shown only where they tell rows apart. */
-static void add_field_label(struct summary_table *table, struct pak_summary const *summary,
-                            size_t i)
+static void add_field_label(struct pak_table *table, struct pak_summary const *summary, size_t i)
 {
     struct summary_field const *const field = &summary->fields[i];
     bool const is_ambiguous = (i > 0 && is_namesake(field, field - 1)) ||
                               (i + 1 < summary->field_count && is_namesake(field, field + 1));
     char const *const type = pak_event_type_name((int)field->type);
-    summary_table_text(table, field->component);
-    summary_table_take(table, is_ambiguous && field->grid[0]
-                                  ? pak_format("%s on %s", field->name, field->grid)
-                                  : pak_format("%s", field->name));
-    summary_table_take(table, is_ambiguous && field->put_idx >= 0
-                                  ? pak_format("%s %" PRId64, type, field->put_idx)
-                                  : pak_format("%s", type));
+    pak_table_cell(table, "%s", field->component);
+    bool const shows_grid = is_ambiguous && field->grid[0];
+    pak_table_cell(table, "%s%s%s", field->name, shows_grid ? " on " : "",
+                   shows_grid ? field->grid : "");
+    if (is_ambiguous && field->put_idx >= 0)
+        pak_table_cell(table, "%s %" PRId64, type, field->put_idx);
+    else
+        pak_table_cell(table, "%s", type);
 }
 
 static void print_fields(struct pak_summary const *summary, FILE *out)
 {
-    struct summary_table table = TABLE("<component", "<field", "<type", "ranks", "calls", "mean",
+    struct pak_table table = PAK_TABLE("<component", "<field", "<type", "ranks", "calls", "mean",
                                        "max", "exchanges", "waiting", "jitter");
     for (size_t i = 0; i < summary->field_count; i++) {
         struct summary_field const *const field = &summary->fields[i];
         if (field->type == PAK_EVENT_TYPE_UPDATE)
             continue;
         add_field_label(&table, summary, i);
-        summary_table_count(&table, field->seconds.count);
-        summary_table_count(&table, field->calls);
-        summary_table_seconds(&table, summary_spread_mean(&field->seconds));
-        summary_table_seconds(&table, field->seconds.max);
+        pak_table_cell(&table, "%" PRId64, field->seconds.count);
+        pak_table_cell(&table, "%" PRId64, field->calls);
+        pak_table_seconds(&table, summary_spread_mean(&field->seconds));
+        pak_table_seconds(&table, field->seconds.max);
         add_part_of(&table, field->matched, field->exchange_count);
-        summary_table_seconds(&table, field->waiting);
-        summary_table_seconds(&table, field->jitter);
+        pak_table_seconds(&table, field->waiting);
+        pak_table_seconds(&table, field->jitter);
     }
-    summary_table_finish(
-        &table, "Fields: seconds per rank; waiting and jitter summed over the exchanges", out);
+    print_table(&table, "Fields: seconds per rank; waiting and jitter summed over the exchanges",
+                out);
 }
 
 static void print_exchanges(struct pak_summary const *summary, FILE *out)
 {
-    struct summary_table table =
-        TABLE("<component", "<field", "<type", "number", "start", "waiting", "jitter");
+    struct pak_table table =
+        PAK_TABLE("<component", "<field", "<type", "number", "start", "waiting", "jitter");
     for (size_t i = 0; i < summary->field_count; i++) {
         struct summary_field const *const field = &summary->fields[i];
         for (size_t j = 0; j < field->exchanges_kept; j++) {
             if (!summary_is_matched(field, j))
                 continue;
             add_field_label(&table, summary, i);
-            summary_table_count(&table, field->first_exchange + (int64_t)j + 1);
-            summary_table_seconds(&table, summary_seconds(field->exchanges[j].earliest_start));
-            summary_table_seconds(&table, summary_exchange_waiting(&field->exchanges[j]));
-            summary_table_seconds(&table, summary_exchange_jitter(&field->exchanges[j]));
+            pak_table_cell(&table, "%" PRId64, field->first_exchange + (int64_t)j + 1);
+            pak_table_seconds(&table, pak_seconds(field->exchanges[j].earliest_start));
+            pak_table_seconds(&table, summary_exchange_waiting(&field->exchanges[j]));
+            pak_table_seconds(&table, summary_exchange_jitter(&field->exchanges[j]));
         }
     }
-    summary_table_finish(&table, "Exchanges: seconds", out);
+    print_table(&table, "Exchanges: seconds", out);
 }
 
-static void add_efficiency(struct summary_table *table, char const *name, int64_t size,
+static void add_efficiency(struct pak_table *table, char const *name, int64_t size,
                            struct summary_efficiency const *mpi)
 {
     if (mpi->outside.count == 0)
         return;
-    summary_table_text(table, name);
+    pak_table_cell(table, "%s", name);
     add_part_of(table, mpi->outside.count, size);
-    summary_table_seconds(table, summary_spread_mean(&mpi->outside));
-    summary_table_seconds(table, mpi->outside.max);
-    summary_table_share(table, mpi->load_balance);
-    summary_table_share(table, mpi->communication);
-    summary_table_share(table, mpi->parallel);
+    pak_table_seconds(table, summary_spread_mean(&mpi->outside));
+    pak_table_seconds(table, mpi->outside.max);
+    add_share(table, mpi->load_balance);
+    add_share(table, mpi->communication);
+    add_share(table, mpi->parallel);
 }
 
 static void print_efficiencies(struct pak_summary const *summary, FILE *out)
 {
-    struct summary_table table =
-        TABLE("<component", "ranks", "mean", "max", "load balance", "communication", "parallel");
+    struct pak_table table = PAK_TABLE("<component", "ranks", "mean", "max", "load balance",
+                                       "communication", "parallel");
     for (size_t i = 0; i < summary->component_count; i++)
         add_efficiency(&table, summary->components[i].name, summary->components[i].size,
                        &summary->components[i].mpi);
     if (summary->component_count > 1)
         add_efficiency(&table, "(all)", summary->coverage.ranks, &summary->mpi);
-    summary_table_finish(&table, "MPI: seconds outside it, and efficiencies", out);
+    print_table(&table, "MPI: seconds outside it, and efficiencies", out);
 }
 
 /* With `components` the ends are named; else they are ranks. */
-static void add_flows(struct summary_table *table, struct summary_flow const *flows, size_t count,
+static void add_flows(struct pak_table *table, struct summary_flow const *flows, size_t count,
                       struct summary_component const *components)
 {
     for (size_t i = 0; i < count; i++) {
         int const ends[] = {flows[i].from, flows[i].to};
         for (size_t j = 0; j < 2; j++)
             if (components)
-                summary_table_text(table, ends[j] < 0 ? "(unknown)" : components[ends[j]].name);
+                pak_table_cell(table, "%s", ends[j] < 0 ? "(unknown)" : components[ends[j]].name);
             else
-                summary_table_take(table, pak_format("rank %d", ends[j]));
-        summary_table_count(table, flows[i].messages);
-        summary_table_count(table, flows[i].bytes);
+                pak_table_cell(table, "rank %d", ends[j]);
+        pak_table_cell(table, "%" PRId64, flows[i].messages);
+        pak_table_cell(table, "%" PRId64, flows[i].bytes);
     }
 }
 
@@ -182,13 +192,13 @@ static void print_traffic(struct pak_summary const *summary, unsigned details, F
 {
     struct summary_traffic const *const traffic = &summary->traffic;
     size_t const shown = summary_pairs_shown(traffic, details);
-    struct summary_table table = TABLE("<from", "<to", "messages", "bytes");
+    struct pak_table table = PAK_TABLE("<from", "<to", "messages", "bytes");
     add_flows(&table, traffic->components, traffic->component_count, summary->components);
     add_flows(&table, traffic->ranks, shown, NULL);
-    summary_table_finish(&table,
-                         traffic->is_exact ? "Point-to-point traffic"
-                                           : "Point-to-point traffic, as far as the files show",
-                         out);
+    print_table(&table,
+                traffic->is_exact ? "Point-to-point traffic"
+                                  : "Point-to-point traffic, as far as the files show",
+                out);
     if (shown < traffic->rank_count)
         (void)fprintf(out, "and %zu lighter pairs of ranks: see --pairs\n",
                       traffic->rank_count - shown);
@@ -196,15 +206,14 @@ static void print_traffic(struct pak_summary const *summary, unsigned details, F
 
 static void print_short_regions(struct pak_summary const *summary, FILE *out)
 {
-    struct summary_table table = TABLE("<region", "calls", "mean ns");
+    struct pak_table table = PAK_TABLE("<region", "calls", "mean ns");
     for (size_t i = 0; i < summary->short_region_count; i++) {
         struct summary_region const *const region = &summary->short_regions[i];
-        summary_table_text(&table, region->name);
-        summary_table_take(
-            &table, pak_format("%s%" PRId64, region->is_exact ? "" : "at least ", region->calls));
-        summary_table_count(&table, llround(1e9 * region->mean));
+        pak_table_cell(&table, "%s", region->name);
+        pak_table_cell(&table, "%s%" PRId64, region->is_exact ? "" : "at least ", region->calls);
+        pak_table_cell(&table, "%lld", llround(1e9 * region->mean));
     }
-    summary_table_finish(&table, "Short, frequent regions", out);
+    print_table(&table, "Short, frequent regions", out);
 }
 
 void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE *out)
@@ -212,7 +221,7 @@ void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE
     (void)fprintf(out, "%sRun ", pak_style(out, PAK_BOLD));
     pak_print_text(out, summary->run_id, 0);
     (void)fprintf(out, ": %" PRId64 " rank%s, %.6f s%s\n", summary->coverage.ranks,
-                  summary->coverage.ranks == 1 ? "" : "s", summary->run_time,
+                  pak_plural(summary->coverage.ranks), summary->run_time,
                   pak_style(out, PAK_PLAIN));
     for (size_t i = 0; i < summary->finding_count; i++)
         print_wrapped(summary->findings[i].text, out);

@@ -1,98 +1,90 @@
 #include "render/table.h"
 
+#include "report/labels.h"
 #include "util/memory.h"
-#include "util/terminal.h"
+#include "util/numbers.h"
+#include "util/text.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* A longer cell pushes its own row out of line, not all the others. */
 enum { MAX_WIDTH = 40 };
 
-void summary_table_text(struct summary_table *table, char const *text)
+struct pak_table_column {
+    int width;
+    bool is_left;
+};
+
+/* The titles are the first row. */
+void pak_table_column(struct pak_table *table, char const *title, int least_width)
 {
-    char *safe = NULL;
-    size_t length = 0;
-    FILE *const cell = open_memstream(&safe, &length);
-    if (!cell)
-        pak_out_of_memory();
-    pak_print_text(cell, text, 0);
-    bool const has_failed = ferror(cell);
-    if (fclose(cell) != 0 || has_failed || !safe)
-        pak_out_of_memory();
-    *PAK_APPEND(table->cells, table->count) = safe;
+    bool const is_left = title[0] == '<';
+    *PAK_APPEND(table->columns, table->column_count) =
+        (struct pak_table_column){least_width, is_left};
+    pak_table_cell(table, "%s", title + is_left);
 }
 
-void summary_table_take(struct summary_table *table, char *text)
+struct pak_table pak_table_with(char const *const *titles)
 {
-    summary_table_text(table, text);
+    struct pak_table table = {0};
+    for (; *titles; titles++)
+        pak_table_column(&table, *titles, 0);
+    return table;
+}
+
+void pak_table_cell(struct pak_table *table, char const *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *const text = pak_vformat(format, arguments);
+    va_end(arguments);
+    struct pak_text_stream stream;
+    pak_print_text(pak_text_begin(&stream), text, 0);
     free(text);
+    *PAK_APPEND(table->cells, table->count) = pak_text_end(&stream);
 }
 
-void summary_table_count(struct summary_table *table, int64_t count)
-{
-    *PAK_APPEND(table->cells, table->count) = pak_format("%" PRId64, count);
-}
-
-void summary_table_seconds(struct summary_table *table, double seconds)
+void pak_table_seconds(struct pak_table *table, double seconds)
 {
     *PAK_APPEND(table->cells, table->count) =
         isnan(seconds) ? pak_format("-") : pak_format("%.6f", seconds);
 }
 
-void summary_table_share(struct summary_table *table, double share)
+void pak_table_style(struct pak_table *table, FILE *out, enum pak_style style)
 {
-    *PAK_APPEND(table->cells, table->count) =
-        isnan(share) ? pak_format("-") : pak_format("%.1f %%", 100 * share);
+    char **const cell = &table->cells[table->count - 1];
+    char *const plain = *cell;
+    *cell = pak_format("%s%s%s", pak_style(out, style), plain, pak_style(out, PAK_PLAIN));
+    free(plain);
 }
 
-static int width_of(char const *text)
+/* Only pak_table_style leaves escape sequences in a cell. */
+static int width_of(char const *cell)
 {
-    int width = 0;
-    for (; *text; text++)
-        width += ((unsigned char)*text & 0xC0) != 0x80;
+    int width = pak_text_width(cell);
+    for (char const *at = cell; (at = strchr(at, '\033')); at++)
+        width -= (int)strcspn(at, "m") + 1;
     return width;
 }
 
-static void print_cell(struct summary_table const *table, size_t column, char const *text,
-                       int width, FILE *out)
+void pak_table_finish(struct pak_table *table, char const *gap, FILE *out)
 {
-    bool const is_last = !table->titles[column + 1];
-    bool const is_left = table->titles[column][0] == '<';
-    int const padding = width > width_of(text) ? width - width_of(text) : 0;
-    (void)fprintf(out, "%*s%s%*s%s", is_left ? 0 : padding, "", text,
-                  is_left && !is_last ? padding : 0, "", is_last ? "\n" : "  ");
-}
-
-static char const *title_of(struct summary_table const *table, size_t column)
-{
-    return table->titles[column] + (table->titles[column][0] == '<');
-}
-
-void summary_table_finish(struct summary_table *table, char const *heading, FILE *out)
-{
-    if (table->count == 0)
-        return;
-    size_t columns = 1;
-    while (table->titles[columns])
-        columns++;
-    int *const widths = pak_allocate(columns, sizeof *widths);
-    for (size_t i = 0; i < columns; i++)
-        widths[i] = width_of(title_of(table, i));
+    size_t const columns = table->column_count;
     for (size_t i = 0; i < table->count; i++) {
         int const width = width_of(table->cells[i]);
-        if (width > widths[i % columns] && width <= MAX_WIDTH)
-            widths[i % columns] = width;
+        if (width > table->columns[i % columns].width && width <= MAX_WIDTH)
+            table->columns[i % columns].width = width;
     }
-    (void)fprintf(out, "\n%s%s%s\n", pak_style(out, PAK_BOLD), heading, pak_style(out, PAK_PLAIN));
-    for (size_t i = 0; i < columns; i++)
-        print_cell(table, i, title_of(table, i), widths[i], out);
     for (size_t i = 0; i < table->count; i++) {
-        print_cell(table, i % columns, table->cells[i], widths[i % columns], out);
+        struct pak_table_column const column = table->columns[i % columns];
+        bool const is_last = (i + 1) % columns == 0;
+        int const padding = (int)pak_max(column.width - width_of(table->cells[i]), 0);
+        if (table->count > columns)
+            fprintf(out, "%*s%s%*s%s", column.is_left ? 0 : padding, "", table->cells[i],
+                    column.is_left && !is_last ? padding : 0, "", is_last ? "\n" : gap);
         free(table->cells[i]);
     }
     free(table->cells);
-    free(widths);
+    free(table->columns);
 }

@@ -23,7 +23,7 @@ void pak_exit_if_exhausted(int error)
     }
 }
 
-static void *checked(void *memory)
+void *pak_checked(void *memory)
 {
     if (!memory)
         pak_out_of_memory();
@@ -32,7 +32,7 @@ static void *checked(void *memory)
 
 void *pak_allocate(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return pak_checked(calloc(count ? count : 1, size));
 }
 
 void *pak_reallocate(void *memory, size_t count, size_t size)
@@ -40,13 +40,13 @@ void *pak_reallocate(void *memory, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         pak_out_of_memory();
-    return checked(realloc(memory, bytes ? bytes : 1));
+    return pak_checked(realloc(memory, bytes ? bytes : 1));
 }
 
 char *pak_vformat(char const *format, va_list arguments)
 {
     char *text = NULL;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return pak_checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *pak_format(char const *format, ...)

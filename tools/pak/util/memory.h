@@ -1,4 +1,4 @@
-/* Memory for the readers and the tool, never for the library: these calls do not fail.
+/* Memory for the tool, never for the library: these calls do not fail.
  * Without memory they say so on stderr and end the program with status 2. */
 #ifndef PAK_UTIL_MEMORY_H
 #define PAK_UTIL_MEMORY_H
@@ -8,6 +8,9 @@
 #include <stdarg.h>
 
 _Noreturn void pak_out_of_memory(void);
+
+/* For the result of another allocator: NULL ends the program likewise. */
+void *pak_checked(void *memory);
 
 /* Does the same if that errno value means a lack of memory or of descriptors. Such a failure says
  * nothing about a file, so going on without the file would give a wrong result. */

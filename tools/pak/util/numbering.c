@@ -2,40 +2,54 @@
 
 #include "util/memory.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct numbered {
-    struct export_key key;
-    size_t number;
-};
-
-static int order_keys(void const *a, void const *b)
+static size_t *find_slot(struct pak_numbering const *numbering, struct pak_key const *key)
 {
-    return memcmp(a, b, sizeof(struct export_key));
+    uint64_t const mixed =
+        (uintptr_t)key->texts[0] + 3 * (uintptr_t)key->texts[1] + 5 * (uintptr_t)key->texts[2] +
+        (uint64_t)key->numbers[0] +
+        1000003 * ((uint64_t)key->numbers[1] + 1000003 * (uint64_t)key->numbers[2]);
+    for (size_t at = (mixed * UINT64_C(0x9E3779B97F4A7C15)) >> 32;; at++) {
+        size_t *const slot = &numbering->slots[at & (numbering->slot_count - 1)];
+        if (*slot == 0 || memcmp(&numbering->keys[*slot - 1], key, sizeof *key) == 0)
+            return slot;
+    }
 }
 
-size_t export_number_of(struct export_numbering const *numbering, struct export_key key)
+static void double_slots(struct pak_numbering *numbering)
 {
-    struct numbered *const *const found = tfind(&key, &numbering->tree, order_keys);
-    return found ? (*found)->number : numbering->count;
+    free(numbering->slots);
+    numbering->slot_count = numbering->slot_count ? 2 * numbering->slot_count : 16;
+    numbering->slots = pak_allocate(numbering->slot_count, sizeof *numbering->slots);
+    for (size_t i = 0; i < numbering->count; i++)
+        *find_slot(numbering, &numbering->keys[i]) = i + 1;
 }
 
-size_t export_number(struct export_numbering *numbering, struct export_key key)
+bool pak_number(struct pak_numbering *numbering, struct pak_key const *key, size_t *number)
 {
-    size_t const number = export_number_of(numbering, key);
-    if (number < numbering->count)
-        return number;
-    struct numbered *const entry = pak_allocate(1, sizeof *entry);
-    *entry = (struct numbered){key, numbering->count};
-    if (!tsearch(entry, &numbering->tree, order_keys))
-        pak_out_of_memory();
-    return numbering->count++;
+    if (2 * numbering->count >= numbering->slot_count)
+        double_slots(numbering);
+    size_t *const slot = find_slot(numbering, key);
+    bool const is_new = *slot == 0;
+    if (is_new) {
+        *PAK_APPEND(numbering->keys, numbering->count) = *key;
+        *slot = numbering->count;
+    }
+    *number = *slot - 1;
+    return is_new;
 }
 
-void export_numbering_free(struct export_numbering *numbering)
+size_t pak_number_of(struct pak_numbering const *numbering, struct pak_key const *key)
 {
-    tdestroy(numbering->tree, free);
-    *numbering = (struct export_numbering){0};
+    size_t const slot = numbering->count > 0 ? *find_slot(numbering, key) : 0;
+    return slot > 0 ? slot - 1 : numbering->count;
+}
+
+void pak_numbering_free(struct pak_numbering *numbering)
+{
+    free(numbering->keys);
+    free(numbering->slots);
+    *numbering = (struct pak_numbering){0};
 }

@@ -1,26 +1,32 @@
-/* Numbers distinct keys 0, 1, ... as they first appear. */
+/* Numbers distinct keys 0, 1, ... as they first appear, so that arrays can hold what goes with
+ * them. */
 #ifndef PAK_UTIL_NUMBERING_H
 #define PAK_UTIL_NUMBERING_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* The texts are pooled, and so compared by address. */
-struct export_key {
+struct pak_key {
     char const *texts[3];
     int64_t numbers[3];
 };
 
 /* All zero is an empty one. */
-struct export_numbering {
-    void *tree;
+struct pak_numbering {
+    struct pak_key *keys; /* by number */
     size_t count;
+    size_t *slots; /* a hash table of numbers plus 1 */
+    size_t slot_count;
 };
 
-/* A new key gets the number that `count` had before. */
-size_t export_number(struct export_numbering *numbering, struct export_key key);
+/* Sets `*number`, and returns whether the key is new. */
+bool pak_number(struct pak_numbering *numbering, struct pak_key const *key, size_t *number);
+
 /* Gives `count` for a key that has no number. */
-size_t export_number_of(struct export_numbering const *numbering, struct export_key key);
-void export_numbering_free(struct export_numbering *numbering);
+size_t pak_number_of(struct pak_numbering const *numbering, struct pak_key const *key);
+
+void pak_numbering_free(struct pak_numbering *numbering);
 
 #endif

@@ -1,8 +1,7 @@
 #include "util/pool.h"
 
 #include "base/hash.h"
-#include "format/escape.h"
-#include "format/number.h"
+
 #include "read/quick.h"
 #include "util/memory.h"
 
@@ -13,19 +12,6 @@ struct pak_pooled {
     size_t length;
     _Alignas(uint64_t) char text[];
 };
-
-/* Valid is what the writer would leave as it is. */
-size_t pak_character_length(char const *text)
-{
-    unsigned const lead = (unsigned char)text[0];
-    if (lead < 0x80)
-        return 1;
-    size_t const length = strnlen(text, lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4);
-    char copy[2 * PAK_FORMAT_SLACK];
-    return pak_put_utf8(copy, text, length) == copy + length && memcmp(copy, text, length) == 0
-               ? length
-               : 0;
-}
 
 static struct pak_pooled **find_slot(struct pak_pool const *pool, uint64_t hash, char const *text,
                                      size_t length)
@@ -68,6 +54,18 @@ char const *pak_pool_keep(struct pak_pool *pool, char const *text, size_t length
         pool->count++;
     }
     return (*slot)->text;
+}
+
+char const *pak_pool_text(struct pak_pool *pool, char const *text)
+{
+    return pak_pool_keep(pool, text, strlen(text));
+}
+
+void const *pak_pool_array(struct pak_pool *pool, void *items, size_t bytes)
+{
+    void const *const kept = items ? pak_pool_keep(pool, items, bytes) : NULL;
+    free(items);
+    return kept;
 }
 
 void pak_pool_free(struct pak_pool *pool)

@@ -10,9 +10,6 @@ struct pak_text {
     size_t length;
 };
 
-/* The length of the UTF-8 character at `text`, which a NUL ends; 0 if it is invalid. */
-size_t pak_character_length(char const *text);
-
 /* All zero is an empty pool. */
 struct pak_pool {
     struct pak_pooled **slots;
@@ -23,6 +20,11 @@ struct pak_pool {
 /* Equal texts give the same pointer, which lasts until the pool is freed. It is aligned
  * for integers and pointers, so an array without padding can be kept too. */
 char const *pak_pool_keep(struct pak_pool *pool, char const *text, size_t length);
+char const *pak_pool_text(struct pak_pool *pool, char const *text);
+
+/* Frees the items. NULL stays. */
+void const *pak_pool_array(struct pak_pool *pool, void *items, size_t bytes);
+
 void pak_pool_free(struct pak_pool *pool);
 
 #endif

@@ -1,7 +1,7 @@
 #include "util/sorter.h"
 
-#include "analysis/hang/basics.h"
 #include "read/quick.h"
+#include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -22,9 +22,9 @@ struct batch {
     char *filled;
 };
 
-struct export_sorter {
+struct pak_sorter {
     size_t item_size;
-    int (*order)(void const *, void const *);
+    pak_order *order;
     char *items;
     size_t count;
     FILE *file;
@@ -33,20 +33,6 @@ struct export_sorter {
     size_t buffer_bytes;
     bool is_merging;
 };
-
-size_t export_lower_bound(void const *key, void const *items, size_t count, size_t item_size,
-                          int (*order)(void const *, void const *))
-{
-    size_t begin = 0;
-    for (size_t end = count; begin < end;) {
-        size_t const middle = begin + (end - begin) / 2;
-        if (order((char const *)items + middle * item_size, key) < 0)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
-    return begin;
-}
 
 static char const *scratch_directory(void)
 {
@@ -72,7 +58,7 @@ static FILE *open_scratch_file(void)
     return file;
 }
 
-static void spill(struct export_sorter *sorter)
+static void spill(struct pak_sorter *sorter)
 {
     if (!sorter->file)
         sorter->file = open_scratch_file();
@@ -86,22 +72,22 @@ static void spill(struct export_sorter *sorter)
     sorter->count = 0;
 }
 
-struct export_sorter *export_sorter_new(size_t item_size, int (*order)(void const *, void const *))
+struct pak_sorter *pak_sorter_new(size_t item_size, pak_order *order)
 {
-    struct export_sorter *const sorter = pak_allocate(1, sizeof *sorter);
-    *sorter = (struct export_sorter){
+    struct pak_sorter *const sorter = pak_allocate(1, sizeof *sorter);
+    *sorter = (struct pak_sorter){
         .item_size = item_size, .order = order, .items = pak_reallocate(NULL, MEMORY_BYTES, 1)};
     return sorter;
 }
 
-void export_sorter_add(struct export_sorter *sorter, void const *item)
+void pak_sorter_add(struct pak_sorter *sorter, void const *item)
 {
     if ((sorter->count + 1) * sorter->item_size > MEMORY_BYTES)
         spill(sorter);
     memcpy(sorter->items + sorter->count++ * sorter->item_size, item, sorter->item_size);
 }
 
-static bool refill(struct export_sorter const *sorter, struct batch *batch)
+static bool refill(struct pak_sorter const *sorter, struct batch *batch)
 {
     size_t const left = (size_t)(batch->end - batch->offset);
     size_t const bytes = left < sorter->buffer_bytes ? left : sorter->buffer_bytes;
@@ -116,7 +102,7 @@ static bool refill(struct export_sorter const *sorter, struct batch *batch)
     return true;
 }
 
-static void sift_down(struct export_sorter *sorter, size_t parent)
+static void sift_down(struct pak_sorter *sorter, size_t parent)
 {
     struct batch *const heap = sorter->batches;
     for (size_t child; (child = 2 * parent + 1) < sorter->batch_count; parent = child) {
@@ -131,7 +117,7 @@ static void sift_down(struct export_sorter *sorter, size_t parent)
     }
 }
 
-static void start_merging(struct export_sorter *sorter)
+static void start_merging(struct pak_sorter *sorter)
 {
     sorter->is_merging = true;
     if (!sorter->file) {
@@ -152,14 +138,14 @@ static void start_merging(struct export_sorter *sorter)
     }
 }
 
-void const *export_sorter_peek(struct export_sorter *sorter)
+void const *pak_sorter_peek(struct pak_sorter *sorter)
 {
     if (!sorter->is_merging)
         start_merging(sorter);
     return sorter->batch_count > 0 ? sorter->batches[0].at : NULL;
 }
 
-void export_sorter_pop(struct export_sorter *sorter)
+void pak_sorter_pop(struct pak_sorter *sorter)
 {
     struct batch *const least = &sorter->batches[0];
     least->at += sorter->item_size;
@@ -168,7 +154,7 @@ void export_sorter_pop(struct export_sorter *sorter)
     sift_down(sorter, 0);
 }
 
-void export_sorter_free(struct export_sorter *sorter)
+void pak_sorter_free(struct pak_sorter *sorter)
 {
     if (sorter->file)
         fclose(sorter->file);

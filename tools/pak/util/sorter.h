@@ -4,24 +4,19 @@
 #ifndef PAK_UTIL_SORTER_H
 #define PAK_UTIL_SORTER_H
 
+#include "util/sort.h"
+
 #include <stddef.h>
 
-#define EXPORT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+struct pak_sorter;
 
-/* In a sorted array, the index of the first item that is not less than the key; `order` gets the
- * item first. */
-size_t export_lower_bound(void const *key, void const *items, size_t count, size_t item_size,
-                          int (*order)(void const *, void const *));
+struct pak_sorter *pak_sorter_new(size_t item_size, pak_order *order);
+void pak_sorter_add(struct pak_sorter *sorter, void const *item);
 
-struct export_sorter;
+/* The least item, or NULL. It lasts until pak_sorter_pop. */
+void const *pak_sorter_peek(struct pak_sorter *sorter);
+void pak_sorter_pop(struct pak_sorter *sorter);
 
-struct export_sorter *export_sorter_new(size_t item_size, int (*order)(void const *, void const *));
-void export_sorter_add(struct export_sorter *sorter, void const *item);
-
-/* The least item, or NULL. It lasts until export_sorter_pop. */
-void const *export_sorter_peek(struct export_sorter *sorter);
-void export_sorter_pop(struct export_sorter *sorter);
-
-void export_sorter_free(struct export_sorter *sorter);
+void pak_sorter_free(struct pak_sorter *sorter);
 
 #endif

@@ -1,7 +1,6 @@
 #include "util/terminal.h"
 
-#include "util/memory.h"
-#include "util/pool.h"
+#include "util/text.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -47,58 +46,4 @@ void pak_print_text(FILE *out, char const *text, size_t limit)
             shown += (size_t)fprintf(out, "\\x%02X", (unsigned char)*text++) - 1;
         }
     }
-}
-
-static size_t next_distinct(int const *ranks, size_t count, size_t index)
-{
-    size_t next = index;
-    while (next < count && ranks[next] == ranks[index])
-        next++;
-    return next;
-}
-
-/* Prints the range that starts at `first`, and returns the index after it. */
-static size_t print_range(FILE *out, int const *ranks, size_t count, size_t first)
-{
-    size_t const second = next_distinct(ranks, count, first);
-    int const step = second < count ? ranks[second] - ranks[first] : 0;
-    size_t last = first;
-    size_t next = second;
-    size_t members = 1;
-    for (; next < count && ranks[next] - ranks[last] == step; members++) {
-        last = next;
-        next = next_distinct(ranks, count, next);
-    }
-    /* A few ranks read better as a list than with a step. */
-    if (step != 1 && members < 4) {
-        fprintf(out, "%d", ranks[first]);
-        return second;
-    }
-    fprintf(out, "%d-%d", ranks[first], ranks[last]);
-    if (step != 1)
-        fprintf(out, ":%d", step);
-    return next;
-}
-
-void pak_print_ranks(FILE *out, int const *ranks, size_t count, size_t limit)
-{
-    for (size_t index = 0, ranges = 0; index < count; ranges++) {
-        if (ranges > 0)
-            fputc(',', out);
-        if (limit > 0 && ranges == limit) {
-            fputs("...", out);
-            return;
-        }
-        index = print_range(out, ranks, count, index);
-    }
-}
-
-void pak_print_json(FILE *out, cJSON *document)
-{
-    char *const text = document ? cJSON_Print(document) : NULL;
-    if (!text)
-        pak_out_of_memory();
-    fprintf(out, "%s\n", text);
-    cJSON_free(text);
-    cJSON_Delete(document);
 }

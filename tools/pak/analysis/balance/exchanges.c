@@ -1,5 +1,8 @@
 #include "analysis/balance/exchanges.h"
 
+#include "util/memory.h"
+#include "util/numbers.h"
+
 /* Counts come from files, and a damaged one must not cost gigabytes. */
 enum { MAX_EXCHANGES_APART = 1 << 20 };
 
@@ -50,20 +53,20 @@ void summary_add_transfer(struct summary_field *field, struct summary_numbering 
     if (exchange->ranks == 0)
         *exchange =
             (struct summary_exchange){call->start, call->start, call->end, 0, call->date_hash};
-    exchange->earliest_start = summary_min(exchange->earliest_start, call->start);
-    exchange->latest_start = summary_max(exchange->latest_start, call->start);
-    exchange->latest_end = summary_max(exchange->latest_end, call->end);
+    exchange->earliest_start = pak_min(exchange->earliest_start, call->start);
+    exchange->latest_start = pak_max(exchange->latest_start, call->start);
+    exchange->latest_end = pak_max(exchange->latest_end, call->end);
     exchange->ranks = exchange->date_hash == call->date_hash ? exchange->ranks + 1 : -1;
 }
 
 double summary_exchange_waiting(struct summary_exchange const *exchange)
 {
-    return summary_seconds(exchange->latest_end - exchange->latest_start);
+    return pak_seconds(exchange->latest_end - exchange->latest_start);
 }
 
 double summary_exchange_jitter(struct summary_exchange const *exchange)
 {
-    return summary_seconds(exchange->latest_start - exchange->earliest_start);
+    return pak_seconds(exchange->latest_start - exchange->earliest_start);
 }
 
 void summary_sum_exchanges(struct summary_field *field, pak_ns_t shift)

@@ -1,5 +1,9 @@
 #include "analysis/balance/field_totals.h"
 
+#include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
+
 /* Thread numbers come from files, and a damaged one must not cost gigabytes. */
 enum { MAX_THREADS = 1 << 16 };
 
@@ -8,15 +12,17 @@ static bool is_exchange(int64_t type)
     return type < PAK_EVENT_TYPE_COUNT && pak_event_type_is_exchange((int)type);
 }
 
-static size_t open_account(struct summary_ledger *ledger, struct summary_key key)
+static size_t open_account(struct summary_ledger *ledger, struct summary_field key)
 {
     if (!key.component[0])
         key.component = ledger->comments->header.component;
     if (key.put_idx > PAK_MAX_FIELD_TARGET) /* the totals do not tell higher ones apart */
         key.put_idx = PAK_NO_NUMBER;
     size_t const known = ledger->index.count;
-    size_t const number = summary_index_number(&ledger->index, &key);
-    if (number == known) {
+    size_t number = 0;
+    if (pak_number(&ledger->index,
+                   &(struct pak_key){{key.name, key.component, key.grid}, {key.type, key.put_idx}},
+                   &number)) {
         ledger->accounts = pak_grow(ledger->accounts, known, sizeof *ledger->accounts);
         ledger->fields = pak_grow(ledger->fields, known, sizeof *ledger->fields);
         ledger->fields[number] = (struct summary_field){.component = key.component,
@@ -33,10 +39,10 @@ static size_t open_account(struct summary_ledger *ledger, struct summary_key key
 
 static void add_sums(struct summary_sums *sums, struct summary_sums more)
 {
-    summary_add(&sums->calls, more.calls);
-    summary_add(&sums->transfers, more.transfers);
-    summary_add(&sums->time, more.time);
-    sums->longest = summary_max(sums->longest, more.longest);
+    pak_add_figure(&sums->calls, more.calls);
+    pak_add_figure(&sums->transfers, more.transfers);
+    pak_add_figure(&sums->time, more.time);
+    sums->longest = pak_max(sums->longest, more.longest);
 }
 
 void summary_ledger_begin_snapshot(struct summary_ledger *ledger,
@@ -51,9 +57,9 @@ void summary_ledger_begin_snapshot(struct summary_ledger *ledger,
         struct pak_read_field const *const field = &comments->totals.fields[i];
         if (!is_exchange(field->type))
             continue;
-        size_t const number =
-            open_account(ledger, (struct summary_key){field->name, field->component, field->grid,
-                                                      field->type, field->put_idx});
+        size_t const number = open_account(
+            ledger, (struct summary_field){field->component, field->name, field->grid,
+                                           .type = field->type, .put_idx = field->put_idx});
         struct summary_use *const use = &ledger->accounts[number].use;
         use->has_threads |= use->totals.calls > 0;
         add_sums(&use->totals, (struct summary_sums){field->calls, field->transfers, field->seconds,
@@ -63,7 +69,7 @@ void summary_ledger_begin_snapshot(struct summary_ledger *ledger,
 
 static struct summary_thread *thread_at(struct summary_ledger *ledger, int64_t thread)
 {
-    size_t const number = (size_t)summary_min(summary_max(thread, 0), MAX_THREADS);
+    size_t const number = (size_t)pak_min(pak_max(thread, 0), MAX_THREADS);
     while (ledger->thread_count <= number)
         (void)PAK_APPEND(ledger->threads, ledger->thread_count);
     return &ledger->threads[number];
@@ -74,7 +80,7 @@ static uint32_t count_gaps(struct summary_ledger *ledger, struct pak_row const *
 {
     struct summary_thread *const thread = thread_at(ledger, row->thread);
     thread->gaps += row->id - thread->next_id > row->depth;
-    thread->next_id = summary_max(thread->next_id, row->id + 1);
+    thread->next_id = pak_max(thread->next_id, row->id + 1);
     return thread->gaps;
 }
 
@@ -95,15 +101,16 @@ static char const *pooled(struct summary_ledger *ledger, struct pak_text text)
 static void add_exchange(struct summary_ledger *ledger, struct pak_row const *row, uint32_t gaps)
 {
     size_t const number = open_account(
-        ledger, (struct summary_key){pooled(ledger, row->name), pooled(ledger, row->component),
-                                     pooled(ledger, row->grid), row->type, row->put_idx});
+        ledger, (struct summary_field){pooled(ledger, row->component), pooled(ledger, row->name),
+                                       pooled(ledger, row->grid), .type = row->type,
+                                       .put_idx = row->put_idx});
     struct summary_account *const account = &ledger->accounts[number];
     struct summary_use *const use = &account->use;
     bool const is_open = row->tend == PAK_NO_TIME;
     bool const is_transfer = !is_open && pak_action_moves_data((int)row->action);
-    pak_ns_t const end = summary_max(is_open ? ledger->last_update : row->tend, row->tstart);
+    pak_ns_t const end = pak_max(is_open ? ledger->last_update : row->tend, row->tstart);
     pak_ns_t const time = end - row->tstart;
-    summary_add(&account->in_rows, time);
+    pak_add_figure(&account->in_rows, time);
     if (is_open) {
         add_sums(&account->sums, (struct summary_sums){0, 0, time, time});
     } else {
@@ -137,20 +144,19 @@ static int by_start(void const *first, void const *second)
     struct summary_call const *const a = first;
     struct summary_call const *const b = second;
     if (a->start != b->start)
-        return SUMMARY_ORDER(a->start, b->start);
+        return PAK_ORDER(a->start, b->start);
     if (a->is_transfer != b->is_transfer && a->end == b->end)
-        return SUMMARY_ORDER(a->is_transfer, b->is_transfer);
+        return PAK_ORDER(a->is_transfer, b->is_transfer);
     /* An empty call came first; of the others, the longer one encloses the shorter. */
     bool const has_empty = a->start == a->end || b->start == b->end;
-    return has_empty ? SUMMARY_ORDER(a->end, b->end) : SUMMARY_ORDER(b->end, a->end);
+    return has_empty ? PAK_ORDER(a->end, b->end) : PAK_ORDER(b->end, a->end);
 }
 
 static void sort_calls(struct summary_ledger *ledger, size_t first)
 {
     for (size_t i = first + 1; i < ledger->call_count; i++)
         if (by_start(&ledger->calls[i - 1], &ledger->calls[i]) > 0) {
-            qsort(ledger->calls + first, ledger->call_count - first, sizeof *ledger->calls,
-                  by_start);
+            PAK_SORT(ledger->calls + first, ledger->call_count - first, by_start);
             return;
         }
 }
@@ -185,7 +191,7 @@ static void settle_use(struct summary_ledger *ledger, struct summary_account *ac
     uint32_t const gaps = thread_at(ledger, use->thread)->gaps;
     use->numbering =
         (struct summary_numbering){.next = account->sums.transfers,
-                                   .lacking = summary_max(sums.transfers - use->rows.transfers, 0),
+                                   .lacking = pak_max(sums.transfers - use->rows.transfers, 0),
                                    .gaps = gaps,
                                    .is_cut_short = lacks_newest_rows(ledger, gaps),
                                    .has_threads = use->has_threads};
@@ -217,21 +223,21 @@ static bool share_out(struct summary_ledger *ledger)
     for (size_t i = 0; i < ledger->call_count; i++) {
         struct summary_call const *const call = &ledger->calls[i];
         overlaps |= call->start < covered && call->start < call->end;
-        summary_add(&ledger->accounts[call->field].unshared,
-                    call->end - summary_max(call->start, covered));
-        covered = summary_max(covered, call->end);
+        pak_add_figure(&ledger->accounts[call->field].unshared,
+                       call->end - pak_max(call->start, covered));
+        covered = pak_max(covered, call->end);
     }
     return overlaps;
 }
 
 static void add_to_field(struct summary_field *field, struct summary_sums const *sums, int rank)
 {
-    summary_add(&field->calls, sums->calls);
-    summary_add(&field->transfers, sums->transfers);
-    summary_spread_add(&field->seconds, summary_seconds(sums->time), rank);
-    field->longest = fmax(field->longest, summary_seconds(sums->longest));
+    pak_add_figure(&field->calls, sums->calls);
+    pak_add_figure(&field->transfers, sums->transfers);
+    summary_spread_add(&field->seconds, pak_seconds(sums->time), rank);
+    field->longest = fmax(field->longest, pak_seconds(sums->longest));
     if (field->type != PAK_EVENT_TYPE_UPDATE)
-        field->exchange_count = summary_max(field->exchange_count, sums->transfers);
+        field->exchange_count = pak_max(field->exchange_count, sums->transfers);
 }
 
 bool summary_ledger_end_process(struct summary_ledger *ledger, int rank)
@@ -246,7 +252,7 @@ bool summary_ledger_end_process(struct summary_ledger *ledger, int rank)
             continue;
         double const share =
             account->in_rows > 0 ? (double)account->unshared / (double)account->in_rows : 1;
-        account->waiting = share * summary_seconds(account->sums.time);
+        account->waiting = share * pak_seconds(account->sums.time);
         is_exact &= !(overlaps && account->sums.time > account->in_rows);
     }
     return is_exact;
@@ -262,7 +268,7 @@ void summary_ledger_forget_process(struct summary_ledger *ledger)
 
 void summary_ledger_free(struct summary_ledger *ledger)
 {
-    summary_index_free(&ledger->index);
+    pak_numbering_free(&ledger->index);
     free(ledger->accounts);
     free(ledger->used);
     free(ledger->calls);

@@ -5,7 +5,7 @@
 #define PAK_ANALYSIS_BALANCE_FIELD_TOTALS_H
 
 #include "analysis/balance/exchanges.h"
-#include "analysis/balance/index.h"
+#include "util/numbering.h"
 
 struct summary_sums {
     int64_t calls, transfers;
@@ -38,7 +38,7 @@ struct summary_thread {
 };
 
 struct summary_ledger {
-    struct summary_index index;
+    struct pak_numbering index;
     struct summary_field *fields; /* these two are numbered by the index */
     struct summary_account *accounts;
 

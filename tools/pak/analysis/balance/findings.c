@@ -1,6 +1,8 @@
 /* The figures that matter, as sentences. */
 #include "analysis/balance/stages.h"
 #include "format/row.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -11,11 +13,6 @@ static double const notable_jitter = 0.05;
 #define STATE(summary, kind, ...)                                                                  \
     (*PAK_APPEND((summary)->findings, (summary)->finding_count) =                                  \
          (struct summary_finding){(kind), pak_format(__VA_ARGS__)})
-
-static char const *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static char const *about(bool is_exact)
 {
@@ -33,7 +30,7 @@ static void state_coverage(struct pak_summary *summary)
     if (coverage->unfinished > 0)
         STATE(summary, "coverage",
               "%" PRId64 " rank%s did not finish, so the figures end where the files do.%s",
-              coverage->unfinished, plural(coverage->unfinished),
+              coverage->unfinished, pak_plural(coverage->unfinished),
               summary->is_stuck ? " They include a long wait that never ended: see pak hang." : "");
     if (coverage->dropped > 0)
         STATE(summary, "coverage",
@@ -43,7 +40,7 @@ static void state_coverage(struct pak_summary *summary)
     if (coverage->untotalled > 0)
         STATE(summary, "coverage",
               "The totals lack %" PRId64 " event%s, as a thread had too many fields or peers.",
-              coverage->untotalled, plural(coverage->untotalled));
+              coverage->untotalled, pak_plural(coverage->untotalled));
     if (coverage->damaged > 0)
         STATE(summary, "coverage", "Damaged lines or files were skipped: %" PRId64 ".",
               coverage->damaged);
@@ -110,12 +107,9 @@ static char *list_sizes(struct pak_summary const *summary)
         struct summary_component const *const component = &summary->components[i];
         if (component->advised_size == component->size)
             continue;
-        char *const longer =
-            pak_format("%s%s%s %" PRId64 " rank%s (now %" PRId64 ")", list ? list : "",
-                       list ? ", " : "", component->name, component->advised_size,
-                       plural(component->advised_size), component->size);
-        free(list);
-        list = longer;
+        pak_append(&list, "%s%s %" PRId64 " rank%s (now %" PRId64 ")", list ? ", " : "",
+                   component->name, component->advised_size, pak_plural(component->advised_size),
+                   component->size);
     }
     return list;
 }
@@ -150,8 +144,8 @@ static void state_short_regions(struct pak_summary *summary)
         STATE(summary, "filter",
               "Filter %" PRId64 " short, frequent region%s, such as %s (%s%" PRId64
               " calls of %.0f ns): pak summary --write-filter FILE.",
-              count, plural(count), first->name, first->is_exact ? "" : "at least ", first->calls,
-              1e9 * first->mean);
+              count, pak_plural(count), first->name, first->is_exact ? "" : "at least ",
+              first->calls, 1e9 * first->mean);
 }
 
 void summary_state_findings(struct pak_summary *summary)

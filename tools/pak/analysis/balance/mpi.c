@@ -1,6 +1,9 @@
 /* Efficiencies and traffic, from the totals of traced MPI calls. */
-#include "analysis/balance/index.h"
 #include "analysis/balance/stages.h"
+#include "util/memory.h"
+#include "util/numbering.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 enum { PAIRS_SHOWN = 10 };
 
@@ -28,7 +31,7 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
         if (totals->functions[i].thread == thread &&
             !summary_starts_mpi(totals->functions[i].name) &&
             !summary_ends_mpi(totals->functions[i].name))
-            summary_add(&time, totals->functions[i].seconds);
+            pak_add_figure(&time, totals->functions[i].seconds);
     for (size_t i = 0; i < snapshot->stack_count; i++) {
         struct pak_row const *const row = &snapshot->open[i];
         if (row->thread != thread || row->type != PAK_EVENT_TYPE_MPI || row->tstart == PAK_NO_TIME)
@@ -36,7 +39,7 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
         /* A loop of polls may have been left long ago. */
         pak_ns_t const end =
             row->last_poll != PAK_NO_TIME ? row->last_poll : snapshot->comments.status.updated;
-        summary_add(&time, summary_max(end, row->tstart) - row->tstart);
+        pak_add_figure(&time, pak_max(end, row->tstart) - row->tstart);
         break;
     }
     return time;
@@ -48,10 +51,10 @@ static pak_ns_t longest_time_in_mpi(struct pak_snapshot const *snapshot)
     pak_ns_t longest = 0;
     for (size_t i = 0; i < totals->function_count; i++)
         if (i == 0 || totals->functions[i].thread != totals->functions[i - 1].thread)
-            longest = summary_max(longest, time_in_mpi(snapshot, totals->functions[i].thread));
+            longest = pak_max(longest, time_in_mpi(snapshot, totals->functions[i].thread));
     for (size_t i = 0; i < snapshot->stack_count; i++)
         if (snapshot->open[i].type == PAK_EVENT_TYPE_MPI)
-            longest = summary_max(longest, time_in_mpi(snapshot, snapshot->open[i].thread));
+            longest = pak_max(longest, time_in_mpi(snapshot, snapshot->open[i].thread));
     return longest;
 }
 
@@ -63,7 +66,7 @@ void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const 
         struct pak_snapshot const *const pak = process->paks[i];
         if (!is_traced(pak))
             continue;
-        double const outside = fmax(elapsed - summary_seconds(longest_time_in_mpi(pak)), 0);
+        double const outside = fmax(elapsed - pak_seconds(longest_time_in_mpi(pak)), 0);
         summary_spread_add(&summary->mpi.outside, outside, process->rank);
         summary_spread_add(&summary->components[kept->component].mpi.outside, outside,
                            process->rank);
@@ -81,7 +84,7 @@ static void rate(struct summary_efficiency *efficiency, double run_time)
 
 static int by_rank(void const *rank, void const *process)
 {
-    return SUMMARY_ORDER(*(int64_t const *)rank, ((struct summary_process const *)process)->rank);
+    return PAK_ORDER(*(int64_t const *)rank, ((struct summary_process const *)process)->rank);
 }
 
 static struct summary_process const *find(struct summary_processes const *processes, int64_t rank)
@@ -95,9 +98,9 @@ static void add_flow(struct summary_traffic *traffic, int from, int to, int64_t 
     if (messages <= 0)
         return;
     *PAK_APPEND(traffic->ranks, traffic->rank_count) =
-        (struct summary_flow){from, to, messages, summary_max(bytes, 0)};
-    summary_add(&traffic->messages, messages);
-    summary_add(&traffic->bytes, bytes);
+        (struct summary_flow){from, to, messages, pak_max(bytes, 0)};
+    pak_add_figure(&traffic->messages, messages);
+    pak_add_figure(&traffic->bytes, bytes);
 }
 
 /* A message is counted by its sender, or by its receiver if the sender left no figures. */
@@ -119,30 +122,30 @@ static int by_ends(void const *first, void const *second)
 {
     struct summary_flow const *const a = first;
     struct summary_flow const *const b = second;
-    return a->from != b->from ? SUMMARY_ORDER(a->from, b->from) : SUMMARY_ORDER(a->to, b->to);
+    return a->from != b->from ? PAK_ORDER(a->from, b->from) : PAK_ORDER(a->to, b->to);
 }
 
 static int by_bytes(void const *first, void const *second)
 {
     struct summary_flow const *const a = first;
     struct summary_flow const *const b = second;
-    return a->bytes != b->bytes ? SUMMARY_ORDER(b->bytes, a->bytes) : by_ends(a, b);
+    return a->bytes != b->bytes ? PAK_ORDER(b->bytes, a->bytes) : by_ends(a, b);
 }
 
 /* Adds up flows with the same ends, and sorts them. Returns how many remain. */
 static size_t merge(struct summary_flow *flows, size_t count)
 {
-    SUMMARY_SORT(flows, count, by_ends);
+    PAK_SORT(flows, count, by_ends);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept > 0 && by_ends(&flows[kept - 1], &flows[i]) == 0) {
-            summary_add(&flows[kept - 1].messages, flows[i].messages);
-            summary_add(&flows[kept - 1].bytes, flows[i].bytes);
+            pak_add_figure(&flows[kept - 1].messages, flows[i].messages);
+            pak_add_figure(&flows[kept - 1].bytes, flows[i].bytes);
         } else {
             flows[kept++] = flows[i];
         }
     }
-    SUMMARY_SORT(flows, kept, by_bytes);
+    PAK_SORT(flows, kept, by_bytes);
     return kept;
 }
 
@@ -155,21 +158,20 @@ static int component_of(struct summary_processes const *processes, int rank)
 static void sum_traffic(struct summary_traffic *traffic, struct summary_processes const *processes)
 {
     traffic->rank_count = merge(traffic->ranks, traffic->rank_count);
-    struct summary_index pairs = {0};
+    struct pak_numbering pairs = {0};
     for (size_t i = 0; i < traffic->rank_count; i++) {
         struct summary_flow const *const flow = &traffic->ranks[i];
         int const from = component_of(processes, flow->from);
         int const to = component_of(processes, flow->to);
-        size_t const pair =
-            summary_index_number(&pairs, &(struct summary_key){.type = from, .put_idx = to});
-        if (pair == traffic->component_count)
+        size_t pair = 0;
+        if (pak_number(&pairs, &(struct pak_key){.numbers = {from, to}}, &pair))
             *PAK_APPEND(traffic->components, traffic->component_count) =
                 (struct summary_flow){from, to, 0, 0};
-        summary_add(&traffic->components[pair].messages, flow->messages);
-        summary_add(&traffic->components[pair].bytes, flow->bytes);
+        pak_add_figure(&traffic->components[pair].messages, flow->messages);
+        pak_add_figure(&traffic->components[pair].bytes, flow->bytes);
     }
-    summary_index_free(&pairs);
-    SUMMARY_SORT(traffic->components, traffic->component_count, by_bytes);
+    pak_numbering_free(&pairs);
+    PAK_SORT(traffic->components, traffic->component_count, by_bytes);
 }
 
 void summary_measure_mpi(struct pak_summary *summary, struct summary_processes const *processes)

@@ -1,5 +1,8 @@
 /* Who is at the other end of each field. */
 #include "analysis/balance/stages.h"
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
 
 static int by_ends(void const *first, void const *second)
 {
@@ -9,7 +12,7 @@ static int by_ends(void const *first, void const *second)
     order = order ? order : strcmp(a->source_component, b->source_component);
     order = order ? order : strcmp(a->target_field, b->target_field);
     order = order ? order : strcmp(a->target_component, b->target_component);
-    return order ? order : SUMMARY_ORDER(a->put_idx, b->put_idx);
+    return order ? order : PAK_ORDER(a->put_idx, b->put_idx);
 }
 
 /* Every rank may declare them all, so a repeat must be cheap. */
@@ -22,7 +25,7 @@ void summary_add_couplings(struct summary_couplings *couplings,
             !bsearch(&totals->couplings[i], couplings->all, known, sizeof *couplings->all, by_ends))
             *PAK_APPEND(couplings->all, couplings->count) = totals->couplings[i];
     if (couplings->count > known)
-        SUMMARY_SORT(couplings->all, couplings->count, by_ends);
+        PAK_SORT(couplings->all, couplings->count, by_ends);
 }
 
 static void add_partner(struct summary_partners *partners, char const *name)
@@ -120,7 +123,7 @@ void summary_find_partners(struct pak_summary *summary, struct summary_couplings
         /* A put without an index may serve undeclared targets as well. */
         if (field->partners.count == 0 || (is_source && field->put_idx < 0))
             match_by_name(summary, couplings, field, is_source);
-        SUMMARY_SORT(field->partners.names, field->partners.count, by_name);
+        PAK_SORT(field->partners.names, field->partners.count, by_name);
     }
 }
 
@@ -149,11 +152,8 @@ void summary_add_wait(struct summary_component *component, struct summary_partne
 char *summary_partner_names(struct summary_partners const *partners)
 {
     char *names = pak_format("%s", partners->count ? partners->names[0] : "an unknown component");
-    for (size_t i = 1; i < partners->count; i++) {
-        char *const longer = pak_format("%s%s%s", names, i + 1 < partners->count ? ", " : " and ",
-                                        partners->names[i]);
-        free(names);
-        names = longer;
-    }
+    for (size_t i = 1; i < partners->count; i++)
+        pak_append(&names, "%s%s", i + 1 < partners->count ? ", " : " and ", partners->names[i]);
+
     return names;
 }

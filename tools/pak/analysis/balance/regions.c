@@ -1,5 +1,9 @@
 #include "analysis/balance/regions.h"
 
+#include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
+
 enum { LEAST_CALLS_PER_RANK = 1000 };
 static double const longest_mean = 10e-6;
 
@@ -16,11 +20,9 @@ struct summary_region_tally {
 static struct summary_region_tally *tally_of(struct summary_regions *regions,
                                              char const *pooled_name)
 {
-    struct summary_key const key = {.name = pooled_name};
-    size_t const known = regions->index.count;
-    size_t const number = summary_index_number(&regions->index, &key);
-    if (number == known)
-        regions->tallies = pak_grow(regions->tallies, known, sizeof *regions->tallies);
+    size_t number = 0;
+    if (pak_number(&regions->index, &(struct pak_key){.texts = {pooled_name}}, &number))
+        regions->tallies = pak_grow(regions->tallies, number, sizeof *regions->tallies);
     return &regions->tallies[number];
 }
 
@@ -45,8 +47,8 @@ void summary_regions_add_timers(struct summary_regions *regions,
         struct summary_region_tally *const tally = tally_of(regions, timer->name);
         tally->totals.ranks += tally->totals.calls == 0 || tally->totals.last_rank != rank;
         tally->totals.last_rank = rank;
-        summary_add(&tally->totals.calls, timer->calls);
-        tally->totals.nanoseconds += (double)summary_max(timer->inclusive, 0);
+        pak_add_figure(&tally->totals.calls, timer->calls);
+        tally->totals.nanoseconds += (double)pak_max(timer->inclusive, 0);
     }
 }
 
@@ -54,7 +56,7 @@ static int by_calls(void const *first, void const *second)
 {
     struct summary_region const *const a = first;
     struct summary_region const *const b = second;
-    return a->calls != b->calls ? SUMMARY_ORDER(b->calls, a->calls) : strcmp(a->name, b->name);
+    return a->calls != b->calls ? PAK_ORDER(b->calls, a->calls) : strcmp(a->name, b->name);
 }
 
 static void consider(struct pak_summary *summary, char const *name,
@@ -78,8 +80,8 @@ static void consider(struct pak_summary *summary, char const *name,
 void summary_find_short_regions(struct pak_summary *summary, struct summary_regions *regions)
 {
     for (size_t i = 0; i < regions->index.count; i++)
-        consider(summary, regions->index.keys[i].name, &regions->tallies[i]);
-    SUMMARY_SORT(summary->short_regions, summary->short_region_count, by_calls);
-    summary_index_free(&regions->index);
+        consider(summary, regions->index.keys[i].texts[0], &regions->tallies[i]);
+    PAK_SORT(summary->short_regions, summary->short_region_count, by_calls);
+    pak_numbering_free(&regions->index);
     free(regions->tallies);
 }

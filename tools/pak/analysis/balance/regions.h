@@ -2,12 +2,12 @@
 #ifndef PAK_ANALYSIS_BALANCE_REGIONS_H
 #define PAK_ANALYSIS_BALANCE_REGIONS_H
 
-#include "analysis/balance/index.h"
 #include "analysis/balance/stages.h"
+#include "util/numbering.h"
 
 /* REGION rows by name. Those that are not timers have no totals. */
 struct summary_regions {
-    struct summary_index index;
+    struct pak_numbering index;
     struct summary_region_tally *tallies;
 };
 

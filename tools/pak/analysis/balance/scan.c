@@ -1,5 +1,8 @@
 #include "analysis/balance/scan.h"
 
+#include "util/memory.h"
+#include "util/numbers.h"
+
 /* What one process's files come to. Times are the scan's. */
 struct reading {
     bool has_figures, is_unfinished, lacks_calls;
@@ -9,8 +12,8 @@ struct reading {
 pak_ns_t summary_last_update(struct pak_snapshot const *snapshot)
 {
     struct pak_comments const *const comments = &snapshot->comments;
-    pak_ns_t const updated = summary_max(comments->status.updated, comments->totals.updated);
-    return pak_corrected_time(snapshot, summary_max(updated, 0));
+    pak_ns_t const updated = pak_max(comments->status.updated, comments->totals.updated);
+    return pak_corrected_time(snapshot, pak_max(updated, 0));
 }
 
 static bool is_wait(int64_t type)
@@ -28,7 +31,7 @@ static pak_ns_t time_in(struct pak_read_totals const *totals, bool (*is_wanted)(
     pak_ns_t time = 0;
     for (size_t i = 0; i < totals->function_count; i++)
         if (is_wanted(totals->functions[i].name))
-            summary_add(&time, totals->functions[i].seconds);
+            pak_add_figure(&time, totals->functions[i].seconds);
     return time;
 }
 
@@ -45,20 +48,20 @@ static struct span read_rows(struct summary_scan *scan, struct pak_snapshot cons
     pak_events_open(&events, scan->run, snapshot);
     while (pak_events_next(&events, &row)) {
         summary_ledger_add_row(&scan->ledger, &row);
-        end = summary_max(end, row.tend);
+        end = pak_max(end, row.tend);
         if (row.id == 0 && row.type == PAK_EVENT_TYPE_MPI && summary_starts_mpi(row.name.text))
-            start = summary_max(row.tend, 0);
+            start = pak_max(row.tend, 0);
         else if (row.tend != PAK_NO_TIME && row.type == PAK_EVENT_TYPE_REGION)
             summary_regions_add_row(&scan->regions, &scan->run->pool, &row, rank);
         else if (row.tend == PAK_NO_TIME && row.tstart != PAK_NO_TIME && is_wait(row.type))
-            scan->longest_open_wait = summary_max(scan->longest_open_wait, updated - row.tstart);
+            scan->longest_open_wait = pak_max(scan->longest_open_wait, updated - row.tstart);
     }
     /* Only the trace says so, and the snapshot may rest on the open file. */
     scan->ledger.is_truncated = events.has_reader && events.reader.comments.truncated &&
                                 events.reader.comments.truncated[0];
     pak_events_close(&events);
     return (struct span){
-        start, summary_max(end - time_in(&snapshot->comments.totals, summary_ends_mpi), start)};
+        start, pak_max(end - time_in(&snapshot->comments.totals, summary_ends_mpi), start)};
 }
 
 /* Killed in at_finalize mode, a rank leaves only what it wrote at the start. */
@@ -77,7 +80,7 @@ static pak_ns_t shift_from(struct summary_scan *scan, pak_ns_t origin)
         return 0;
     if (scan->origin == 0)
         scan->origin = scan->earliest_origin = origin;
-    scan->earliest_origin = summary_min(scan->earliest_origin, origin);
+    scan->earliest_origin = pak_min(scan->earliest_origin, origin);
     return origin - scan->origin;
 }
 
@@ -98,14 +101,14 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
     reading->is_unfinished |=
         comments->status.state != PAK_STATE_FINISHED && comments->status.state != PAK_STATE_EXITED;
     reading->lacks_calls |= comments->totals.untotalled > 0 && comments->status.dropped > 0;
-    reading->start = summary_min(reading->start, span.start + shift);
-    reading->end = summary_max(reading->end, span.end + shift);
+    reading->start = pak_min(reading->start, span.start + shift);
+    reading->end = pak_max(reading->end, span.end + shift);
     coverage->rows += scan->ledger.row_count;
-    summary_add(&coverage->dropped,
-                summary_max(comments->status.dropped, 0) +
-                    summary_max(comments->totals.rows - scan->ledger.row_count, 0));
-    summary_add(&coverage->filtered, comments->totals.filtered);
-    summary_add(&coverage->untotalled, comments->totals.untotalled);
+    pak_add_figure(&coverage->dropped,
+                   pak_max(comments->status.dropped, 0) +
+                       pak_max(comments->totals.rows - scan->ledger.row_count, 0));
+    pak_add_figure(&coverage->filtered, comments->totals.filtered);
+    pak_add_figure(&coverage->untotalled, comments->totals.untotalled);
 }
 
 /* A process with several paks belongs to the first component that it declared. */
@@ -129,7 +132,7 @@ static int join_component(struct pak_summary *summary, struct pak_read_header co
         at = summary->component_count;
     }
     struct summary_component *const component = &summary->components[at - 1];
-    component->size = summary_max(component->size, summary_min(header->component_size, INT32_MAX));
+    component->size = pak_max(component->size, pak_min(header->component_size, INT32_MAX));
     return (int)at - 1;
 }
 
@@ -146,12 +149,10 @@ static double book_waits(struct summary_scan *scan, struct summary_component *co
     for (size_t i = 0; i < ledger->used_count; i++) {
         if (!is_wait(ledger->fields[ledger->used[i]].type))
             continue;
-        struct summary_key const key = {.component = component->name,
-                                        .put_idx = (int64_t)ledger->used[i]};
-        size_t const known = scan->wait_index.count;
-        size_t const number = summary_index_number(&scan->wait_index, &key);
-        if (number == known)
-            scan->wait_seconds = pak_grow(scan->wait_seconds, known, sizeof *scan->wait_seconds);
+        struct pak_key const key = {{component->name}, {(int64_t)ledger->used[i]}};
+        size_t number = 0;
+        if (pak_number(&scan->wait_index, &key, &number))
+            scan->wait_seconds = pak_grow(scan->wait_seconds, number, sizeof *scan->wait_seconds);
         scan->wait_seconds[number] += scale * ledger->accounts[ledger->used[i]].waiting;
         component->is_coupled = true;
     }
@@ -161,7 +162,7 @@ static double book_waits(struct summary_scan *scan, struct summary_component *co
 static void add_figures(struct summary_scan *scan, struct summary_component *component,
                         struct reading const *reading, int rank)
 {
-    double const elapsed = summary_seconds(reading->end - reading->start);
+    double const elapsed = pak_seconds(reading->end - reading->start);
     component->is_exact &= summary_ledger_end_process(&scan->ledger, rank) && !reading->lacks_calls;
     double const waiting = book_waits(scan, component, elapsed);
     summary_spread_add(&component->elapsed, elapsed, rank);
@@ -182,7 +183,7 @@ void summary_scan_process(void *context, struct pak_process const *process)
     if (reading.has_figures) {
         kept.component = join_component(summary, naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process->rank);
-        summary_add_mpi_time(summary, process, &kept, summary_seconds(reading.end - reading.start));
+        summary_add_mpi_time(summary, process, &kept, pak_seconds(reading.end - reading.start));
     }
     summary_ledger_forget_process(&scan->ledger);
     *PAK_APPEND(scan->processes.all, scan->processes.count) = kept;

@@ -19,8 +19,8 @@ struct summary_scan {
     struct summary_regions regions;
     pak_ns_t longest_open_wait;
 
-    /* Seconds that a component's ranks waited in a field, whose number is the key's put_idx. */
-    struct summary_index wait_index;
+    /* Seconds of waiting, by a component's name and a field's number. */
+    struct pak_numbering wait_index;
     double *wait_seconds;
 };
 

@@ -3,40 +3,11 @@
 #define PAK_ANALYSIS_BALANCE_STAGES_H
 
 #include "analysis/balance/summary.h"
-#include "analysis/hang/basics.h"
-#include "util/memory.h"
+#include "read/row.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define SUMMARY_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* Unlike qsort, it may be given NULL for no items. */
-#define SUMMARY_SORT(items, count, compare)                                                        \
-    ((count) > 1 ? qsort((items), (count), sizeof *(items), (compare)) : (void)0)
-
-static inline double summary_seconds(pak_ns_t time)
-{
-    return (double)time / PAK_SECOND;
-}
-
-static inline int64_t summary_max(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline int64_t summary_min(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Adds a figure from a file, which may be absent or absurd. */
-static inline void summary_add(int64_t *sum, int64_t figure)
-{
-    if (figure > 0 && __builtin_add_overflow(*sum, figure, sum))
-        *sum = INT64_MAX;
-}
 
 /* What is kept of one world rank. */
 struct summary_process {

@@ -2,6 +2,9 @@
 
 #include "analysis/balance/scan.h"
 #include "model/missing_ranks.h"
+#include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 /* Of the run time. */
 static double const stuck_share = 0.1;
@@ -25,8 +28,8 @@ double summary_spread_mean(struct summary_spread const *spread)
 
 static int by_rank(void const *a, void const *b)
 {
-    return SUMMARY_ORDER(((struct summary_process const *)a)->rank,
-                         ((struct summary_process const *)b)->rank);
+    return PAK_ORDER(((struct summary_process const *)a)->rank,
+                     ((struct summary_process const *)b)->rank);
 }
 
 /* A rank that several paks lack must not count for each. */
@@ -36,17 +39,18 @@ static void count_ranks(struct summary_coverage *coverage, struct pak_run const 
     struct pak_missing_ranks census = pak_missing_ranks_find(run, snapshots);
     coverage->ranks = with_files;
     for (size_t i = 0; i < census.count; i++) {
-        summary_add(&coverage->ranks, census.components[i].missing + census.components[i].left_out);
-        summary_add(&coverage->left_out, census.components[i].left_out);
+        pak_add_figure(&coverage->ranks,
+                       census.components[i].missing + census.components[i].left_out);
+        pak_add_figure(&coverage->left_out, census.components[i].left_out);
     }
     pak_missing_ranks_free(&census);
     int64_t world_size = 0;
     for (size_t i = 0; i < snapshots->count; i++)
         if (snapshots->ranks[i].readable)
-            world_size = summary_max(world_size, snapshots->ranks[i].comments.header.world_size);
+            world_size = pak_max(world_size, snapshots->ranks[i].comments.header.world_size);
     if (world_size >= with_files)
-        coverage->ranks = summary_min(coverage->ranks, world_size);
-    coverage->left_out = summary_min(coverage->left_out, coverage->ranks - with_files);
+        coverage->ranks = pak_min(coverage->ranks, world_size);
+    coverage->left_out = pak_min(coverage->left_out, coverage->ranks - with_files);
 }
 
 static void finish_components(struct pak_summary *summary)
@@ -58,7 +62,7 @@ static void finish_components(struct pak_summary *summary)
     summary->is_exact = true;
     for (size_t i = 0; i < summary->component_count; i++) {
         struct summary_component *const component = &summary->components[i];
-        component->size = summary_max(component->size, component->elapsed.count);
+        component->size = pak_max(component->size, component->elapsed.count);
         component->is_exact &=
             component->size == component->elapsed.count && !component->unfinished;
         summary->is_exact &= component->is_exact;
@@ -94,9 +98,9 @@ static int by_field(void const *first, void const *second)
     struct summary_field const *const b = second;
     int order = strcmp(a->component, b->component);
     order = order ? order : strcmp(a->name, b->name);
-    order = order ? order : SUMMARY_ORDER(a->type, b->type);
+    order = order ? order : PAK_ORDER(a->type, b->type);
     order = order ? order : strcmp(a->grid, b->grid);
-    return order ? order : SUMMARY_ORDER(a->put_idx, b->put_idx);
+    return order ? order : PAK_ORDER(a->put_idx, b->put_idx);
 }
 
 static void finish_fields(struct pak_summary *summary, struct summary_scan const *scan)
@@ -112,18 +116,18 @@ static void finish_fields(struct pak_summary *summary, struct summary_scan const
         summary_sum_exchanges(&summary->fields[summary->field_count++],
                               scan->origin - scan->earliest_origin);
     }
-    SUMMARY_SORT(summary->fields, summary->field_count, by_field);
+    PAK_SORT(summary->fields, summary->field_count, by_field);
 }
 
 static void attribute_waits(struct pak_summary *summary, struct summary_scan const *scan)
 {
     for (size_t i = 0; i < scan->wait_index.count; i++) {
-        struct summary_key const *const key = &scan->wait_index.keys[i];
+        struct pak_key const *const key = &scan->wait_index.keys[i];
         struct summary_field const *const field =
-            bsearch(&scan->ledger.fields[key->put_idx], summary->fields, summary->field_count,
+            bsearch(&scan->ledger.fields[key->numbers[0]], summary->fields, summary->field_count,
                     sizeof *field, by_field);
         struct summary_component *component = summary->components;
-        while (component->name != key->component)
+        while (component->name != key->texts[0])
             component++;
         if (field && scan->wait_seconds[i] > 0)
             summary_add_wait(component, &field->partners,
@@ -135,7 +139,7 @@ static void free_scan(struct summary_scan *scan)
 {
     free(scan->ledger.fields);
     summary_ledger_free(&scan->ledger);
-    summary_index_free(&scan->wait_index);
+    pak_numbering_free(&scan->wait_index);
     free(scan->wait_seconds);
     free(scan->processes.all);
     free(scan->couplings.all);
@@ -148,7 +152,7 @@ struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots
     pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS, summary_scan_process,
                         &scan);
     pak_run_report_end(&summary.report);
-    SUMMARY_SORT(scan.processes.all, scan.processes.count, by_rank);
+    PAK_SORT(scan.processes.all, scan.processes.count, by_rank);
     summary.coverage.damaged = (int64_t)run->damage_count;
 
     count_ranks(&summary.coverage, run, snapshots, (int64_t)scan.processes.count);
@@ -157,7 +161,7 @@ struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots
     summary_find_partners(&summary, &scan.couplings);
     attribute_waits(&summary, &scan);
     summary.coupling_cost = coupling_cost(&summary);
-    summary.is_stuck = summary_seconds(scan.longest_open_wait) > stuck_share * summary.run_time;
+    summary.is_stuck = pak_seconds(scan.longest_open_wait) > stuck_share * summary.run_time;
     summary_advise_split(&summary);
     if (!run->refusal)
         summary_measure_mpi(&summary, &scan.processes);

@@ -7,6 +7,7 @@
 #include "model/profile.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -23,13 +24,11 @@ bool pak_diff_are_equal(cJSON const *a, cJSON const *b)
 {
     if (!a || !b)
         return a == b;
-    char *const first = cJSON_PrintUnformatted(a);
-    char *const second = cJSON_PrintUnformatted(b);
-    if (!first || !second)
-        pak_out_of_memory();
+    char *const first = pak_checked(cJSON_PrintUnformatted(a));
+    char *const second = pak_checked(cJSON_PrintUnformatted(b));
     bool const are_equal = strcmp(first, second) == 0;
-    cJSON_free(first);
-    cJSON_free(second);
+    free(first);
+    free(second);
     return are_equal;
 }
 
@@ -39,7 +38,7 @@ static void add_ranks_caveat(struct pak_diff_input *input, bool is_cut_short, in
     if (ranks > 0)
         pak_diff_add_caveat(
             input, is_cut_short,
-            pak_format("%lld rank%s %s", (long long)ranks, ranks == 1 ? "" : "s", what));
+            pak_format("%lld rank%s %s", (long long)ranks, pak_plural(ranks), what));
 }
 
 static bool has_ended_well(struct pak_read_status const *status)
@@ -81,11 +80,9 @@ static void check_ranks(struct pak_diff_input *input, struct pak_run const *run,
 static cJSON *as_parsed_json(struct pak_timer_report const *report)
 {
     cJSON *const built = pak_report_to_json(report);
-    char *const text = built ? cJSON_PrintUnformatted(built) : NULL;
-    cJSON *const parsed = text ? cJSON_Parse(text) : NULL;
-    if (!parsed)
-        pak_out_of_memory();
-    cJSON_free(text);
+    char *const text = pak_checked(cJSON_PrintUnformatted(built));
+    cJSON *const parsed = pak_checked(cJSON_Parse(text));
+    free(text);
     cJSON_Delete(built);
     return parsed;
 }

@@ -1,6 +1,10 @@
 #include "analysis/hang/activity.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+
 #include <pak.h>
+#include <stdlib.h>
 
 /* Balanced components hardly wait for each other, however long their steps are. So a rank
  * also has this many times its own usual step before it counts as standing still. */
@@ -13,7 +17,7 @@ static bool is_dead(struct hang_rank const *rank)
 
 pak_ns_t hang_quiet_time(struct hang_job const *job, struct hang_rank const *rank)
 {
-    return hang_max(0, (is_dead(rank) ? job->horizon : rank->known_until) - rank->last_activity);
+    return pak_max(0, (is_dead(rank) ? job->horizon : rank->known_until) - rank->last_activity);
 }
 
 /* What its innermost open event, or the gap between two events, has taken before. */
@@ -24,19 +28,19 @@ static pak_ns_t usual_pause(struct pak_snapshot const *pak)
     for (size_t i = 0; i < pak->recent_count; i++) {
         struct pak_row const *const row = &pak->recent[i];
         if (inner && row->type == inner->type && row->name.text == inner->name.text)
-            longest = hang_max(longest, hang_bounded(row->duration));
+            longest = pak_max(longest, pak_bounded(row->duration));
         /* A request has its row when it completes, with the times of the call that began it. */
         if (i > 0 && !pak_row_is_request(&row[-1]))
-            longest = hang_max(longest, hang_bounded(row->tstart) - hang_bounded(row[-1].tend));
+            longest = pak_max(longest, pak_bounded(row->tstart) - pak_bounded(row[-1].tend));
     }
     struct pak_read_totals const *const totals = &pak->comments.totals;
     for (size_t i = 0; inner && i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
         if (timer->name != inner->name.text || timer->running <= 0 || timer->calls < 2)
             continue;
-        pak_ns_t const running = hang_bounded(totals->updated) - hang_bounded(inner->tstart);
-        pak_ns_t const finished = hang_bounded(timer->inclusive) - hang_max(running, 0);
-        longest = hang_max(longest, finished / (timer->calls - 1));
+        pak_ns_t const running = pak_bounded(totals->updated) - pak_bounded(inner->tstart);
+        pak_ns_t const finished = pak_bounded(timer->inclusive) - pak_max(running, 0);
+        longest = pak_max(longest, finished / (timer->calls - 1));
     }
     return longest;
 }
@@ -45,7 +49,7 @@ static int64_t most_calls(struct pak_read_totals const *totals)
 {
     int64_t most = 0;
     for (size_t i = 0; i < totals->function_count; i++)
-        most = hang_max(most, totals->functions[i].calls);
+        most = pak_max(most, totals->functions[i].calls);
     return most;
 }
 
@@ -55,13 +59,13 @@ static pak_ns_t pace_of(struct hang_rank const *rank)
     int64_t steps = 0;
     for (size_t k = 0; k < rank->pak_count; k++) {
         struct pak_read_totals const *const totals = &rank->paks[k]->comments.totals;
-        pace = hang_max(pace, usual_pause(rank->paks[k]));
+        pace = pak_max(pace, usual_pause(rank->paks[k]));
         for (size_t i = 0; i < totals->field_count; i++)
-            steps = hang_max(steps, totals->fields[i].calls);
+            steps = pak_max(steps, totals->fields[i].calls);
     }
     if (steps == 0 && rank->preloaded)
         steps = most_calls(&rank->preloaded->comments.totals);
-    return steps > 1 ? hang_max(pace, rank->last_activity / steps) : pace;
+    return steps > 1 ? pak_max(pace, rank->last_activity / steps) : pace;
 }
 
 /* Waits that are known to need a rank come before those that only might. */
@@ -70,8 +74,8 @@ static int order_by_claim(void const *left, void const *right)
     struct hang_wait const *const a = *(struct hang_wait const *const *)left;
     struct hang_wait const *const b = *(struct hang_wait const *const *)right;
     int const order =
-        HANG_ORDER(!hang_cause_names_ranks(&a->cause), !hang_cause_names_ranks(&b->cause));
-    return order ? order : HANG_ORDER(a->threshold, b->threshold);
+        PAK_ORDER(!hang_cause_names_ranks(&a->cause), !hang_cause_names_ranks(&b->cause));
+    return order ? order : PAK_ORDER(a->threshold, b->threshold);
 }
 
 /* By rank, the lowest threshold of the stuck waits that depend on it; 0 if none does. */
@@ -84,7 +88,7 @@ static pak_ns_t *find_patience(struct hang_graph const *graph, struct hang_job c
     for (size_t i = 0; i < waits->count; i++)
         if (waits->items[i].cause.kind != HANG_CAUSE_NONE)
             stuck[count++] = &waits->items[i];
-    hang_sort(stuck, count, sizeof(struct hang_wait const *), order_by_claim);
+    pak_sort(stuck, count, sizeof(struct hang_wait const *), order_by_claim);
 
     pak_ns_t *const patience = pak_allocate(job->rank_count, sizeof *patience);
     struct hang_search search = hang_search_new(graph, NULL, job->rank_count);
@@ -140,11 +144,11 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
         struct hang_wait const *const wait = &waits->items[i];
         has_young_wait |= !wait->is_stuck;
         if (wait->cause.kind != HANG_CAUSE_NONE && !hang_wait_is_finalize(wait))
-            own_threshold = hang_min(own_threshold, wait->threshold);
+            own_threshold = pak_min(own_threshold, wait->threshold);
     }
     bool const is_stuck = own_threshold != PAK_FOREVER;
     patience = is_stuck ? own_threshold
-                        : hang_limit(limits, hang_max(patience, PACE_FACTOR * pace_of(rank)));
+                        : hang_limit(limits, pak_max(patience, PACE_FACTOR * pace_of(rank)));
 
     if (hang_quiet_time(job, rank) < patience)
         return HANG_FREE;

@@ -2,6 +2,8 @@
 
 #include "analysis/hang/reason.h"
 
+#include <stdlib.h>
+
 void hang_answer_find(struct hang_answer *answer, struct hang_job const *job,
                       struct hang_limits limits)
 {

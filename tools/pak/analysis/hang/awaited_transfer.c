@@ -1,5 +1,9 @@
 #include "analysis/hang/awaited_transfer.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
+
 #include <pak.h>
 
 /* One rank's transfers of the awaited field by event type, those in progress included. */
@@ -24,9 +28,9 @@ static void count_use(struct usage *usage, struct hang_wait const *wait, struct 
     /* One WAIT covers the puts to all targets, so these are not added up. */
     int64_t *const begun = &usage->begun[use->type];
     if (use->type == PAK_EVENT_TYPE_PUT && row->type == PAK_EVENT_TYPE_WAIT)
-        *begun = hang_max(*begun, use->transfers);
+        *begun = pak_max(*begun, use->transfers);
     else
-        *begun = hang_bounded(*begun + use->transfers);
+        *begun = pak_bounded(*begun + use->transfers);
 }
 
 static struct usage usage_of(struct hang_rank const *rank, struct hang_wait const *wait)
@@ -58,11 +62,11 @@ static struct hang_awaited_transfer question_of(struct hang_job const *job, stru
     else if (row->type == PAK_EVENT_TYPE_WAIT && !gets)
         needed = begun[PAK_EVENT_TYPE_WAIT];
     else if (row->type == PAK_EVENT_TYPE_WAIT) /* of several AGETs in flight, the oldest */
-        needed = hang_min(needed, begun[PAK_EVENT_TYPE_GET] + begun[PAK_EVENT_TYPE_WAIT]);
+        needed = pak_min(needed, begun[PAK_EVENT_TYPE_GET] + begun[PAK_EVENT_TYPE_WAIT]);
 
     return (struct hang_awaited_transfer){
         .port = {row->name.text, puts, wait->component, "", puts ? row->put_idx : PAK_NO_NUMBER},
-        .needed = hang_max(needed, 1),
+        .needed = pak_max(needed, 1),
         .does_both = gets && usage.is_used[PAK_EVENT_TYPE_PUT],
         .wait = wait,
     };
@@ -72,12 +76,12 @@ static int order_questions(void const *left, void const *right)
 {
     struct hang_awaited_transfer const *const a = left;
     struct hang_awaited_transfer const *const b = right;
-    int order = hang_order_texts(a->port.field, b->port.field);
-    order = order ? order : hang_order_texts(a->port.component, b->port.component);
-    order = order ? order : HANG_ORDER(a->port.puts, b->port.puts);
-    order = order ? order : HANG_ORDER(a->port.put_idx, b->port.put_idx);
-    order = order ? order : HANG_ORDER(a->does_both, b->does_both);
-    return order ? order : HANG_ORDER(a->needed, b->needed);
+    int order = pak_order_texts(a->port.field, b->port.field);
+    order = order ? order : pak_order_texts(a->port.component, b->port.component);
+    order = order ? order : PAK_ORDER(a->port.puts, b->port.puts);
+    order = order ? order : PAK_ORDER(a->port.put_idx, b->port.put_idx);
+    order = order ? order : PAK_ORDER(a->does_both, b->does_both);
+    return order ? order : PAK_ORDER(a->needed, b->needed);
 }
 
 bool hang_questions_equal(struct hang_awaited_transfer const *a,
@@ -98,6 +102,6 @@ struct hang_awaited_transfer *hang_questions(struct hang_job const *job, struct 
                                type == PAK_EVENT_TYPE_PUT))
             questions[(*count)++] = question_of(job, wait);
     }
-    hang_sort(questions, *count, sizeof *questions, order_questions);
+    PAK_SORT(questions, *count, order_questions);
     return questions;
 }

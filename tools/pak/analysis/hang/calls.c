@@ -1,5 +1,7 @@
 #include "analysis/hang/calls.h"
 
+#include "util/text.h"
+
 /* A polling thread may be kept from its core for this long. */
 #define LONGEST_HICCUP (500 * PAK_MILLISECOND)
 
@@ -8,17 +10,17 @@ enum { MISSED_POLLS = 3 };
 
 bool hang_call_is(struct pak_row const *row, char const *prefix)
 {
-    return hang_row_is_mpi(row) && hang_starts_with(row->name.text, prefix);
+    return hang_row_is_mpi(row) && pak_starts_with(row->name.text, prefix);
 }
 
 bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row const *row)
 {
     if (row->type != PAK_EVENT_TYPE_MPI || row->polls <= 0)
         return false;
-    pak_ns_t const polled = hang_bounded(hang_bounded(row->last_poll) - hang_bounded(row->tstart));
-    pak_ns_t const pause = polled / hang_max(row->polls - 1, 1);
-    pak_ns_t const age = hang_last_seen_alive(pak) - hang_bounded(row->last_poll);
-    return age > hang_max(MISSED_POLLS * pause, hang_min(polled, LONGEST_HICCUP));
+    pak_ns_t const polled = pak_bounded(pak_bounded(row->last_poll) - pak_bounded(row->tstart));
+    pak_ns_t const pause = polled / pak_max(row->polls - 1, 1);
+    pak_ns_t const age = hang_last_seen_alive(pak) - pak_bounded(row->last_poll);
+    return age > pak_max(MISSED_POLLS * pause, pak_min(polled, LONGEST_HICCUP));
 }
 
 bool hang_call_waits(struct pak_snapshot const *pak, struct pak_row const *row)

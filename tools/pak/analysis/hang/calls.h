@@ -2,8 +2,9 @@
 #ifndef PAK_ANALYSIS_HANG_CALLS_H
 #define PAK_ANALYSIS_HANG_CALLS_H
 
-#include "analysis/hang/basics.h"
 #include "model/snapshot.h"
+#include "read/row.h"
+#include "util/numbers.h"
 
 static inline bool hang_row_is_mpi(struct pak_row const *row)
 {
@@ -30,7 +31,7 @@ static inline bool hang_row_is_collective(struct pak_row const *row)
 static inline pak_ns_t hang_last_seen_alive(struct pak_snapshot const *pak)
 {
     struct pak_read_status const *const status = &pak->comments.status;
-    return hang_bounded(status->ended != PAK_NO_TIME ? status->ended : status->updated);
+    return pak_bounded(status->ended != PAK_NO_TIME ? status->ended : status->updated);
 }
 
 /* Whether it is the function of that name, or one whose name goes on from there. */

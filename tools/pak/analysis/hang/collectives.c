@@ -1,14 +1,19 @@
 #include "analysis/hang/collectives.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+
+#include <stdlib.h>
+
 /* The open rows may be newer than the totals. A rank that is gone will not do its part. */
 static int64_t count_entered(struct pak_snapshot const *pak, struct pak_read_comm const *entry,
                              bool is_gone)
 {
-    int64_t entered = hang_bounded(entry->collectives);
+    int64_t entered = pak_bounded(entry->collectives);
     for (size_t i = 0; i < pak->stack_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         if (row->role == PAK_ROLE_COLLECTIVE && row->comm == entry->id && row->seq >= 0)
-            entered = is_gone ? row->seq : hang_max(entered, hang_bounded(row->seq) + 1);
+            entered = is_gone ? row->seq : pak_max(entered, pak_bounded(row->seq) + 1);
     }
     return entered;
 }
@@ -25,9 +30,9 @@ static int order_seats(void const *left, void const *right)
 {
     struct hang_seat const *const a = left;
     struct hang_seat const *const b = right;
-    int order = HANG_ORDER(a->entry->id, b->entry->id);
-    order = order ? order : HANG_ORDER(a->entered, b->entered);
-    return order ? order : HANG_ORDER(a->rank, b->rank);
+    int order = PAK_ORDER(a->entry->id, b->entry->id);
+    order = order ? order : PAK_ORDER(a->entered, b->entered);
+    return order ? order : PAK_ORDER(a->rank, b->rank);
 }
 
 static size_t list_seats(struct hang_comms *comms, struct hang_job const *job,
@@ -46,7 +51,7 @@ static size_t list_seats(struct hang_comms *comms, struct hang_job const *job,
                     (struct hang_seat){rank, entry, count_entered(pak, entry, is_gone), {0}};
         }
     }
-    hang_sort(comms->seats, count, sizeof *comms->seats, order_seats);
+    PAK_SORT(comms->seats, count, order_seats);
     return count;
 }
 
@@ -58,7 +63,7 @@ struct hang_comms hang_comms_new(struct hang_job const *job, struct hang_waits c
         struct pak_read_comm const *const entry = comms.seats[begin].entry;
         while (end < count && comms.seats[end].entry->id == entry->id)
             end++;
-        int64_t const size = hang_bounded(entry->size) + hang_bounded(entry->remote_size);
+        int64_t const size = pak_bounded(entry->size) + pak_bounded(entry->remote_size);
         *PAK_APPEND(comms.items, comms.count) =
             (struct hang_comm){.id = entry->id,
                                .seats = &comms.seats[begin],
@@ -76,7 +81,7 @@ void hang_comms_free(struct hang_comms *comms)
 
 static int compare_to_comm(void const *id, void const *comm)
 {
-    return HANG_ORDER(*(int64_t const *)id, ((struct hang_comm const *)comm)->id);
+    return PAK_ORDER(*(int64_t const *)id, ((struct hang_comm const *)comm)->id);
 }
 
 struct hang_comm *hang_comms_find(struct hang_comms const *comms, int64_t id)
@@ -93,5 +98,5 @@ static int compare_entered(void const *seat, void const *seq)
 
 size_t hang_comm_count_late(struct hang_comm const *comm, int64_t seq)
 {
-    return hang_count_before(comm->seats, comm->count, sizeof *comm->seats, &seq, compare_entered);
+    return PAK_COUNT_BEFORE(comm->seats, comm->count, &seq, compare_entered);
 }

@@ -1,6 +1,10 @@
 #include "analysis/hang/drawing.h"
 
 #include "analysis/hang/phrase.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+#include <stdlib.h>
 
 enum { MOST_RANKS_DRAWN = 16, MOST_GROUPS_DRAWN = 40, CALLS_SHOWN = 3 };
 
@@ -67,9 +71,8 @@ static void say_places(FILE *out, struct hang_member const *member)
 static char *label_of(struct drawing const *drawing, size_t index)
 {
     struct box const *const box = &drawing->boxes[index];
-    char *text = NULL;
-    size_t length = 0;
-    FILE *const label = hang_text_begin(&text, &length);
+    struct pak_text_stream stream;
+    FILE *const label = pak_text_begin(&stream);
     struct hang_job const *const job = drawing->diagnosis->job;
     if (job->is_one_program) {
         hang_say_name(label, job->ranks->component);
@@ -80,8 +83,7 @@ static char *label_of(struct drawing const *drawing, size_t index)
         say_places(label, box->member);
     else
         fputs("\nin various places", label);
-    hang_text_end(label);
-    return text;
+    return pak_text_end(&stream);
 }
 
 static bool leads_to_unknown(struct drawing const *drawing, size_t node)

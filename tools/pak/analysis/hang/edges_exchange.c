@@ -2,6 +2,9 @@
  * fewer than N. Dates play no part, as the two sides' may differ by a lag. */
 #include "analysis/hang/edges.h"
 #include "analysis/hang/peers.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
 
 struct newcomers {
     char const *component;

@@ -1,6 +1,7 @@
 /* Ranks that are done early sit in MPI_Finalize by design, so it counts as a wait only when no
  * other is stuck, and is held only if none of the remaining ranks advances. */
 #include "analysis/hang/edges.h"
+#include "util/memory.h"
 
 static bool has_arrived(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
 {

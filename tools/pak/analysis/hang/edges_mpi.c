@@ -1,6 +1,8 @@
 /* A stuck MPI call depends on all, or any, of the operations that it blocks on. */
 #include "analysis/hang/edges.h"
 #include "analysis/hang/operations.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 static void add_operation(struct hang_wait *wait, struct hang_operation operation)
 {
@@ -105,7 +107,7 @@ static bool is_listening(struct hang_wait const *wait)
 
 static bool sends_messages(char const *function)
 {
-    return strcasestr(function, "send") || hang_starts_with(function, "MPI_Start");
+    return strcasestr(function, "send") || pak_starts_with(function, "MPI_Start");
 }
 
 /* A thread outside MPI may be computing or long gone. It counts if it has sent before, or if

@@ -1,5 +1,8 @@
 /* Which waits to tell of, and in what order. */
 #include "analysis/hang/explain_wait.h"
+#include "util/sort.h"
+
+#include <stdlib.h>
 
 /* What does not fit is in the groups. */
 enum { WAIT_SENTENCES = 3 };
@@ -51,8 +54,8 @@ static struct hang_wait const *first_untold(struct telling const *telling)
         struct hang_wait const *const wait = &waits->items[i];
         if (!is_news(telling, wait))
             continue;
-        int const order = first ? HANG_ORDER(hang_cause_names_ranks(&wait->cause),
-                                             hang_cause_names_ranks(&first->cause))
+        int const order = first ? PAK_ORDER(hang_cause_names_ranks(&wait->cause),
+                                            hang_cause_names_ranks(&first->cause))
                                 : -1;
         if (order < 0 || (order == 0 && wait->row->tstart < first->row->tstart))
             first = wait;

@@ -1,6 +1,7 @@
 #include "analysis/hang/explain_mpi.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { PAIRS_NAMED = 4, CALLS_NAMED = 4 };
 

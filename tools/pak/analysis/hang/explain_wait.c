@@ -5,6 +5,7 @@
 #include "format/row.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool events_alike(struct hang_wait const *a, struct hang_wait const *b)
 {
@@ -239,14 +240,14 @@ static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank con
         fputs(" died of ", out);
         hang_say_name(out, status->signal);
     } else if (rank->fate == HANG_ABORTED) {
-        fprintf(out, " aborted with code %" PRId64, hang_max(status->exit_status, 0));
+        fprintf(out, " aborted with code %" PRId64, pak_max(status->exit_status, 0));
     } else if (rank->fate == HANG_VANISHED) {
         fprintf(out, " %s gone without a word, last seen", hang_agree(count, "is", "are"));
     } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
         fprintf(out, " %s killed by ", hang_agree(count, "was", "were"));
         hang_say_name(out, status->signal);
     } else {
-        fprintf(out, " exited with status %" PRId64, hang_max(status->exit_status, 0));
+        fprintf(out, " exited with status %" PRId64, pak_max(status->exit_status, 0));
     }
     say_place(out, job, rank);
     fputs(", ", out);

@@ -1,6 +1,11 @@
 #include "analysis/hang/groups.h"
 
 #include "analysis/hang/activity.h"
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
+
+#include <stdlib.h>
 
 /* Who got to record the launcher's signal is down to chance, so that splits no group. */
 static char const *state_of(struct hang_job const *job, struct hang_rank const *rank)
@@ -31,23 +36,23 @@ static struct hang_member member_of(struct hang_diagnosis const *diagnosis, size
 
 static int order_frames(struct hang_frame const *a, struct hang_frame const *b)
 {
-    int order = HANG_ORDER(a->starts_thread, b->starts_thread);
-    order = order ? order : HANG_ORDER(a->row->type, b->row->type);
-    order = order ? order : hang_order_texts(a->row->name.text, b->row->name.text);
+    int order = PAK_ORDER(a->starts_thread, b->starts_thread);
+    order = order ? order : PAK_ORDER(a->row->type, b->row->type);
+    order = order ? order : pak_order_texts(a->row->name.text, b->row->name.text);
+    order =
+        order ? order : pak_order_texts(a->site ? a->site->text : "", b->site ? b->site->text : "");
     order = order ? order
-                  : hang_order_texts(a->site ? a->site->text : "", b->site ? b->site->text : "");
-    order = order ? order
-                  : HANG_ORDER(hang_has_stopped_polling(a->pak, a->row),
-                               hang_has_stopped_polling(b->pak, b->row));
-    return order ? order : hang_order_texts(a->row->datetime.text, b->row->datetime.text);
+                  : PAK_ORDER(hang_has_stopped_polling(a->pak, a->row),
+                              hang_has_stopped_polling(b->pak, b->row));
+    return order ? order : pak_order_texts(a->row->datetime.text, b->row->datetime.text);
 }
 
 static int order_places(struct hang_member const *a, struct hang_member const *b)
 {
-    int order = HANG_ORDER(a->is_culprit, b->is_culprit);
-    order = order ? order : hang_order_texts(a->rank->component, b->rank->component);
-    order = order ? order : hang_order_texts(a->state, b->state);
-    order = order ? order : HANG_ORDER(a->depth, b->depth);
+    int order = PAK_ORDER(a->is_culprit, b->is_culprit);
+    order = order ? order : pak_order_texts(a->rank->component, b->rank->component);
+    order = order ? order : pak_order_texts(a->state, b->state);
+    order = order ? order : PAK_ORDER(a->depth, b->depth);
     for (size_t i = 0; !order && i < a->depth; i++)
         order = order_frames(&a->stack[i], &b->stack[i]);
     return order;
@@ -58,7 +63,7 @@ static int order_members(void const *left, void const *right)
     struct hang_member const *const a = left;
     struct hang_member const *const b = right;
     int const order = order_places(a, b);
-    return order ? order : HANG_ORDER(a->rank->world_rank, b->rank->world_rank);
+    return order ? order : PAK_ORDER(a->rank->world_rank, b->rank->world_rank);
 }
 
 static int order_hosts(void const *a, void const *b)
@@ -78,10 +83,10 @@ static struct hang_group group_of(struct hang_job const *job, struct hang_member
         struct hang_rank const *const rank = members[i].rank;
         group.world_ranks[i] = rank->world_rank;
         group.hosts[i] = rank->main->comments.header.host;
-        group.least_quiet = hang_min(group.least_quiet, hang_quiet_time(job, rank));
-        group.most_quiet = hang_max(group.most_quiet, hang_quiet_time(job, rank));
+        group.least_quiet = pak_min(group.least_quiet, hang_quiet_time(job, rank));
+        group.most_quiet = pak_max(group.most_quiet, hang_quiet_time(job, rank));
     }
-    hang_sort(group.hosts, count, sizeof *group.hosts, order_hosts);
+    PAK_SORT(group.hosts, count, order_hosts);
     for (size_t i = 0; i < count; i++)
         if (group.hosts[i][0] &&
             (group.host_count == 0 || group.hosts[i] != group.hosts[group.host_count - 1]))
@@ -100,9 +105,9 @@ static int order_groups(void const *left, void const *right)
 {
     struct hang_group const *const a = left;
     struct hang_group const *const b = right;
-    int order = HANG_ORDER(interest_in(b->members), interest_in(a->members));
-    order = order ? order : HANG_ORDER(a->count, b->count);
-    return order ? order : HANG_ORDER(a->world_ranks[0], b->world_ranks[0]);
+    int order = PAK_ORDER(interest_in(b->members), interest_in(a->members));
+    order = order ? order : PAK_ORDER(a->count, b->count);
+    return order ? order : PAK_ORDER(a->world_ranks[0], b->world_ranks[0]);
 }
 
 struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
@@ -111,7 +116,7 @@ struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
     struct hang_member *const members = pak_allocate(count, sizeof *members);
     for (size_t i = 0; i < count; i++)
         members[i] = member_of(diagnosis, i);
-    hang_sort(members, count, sizeof *members, order_members);
+    PAK_SORT(members, count, order_members);
 
     struct hang_groups groups = {.members = members, .member_count = count};
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
@@ -120,7 +125,7 @@ struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
         *PAK_APPEND(groups.items, groups.count) =
             group_of(diagnosis->job, &members[begin], end - begin);
     }
-    hang_sort(groups.items, groups.count, sizeof *groups.items, order_groups);
+    PAK_SORT(groups.items, groups.count, order_groups);
     return groups;
 }
 

@@ -2,6 +2,10 @@
 
 #include "model/polyline.h"
 #include "model/time_axis.h"
+#include "util/memory.h"
+#include "util/sort.h"
+
+#include <stdlib.h>
 
 bool hang_is_named(char const *component)
 {
@@ -19,7 +23,7 @@ char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot 
 
 static int compare_to_rank(void const *world_rank, void const *rank)
 {
-    return HANG_ORDER(*(int64_t const *)world_rank, ((struct hang_rank const *)rank)->world_rank);
+    return PAK_ORDER(*(int64_t const *)world_rank, ((struct hang_rank const *)rank)->world_rank);
 }
 
 struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank)
@@ -52,7 +56,7 @@ bool hang_pak_has_mode(struct pak_snapshot const *pak, char const *mode)
 
 pak_ns_t hang_pak_interval(struct pak_snapshot const *pak)
 {
-    pak_ns_t const interval = hang_bounded(pak->comments.header.interval);
+    pak_ns_t const interval = pak_bounded(pak->comments.header.interval);
     return interval > 0 ? interval : PAK_SECOND;
 }
 
@@ -60,7 +64,7 @@ pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pa
 {
     pak_ns_t const origin = pak->comments.header.origin;
     pak_ns_t const shift = origin > 0 ? pak_bounded_ns(origin - job->origin) : 0;
-    return hang_bounded(pak_corrected_time(pak, hang_bounded(time)) + shift);
+    return pak_bounded(pak_corrected_time(pak, pak_bounded(time)) + shift);
 }
 
 static bool has_own_fault(struct pak_read_status const *status)
@@ -126,7 +130,7 @@ static bool newest_event_is_open(struct pak_snapshot const *pak)
 {
     if (pak->open_count == 0 || pak->comments.header.preloaded > 0)
         return false;
-    int64_t const started = hang_bounded(pak->open[pak->open_count - 1].id) + 1;
+    int64_t const started = pak_bounded(pak->open[pak->open_count - 1].id) + 1;
     return 2 * started - (int64_t)pak->open_count == pak->comments.status.progress;
 }
 
@@ -135,18 +139,18 @@ static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
     struct pak_read_status const *const status = &pak->comments.status;
     pak_ns_t seen = 0;
     for (size_t i = 0; i < pak->open_count; i++)
-        seen = hang_max(seen, hang_has_stopped_polling(pak, &pak->open[i]) ? pak->open[i].last_poll
-                                                                           : pak->open[i].tstart);
+        seen = pak_max(seen, hang_has_stopped_polling(pak, &pak->open[i]) ? pak->open[i].last_poll
+                                                                          : pak->open[i].tstart);
     for (size_t i = 0; i < pak->recent_count; i++)
-        seen = hang_max(seen, pak->recent[i].tend);
+        seen = pak_max(seen, pak->recent[i].tend);
 
     /* The helper thread notices a change up to an interval late, so this errs on the late side.
      * In at_finalize there is none, and this is merely when the files were written. */
-    pak_ns_t const noticed = hang_bounded(status->updated) - hang_bounded(status->unchanged_for);
+    pak_ns_t const noticed = pak_bounded(status->updated) - pak_bounded(status->unchanged_for);
     bool const has_only_rows = hang_pak_has_mode(pak, "at_finalize") && hang_pak_has_last_rows(pak);
     if (has_only_rows || rows_show_last_activity(pak) || newest_event_is_open(pak))
         return seen;
-    return hang_max(seen, noticed);
+    return pak_max(seen, noticed);
 }
 
 static void add_pak(struct hang_job const *job, struct hang_rank *rank,
@@ -166,24 +170,24 @@ static void add_pak(struct hang_job const *job, struct hang_rank *rank,
         rank->component = pak->comments.header.component;
 
     pak_ns_t const activity = hang_job_time(job, pak, last_activity_of(pak));
-    pak_ns_t const updated = hang_max(activity, alive);
-    rank->progress = hang_bounded(rank->progress + hang_bounded(status->progress));
+    pak_ns_t const updated = pak_max(activity, alive);
+    rank->progress = pak_bounded(rank->progress + pak_bounded(status->progress));
     rank->counts_lag |= hang_job_time(job, pak, pak->comments.totals.updated) < activity;
-    rank->last_activity = hang_max(rank->last_activity, activity);
-    rank->updated = hang_max(rank->updated, updated);
+    rank->last_activity = pak_max(rank->last_activity, activity);
+    rank->updated = pak_max(rank->updated, updated);
 
     /* Idle records come after 1, 2, 4... intervals, the first up to one late. */
     pak_ns_t const interval = hang_pak_interval(pak);
-    pak_ns_t const idle = hang_max(hang_bounded(status->unchanged_for), interval);
-    rank->due = hang_max(rank->due, updated + idle + interval);
+    pak_ns_t const idle = pak_max(pak_bounded(status->unchanged_for), interval);
+    rank->due = pak_max(rank->due, updated + idle + interval);
 }
 
 static int order_paks(void const *left, void const *right)
 {
     struct pak_snapshot const *const a = *(struct pak_snapshot const *const *)left;
     struct pak_snapshot const *const b = *(struct pak_snapshot const *const *)right;
-    int const order = HANG_ORDER(a->comments.header.world_rank, b->comments.header.world_rank);
-    return order ? order : HANG_ORDER(a, b);
+    int const order = PAK_ORDER(a->comments.header.world_rank, b->comments.header.world_rank);
+    return order ? order : PAK_ORDER(a, b);
 }
 
 static size_t list_paks(struct hang_job *job)
@@ -196,9 +200,9 @@ static size_t list_paks(struct hang_job *job)
             continue;
         job->paks[count++] = pak;
         if (job->origin == 0)
-            job->origin = hang_max(0, pak->comments.header.origin);
+            job->origin = pak_max(0, pak->comments.header.origin);
     }
-    hang_sort(job->paks, count, sizeof(struct pak_snapshot const *), order_paks);
+    pak_sort(job->paks, count, sizeof(struct pak_snapshot const *), order_paks);
     return count;
 }
 
@@ -214,7 +218,7 @@ static void gather_ranks(struct hang_job *job)
             *rank = (struct hang_rank){.world_rank = world_rank, .paks = &job->paks[i]};
         }
         add_pak(job, rank, job->paks[i]);
-        job->updated = hang_max(job->updated, rank->updated);
+        job->updated = pak_max(job->updated, rank->updated);
     }
     job->is_one_program = true;
     for (size_t i = 0; i < job->rank_count; i++)

@@ -1,6 +1,10 @@
 #include "analysis/hang/liveness.h"
 
 #include "model/time_axis.h"
+#include "util/memory.h"
+#include "util/sort.h"
+
+#include <stdlib.h>
 
 /* For a helper thread that has to wait for a core, or for the disk. */
 #define LATENESS PAK_SECOND
@@ -32,7 +36,7 @@ bool hang_compare_samples(struct hang_job *job, struct hang_mark const *earlier,
             continue;
         if (rank->progress != earlier[at].progress) {
             /* Whatever its rows say: it may have recorded only what is filtered out. */
-            rank->last_activity = hang_max(rank->last_activity, earlier[at].updated);
+            rank->last_activity = pak_max(rank->last_activity, earlier[at].updated);
             has_written = true;
         }
         has_written |= rank->updated > earlier[at].updated;
@@ -54,7 +58,7 @@ pak_ns_t hang_last_due(struct hang_job const *job)
     pak_ns_t due = -1;
     for (size_t i = 0; i < job->rank_count; i++)
         if (may_record(&job->ranks[i]))
-            due = hang_max(due, job->ranks[i].due + LATENESS);
+            due = pak_max(due, job->ranks[i].due + LATENESS);
     return due;
 }
 
@@ -94,11 +98,6 @@ static enum hang_liveness liveness_of(struct hang_job const *job, pak_ns_t silen
     return (due < 0 ? could_run_unseen : job->read_at <= due) ? HANG_MAYBE_RUNNING : HANG_ENDED;
 }
 
-static int order_times(void const *a, void const *b)
-{
-    return HANG_ORDER(*(pak_ns_t const *)a, *(pak_ns_t const *)b);
-}
-
 /* Once a signal to the whole job has killed most of it, the waits of those who put off
  * dying say nothing about the model. */
 static pak_ns_t end_of_dead_job(struct hang_job const *job)
@@ -108,13 +107,13 @@ static pak_ns_t end_of_dead_job(struct hang_job const *job)
     for (size_t i = 0; i < job->rank_count; i++)
         if (job->ranks[i].fate == HANG_KILLED)
             deaths[count++] = job->ranks[i].updated;
-    hang_sort(deaths, count, sizeof *deaths, order_times);
+    PAK_SORT(deaths, count, pak_order_int64s);
     pak_ns_t end = count > job->rank_count / 2 ? deaths[job->rank_count / 2] : job->updated;
     free(deaths);
 
     for (size_t i = 0; i < job->rank_count; i++)
         if (!job->ranks[i].main->comments.status.signal[0])
-            end = hang_max(end, job->ranks[i].updated);
+            end = pak_max(end, job->ranks[i].updated);
     return end;
 }
 
@@ -124,7 +123,7 @@ static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
     if (job->liveness != HANG_RUNNING)
         return end_of_dead_job(job);
     if (is_any_present(job))
-        return hang_max(job->updated, hang_bounded(job->read_at));
+        return pak_max(job->updated, pak_bounded(job->read_at));
     return job->updated + silence;
 }
 
@@ -136,7 +135,7 @@ static void excuse_consequences(struct hang_job *job)
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
         if (rank->fate == HANG_KILLED)
-            first_kill = hang_min(first_kill, rank->ended + pak_time_uncertainty(rank->main));
+            first_kill = pak_min(first_kill, rank->ended + pak_time_uncertainty(rank->main));
     }
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank *const rank = &job->ranks[i];
@@ -168,7 +167,7 @@ static void vouch_for_active(struct hang_job const *job, struct hang_rank *rank,
         return;
     }
     pak_ns_t const delay = hang_pak_has_mode(rank->main, "instant") ? 0 : interval + interval / 2;
-    rank->known_until = hang_max(rank->known_until, job->horizon - delay);
+    rank->known_until = pak_max(rank->known_until, job->horizon - delay);
 }
 
 void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)
@@ -180,7 +179,7 @@ void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)
         struct hang_rank *const rank = &job->ranks[i];
         if (rank->fate == HANG_KILLED && rank->process == HANG_PRESENT)
             rank->fate = may_record(rank) ? HANG_ACTIVE : HANG_UNKNOWN;
-        rank->known_until = hang_min(rank->updated, job->horizon);
+        rank->known_until = pak_min(rank->updated, job->horizon);
         if (rank->fate == HANG_ACTIVE)
             vouch_for_active(job, rank, pids_are_ours);
     }

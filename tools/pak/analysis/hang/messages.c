@@ -1,23 +1,28 @@
 #include "analysis/hang/messages.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+
+#include <stdlib.h>
+
 /* Also for the tables' items, which begin with their route. */
 static int order_routes(void const *left, void const *right)
 {
     struct hang_route const *const a = left;
     struct hang_route const *const b = right;
-    int const order = HANG_ORDER(a->receiver, b->receiver);
-    return order ? order : HANG_ORDER(a->sender, b->sender);
+    int const order = PAK_ORDER(a->receiver, b->receiver);
+    return order ? order : PAK_ORDER(a->sender, b->sender);
 }
 
 /* Narrows `*count` items to those on the route. */
 static void const *narrow(void const *items, size_t *count, size_t size, struct hang_route route,
                           bool from_anyone)
 {
-    int64_t const sender = hang_min(route.sender, INT64_MAX - 1);
+    int64_t const sender = pak_min(route.sender, INT64_MAX - 1);
     struct hang_route const first = {route.receiver, from_anyone ? INT64_MIN : sender};
     struct hang_route const after = {route.receiver, from_anyone ? INT64_MAX : sender + 1};
-    size_t const begin = hang_count_before(items, *count, size, &first, order_routes);
-    *count = hang_count_before(items, *count, size, &after, order_routes) - begin;
+    size_t const begin = pak_count_before(items, *count, size, &first, order_routes);
+    *count = pak_count_before(items, *count, size, &after, order_routes) - begin;
     return begin ? (char const *)items + begin * size : items;
 }
 
@@ -77,11 +82,11 @@ static int order_messages(void const *left, void const *right)
     struct hang_message const *const a = left;
     struct hang_message const *const b = right;
     int order = order_routes(a, b);
-    order = order ? order : HANG_ORDER(a->is_send, b->is_send);
-    order = order ? order : HANG_ORDER(a->comm, b->comm);
-    order = order ? order : HANG_ORDER(b->is_awaited, a->is_awaited);
-    order = order ? order : HANG_ORDER(a->tag, b->tag);
-    return order ? order : HANG_ORDER(a->rank, b->rank);
+    order = order ? order : PAK_ORDER(a->is_send, b->is_send);
+    order = order ? order : PAK_ORDER(a->comm, b->comm);
+    order = order ? order : PAK_ORDER(b->is_awaited, a->is_awaited);
+    order = order ? order : PAK_ORDER(a->tag, b->tag);
+    return order ? order : PAK_ORDER(a->rank, b->rank);
 }
 
 /* The first that is like the key, with any tag if `any_tag`; else NULL. */
@@ -89,7 +94,7 @@ static struct hang_message const *find(struct hang_message const *items, size_t 
                                        struct hang_message key, bool any_tag)
 {
     key.tag = any_tag ? INT64_MIN : key.tag;
-    size_t const at = hang_count_before(items, count, sizeof key, &key, order_messages);
+    size_t const at = PAK_COUNT_BEFORE(items, count, &key, order_messages);
     if (at == count)
         return NULL;
     key.rank = items[at].rank;
@@ -134,10 +139,10 @@ static void add_traffic(struct hang_messages *messages, int64_t own,
         struct pak_read_peer const *const peer = &totals->peers[i];
         if (peer->sent > 0)
             *PAK_APPEND(messages->traffic, messages->traffic_count) = (struct hang_traffic){
-                {peer->rank, own}, hang_bounded(peer->sent), 0, peer->last_comm, peer->last_tag};
+                {peer->rank, own}, pak_bounded(peer->sent), 0, peer->last_comm, peer->last_tag};
         if (peer->received > 0)
             *PAK_APPEND(messages->traffic, messages->traffic_count) = (struct hang_traffic){
-                {own, peer->rank}, 0, hang_bounded(peer->received), PAK_NO_NUMBER, PAK_NO_NUMBER};
+                {own, peer->rank}, 0, pak_bounded(peer->received), PAK_NO_NUMBER, PAK_NO_NUMBER};
     }
 }
 
@@ -145,7 +150,7 @@ static void add_traffic(struct hang_messages *messages, int64_t own,
 static void merge_traffic(struct hang_messages *messages)
 {
     struct hang_traffic *const traffic = messages->traffic;
-    hang_sort(traffic, messages->traffic_count, sizeof *traffic, order_routes);
+    PAK_SORT(traffic, messages->traffic_count, order_routes);
     size_t count = 0;
     for (size_t i = 0; i < messages->traffic_count; i++) {
         if (count == 0 || order_routes(&traffic[count - 1], &traffic[i]) != 0) {
@@ -157,8 +162,8 @@ static void merge_traffic(struct hang_messages *messages)
             sum->last_comm = traffic[i].last_comm;
             sum->last_tag = traffic[i].last_tag;
         }
-        sum->sent = hang_bounded(sum->sent + traffic[i].sent);
-        sum->received = hang_bounded(sum->received + traffic[i].received);
+        sum->sent = pak_bounded(sum->sent + traffic[i].sent);
+        sum->received = pak_bounded(sum->received + traffic[i].received);
     }
     messages->traffic_count = count;
 }
@@ -208,9 +213,8 @@ struct hang_messages hang_messages_new(struct hang_job const *job, struct hang_w
     for (size_t i = 0; i < job->rank_count; i++)
         if (hang_shows_mpi(&job->ranks[i]))
             add_open(&messages, job, waits, i);
-    hang_sort(messages.open, messages.open_count, sizeof *messages.open, order_messages);
-    hang_sort(messages.held_sends, messages.held_send_count, sizeof *messages.held_sends,
-              order_messages);
+    PAK_SORT(messages.open, messages.open_count, order_messages);
+    PAK_SORT(messages.held_sends, messages.held_send_count, order_messages);
     return messages;
 }
 

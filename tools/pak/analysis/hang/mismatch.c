@@ -1,6 +1,11 @@
 #include "analysis/hang/mismatch.h"
 
 #include "analysis/hang/collectives.h"
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
+
+#include <stdlib.h>
 
 bool hang_votes_agree(struct hang_vote const *a, struct hang_vote const *b)
 {
@@ -11,11 +16,11 @@ static int order_votes(void const *left, void const *right)
 {
     struct hang_vote const *const a = left;
     struct hang_vote const *const b = right;
-    int order = HANG_ORDER(a->seq, b->seq);
-    order = order ? order : HANG_ORDER(b->is_outvoted, a->is_outvoted);
-    order = order ? order : hang_order_texts(a->name, b->name);
-    order = order ? order : HANG_ORDER(a->root, b->root);
-    return order ? order : HANG_ORDER(a->rank, b->rank);
+    int order = PAK_ORDER(a->seq, b->seq);
+    order = order ? order : PAK_ORDER(b->is_outvoted, a->is_outvoted);
+    order = order ? order : pak_order_texts(a->name, b->name);
+    order = order ? order : PAK_ORDER(a->root, b->root);
+    return order ? order : PAK_ORDER(a->rank, b->rank);
 }
 
 /* A member may have left a collective that the others are stuck in, so its recent ones count. */
@@ -23,7 +28,7 @@ static void add_votes(struct hang_mismatch *all, struct pak_snapshot const *pak,
                       struct hang_seat const *seat)
 {
     struct pak_collective_list const *const recent = &seat->entry->recent;
-    int64_t const end = hang_bounded(seat->entry->collectives);
+    int64_t const end = pak_bounded(seat->entry->collectives);
     int64_t const begin = end - (int64_t)recent->count;
     size_t const first = all->count;
     for (size_t i = 0; i < recent->count; i++)
@@ -77,7 +82,7 @@ static void mark_outvoted(struct hang_vote *votes, size_t count)
     }
     for (size_t i = 0; i < count; i++)
         votes[i].is_outvoted = is_tie || !hang_votes_agree(&votes[i], &votes[winner]);
-    hang_sort(votes, count, sizeof *votes, order_votes);
+    PAK_SORT(votes, count, order_votes);
 }
 
 static struct hang_mismatch examine(struct hang_job const *job, struct hang_comm const *comm)
@@ -85,7 +90,7 @@ static struct hang_mismatch examine(struct hang_job const *job, struct hang_comm
     struct hang_mismatch all = {.comm = comm->id};
     for (size_t i = 0; i < comm->count; i++)
         add_votes(&all, job->ranks[comm->seats[i].rank].preloaded, &comm->seats[i]);
-    hang_sort(all.votes, all.count, sizeof *all.votes, order_votes);
+    PAK_SORT(all.votes, all.count, order_votes);
     for (size_t begin = 0, end = 0; begin < all.count; begin = end) {
         while (end < all.count && all.votes[end].seq == all.votes[begin].seq)
             end++;

@@ -1,8 +1,10 @@
 #include "analysis/hang/explain_wait.h"
 #include "analysis/hang/reason.h"
 #include "util/terminal.h"
+#include "util/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { COMPONENTS_NAMED = 3 };
 
@@ -182,14 +184,12 @@ static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis)
 
 char *hang_notes(struct hang_diagnosis const *diagnosis)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *const out = hang_text_begin(&text, &length);
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
     note_blind_spots(out, diagnosis->job);
     note_odd_ends(out, diagnosis);
     if (diagnosis->verdict != HANG_VERDICT_CRASHED)
         note_matching(out, diagnosis);
     note_calls(out, diagnosis);
-    hang_text_end(out);
-    return text;
+    return pak_text_end(&stream);
 }

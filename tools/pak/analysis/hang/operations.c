@@ -1,5 +1,7 @@
 #include "analysis/hang/operations.h"
 
+#include "util/text.h"
+
 /* Goes on if one of its targets does, but is never held against them. */
 static size_t add_excuse(struct hang_linker const *linker)
 {
@@ -172,10 +174,10 @@ static bool holds_lock(struct hang_rank const *rank)
     int64_t unlocks = 0;
     for (size_t i = 0; i < totals->function_count; i++) {
         struct pak_read_function const *const function = &totals->functions[i];
-        if (hang_starts_with(function->name, "MPI_Win_lock"))
-            locks = hang_bounded(locks + hang_bounded(function->calls));
-        else if (hang_starts_with(function->name, "MPI_Win_unlock"))
-            unlocks = hang_bounded(unlocks + hang_bounded(function->calls));
+        if (pak_starts_with(function->name, "MPI_Win_lock"))
+            locks = pak_bounded(locks + pak_bounded(function->calls));
+        else if (pak_starts_with(function->name, "MPI_Win_unlock"))
+            unlocks = pak_bounded(unlocks + pak_bounded(function->calls));
     }
     return locks > unlocks;
 }

@@ -1,5 +1,10 @@
 #include "analysis/hang/pauses.h"
 
+#include "util/memory.h"
+#include "util/numbers.h"
+
+#include <stdlib.h>
+
 #define SHORTEST_PAUSE (500 * PAK_MILLISECOND)
 
 pak_ns_t hang_pauses_note(struct hang_pauses *pauses, pak_ns_t slept)
@@ -15,7 +20,7 @@ pak_ns_t hang_pauses_note(struct hang_pauses *pauses, pak_ns_t slept)
 pak_ns_t hang_pauses_stretch(struct hang_pauses const *pauses, pak_ns_t duration)
 {
     for (size_t i = pauses->count; i-- > 0 && pauses->awake_at - pauses->items[i].end < duration;)
-        duration = hang_bounded(duration + pauses->items[i].length);
+        duration = pak_bounded(duration + pauses->items[i].length);
     return duration;
 }
 

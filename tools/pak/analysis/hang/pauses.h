@@ -4,7 +4,7 @@
 #ifndef PAK_ANALYSIS_HANG_PAUSES_H
 #define PAK_ANALYSIS_HANG_PAUSES_H
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 
 struct hang_pause {
     pak_ns_t end;

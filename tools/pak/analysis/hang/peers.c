@@ -1,14 +1,16 @@
 #include "analysis/hang/peers.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+
 static int compare_transfers(void const *tally, void const *transfers)
 {
-    return HANG_ORDER(((struct hang_tally const *)tally)->transfers, *(int64_t const *)transfers);
+    return PAK_ORDER(((struct hang_tally const *)tally)->transfers, *(int64_t const *)transfers);
 }
 
 size_t hang_side_count_below(struct hang_side const *side, int64_t transfers)
 {
-    return hang_count_before(side->tallies, side->count, sizeof *side->tallies, &transfers,
-                             compare_transfers);
+    return PAK_COUNT_BEFORE(side->tallies, side->count, &transfers, compare_transfers);
 }
 
 static enum hang_fit fit_of(struct hang_side const *side, int64_t needed)

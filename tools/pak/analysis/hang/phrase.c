@@ -1,9 +1,11 @@
 #include "analysis/hang/phrase.h"
 
 #include "format/row.h"
+#include "util/memory.h"
 #include "util/terminal.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { NAME_CHARACTERS = 48, LOCATION_CHARACTERS = 120, RANGES = 6 };
 
@@ -134,18 +136,4 @@ void hang_say_envelope(FILE *out, struct pak_row const *row)
 bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b)
 {
     return a->peer == b->peer && a->tag == b->tag && a->comm == b->comm;
-}
-
-FILE *hang_text_begin(char **text, size_t *length)
-{
-    FILE *const out = open_memstream(text, length);
-    if (!out)
-        pak_out_of_memory();
-    return out;
-}
-
-void hang_text_end(FILE *out)
-{
-    if (fclose(out) != 0)
-        pak_out_of_memory();
 }

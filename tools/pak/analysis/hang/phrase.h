@@ -45,8 +45,4 @@ bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b);
 /* What goes before the peer: "to", "from" or "with". */
 char const *hang_preposition(struct pak_row const *row);
 
-/* A stream that writes to `*text`, which is to be freed after hang_text_end. */
-FILE *hang_text_begin(char **text, size_t *length);
-void hang_text_end(FILE *out);
-
 #endif

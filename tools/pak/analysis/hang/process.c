@@ -9,12 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char const *base_name(char const *path)
-{
-    char const *const slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* The name comes first, as a stat of the model's other files could hang with its disk. */
 static bool is_descriptor_of(DIR *descriptors, char const *entry, struct pak_run const *run,
                              char const *file)
@@ -26,7 +20,7 @@ static bool is_descriptor_of(DIR *descriptors, char const *entry, struct pak_run
     target[length] = '\0';
     struct stat theirs;
     struct stat ours;
-    return strcmp(base_name(target), base_name(file)) == 0 &&
+    return strcmp(basename(target), basename(file)) == 0 &&
            fstatat(dirfd(descriptors), entry, &theirs, 0) == 0 &&
            fstatat(run->directory, file, &ours, 0) == 0 && theirs.st_dev == ours.st_dev &&
            theirs.st_ino == ours.st_ino;

@@ -2,6 +2,9 @@
 
 #include "analysis/hang/activity.h"
 #include "analysis/hang/explain_mpi.h"
+#include "util/text.h"
+
+#include <stdlib.h>
 
 /* What does not fit is in the groups. */
 enum { RANK_SENTENCES = 2 };
@@ -107,7 +110,7 @@ static pak_ns_t least_quiet_time(struct hang_job const *job)
     pak_ns_t least = PAK_FOREVER;
     for (size_t i = 0; i < job->rank_count; i++)
         if (job->ranks[i].fate != HANG_UNKNOWN && !hang_rank_has_closed(&job->ranks[i]))
-            least = hang_min(least, hang_quiet_time(job, &job->ranks[i]));
+            least = pak_min(least, hang_quiet_time(job, &job->ranks[i]));
     return least;
 }
 
@@ -206,9 +209,8 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
 
 char *hang_reason(struct hang_diagnosis const *diagnosis)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *const out = hang_text_begin(&text, &length);
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
     switch (diagnosis->verdict) {
     case HANG_VERDICT_FINISHED:
         tell_finished(out, diagnosis->job);
@@ -235,6 +237,5 @@ char *hang_reason(struct hang_diagnosis const *diagnosis)
         tell_stalled(out, diagnosis);
         break;
     }
-    hang_text_end(out);
-    return text;
+    return pak_text_end(&stream);
 }

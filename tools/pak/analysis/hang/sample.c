@@ -3,6 +3,8 @@
 #include "analysis/hang/liveness.h"
 #include "analysis/hang/process.h"
 
+#include <stdlib.h>
+
 #define SHORTEST_PAUSE (200 * PAK_MILLISECOND)
 
 /* Nobody wants to wait longer for an answer. */
@@ -35,8 +37,8 @@ static pak_ns_t pause_for(struct hang_job const *job)
 {
     pak_ns_t interval = 0;
     for (size_t i = 0; i < job->rank_count; i++)
-        interval = hang_max(interval, hang_pak_interval(job->ranks[i].main));
-    return hang_min(hang_max(interval + interval / 4, SHORTEST_PAUSE), LONGEST_LOOK);
+        interval = pak_max(interval, hang_pak_interval(job->ranks[i].main));
+    return pak_min(pak_max(interval + interval / 4, SHORTEST_PAUSE), LONGEST_LOOK);
 }
 
 static bool has_process(struct hang_job const *job, enum hang_process process)

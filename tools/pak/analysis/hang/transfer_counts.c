@@ -1,6 +1,11 @@
 #include "analysis/hang/transfer_counts.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
+
 #include <pak.h>
+#include <stdlib.h>
 
 struct names {
     char const **items;
@@ -9,18 +14,18 @@ struct names {
 
 static int order_names(void const *a, void const *b)
 {
-    return hang_order_texts(*(char const *const *)a, *(char const *const *)b);
+    return pak_order_texts(*(char const *const *)a, *(char const *const *)b);
 }
 
 static int order_couplings(void const *left, void const *right)
 {
     struct pak_read_coupling const *const a = left;
     struct pak_read_coupling const *const b = right;
-    int order = hang_order_texts(a->source_component, b->source_component);
-    order = order ? order : hang_order_texts(a->source_field, b->source_field);
-    order = order ? order : hang_order_texts(a->target_component, b->target_component);
-    order = order ? order : hang_order_texts(a->target_field, b->target_field);
-    return order ? order : HANG_ORDER(a->put_idx, b->put_idx);
+    int order = pak_order_texts(a->source_component, b->source_component);
+    order = order ? order : pak_order_texts(a->source_field, b->source_field);
+    order = order ? order : pak_order_texts(a->target_component, b->target_component);
+    order = order ? order : pak_order_texts(a->target_field, b->target_field);
+    return order ? order : PAK_ORDER(a->put_idx, b->put_idx);
 }
 
 /* Also for sides, which begin with their port. */
@@ -28,16 +33,16 @@ static int order_directions(void const *left, void const *right)
 {
     struct hang_port const *const a = left;
     struct hang_port const *const b = right;
-    int const order = hang_order_texts(a->field, b->field);
-    return order ? order : HANG_ORDER(a->puts, b->puts);
+    int const order = pak_order_texts(a->field, b->field);
+    return order ? order : PAK_ORDER(a->puts, b->puts);
 }
 
 static int order_ports(struct hang_port const *a, struct hang_port const *b)
 {
     int order = order_directions(a, b);
-    order = order ? order : hang_order_texts(a->component, b->component);
-    order = order ? order : hang_order_texts(a->grid, b->grid);
-    return order ? order : HANG_ORDER(a->put_idx, b->put_idx);
+    order = order ? order : pak_order_texts(a->component, b->component);
+    order = order ? order : pak_order_texts(a->grid, b->grid);
+    return order ? order : PAK_ORDER(a->put_idx, b->put_idx);
 }
 
 static int order_by_rank(void const *left, void const *right)
@@ -45,15 +50,15 @@ static int order_by_rank(void const *left, void const *right)
     struct hang_tally const *const a = left;
     struct hang_tally const *const b = right;
     int const order = order_ports(&a->port, &b->port);
-    return order ? order : HANG_ORDER(a->rank, b->rank);
+    return order ? order : PAK_ORDER(a->rank, b->rank);
 }
 
 static int order_by_transfers(void const *left, void const *right)
 {
     struct hang_tally const *const a = left;
     struct hang_tally const *const b = right;
-    int const order = HANG_ORDER(a->transfers, b->transfers);
-    return order ? order : HANG_ORDER(a->rank, b->rank);
+    int const order = PAK_ORDER(a->transfers, b->transfers);
+    return order ? order : PAK_ORDER(a->rank, b->rank);
 }
 
 static void gather_couplings(struct hang_transfer_counts *ledger, struct hang_job const *job)
@@ -68,8 +73,8 @@ static void gather_couplings(struct hang_transfer_counts *ledger, struct hang_jo
                 order_couplings(&totals->couplings[k], &before->couplings[k]) != 0)
                 *PAK_APPEND(ledger->couplings, ledger->coupling_count) = totals->couplings[k];
     }
-    ledger->coupling_count = hang_sort_without_repeats(ledger->couplings, ledger->coupling_count,
-                                                       sizeof *ledger->couplings, order_couplings);
+    ledger->coupling_count =
+        PAK_SORT_UNIQUE(ledger->couplings, ledger->coupling_count, order_couplings);
 }
 
 static struct names fields_of_interest(struct hang_transfer_counts const *ledger,
@@ -84,8 +89,7 @@ static struct names fields_of_interest(struct hang_transfer_counts const *ledger
         names.items[names.count++] = ledger->couplings[i].source_field;
         names.items[names.count++] = ledger->couplings[i].target_field;
     }
-    names.count =
-        hang_sort_without_repeats(names.items, names.count, sizeof *names.items, order_names);
+    names.count = PAK_SORT_UNIQUE(names.items, names.count, order_names);
     return names;
 }
 
@@ -103,7 +107,7 @@ struct hang_use hang_use_at(struct hang_rank const *rank, struct pak_snapshot co
         struct pak_read_field const *const field = &totals->fields[index];
         use = (struct hang_use){{field->name, false, field->component, field->grid, field->put_idx},
                                 field->type,
-                                hang_bounded(field->transfers),
+                                pak_bounded(field->transfers),
                                 field->date,
                                 NULL};
     } else {
@@ -135,7 +139,7 @@ static void add_tally(struct hang_transfer_counts *ledger, struct names const *w
 /* Adds up a rank's threads and paks. */
 static void merge_tallies(struct hang_transfer_counts *ledger)
 {
-    hang_sort(ledger->tallies, ledger->tally_count, sizeof *ledger->tallies, order_by_rank);
+    PAK_SORT(ledger->tallies, ledger->tally_count, order_by_rank);
     size_t kept = 0;
     for (size_t i = 0; i < ledger->tally_count; i++) {
         struct hang_tally const tally = ledger->tallies[i];
@@ -144,7 +148,7 @@ static void merge_tallies(struct hang_transfer_counts *ledger)
             continue;
         }
         struct hang_tally *const sum = &ledger->tallies[kept - 1];
-        sum->transfers = hang_bounded(sum->transfers + tally.transfers);
+        sum->transfers = pak_bounded(sum->transfers + tally.transfers);
         if (strcmp(tally.date, sum->date) > 0)
             sum->date = tally.date;
     }
@@ -157,7 +161,7 @@ static void form_sides(struct hang_transfer_counts *ledger)
         struct hang_tally *const first = &ledger->tallies[begin];
         while (end < ledger->tally_count && !order_ports(&first->port, &ledger->tallies[end].port))
             end++;
-        hang_sort(first, end - begin, sizeof *first, order_by_transfers);
+        PAK_SORT(first, end - begin, order_by_transfers);
         *PAK_APPEND(ledger->sides, ledger->side_count) =
             (struct hang_side){first->port, first, end - begin, 0, 0};
     }
@@ -192,8 +196,8 @@ struct hang_side *hang_ledger_sides(struct hang_transfer_counts const *ledger, c
                                     bool puts, size_t *count)
 {
     struct hang_port const key = {.field = field, .puts = puts};
-    size_t const begin = hang_count_before(ledger->sides, ledger->side_count, sizeof *ledger->sides,
-                                           &key, order_directions);
+    size_t const begin =
+        PAK_COUNT_BEFORE(ledger->sides, ledger->side_count, &key, order_directions);
     *count = 0;
     while (begin + *count < ledger->side_count &&
            order_directions(&ledger->sides[begin + *count].port, &key) == 0)

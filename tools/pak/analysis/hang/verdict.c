@@ -3,6 +3,9 @@
 #include "analysis/hang/activity.h"
 #include "analysis/hang/edges.h"
 #include "read/quick.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
 
 static void (*const edge_sources[])(struct hang_graph *, struct hang_job const *,
                                     struct hang_waits *) = {

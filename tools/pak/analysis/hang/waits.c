@@ -1,6 +1,11 @@
 #include "analysis/hang/waits.h"
 
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
+
 #include <pak.h>
+#include <stdlib.h>
 
 enum { STUCK_FACTOR = 10 };
 
@@ -8,7 +13,7 @@ pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested)
 {
     if (limits.after >= 0)
         return limits.after;
-    return hang_min(hang_max(suggested, PAK_SECOND), limits.at_most);
+    return pak_min(pak_max(suggested, PAK_SECOND), limits.at_most);
 }
 
 /* FINALIZE is not among them: a component that is done early sits there by design. */
@@ -20,7 +25,7 @@ bool hang_is_collective_setup(int64_t type)
 
 bool hang_row_moves_data(struct pak_row const *row)
 {
-    return pak_action_moves_data((int)hang_max(-1, hang_min(row->action, INT32_MAX)));
+    return pak_action_moves_data((int)pak_max(-1, pak_min(row->action, INT32_MAX)));
 }
 
 static bool is_wait(struct pak_row const *row)
@@ -53,7 +58,7 @@ static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, s
             .row = row,
             .is_enclosed = is_enclosed,
             .component = hang_component_of(rank, pak, row->component.text),
-            .lasted = hang_max(0, rank->known_until - hang_job_time(job, pak, row->tstart)),
+            .lasted = pak_max(0, rank->known_until - hang_job_time(job, pak, row->tstart)),
         };
     }
 }
@@ -70,9 +75,9 @@ static int order_histories(void const *left, void const *right)
 {
     struct history const *const a = left;
     struct history const *const b = right;
-    int order = HANG_ORDER(a->type, b->type);
-    order = order ? order : hang_order_texts(a->name, b->name);
-    return order ? order : hang_order_texts(a->component, b->component);
+    int order = PAK_ORDER(a->type, b->type);
+    order = order ? order : pak_order_texts(a->name, b->name);
+    return order ? order : pak_order_texts(a->component, b->component);
 }
 
 static struct history history_of(struct hang_wait const *wait)
@@ -84,7 +89,7 @@ static void learn(struct history *histories, size_t count, struct history past)
 {
     struct history *const found = bsearch(&past, histories, count, sizeof past, order_histories);
     if (found)
-        found->longest = hang_max(found->longest, hang_bounded(past.longest));
+        found->longest = pak_max(found->longest, pak_bounded(past.longest));
 }
 
 static void learn_from(struct history *histories, size_t count, struct hang_rank const *rank,
@@ -109,8 +114,7 @@ static void find_longest(struct hang_waits *waits, struct hang_job const *job)
     struct history *const histories = pak_allocate(waits->count, sizeof *histories);
     for (size_t i = 0; i < waits->count; i++)
         histories[i] = history_of(&waits->items[i]);
-    size_t const count =
-        hang_sort_without_repeats(histories, waits->count, sizeof *histories, order_histories);
+    size_t const count = PAK_SORT_UNIQUE(histories, waits->count, order_histories);
 
     for (size_t i = 0; i < job->rank_count; i++)
         for (size_t pak = 0; pak < job->ranks[i].pak_count; pak++)

@@ -46,14 +46,14 @@ static void take_run(struct watch *watch, struct pak_run *run, enum hang_claim c
 
 static pak_ns_t period_of(struct hang_watch_options const *options)
 {
-    return hang_max(SHORTEST_PERIOD, hang_min(options->timeout / READING_SHARE, LONGEST_PERIOD));
+    return pak_max(SHORTEST_PERIOD, pak_min(options->timeout / READING_SHARE, LONGEST_PERIOD));
 }
 
 static int64_t progress_of(struct hang_job const *job)
 {
     int64_t sum = (int64_t)job->rank_count;
     for (size_t i = 0; i < job->rank_count; i++)
-        sum = hang_bounded(sum + job->ranks[i].progress);
+        sum = pak_bounded(sum + job->ranks[i].progress);
     return sum;
 }
 
@@ -74,8 +74,8 @@ static bool sample(struct watch *watch)
     watch->is_alive |= watch->written_at >= 0 || job->liveness == HANG_RUNNING;
 
     pak_ns_t const cost = pak_ns_monotonic() - began;
-    pak_ns_t const affordable = hang_min(READING_SHARE * cost, watch->options->timeout / 2);
-    watch->next_sample = began + cost + hang_max(period_of(watch->options), affordable);
+    pak_ns_t const affordable = pak_min(READING_SHARE * cost, watch->options->timeout / 2);
+    watch->next_sample = began + cost + pak_max(period_of(watch->options), affordable);
     return true;
 }
 
@@ -167,7 +167,7 @@ int hang_watch(struct hang_watch_options const *options)
             pak_message("still waiting for a new run in %s; is YAC_PAK_TRACE set?", finder.path);
             remind_at = PAK_FOREVER;
         }
-        pak_ns_t const nap = hang_min(period_of(options), LONGEST_SEARCH_PERIOD);
+        pak_ns_t const nap = pak_min(period_of(options), LONGEST_SEARCH_PERIOD);
         pak_ns_sleep(nap);
         hang_pauses_note(&pauses, nap);
     }

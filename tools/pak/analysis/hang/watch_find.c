@@ -1,7 +1,9 @@
 #include "analysis/hang/watch_find.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
+#include "util/memory.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 /* A watcher outside any batch job, as on a login node, takes any job's run. */

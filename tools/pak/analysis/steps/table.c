@@ -1,51 +1,28 @@
 #include "analysis/steps/table.h"
 
 #include "util/memory.h"
+#include "util/numbers.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 char const *const pak_step_metric_names[PAK_STEP_METRICS] = {"inclusive", "exclusive", "calls"};
 
-static int by_timer(void const *a, void const *b)
-{
-    return strcmp(((struct pak_step_column const *)a)->timer,
-                  ((struct pak_step_column const *)b)->timer);
-}
-
-static struct pak_step_column *find_column(struct pak_step_table const *table, char const *timer)
-{
-    void *const found =
-        tfind(&(struct pak_step_column){.timer = timer}, &table->by_timer, by_timer);
-    return found ? *(struct pak_step_column **)found : NULL;
-}
-
-static void append(struct pak_step_column ***columns, size_t *count, struct pak_step_column *column)
-{
-    *columns = pak_grow(*columns, *count, sizeof(struct pak_step_column *));
-    (*columns)[(*count)++] = column;
-}
-
 static void add_timer(struct pak_step_table *table, struct pak_step_series *series,
                       char const *timer)
 {
-    struct pak_step_column *column = find_column(table, timer);
-    if (!column) {
-        column = pak_allocate(1, sizeof *column);
-        column->timer = timer;
-        if (!tsearch(column, &table->by_timer, by_timer))
-            pak_out_of_memory();
-        append(&table->columns, &table->column_count, column);
-    }
-    if (!column->applies)
-        append(&series->columns, &series->column_count, column);
-    column->applies = true;
+    size_t column = 0;
+    if (pak_number(&table->timers, &(struct pak_key){.texts = {timer}}, &column))
+        PAK_APPEND(table->columns, table->column_count)->timer = timer;
+    if (!table->columns[column].applies)
+        *PAK_APPEND(series->columns, series->column_count) = column;
+    table->columns[column].applies = true;
 }
 
-static void set_applying(struct pak_step_series const *series, bool applies)
+static void set_applying(struct pak_step_table const *table, struct pak_step_series const *series,
+                         bool applies)
 {
     for (size_t i = 0; i < series->column_count; i++)
-        series->columns[i]->applies = applies;
+        table->columns[series->columns[i]].applies = applies;
 }
 
 static char *label_of(char const *file, char const *component)
@@ -67,7 +44,7 @@ char const *pak_step_table_add(struct pak_step_table *table, char const *file,
         for (struct pak_step step; pak_step_reader_next(reader, &step); series.step_count++)
             for (size_t i = 0; i < step.timer_count; i++)
                 add_timer(table, &series, step.timers[i].name);
-        set_applying(&series, false);
+        set_applying(table, &series, false);
         series.source = *pak_step_reader_source(reader);
         *PAK_APPEND(table->series, table->series_count) = series;
     } else {
@@ -83,7 +60,7 @@ void pak_step_table_free(struct pak_step_table *table)
         free(table->series[i].label);
         free(table->series[i].columns);
     }
-    tdestroy(table->by_timer, free);
+    pak_numbering_free(&table->timers);
     free(table->series);
     free(table->columns);
 }
@@ -92,16 +69,17 @@ static void set_values(struct pak_step_table const *table, struct pak_step_serie
                        struct pak_step const *step)
 {
     for (size_t i = 0; i < series->column_count; i++)
-        series->columns[i]->value = 0;
+        table->columns[series->columns[i]].value = 0;
     for (size_t i = 0; i < step->timer_count; i++) {
         struct pak_step_timer const *const timer = &step->timers[i];
-        struct pak_step_column *const column = find_column(table, timer->name);
+        size_t const column =
+            pak_number_of(&table->timers, &(struct pak_key){.texts = {timer->name}});
         int64_t const value = table->metric == PAK_STEP_INCLUSIVE   ? timer->inclusive
                               : table->metric == PAK_STEP_EXCLUSIVE ? timer->exclusive
                                                                     : timer->calls;
         /* Names that differed only in invalid UTF-8 are one name in the file. */
-        if (column && __builtin_add_overflow(column->value, value, &column->value))
-            column->value = INT64_MAX;
+        if (column < table->column_count)
+            pak_add_figure(&table->columns[column].value, value);
     }
 }
 
@@ -111,12 +89,12 @@ bool pak_step_table_visit(struct pak_step_table const *table, struct pak_step_se
     struct pak_step_reader *const reader = pak_step_reader_open(table->run, series->file);
     struct pak_step step;
     size_t index = 0;
-    set_applying(series, true);
+    set_applying(table, series, true);
     for (; reader && index < series->step_count && pak_step_reader_next(reader, &step); index++) {
         set_values(table, series, &step);
         visit(table, series, &step, index, out);
     }
-    set_applying(series, false);
+    set_applying(table, series, false);
     pak_step_reader_close(reader);
     return index == series->step_count;
 }

@@ -4,6 +4,7 @@
 #define PAK_ANALYSIS_STEPS_TABLE_H
 
 #include "model/steps.h"
+#include "util/numbering.h"
 
 #include <stdio.h>
 
@@ -23,7 +24,7 @@ struct pak_step_series {
     char *label; /* the component, with its pak if that is not the first */
     struct pak_step_source source;
     size_t step_count; /* a running job's later steps may have other timers, and are left out */
-    struct pak_step_column **columns;
+    size_t *columns;   /* those of the table that it has */
     size_t column_count;
 };
 
@@ -32,9 +33,9 @@ struct pak_step_table {
     enum pak_step_metric metric;
     struct pak_step_series *series;
     size_t series_count;
-    struct pak_step_column **columns; /* in order of first appearance */
+    struct pak_step_column *columns; /* in order of first appearance */
     size_t column_count;
-    void *by_timer; /* for tsearch */
+    struct pak_numbering timers; /* to their columns */
 };
 
 /* Adds a file, unless `component` is given and is not the file's. Returns the file's component,

@@ -1,9 +1,11 @@
 #include "analysis/timeline/call_tree.h"
 
-#include "analysis/hang/basics.h"
 #include "format/row.h"
 #include "model/events.h"
+#include "read/row.h"
 #include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
@@ -23,12 +25,6 @@ static int component_root(struct pak_hatchet_tree *tree, struct pak_snapshot con
     return child(tree, PAK_NO_NODE, *name ? name : PAK_UNNAMED_COMPONENT);
 }
 
-/* An absent figure counts as nothing. */
-static int64_t or_zero(int64_t value)
-{
-    return value > 0 ? value : 0;
-}
-
 static void add_to_node(struct pak_hatchet_tree *tree, int node, int64_t calls, pak_ns_t inclusive,
                         pak_ns_t exclusive)
 {
@@ -36,9 +32,9 @@ static void add_to_node(struct pak_hatchet_tree *tree, int node, int64_t calls, 
     if (stats->ranks == 0)
         *PAK_APPEND(tree->used, tree->used_count) = node;
     stats->ranks = 1;
-    stats->calls += (uint64_t)or_zero(calls);
-    stats->inclusive_sum += (double)or_zero(inclusive);
-    stats->exclusive_sum += (double)or_zero(exclusive);
+    stats->calls += (uint64_t)pak_max(calls, 0);
+    stats->inclusive_sum += (double)pak_max(inclusive, 0);
+    stats->exclusive_sum += (double)pak_max(exclusive, 0);
 }
 
 /* A root is the sum of its children. */
@@ -71,13 +67,6 @@ static void add_exchange(struct pak_hatchet_tree *tree, int64_t type, char const
     free(name);
 }
 
-static int by_number(void const *number, void const *timer)
-{
-    int64_t const wanted = *(int64_t const *)number;
-    int64_t const found = ((struct pak_read_timer const *)timer)->number;
-    return (wanted > found) - (wanted < found);
-}
-
 void pak_hatchet_add_totals(struct pak_hatchet_tree *tree, struct pak_snapshot const *snapshot)
 {
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
@@ -85,7 +74,7 @@ void pak_hatchet_add_totals(struct pak_hatchet_tree *tree, struct pak_snapshot c
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
         struct pak_read_timer const *const parent =
-            bsearch(&timer->parent, totals->timers, i, sizeof *timer, by_number);
+            PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
         nodes[i] =
             child(tree, parent ? nodes[parent - totals->timers] : component_root(tree, snapshot),
                   timer->name);
@@ -137,9 +126,7 @@ static int by_start(void const *left, void const *right)
     struct span const *const b = right;
     if (a->thread != b->thread)
         return a->thread < b->thread ? -1 : 1;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+    return a->start != b->start ? PAK_ORDER(a->start, b->start) : PAK_ORDER(a->id, b->id);
 }
 
 /* The regions that have started on a thread, which need not end in order. */
@@ -168,7 +155,7 @@ static void advance(struct pak_hatchet_tree *tree, struct nest *nest, pak_ns_t u
 static void add_regions(struct pak_hatchet_tree *tree, int root, struct span *spans, size_t count)
 {
     struct nest nest = {.spans = pak_allocate(count, sizeof(struct span *))};
-    qsort(spans, count, sizeof *spans, by_start);
+    PAK_SORT(spans, count, by_start);
     for (struct span *span = spans; span < spans + count; span++) {
         if (span > spans && span->thread != span[-1].thread)
             advance(tree, &nest, PAK_FOREVER);

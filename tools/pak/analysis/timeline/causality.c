@@ -3,6 +3,7 @@
 #include "model/polyline.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ bool export_share_clock(struct export_source const *a, struct export_source cons
     struct pak_read_header const *const theirs = &b->snapshot->comments.header;
     return ours->host == theirs->host &&
            (ours->clock_offset == PAK_NO_TIME || theirs->clock_offset == PAK_NO_TIME ||
-            pak_ns_abs(ours->clock_offset - theirs->clock_offset) < NOTICEABLE);
+            llabs(ours->clock_offset - theirs->clock_offset) < NOTICEABLE);
 }
 
 struct export_causality export_causality_new(struct export_sources const *sources)
@@ -26,8 +27,8 @@ struct export_causality export_causality_new(struct export_sources const *source
     for (size_t i = 0; i < sources->count; i++) {
         struct export_source const *const source = &sources->items[i];
         pak_ns_t const own = pak_time_uncertainty(source->snapshot);
-        causality.estimate = pak_ns_max(causality.estimate, i > 0 ? worst + own : 0);
-        worst = pak_ns_max(worst, own);
+        causality.estimate = pak_max(causality.estimate, i > 0 ? worst + own : 0);
+        worst = pak_max(worst, own);
         if (export_share_clock(source, sources->items))
             continue;
         causality.has_several_clocks = true;
@@ -41,12 +42,12 @@ void export_causality_check(struct export_causality *causality, pak_ns_t sent, p
     if (received >= sent)
         return;
     causality->early_count++;
-    causality->earliest = pak_ns_max(causality->earliest, sent - received);
+    causality->earliest = pak_max(causality->earliest, sent - received);
 }
 
 pak_ns_t export_uncertainty(struct export_causality const *causality)
 {
-    return pak_ns_max(causality->estimate, causality->earliest);
+    return pak_max(causality->estimate, causality->earliest);
 }
 
 bool export_uncertainty_matters(struct export_causality const *causality)

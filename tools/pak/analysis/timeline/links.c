@@ -8,18 +8,17 @@ static int order_links(void const *left, void const *right)
 {
     struct export_link const *const a = left;
     struct export_link const *const b = right;
-    int order = EXPORT_ORDER(a->end.source, b->end.source);
-    order = order ? order : EXPORT_ORDER(a->end.thread, b->end.thread);
-    order = order ? order : EXPORT_ORDER(a->end.start, b->end.start);
-    order = order ? order : EXPORT_ORDER(a->end.id, b->end.id);
-    return order ? order : EXPORT_ORDER(a->number, b->number);
+    int order = PAK_ORDER(a->end.source, b->end.source);
+    order = order ? order : PAK_ORDER(a->end.thread, b->end.thread);
+    order = order ? order : PAK_ORDER(a->end.start, b->end.start);
+    order = order ? order : PAK_ORDER(a->end.id, b->end.id);
+    return order ? order : PAK_ORDER(a->number, b->number);
 }
 
 struct export_links export_links_new(struct export_sources const *sources, bool as_arrows)
 {
     return (struct export_links){.sources = sources,
-                                 .sorter =
-                                     export_sorter_new(sizeof(struct export_link), order_links),
+                                 .sorter = pak_sorter_new(sizeof(struct export_link), order_links),
                                  .as_arrows = as_arrows,
                                  .causality = export_causality_new(sources)};
 }
@@ -36,7 +35,7 @@ void export_links_close(struct export_links *links)
                         links->wanted[kind] - links->linked[kind], links->wanted[kind],
                         plurals[kind]);
     export_causality_tell(&links->causality);
-    export_sorter_free(links->sorter);
+    pak_sorter_free(links->sorter);
 }
 
 struct export_end export_end_of(struct export_source const *source,
@@ -63,7 +62,7 @@ bool export_links_join(struct export_links *links, enum export_link_kind kind,
         return false;
     struct export_link departure = {*from, ++links->count, kind, false};
     departure.end.bytes = to->bytes; /* which a pending send lacks */
-    export_sorter_add(links->sorter, &departure);
-    export_sorter_add(links->sorter, &(struct export_link){*to, links->count, kind, true});
+    pak_sorter_add(links->sorter, &departure);
+    pak_sorter_add(links->sorter, &(struct export_link){*to, links->count, kind, true});
     return true;
 }

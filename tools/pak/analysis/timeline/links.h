@@ -27,7 +27,7 @@ struct export_link {
 
 struct export_links {
     struct export_sources const *sources;
-    struct export_sorter *sorter;
+    struct pak_sorter *sorter;
     /* Arrows lead forward only, and also from PUTs. Otherwise fields are merely checked. */
     bool as_arrows;
     struct export_causality causality;

@@ -27,15 +27,15 @@ struct tally {
 struct matcher {
     struct export_links *links;
     struct export_ports ports;
-    struct export_sorter *puts;
-    struct export_sorter *gets;
+    struct pak_sorter *puts;
+    struct pak_sorter *gets;
     struct tally *tallies; /* by port */
     size_t tally_count;
 };
 
 static int order_numbers(struct transfer const *a, struct transfer const *b)
 {
-    return a->port != b->port ? EXPORT_ORDER(a->port, b->port) : EXPORT_ORDER(a->number, b->number);
+    return a->port != b->port ? PAK_ORDER(a->port, b->port) : PAK_ORDER(a->number, b->number);
 }
 
 static int order_transfers(void const *left, void const *right)
@@ -43,9 +43,9 @@ static int order_transfers(void const *left, void const *right)
     struct transfer const *const a = left;
     struct transfer const *const b = right;
     int order = order_numbers(a, b);
-    order = order ? order : EXPORT_ORDER(a->end.start, b->end.start);
-    order = order ? order : EXPORT_ORDER(a->end.source, b->end.source);
-    return order ? order : EXPORT_ORDER(a->end.id, b->end.id);
+    order = order ? order : PAK_ORDER(a->end.start, b->end.start);
+    order = order ? order : PAK_ORDER(a->end.source, b->end.source);
+    return order ? order : PAK_ORDER(a->end.id, b->end.id);
 }
 
 static struct tally *tally_of(struct matcher *matcher, size_t port)
@@ -70,7 +70,7 @@ static void take_totals(struct matcher *matcher, struct pak_snapshot const *snap
 }
 
 static void read_uses(struct matcher *matcher, struct export_source const *source,
-                      struct export_sorter *uses)
+                      struct pak_sorter *uses)
 {
     struct export_sources const *const sources = matcher->links->sources;
     struct export_reader reader;
@@ -95,7 +95,7 @@ static void read_uses(struct matcher *matcher, struct export_source const *sourc
                                                     .grid = row->grid.text,
                                                     .put_idx = row->put_idx});
         tally_of(matcher, port)->unseen[row->type] -= !slice.is_unfinished;
-        export_sorter_add(uses, &(struct transfer){.port = port, .type = row->type, .end = end});
+        pak_sorter_add(uses, &(struct transfer){.port = port, .type = row->type, .end = end});
     }
     export_reader_close(&reader);
 }
@@ -125,64 +125,63 @@ static void number_use(struct matcher *matcher, struct transfer use)
         tally->in_flight = use.type == PAK_EVENT_TYPE_AGET ? tally->in_flight + 1 : 0;
     }
     if (use.type == PAK_EVENT_TYPE_PUT) {
-        export_sorter_add(matcher->puts, &use);
+        pak_sorter_add(matcher->puts, &use);
     } else if (use.type != PAK_EVENT_TYPE_AGET &&
                export_in_window(matcher->links->sources, use.end.done)) {
         matcher->links->wanted[EXPORT_FIELD]++;
-        export_sorter_add(matcher->gets, &use);
+        pak_sorter_add(matcher->gets, &use);
     }
 }
 
 static void read_source(struct matcher *matcher, struct export_source const *source)
 {
-    struct export_sorter *const uses = export_sorter_new(sizeof(struct transfer), order_transfers);
+    struct pak_sorter *const uses = pak_sorter_new(sizeof(struct transfer), order_transfers);
     take_totals(matcher, source->snapshot);
     read_uses(matcher, source, uses);
     for (size_t i = 0; source->whole.lacks_start && i < matcher->tally_count; i++)
         count_back(&matcher->tallies[i]);
-    for (struct transfer const *use; (use = export_sorter_peek(uses)); export_sorter_pop(uses))
+    for (struct transfer const *use; (use = pak_sorter_peek(uses)); pak_sorter_pop(uses))
         number_use(matcher, *use);
-    export_sorter_free(uses);
+    pak_sorter_free(uses);
 }
 
 /* Each get once for every port that feeds it, under that port. Only its first copy is counted,
  * and keeps its type. */
-static struct export_sorter *gets_by_feeder(struct matcher const *matcher)
+static struct pak_sorter *gets_by_feeder(struct matcher const *matcher)
 {
-    struct export_sorter *const gets = export_sorter_new(sizeof(struct transfer), order_transfers);
-    for (struct transfer const *get; (get = export_sorter_peek(matcher->gets));
-         export_sorter_pop(matcher->gets)) {
+    struct pak_sorter *const gets = pak_sorter_new(sizeof(struct transfer), order_transfers);
+    for (struct transfer const *get; (get = pak_sorter_peek(matcher->gets));
+         pak_sorter_pop(matcher->gets)) {
         struct export_port const *const port = &matcher->ports.items[get->port];
         for (size_t i = 0; i < port->feeder_count; i++)
-            export_sorter_add(gets,
-                              &(struct transfer){port->feeders[i], get->number,
-                                                 i == 0 ? get->type : PAK_NO_NUMBER, get->end});
+            pak_sorter_add(gets, &(struct transfer){port->feeders[i], get->number,
+                                                    i == 0 ? get->type : PAK_NO_NUMBER, get->end});
     }
     return gets;
 }
 
 static int order_start(void const *put, void const *time)
 {
-    return EXPORT_ORDER(((struct transfer const *)put)->end.start, *(pak_ns_t const *)time);
+    return PAK_ORDER(((struct transfer const *)put)->end.start, *(pak_ns_t const *)time);
 }
 
 /* Failing that, the first. */
 static struct transfer const *last_before(struct transfer const *puts, size_t count, pak_ns_t time)
 {
-    size_t const begin = export_lower_bound(&time, puts, count, sizeof *puts, order_start);
+    size_t const begin = PAK_COUNT_BEFORE(puts, count, &time, order_start);
     return count > 0 ? &puts[begin - (begin > 0)] : NULL;
 }
 
-static void pair_transfers(struct matcher const *matcher, struct export_sorter *gets)
+static void pair_transfers(struct matcher const *matcher, struct pak_sorter *gets)
 {
     struct transfer *puts = NULL;
     size_t count = 0;
-    for (struct transfer const *get; (get = export_sorter_peek(gets)); export_sorter_pop(gets)) {
+    for (struct transfer const *get; (get = pak_sorter_peek(gets)); pak_sorter_pop(gets)) {
         if (count > 0 && order_numbers(puts, get) != 0)
             count = 0;
         struct transfer const *put = NULL;
-        for (; (put = export_sorter_peek(matcher->puts)) && order_numbers(put, get) <= 0;
-             export_sorter_pop(matcher->puts))
+        for (; (put = pak_sorter_peek(matcher->puts)) && order_numbers(put, get) <= 0;
+             pak_sorter_pop(matcher->puts))
             if (order_numbers(put, get) == 0)
                 *PAK_APPEND(puts, count) = *put;
         put = last_before(puts, count, export_arrival_time(&get->end));
@@ -197,16 +196,16 @@ void export_match_fields(struct export_links *links)
     struct pak_snapshots const *const snapshots = links->sources->export->snapshots;
     struct matcher matcher = {.links = links,
                               .ports = export_ports_new(snapshots),
-                              .puts = export_sorter_new(sizeof(struct transfer), order_transfers),
-                              .gets = export_sorter_new(sizeof(struct transfer), order_transfers)};
+                              .puts = pak_sorter_new(sizeof(struct transfer), order_transfers),
+                              .gets = pak_sorter_new(sizeof(struct transfer), order_transfers)};
     for (size_t i = 0; i < links->sources->count; i++)
         read_source(&matcher, &links->sources->items[i]);
     export_ports_connect(&matcher.ports, snapshots);
-    struct export_sorter *const gets = gets_by_feeder(&matcher);
-    export_sorter_free(matcher.gets);
+    struct pak_sorter *const gets = gets_by_feeder(&matcher);
+    pak_sorter_free(matcher.gets);
     pair_transfers(&matcher, gets);
-    export_sorter_free(gets);
-    export_sorter_free(matcher.puts);
+    pak_sorter_free(gets);
+    pak_sorter_free(matcher.puts);
     export_ports_free(&matcher.ports);
     free(matcher.tallies);
 }

@@ -20,21 +20,21 @@ struct half {
 struct matcher {
     struct export_links *links;
     struct export_comms const *comms;
-    struct export_sorter *sends;
-    struct export_sorter *receives;
-    struct export_sorter *collectives;
+    struct pak_sorter *sends;
+    struct pak_sorter *receives;
+    struct pak_sorter *collectives;
     /* The receives, of the rank that is being read, whose wildcard was never resolved. They may
      * have taken any later message that fits. */
-    struct export_numbering wildcards;
+    struct pak_numbering wildcards;
     pak_ns_t *wildcard_starts; /* the earliest of each pattern */
 };
 
 static int order_channels(struct half const *a, struct half const *b)
 {
-    int order = EXPORT_ORDER(a->sender, b->sender);
-    order = order ? order : EXPORT_ORDER(a->receiver, b->receiver);
-    order = order ? order : EXPORT_ORDER(a->comm, b->comm);
-    return order ? order : EXPORT_ORDER(a->tag, b->tag);
+    int order = PAK_ORDER(a->sender, b->sender);
+    order = order ? order : PAK_ORDER(a->receiver, b->receiver);
+    order = order ? order : PAK_ORDER(a->comm, b->comm);
+    return order ? order : PAK_ORDER(a->tag, b->tag);
 }
 
 static int order_halves(void const *left, void const *right)
@@ -44,8 +44,8 @@ static int order_halves(void const *left, void const *right)
     int order = order_channels(a, b);
     if (order)
         return order;
-    order = EXPORT_ORDER(a->end.start, b->end.start);
-    order = order ? order : EXPORT_ORDER(a->end.id, b->end.id);
+    order = PAK_ORDER(a->end.start, b->end.start);
+    order = order ? order : PAK_ORDER(a->end.id, b->end.id);
     return a->backwards ? -order : order;
 }
 
@@ -54,31 +54,31 @@ static bool is_receive(struct pak_row const *row)
     return row->role == PAK_ROLE_RECV || row->role == PAK_ROLE_IRECV;
 }
 
-static struct export_key pattern(int64_t comm, int64_t peer, int64_t tag)
+static struct pak_key pattern(int64_t comm, int64_t peer, int64_t tag)
 {
-    return (struct export_key){.numbers = {comm, peer < 0 ? -1 : peer, tag < 0 ? -1 : tag}};
+    return (struct pak_key){.numbers = {comm, peer < 0 ? -1 : peer, tag < 0 ? -1 : tag}};
 }
 
 static void note_wildcard(struct matcher *matcher, struct pak_row const *row, pak_ns_t start)
 {
     if (!is_receive(row) || row->comm < 0 || (row->peer >= 0 && row->tag >= 0))
         return;
-    size_t known = matcher->wildcards.count;
-    size_t const number =
-        export_number(&matcher->wildcards, pattern(row->comm, row->peer, row->tag));
-    if (number == known)
-        *PAK_APPEND(matcher->wildcard_starts, known) = start;
-    else if (start < matcher->wildcard_starts[number])
+    struct pak_key const key = pattern(row->comm, row->peer, row->tag);
+    size_t number = 0;
+    bool const is_new = pak_number(&matcher->wildcards, &key, &number);
+    if (is_new)
+        matcher->wildcard_starts = pak_grow(matcher->wildcard_starts, number, sizeof start);
+    if (is_new || start < matcher->wildcard_starts[number])
         matcher->wildcard_starts[number] = start;
 }
 
 static bool follows_wildcard(struct matcher const *matcher, struct pak_row const *row)
 {
-    struct export_key const fitting[] = {pattern(row->comm, -1, row->tag),
-                                         pattern(row->comm, row->peer, -1),
-                                         pattern(row->comm, -1, -1)};
+    struct pak_key const fitting[] = {pattern(row->comm, -1, row->tag),
+                                      pattern(row->comm, row->peer, -1),
+                                      pattern(row->comm, -1, -1)};
     for (size_t i = 0; i < PAK_COUNT_OF(fitting); i++) {
-        size_t const number = export_number_of(&matcher->wildcards, fitting[i]);
+        size_t const number = pak_number_of(&matcher->wildcards, &fitting[i]);
         if (number < matcher->wildcards.count && matcher->wildcard_starts[number] <= row->tstart)
             return true;
     }
@@ -101,7 +101,7 @@ static void add_message(struct matcher *matcher, struct pak_row const *row, stru
                               .tag = row->tag,
                               .backwards = own->whole.lacks_start || peer->whole.lacks_start,
                               .end = end};
-    export_sorter_add(receives ? matcher->receives : matcher->sends, &half);
+    pak_sorter_add(receives ? matcher->receives : matcher->sends, &half);
 }
 
 static void read_source(struct matcher *matcher, struct export_source const *source)
@@ -124,11 +124,11 @@ static void read_source(struct matcher *matcher, struct export_source const *sou
                  matcher->comms && row->seq >= 0 &&
                  export_in_window(matcher->links->sources, end.start) &&
                  export_in_window(matcher->links->sources, end.done))
-            export_sorter_add(matcher->collectives,
-                              &(struct half){.comm = row->comm, .tag = row->seq, .end = end});
+            pak_sorter_add(matcher->collectives,
+                           &(struct half){.comm = row->comm, .tag = row->seq, .end = end});
     }
     export_reader_close(&reader);
-    export_numbering_free(&matcher->wildcards);
+    pak_numbering_free(&matcher->wildcards);
 }
 
 /* PAK_NO_NUMBER unless the rank has finished and counted everything. */
@@ -158,8 +158,8 @@ static void pair_messages(struct matcher const *matcher)
     bool is_sound = false;
     struct half const *send = NULL;
     struct half const *receive = NULL;
-    while ((send = export_sorter_peek(matcher->sends)) &&
-           (receive = export_sorter_peek(matcher->receives))) {
+    while ((send = pak_sorter_peek(matcher->sends)) &&
+           (receive = pak_sorter_peek(matcher->receives))) {
         int const order = order_channels(send, receive);
         if (order == 0) {
             if (order_channels(send, &channel) != 0)
@@ -173,26 +173,25 @@ static void pair_messages(struct matcher const *matcher)
                 export_links_join(matcher->links, EXPORT_MESSAGE, &send->end, &receive->end);
         }
         if (order <= 0)
-            export_sorter_pop(matcher->sends);
+            pak_sorter_pop(matcher->sends);
         if (order >= 0)
-            export_sorter_pop(matcher->receives);
+            pak_sorter_pop(matcher->receives);
     }
 }
 
 static void mark_collectives(struct matcher const *matcher)
 {
     struct half *calls = NULL;
-    for (struct half const *next = export_sorter_peek(matcher->collectives); next;) {
+    for (struct half const *next = pak_sorter_peek(matcher->collectives); next;) {
         size_t count = 0;
         do {
             *PAK_APPEND(calls, count) = *next;
-            export_sorter_pop(matcher->collectives);
-        } while ((next = export_sorter_peek(matcher->collectives)) && !order_channels(next, calls));
+            pak_sorter_pop(matcher->collectives);
+        } while ((next = pak_sorter_peek(matcher->collectives)) && !order_channels(next, calls));
         struct export_comm const *const comm = export_comm_find(matcher->comms, calls->comm);
         for (size_t i = 0; comm && comm->count == count && i < count; i++)
-            export_sorter_add(
-                matcher->links->sorter,
-                &(struct export_link){.end = calls[i].end, .kind = EXPORT_COLLECTIVE});
+            pak_sorter_add(matcher->links->sorter,
+                           &(struct export_link){.end = calls[i].end, .kind = EXPORT_COLLECTIVE});
     }
     free(calls);
 }
@@ -201,9 +200,9 @@ void export_match_mpi(struct export_links *links, struct export_comms const *com
 {
     struct matcher matcher = {.links = links,
                               .comms = comms,
-                              .sends = export_sorter_new(sizeof(struct half), order_halves),
-                              .receives = export_sorter_new(sizeof(struct half), order_halves),
-                              .collectives = export_sorter_new(sizeof(struct half), order_halves)};
+                              .sends = pak_sorter_new(sizeof(struct half), order_halves),
+                              .receives = pak_sorter_new(sizeof(struct half), order_halves),
+                              .collectives = pak_sorter_new(sizeof(struct half), order_halves)};
     for (size_t i = 0; i < links->sources->count; i++) {
         struct export_source const *const source = &links->sources->items[i];
         if (source == export_mpi_source(links->sources, source->rank))
@@ -212,7 +211,7 @@ void export_match_mpi(struct export_links *links, struct export_comms const *com
     pair_messages(&matcher);
     mark_collectives(&matcher);
     free(matcher.wildcard_starts);
-    export_sorter_free(matcher.sends);
-    export_sorter_free(matcher.receives);
-    export_sorter_free(matcher.collectives);
+    pak_sorter_free(matcher.sends);
+    pak_sorter_free(matcher.receives);
+    pak_sorter_free(matcher.collectives);
 }

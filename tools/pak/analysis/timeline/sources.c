@@ -1,16 +1,11 @@
 #include "analysis/timeline/sources.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/sorter.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
-
-static pak_ns_t later(pak_ns_t a, pak_ns_t b)
-{
-    return a > b ? a : b;
-}
 
 static pak_ns_t moved(pak_ns_t time, pak_ns_t offset)
 {
@@ -23,7 +18,8 @@ void export_reader_open(struct export_reader *reader, struct export_sources cons
     struct pak_snapshot const *const snapshot = source->snapshot;
     pak_ns_t last_seen = snapshot->comments.status.updated;
     for (size_t i = 0; i < snapshot->open_count; i++)
-        last_seen = later(last_seen, later(snapshot->open[i].tstart, snapshot->open[i].last_poll));
+        last_seen =
+            pak_max(last_seen, pak_max(snapshot->open[i].tstart, snapshot->open[i].last_poll));
     reader->offset = source->offset;
     reader->last_seen = moved(pak_corrected_time(snapshot, last_seen), source->offset);
     pak_events_open(&reader->events, sources->export->run, snapshot);
@@ -45,11 +41,11 @@ bool export_reader_next(struct export_reader *reader, struct export_slice *slice
     /* The call that started a pending request has returned; a loop of polls may have ended. */
     if (slice->is_unfinished && !is_request)
         row->tend = row->last_poll != PAK_NO_TIME ? row->last_poll : reader->last_seen;
-    row->tend = later(row->tend, row->tstart);
+    row->tend = pak_max(row->tend, row->tstart);
     slice->done = row->tend;
     if (is_request)
-        slice->done = later(row->tend, slice->is_unfinished ? reader->last_seen : row->completed);
-    reader->last_seen = later(reader->last_seen, slice->done);
+        slice->done = pak_max(row->tend, slice->is_unfinished ? reader->last_seen : row->completed);
+    reader->last_seen = pak_max(reader->last_seen, slice->done);
     return true;
 }
 
@@ -71,8 +67,8 @@ static void survey(struct export_sources *sources, struct export_source *source)
         if (row->tstart > export->to || slice.done < export->from)
             continue;
         if (row->tstart < sources->first)
-            sources->first = later(row->tstart, export->from);
-        sources->last = later(sources->last, slice.done < export->to ? slice.done : export->to);
+            sources->first = pak_max(row->tstart, export->from);
+        sources->last = pak_max(sources->last, slice.done < export->to ? slice.done : export->to);
     }
     source->whole = export_roll_finish(&roll, reader.events.reader.damaged_lines > 0);
     export_reader_close(&reader);
@@ -82,7 +78,7 @@ static int order_sources(void const *left, void const *right)
 {
     struct export_source const *const a = left;
     struct export_source const *const b = right;
-    return a->rank != b->rank ? EXPORT_ORDER(a->rank, b->rank) : EXPORT_ORDER(a->pak, b->pak);
+    return a->rank != b->rank ? PAK_ORDER(a->rank, b->rank) : PAK_ORDER(a->pak, b->pak);
 }
 
 static void select_sources(struct export_sources *sources)
@@ -98,7 +94,7 @@ static void select_sources(struct export_sources *sources)
                                        .pak = export->run->parts[snapshot->files.part].number,
                                        .offset = export_offset(snapshot, sources->origin)};
     }
-    qsort(sources->items, sources->count, sizeof *sources->items, order_sources);
+    PAK_SORT(sources->items, sources->count, order_sources);
 }
 
 bool export_sources_survey(struct export_sources *sources, struct pak_export const *export)
@@ -121,7 +117,7 @@ bool export_sources_survey(struct export_sources *sources, struct pak_export con
     }
     if (sources->first > sources->last) {
         pak_message("no event lies within the selection; the export is empty");
-        sources->first = sources->last = later(export->from, export->to < 0 ? export->to : 0);
+        sources->first = sources->last = pak_max(export->from, export->to < 0 ? export->to : 0);
     }
     sources->shift = sources->first < 0 ? -sources->first : 0;
     return true;
@@ -134,13 +130,12 @@ void export_sources_free(struct export_sources *sources)
 
 static int order_rank(void const *source, void const *rank)
 {
-    return EXPORT_ORDER(((struct export_source const *)source)->rank, *(int64_t const *)rank);
+    return PAK_ORDER(((struct export_source const *)source)->rank, *(int64_t const *)rank);
 }
 
 struct export_source const *export_mpi_source(struct export_sources const *sources, int64_t rank)
 {
-    size_t begin = export_lower_bound(&rank, sources->items, sources->count, sizeof *sources->items,
-                                      order_rank);
+    size_t begin = PAK_COUNT_BEFORE(sources->items, sources->count, &rank, order_rank);
     for (; begin < sources->count && sources->items[begin].rank == rank; begin++)
         if (sources->items[begin].snapshot->comments.header.preloaded == 1)
             return &sources->items[begin];

@@ -17,10 +17,10 @@ static int order_slices(void const *left, void const *right)
 {
     struct pak_row const *const a = &((struct export_slice const *)left)->row;
     struct pak_row const *const b = &((struct export_slice const *)right)->row;
-    int order = EXPORT_ORDER(a->thread, b->thread);
-    order = order ? order : EXPORT_ORDER(a->tstart, b->tstart);
-    order = order ? order : EXPORT_ORDER(b->tend, a->tend);
-    return order ? order : EXPORT_ORDER(a->id, b->id);
+    int order = PAK_ORDER(a->thread, b->thread);
+    order = order ? order : PAK_ORDER(a->tstart, b->tstart);
+    order = order ? order : PAK_ORDER(b->tend, a->tend);
+    return order ? order : PAK_ORDER(a->id, b->id);
 }
 
 /* The lane goes by the uncut times, which are those that the slices are sorted by. */
@@ -40,46 +40,44 @@ static struct export_span place(struct export_sources const *sources, struct exp
 static int order_link_to_row(struct export_link const *link, struct export_source const *source,
                              struct pak_row const *row)
 {
-    int order = EXPORT_ORDER(link->end.source, source);
-    order = order ? order : EXPORT_ORDER(link->end.thread, row->thread);
-    return order ? order : EXPORT_ORDER(link->end.start, row->tstart);
+    int order = PAK_ORDER(link->end.source, source);
+    order = order ? order : PAK_ORDER(link->end.thread, row->thread);
+    return order ? order : PAK_ORDER(link->end.start, row->tstart);
 }
 
 static int order_id(void const *link, void const *id)
 {
-    return EXPORT_ORDER(((struct export_link const *)link)->end.id, *(int64_t const *)id);
+    return PAK_ORDER(((struct export_link const *)link)->end.id, *(int64_t const *)id);
 }
 
 static void attach_links(struct export_placed *placed, struct export_source const *source,
-                         struct nearby_links *nearby, struct export_sorter *links)
+                         struct nearby_links *nearby, struct pak_sorter *links)
 {
     struct pak_row const *const row = &placed->slice.row;
     if (nearby->count > 0 && order_link_to_row(nearby->items, source, row) != 0)
         nearby->count = 0;
     for (struct export_link const *link;
-         (link = export_sorter_peek(links)) && order_link_to_row(link, source, row) <= 0;
-         export_sorter_pop(links))
+         (link = pak_sorter_peek(links)) && order_link_to_row(link, source, row) <= 0;
+         pak_sorter_pop(links))
         if (order_link_to_row(link, source, row) == 0)
             *PAK_APPEND(nearby->items, nearby->count) = *link;
-    for (size_t i = export_lower_bound(&row->id, nearby->items, nearby->count,
-                                       sizeof *nearby->items, order_id);
+    for (size_t i = PAK_COUNT_BEFORE(nearby->items, nearby->count, &row->id, order_id);
          i < nearby->count && nearby->items[i].end.id == row->id; i++)
         if (placed->link_count++ == 0)
             placed->links = &nearby->items[i];
 }
 
-static struct export_sorter *read_slices(struct export_sources const *sources,
-                                         struct export_source const *source)
+static struct pak_sorter *read_slices(struct export_sources const *sources,
+                                      struct export_source const *source)
 {
-    struct export_sorter *const slices =
-        export_sorter_new(sizeof(struct export_slice), order_slices);
+    struct pak_sorter *const slices = pak_sorter_new(sizeof(struct export_slice), order_slices);
     struct export_reader reader;
     export_reader_open(&reader, sources, source);
     for (struct export_slice slice; export_reader_next(&reader, &slice);) {
         if (slice.row.tstart > sources->last || slice.done < sources->first)
             continue;
         pak_row_keep(&slice.row, &sources->export->run->pool);
-        export_sorter_add(slices, &slice);
+        pak_sorter_add(slices, &slice);
     }
     export_reader_close(&reader);
     return slices;
@@ -89,12 +87,12 @@ void export_timeline_walk(struct export_links *links, struct export_source const
                           export_visitor *visit, void *context)
 {
     struct export_sources const *const sources = links->sources;
-    struct export_sorter *const slices = read_slices(sources, source);
+    struct pak_sorter *const slices = read_slices(sources, source);
     struct export_lanes lanes = {0};
     struct nearby_links nearby = {0};
     int64_t thread = 0;
-    for (struct export_slice const *slice; (slice = export_sorter_peek(slices));
-         export_sorter_pop(slices)) {
+    for (struct export_slice const *slice; (slice = pak_sorter_peek(slices));
+         pak_sorter_pop(slices)) {
         struct pak_row const *const row = &slice->row;
         if (row->thread != thread) {
             export_lanes_clear(&lanes);
@@ -110,7 +108,7 @@ void export_timeline_walk(struct export_links *links, struct export_source const
     }
     export_lanes_clear(&lanes);
     free(nearby.items);
-    export_sorter_free(slices);
+    pak_sorter_free(slices);
 }
 
 char *export_title(struct pak_row const *row)

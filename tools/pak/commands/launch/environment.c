@@ -1,7 +1,7 @@
 #include "commands/launch/environment.h"
 
-#include "analysis/hang/basics.h"
 #include "commands/launch/library.h"
+#include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"
 

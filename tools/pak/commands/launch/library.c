@@ -1,6 +1,6 @@
 #include "commands/launch/library.h"
 
-#include "analysis/hang/basics.h"
+#include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"
 

@@ -1,7 +1,6 @@
 #include "render/export/export.h"
 
-#include "format/json.h"
-#include "util/memory.h"
+#include "render/json.h"
 #include "util/message.h"
 
 bool export_has_any_rank(struct pak_export const *export)
@@ -28,14 +27,4 @@ pak_ns_t export_offset(struct pak_snapshot const *snapshot, pak_ns_t origin)
 {
     pak_ns_t const own = snapshot->comments.header.origin;
     return own == PAK_NO_TIME || origin == PAK_NO_TIME ? 0 : own - origin;
-}
-
-char *export_quote(char const *text)
-{
-    cJSON *const string = pak_json_text(text);
-    char *const quoted = string ? cJSON_PrintUnformatted(string) : NULL;
-    if (!quoted)
-        pak_out_of_memory();
-    cJSON_Delete(string);
-    return quoted;
 }

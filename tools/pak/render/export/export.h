@@ -49,9 +49,6 @@ pak_ns_t export_origin(struct pak_export const *export);
 /* From the snapshot's corrected times to the run's. */
 pak_ns_t export_offset(struct pak_snapshot const *snapshot, pak_ns_t origin);
 
-/* As a JSON string, for cJSON_free. */
-char *export_quote(char const *text);
-
 /* Each format defines `struct pak_export_format const pak_format_NAME`, declared in its own
  * header and listed in command.c. */
 

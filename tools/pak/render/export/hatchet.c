@@ -1,10 +1,12 @@
 #include "render/export/hatchet.h"
 
 #include "analysis/timeline/call_tree.h"
-#include "format/json.h"
 #include "model/events.h"
 #include "model/profile.h"
+#include "render/json.h"
 #include "util/message.h"
+
+#include <stdlib.h>
 
 /* Hatchet renames the first four to nid, rank, time and "time (inc)". */
 #define HEAD                                                                                       \
@@ -30,9 +32,9 @@ struct writer {
 
 static void print_text(FILE *out, char const *text)
 {
-    char *const quoted = export_quote(text);
+    char *const quoted = json_quote(text);
     fputs(quoted, out);
-    cJSON_free(quoted);
+    free(quoted);
 }
 
 static void print_rows(FILE *out, struct pak_hatchet_tree const *tree, int64_t rank, size_t *rows)

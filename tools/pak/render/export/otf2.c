@@ -59,9 +59,9 @@ static void write_location(struct export_recorder const *recorder, OTF2_Attribut
 {
     struct export_archive *const archive = recorder->archive;
     OTF2_EvtWriter *const events = export_locations_begin(&archive->locations);
-    for (struct export_record const *record; (record = export_sorter_peek(recorder->records)) &&
+    for (struct export_record const *record; (record = pak_sorter_peek(recorder->records)) &&
                                              record->thread == thread && record->lane == lane;
-         export_sorter_pop(recorder->records))
+         pak_sorter_pop(recorder->records))
         export_otf2_check(write_record(
             events, list, (OTF2_TimeStamp)(record->time + archive->sources->shift), record));
     export_archive_end_location(archive, events, recorder->source, thread, lane);
@@ -71,14 +71,14 @@ static void write_location(struct export_recorder const *recorder, OTF2_Attribut
 static void write_source(struct export_recorder *recorder, struct export_links *links,
                          OTF2_AttributeList *list)
 {
-    recorder->records = export_sorter_new(sizeof(struct export_record), export_order_records);
+    recorder->records = pak_sorter_new(sizeof(struct export_record), export_order_records);
     export_timeline_walk(links, recorder->source, export_record_slice, recorder);
-    struct export_record const *next = export_sorter_peek(recorder->records);
+    struct export_record const *next = pak_sorter_peek(recorder->records);
     if (!next)
         write_location(recorder, list, 0, 0);
-    for (; next; next = export_sorter_peek(recorder->records))
+    for (; next; next = pak_sorter_peek(recorder->records))
         write_location(recorder, list, next->thread, next->lane);
-    export_sorter_free(recorder->records);
+    pak_sorter_free(recorder->records);
 }
 
 static bool write_archive(struct pak_export const *export)

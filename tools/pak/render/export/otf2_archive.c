@@ -1,10 +1,10 @@
 #include "render/export/otf2_archive.h"
 
-#include "analysis/hang/basics.h"
 #include "analysis/timeline/timeline.h"
 #include "format/escape.h"
 #include "format/number.h"
 #include "format/row.h"
+#include "read/row.h"
 #include "render/export/otf2_calls.h"
 #include "util/memory.h"
 
@@ -21,9 +21,8 @@ OTF2_StringRef export_archive_string(struct export_archive *archive, char const 
 {
     size_t const length = strlen(text);
     char const *const kept = pak_pool_keep(&archive->sources->export->run->pool, text, length);
-    size_t const known = archive->strings.count;
-    size_t const number = export_number(&archive->strings, (struct export_key){.texts = {kept}});
-    if (number == known) {
+    size_t number = 0;
+    if (pak_number(&archive->strings, &(struct pak_key){.texts = {kept}}, &number)) {
         char *const valid = pak_allocate(3 * length + PAK_FORMAT_SLACK + 1, 1);
         *pak_put_utf8(valid, text, length) = '\0';
         export_otf2_check(
@@ -61,10 +60,9 @@ static OTF2_RegionRole role_of(struct pak_row const *row)
 
 OTF2_RegionRef export_archive_region(struct export_archive *archive, struct pak_row const *row)
 {
-    size_t const known = archive->regions.count;
-    size_t const number = export_number(
-        &archive->regions, (struct export_key){.texts = {row->name.text}, .numbers = {row->type}});
-    if (number == known) {
+    size_t number = 0;
+    if (pak_number(&archive->regions,
+                   &(struct pak_key){.texts = {row->name.text}, .numbers = {row->type}}, &number)) {
         OTF2_StringRef const name = string_freeing(archive, export_title(row));
         OTF2_StringRef const type =
             export_archive_string(archive, pak_event_type_name((int)row->type));
@@ -141,9 +139,9 @@ void export_archive_close(struct export_archive *archive)
 {
     export_locations_close(&archive->locations);
     export_otf2_check(OTF2_Archive_Close(archive->handle));
-    export_numbering_free(&archive->strings);
-    export_numbering_free(&archive->regions);
-    export_numbering_free(&archive->hosts);
+    pak_numbering_free(&archive->strings);
+    pak_numbering_free(&archive->regions);
+    pak_numbering_free(&archive->hosts);
     free(archive->main_locations);
 }
 
@@ -151,10 +149,10 @@ void export_archive_define_process(struct export_archive *archive,
                                    struct export_source const *source)
 {
     char const *const host = source->snapshot->comments.header.host;
-    size_t const known = archive->hosts.count;
-    size_t const number = export_number(&archive->hosts, (struct export_key){.texts = {host}});
+    size_t number = 0;
+    bool const is_new = pak_number(&archive->hosts, &(struct pak_key){.texts = {host}}, &number);
     OTF2_SystemTreeNodeRef const node = (OTF2_SystemTreeNodeRef)number + 1;
-    if (number == known)
+    if (is_new)
         define_node(archive, node, host);
     export_otf2_check(OTF2_GlobalDefWriter_WriteLocationGroup(
         archive->definitions, (OTF2_LocationGroupRef)source->process,

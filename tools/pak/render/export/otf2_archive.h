@@ -28,9 +28,9 @@ struct export_archive {
     struct export_sources const *sources;
     OTF2_Archive *handle;
     OTF2_GlobalDefWriter *definitions;
-    struct export_numbering strings;
-    struct export_numbering regions;
-    struct export_numbering hosts;
+    struct pak_numbering strings;
+    struct pak_numbering regions;
+    struct pak_numbering hosts;
     struct export_locations locations;
     uint64_t *main_locations; /* by process: the one that stands for its MPI rank */
 };

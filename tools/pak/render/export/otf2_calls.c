@@ -1,7 +1,7 @@
 #include "render/export/otf2_calls.h"
 
-#include "analysis/hang/basics.h"
 #include "base/compiler.h"
+#include "read/row.h"
 
 #include <string.h>
 #include <strings.h>

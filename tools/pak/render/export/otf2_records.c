@@ -9,10 +9,10 @@ int export_order_records(void const *left, void const *right)
 {
     struct export_record const *const a = left;
     struct export_record const *const b = right;
-    int order = EXPORT_ORDER(a->thread, b->thread);
-    order = order ? order : EXPORT_ORDER(a->lane, b->lane);
-    order = order ? order : EXPORT_ORDER(a->time, b->time);
-    return order ? order : EXPORT_ORDER(a->order, b->order);
+    int order = PAK_ORDER(a->thread, b->thread);
+    order = order ? order : PAK_ORDER(a->lane, b->lane);
+    order = order ? order : PAK_ORDER(a->time, b->time);
+    return order ? order : PAK_ORDER(a->order, b->order);
 }
 
 /* At any one time: what ends, innermost first, and then what starts, outermost first. */
@@ -57,8 +57,8 @@ static void add_region(struct export_recorder const *recorder, struct export_pla
     attributes[EXPORT_POLLS] = row->polls;
     attributes[EXPORT_UNFINISHED] = placed->slice.is_unfinished ? 1 : PAK_NO_NUMBER;
     attributes[EXPORT_CUT] = placed->call.is_cut ? 1 : PAK_NO_NUMBER;
-    export_sorter_add(recorder->records, &enter);
-    export_sorter_add(recorder->records, &leave);
+    pak_sorter_add(recorder->records, &enter);
+    pak_sorter_add(recorder->records, &leave);
 }
 
 static void add_operation(struct export_recorder const *recorder,
@@ -67,7 +67,7 @@ static void add_operation(struct export_recorder const *recorder,
 {
     struct export_record record = record_at(recorder, placed, stage, kind);
     record.operation = *operation;
-    export_sorter_add(recorder->records, &record);
+    pak_sorter_add(recorder->records, &record);
 }
 
 /* A request completes in the call that waits for it, on that call's thread. */
@@ -91,7 +91,7 @@ static void add_request(struct export_recorder const *recorder, struct export_pl
         record.time = slice->done;
         record.order = INT64_MIN + recorder->slice_count;
     }
-    export_sorter_add(recorder->records, &record);
+    pak_sorter_add(recorder->records, &record);
 }
 
 static struct export_member const *member_of(struct export_recorder const *recorder,

@@ -47,7 +47,7 @@ struct export_recorder {
     struct export_archive *archive;
     struct export_comms const *comms;
     struct export_source const *source;
-    struct export_sorter *records;
+    struct pak_sorter *records;
     int64_t slice_count;
     bool needs_stand_in;
 };

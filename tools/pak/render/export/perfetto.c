@@ -3,8 +3,8 @@
 
 #include "analysis/timeline/match.h"
 #include "analysis/timeline/timeline.h"
-#include "format/json.h"
 #include "format/row.h"
+#include "render/json.h"
 #include "util/memory.h"
 #include "util/numbering.h"
 
@@ -16,18 +16,18 @@ struct writer {
     struct export_sources const *sources;
     struct export_source const *source;
     char const *separator;
-    struct export_numbering texts;
-    char **quoted;                  /* by the number of the text */
-    struct export_numbering tracks; /* of the current source */
-    size_t first_tid;               /* likewise; viewers want each tid once, and none a pid */
+    struct pak_numbering texts;
+    char **quoted; /* by the number of the text */
+    size_t quoted_count;
+    struct pak_numbering tracks; /* of the current source */
+    size_t first_tid;            /* likewise; viewers want each tid once, and none a pid */
 };
 
 static char const *quote_pooled(struct writer *writer, char const *text)
 {
-    size_t known = writer->texts.count;
-    size_t const number = export_number(&writer->texts, (struct export_key){.texts = {text}});
-    if (number == known)
-        *PAK_APPEND(writer->quoted, known) = export_quote(text);
+    size_t number = 0;
+    if (pak_number(&writer->texts, &(struct pak_key){.texts = {text}}, &number))
+        *PAK_APPEND(writer->quoted, writer->quoted_count) = json_quote(text);
     return writer->quoted[number];
 }
 
@@ -47,22 +47,23 @@ static void put_microseconds(struct writer const *writer, char const *key, pak_n
 static void write_label(struct writer *writer, bool of_process, size_t tid, char *name,
                         int64_t position)
 {
-    char *const quoted = export_quote(name);
+    char *const quoted = json_quote(name);
     begin_event(writer, 'M', of_process ? "\"process_name\"" : "\"thread_name\"", tid);
     fprintf(writer->out, ",\"args\":{\"name\":%s}}", quoted);
     begin_event(writer, 'M', of_process ? "\"process_sort_index\"" : "\"thread_sort_index\"", tid);
     fprintf(writer->out, ",\"args\":{\"sort_index\":%" PRId64 "}}", position);
-    cJSON_free(quoted);
+    free(quoted);
     free(name);
 }
 
 static size_t track_of(struct writer *writer, int64_t thread, size_t lane, bool of_requests)
 {
-    size_t const known = writer->tracks.count;
-    size_t const number = export_number(
-        &writer->tracks, (struct export_key){.numbers = {thread, (int64_t)lane, of_requests}});
+    size_t number = 0;
+    bool const is_new =
+        pak_number(&writer->tracks,
+                   &(struct pak_key){.numbers = {thread, (int64_t)lane, of_requests}}, &number);
     size_t const tid = writer->first_tid + number;
-    if (number == known)
+    if (is_new)
         write_label(writer, false, tid,
                     export_track_name(writer->source, thread, lane, of_requests), (int64_t)tid);
     return tid;
@@ -102,13 +103,12 @@ static void put_details(struct writer *writer, struct pak_row const *row)
 
 static char const *quote_title(struct writer *writer, struct pak_row const *row, bool is_unfinished)
 {
-    size_t known = writer->texts.count;
-    size_t const number = export_number(
-        &writer->texts, (struct export_key){{row->name.text}, {row->type + 1, is_unfinished}});
-    if (number == known) {
+    size_t number = 0;
+    if (pak_number(&writer->texts,
+                   &(struct pak_key){{row->name.text}, {row->type + 1, is_unfinished}}, &number)) {
         char *const title = export_title(row);
         char *const text = pak_format("%s%s", title, is_unfinished ? " (unfinished)" : "");
-        *PAK_APPEND(writer->quoted, known) = export_quote(text);
+        *PAK_APPEND(writer->quoted, writer->quoted_count) = json_quote(text);
         free(text);
         free(title);
     }
@@ -159,14 +159,14 @@ static void write_slice(void *context, struct export_placed const *placed)
 static void write_head(struct export_links const *links, FILE *out)
 {
     struct export_causality const *const causality = &links->causality;
-    char *const run_id = export_quote(links->sources->export->run->id);
+    char *const run_id = json_quote(links->sources->export->run->id);
     fprintf(out,
             "{\"displayTimeUnit\":\"ns\",\n\"otherData\":{\"run_id\":%s,\"time_shift_ns\":%" PRId64
             ",\"clock_uncertainty_ns\":%" PRId64 ",\"clock_estimate_ns\":%" PRId64
             ",\"early_receives\":%" PRIu64 "},\n\"traceEvents\":[\n",
             run_id, links->sources->shift, export_uncertainty(causality), causality->estimate,
             causality->early_count);
-    cJSON_free(run_id);
+    free(run_id);
 }
 
 /* chrome://tracing shows the label beside the name of the process. Perfetto reads neither that
@@ -174,13 +174,13 @@ static void write_head(struct export_links const *links, FILE *out)
 static void write_uncertainty(struct writer *writer, struct export_causality const *causality)
 {
     char *const text = export_uncertainty_text(causality);
-    char *const quoted = export_quote(text);
+    char *const quoted = json_quote(text);
     begin_event(writer, 'M', "\"process_labels\"", writer->first_tid);
     fprintf(writer->out, ",\"args\":{\"labels\":%s}}", quoted);
     begin_event(writer, 'i', quoted, writer->first_tid);
     put_microseconds(writer, "ts", writer->sources->first + writer->sources->shift);
     fputs(",\"s\":\"p\",\"cat\":\"CLOCKS\"}", writer->out);
-    cJSON_free(quoted);
+    free(quoted);
     free(text);
 }
 
@@ -205,14 +205,14 @@ static bool write_json(struct pak_export const *export)
             write_uncertainty(&writer, &links.causality);
         export_timeline_walk(&links, source, write_slice, &writer);
         writer.first_tid += writer.tracks.count;
-        export_numbering_free(&writer.tracks);
+        pak_numbering_free(&writer.tracks);
     }
     fputs("\n]}\n", writer.out);
 
     for (size_t i = 0; i < writer.texts.count; i++)
-        cJSON_free(writer.quoted[i]);
+        free(writer.quoted[i]);
     free(writer.quoted);
-    export_numbering_free(&writer.texts);
+    pak_numbering_free(&writer.texts);
     export_links_close(&links);
     export_sources_free(&sources);
     return true;

@@ -1,10 +1,10 @@
 /* The parts of the JSON document that the page draws; page/data.d.ts describes them. It is
- * private to the page. Each call adds its member to `document`, in the way of format/json.h. */
+ * private to the page. Each call adds its member to `document`. */
 #ifndef PAK_RENDER_HTML_DATA_H
 #define PAK_RENDER_HTML_DATA_H
 
-#include "format/json.h"
 #include "model/snapshot.h"
+#include "render/json.h"
 
 /* In the run's time; `to` may be PAK_FOREVER. */
 struct html_window {
@@ -19,16 +19,15 @@ struct html_culprits {
 };
 
 /* The snapshots need PAK_READ_EVENTS. The culprits get lanes however many ranks do not. */
-void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
-                       struct pak_snapshots const *snapshots, struct html_window window,
-                       struct html_culprits const *culprits);
+void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshots const *snapshots,
+                       struct html_window window, struct html_culprits const *culprits);
 
-void html_add_traffic(bool *ok, cJSON *document, struct pak_snapshots const *snapshots);
-void html_add_steps(bool *ok, cJSON *document, struct pak_run *run);
+void html_add_traffic(cJSON *document, struct pak_snapshots const *snapshots);
+void html_add_steps(cJSON *document, struct pak_run *run);
 
 /* Adds nothing if no rank has left a readable file, or on run->refusal. `after` is as for
  * `pak hang`; negative if not given. */
-bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t after,
+bool html_add_diagnosis(cJSON *document, struct pak_run *run, pak_ns_t after,
                         struct html_culprits *culprits);
 
 #endif

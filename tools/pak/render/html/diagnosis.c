@@ -4,45 +4,46 @@
 #include "analysis/hang/phrase.h"
 #include "analysis/hang/sample.h"
 #include "render/html/data.h"
+#include "util/text.h"
 
-static void add_graph(bool *ok, cJSON *object, struct hang_answer const *answer)
+#include <stdlib.h>
+
+static void add_graph(cJSON *object, struct hang_answer const *answer)
 {
     struct hang_drawing drawing = hang_draw(&answer->diagnosis, &answer->groups);
-    cJSON *const boxes = pak_json_add(ok, object, "boxes", cJSON_CreateArray());
+    cJSON *const boxes = json_add_array(object, "boxes");
     for (size_t i = 0; i < drawing.box_count + drawing.has_unknown; i++) {
         bool const is_known = i < drawing.box_count;
-        cJSON *const box = pak_json_add(ok, boxes, NULL, cJSON_CreateObject());
-        pak_json_add(ok, box, "label",
-                     pak_json_text(is_known ? drawing.boxes[i].label : "not known"));
-        pak_json_add(ok, box, "culprit", cJSON_CreateBool(is_known && drawing.boxes[i].is_culprit));
+        cJSON *const box = json_add_object(boxes, NULL);
+        json_add_text(box, "label", is_known ? drawing.boxes[i].label : "not known");
+        json_add_flag(box, "culprit", is_known && drawing.boxes[i].is_culprit);
     }
-    cJSON *const arrows = pak_json_add(ok, object, "arrows", cJSON_CreateArray());
+    cJSON *const arrows = json_add_array(object, "arrows");
     for (size_t i = 0; i < drawing.arrow_count; i++) {
-        cJSON *const arrow = pak_json_add(ok, arrows, NULL, cJSON_CreateObject());
-        pak_json_add(ok, arrow, "from", pak_json_count(drawing.arrows[i].from));
-        pak_json_add(ok, arrow, "to", pak_json_count(drawing.arrows[i].to));
-        pak_json_add(ok, arrow, "choice", cJSON_CreateBool(drawing.arrows[i].is_choice));
-        pak_json_add(ok, arrow, "cycle", cJSON_CreateBool(drawing.arrows[i].is_on_cycle));
+        cJSON *const arrow = json_add_object(arrows, NULL);
+        json_add_count(arrow, "from", (int64_t)drawing.arrows[i].from);
+        json_add_count(arrow, "to", (int64_t)drawing.arrows[i].to);
+        json_add_flag(arrow, "choice", drawing.arrows[i].is_choice);
+        json_add_flag(arrow, "cycle", drawing.arrows[i].is_on_cycle);
     }
     hang_drawing_free(&drawing);
 }
 
-static void add_answer(bool *ok, cJSON *document, struct hang_answer const *answer)
+static void add_answer(cJSON *document, struct hang_answer const *answer)
 {
     enum hang_verdict const verdict = answer->diagnosis.verdict;
-    cJSON *const object = pak_json_add(ok, document, "diagnosis", cJSON_CreateObject());
-    pak_json_add(ok, object, "verdict", pak_json_text(hang_verdict_name(verdict)));
-    pak_json_add(ok, object, "finding", cJSON_CreateBool(hang_verdict_is_finding(verdict)));
-    pak_json_add(ok, object, "reason", pak_json_text(answer->reason));
-    pak_json_add(ok, object, "notes", pak_json_text(answer->notes));
-    add_graph(ok, object, answer);
+    cJSON *const object = json_add_object(document, "diagnosis");
+    json_add_text(object, "verdict", hang_verdict_name(verdict));
+    json_add_flag(object, "finding", hang_verdict_is_finding(verdict));
+    json_add_text(object, "reason", answer->reason);
+    json_add_text(object, "notes", answer->notes);
+    add_graph(object, answer);
 
-    char *text = NULL;
-    size_t length = 0;
-    FILE *const out = hang_text_begin(&text, &length);
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
     hang_render_text(out, answer, false);
-    hang_text_end(out);
-    pak_json_add(ok, object, "text", pak_json_text(text));
+    char *const text = pak_text_end(&stream);
+    json_add_text(object, "text", text);
     free(text);
 }
 
@@ -55,7 +56,7 @@ static struct html_culprits first_culprits(struct hang_diagnosis const *diagnosi
     return culprits;
 }
 
-bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t after,
+bool html_add_diagnosis(cJSON *document, struct pak_run *run, pak_ns_t after,
                         struct html_culprits *culprits)
 {
     struct hang_job job;
@@ -63,7 +64,7 @@ bool html_add_diagnosis(bool *ok, cJSON *document, struct pak_run *run, pak_ns_t
     if (is_readable) {
         struct hang_answer answer;
         hang_answer_find(&answer, &job, (struct hang_limits){after, PAK_FOREVER});
-        add_answer(ok, document, &answer);
+        add_answer(document, &answer);
         *culprits = first_culprits(&answer.diagnosis);
         hang_answer_free(&answer);
     }

@@ -1,9 +1,10 @@
 /* Time per step. A first reading chooses the timers to show, and a second fills the bars.
  * Whenever the bars run out, neighbours are merged, so any run fits. */
 #include "model/steps.h"
-#include "analysis/balance/index.h"
 #include "render/html/data.h"
 #include "util/memory.h"
+#include "util/numbering.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 
@@ -45,34 +46,28 @@ static void merge_neighbours(struct chart *chart)
     chart->steps_per_bar *= 2;
 }
 
-static double seconds_of(pak_ns_t time)
-{
-    return time > 0 ? (double)time / (double)PAK_SECOND : 0;
-}
-
 /* Those with the most exclusive time. */
 static void choose_timers(struct chart *chart, struct pak_step_reader *reader)
 {
-    struct summary_index names = {0};
+    struct pak_numbering names = {0};
     double *totals = NULL;
     size_t count = 0;
     for (struct pak_step step; pak_step_reader_next(reader, &step);)
         for (size_t i = 0; i < step.timer_count; i++) {
-            size_t const k =
-                summary_index_number(&names, &(struct summary_key){.name = step.timers[i].name});
-            if (k >= count)
+            size_t k = 0;
+            if (pak_number(&names, &(struct pak_key){.texts = {step.timers[i].name}}, &k))
                 (void)PAK_APPEND(totals, count);
-            totals[k] += seconds_of(step.timers[i].exclusive);
+            totals[k] += pak_seconds(pak_max(step.timers[i].exclusive, 0));
         }
     while (chart->timer_count < TIMERS_SHOWN && chart->timer_count < count) {
         size_t best = 0;
         for (size_t k = 1; k < count; k++)
             best = totals[k] > totals[best] ? k : best;
-        chart->timers[chart->timer_count++] = names.keys[best].name;
+        chart->timers[chart->timer_count++] = names.keys[best].texts[0];
         totals[best] = -1;
     }
     free(totals);
-    summary_index_free(&names);
+    pak_numbering_free(&names);
 }
 
 static void add_step(struct chart *chart, struct pak_step const *step)
@@ -84,7 +79,8 @@ static void add_step(struct chart *chart, struct pak_step const *step)
             (struct bar){.first = step->number, .date = pak_format("%s", step->datetime)};
     }
     struct bar *const bar = &chart->bars[chart->bar_count - 1];
-    double const seconds = seconds_of(step->tend) - seconds_of(step->tstart);
+    double const seconds =
+        pak_seconds(pak_max(step->tend, 0)) - pak_seconds(pak_max(step->tstart, 0));
     bar->last = step->number;
     bar->count++;
     bar->seconds += seconds;
@@ -92,50 +88,50 @@ static void add_step(struct chart *chart, struct pak_step const *step)
     for (size_t i = 0; i < step->timer_count; i++)
         for (size_t k = 0; k < chart->timer_count; k++)
             if (chart->timers[k] == step->timers[i].name)
-                bar->exclusive[k] += seconds_of(step->timers[i].exclusive);
+                bar->exclusive[k] += pak_seconds(pak_max(step->timers[i].exclusive, 0));
 }
 
-static void add_bars(bool *ok, cJSON *object, struct chart const *chart)
+static void add_bars(cJSON *object, struct chart const *chart)
 {
-    cJSON *const timers = pak_json_add(ok, object, "timers", cJSON_CreateArray());
+    cJSON *const timers = json_add_array(object, "timers");
     for (size_t k = 0; k < chart->timer_count; k++)
-        pak_json_add(ok, timers, NULL, pak_json_text(chart->timers[k]));
+        json_add_text(timers, NULL, chart->timers[k]);
 
-    cJSON *const bars = pak_json_add(ok, object, "bars", cJSON_CreateArray());
+    cJSON *const bars = json_add_array(object, "bars");
     for (size_t i = 0; i < chart->bar_count; i++) {
         struct bar const *const bar = &chart->bars[i];
         double const count = (double)bar->count;
-        cJSON *const item = pak_json_add(ok, bars, NULL, cJSON_CreateObject());
-        pak_json_add(ok, item, "first", pak_json_optional(bar->first));
-        pak_json_add(ok, item, "last", pak_json_optional(bar->last));
-        pak_json_add(ok, item, "date", pak_json_text(bar->date));
-        pak_json_add(ok, item, "mean", cJSON_CreateNumber(bar->seconds / count));
-        pak_json_add(ok, item, "longest", cJSON_CreateNumber(bar->longest));
-        cJSON *const parts = pak_json_add(ok, item, "exclusive", cJSON_CreateArray());
+        cJSON *const item = json_add_object(bars, NULL);
+        json_add_count(item, "first", bar->first);
+        json_add_count(item, "last", bar->last);
+        json_add_text(item, "date", bar->date);
+        json_add_number(item, "mean", bar->seconds / count);
+        json_add_number(item, "longest", bar->longest);
+        cJSON *const parts = json_add_array(item, "exclusive");
         for (size_t k = 0; k < chart->timer_count; k++)
-            pak_json_add(ok, parts, NULL, cJSON_CreateNumber(bar->exclusive[k] / count));
+            json_add_number(parts, NULL, bar->exclusive[k] / count);
     }
 }
 
-static void add_chart(bool *ok, cJSON *list, struct chart *chart, struct pak_step_reader *reader)
+static void add_chart(cJSON *list, struct chart *chart, struct pak_step_reader *reader)
 {
     for (struct pak_step step; pak_step_reader_next(reader, &step);)
         add_step(chart, &step);
     if (chart->bar_count > 0) {
         struct pak_step_source const *const source = pak_step_reader_source(reader);
-        cJSON *const object = pak_json_add(ok, list, NULL, cJSON_CreateObject());
-        pak_json_add(ok, object, "component", pak_json_text(source->component));
-        pak_json_add(ok, object, "rank", pak_json_optional(source->world_rank));
-        pak_json_add(ok, object, "steps_per_bar", pak_json_optional(chart->steps_per_bar));
-        add_bars(ok, object, chart);
+        cJSON *const object = json_add_object(list, NULL);
+        json_add_text(object, "component", source->component);
+        json_add_count(object, "rank", source->world_rank);
+        json_add_count(object, "steps_per_bar", chart->steps_per_bar);
+        add_bars(object, chart);
     }
     for (size_t i = 0; i < chart->bar_count; i++)
         free(chart->bars[i].date);
 }
 
-void html_add_steps(bool *ok, cJSON *document, struct pak_run *run)
+void html_add_steps(cJSON *document, struct pak_run *run)
 {
-    cJSON *const list = pak_json_add(ok, document, "steps", cJSON_CreateArray());
+    cJSON *const list = json_add_array(document, "steps");
     struct pak_step_files files = pak_step_files_find(run);
     for (size_t i = 0; i < files.count; i++) {
         struct chart *const chart = pak_allocate(1, sizeof *chart);
@@ -147,7 +143,7 @@ void html_add_steps(bool *ok, cJSON *document, struct pak_run *run)
             reader = pak_step_reader_open(run, files.names[i]);
         }
         if (reader)
-            add_chart(ok, list, chart, reader);
+            add_chart(list, chart, reader);
         pak_step_reader_close(reader);
         free(chart);
     }

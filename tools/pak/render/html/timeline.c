@@ -2,10 +2,11 @@
  * thread with its events or, if they are too many, with a strip of cells. */
 #include "format/row.h"
 #include "model/events.h"
-#include "render/html/catalogue.h"
 #include "render/html/data.h"
 #include "render/html/strip.h"
 #include "util/memory.h"
+#include "util/numbering.h"
+#include "util/numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ enum {
     MOST_LANE_CELLS = 8192,
     MOST_LANES = 4096,
     MOST_THREADS = 32,
-    MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for the catalogue's overflow */
+    MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for the further names */
 };
 
 /* Damaged files may hold any time; sums of these cannot overflow. */
@@ -36,8 +37,8 @@ struct timeline {
     size_t hidden_events; /* on threads past MOST_THREADS */
     size_t cell_count;    /* of a lane; 0 if the events are kept */
 
-    struct html_catalogue kinds;
-    struct html_catalogue dates;
+    struct pak_numbering kinds; /* by name, component and type */
+    struct pak_numbering dates;
 };
 
 struct span {
@@ -52,17 +53,12 @@ struct lane {
     struct html_strip strip;
 };
 
-static pak_ns_t clamp(pak_ns_t time, pak_ns_t lowest, pak_ns_t highest)
-{
-    return time < lowest ? lowest : time > highest ? highest : time;
-}
-
 static pak_ns_t run_time(struct timeline const *timeline, struct pak_snapshot const *snapshot,
                          pak_ns_t time)
 {
     pak_ns_t const origin = snapshot->comments.header.origin;
-    return clamp(time, -LATEST, LATEST) +
-           (origin > 0 ? clamp(origin - timeline->origin, 0, LATEST) : 0);
+    return pak_clamp(time, -LATEST, LATEST) +
+           (origin > 0 ? pak_clamp(origin - timeline->origin, 0, LATEST) : 0);
 }
 
 /* False for a row that takes no time of its own, or lies outside the window. */
@@ -101,10 +97,10 @@ static uint32_t survey_rank(struct timeline *timeline, struct pak_snapshot const
         }
         threads |= UINT32_C(1) << row.thread;
         timeline->event_count++;
-        timeline->begin = clamp(timeline->begin, INT64_MIN, span.start);
-        timeline->end = clamp(timeline->end, span.end, INT64_MAX);
+        timeline->begin = pak_clamp(timeline->begin, INT64_MIN, span.start);
+        timeline->end = pak_clamp(timeline->end, span.end, INT64_MAX);
         timeline->last_change =
-            clamp(timeline->last_change, span.is_open ? span.start : span.end, INT64_MAX);
+            pak_clamp(timeline->last_change, span.is_open ? span.start : span.end, INT64_MAX);
     }
     pak_events_close(&events);
     return threads ? threads : 1; /* a rank without events still gets its empty lane */
@@ -114,12 +110,12 @@ static void settle_extent(struct timeline *timeline)
 {
     if (timeline->event_count == 0)
         timeline->begin = timeline->end = timeline->last_change = 0;
-    timeline->begin = clamp(timeline->begin, timeline->window.from, LATEST);
-    timeline->end = clamp(timeline->end, INT64_MIN, timeline->window.to);
-    timeline->end = clamp(timeline->end, timeline->begin + 1, INT64_MAX);
+    timeline->begin = pak_clamp(timeline->begin, timeline->window.from, LATEST);
+    timeline->end = pak_clamp(timeline->end, INT64_MIN, timeline->window.to);
+    timeline->end = pak_clamp(timeline->end, timeline->begin + 1, INT64_MAX);
     if (timeline->event_count > MOST_EVENTS) {
-        size_t const lanes = (size_t)clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
-        timeline->cell_count = (size_t)clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
+        size_t const lanes = (size_t)pak_clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
+        timeline->cell_count = (size_t)pak_clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
         /* A long hang would take the cells from all that led to it. */
         pak_ns_t const active = timeline->last_change - timeline->begin;
         if (active > 0 && (timeline->end - timeline->begin) / 2 > active)
@@ -127,54 +123,70 @@ static void settle_extent(struct timeline *timeline)
     }
 }
 
-static struct lane open_lane(bool *ok, cJSON *lanes, struct timeline const *timeline,
+static struct lane open_lane(cJSON *lanes, struct timeline const *timeline,
                              struct pak_snapshot const *snapshot, int thread)
 {
     struct pak_read_header const *const header = &snapshot->comments.header;
-    struct lane lane = {.object = pak_json_add(ok, lanes, NULL, cJSON_CreateObject())};
-    pak_json_add(ok, lane.object, "rank", pak_json_optional(header->world_rank));
-    pak_json_add(ok, lane.object, "thread", pak_json_optional(thread));
-    pak_json_add(ok, lane.object, "component", pak_json_text(header->component));
-    pak_json_add(ok, lane.object, "host", pak_json_text(header->host));
-    lane.events = pak_json_add(ok, lane.object, "events", cJSON_CreateArray());
+    struct lane lane = {.object = json_add_object(lanes, NULL)};
+    json_add_count(lane.object, "rank", header->world_rank);
+    json_add_count(lane.object, "thread", thread);
+    json_add_text(lane.object, "component", header->component);
+    json_add_text(lane.object, "host", header->host);
+    lane.events = json_add_array(lane.object, "events");
     if (timeline->cell_count)
         lane.strip = html_strip_new(timeline->begin, timeline->end, timeline->cell_count);
     return lane;
 }
 
-static void close_lane(bool *ok, struct lane *lane)
+static void close_lane(struct lane *lane)
 {
     char *const cells = html_strip_encode(&lane->strip);
-    pak_json_add(ok, lane->object, "cells", cJSON_CreateString(cells));
+    json_add(lane->object, "cells", cJSON_CreateString(cells));
     free(cells);
     html_strip_free(&lane->strip);
 }
 
-static void add_event(bool *ok, struct timeline *timeline, struct lane *lane,
-                      struct pak_row const *row, struct span span)
+/* Past the limit, new names share one number for each type. */
+static size_t number_within(struct pak_pool *pool, struct pak_numbering *numbering, size_t limit,
+                            int64_t type, char const *name, char const *component)
 {
-    size_t const kind = html_catalogue_number(&timeline->kinds, (int)row->type, row->name.text,
-                                              row->component.text);
+    struct pak_key key = {{pak_pool_text(pool, name), pak_pool_text(pool, component)}, {type}};
+    size_t number = pak_number_of(numbering, &key);
+    if (number < numbering->count)
+        return number;
+    if (numbering->count >= limit)
+        key.texts[0] = key.texts[1] = pak_pool_text(pool, "(further names)");
+    pak_number(numbering, &key, &number);
+    return number;
+}
+
+static void add_event(struct timeline *timeline, struct lane *lane, struct pak_row const *row,
+                      struct span span)
+{
+    struct pak_pool *const pool = &timeline->run->pool;
+    size_t const kind = number_within(pool, &timeline->kinds, MOST_KINDS, row->type, row->name.text,
+                                      row->component.text);
     if (timeline->cell_count) {
         html_strip_paint(&lane->strip, span.start, span.end, kind,
                          row->type == PAK_EVENT_TYPE_REGION);
         return;
     }
-    size_t const date = html_catalogue_number(&timeline->dates, 0, row->datetime.text, "");
+    size_t const date =
+        number_within(pool, &timeline->dates, MOST_EVENTS, 0, row->datetime.text, "");
     char *const text = pak_format(
         "[%zu,%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%zu,%" PRId64 ",%" PRId64 "]", kind,
         span.start, span.end - span.start, row->depth, span.is_open, date, row->peer, row->bytes);
-    pak_json_add(ok, lane->events, NULL, cJSON_CreateRaw(text));
+    json_add(lane->events, NULL, cJSON_CreateRaw(text));
     free(text);
 }
 
-static void add_rank(bool *ok, cJSON *list, struct timeline *timeline,
-                     struct pak_snapshot const *snapshot, uint32_t threads)
+static void add_rank(cJSON *list, struct timeline *timeline, struct pak_snapshot const *snapshot,
+                     uint32_t threads)
 {
     struct lane lanes[MOST_THREADS] = {0};
     for (int thread = 0; thread < MOST_THREADS; thread++)
         if (threads >> thread & 1)
-            lanes[thread] = open_lane(ok, list, timeline, snapshot, thread);
+            lanes[thread] = open_lane(list, timeline, snapshot, thread);
 
     struct pak_events events;
     struct pak_row row;
@@ -191,45 +203,45 @@ static void add_rank(bool *ok, cJSON *list, struct timeline *timeline,
             pak_row_keep(&row, &timeline->run->pool);
             *PAK_APPEND(open, open_count) = row;
         } else {
-            add_event(ok, timeline, &lanes[row.thread], &row, span);
+            add_event(timeline, &lanes[row.thread], &row, span);
         }
     }
     pak_events_close(&events);
     while (open_count-- > 0)
         if (find_span(timeline, snapshot, &open[open_count], &span))
-            add_event(ok, timeline, &lanes[open[open_count].thread], &open[open_count], span);
+            add_event(timeline, &lanes[open[open_count].thread], &open[open_count], span);
     free(open);
 
     for (int thread = 0; thread < MOST_THREADS; thread++)
         if (threads >> thread & 1)
-            close_lane(ok, &lanes[thread]);
+            close_lane(&lanes[thread]);
 }
 
-static void add_catalogues(bool *ok, cJSON *object, struct timeline const *timeline)
+static void add_names(cJSON *object, struct timeline const *timeline)
 {
-    cJSON *const kinds = pak_json_add(ok, object, "kinds", cJSON_CreateArray());
+    cJSON *const kinds = json_add_array(object, "kinds");
     for (size_t i = 0; i < timeline->kinds.count; i++) {
-        struct html_entry const *const entry = timeline->kinds.entries[i];
-        cJSON *const kind = pak_json_add(ok, kinds, NULL, cJSON_CreateObject());
-        pak_json_add(ok, kind, "type", pak_json_text(pak_event_type_name(entry->type)));
-        pak_json_add(ok, kind, "name", pak_json_text(entry->name));
-        pak_json_add(ok, kind, "component", pak_json_text(entry->component));
+        struct pak_key const *const key = &timeline->kinds.keys[i];
+        cJSON *const kind = json_add_object(kinds, NULL);
+        json_add_text(kind, "type", pak_event_type_name((int)key->numbers[0]));
+        json_add_text(kind, "name", key->texts[0]);
+        json_add_text(kind, "component", key->texts[1]);
     }
-    cJSON *const dates = pak_json_add(ok, object, "dates", cJSON_CreateArray());
+    cJSON *const dates = json_add_array(object, "dates");
     for (size_t i = 0; i < timeline->dates.count; i++)
-        pak_json_add(ok, dates, NULL, pak_json_text(timeline->dates.entries[i]->name));
+        json_add_text(dates, NULL, timeline->dates.keys[i].texts[0]);
 }
 
-static void add_extent(bool *ok, cJSON *object, struct timeline const *timeline, size_t stride)
+static void add_extent(cJSON *object, struct timeline const *timeline, size_t stride)
 {
-    pak_json_add(ok, object, "begin", cJSON_CreateNumber((double)timeline->begin));
-    pak_json_add(ok, object, "end", cJSON_CreateNumber((double)timeline->end));
-    pak_json_add(ok, object, "last_change", cJSON_CreateNumber((double)timeline->last_change));
-    pak_json_add(ok, object, "event_count", pak_json_count(timeline->event_count));
-    pak_json_add(ok, object, "hidden_events", pak_json_count(timeline->hidden_events));
-    pak_json_add(ok, object, "cell_count", pak_json_count(timeline->cell_count));
-    pak_json_add(ok, object, "cell_samples", pak_json_count(HTML_CELL_SAMPLES));
-    pak_json_add(ok, object, "stride", pak_json_count(stride));
+    json_add_number(object, "begin", (double)timeline->begin);
+    json_add_number(object, "end", (double)timeline->end);
+    json_add_number(object, "last_change", (double)timeline->last_change);
+    json_add_count(object, "event_count", (int64_t)timeline->event_count);
+    json_add_count(object, "hidden_events", (int64_t)timeline->hidden_events);
+    json_add_count(object, "cell_count", (int64_t)timeline->cell_count);
+    json_add_count(object, "cell_samples", HTML_CELL_SAMPLES);
+    json_add_count(object, "stride", (int64_t)stride);
 }
 
 static pak_ns_t first_origin(struct pak_snapshots const *snapshots)
@@ -251,18 +263,15 @@ static bool is_culprit(struct html_culprits const *culprits, struct pak_snapshot
     return false;
 }
 
-void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
-                       struct pak_snapshots const *snapshots, struct html_window window,
-                       struct html_culprits const *culprits)
+void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshots const *snapshots,
+                       struct html_window window, struct html_culprits const *culprits)
 {
     struct timeline timeline = {.run = run,
                                 .window = window,
                                 .origin = first_origin(snapshots),
                                 .begin = INT64_MAX,
                                 .end = INT64_MIN,
-                                .last_change = INT64_MIN,
-                                .kinds.limit = MOST_KINDS,
-                                .dates.limit = MOST_EVENTS};
+                                .last_change = INT64_MIN};
     uint32_t *const threads = pak_allocate(snapshots->count, sizeof *threads);
     for (size_t i = 0; i < snapshots->count; i++)
         if (snapshots->ranks[i].readable) {
@@ -272,15 +281,15 @@ void html_add_timeline(bool *ok, cJSON *document, struct pak_run *run,
     settle_extent(&timeline);
 
     size_t const stride = timeline.lane_count ? (timeline.lane_count - 1) / MOST_LANES + 1 : 1;
-    cJSON *const object = pak_json_add(ok, document, "timeline", cJSON_CreateObject());
-    cJSON *const lanes = pak_json_add(ok, object, "lanes", cJSON_CreateArray());
+    cJSON *const object = json_add_object(document, "timeline");
+    cJSON *const lanes = json_add_array(object, "lanes");
     for (size_t i = 0; i < snapshots->count; i++)
         if (threads[i] && (i % stride == 0 || is_culprit(culprits, &snapshots->ranks[i])))
-            add_rank(ok, lanes, &timeline, &snapshots->ranks[i], threads[i]);
-    add_extent(ok, object, &timeline, stride);
-    add_catalogues(ok, object, &timeline);
+            add_rank(lanes, &timeline, &snapshots->ranks[i], threads[i]);
+    add_extent(object, &timeline, stride);
+    add_names(object, &timeline);
 
-    html_catalogue_free(&timeline.kinds);
-    html_catalogue_free(&timeline.dates);
+    pak_numbering_free(&timeline.kinds);
+    pak_numbering_free(&timeline.dates);
     free(threads);
 }

@@ -22,7 +22,7 @@ static int64_t highest_rank(struct pak_snapshots const *snapshots)
     return highest < INT32_MAX ? highest : INT32_MAX;
 }
 
-void html_add_traffic(bool *ok, cJSON *document, struct pak_snapshots const *snapshots)
+void html_add_traffic(cJSON *document, struct pak_snapshots const *snapshots)
 {
     int64_t const ranks = highest_rank(snapshots) + 1;
     int64_t const block = (ranks + MOST_BLOCKS - 1) / MOST_BLOCKS;
@@ -43,11 +43,11 @@ void html_add_traffic(bool *ok, cJSON *document, struct pak_snapshots const *sna
             bytes[cell] += peer->sent_bytes > 0 ? (double)peer->sent_bytes : 0;
         }
     }
-    cJSON *const object = pak_json_add(ok, document, "traffic", cJSON_CreateObject());
-    pak_json_add(ok, object, "ranks", pak_json_optional(ranks));
-    pak_json_add(ok, object, "block", pak_json_optional(block));
-    pak_json_add(ok, object, "bytes", cJSON_CreateDoubleArray(bytes, (int)(side * side)));
-    pak_json_add(ok, object, "messages", cJSON_CreateDoubleArray(messages, (int)(side * side)));
+    cJSON *const object = json_add_object(document, "traffic");
+    json_add_count(object, "ranks", ranks);
+    json_add_count(object, "block", block);
+    json_add(object, "bytes", cJSON_CreateDoubleArray(bytes, (int)(side * side)));
+    json_add(object, "messages", cJSON_CreateDoubleArray(messages, (int)(side * side)));
     free(messages);
     free(bytes);
 }

@@ -1,0 +1,45 @@
+/* Comparing and composing texts. */
+#ifndef PAK_UTIL_TEXT_H
+#define PAK_UTIL_TEXT_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+/* For pooled texts, which are mostly the same pointer. */
+static inline int pak_order_texts(char const *a, char const *b)
+{
+    return a == b ? 0 : strcmp(a, b);
+}
+
+static inline bool pak_starts_with(char const *text, char const *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The ending of a noun that is counted. */
+static inline char const *pak_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* The length of the UTF-8 character at `text`, which a NUL ends; 0 if it is invalid. */
+size_t pak_character_length(char const *text);
+
+/* Lengthens an allocated text, which may be NULL. */
+void pak_append(char **text, char const *format, ...) PAK_PRINTF(2, 3);
+
+/* A stream into memory. pak_text_end gives what was written, to be freed. */
+struct pak_text_stream {
+    FILE *out;
+    char *text;
+    size_t length;
+};
+
+FILE *pak_text_begin(struct pak_text_stream *stream);
+char *pak_text_end(struct pak_text_stream *stream);
+
+#endif
