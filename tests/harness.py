@@ -110,13 +110,26 @@ def make(*words):
     assert result.returncode == 0, result
 
 
+Process = namedtuple("Process", "pid state parent group")
+
+
+def process(pid):
+    with open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:
+        state, parent, group, _ = stat.read(1024).rpartition(b")")[2].split(None, 3)
+    return Process(pid, state.decode(), int(parent), int(group))
+
+
+def processes():
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError, ValueError):  # it has ended meanwhile
+            yield process(int(name))
+
+
 def _descendants(root):
     """Pids below root, parents first. Launchers give ranks process groups of their own."""
     children = {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError, IndexError):
-            parent = int(stat.read_bytes().rpartition(b")")[2].split()[1])
-            children.setdefault(parent, []).append(int(stat.parent.name))
+    for each in processes():
+        children.setdefault(each.parent, []).append(each.pid)
     found = [root]
     for pid in found:
         found.extend(children.get(pid, []))

@@ -5,11 +5,10 @@ import os
 import re
 import signal
 import time
-from pathlib import Path
 
 import pytest
 
-from harness import MODES, STREAMING_MODES, tracing, wait_until
+from harness import MODES, STREAMING_MODES, process, tracing, wait_until
 from pak_tool import hang, hang_text
 from tracefiles import OpenFile
 
@@ -24,24 +23,31 @@ each_ending = pytest.mark.parametrize(
 each_streaming_mode = pytest.mark.parametrize("mode", STREAMING_MODES)
 
 
-def process_status(pid):
-    """(state letter, parent's pid)"""
-    state, parent = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[:2]
-    return state.decode(), int(parent)
+class RunFiles:
+    """A YAC_PAK_TRACE_DIR, and what the tool says of its latest run."""
 
-
-class Run:
-    """A launch of a Model. Keywords are YAC_PAK_TRACE_ settings."""
-
-    def __init__(self, launcher, model, mode="live", **settings):
-        self.model, self.mode = model, mode
-        self.dir = launcher.cwd / "pak_trace"
-        self.job = launcher.start(model.apps(), env={
-            **tracing(mode, **{"interval": INTERVAL, **settings}),
-            "OMPI_MCA_odls_base_sigkill_timeout": "0"})
+    def __init__(self, directory):
+        self.dir = directory
 
     def files(self, pattern):
         return sorted((self.dir / "latest").resolve().rglob(pattern))
+
+    def diagnose(self, after=AFTER):
+        return hang(self.dir, after=after)
+
+    def text(self, after=AFTER):
+        return hang_text(self.dir, after=after)
+
+
+class Run(RunFiles):
+    """A launch of a Model. Keywords are YAC_PAK_TRACE_ settings."""
+
+    def __init__(self, launcher, model, mode="live", **settings):
+        super().__init__(launcher.cwd / "pak_trace")
+        self.model, self.mode = model, mode
+        self.job = launcher.start(model.apps(), env={
+            **tracing(mode, **{"interval": INTERVAL, **settings}),
+            "OMPI_MCA_odls_base_sigkill_timeout": "0"})
 
     def settle(self, seconds=STILL, ranks=None):
         """Returns once all ranks have arrived, and the files show them there for `seconds`."""
@@ -70,7 +76,7 @@ class Run:
     @contextlib.contextmanager
     def launcher_stopped(self):
         """Keeps the launcher from killing the other ranks as soon as one is dead."""
-        parents = {process_status(pid)[1] for pid in self.job.rank_pids().values()}
+        parents = {process(pid).parent for pid in self.job.rank_pids().values()}
         for pid in parents:
             os.kill(pid, signal.SIGSTOP)
         try:
@@ -90,12 +96,6 @@ class Run:
     def finish(self):
         assert self.job.wait().returncode == 0, self.job
         return self
-
-    def diagnose(self, after=AFTER):
-        return hang(self.dir, after=after)
-
-    def text(self, after=AFTER):
-        return hang_text(self.dir, after=after)
 
 
 def killed(launcher, model, mode="live", ending=signal.SIGTERM, **settings):

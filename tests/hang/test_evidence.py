@@ -5,6 +5,7 @@ import pytest
 from tracefiles import Trace
 
 from . import models
+from .generated import generated
 from .runs import Run, killed
 
 
@@ -39,8 +40,8 @@ def test_finished_with_a_stride(launcher):
     assert diagnosis.absent == {}
 
 
-def test_nobody_is_accused_in_place_of_a_rank_left_out(launcher):
-    diagnosis = killed(launcher, models.lagging(), stride=2).diagnose()
+def test_nobody_is_accused_in_place_of_a_rank_left_out(tmp_path):
+    diagnosis = generated(tmp_path, models.lagging(), stride=2).diagnose()
     assert diagnosis.outcome == ("stalled", [])
     assert diagnosis.absent == {}
 
@@ -54,16 +55,16 @@ def test_deleted_files_are_missing(launcher):
     assert diagnosis.outcome == ("deadlock", [1, 3])
 
 
-def test_nobody_is_accused_in_place_of_a_missing_rank(launcher):
-    run = killed(launcher, models.lagging())
+def test_nobody_is_accused_in_place_of_a_missing_rank(tmp_path):
+    run = generated(tmp_path, models.lagging())
     remove_files(run, 1)
     diagnosis = run.diagnose()
     assert diagnosis.absent == {"atmo": 1}
     assert diagnosis.outcome in [("stalled", []), ("blocked", [1])]
 
 
-def test_only_writers_count_as_missing(launcher):
-    run = killed(launcher, models.deadlocked(atmo=3), stride=2)
+def test_only_writers_count_as_missing(tmp_path):
+    run = generated(tmp_path, models.deadlocked(atmo=3), stride=2)
     remove_files(run, 2)
     assert run.diagnose().absent == {"atmo": 1}
 

@@ -1,11 +1,9 @@
 """The manual's job script, with mpiexec in place of srun, and less patience."""
 
-import contextlib
 import os
 import shlex
-from pathlib import Path
 
-from harness import MPIEXEC, SOURCE_DIR, wait_until
+from harness import MPIEXEC, SOURCE_DIR, processes, wait_until
 from pak_tool import PAK
 
 from . import models
@@ -19,13 +17,7 @@ def mpiexec(model):
 
 
 def living_members(group):
-    found = []
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError, ValueError):
-            state, _, its_group = stat.read_bytes().rpartition(b")")[2].split()[:3]
-            if state != b"Z" and int(its_group) == group:
-                found.append(stat.parent.name)
-    return found
+    return [each for each in processes() if each.group == group and each.state != "Z"]
 
 
 def run_script(launcher, *steps, timeout=600):

@@ -3,6 +3,7 @@
 import pytest
 
 from . import models
+from .generated import generated
 from .models import STEPS
 from .runs import Run, each_ending, killed, says_nobody_put
 from .script import NONE, OUT_OF_BOUND, REDUCTION, Model, date
@@ -16,7 +17,7 @@ def test_one_lagging_rank_of_a_producer(launcher, mode, ending):
     assert sorted(group["ranks"] for group in diagnosis.groups) == [[0, 2], [1], [3, 4]]
 
 
-def test_component_queued_behind_a_cycle_is_innocent(launcher):
+def test_component_queued_behind_a_cycle_is_innocent(tmp_path):
     model = models.coupled(ice=1)
     atmo, ocean, ice = model.components
     ocean.put("current", ice, 0)
@@ -24,14 +25,14 @@ def test_component_queued_behind_a_cycle_is_innocent(launcher):
     ice.get("current", ocean, 1, hangs=True)
     atmo.get("sst", ocean, STEPS, hangs=True)
     ocean.get("flux", atmo, STEPS, hangs=True)
-    diagnosis = killed(launcher, model).diagnose()
+    diagnosis = generated(tmp_path, model).diagnose()
     assert diagnosis.outcome == ("deadlock", [0, 1, 2, 3])
     assert diagnosis.stacks[4][-1] == ("GET", "current")
 
 
 @pytest.mark.parametrize("is_closed, outcome", [(True, ("deadlock", [0, 1, 2])),
                                                 (False, ("blocked", [2]))])
-def test_chain_of_three_components(launcher, is_closed, outcome):
+def test_chain_of_three_components(tmp_path, is_closed, outcome):
     model = Model(atmo=1, ocean=1, ice=1)
     atmo, ocean, ice = model.components
     links = [(atmo, "sst", ocean), (ocean, "melt", ice), (ice, "wind", atmo)]
@@ -42,7 +43,7 @@ def test_chain_of_three_components(launcher, is_closed, outcome):
         consumer.get(field, producer, 1, hangs=True)
     if not is_closed:
         ice.compute()
-    assert killed(launcher, model).diagnose().outcome == outcome
+    assert generated(tmp_path, model).diagnose().outcome == outcome
 
 
 def test_busy_io_server_hides_no_deadlock(launcher, mode):
@@ -54,13 +55,13 @@ def test_busy_io_server_hides_no_deadlock(launcher, mode):
     assert run.kill().diagnose().outcome == ("deadlock", [0, 1, 2, 3])
 
 
-def test_idle_bystander_is_innocent(launcher):
+def test_idle_bystander_is_innocent(tmp_path):
     model = models.coupled(io=1)
     atmo, ocean, io = model.components
     atmo.compute()
     io.compute("idle")
     ocean.get("flux", atmo, STEPS, hangs=True)
-    assert killed(launcher, model).diagnose().outcome == ("blocked", [0, 1])
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", [0, 1])
 
 
 @pytest.mark.parametrize("has_deleted", [False, True])
@@ -77,13 +78,13 @@ def test_producer_that_ends_a_step_early(launcher, has_deleted):
     assert killed(launcher, model).diagnose().outcome == ("blocked", [0, 1])
 
 
-def test_producer_that_has_delivered_is_innocent(launcher):
+def test_producer_that_has_delivered_is_innocent(tmp_path):
     model = models.coupled()
     atmo, ocean = model.components
     atmo.put("flux", ocean, STEPS, to_field="astray")
     atmo.compute()
     ocean.get("flux", atmo, STEPS, hangs=True)
-    assert killed(launcher, model).diagnose().outcome == ("stalled", [])
+    assert generated(tmp_path, model).diagnose().outcome == ("stalled", [])
 
 
 @pytest.mark.parametrize("is_declared", [False, True])
@@ -108,7 +109,7 @@ def test_field_with_another_name_on_each_side(launcher, mode, is_declared):
 
 @pytest.mark.parametrize("is_declared, outcome", [(False, ("stalled", [])),
                                                   (True, ("blocked", [4]))])
-def test_field_that_was_never_put(launcher, is_declared, outcome):
+def test_field_that_was_never_put(tmp_path, is_declared, outcome):
     model = models.coupled(land=1)
     atmo, ocean, land = model.components
     if is_declared:
@@ -116,13 +117,13 @@ def test_field_that_was_never_put(launcher, is_declared, outcome):
     ocean.get("runoff", land, STEPS, hangs=True)
     atmo.get("sst", ocean, STEPS, hangs=True)
     land.compute()
-    diagnosis = killed(launcher, model).diagnose()
+    diagnosis = generated(tmp_path, model).diagnose()
     assert diagnosis.outcome == outcome
     assert says_nobody_put(diagnosis.reason, "runoff"), diagnosis.reason
 
 
 @pytest.mark.parametrize("lag", [-3, 3])
-def test_lagged_dates_are_shown_and_counts_decide(launcher, lag):
+def test_lagged_dates_are_shown_and_counts_decide(tmp_path, lag):
     model = Model(atmo=2, ocean=1)
     atmo, ocean = model.components
     for hour in 10, 11:
@@ -131,14 +132,14 @@ def test_lagged_dates_are_shown_and_counts_decide(launcher, lag):
     atmo[0].put("flux", ocean, 12 + lag)
     atmo.compute()
     ocean.get("flux", atmo, 12, hangs=True)
-    diagnosis = killed(launcher, model).diagnose()
+    diagnosis = generated(tmp_path, model).diagnose()
     assert diagnosis.outcome == ("blocked", [1])
     assert date(12)[:16] in diagnosis.reason
     assert f"{11 + lag:02d}:00" in diagnosis.reason
 
 
 @pytest.mark.parametrize("idle_side", ["put", "get"])
-def test_actions_that_move_no_data_do_not_count(launcher, idle_side):
+def test_actions_that_move_no_data_do_not_count(tmp_path, idle_side):
     model = models.coupled()
     atmo, ocean = model.components
     for action in NONE, REDUCTION, OUT_OF_BOUND:
@@ -149,16 +150,16 @@ def test_actions_that_move_no_data_do_not_count(launcher, idle_side):
     atmo[0].put("flux", ocean, STEPS)
     atmo.compute()
     ocean.get("flux", atmo, STEPS, hangs=True)
-    assert killed(launcher, model).diagnose().outcome == ("blocked", [1])
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", [1])
 
 
-def test_get_that_moves_no_data_waits_for_nobody(launcher):
+def test_get_that_moves_no_data_waits_for_nobody(tmp_path):
     model = models.coupled()
     atmo, ocean = model.components
     atmo.compute()
     with ocean.inside("flux", "GET", hour=STEPS, action=NONE):
         ocean.hold()
-    assert killed(launcher, model).diagnose().outcome == ("stalled", [])
+    assert generated(tmp_path, model).diagnose().outcome == ("stalled", [])
 
 
 def test_deadlock_in_wait(launcher):
@@ -174,7 +175,7 @@ def test_deadlock_in_wait(launcher):
     assert diagnosis.stacks == {0: [("WAIT", "sst")], 1: [("WAIT", "flux")]}
 
 
-def test_aget_and_its_wait_are_one_transfer(launcher):
+def test_aget_and_its_wait_are_one_transfer(tmp_path):
     model = Model(atmo=2, ocean=1)
     atmo, ocean = model.components
     for hour in 0, 1:
@@ -183,10 +184,10 @@ def test_aget_and_its_wait_are_one_transfer(launcher):
     atmo[0].put("flux", ocean, 2)
     atmo.compute()
     ocean.aget_and_wait("flux", atmo, 2, hangs=True)
-    assert killed(launcher, model).diagnose().outcome == ("blocked", [1])
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", [1])
 
 
-def test_puts_to_two_targets_are_not_added_up(launcher):
+def test_puts_to_two_targets_are_not_added_up(tmp_path):
     model = Model(atmo=2, ocean=1, ice=1)
     atmo, ocean, ice = model.components
     for hour in range(3):
@@ -194,10 +195,10 @@ def test_puts_to_two_targets_are_not_added_up(launcher):
             (atmo if hour < 2 else atmo[0]).put("flux", target, hour, put_idx)
             target.get("flux", atmo, hour, hangs=hour == 2)
     atmo.compute()
-    assert killed(launcher, model).diagnose().outcome == ("blocked", [1])
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", [1])
 
 
-def test_declared_put_idx_picks_the_target(launcher):
+def test_declared_put_idx_picks_the_target(tmp_path):
     model = Model(atmo=2, ocean=1, ice=1)
     atmo, ocean, ice = model.components
     atmo[0].declare(atmo, "flux", ocean, "flux", put_idx=0)
@@ -209,4 +210,4 @@ def test_declared_put_idx_picks_the_target(launcher):
         ice.get("flux", atmo, hour, hangs=hour == 3)
     atmo.compute()
     ocean.compute()
-    assert killed(launcher, model).diagnose().outcome == ("blocked", [0])
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", [0])

@@ -9,6 +9,7 @@ from harness import wait_until
 from pak_tool import hang
 
 from . import models
+from .generated import generated
 from .runs import AFTER, Run, each_ending, each_streaming_mode, killed
 
 LOOP = ("REGION", "time_loop")
@@ -152,8 +153,8 @@ def test_job_that_recovers(launcher):
     assert run.finish().diagnose().outcome == ("finished", [])
 
 
-def test_after_decides_when_a_wait_is_stuck(launcher):
-    run = killed(launcher, models.deadlocked())
+def test_after_decides_when_a_wait_is_stuck(tmp_path):
+    run = generated(tmp_path, models.deadlocked())
     assert run.diagnose(after=AFTER).outcome == ("deadlock", [0, 1, 2, 3])
     assert run.diagnose(after=3600).outcome == ("interrupted", [])
 

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from harness import wait_until
+from harness import process, wait_until
 from pak_tool import PAK, Diagnosis
 
 from . import models
-from .runs import AFTER, Run, each_streaming_mode, killed, process_status
+from .runs import AFTER, Run, each_streaming_mode, killed
 
 PATIENT = 50
 IMPATIENT = 2
@@ -27,7 +27,7 @@ def watch(launcher, timeout, *options):
     """Returns once the watcher has had its first look and sleeps."""
     watcher = launcher.start([PAK, "hang", "--watch", "--timeout", timeout, *options, "pak_trace"])
     wait_until(lambda: watcher.returncode is not None
-               or process_status(watcher.process.pid)[0] == "S")
+               or process(watcher.process.pid).state == "S")
     return watcher
 
 
@@ -88,11 +88,13 @@ def test_started_when_the_job_already_hangs(launcher, mode):
     assert "deadlock" in watcher.stdout.splitlines()[0].lower()
 
 
+@pytest.mark.slow
 def test_job_that_advances_outlives_the_timeout(launcher):
     Run(launcher, models.healthy()).settle(0)
     assert_keeps_watching(watch(launcher, IMPATIENT), 2 * IMPATIENT)
 
 
+@pytest.mark.slow
 def test_suspension_with_the_job_does_not_count(launcher):
     """As by `scontrol suspend`, which reaches the nodes one after another."""
     timeout = 3
