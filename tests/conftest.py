@@ -15,7 +15,7 @@ MACHINE = pytest.StashKey()
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true",
-                     help="run one case of each test that is not marked slow")
+                     help="run one case of each test that is marked neither slow nor alone")
 
 
 def pytest_xdist_auto_num_workers():
@@ -44,6 +44,7 @@ def pytest_collection_modifyitems(config, items):
         selected = quick.select(items)
         config.hook.pytest_deselected(items=[item for item in items if item not in selected])
         items[:] = [item for item in items if item in selected]
+    items.sort(key=workers.turn_of)
     for item in items:
         if group := workers.group_of(item):
             item.add_marker(pytest.mark.xdist_group(group))
@@ -51,7 +52,7 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item):
-    with item.config.stash[MACHINE].shared():
+    with item.config.stash[MACHINE].taken(alone=workers.runs_alone(item)):
         yield
 
 
@@ -62,7 +63,7 @@ def staged(pytestconfig):
     stage, done = machine.directory / "stage", machine.directory / "stage.done"
     if not done.exists():
         # While libtool relinks a library to install it, the build directory lacks that library.
-        with machine.alone():
+        with machine.taken(alone=True):
             if not done.exists():
                 harness.make("install", f"DESTDIR={stage}")
                 done.touch()

@@ -12,11 +12,25 @@ def count():
     return min(2 * len(os.sched_getaffinity(0)), MOST_WORKERS)
 
 
+def runs_alone(item):
+    return item.get_closest_marker("alone") is not None
+
+
 def group_of(item):
     """The cases that share a module's fixture go to one worker, which sets it up once."""
     is_shared = any(definitions[-1].scope == "module"
                     for definitions in item._fixtureinfo.name2fixturedefs.values())
-    return f"{item.path.parent.name}.{item.path.stem}" if is_shared else None
+    if is_shared and not runs_alone(item):
+        return f"{item.path.parent.name}.{item.path.stem}"
+    return None
+
+
+def turn_of(item):
+    """Sorts the tests so that the workers seldom wait for one another.
+
+    The installation is staged before much else runs. Groups are long, so they start early.
+    The tests that run alone come last, one after another."""
+    return runs_alone(item), "staged" not in item.fixturenames, group_of(item) is None
 
 
 class Machine:
@@ -28,27 +42,23 @@ class Machine:
         self.directory = directory
         self._in_use = os.open(directory / "in-use.lock", os.O_RDWR | os.O_CREAT)
         self._queue = os.open(directory / "queue.lock", os.O_RDWR | os.O_CREAT)
+        self._held = fcntl.LOCK_UN
 
-    def _take(self, kind):
-        # Whoever waits holds the queue, or else new tests could overtake it for ever.
+    def _hold(self, kind):
         fcntl.flock(self._in_use, fcntl.LOCK_UN)
-        fcntl.flock(self._queue, fcntl.LOCK_EX)
-        fcntl.flock(self._in_use, kind)
-        fcntl.flock(self._queue, fcntl.LOCK_UN)
+        if kind != fcntl.LOCK_UN:
+            # Whoever waits holds the queue, or else new tests could overtake it for ever.
+            fcntl.flock(self._queue, fcntl.LOCK_EX)
+            fcntl.flock(self._in_use, kind)
+            fcntl.flock(self._queue, fcntl.LOCK_UN)
+        self._held = kind
 
     @contextlib.contextmanager
-    def shared(self):
-        self._take(fcntl.LOCK_SH)
+    def taken(self, alone):
+        """With `alone` it waits for the other workers' tests to end, and holds back their next."""
+        before = self._held
+        self._hold(fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
         try:
             yield
         finally:
-            fcntl.flock(self._in_use, fcntl.LOCK_UN)
-
-    @contextlib.contextmanager
-    def alone(self):
-        """Within shared(): waits for the other workers' tests to end, and holds back their next."""
-        self._take(fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            self._take(fcntl.LOCK_SH)
+            self._hold(before)

@@ -51,6 +51,7 @@ def test_memory_does_not_hold_every_ranks_timers(many_timers, case):
     many_timers.check(case, many_timers.execute(case, Limits(16, 20), TIMEOUT))
 
 
+@pytest.mark.slow
 @cases("report")
 def test_the_culprit_has_a_lane_where_memory_allows_only_every_other_rank(tmp_path, case):
     run = LargeRun(tmp_path, 4104, True, steps=1, timers=0)

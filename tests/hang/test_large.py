@@ -68,6 +68,7 @@ def peak_memory(path):
     return usage.ru_maxrss
 
 
+@pytest.mark.slow
 def test_waits_for_different_transfers_share_their_edges(tmp_path):
     def total(type, transfers):
         return [dict(type=type, name="flux", calls=transfers, transfers=transfers)]

@@ -76,6 +76,7 @@ def test_names_stay_text(launcher, name):
         assert words_of(stored)[:12] in words_of(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending, outcome", [("deadlock", ("deadlock", list(range(10000)))),
                                              ("straggler", ("blocked", [1234]))],
                          ids=["deadlock", "straggler"])

@@ -60,6 +60,12 @@ static void await_hit(char const *unused)
         sleep_ms(5);
 }
 
+static void wait_for_test(char const *unused)
+{
+    (void)unused;
+    pause_for_test();
+}
+
 static void sleep_for(char const *milliseconds)
 {
     sleep_ms(number_in(milliseconds));
@@ -191,6 +197,7 @@ static int perform(char const *call)
         {"rule", set_rule},
         {"heal", heal},
         {"await", await_hit},
+        {"pause", wait_for_test},
         {"sleep", sleep_for},
         {"until", sleep_until},
         {"suspend", be_suspended},

@@ -131,12 +131,14 @@ def assert_aligned(launcher, path, with_mpi):
         assert max(lead, export.estimate) < injected / 3
 
 
+@pytest.mark.alone
 @both_clocks
 def test_a_report_measures_the_drift(launcher, clock):
     path = run(launcher, STEADY, ["ring", ROUNDS, ROUNDS], tracing(clock=clock), wall_drifts=1)
     assert_aligned(launcher, path, with_mpi=False)
 
 
+@pytest.mark.alone
 @both_clocks
 def test_repeated_reports_follow_a_changing_rate(launcher, clock):
     skews = [TURNING[0], {**TURNING[1], "wall_ms": 7000}, {**TURNING[2], "step_ms": -3000}]
@@ -145,6 +147,7 @@ def test_repeated_reports_follow_a_changing_rate(launcher, clock):
     assert_aligned(launcher, path, with_mpi=True)
 
 
+@pytest.mark.alone
 @both_clocks
 def test_without_a_report_the_anchors_do(launcher, clock):
     path = run(launcher, TURNING, ["ring", ROUNDS, 0], tracing(clock=clock, interval=0.05),
@@ -152,6 +155,7 @@ def test_without_a_report_the_anchors_do(launcher, clock):
     assert_aligned(launcher, path, with_mpi=True)
 
 
+@pytest.mark.alone
 @both_clocks
 def test_a_hung_run_that_is_killed(launcher, clock):
     skews = [{**STEADY[0], "step_ms": 2000}, {**STEADY[1], "wall_ms": 9000},
@@ -166,6 +170,7 @@ def test_a_hung_run_that_is_killed(launcher, clock):
     assert hang(path, after=0.3).outcome == ("deadlock", [0, 1, 2])
 
 
+@pytest.mark.alone
 def test_two_anchors_correct_but_cannot_vouch_for_it(launcher):
     path = run(launcher, STEADY, ["ring", ROUNDS, 0], tracing("at_finalize"))
     injected = uncorrected(launcher)
@@ -173,6 +178,7 @@ def test_two_anchors_correct_but_cannot_vouch_for_it(launcher):
         assert lead < injected / 3 < export.estimate
 
 
+@pytest.mark.alone
 @both_clocks
 def test_several_paks_whose_first_ranks_have_different_wall_clocks(launcher, clock):
     skews = [{**skew, "wall_ms": ahead} for skew, ahead in zip(STEADY, (0, -4000, 6000))]
@@ -189,6 +195,7 @@ def test_several_paks_whose_first_ranks_have_different_wall_clocks(launcher, clo
     assert float(lasted[1]) == pytest.approx(last_end, abs=2)
 
 
+@pytest.mark.alone
 def test_drift_that_no_reading_shows_is_stated_and_not_hidden(launcher):
     path = run(launcher, STEADY, ["ring", ROUNDS, 0], tracing(), [PAK, "run"], wall_drifts=1)
     for export, lead in exports(path, with_mpi=True):

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import STREAMING_MODES
+from harness import STREAMING_MODES, wait_until
 
 from . import faulty_disk
 
@@ -80,11 +80,16 @@ def test_an_error_that_only_closing_reports(disk, mode, ending, status):
     assert disk.run.open_file().comments["write_error"] == str(errno.EDQUOT)
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("mode", STREAMING_MODES)
 def test_an_error_that_only_syncing_reports(disk, mode):
+    """All 50 events must fall between two syncs."""
     disk.start(mode, f"{BEGIN}, rule sync trace_* slow 0, await, sleep 50, "
-               f"rule write trace_* lose {errno.ENOSPC}, events lost 50, sleep 1000, "
-               "events after 7, flush, delete").finish()
+               f"rule write trace_* lose {errno.ENOSPC}, events lost 50, pause, "
+               "events after 7, flush, delete")
+    wait_until(lambda: disk.job.messages, "the next sync to fail")
+    disk.launcher.resume()
+    disk.finish()
     check_told(disk, "trace_unnamed_000000.csv", errno.ENOSPC, "7 rows were not written",
                "the last 50 rows that were written may not have reached the disk")
     assert disk.calls()["flush"].result == ERR_IO

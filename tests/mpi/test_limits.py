@@ -1,8 +1,11 @@
 """The tables behind the totals: call paths, fields and declared couplings."""
 
+import pytest
+
 from harness import scenario, tracing
 
 
+@pytest.mark.slow
 def test_too_many_call_paths(launcher):
     job = launcher.run(scenario("limits", "too_many_paths"), env=tracing(capacity=2))
     (message,) = job.messages

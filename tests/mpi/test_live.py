@@ -86,6 +86,7 @@ def calls_of_helper(log):
     return [(name, text) for thread, name, text in calls if thread != main]
 
 
+@pytest.mark.alone
 @with_helper
 def test_idle_rank_writes_at_doubling_intervals_and_does_nothing_else(launcher, mode):
     if not succeeds("strace", "true"):

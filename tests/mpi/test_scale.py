@@ -89,12 +89,14 @@ def test_ranks_do_not_compete_for_high_numbers(launcher):
     assert all(owner == (number - 17) % ranks for number, owner in owners.items() if number > 16)
 
 
+@pytest.mark.alone
 def test_preloaded_ranks_leave_the_claim_to_rank_0(count):
     counts = count(["no_pak"], 8, {}, wrapper=[PAK, "run"], is_alone=True, mkdir_delay="20ms")
     assert len(list((counts.directory / "pak_trace/latest").glob("trace_*.csv"))) == 8
     assert 1 <= counts.total("drafts") <= 3
 
 
+@pytest.mark.slow
 def test_report_is_bounded_when_ranks_share_no_names(launcher):
     ranks, parents, children = 4, 100, 799
     job = launcher.run(scenario("scale", "names_of_its_own", parents, children), ranks)

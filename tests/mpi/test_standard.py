@@ -22,6 +22,7 @@ def test_callbacks_of_the_models_attributes_are_not_run(launcher):
     assert "2 ranks" in launcher.run(standard("with_attribute"), 2).stdout
 
 
+@pytest.mark.slow
 def test_running_out_of_communicators_does_not_abort(launcher):
     job = launcher.run(standard("no_communicator_left"))
     if "no limit" in job.stdout:

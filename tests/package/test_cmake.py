@@ -57,6 +57,7 @@ def test_project_in_one_language(installed, launcher, name, linkage):
     build_and_check(installed, launcher, MODELS[name], linkage, [MODELS[name].language])
 
 
+@pytest.mark.slow
 def test_project_in_all_languages(installed, launcher):
     build_and_check(installed, launcher, MODELS["fortran"], "shared", ["Fortran", "C", "CXX"])
 
@@ -66,12 +67,15 @@ def test_compiler_that_is_the_wrapper(installed, launcher):
                     CMAKE_C_COMPILER=harness.MPICC[0])
 
 
+@pytest.mark.slow
 def test_versions(installed, tmp_path):
     (version,) = installed.pkg_config("--modversion")
     for request, is_met in [("0.0.1", True), (f"{version} EXACT", True), ("0.0.1 EXACT", False),
                             ("99", False), (f"0.0.1...{version}", True),
                             (f"0.0.1...<{version}", False)]:
-        works, output = configure(installed, tmp_path, ["C"], f"{request} REQUIRED")
+        # CMake would go on to any other pak on the machine, which may have the version.
+        only_ours = f"NO_DEFAULT_PATH PATHS {installed.libdir}/cmake"
+        works, output = configure(installed, tmp_path, ["C"], f"{request} REQUIRED {only_ours}")
         assert works == is_met, output
         assert is_met or "requested version" in output
 
@@ -85,6 +89,7 @@ def test_components_that_are_missing(installed, tmp_path):
     assert works and "pak_FOUND=1 -- pak_fortran_FOUND=0 -- pak_functions_FOUND=1 " in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language, variable", [
     ("C", "MPI_C_COMPILER"), ("CXX", "CMAKE_CXX_COMPILER"), ("Fortran", "MPI_Fortran_COMPILER")])
 def test_different_mpi(installed, tmp_path, language, variable):
@@ -95,6 +100,7 @@ def test_different_mpi(installed, tmp_path, language, variable):
     assert configure(installed, tmp_path, [language], pak_SKIP_MPI_CHECK=True, **other)[0]
 
 
+@pytest.mark.slow
 def test_module_of_another_compiler(installed, tmp_path):
     installed.wrapper("Fortran")
     shutil.copytree(installed.root, tmp_path / "copy", symlinks=True)

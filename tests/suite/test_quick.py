@@ -27,7 +27,7 @@ def test_no_test_has_two_cases(selected):
     assert len({(file, test) for file, test, _ in selected}) == len(selected)
 
 
-def test_every_write_mode_of_the_library_of_signals_of_hangs_and_of_preloading(selected):
+def test_every_write_mode_in_each_part_that_has_modes(selected):
     for part in "mpi/", "mpi/test_signal", "hang/", "preload":
         words = {word for file, _, parameters in selected if file.startswith(part)
                  for word in re.findall(r"\w+", parameters)}

@@ -1,0 +1,48 @@
+"""A test that is marked `alone` has the machine to itself, and the others do run side by side."""
+
+from .inner import TESTS, pytest_output
+
+SAMPLE = '''
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import wait_until
+
+HERE = Path(__file__).parent
+
+
+def running():
+    return {path.stem for path in HERE.glob("*.running")}
+
+
+@pytest.fixture(autouse=True)
+def announced(request):
+    sign = HERE / f"{request.node.name}.running"
+    sign.touch()
+    yield
+    sign.unlink()
+
+
+@pytest.mark.parametrize("number", range(2))
+def test_shared(number):
+    (HERE / f"{number}.began").touch()
+    wait_until(lambda: (HERE / f"{1 - number}.began").exists(), "the other to begin")
+    time.sleep(0.3 * number)
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("number", range(4))
+def test_alone(number):
+    time.sleep(0.05)
+    assert running() == {f"test_alone[{number}]"}
+'''
+
+
+def test_two_workers(tmp_path):
+    (tmp_path / "test_sample.py").write_text(SAMPLE)
+    (tmp_path / "conftest.py").symlink_to(TESTS / "conftest.py")
+    assert "6 passed" in pytest_output(tmp_path, "-n", "2", "-c", TESTS / "pytest.ini",
+                                       f"--confcutdir={tmp_path}", tmp_path / "test_sample.py",
+                                       env={"PYTHONPATH": str(TESTS)})
