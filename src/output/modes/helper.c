@@ -171,6 +171,8 @@ static bool await_progress(struct pak_helper *helper, uint32_t seen, pak_ns_t li
 
 static void note_stall(struct pak_helper *helper, uint32_t seen)
 {
+    static char const advice[] = "the run goes on, and rows are dropped and counted until it "
+                                 "recovers; check that file system";
     struct pak_output_plan const *const plan = helper->files->writer.plan;
     if (atomic_exchange(&helper->stalled_at, (uint64_t)seen + 1) != 0)
         return;
@@ -178,10 +180,7 @@ static void note_stall(struct pak_helper *helper, uint32_t seen)
     *pak_put_uint(seconds, (uint64_t)(pak_time_limit(PAK_LIMIT_STALL) / PAK_SECOND)) = '\0';
     pak_log_texts(plan->place.world_rank,
                   (char const *[]){"writing to ", plan->directory.path, " has stalled for ",
-                                   seconds,
-                                   " s; the run goes on, and rows are dropped and counted until it "
-                                   "recovers; check that file system",
-                                   NULL});
+                                   seconds, " s; ", advice, NULL});
 }
 
 bool pak_helper_await(struct pak_helper *helper, bool (*is_ready)(struct pak_helper *, void *),
