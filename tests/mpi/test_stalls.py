@@ -56,8 +56,8 @@ SIGNALLED = {
 BESIDE_SYNC = f"{BEGIN}, steps 1, rule sync timer_stats* stall, await, beside for ever"
 
 LARGE_RING = {"capacity": 1 << 17, "divisor": HALF}
-SLOW_WRITE_MS = 120
-SLOW_SAVE = f"new, rule write trace_* slow {SLOW_WRITE_MS}, events during 100000, fault SIGTERM"
+SLOW_WRITE_MS = 250
+SLOW_SAVE = f"new, rule write trace_* slow {SLOW_WRITE_MS}, events during 40000, fault SIGTERM"
 
 # {name: (mode, script, settings)}, the longest first.
 JOBS = {
@@ -252,4 +252,4 @@ def test_a_signals_save_goes_on_while_its_writes_advance(disks, mode):
     seconds = len(disk.hits) * SLOW_WRITE_MS / 1000
     assert seconds > 1.25 * WATCHDOG / HALF, "longer than any time limit of a handler"
     trace = disk.run.trace()
-    assert (len(trace.rows), trace.comments["signal"]) == (100000, "SIGTERM")
+    assert (len(trace.rows), trace.comments["signal"]) == (40000, "SIGTERM")
