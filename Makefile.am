@@ -69,4 +69,4 @@ print-mpiexec:
 
 print-lint-flags:
 	@echo $(DEFS) -I. -I$(top_srcdir)/tools/pak $(AM_CPPFLAGS) $(AM_CFLAGS) $(MPI_CFLAGS) $(CJSON_CFLAGS) \
-		$(CHECK_CFLAGS) $(OTF2_CFLAGS) $(GPTL_CFLAGS) $(CALIPER_CFLAGS)
+		$(LIBDW_CFLAGS) $(CHECK_CFLAGS) $(OTF2_CFLAGS) $(GPTL_CFLAGS) $(CALIPER_CFLAGS)

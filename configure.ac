@@ -30,6 +30,13 @@ dnl Before glibc 2.34 these are libraries of their own.
 AC_SEARCH_LIBS([timer_create], [rt])
 AC_SEARCH_LIBS([dladdr], [dl])
 
+# The tool
+PKG_CHECK_MODULES([LIBDW], [libdw >= 0.171 libelf], [],
+  [PAK_MISSING([libdw 0.171 or later, of elfutils,], [libdw-dev pkg-config])])
+PAK_SYSTEM_INCLUDES([LIBDW_CFLAGS])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
+  [PAK_MISSING([libstdc++, which demangles C++ names,], [g++])])
+
 # Optional parts
 PAK_FORTRAN
 PAK_FORTRAN_FLAGS

@@ -1,7 +1,7 @@
 #include "format/function_name.h"
 
-#include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 
 struct name {
     char *text;
@@ -131,4 +131,79 @@ char const *pak_plain_function_name(char *out, size_t size, char const *signatur
         append(&name, signature, strlen(signature));
     out[name.length] = '\0';
     return out;
+}
+
+/* A symbol is prefix, module, separator, procedure and suffix. */
+static struct spelling {
+    char const *prefix, *separator, *suffix;
+    bool is_like_c; /* so that only lower-case names that start with a letter are believed */
+} const module_spellings[] = {
+    {"__", "_MOD_", "", false}, /* GNU */
+    {"", "_mp_", "_", true},    /* Intel */
+    {"_QM", "P", "", true},     /* Flang */
+};
+
+struct span {
+    char const *text;
+    size_t length;
+};
+
+static bool is_lower_case_name(struct span name)
+{
+    return name.text[0] >= 'a' && name.text[0] <= 'z' &&
+           strspn(name.text, "abcdefghijklmnopqrstuvwxyz0123456789_$") >= name.length;
+}
+
+/* Counts the ways in which the symbol can be read, and stores the last. There may be several,
+ * as in module_mp_rain_mp_fall_. */
+static int read_as(struct spelling const *spelling, char const *symbol, char const *declared,
+                   struct span parts[2])
+{
+    if (!starts_with(symbol, spelling->prefix))
+        return 0;
+    int count = 0;
+    char const *const start = symbol + strlen(spelling->prefix);
+    size_t const suffix = strlen(spelling->suffix);
+    for (char const *at = start; (at = strstr(at, spelling->separator)); at++) {
+        char const *const rest = at + strlen(spelling->separator);
+        size_t const length = strcspn(rest, ".");
+        if (length <= suffix || !starts_with(rest + length - suffix, spelling->suffix))
+            continue;
+        struct span const module = {start, (size_t)(at - start)};
+        struct span const procedure = {rest, length - suffix};
+        if (spelling->is_like_c && !(is_lower_case_name(module) && is_lower_case_name(procedure)))
+            continue;
+        if (declared && (strlen(declared) != procedure.length ||
+                         strncasecmp(declared, rest, procedure.length) != 0))
+            continue;
+        parts[0] = module;
+        parts[1] = procedure;
+        count++;
+    }
+    return count;
+}
+
+char *pak_symbol_function_name(char *out, size_t size, char const *symbol, char const *declared)
+{
+    struct name name = {out, 0, size};
+    struct span parts[2];
+    for (size_t i = 0; i < sizeof module_spellings / sizeof *module_spellings && name.length == 0;
+         i++) {
+        if (read_as(&module_spellings[i], symbol, declared, parts) != 1)
+            continue;
+        append(&name, parts[0].text, parts[0].length);
+        append(&name, "::", 2);
+        append(&name, parts[1].text, parts[1].length);
+    }
+    if (name.length == 0 && declared)
+        append(&name, declared, strlen(declared));
+    else if (name.length == 0 && symbol[0])
+        append(&name, symbol, 1 + strcspn(symbol + 1, "."));
+    out[name.length] = '\0';
+    return out;
+}
+
+bool pak_is_fortran_main(char const *symbol)
+{
+    return strcmp(symbol, "MAIN__") == 0 || strcmp(symbol, "_QQmain") == 0;
 }

@@ -1,12 +1,20 @@
-/* A function's name as a timer has it. */
+/* A function's name as a timer or a call site has it. */
 #ifndef PAK_FORMAT_FUNCTION_NAME_H
 #define PAK_FORMAT_FUNCTION_NAME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* From a C++ signature, as __PRETTY_FUNCTION__ or a demangler gives it, keeps the name with
  * its namespaces and classes: no return type, parameters, qualifiers or template arguments.
  * Returns `out`, cut to fit. Keeps errno. */
 char const *pak_plain_function_name(char *out, size_t size, char const *signature);
+
+/* For the symbol of a procedure in a Fortran module, as GNU, Intel or Flang spell it, gives
+ * "module::procedure". For any other it gives `declared`, the name in the source; if that is NULL,
+ * the symbol without a compiler's suffix such as ".part.0". Returns `out`, cut to fit. */
+char *pak_symbol_function_name(char *out, size_t size, char const *symbol, char const *declared);
+
+bool pak_is_fortran_main(char const *symbol);
 
 #endif

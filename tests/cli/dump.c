@@ -65,6 +65,11 @@ static void add_sites(cJSON *list, struct pak_snapshot const *snapshot, struct p
         json_add_text(entry, "text", location->text);
         json_add_text(entry, "file", location->file);
         json_add_text(entry, "why", location->why);
+        if (!location->inlined_into)
+            continue;
+        cJSON *const callers = json_add_array(entry, "inlined_into");
+        for (struct pak_location const *at = location; (at = at->inlined_into);)
+            json_add_text(callers, NULL, at->text);
     }
 }
 

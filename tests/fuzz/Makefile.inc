@@ -13,7 +13,7 @@ tests/fuzz/reader: $(FUZZ_FILES) src/libcore.la
 	@$(MKDIR_P) tests/fuzz/corpus
 	$(AM_V_CCLD)$(FUZZ_CC) -std=c11 -pthread $(FUZZ_CFLAGS) $(TOOL_CPPFLAGS) -o $@ \
 		$$(for file in $(FUZZ_FILES); do case $$file in *.c) echo $(srcdir)/$$file;; esac; done) \
-		src/.libs/libcore.a $(CJSON_LIBS) -lm
+		src/.libs/libcore.a $(MODEL_LIBS) -lm
 
 fuzz: tests/fuzz/reader
 	tests/fuzz/reader -max_total_time=$(FUZZ_SECONDS) -max_len=40000 -timeout=10 \

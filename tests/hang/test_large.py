@@ -56,7 +56,7 @@ def test_each_rank_has_its_own_copy_of_the_binary(tmp_path):
             end="0x9000", build_id=notes.partition("Build ID: ")[2].partition("\n")[0])]
         receive(rank, (rank.rank + 1) % 40, site="0x2001")
     answer = hang_within("ulimit -n 32", write(run))
-    assert not any("addr2line" in note for note in answer["notes"]), answer["notes"]
+    assert not any("cannot be opened" in note for note in answer["notes"]), answer["notes"]
     assert len(answer["groups"]) == 1
 
 

@@ -57,5 +57,44 @@ START_TEST(a_long_name_is_cut)
 }
 END_TEST
 
+START_TEST(symbols)
+{
+    /* The symbol, the name in the source if it is known, and the result. */
+    static char const *const cases[][3] = {
+        {"__sea_ice_MOD_melt", NULL, "sea_ice::melt"},
+        {"__sea_ice_MOD_melt.constprop.0", "melt", "sea_ice::melt"},
+        {"__sea.ice_MOD_melt", NULL, "sea.ice::melt"},
+        {"__sea_MOD___copy_sea_Grid", NULL, "sea::__copy_sea_Grid"},
+        {"__module_mp_rain_MOD_fall_", NULL, "module_mp_rain::fall_"},
+        {"sea_ice_mp_melt_", NULL, "sea_ice::melt"},
+        {"sea_ice_mp_melt_.A", "MELT", "sea_ice::melt"},
+        {"module_mp_rain_mp_fall_", "fall", "module_mp_rain::fall"},
+        {"module_mp_rain_mp_fall_", NULL, "module_mp_rain_mp_fall_"},
+        {"_QMsea_icePmelt", NULL, "sea_ice::melt"},
+        {"finish_", NULL, "finish_"},
+        {"finish_", "finish", "finish"},
+        {"init_mp_world_", "init_mp_world", "init_mp_world"},
+        {"MAIN__", NULL, "MAIN__"},
+        {"inner.0", NULL, "inner"},
+        {".omp_outlined..1", NULL, ".omp_outlined"},
+        {"fast_mp_add", NULL, "fast_mp_add"},
+        {"fast_mp_add_", "fast_mp_add_", "fast_mp_add_"},
+        {"Fast_mp_add_", NULL, "Fast_mp_add_"},
+        {"fast_mp_Add_", NULL, "fast_mp_Add_"},
+        {"__fast_mp_add_", NULL, "__fast_mp_add_"},
+        {"fast_mp_64_", NULL, "fast_mp_64_"},
+        {"_mp_add_", NULL, "_mp_add_"},
+        {"fast_mp_", NULL, "fast_mp_"},
+        {"X_MOD_Y", NULL, "X_MOD_Y"},
+        {"", "inlined", "inlined"},
+        {"", NULL, ""}};
+    char name[64];
+    for (size_t i = 0; i < PAK_COUNT_OF(cases); i++)
+        ck_assert_str_eq(pak_symbol_function_name(name, sizeof name, cases[i][0], cases[i][1]),
+                         cases[i][2]);
+    ck_assert_str_eq(pak_symbol_function_name(name, 7, "sea_mp_melt_", NULL), "sea::m");
+}
+END_TEST
+
 UNIT_MAIN("function_name", as_gcc_spells_them, as_clang_spells_them, as_the_demangler_spells_them,
-          other_text_is_safe, a_long_name_is_cut)
+          other_text_is_safe, a_long_name_is_cut, symbols)

@@ -1,9 +1,10 @@
 # The tool links no MPI, and the library nothing of the tool.
-TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tools/pak -DPAK_WITHOUT_MPI $(CJSON_CFLAGS)
+TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tools/pak -DPAK_WITHOUT_MPI $(CJSON_CFLAGS) \
+	$(LIBDW_CFLAGS)
+MODEL_LIBS = $(CJSON_LIBS) $(LIBDW_LIBS) -lstdc++
 
 # The layers up to the model, which some tests link too.
 MODEL_FILES = \
-	%D%/model/addr2line.c %D%/model/addr2line.h \
 	%D%/model/anchors.c %D%/model/anchors.h \
 	%D%/model/binary.c %D%/model/binary.h \
 	%D%/model/communicators.c %D%/model/communicators.h \
@@ -49,7 +50,7 @@ MODEL_FILES = \
 noinst_LTLIBRARIES += tools/pak/libmodel.la
 tools_pak_libmodel_la_CPPFLAGS = $(TOOL_CPPFLAGS)
 tools_pak_libmodel_la_SOURCES = $(MODEL_FILES)
-tools_pak_libmodel_la_LIBADD = src/libcore.la $(CJSON_LIBS)
+tools_pak_libmodel_la_LIBADD = src/libcore.la $(MODEL_LIBS)
 
 bin_PROGRAMS += tools/pak/pak
 tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS) -DPAK_BINDIR='"$(bindir)"' -DPAK_LIBDIR='"$(libdir)"'

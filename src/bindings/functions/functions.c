@@ -45,20 +45,6 @@ static bool name_as_cxx(char *name, char const *symbol)
     return true;
 }
 
-/* gfortran has __module_MOD_procedure. After a dot comes what a compiler adds to keep
- * symbols apart. */
-static void name_after_symbol(char *name, char const *symbol)
-{
-    char const *const marker = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
-    if (marker) {
-        char const *const procedure = marker + strlen("_MOD_");
-        (void)snprintf(name, NAME_BYTES, "%.*s::%.*s", (int)(marker - symbol - 2), symbol + 2,
-                       (int)strcspn(procedure, "."), procedure);
-    } else if (!name_as_cxx(name, symbol)) {
-        (void)snprintf(name, NAME_BYTES, "%.*s", (int)strcspn(symbol + 1, ".") + 1, symbol);
-    }
-}
-
 /* The same on every rank, wherever the file was loaded. */
 static void name_after_place(char *name, struct pak_code_place const *place)
 {
@@ -73,10 +59,10 @@ static struct pak_function *add(struct pak const *pak, void const *address,
 {
     static char name[NAME_BYTES]; /* not on a stack that may be nearly full */
     char const *const symbol = pak_symbol_at(place);
-    if (symbol)
-        name_after_symbol(name, symbol);
-    else
+    if (!symbol)
         name_after_place(name, place);
+    else if (!name_as_cxx(name, symbol))
+        pak_symbol_function_name(name, NAME_BYTES, symbol, NULL);
 
     struct pak_function *const function = calloc(1, sizeof *function + strlen(name) + 1);
     if (!function)

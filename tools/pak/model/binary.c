@@ -1,71 +1,234 @@
 #include "model/binary.h"
 
+#include "format/function_name.h"
 #include "record/mpi_record.h"
 #include "util/memory.h"
 
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
-#include <stdio.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { NOTES_BYTES = 4096 };
+enum { MAX_DEPTH = 256, NAME_BYTES = 1024 };
 
-static size_t round_up(size_t size, size_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
+/* From the C++ runtime, whose header is not C. */
+char *__cxa_demangle(char const *symbol, char *buffer, size_t *size, int *status);
 
 /* Like the library, it ignores an id that is too long. */
-static void find_build_id(int fd, ElfW(Phdr) const *segment, char hex[PAK_BUILD_ID_BYTES])
+static bool has_build_id(Dwfl_Module *module, char const *build_id)
 {
-    unsigned char notes[NOTES_BYTES];
-    size_t const wanted = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
-    ssize_t const got = pread(fd, notes, wanted, (off_t)segment->p_offset);
-    size_t const size = got < 0 ? 0 : (size_t)got;
-    size_t const alignment = segment->p_align == 8 ? 8 : 4;
-    ElfW(Nhdr) note;
-    for (size_t at = 0; at + sizeof note <= size;) {
-        memcpy(&note, notes + at, sizeof note);
-        size_t const id = round_up(at + sizeof note + note.n_namesz, alignment);
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
-            id + note.n_descsz <= size && 2 * (size_t)note.n_descsz < PAK_BUILD_ID_BYTES &&
-            memcmp(notes + at + sizeof note, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
-            for (size_t i = 0; i < note.n_descsz; i++)
-                (void)snprintf(hex + 2 * i, 3, "%02x", notes[id + i]);
-        at = round_up(id + note.n_descsz, alignment);
-    }
+    unsigned char const *bytes = NULL;
+    GElf_Addr address = 0;
+    int const length = dwfl_module_build_id(module, &bytes, &address);
+    char hex[PAK_BUILD_ID_BYTES] = "";
+    for (int i = 0; i < length && length <= (PAK_BUILD_ID_BYTES - 1) / 2; i++)
+        (void)snprintf(hex + 2 * (size_t)i, 3, "%02x", bytes[i]);
+    return strcmp(hex, build_id) == 0;
 }
 
-static bool read_build_id(int fd, char hex[PAK_BUILD_ID_BYTES])
+char *pak_binary_open(struct pak_binary *binary, char const *path, char const *build_id)
 {
-    ElfW(Ehdr) header;
-    if (pread(fd, &header, sizeof header, 0) != sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof(ElfW(Phdr)))
-        return false;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        ElfW(Phdr) segment;
-        if (pread(fd, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
-            sizeof segment)
-            return false;
-        if (segment.p_type == PT_NOTE)
-            find_build_id(fd, &segment, hex);
-    }
-    return true;
-}
-
-char *pak_binary_mismatch(char const *path, char const *build_id)
-{
+    static Dwfl_Callbacks const callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    unsetenv("DEBUGINFOD_URLS"); /* With it, libdw would ask servers for debug files. */
     /* O_NONBLOCK, lest a pipe of that name hang us. */
     int const fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0)
         return pak_format("%s cannot be opened: %s", path, strerror(errno));
-    char found[PAK_BUILD_ID_BYTES] = "";
-    bool const is_binary = read_build_id(fd, found);
-    close(fd);
+    if (!(binary->session = dwfl_begin(&callbacks)))
+        pak_out_of_memory();
+    binary->module = dwfl_report_elf(binary->session, path, path, fd, 0, true);
+    bool const is_binary = binary->module;
+    if (is_binary && has_build_id(binary->module, build_id))
+        return NULL;
     if (!is_binary)
-        return pak_format("%s is not a binary for this kind of machine", path);
-    return strcmp(found, build_id) == 0 ? NULL
-                                        : pak_format("%s has been rebuilt since the run", path);
+        close(fd);
+    pak_binary_close(binary);
+    return pak_format("%s %s", path,
+                      is_binary ? "has been rebuilt since the run" : "is not a binary");
+}
+
+void pak_binary_close(struct pak_binary *binary)
+{
+    dwfl_end(binary->session);
+    *binary = (struct pak_binary){0};
+}
+
+/* Code that the linker discarded is said to start at 0 or 1, and may seem to reach real code. */
+static bool covers(Dwarf_Die *entry, Dwarf_Addr address)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+        if (start > 1 && start <= address && address < end)
+            return true;
+    return false;
+}
+
+/* Stores the entries that lead from the children of path[0] to the innermost one that covers the
+ * address, and counts them. libdw's own search does not enter modules or contained procedures. */
+static size_t find_scopes(Dwarf_Die *path, size_t room, Dwarf_Addr address)
+{
+    for (int end = room ? dwarf_child(path, path + 1) : 1; !end;
+         end = dwarf_siblingof(path + 1, path + 1)) {
+        size_t const count = find_scopes(path + 1, room - 1, address);
+        if (count > 0 || covers(path + 1, address))
+            return count + 1;
+    }
+    return 0;
+}
+
+static char const *text_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
+}
+
+/* Either may be NULL. The result is to be freed. */
+static char *name_of(Dwarf_Die *function, char const *symbol)
+{
+    char const *linked = text_of(function, DW_AT_linkage_name);
+    linked = linked ? linked : text_of(function, DW_AT_MIPS_linkage_name);
+    symbol = linked ? linked : symbol ? symbol : "";
+    if (pak_is_fortran_main(symbol) || dwarf_hasattr_integrate(function, DW_AT_main_subprogram))
+        return pak_format("main program");
+    char *const signature =
+        strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    return signature ? signature
+                     : pak_symbol_function_name(pak_allocate(NAME_BYTES, 1), NAME_BYTES, symbol,
+                                                text_of(function, DW_AT_name));
+}
+
+static char const *keep_and_free(struct pak_pool *pool, char *text)
+{
+    char const *const kept = pak_pool_text(pool, text);
+    free(text);
+    return kept;
+}
+
+static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *file, int line,
+                     struct pak_pool *pool)
+{
+    if (!file || line <= 0)
+        return;
+    char const *const directory = text_of(unit, DW_AT_comp_dir);
+    bool const joins = file[0] != '/' && directory && directory[0] == '/';
+    place->file =
+        keep_and_free(pool, joins ? pak_format("%s/%s", directory, file) : pak_format("%s", file));
+    place->line = line;
+}
+
+static struct pak_location const *keep_place(struct pak_location place, struct pak_pool *pool)
+{
+    char *const where = place.line > 0 ? pak_format("%s:%" PRId64, basename(place.file), place.line)
+                                       : pak_format("%s%s0x%" PRIx64, basename(place.binary),
+                                                    place.binary[0] ? "+" : "", place.offset);
+    place.text =
+        keep_and_free(pool, place.function[0] ? pak_format("%s (%s)", place.function, where)
+                                              : pak_format("%s", where));
+    free(where);
+    return (void const *)pak_pool_keep(pool, (char const *)&place, sizeof place);
+}
+
+static bool has_section(Elf *elf, char const *wanted)
+{
+    size_t names = 0;
+    GElf_Shdr header;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);) {
+        char const *const name = elf_strptr(elf, names, header.sh_name);
+        if (name && strcmp(name, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Why no unit covers an address. Only the last cause is mended by -g. */
+static char *why_no_unit(Dwfl_Module *module, char const *path, Dwarf *dwarf, bool is_damaged)
+{
+    GElf_Addr bias = 0;
+    GElf_Word checksum = 0;
+    Elf *const elf = dwfl_module_getelf(module, &bias);
+    char const *const debug_file = dwelf_elf_gnu_debuglink(elf, &checksum);
+    if (strstr(path, "/mpi4py/"))
+        return pak_format("the call was made from Python, through mpi4py");
+    if (dwarf ? is_damaged : has_section(elf, ".debug_info"))
+        return pak_format("the debug information of %s cannot be read", path);
+    if (!dwarf && debug_file)
+        return pak_format("%s has no debug information, and no matching %s was found", path,
+                          debug_file);
+    if (!dwarf && !has_section(elf, ".symtab"))
+        return pak_format("%s is stripped, and so has no debug information", path);
+    return pak_format("%s has no debug information%s; build %s with -g", path,
+                      dwarf ? " for this call" : "", dwarf ? "all of it" : "it");
+}
+
+struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
+                                             struct pak_location place, struct pak_pool *pool)
+{
+    if (!binary->module)
+        return keep_place(place, pool);
+    /* The return address may belong to the next line; the byte before it is in the call. */
+    Dwarf_Addr address = (Dwarf_Addr)place.offset - 1;
+    GElf_Off within = 0;
+    GElf_Sym entry;
+    char const *symbol =
+        dwfl_module_addrinfo(binary->module, address, &within, &entry, NULL, NULL, NULL);
+    symbol = symbol && within < entry.st_size ? symbol : NULL;
+    place.function = keep_and_free(pool, name_of(NULL, symbol));
+
+    /* libdw's own search needs .debug_aranges, which Clang does not write. */
+    Dwarf_Addr bias = 0;
+    Dwarf *const dwarf = dwfl_module_getdwarf(binary->module, &bias);
+    address -= bias;
+    Dwarf_CU *cursor = NULL;
+    Dwarf_Die unit;
+    int end = 0;
+    while (!(end = dwarf_get_units(dwarf, cursor, &cursor, NULL, NULL, &unit, NULL)) &&
+           !covers(&unit, address))
+        continue;
+    if (end) {
+        place.why = keep_and_free(pool, why_no_unit(binary->module, place.binary, dwarf, end < 0));
+        return keep_place(place, pool);
+    }
+
+    /* With -gsplit-dwarf the functions are in a file of their own. */
+    Dwarf_Die scopes[MAX_DEPTH + 1];
+    if (dwarf_cu_info(cursor, NULL, NULL, NULL, scopes, NULL, NULL, NULL) != 0 || !scopes->addr)
+        scopes[0] = unit;
+    Dwarf_Files *files = NULL;
+    dwarf_getsrcfiles(&unit, &files, NULL);
+    size_t const depth = find_scopes(scopes, MAX_DEPTH, address);
+    for (Dwarf_Die *scope = scopes + 1; scope <= scopes + depth; scope++) {
+        if (dwarf_tag(scope) == DW_TAG_subprogram) {
+            place.function = keep_and_free(pool, name_of(scope, symbol));
+        } else if (dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
+            struct pak_location caller = place;
+            set_line(&caller, &unit,
+                     dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
+                     (int)number_of(scope, DW_AT_call_line), pool);
+            place.inlined_into = keep_place(caller, pool);
+            place.function = keep_and_free(pool, name_of(scope, NULL));
+        }
+    }
+    Dwarf_Line *const row = dwarf_getsrc_die(&unit, address);
+    int line = 0;
+    dwarf_lineno(row, &line);
+    set_line(&place, &unit, dwarf_linesrc(row, NULL, NULL), line, pool);
+    if (place.line < 0)
+        place.why = keep_and_free(
+            pool, pak_format("the debug information of %s gives this call no line", place.binary));
+    return keep_place(place, pool);
 }

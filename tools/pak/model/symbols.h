@@ -1,4 +1,4 @@
-/* Turns a row's `site` into a place in the source, with binutils' addr2line. */
+/* Turns a row's `site` into a place in the source. */
 #ifndef PAK_MODEL_SYMBOLS_H
 #define PAK_MODEL_SYMBOLS_H
 
@@ -15,6 +15,8 @@ struct pak_location {
     int64_t offset;       /* the return address in the binary; the site if there is no binary */
     /* Why there is no line, such as "/bin/ocean has been rebuilt since the run". */
     char const *why;
+    /* The call of `function`, if the compiler inlined it there; else NULL. */
+    struct pak_location const *inlined_into;
 };
 
 struct pak_symbols;
