@@ -27,7 +27,7 @@ include src/Makefile.inc
 include src/bindings/fortran/Makefile.inc
 include cmake/Makefile.inc
 include doc/Makefile.inc
-include tools/completion/Makefile.inc
+include tools/generate/Makefile.inc
 include tools/demo/Makefile.inc
 include tools/pak/Makefile.inc
 include tests/Makefile.inc

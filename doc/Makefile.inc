@@ -2,14 +2,6 @@ manual = $(srcdir)/doc/*.md $(srcdir)/doc/*.png
 EXTRA_DIST += $(manual)
 
 dist_man_MANS = \
-	doc/man/pak.1 \
-	doc/man/pak-diff.1 \
-	doc/man/pak-export.1 \
-	doc/man/pak-hang.1 \
-	doc/man/pak-report.1 \
-	doc/man/pak-run.1 \
-	doc/man/pak-steps.1 \
-	doc/man/pak-summary.1 \
 	doc/man/pak.3 \
 	doc/man/pak-settings.7
 

@@ -147,13 +147,12 @@ int main(int argc, char **argv)
     struct pak_option const options[] = {
         {"trace", "NAME", "stream this file of the run", .text = &trace},
         {"count", NULL, "only count its rows", .flag = &only_count}};
-    struct pak_usage const usage = {"dump", "", NULL, options, PAK_COUNT_OF(options), NULL};
-    char const *path = NULL;
+    struct pak_usage const usage = {"dump", "", PAK_OPTIONS(options)};
     int status = 0;
-    if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
 
-    struct pak_run *const run = pak_run_open_or_tell(path);
+    struct pak_run *const run = pak_run_open_or_tell(argv[1]);
     if (!run)
         return PAK_EXIT_ERROR;
     cJSON *const root = cJSON_CreateObject();

@@ -18,7 +18,7 @@ def test_files(installed):
     assert {name for name in files if name.endswith((".h", ".la"))} == {"pak.h", "yac_pak.h"}
     assert {"README", "LICENSE", "report.png", "pak.bash"} <= files
     for pattern in "doc/*.md", "doc/man/*":
-        assert {page.name for page in harness.SOURCE_DIR.glob(pattern)} <= files
+        assert {page.name.removesuffix(".in") for page in harness.SOURCE_DIR.glob(pattern)} <= files
 
 
 @pytest.mark.skipif("PAK_PREFIX" in os.environ, reason="the build tree is gone")

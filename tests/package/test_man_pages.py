@@ -56,6 +56,36 @@ def test_every_command_option_and_choice(installed):
             assert help_texts.choices(tool, command, option) <= set(re.findall(r"\w+", shown(path)))
 
 
+def test_pages_say_all_that_the_help_says(installed):
+    def words(text):
+        return " ".join(re.findall(r"[a-z0-9]+", text.lower().replace("exit status:", "")))
+
+    overview = words(shown(page(installed, "pak.1")))
+    for command in help_texts.commands(installed.tool):
+        text = words(shown(page(installed, f"pak-{command}.1")))
+        purpose = re.search(f"^  {command} .*", output_of(installed.tool, "--help"), re.MULTILINE)
+        assert words(purpose[0]) in overview and words(purpose[0]) in text
+        lines = output_of(installed.tool, command, "--help").splitlines()[1:]
+        assert [line for line in lines if words(line) not in text
+                and not line.startswith(("Options:", "  --help"))] == []
+
+
+def test_a_table_that_the_generator_cannot_read_stops_the_build(tmp_path):
+    def generate(help):
+        (tmp_path / "walk.c").write_text(
+            'static char const description[] = "Walks.\\n"; /* "not this" */\n'
+            f'struct pak_option const options[] = {{{{"far", NULL, {help}, .flag = &far}}}};\n')
+        scripts = harness.SOURCE_DIR / "tools" / "generate"
+        return attempt("awk", "-f", scripts / "tables.awk", "-f", scripts / "man.awk",
+                       *(tmp_path / name for name in ("main.c", "walk.c", "pak-walk.1.in")))
+
+    (tmp_path / "main.c").write_text('commands[] = {{"walk", walk, "go"}};\n')
+    (tmp_path / "pak-walk.1.in").write_text("@OPTIONS@\n")
+    assert '.It Fl -far\nGo "far", {away}.\n' in generate(r'"go \"far\", " "{away}"').stdout
+    result = generate("HELP")
+    assert result.returncode == 1 and "HELP in walk.c is not a string literal" in result.stderr
+
+
 def test_every_function_with_its_prototype(installed):
     def squeezed(text):
         return re.sub(r"\s", "", text)

@@ -2,7 +2,6 @@
 
 #include "analysis/diff/comparison.h"
 #include "render/json.h"
-#include "util/memory.h"
 #include "util/message.h"
 
 #include <math.h>
@@ -11,19 +10,12 @@
 
 #define DEFAULT_NOISE (10 * PAK_MILLISECOND)
 
+/* In the order of the choices of --metric. */
 static struct pak_diff_metric const metrics[] = {
     {"mean", "mean", "inclusive, mean over the ranks"},
     {"max", "max", "inclusive, on the slowest rank"},
     {"exclusive", "exclusive_mean", "exclusive, mean over the ranks"},
 };
-
-static struct pak_diff_metric const *metric_named(char const *name)
-{
-    for (size_t i = 0; i < PAK_COUNT_OF(metrics); i++)
-        if (strcmp(name, metrics[i].name) == 0)
-            return &metrics[i];
-    return NULL;
-}
 
 static bool parse_percent(char const *text, double *percent)
 {
@@ -48,9 +40,11 @@ static int judge(struct pak_comparison const *comparison)
     return pak_comparison_regressions(comparison) > 0 ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
 }
 
-static int compare(struct pak_comparison *comparison, char const *const *paths, size_t count,
-                   bool json)
+static int compare(struct pak_comparison *comparison, char **paths, bool json)
 {
+    size_t count = 0;
+    while (paths[count])
+        count++;
     if (count < 2 || count > PAK_DIFF_MAX_RUNS)
         return pak_usage_error("diff", "give 2 to %d runs, not %zu", PAK_DIFF_MAX_RUNS, count);
     comparison->run_count = count;
@@ -70,13 +64,13 @@ static int compare(struct pak_comparison *comparison, char const *const *paths, 
 int pak_command_diff(int argc, char **argv)
 {
     struct pak_comparison comparison = {.fail_over = -1, .noise = DEFAULT_NOISE};
-    char const *metric = metrics[0].name;
+    size_t metric = 0;
     char const *percent = NULL;
     bool json = false;
     struct pak_option const options[] = {
         {"metric", "NAME",
          "mean (the default) or max of the ranks' inclusive time,\nor their mean exclusive time",
-         .text = &metric},
+         .choice = &metric, .choices = {"mean", "max", "exclusive"}},
         {"fail-over", "PERCENT", "exit with 1 if a call path is that much slower than in A",
          .text = &percent},
         {"noise", "SECONDS", "growth of up to this is no regression (default 0.01)",
@@ -88,24 +82,18 @@ int pak_command_diff(int argc, char **argv)
         .description = "Prints the call paths of runs side by side, each against A, and what else\n"
                        "differs. A run is a directory or a timer_report.json.\n",
         .epilogue = "With --fail-over, a run that was killed or has lost files gives status 2.\n",
-        .options = options,
-        .option_count = PAK_COUNT_OF(options),
+        PAK_OPTIONS(options),
         .operands = "A B [C...]",
+        .takes = PAK_RUNS_OR_FILES,
     };
-    char const **const paths = pak_allocate((size_t)argc, sizeof *paths);
-    size_t count = 0;
     int status = PAK_EXIT_FINE;
-    if (pak_parse_arguments_many(&usage, argc, argv, paths, &count, &status)) {
-        if (!(comparison.metric = metric_named(metric)))
-            status =
-                pak_usage_error("diff", "--metric takes mean, max or exclusive, not '%s'", metric);
-        else if (percent && !parse_percent(percent, &comparison.fail_over))
-            status = pak_usage_error(
-                "diff", "--fail-over takes a percentage, such as 5 or 2.5, not '%s'", percent);
-        else
-            status = compare(&comparison, paths, count, json);
-    }
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
+        return status;
+    if (percent && !parse_percent(percent, &comparison.fail_over))
+        return pak_usage_error("diff", "--fail-over takes a percentage, such as 5 or 2.5, not '%s'",
+                               percent);
+    comparison.metric = &metrics[metric];
+    status = compare(&comparison, argv + 1, json);
     pak_comparison_free(&comparison);
-    free(paths);
     return status;
 }

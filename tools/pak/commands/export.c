@@ -1,6 +1,5 @@
 #include "commands/commands.h"
 
-#include "read/value.h"
 #include "render/export/destination.h"
 #include "render/export/gaps.h"
 #include "render/export/hatchet.h"
@@ -33,51 +32,16 @@ struct request {
     char const *format;
     char const *output;
     char const *ranks;
-    char const *from;
-    char const *to;
 };
-
-static bool parse(struct request *request, int argc, char **argv, int *status)
-{
-    struct pak_option const options[] = {
-        {"format", "FORMAT", "otf2, perfetto or hatchet", .text = &request->format},
-        {"output", "OUTPUT", "where to write; - for standard output", .text = &request->output,
-         .letter = 'o'},
-        {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request->ranks},
-        {"from", "SECONDS", "leave out what is earlier, by the traces' times",
-         .text = &request->from},
-        {"to", "SECONDS", "leave out what is later", .text = &request->to},
-    };
-    struct pak_usage const usage = {.command = COMMAND,
-                                    .description = description,
-                                    .options = options,
-                                    .option_count = PAK_COUNT_OF(options)};
-    return pak_parse_arguments(&usage, argc, argv, &request->path, status);
-}
 
 static struct pak_export_format const *find_format(char const *name)
 {
-    for (size_t i = 0; name && i < PAK_COUNT_OF(formats); i++)
+    for (size_t i = 0; i < PAK_COUNT_OF(formats); i++)
         if (strcmp(name, formats[i]->name) == 0)
             return formats[i];
-    if (!name)
-        pak_usage_error(COMMAND, "--format is needed: otf2, perfetto or hatchet");
-    else if (strcmp(name, "otf2") == 0)
-        pak_message("this pak was built without OTF2; install OTF2 3 (on Debian, "
-                    "libotf2-trace-dev) and configure pak with --with-otf2");
-    else
-        pak_usage_error(COMMAND, "--format takes otf2, perfetto or hatchet, not '%s'", name);
+    pak_message("this pak was built without OTF2; install OTF2 3 (on Debian, "
+                "libotf2-trace-dev) and configure pak with --with-otf2");
     return NULL;
-}
-
-static bool parse_time(char const *option, char const *text, pak_ns_t *time)
-{
-    if (!text ||
-        (!strchr(text, ',') && pak_parse_value(PAK_VALUE_TIME, text, time) && *time != PAK_NO_TIME))
-        return true;
-    pak_usage_error(COMMAND, "--%s takes a number of seconds, such as 90 or 0.5, not '%s'", option,
-                    text);
-    return false;
 }
 
 static bool parse_ranks(char const *text, struct pak_rank_list *ranks, struct pak_pool *pool)
@@ -94,17 +58,6 @@ static bool parse_ranks(char const *text, struct pak_rank_list *ranks, struct pa
     return is_valid;
 }
 
-static char const *objection_to(struct request const *request,
-                                struct pak_export_format const *format,
-                                struct pak_export const *export)
-{
-    if (!request->output || !request->output[0])
-        return "-o OUTPUT is needed";
-    if (format->is_directory && strcmp(request->output, "-") == 0)
-        return "this format is a directory, and cannot go to standard output";
-    return export->from >= export->to ? "--from must be earlier than --to" : NULL;
-}
-
 static bool export_run(struct request const *request, struct pak_export_format const *format,
                        struct pak_export export)
 {
@@ -118,7 +71,8 @@ static bool export_run(struct request const *request, struct pak_export_format c
         format->write(&export) && !export.run->refusal && export_destination_commit(&export);
     pak_run_print_problems(export.run);
     if (is_written)
-        export_mention_gaps(&export, format->from_totals && !request->from && !request->to);
+        export_mention_gaps(&export, format->from_totals && export.from == INT64_MIN &&
+                                         export.to == INT64_MAX);
     pak_snapshots_free(&snapshots);
     pak_run_close(export.run);
     return is_written;
@@ -127,17 +81,31 @@ static bool export_run(struct request const *request, struct pak_export_format c
 int pak_command_export(int argc, char **argv)
 {
     struct request request = {0};
-    int status = PAK_EXIT_ERROR;
-    if (!parse(&request, argc, argv, &status))
-        return status;
-    struct pak_export_format const *const format = find_format(request.format);
     struct pak_export export = {.from = INT64_MIN, .to = INT64_MAX};
-    if (!format || !parse_time("from", request.from, &export.from) ||
-        !parse_time("to", request.to, &export.to))
+    struct pak_option const options[] = {
+        {"format", "FORMAT", "otf2, perfetto or hatchet", .text = &request.format,
+         .choices = {"otf2", "perfetto", "hatchet"}, .is_required = true},
+        {"output", "OUTPUT", "where to write; - for standard output", .text = &request.output,
+         .letter = 'o', .path = PAK_FILE, .is_required = true},
+        {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request.ranks},
+        {"from", "SECONDS", "leave out what is earlier, by the traces' times",
+         .seconds = &export.from, .may_be_negative = true},
+        {"to", "SECONDS", "leave out what is later", .seconds = &export.to,
+         .may_be_negative = true},
+    };
+    struct pak_usage const usage = {COMMAND, description, PAK_OPTIONS(options)};
+    int status = PAK_EXIT_ERROR;
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
+        return status;
+    request.path = argv[1];
+    struct pak_export_format const *const format = find_format(request.format);
+    if (!format)
         return PAK_EXIT_ERROR;
-    char const *const objection = objection_to(&request, format, &export);
-    if (objection)
-        return pak_usage_error(COMMAND, "%s", objection);
+    if (format->is_directory && strcmp(request.output, "-") == 0)
+        return pak_usage_error(COMMAND,
+                               "this format is a directory, and cannot go to standard output");
+    if (export.from >= export.to)
+        return pak_usage_error(COMMAND, "--from must be earlier than --to");
 
     struct pak_pool pool = {0};
     bool const is_written =

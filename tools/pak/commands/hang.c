@@ -64,11 +64,11 @@ int pak_command_hang(int argc, char **argv)
         {"timeout", "SECONDS", "with --watch: how long the job may go without advancing",
          .seconds = &given.timeout},
     };
-    struct pak_usage const usage = {
-        "hang", description, epilogue, options, sizeof options / sizeof *options, NULL};
+    struct pak_usage const usage = {"hang", description, epilogue, PAK_OPTIONS(options)};
     int status = PAK_EXIT_FINE;
-    if (!pak_parse_arguments(&usage, argc, argv, &given.path, &status))
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
+    given.path = argv[1];
     if (watch && given.timeout <= 0)
         return pak_usage_error("hang", "--watch needs a --timeout of more than 0 seconds");
     if (!watch && given.timeout >= 0)

@@ -1,8 +1,10 @@
 #include "commands/options.h"
 
+#include "read/row.h"
 #include "read/value.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/text.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -49,14 +51,40 @@ static int print_help(struct pak_usage const *usage)
     return PAK_EXIT_FINE;
 }
 
+/* Says that the value is none of the choices, or for NULL that the option is missing. */
+static int refuse(char const *command, struct pak_option const *option, char const *value)
+{
+    char *list = NULL;
+    for (char const *const *word = option->choices; *word; word++)
+        pak_append(&list, "%s%s", !list ? "" : word[1] ? ", " : " or ", *word);
+    if (value)
+        pak_usage_error(command, "--%s takes %s, not '%s'", option->name, list, value);
+    else if (option->letter)
+        pak_usage_error(command, "-%c %s is needed", option->letter, option->argument);
+    else
+        pak_usage_error(command, "--%s is needed: %s", option->name, list ? list : option->help);
+    free(list);
+    return PAK_EXIT_ERROR;
+}
+
 static int assign(char const *command, struct pak_option const *option, char const *value)
 {
+    if (option->choices[0]) {
+        size_t i = 0;
+        while ((option->ignores_case ? strcasecmp : strcmp)(value, option->choices[i]) != 0)
+            if (!option->choices[++i])
+                return refuse(command, option, value);
+        value = option->choices[i];
+        if (option->choice)
+            *option->choice = i;
+    }
     if (option->flag)
         *option->flag = true;
-    else if (option->text)
+    if (option->text)
         *option->text = value;
-    else if (strchr(value, ',') || !pak_parse_value(PAK_VALUE_TIME, value, option->seconds) ||
-             *option->seconds < 0)
+    if (option->seconds &&
+        (strchr(value, ',') || !pak_parse_value(PAK_VALUE_TIME, value, option->seconds) ||
+         *option->seconds <= (option->may_be_negative ? PAK_NO_TIME : -1)))
         return pak_usage_error(command,
                                "--%s takes a number of seconds, such as 90 or 0.5, not '%s'",
                                option->name, value);
@@ -78,13 +106,24 @@ static int take(struct pak_usage const *usage, int found, char const *word)
     return pak_usage_error(usage->command, "unknown option '%s'", word);
 }
 
-/* With `paths`, operands may stand among the options and go there. Leaves `optind` at the rest. */
-static bool parse(struct pak_usage const *usage, int argc, char **argv, char const **paths,
-                  size_t *count, int *status)
+static int check_complete(struct pak_usage const *usage, char **operands)
+{
+    if (usage->takes <= PAK_ONE_RUN_OR_FILE && operands[0] && operands[1])
+        return pak_usage_error(usage->command, "only one PATH can be given, not '%s' and '%s'",
+                               operands[0], operands[1]);
+    for (size_t i = 0; i < usage->option_count; i++) {
+        struct pak_option const *const option = &usage->options[i];
+        if (option->is_required && (!*option->text || !**option->text))
+            return refuse(usage->command, option, NULL);
+    }
+    return CARRY_ON;
+}
+
+bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, int *status)
 {
     struct option *const table = pak_allocate(usage->option_count + 2, sizeof *table);
     char *const letters = pak_allocate(2 * usage->option_count + sizeof "-:h", 1);
-    char *end = stpcpy(letters, paths ? "-:h" : "+:h");
+    char *end = stpcpy(letters, usage->takes == PAK_COMMAND_LINE ? "+:h" : "-:h");
     for (size_t i = 0; i < usage->option_count; i++) {
         struct pak_option const *const option = &usage->options[i];
         table[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
@@ -94,52 +133,25 @@ static bool parse(struct pak_usage const *usage, int argc, char **argv, char con
     }
     table[usage->option_count] = (struct option){"help", no_argument, NULL, HELP};
 
+    char **operand = argv + 1;
     int result = CARRY_ON;
     while (result == CARRY_ON && optind < argc) {
         char const *const word = argv[optind];
         int const found = getopt_long(argc, argv, letters, table, NULL);
         if (found == -1)
             break;
-        if (paths && found == OPERAND)
-            paths[(*count)++] = optarg;
+        if (found == OPERAND)
+            *operand++ = optarg;
         else
             result = take(usage, found, word);
     }
     free(letters);
     free(table);
+    while (optind < argc) /* after "--", or a command line */
+        *operand++ = argv[optind++];
+    *operand = NULL;
+    if (result == CARRY_ON)
+        result = check_complete(usage, argv + 1);
     *status = result == CARRY_ON ? PAK_EXIT_FINE : result;
     return result == CARRY_ON;
-}
-
-bool pak_parse_leading_options(struct pak_usage const *usage, int argc, char **argv,
-                               int *first_operand, int *status)
-{
-    bool const is_valid = parse(usage, argc, argv, NULL, NULL, status);
-    *first_operand = optind;
-    return is_valid;
-}
-
-bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
-                              char const **paths, size_t *count, int *status)
-{
-    *count = 0;
-    if (!parse(usage, argc, argv, paths, count, status))
-        return false;
-    while (optind < argc) /* after "--" */
-        paths[(*count)++] = argv[optind++];
-    return true;
-}
-
-bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
-                         int *status)
-{
-    char const **const paths = pak_allocate((size_t)argc, sizeof *paths);
-    size_t count = 0;
-    bool const is_valid = pak_parse_arguments_many(usage, argc, argv, paths, &count, status);
-    if (is_valid && count > 1)
-        *status = pak_usage_error(usage->command, "only one PATH can be given, not '%s' and '%s'",
-                                  paths[0], paths[1]);
-    *path = paths[0];
-    free(paths);
-    return is_valid && count <= 1;
 }

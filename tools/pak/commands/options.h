@@ -1,4 +1,5 @@
-/* A command's options: one table, which drives the parsing and the help. */
+/* A command's options: one table, which drives the parsing and the help. tools/generate makes the
+ * man page and the completion from its source, so write its texts as string literals. */
 #ifndef PAK_COMMANDS_OPTIONS_H
 #define PAK_COMMANDS_OPTIONS_H
 
@@ -11,15 +12,30 @@
 /* A message with a pointer to the command's help. Returns PAK_EXIT_ERROR. */
 int pak_usage_error(char const *command, char const *format, ...) PAK_PRINTF(2, 3);
 
-/* Set exactly one of `flag`, `seconds` and `text`. */
+enum pak_path_kind { PAK_NO_PATH, PAK_FILE, PAK_DIRECTORY };
+
+/* Set one of `flag`, `seconds`, `text` and `choice`; the last two may go together. */
 struct pak_option {
     char const *name;     /* without the dashes */
     char const *argument; /* its name in the help, such as "SECONDS"; NULL for a flag */
     char const *help;     /* may have several lines */
     bool *flag;
-    pak_ns_t *seconds; /* not negative */
-    char const **text;
-    char letter; /* of a short form, such as 'o'; may be 0 */
+    pak_ns_t *seconds;
+    char const **text;       /* with `choices`, in their spelling */
+    size_t *choice;          /* an index into `choices` */
+    char const *choices[8];  /* the only values that it takes, if there are any; NULL ends them */
+    enum pak_path_kind path; /* what the shell offers as its value */
+    char letter;             /* of a short form, such as 'o'; may be 0 */
+    bool is_required;        /* needs `text` */
+    bool ignores_case;       /* of the choices */
+    bool may_be_negative;    /* the seconds */
+};
+
+enum pak_operand_kind {
+    PAK_ONE_RUN, /* at most */
+    PAK_ONE_RUN_OR_FILE,
+    PAK_RUNS_OR_FILES,
+    PAK_COMMAND_LINE /* whose first word ends our options */
 };
 
 struct pak_usage {
@@ -29,19 +45,13 @@ struct pak_usage {
     struct pak_option const *options;
     size_t option_count;
     char const *operands; /* in the help; NULL for "[PATH]" */
+    enum pak_operand_kind takes;
 };
 
-/* Reads "COMMAND [options] [PATH]", where argv[0] is the command. `*path` is NULL if not
- * given. Returns false if the command is to end with `*status`: after --help or an error. */
-bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, char const **path,
-                         int *status);
+#define PAK_OPTIONS(table) .options = (table), .option_count = PAK_COUNT_OF(table)
 
-/* The same for any number of paths. `paths` has room for `argc` of them. */
-bool pak_parse_arguments_many(struct pak_usage const *usage, int argc, char **argv,
-                              char const **paths, size_t *count, int *status);
-
-/* Reads options only up to the first operand, whose index it stores: the rest is not ours. */
-bool pak_parse_leading_options(struct pak_usage const *usage, int argc, char **argv,
-                               int *first_operand, int *status);
+/* argv[0] is the command. Moves the operands to argv[1] and on, with NULL after them. Returns false
+ * if the command is to end with `*status`: after --help or an error. */
+bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, int *status);
 
 #endif

@@ -15,10 +15,10 @@ static char const description[] =
 
 static char const epilogue[] =
     "A timeline of over 100000 events is aggregated; narrow it with --from and --to to see\n"
-    "each event. The exit status is 0 if the page was written, whatever it says, else 2.\n";
+    "each event.\n\n"
+    "Exit status: 0 if the page was written, whatever it says, else 2.\n";
 
 struct request {
-    char const *path;
     char const *output;
     struct html_window window;
     pak_ns_t after;
@@ -96,22 +96,21 @@ int pak_command_report(int argc, char **argv)
     struct request request = {.output = "report.html", .window.to = PAK_FOREVER, .after = -1};
     struct pak_option const options[] = {
         {"output", "FILE", "where to write it, or - for stdout (default: report.html)",
-         .text = &request.output, .letter = 'o'},
+         .text = &request.output, .letter = 'o', .path = PAK_FILE},
         {"from", "SECONDS", "start the timeline here; all else covers the whole run",
          .seconds = &request.window.from},
         {"to", "SECONDS", "end the timeline here", .seconds = &request.window.to},
         {"after", "SECONDS", "a wait is stuck once it has lasted this long, as for pak hang",
          .seconds = &request.after},
     };
-    struct pak_usage const usage = {
-        "report", description, epilogue, options, sizeof options / sizeof *options, NULL};
+    struct pak_usage const usage = {"report", description, epilogue, PAK_OPTIONS(options)};
     int status = PAK_EXIT_FINE;
-    if (!pak_parse_arguments(&usage, argc, argv, &request.path, &status))
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
     if (request.window.to <= request.window.from)
         return pak_usage_error("report", "--to must be later than --from");
 
-    struct pak_run *const run = pak_run_open_or_tell(request.path);
+    struct pak_run *const run = pak_run_open_or_tell(argv[1]);
     if (!run)
         return PAK_EXIT_ERROR;
     status = report(run, &request);

@@ -132,33 +132,28 @@ static int run_request(char const *path, struct request const *request)
 int pak_command_steps(int argc, char **argv)
 {
     struct request request = {0};
-    char const *metric = pak_step_metric_names[PAK_STEP_INCLUSIVE];
+    size_t metric = PAK_STEP_INCLUSIVE;
     struct pak_option const options[] = {
         {"metric", "NAME", "inclusive (the default) or exclusive seconds, or calls",
-         .text = &metric},
+         .choice = &metric, .choices = {"inclusive", "exclusive", "calls"}},
         {"component", "NAME", "only this component's steps", .text = &request.component},
         {"json", NULL, "print JSON", .flag = &request.json},
-        {"output", "FILE", "write there, not to stdout", .text = &request.output, .letter = 'o'},
+        {"output", "FILE", "write there, not to stdout", .text = &request.output, .letter = 'o',
+         .path = PAK_FILE},
     };
     struct pak_usage const usage = {
         .command = "steps",
         .description = "Prints CSV with a row for each time step and a column for each timer, as\n"
                        "measured on each component's first rank. PATH may also be one\n"
                        "timer_stats_<component>.csv.\n",
-        .options = options,
-        .option_count = PAK_COUNT_OF(options),
+        PAK_OPTIONS(options),
+        .takes = PAK_ONE_RUN_OR_FILE,
     };
-    char const *path = NULL;
     int status = PAK_EXIT_FINE;
-    if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
-    while (request.metric < PAK_STEP_METRICS &&
-           strcmp(metric, pak_step_metric_names[request.metric]) != 0)
-        request.metric++;
-    if (request.metric == PAK_STEP_METRICS)
-        return pak_usage_error("steps", "--metric takes inclusive, exclusive or calls, not '%s'",
-                               metric);
+    request.metric = (enum pak_step_metric)metric;
     if (request.output && strcmp(request.output, "-") == 0)
         request.output = NULL;
-    return run_request(path, &request);
+    return run_request(argv[1], &request);
 }

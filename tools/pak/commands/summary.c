@@ -55,15 +55,13 @@ int pak_command_summary(int argc, char **argv)
          .flag = &request.pairs},
         {"write-filter", "FILE",
          "create a file for YAC_PAK_TRACE_FILTER that excludes\nthe short, frequent regions",
-         .text = &request.filter},
+         .text = &request.filter, .path = PAK_FILE},
     };
-    struct pak_usage const usage = {"summary", description,           NULL,
-                                    options,   PAK_COUNT_OF(options), NULL};
-    char const *path = NULL;
+    struct pak_usage const usage = {"summary", description, PAK_OPTIONS(options)};
     int status = PAK_EXIT_FINE;
-    if (!pak_parse_arguments(&usage, argc, argv, &path, &status))
+    if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
-    struct pak_run *const run = pak_run_open_or_tell(path);
+    struct pak_run *const run = pak_run_open_or_tell(argv[1]);
     if (!run)
         return PAK_EXIT_ERROR;
     status = summarize(run, &request);

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Completion for pak, with or without the bash-completion package. The commands and options
-# come from --help, so they are those of whichever pak is being called.
+# come from --help, so they are those of whichever pak is being called. What their values and
+# operands may be comes from the option tables, when pak is built.
 
 _pak_offer() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "$current")
@@ -12,14 +13,10 @@ _pak_options() {
         -e 's/^  (--[a-z0-9-]+)( [A-Z]+)?( .*)?$/\1\2/p'
 }
 
+# Takes "COMMAND OPTION" for that option's value, or "COMMAND" for its operands.
 _pak_value() {
     case $1 in
-    'diff --metric '*) _pak_offer 'mean max exclusive' ;;
-    'export --format '*) _pak_offer 'otf2 perfetto hatchet' ;;
-    'run --mode '*) _pak_offer 'live instant at_finalize' ;;
-    'steps --metric '*) _pak_offer 'inclusive exclusive calls' ;;
-    *' DIR') compopt -o dirnames ;;
-    *' FILE' | *' OUTPUT') compopt -o default ;;
+    # @CASES@
     esac
 }
 
@@ -63,7 +60,7 @@ _pak() {
             has_options=''
         elif [[ $has_options && $word == -* ]]; then
             while read -r option; do
-                [[ $option != "$word "* ]] || awaited=$option
+                [[ $option != "$word "* ]] || awaited=$word
             done <<<"$options"
         elif [[ $command == run ]]; then
             _pak_launched "$index"
@@ -75,12 +72,10 @@ _pak() {
         _pak_value "$command $awaited"
     elif [[ $has_options && $current == -* ]]; then
         _pak_offer "$(grep -o -e '^--[^ ]*' <<<"$options")"
+    elif [[ $command == run ]]; then
+        _pak_launched "$COMP_CWORD"
     else
-        case $command in
-        run) _pak_launched "$COMP_CWORD" ;;
-        diff | steps) compopt -o default ;; # these also read single files
-        *) compopt -o dirnames ;;
-        esac
+        _pak_value "$command"
     fi
 }
 
