@@ -86,7 +86,7 @@ int pak_declare_coupling(struct pak *pak, char const *source_component, char con
     status =
         status ? status : pak_names_intern(names, target_component, &coupling.target_component);
     status = status ? status : pak_names_intern(names, target_field, &coupling.target_field);
-    status = status ? status : pak_couplings_add(&pak->recorder->couplings, &coupling);
+    status = status ? status : pak_declarations_add(&pak->recorder->couplings, &coupling);
     return status ? pak_refuse(pak, status, __func__, source_field) : 0;
 }
 

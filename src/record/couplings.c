@@ -11,7 +11,7 @@ static bool are_equal(struct pak_coupling const *a, struct pak_coupling const *b
            a->put_idx == b->put_idx;
 }
 
-int pak_couplings_add(struct pak_couplings *couplings, struct pak_coupling const *coupling)
+int pak_declarations_add(struct pak_declarations *couplings, struct pak_coupling const *coupling)
 {
     struct pak_coupling *copy = NULL;
     int status = PAK_ERR_TOO_MANY_NAMES;
@@ -32,7 +32,7 @@ int pak_couplings_add(struct pak_couplings *couplings, struct pak_coupling const
     return status;
 }
 
-void pak_couplings_destroy(struct pak_couplings *couplings)
+void pak_declarations_destroy(struct pak_declarations *couplings)
 {
     struct pak_coupling *coupling = PAK_GET(couplings->first);
     while (coupling) {

@@ -13,12 +13,12 @@ struct pak_coupling {
     _Atomic(struct pak_coupling *) next;
 };
 
-struct pak_couplings {
+struct pak_declarations {
     _Atomic(struct pak_coupling *) first;
 };
 
 /* Any thread may add; a repetition is ignored. */
-int pak_couplings_add(struct pak_couplings *couplings, struct pak_coupling const *coupling);
-void pak_couplings_destroy(struct pak_couplings *couplings);
+int pak_declarations_add(struct pak_declarations *couplings, struct pak_coupling const *coupling);
+void pak_declarations_destroy(struct pak_declarations *couplings);
 
 #endif

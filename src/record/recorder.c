@@ -238,7 +238,7 @@ void pak_recorder_delete(struct pak_recorder *recorder)
     }
     pak_mpi_record_delete(recorder->mpi);
     pak_run_facts_destroy(&recorder->facts);
-    pak_couplings_destroy(&recorder->couplings);
+    pak_declarations_destroy(&recorder->couplings);
     pak_names_destroy(&recorder->names);
     pthread_mutex_destroy(&recorder->attaching);
     free(recorder);

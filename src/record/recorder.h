@@ -25,7 +25,7 @@ struct pak_recorder {
     _Atomic uint64_t refused;
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     struct pak_component_choice component;
-    struct pak_couplings couplings;
+    struct pak_declarations couplings;
     struct pak_run_facts facts;
     struct pak_mpi_record *mpi; /* NULL unless preloaded; set before any thread records */
     unsigned fork_generation;

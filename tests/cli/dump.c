@@ -3,6 +3,7 @@
 #include "format/json.h"
 #include "format/row.h"
 #include "model/missing_ranks.h"
+#include "model/open.h"
 #include "model/symbols.h"
 #include "render/json.h"
 #include "util/message.h"
@@ -87,10 +88,10 @@ static void add_comments(cJSON *object, struct pak_comments const *comments)
                  pak_json_optional(comments->totals.fields[i].transfers));
 }
 
-static void add_census(cJSON *list, struct pak_missing_ranks census)
+static void add_missing(cJSON *list, struct pak_missing_ranks absent)
 {
-    for (size_t i = 0; i < census.count; i++) {
-        struct pak_missing_group const *const count = &census.components[i];
+    for (size_t i = 0; i < absent.count; i++) {
+        struct pak_missing_group const *const count = &absent.components[i];
         cJSON *const entry = json_add_array(list, NULL);
         json_add_text(entry, NULL, count->component);
         json_add_count(entry, NULL, count->missing);
@@ -101,7 +102,7 @@ static void add_census(cJSON *list, struct pak_missing_ranks census)
         if (count->may_be_untraced)
             json_add_text(entry, NULL, "may be untraced");
     }
-    pak_missing_ranks_free(&census);
+    pak_missing_ranks_free(&absent);
 }
 
 static void add_snapshots(cJSON *root, struct pak_run *run)
@@ -123,7 +124,7 @@ static void add_snapshots(cJSON *root, struct pak_run *run)
         add_sites(json_add_object(rank, "sites"), snapshot, symbols);
     }
     pak_symbols_free(symbols);
-    add_census(json_add_array(root, "census"), pak_missing_ranks_find(run, &snapshots));
+    add_missing(json_add_array(root, "census"), pak_missing_ranks_find(run, &snapshots));
     pak_snapshots_free(&snapshots);
 }
 

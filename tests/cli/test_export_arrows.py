@@ -212,3 +212,26 @@ def test_making_an_error_handler_is_no_collective(tmp_path):
     (region,) = [line for line in Otf2(run.write()).text.split("\n")
                  if line.startswith("REGION ") and "errhandler" in line]
     assert "Role: FUNCTION" in region
+
+
+def test_a_component_that_couples_to_itself(tmp_path):
+    run = Run(tmp_path / "run", {"model": 2})
+    for number in range(6):
+        for rank in run.ranks:
+            rank.until(10 * number)
+        run.ranks[0].put("sst", 1)
+        run.ranks[1].get("sst", 3)
+    timeline = Perfetto(run.write())
+    assert (rounds(timeline, "field"), timeline.messages) == (straight(range(6)), "")
+    assert {(start.rank, end.rank) for start, end in timeline.between("field")} == {(0, 1)}
+
+
+@pytest.mark.parametrize("calls, numbers", [(("put", "get"), range(6)), (("get", "put"), [])])
+def test_ranks_that_get_a_field_before_they_put_it_may_only_pass_it_on(tmp_path, calls, numbers):
+    run = Run(tmp_path / "run", {"model": 2})
+    for number in range(6):
+        for delay, rank in zip((0, 4), run.ranks):
+            rank.until(10 * number + delay)
+            for call in calls:
+                getattr(rank, call)("sst", 1)
+    assert rounds(Perfetto(run.write()), "field") == straight(sorted(2 * list(numbers)))

@@ -1,6 +1,7 @@
 /* libFuzzer's input becomes a rank's trace and its open file, which are read in every way. */
 #include "format/row.h"
 #include "model/missing_ranks.h"
+#include "model/open.h"
 #include "util/memory.h"
 
 #include <assert.h>
@@ -52,15 +53,15 @@ static uint64_t digest_rows(struct pak_run *run, bool quickly)
     return digest;
 }
 
-static void take_census(struct pak_run *run)
+static void find_missing_ranks(struct pak_run *run)
 {
     struct pak_snapshots snapshots;
     if (!pak_snapshots_take(&snapshots, run, PAK_READ_TAIL))
         return;
-    struct pak_missing_ranks census = pak_missing_ranks_find(run, &snapshots);
-    for (size_t i = 0; i < census.count; i++)
-        assert(census.components[i].missing >= 0 && census.components[i].left_out >= 0);
-    pak_missing_ranks_free(&census);
+    struct pak_missing_ranks absent = pak_missing_ranks_find(run, &snapshots);
+    for (size_t i = 0; i < absent.count; i++)
+        assert(absent.components[i].missing >= 0 && absent.components[i].left_out >= 0);
+    pak_missing_ranks_free(&absent);
     pak_snapshots_free(&snapshots);
 }
 
@@ -78,7 +79,7 @@ int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size)
 
     if (digest_rows(run, true) != digest_rows(run, false))
         abort();
-    take_census(run);
+    find_missing_ranks(run);
     pak_run_close(run);
     return 0;
 }

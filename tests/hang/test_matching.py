@@ -6,7 +6,7 @@ from . import models
 from .generated import generated
 from .models import STEPS
 from .runs import Run, each_ending, killed, says_nobody_put
-from .script import NONE, OUT_OF_BOUND, REDUCTION, Model, date
+from .script import COUPLING, NONE, OUT_OF_BOUND, REDUCTION, Model, date
 
 
 @each_ending
@@ -211,3 +211,47 @@ def test_declared_put_idx_picks_the_target(tmp_path):
     atmo.compute()
     ocean.compute()
     assert generated(tmp_path, model).diagnose().outcome == ("blocked", [0])
+
+
+def runoff_to_river_and_lake(declared_idx=-1):
+    """Only the river's coupling is declared; the lake goes by the field's name."""
+    model = Model(land=1, river=1, lake=1)
+    land, river, lake = model.components
+    land.declare(land, "runoff", river, "inflow", declared_idx)
+    for hour in range(2):
+        with land.inside("runoff", "PUT", 0, hour, COUPLING):
+            land.do("send", river.ranks[0], model.tag("inflow"))
+            land.do("send", lake.ranks[0], model.tag("runoff"))
+        river.get("inflow", land, hour)
+        lake.get("runoff", land, hour)
+    return model
+
+
+def lake_stops_asking(declared_idx=-1):
+    model = runoff_to_river_and_lake(declared_idx)
+    land, river, lake = model.components
+    river.get("inflow", land, 2, hangs=True)
+    lake.compute()
+    land.blocking_put("runoff", lake, 2)
+    return model
+
+
+def test_undeclared_target_beside_a_declared_one_holds_up_the_put(launcher):
+    diagnosis = killed(launcher, lake_stops_asking()).diagnose()
+    assert diagnosis.outcome == ("blocked", [2])
+    assert "lake rank 2 last got it" in diagnosis.reason
+
+
+@pytest.mark.parametrize("declared_idx", [-1, 0])
+@pytest.mark.parametrize("idle", [("lake",), ("river",), ("river", "lake")])
+def test_put_waits_for_whichever_targets_stopped_asking(tmp_path, declared_idx, idle):
+    model = runoff_to_river_and_lake(declared_idx)
+    land, river, lake = model.components
+    for target, field in (river, "inflow"), (lake, "runoff"):
+        if target.name in idle:
+            target.compute()
+        else:
+            target.get(field, land, 2, hangs=True)
+    land.blocking_put("runoff", lake, 2)
+    culprits = [target.ranks[0] for target in (river, lake) if target.name in idle]
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", culprits)

@@ -7,8 +7,8 @@ from harness import SOURCE_DIR
 from .includes import LIBRARY, TOOL, Tree, violations
 
 
-def test_the_library():
-    assert violations(SOURCE_DIR, [LIBRARY]) == []
+def test_the_library_and_the_tool():
+    assert violations(SOURCE_DIR, [LIBRARY, TOOL]) == []
 
 
 def test_the_real_sources_are_understood():

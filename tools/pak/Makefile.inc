@@ -10,11 +10,12 @@ MODEL_FILES = \
 	%D%/model/communicators.c %D%/model/communicators.h \
 	%D%/model/couplings.c %D%/model/couplings.h \
 	%D%/model/events.c %D%/model/events.h \
-	%D%/model/find.c \
 	%D%/model/listing.c %D%/model/listing.h \
 	%D%/model/lost_rows.c %D%/model/lost_rows.h \
 	%D%/model/metadata.c %D%/model/metadata.h \
 	%D%/model/missing_ranks.c %D%/model/missing_ranks.h \
+	%D%/model/mpi_traits.c %D%/model/mpi_traits.h \
+	%D%/model/open.c %D%/model/open.h \
 	%D%/model/polyline.c %D%/model/polyline.h \
 	%D%/model/processes.c %D%/model/processes.h \
 	%D%/model/profile.c %D%/model/profile.h \
@@ -25,14 +26,16 @@ MODEL_FILES = \
 	%D%/model/time_axis.c %D%/model/time_axis.h \
 	%D%/read/buffer.c \
 	%D%/read/checksums.c \
-	%D%/read/columns.h \
+	%D%/read/columns.c %D%/read/columns.h \
 	%D%/read/comments.c %D%/read/comments.h \
 	%D%/read/csv.c %D%/read/csv.h \
 	%D%/read/file.c %D%/read/file.h \
+	%D%/read/json_file.c %D%/read/json_file.h \
 	%D%/read/mpi.c %D%/read/mpi.h \
 	%D%/read/quick.h \
 	%D%/read/record.c \
-	%D%/read/row.c %D%/read/row.h \
+	%D%/read/row.h \
+	%D%/read/row_parser.c %D%/read/row_parser.h \
 	%D%/read/step_rows.c %D%/read/step_rows.h \
 	%D%/read/tail.c \
 	%D%/read/value.c %D%/read/value.h \
@@ -57,6 +60,7 @@ tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS) -DPAK_BINDIR='"$(bindir)"' -DPAK_LIBDI
 tools_pak_pak_LDADD = tools/pak/libmodel.la -lm
 tools_pak_pak_SOURCES = \
 	%D%/main.c \
+	%D%/analysis/balance/compute.c %D%/analysis/balance/compute.h \
 	%D%/analysis/balance/exchanges.c %D%/analysis/balance/exchanges.h \
 	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
 	%D%/analysis/balance/findings.c \
@@ -70,8 +74,9 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/diff/comparison.c %D%/analysis/diff/comparison.h \
 	%D%/analysis/diff/facts.c \
 	%D%/analysis/diff/input.c %D%/analysis/diff/input.h \
-	%D%/analysis/diff/report_file.c %D%/analysis/diff/report_file.h \
+	%D%/analysis/diff/report_file.c \
 	%D%/analysis/hang/activity.c %D%/analysis/hang/activity.h \
+	%D%/analysis/hang/alike.c %D%/analysis/hang/alike.h \
 	%D%/analysis/hang/answer.c %D%/analysis/hang/answer.h \
 	%D%/analysis/hang/awaited_transfer.c %D%/analysis/hang/awaited_transfer.h \
 	%D%/analysis/hang/calls.c %D%/analysis/hang/calls.h \
@@ -95,7 +100,6 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/notes.c \
 	%D%/analysis/hang/operations.c %D%/analysis/hang/operations.h \
 	%D%/analysis/hang/pauses.c %D%/analysis/hang/pauses.h \
-	%D%/analysis/hang/peers.c %D%/analysis/hang/peers.h \
 	%D%/analysis/hang/phrase.c %D%/analysis/hang/phrase.h \
 	%D%/analysis/hang/process.c %D%/analysis/hang/process.h \
 	%D%/analysis/hang/reason.c %D%/analysis/hang/reason.h \
@@ -113,6 +117,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/timeline/match.h \
 	%D%/analysis/timeline/match_fields.c \
 	%D%/analysis/timeline/match_mpi.c \
+	%D%/analysis/timeline/selection.h \
 	%D%/analysis/timeline/sources.c %D%/analysis/timeline/sources.h \
 	%D%/analysis/timeline/timeline.c %D%/analysis/timeline/timeline.h \
 	%D%/commands/commands.h \
@@ -127,14 +132,16 @@ tools_pak_pak_SOURCES = \
 	%D%/commands/run.c \
 	%D%/commands/steps.c \
 	%D%/commands/summary.c \
+	%D%/render/diff.h \
 	%D%/render/diff_json.c \
 	%D%/render/diff_text.c \
-	%D%/render/export/destination.c %D%/render/export/destination.h \
-	%D%/render/export/export.c %D%/render/export/export.h \
-	%D%/render/export/gaps.c %D%/render/export/gaps.h \
-	%D%/render/export/hatchet.c %D%/render/export/hatchet.h \
-	%D%/render/export/perfetto.c %D%/render/export/perfetto.h \
-	%D%/render/filter_file.c %D%/render/filter_file.h \
+	%D%/render/export/destination.c \
+	%D%/render/export/export.h \
+	%D%/render/export/hatchet.c \
+	%D%/render/export/notes.c \
+	%D%/render/export/perfetto.c \
+	%D%/render/filter_file.c \
+	%D%/render/hang.h \
 	%D%/render/hang_dot.c \
 	%D%/render/hang_json.c \
 	%D%/render/hang_text.c \
@@ -146,8 +153,10 @@ tools_pak_pak_SOURCES = \
 	%D%/render/html/timeline.c \
 	%D%/render/html/traffic.c \
 	%D%/render/json.c %D%/render/json.h \
+	%D%/render/steps.h \
 	%D%/render/steps_csv.c \
 	%D%/render/steps_json.c \
+	%D%/render/summary.h \
 	%D%/render/summary_json.c \
 	%D%/render/summary_text.c \
 	%D%/render/table.c %D%/render/table.h
@@ -156,7 +165,7 @@ if HAVE_OTF2
 tools_pak_pak_CPPFLAGS += $(OTF2_CFLAGS)
 tools_pak_pak_LDADD += $(OTF2_LIBS)
 tools_pak_pak_SOURCES += \
-	%D%/render/export/otf2.c %D%/render/export/otf2.h \
+	%D%/render/export/otf2.c \
 	%D%/render/export/otf2_archive.c %D%/render/export/otf2_archive.h \
 	%D%/render/export/otf2_calls.c %D%/render/export/otf2_calls.h \
 	%D%/render/export/otf2_files.c %D%/render/export/otf2_files.h \

@@ -1,6 +1,6 @@
 #include "commands/commands.h"
 
-#include "analysis/diff/comparison.h"
+#include "render/diff.h"
 #include "render/json.h"
 #include "util/message.h"
 

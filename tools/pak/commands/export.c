@@ -1,10 +1,8 @@
 #include "commands/commands.h"
 
-#include "render/export/destination.h"
-#include "render/export/gaps.h"
-#include "render/export/hatchet.h"
-#include "render/export/otf2.h"
-#include "render/export/perfetto.h"
+#include "model/open.h"
+
+#include "render/export/export.h"
 #include "util/message.h"
 
 #include <string.h>
@@ -59,20 +57,21 @@ static bool parse_ranks(char const *text, struct pak_rank_list *ranks, struct pa
 }
 
 static bool export_run(struct request const *request, struct pak_export_format const *format,
-                       struct pak_export export)
+                       struct timeline_selection export)
 {
     export.run = pak_run_open_or_tell(request->path);
     if (!export.run)
         return false;
     struct pak_snapshots snapshots = {0};
     export.snapshots = &snapshots;
+    struct export_destination destination = {0};
     bool const is_written =
-        export_destination_open(&export, request->output, format->is_directory) &&
-        format->write(&export) && !export.run->refusal && export_destination_commit(&export);
+        export_destination_open(&destination, request->output, format->is_directory) &&
+        format->write(&export, &destination) && !export.run->refusal &&
+        export_destination_commit(&destination);
     pak_run_print_problems(export.run);
     if (is_written)
-        export_mention_gaps(&export, format->from_totals && export.from == INT64_MIN &&
-                                         export.to == INT64_MAX);
+        export_note_gaps(&export, format->from_totals && !timeline_has_window(&export));
     pak_snapshots_free(&snapshots);
     pak_run_close(export.run);
     return is_written;
@@ -81,7 +80,7 @@ static bool export_run(struct request const *request, struct pak_export_format c
 int pak_command_export(int argc, char **argv)
 {
     struct request request = {0};
-    struct pak_export export = {.from = INT64_MIN, .to = INT64_MAX};
+    struct timeline_selection export = {.from = INT64_MIN, .to = INT64_MAX};
     struct pak_option const options[] = {
         {"format", "FORMAT", "otf2, perfetto or hatchet", .text = &request.format,
          .choices = {"otf2", "perfetto", "hatchet"}, .is_required = true},

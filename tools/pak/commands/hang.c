@@ -1,7 +1,10 @@
 #include "commands/commands.h"
 
+#include "analysis/hang/liveness.h"
 #include "analysis/hang/sample.h"
 #include "analysis/hang/watch.h"
+#include "model/open.h"
+#include "render/hang.h"
 #include "util/message.h"
 
 static char const description[] =
@@ -21,23 +24,54 @@ static char const epilogue[] =
     "  stalled      1  nothing advances, and the files do not show why\n"
     "With --watch, a timeout gives 1. Bad usage or unreadable input gives 2.\n";
 
-static int diagnose_once(struct hang_watch_options const *options)
+struct request {
+    char const *path;
+    pak_ns_t after, timeout; /* negative if not given */
+    bool all, json, dot, watch;
+};
+
+static int report(struct hang_job const *job, struct request const *request)
 {
-    struct pak_run *const run = pak_run_open_or_tell(options->path);
+    /* What has lasted a watcher's whole timeout is stuck, whatever came before. */
+    struct hang_limits const limits = {request->after,
+                                       request->watch ? request->timeout / 2 : PAK_FOREVER};
+    struct hang_answer answer;
+    hang_answer_find(&answer, job, limits);
+    pak_run_print_problems(job->run);
+    if (request->json)
+        hang_render_json(stdout, &answer);
+    else if (request->dot)
+        hang_render_dot(stdout, &answer);
+    else
+        hang_render_text(stdout, &answer, request->all);
+    /* To a watcher, a job that is frozen, helper threads and all, looks interrupted too. */
+    bool const is_finding = hang_verdict_is_finding(answer.diagnosis.verdict) ||
+                            (request->watch && !hang_has_surely_ended(job));
+    hang_answer_free(&answer);
+    return is_finding ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
+}
+
+/* Like hang_watch. */
+static bool look_once(struct hang_job *job, char const *path)
+{
+    struct pak_run *const run = pak_run_open_or_tell(path);
     if (!run)
-        return PAK_EXIT_ERROR;
-    int status = PAK_EXIT_ERROR;
-    struct hang_job job;
-    if (!hang_sample(&job, run)) {
-        pak_run_print_problems(run);
-    } else if (job.rank_count == 0) {
-        pak_run_print_problems(run);
+        return false;
+    if (hang_sample(job, run) && job->rank_count > 0)
+        return true;
+    pak_run_print_problems(run);
+    if (!run->refusal)
         pak_message("no rank has left a readable file in %s", run->path);
-    } else {
-        struct hang_limits const limits = {options->after, PAK_FOREVER};
-        bool const is_finding = hang_verdict_is_finding(hang_report(&job, limits, options->format));
-        status = is_finding ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
-    }
+    return false;
+}
+
+static int diagnose(struct request const *request)
+{
+    struct hang_job job = {0};
+    bool const has_job = request->watch ? hang_watch(&job, request->path, request->timeout)
+                                        : look_once(&job, request->path);
+    int const status = has_job ? report(&job, request) : PAK_EXIT_ERROR;
+    struct pak_run *const run = job.run;
     hang_job_free(&job);
     pak_run_close(run);
     return status;
@@ -45,22 +79,18 @@ static int diagnose_once(struct hang_watch_options const *options)
 
 int pak_command_hang(int argc, char **argv)
 {
-    struct hang_watch_options given = {.timeout = -1, .after = -1};
-    bool all = false;
-    bool json = false;
-    bool dot = false;
-    bool watch = false;
+    struct request given = {.timeout = -1, .after = -1};
     struct pak_option const options[] = {
         {"after", "SECONDS",
          "a wait is stuck once it has lasted this long (default: ten times\n"
          "the longest finished wait for that field or MPI function,\n"
          "and at least 1)",
          .seconds = &given.after},
-        {"all", NULL, "show every group of ranks in full, not just one screen", .flag = &all},
-        {"json", NULL, "print JSON", .flag = &json},
-        {"dot", NULL, "print the wait-for graph for Graphviz", .flag = &dot},
+        {"all", NULL, "show every group of ranks in full, not just one screen", .flag = &given.all},
+        {"json", NULL, "print JSON", .flag = &given.json},
+        {"dot", NULL, "print the wait-for graph for Graphviz", .flag = &given.dot},
         {"watch", NULL, "wait until the job ends or hangs; may be started before it",
-         .flag = &watch},
+         .flag = &given.watch},
         {"timeout", "SECONDS", "with --watch: how long the job may go without advancing",
          .seconds = &given.timeout},
     };
@@ -69,16 +99,13 @@ int pak_command_hang(int argc, char **argv)
     if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
     given.path = argv[1];
-    if (watch && given.timeout <= 0)
+    if (given.watch && given.timeout <= 0)
         return pak_usage_error("hang", "--watch needs a --timeout of more than 0 seconds");
-    if (!watch && given.timeout >= 0)
+    if (!given.watch && given.timeout >= 0)
         return pak_usage_error("hang", "--timeout goes with --watch; did you mean --after?");
-    if (json && dot)
+    if (given.json && given.dot)
         return pak_usage_error("hang", "give --json or --dot, not both");
 
     given.timeout = pak_bounded(given.timeout);
-    given.format = all ? HANG_ALL_GROUPS : HANG_ONE_SCREEN;
-    if (json || dot)
-        given.format = json ? HANG_JSON : HANG_DOT;
-    return watch ? hang_watch(&given) : diagnose_once(&given);
+    return diagnose(&given);
 }

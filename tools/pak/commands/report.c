@@ -1,8 +1,11 @@
 #include "commands/commands.h"
 
+#include "analysis/balance/compute.h"
 #include "analysis/balance/summary.h"
+#include "model/open.h"
 #include "render/html/data.h"
 #include "render/html/page.h"
+#include "render/summary.h"
 #include "util/message.h"
 
 #include <errno.h>

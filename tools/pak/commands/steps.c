@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
-#include "analysis/steps/table.h"
+#include "model/open.h"
+#include "render/steps.h"
 #include "util/memory.h"
 #include "util/message.h"
 #include "util/text.h"

@@ -1,7 +1,9 @@
 #include "commands/commands.h"
 
-#include "render/filter_file.h"
+#include "analysis/balance/compute.h"
+#include "model/open.h"
 #include "render/json.h"
+#include "render/summary.h"
 #include "util/message.h"
 
 static char const description[] =

@@ -1,36 +1,53 @@
-/* The communicators of a preloaded run, reduced to the ranks that are exported. */
+/* The communicators, windows and files of a preloaded run, and their members. Each rank says where
+ * it stands in its own, so no list of members is needed: those are empty when they would be long.
+ */
 #ifndef PAK_MODEL_COMMUNICATORS_H
 #define PAK_MODEL_COMMUNICATORS_H
 
-#include "analysis/timeline/sources.h"
+#include "model/snapshot.h"
 
-struct export_member {
-    int64_t comm;
-    int side;     /* 1 in an intercommunicator's second group */
-    int64_t rank; /* in its group, counting only those that are exported */
-    size_t process;
+struct pak_comm_member {
+    size_t process; /* an index into the snapshots that were given */
+    struct pak_snapshot const *pak;
+    struct pak_read_comm const *entry;
+    int side;        /* 1 in an intercommunicator's second group; 2 if its group is not known */
+    int64_t entered; /* how many collectives, by its totals */
 };
 
-struct export_comm {
+struct pak_comm {
     int64_t id;
-    bool is_inter;
-    struct export_member *members; /* by process */
+    struct pak_comm_member *members; /* by side, then rank */
     size_t count;
     size_t first_side; /* how many of them have side 0 */
+    bool has_unseen_members;
 };
 
-struct export_comms {
-    struct export_comm *items; /* by id */
+struct pak_comms {
+    struct pak_comm *items; /* by id */
     size_t count;
-    struct export_member *members;
+    struct pak_comm_member *members;
+    size_t member_count;
 };
 
-/* Only those whose members can all be told; no windows or files. */
-struct export_comms export_comms_gather(struct export_sources const *sources);
-void export_comms_free(struct export_comms *comms);
+/* Takes the preloaded snapshot of each process that is to count as a member, and else NULL. */
+struct pak_comms pak_comms_gather(struct pak_snapshot const *const *paks, size_t count);
+void pak_comms_free(struct pak_comms *comms);
 
 /* Both give NULL if there is none. */
-struct export_comm const *export_comm_find(struct export_comms const *comms, int64_t id);
-struct export_member const *export_comm_member(struct export_comm const *comm, size_t process);
+struct pak_comm *pak_comm_find(struct pak_comms const *comms, int64_t id);
+struct pak_comm_member const *pak_comm_member(struct pak_comm const *comm,
+                                              struct pak_snapshot const *pak);
+
+/* The member's rank in its group, counting only those that were gathered. */
+static inline size_t pak_comm_position(struct pak_comm const *comm,
+                                       struct pak_comm_member const *member)
+{
+    return (size_t)(member - comm->members) - (member->side > 0 ? comm->first_side : 0);
+}
+
+static inline bool pak_comm_is_inter(struct pak_comm const *comm)
+{
+    return comm->members->entry->kind == PAK_COMM_INTER;
+}
 
 #endif

@@ -1,173 +1,298 @@
 #include "model/couplings.h"
 
-#include "read/row.h"
-#include "record/fields.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 #include "util/sort.h"
 
 #include <stdlib.h>
 
-size_t export_port_of(struct export_ports *ports, struct pak_snapshot const *snapshot,
-                      struct pak_read_field const *use)
-{
-    bool const puts = use->type == PAK_EVENT_TYPE_PUT;
-    struct export_port const port = {
-        .component = use->component[0] ? use->component : snapshot->comments.header.component,
-        .field = use->name,
-        .grid = use->grid,
-        .put_idx = puts && use->put_idx <= PAK_MAX_FIELD_TARGET ? use->put_idx : PAK_NO_NUMBER,
-        .puts = puts};
-    size_t index = 0;
-    if (pak_number(&ports->numbering,
-                   &(struct pak_key){{port.component, port.field, port.grid}, {port.put_idx, puts}},
-                   &index))
-        *PAK_APPEND(ports->items, ports->count) = port;
-    return index;
-}
-
-struct export_ports export_ports_new(struct pak_snapshots const *snapshots)
-{
-    struct export_ports ports = {0};
-    for (size_t i = 0; i < snapshots->count; i++) {
-        struct pak_read_totals const *const totals = &snapshots->ranks[i].comments.totals;
-        for (size_t k = 0; k < totals->field_count; k++) {
-            struct pak_read_field const *const use = &totals->fields[k];
-            if (!export_uses_port(use->type) || use->type == PAK_EVENT_TYPE_WAIT ||
-                use->transfers <= 0)
-                continue;
-            size_t const index = export_port_of(&ports, &snapshots->ranks[i], use);
-            if (use->transfers > ports.items[index].transfers)
-                ports.items[index].transfers = use->transfers;
-        }
-    }
-    return ports;
-}
-
-void export_ports_free(struct export_ports *ports)
-{
-    for (size_t i = 0; i < ports->count; i++)
-        free(ports->items[i].feeders);
-    free(ports->items);
-    pak_numbering_free(&ports->numbering);
-}
-
-/* The ports in order of side, field and component, so that those that fit are neighbours. */
-struct index {
-    struct entry {
-        bool puts;
-        char const *field;
-        char const *component; /* NULL precedes all */
-        size_t port;
-    } * entries;
-    size_t count;
+/* What one component does with one field. */
+struct pak_field_usage {
+    unsigned types;
+    bool gets_first; /* a rank got the field before it first put it */
+    struct pak_snapshot const *last_to_get, *last_to_put;
 };
 
-static int order_entries(void const *left, void const *right)
+/* Each is listed from both of its ends, which share its put_idx. */
+struct pak_declaration {
+    struct pak_endpoint near, far;
+};
+
+static struct pak_field_use completed(struct pak_snapshot const *snapshot, struct pak_field_use use)
 {
-    struct entry const *const a = left;
-    struct entry const *const b = right;
-    int order = PAK_ORDER(a->puts, b->puts);
-    order = order ? order : PAK_ORDER((uintptr_t)a->field, (uintptr_t)b->field);
-    return order ? order : PAK_ORDER((uintptr_t)a->component, (uintptr_t)b->component);
+    use.component = pak_component_of(snapshot, use.component);
+    /* The totals do not tell higher ones apart. */
+    use.put_idx = use.put_idx > PAK_MAX_FIELD_TARGET ? PAK_NO_NUMBER : use.put_idx;
+    return use;
 }
 
-static struct index index_ports(struct export_ports const *ports)
+size_t pak_use_count(struct pak_snapshot const *snapshot)
 {
-    struct index const index = {pak_allocate(ports->count, sizeof *index.entries), ports->count};
-    for (size_t i = 0; i < ports->count; i++) {
-        struct export_port const *const port = &ports->items[i];
-        index.entries[i] = (struct entry){port->puts, port->field, port->component, i};
+    return snapshot->comments.totals.field_count + snapshot->open_count;
+}
+
+static char const *kept(struct pak_text text, struct pak_pool *pool)
+{
+    return pool ? pak_pool_keep(pool, text.text, text.length) : text.text;
+}
+
+struct pak_field_use pak_use_of_row(struct pak_snapshot const *snapshot, struct pak_row const *row,
+                                    struct pak_pool *pool)
+{
+    return completed(snapshot,
+                     (struct pak_field_use){kept(row->component, pool), kept(row->name, pool),
+                                            kept(row->grid, pool), row->type, row->put_idx,
+                                            pak_row_moves_data(row), row->datetime.text, row});
+}
+
+struct pak_field_use pak_use_at(struct pak_snapshot const *snapshot, size_t index)
+{
+    struct pak_read_totals const *const totals = &snapshot->comments.totals;
+    if (index >= totals->field_count)
+        return pak_use_of_row(snapshot, &snapshot->open[index - totals->field_count], NULL);
+    struct pak_read_field const *const field = &totals->fields[index];
+    return completed(snapshot,
+                     (struct pak_field_use){field->component, field->name, field->grid, field->type,
+                                            field->put_idx, pak_bounded(field->transfers),
+                                            field->date, NULL});
+}
+
+bool pak_is_putting_side(int64_t type, unsigned types)
+{
+    if (pak_starts_transfer(type))
+        return type == PAK_EVENT_TYPE_PUT;
+    return (types & 1U << PAK_EVENT_TYPE_PUT) && !(types & 1U << PAK_EVENT_TYPE_AGET);
+}
+
+size_t pak_couplings_add_use(struct pak_couplings *couplings, struct pak_field_use const *use)
+{
+    bool const puts = use->type == PAK_EVENT_TYPE_PUT;
+    int64_t const put_idx = puts ? use->put_idx : PAK_NO_NUMBER;
+    size_t number = 0;
+    if (pak_number(&couplings->endpoint_keys,
+                   &(struct pak_key){{use->field, use->component, use->grid}, {puts, put_idx}},
+                   &number))
+        *PAK_APPEND(couplings->endpoints, couplings->count) =
+            (struct pak_endpoint){use->field, puts, use->component, use->grid, put_idx, number, 0};
+    struct pak_endpoint *const endpoint = &couplings->endpoints[number];
+    if (pak_starts_transfer(use->type))
+        endpoint->transfers = pak_max(endpoint->transfers, use->transfers);
+    return number;
+}
+
+/* A rank's totals come in the order of first use. */
+static void add_usage(struct pak_couplings *couplings, struct pak_snapshot const *snapshot,
+                      struct pak_field_use const *use)
+{
+    size_t number = 0;
+    if (pak_number(&couplings->usage_keys, &(struct pak_key){.texts = {use->component, use->field}},
+                   &number))
+        couplings->usages = pak_grow(couplings->usages, number, sizeof *couplings->usages);
+    struct pak_field_usage *const usage = &couplings->usages[number];
+    bool const puts = use->type == PAK_EVENT_TYPE_PUT;
+    usage->types |= 1U << use->type;
+    if (use->transfers == 0)
+        return;
+    usage->gets_first |= puts && usage->last_to_get == snapshot && usage->last_to_put != snapshot;
+    *(puts ? &usage->last_to_put : &usage->last_to_get) = snapshot;
+}
+
+/* Every rank may declare them all. */
+static void add_declaration(struct pak_couplings *couplings,
+                            struct pak_read_coupling const *coupling)
+{
+    struct pak_endpoint const source = {coupling->source_field, true, coupling->source_component,
+                                        .put_idx = coupling->put_idx};
+    struct pak_endpoint const target = {coupling->target_field, false, coupling->target_component,
+                                        .put_idx = coupling->put_idx};
+    struct pak_key const key = {{source.field, source.component, target.field, target.component},
+                                {coupling->put_idx}};
+    size_t number = 0;
+    if (!pak_number(&couplings->declaration_keys, &key, &number))
+        return;
+    *PAK_APPEND(couplings->declarations, couplings->declaration_count) =
+        (struct pak_declaration){source, target};
+    *PAK_APPEND(couplings->declarations, couplings->declaration_count) =
+        (struct pak_declaration){target, source};
+}
+
+void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot const *snapshot)
+{
+    for (size_t i = 0; i < pak_use_count(snapshot); i++) {
+        struct pak_field_use const use = pak_use_at(snapshot, i);
+        if (!pak_starts_transfer(use.type))
+            continue;
+        pak_couplings_add_use(couplings, &use);
+        add_usage(couplings, snapshot, &use);
     }
-    PAK_SORT(index.entries, index.count, order_entries);
-    return index;
+    for (size_t i = 0; i < snapshot->comments.totals.coupling_count; i++)
+        add_declaration(couplings, &snapshot->comments.totals.couplings[i]);
 }
 
-static size_t first_fit(struct index const *index, struct entry const *wanted)
+/* A key without a component or a grid stands for any. Declarations begin with an endpoint too. */
+static int order_endpoints(void const *left, void const *right)
 {
-    return PAK_COUNT_BEFORE(index->entries, index->count, wanted, order_entries);
+    struct pak_endpoint const *const a = left;
+    struct pak_endpoint const *const b = right;
+    int order = pak_order_texts(a->field, b->field);
+    order = order ? order : PAK_ORDER(a->puts, b->puts);
+    order = order || !b->component ? order : pak_order_texts(a->component, b->component);
+    if (order || !b->grid)
+        return order;
+    order = pak_order_texts(a->grid, b->grid);
+    return order ? order : PAK_ORDER(a->put_idx, b->put_idx);
 }
 
-static bool fits(struct index const *index, size_t at, struct entry const *wanted)
+PAK_DEFINE_ORDER(order_declarations, pak_declaration,
+                 PAK_BY_ORDER(order_endpoints(&a->near, &b->near)) || PAK_BY_TEXT(far.component) ||
+                     PAK_BY_TEXT(far.field) || PAK_BY(far.put_idx))
+
+void pak_couplings_seal(struct pak_couplings *couplings)
 {
-    return at < index->count && index->entries[at].puts == wanted->puts &&
-           index->entries[at].field == wanted->field &&
-           (!wanted->component || index->entries[at].component == wanted->component);
+    couplings->sorted = pak_allocate(couplings->count, sizeof *couplings->sorted);
+    for (size_t i = 0; i < couplings->count; i++)
+        couplings->sorted[i] = couplings->endpoints[i];
+    PAK_SORT(couplings->sorted, couplings->count, order_endpoints);
+    PAK_SORT(couplings->declarations, couplings->declaration_count, order_declarations);
 }
 
-/* Without a component, any but the target's own fits. If several ports fit, none is taken. */
-static void add_feeder(struct export_ports const *ports, struct index const *index,
-                       struct export_port *target, struct entry source, int64_t put_idx)
+void pak_couplings_free(struct pak_couplings *couplings)
+{
+    pak_numbering_free(&couplings->endpoint_keys);
+    pak_numbering_free(&couplings->usage_keys);
+    pak_numbering_free(&couplings->declaration_keys);
+    free(couplings->endpoints);
+    free(couplings->sorted);
+    free(couplings->usages);
+    free(couplings->declarations);
+}
+
+static struct pak_field_usage usage_of(struct pak_couplings const *couplings, char const *component,
+                                       char const *field)
+{
+    size_t const number =
+        pak_number_of(&couplings->usage_keys, &(struct pak_key){.texts = {component, field}});
+    return number < couplings->usage_keys.count ? couplings->usages[number]
+                                                : (struct pak_field_usage){0};
+}
+
+unsigned pak_types_used(struct pak_couplings const *couplings, char const *component,
+                        char const *field)
+{
+    return usage_of(couplings, component, field).types;
+}
+
+static struct pak_endpoint const *endpoints_of(struct pak_couplings const *couplings,
+                                               char const *field, bool puts, char const *component,
+                                               size_t *count)
+{
+    struct pak_endpoint const key = {.field = field, .puts = puts, .component = component};
+    return PAK_FIND_ALL(couplings->sorted, couplings->count, &key, order_endpoints, count);
+}
+
+static struct pak_declaration const *declarations_of(struct pak_couplings const *couplings,
+                                                     struct pak_endpoint own, size_t *count)
+{
+    own.grid = NULL;
+    return PAK_FIND_ALL(couplings->declarations, couplings->declaration_count, &own,
+                        order_endpoints, count);
+}
+
+static bool has_declared_index(struct pak_couplings const *couplings,
+                               struct pak_endpoint const *put)
 {
     size_t count = 0;
-    size_t found = 0;
-    for (size_t at = first_fit(index, &source); count < 2 && fits(index, at, &source); at++) {
-        struct export_port const *const port = &ports->items[index->entries[at].port];
-        if ((source.component || port->component != target->component) &&
-            (put_idx < 0 || port->put_idx < 0 || port->put_idx == put_idx)) {
-            found = index->entries[at].port;
-            count++;
+    struct pak_declaration const *const declared =
+        put->put_idx >= 0 ? declarations_of(couplings, *put, &count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (declared[i].near.put_idx == put->put_idx)
+            return true;
+    return false;
+}
+
+/* Whether an endpoint is matched by its field's name. A declaration settles the sources of a get,
+ * but a put may have further targets. It has none if a put with another put_idx is left for them.
+ */
+static bool goes_by_name(struct pak_couplings const *couplings, struct pak_endpoint const *endpoint)
+{
+    size_t count = 0;
+    if (!endpoint->puts)
+        return !declarations_of(couplings, *endpoint, &count);
+    if (!has_declared_index(couplings, endpoint))
+        return true;
+    struct pak_endpoint const *const others =
+        endpoints_of(couplings, endpoint->field, true, endpoint->component, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!has_declared_index(couplings, &others[i]))
+            return false;
+    return true;
+}
+
+static bool is_sole_source(struct pak_couplings const *couplings, char const *component,
+                           char const *field)
+{
+    size_t count = 0;
+    struct pak_endpoint const *const puts = endpoints_of(couplings, field, true, NULL, &count);
+    return puts && puts[0].component == component && puts[count - 1].component == component;
+}
+
+static bool indexes_fit(int64_t a, int64_t b)
+{
+    return a < 0 || b < 0 || a == b;
+}
+
+static void add_declared_peer(struct pak_peers *peers, struct pak_couplings const *couplings,
+                              struct pak_endpoint const *far)
+{
+    struct pak_peer *const peer = PAK_APPEND(peers->items, peers->count);
+    *peer = (struct pak_peer){far->component, far->field, .is_declared = true};
+    size_t count = 0;
+    struct pak_endpoint const *const found =
+        endpoints_of(couplings, far->field, far->puts, far->component, &count);
+    for (size_t i = 0; i < count; i++)
+        if (indexes_fit(found[i].put_idx, far->put_idx))
+            *PAK_APPEND(peer->endpoints, peer->count) = found[i].number;
+}
+
+static void add_named_peers(struct pak_peers *peers, struct pak_couplings const *couplings,
+                            struct pak_endpoint const *own)
+{
+    bool const fits_itself = is_sole_source(couplings, own->component, own->field);
+    size_t count = 0;
+    struct pak_endpoint const *const found =
+        endpoints_of(couplings, own->field, !own->puts, NULL, &count);
+    struct pak_peer *peer = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if ((found[i].component == own->component && !fits_itself) ||
+            !goes_by_name(couplings, &found[i]))
+            continue;
+        if (!peer || peer->component != found[i].component) {
+            peer = PAK_APPEND(peers->items, peers->count);
+            *peer = (struct pak_peer){
+                found[i].component, own->field,
+                .is_doubtful = found[i].component == own->component &&
+                               usage_of(couplings, own->component, own->field).gets_first};
         }
-    }
-    bool is_new = count == 1;
-    for (size_t i = 0; i < target->feeder_count; i++)
-        is_new &= target->feeders[i] != found;
-    if (is_new)
-        *PAK_APPEND(target->feeders, target->feeder_count) = found;
-}
-
-static void connect_declared(struct export_ports *ports, struct index const *index,
-                             struct pak_read_coupling const *coupling)
-{
-    struct entry const source = {true, coupling->source_field, coupling->source_component, 0};
-    struct entry const target = {false, coupling->target_field, coupling->target_component, 0};
-    for (size_t at = first_fit(index, &target); fits(index, at, &target); at++) {
-        struct export_port *const port = &ports->items[index->entries[at].port];
-        port->is_declared = true;
-        add_feeder(ports, index, port, source, coupling->put_idx);
+        *PAK_APPEND(peer->endpoints, peer->count) = found[i].number;
     }
 }
 
-/* One port that serves targets at different paces shows in a target with far fewer transfers
- * than another. Its Nth get is then not the Nth put. */
-static void disconnect_slower_targets(struct export_ports *ports)
+struct pak_peers pak_peers_find(struct pak_couplings const *couplings, struct pak_endpoint own)
 {
-    int64_t *const most = pak_allocate(ports->count, sizeof *most);
-    for (struct export_port *port = ports->items; port < ports->items + ports->count; port++)
-        for (size_t i = 0; i < port->feeder_count; i++)
-            if (port->transfers > most[port->feeders[i]])
-                most[port->feeders[i]] = port->transfers;
-    for (struct export_port *port = ports->items; port < ports->items + ports->count; port++)
-        for (size_t i = 0; i < port->feeder_count; i++)
-            if (port->transfers < most[port->feeders[i]] - 1)
-                port->feeder_count = 0;
-    free(most);
+    struct pak_peers peers = {0};
+    size_t count = 0;
+    struct pak_declaration const *const declared = declarations_of(couplings, own, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!own.puts || indexes_fit(declared[i].near.put_idx, own.put_idx))
+            add_declared_peer(&peers, couplings, &declared[i].far);
+    if (goes_by_name(couplings, &own))
+        add_named_peers(&peers, couplings, &own);
+    return peers;
 }
 
-void export_ports_connect(struct export_ports *ports, struct pak_snapshots const *snapshots)
+void pak_peers_free(struct pak_peers *peers)
 {
-    if (ports->count == 0)
-        return;
-    struct index const index = index_ports(ports);
-    struct pak_numbering seen = {0};
-    for (size_t i = 0; i < snapshots->count; i++) {
-        struct pak_read_totals const *const totals = &snapshots->ranks[i].comments.totals;
-        for (size_t k = 0; k < totals->coupling_count; k++) {
-            struct pak_read_coupling const *const coupling = &totals->couplings[k];
-            struct pak_key const key = {
-                {coupling->source_component, coupling->source_field, coupling->target_component},
-                {coupling->put_idx, (intptr_t)coupling->target_field}};
-            size_t number = 0;
-            if (pak_number(&seen, &key, &number))
-                connect_declared(ports, &index, coupling);
-        }
-    }
-    for (size_t i = 0; i < ports->count; i++) {
-        struct export_port *const port = &ports->items[i];
-        if (!port->puts && !port->is_declared)
-            add_feeder(ports, &index, port, (struct entry){true, port->field, NULL, 0},
-                       PAK_NO_NUMBER);
-    }
-    disconnect_slower_targets(ports);
-    pak_numbering_free(&seen);
-    free(index.entries);
+    for (size_t i = 0; i < peers->count; i++)
+        free(peers->items[i].endpoints);
+    free(peers->items);
 }

@@ -1,42 +1,100 @@
-/* The ends of the couplings, and which feeds which. */
+/* Which put feeds which get. A get's sources are those that pak_declare_coupling names. Without
+ * any, they are the other components that put a field of its name, and failing those its own
+ * component. A put's targets are the gets that have it as a source.
+ *
+ * Add the snapshots, and any rows that their totals may lack; then seal; then ask for peers. */
 #ifndef PAK_MODEL_COUPLINGS_H
 #define PAK_MODEL_COUPLINGS_H
 
-#include "model/snapshot.h"
+#include "model/processes.h"
 #include "util/numbering.h"
 
-struct export_port {
-    char const *component;
-    char const *field;
-    char const *grid;
-    int64_t put_idx;
-    bool puts;
-    bool is_declared;  /* as the target of a coupling */
-    int64_t transfers; /* the most that any rank's totals show */
-    size_t *feeders;   /* after export_ports_connect: the ports whose Nth put is its Nth get */
-    size_t feeder_count;
+/* A rank's total for a field and an event type, or one of its rows. */
+struct pak_field_use {
+    char const *component, *field, *grid;
+    int64_t type, put_idx;
+    int64_t transfers;
+    char const *date;
+    struct pak_row const *row; /* NULL for a total */
 };
 
-struct export_ports {
-    struct pak_numbering numbering;
-    struct export_port *items;
+/* A snapshot's totals, then its open rows, which may be of any type. */
+size_t pak_use_count(struct pak_snapshot const *snapshot);
+struct pak_field_use pak_use_at(struct pak_snapshot const *snapshot, size_t index);
+
+/* The pool may be NULL for a row that is kept already. The date is not pooled. */
+struct pak_field_use pak_use_of_row(struct pak_snapshot const *snapshot, struct pak_row const *row,
+                                    struct pak_pool *pool);
+
+/* PUT, GET and AGET. A WAIT only ends what one of those began. */
+static inline bool pak_starts_transfer(int64_t type)
+{
+    return type == PAK_EVENT_TYPE_PUT || type == PAK_EVENT_TYPE_GET || type == PAK_EVENT_TYPE_AGET;
+}
+
+static inline bool pak_waits_for_transfer(int64_t type)
+{
+    return pak_starts_transfer(type) || type == PAK_EVENT_TYPE_WAIT;
+}
+
+/* Whether an event is on the putting side. `types` has a bit for each type that its rank or its
+ * component uses the field with. */
+bool pak_is_putting_side(int64_t type, unsigned types);
+
+/* One end of a coupling. */
+struct pak_endpoint {
+    char const *field;
+    bool puts;
+    char const *component, *grid;
+    int64_t put_idx;
+    size_t number;
+    int64_t transfers; /* the most in any one use */
+};
+
+/* All zero is empty. */
+struct pak_couplings {
+    struct pak_endpoint *endpoints; /* by number */
+    size_t count;
+
+    /* The rest is private. */
+    struct pak_numbering endpoint_keys, usage_keys, declaration_keys;
+    struct pak_endpoint *sorted;
+    struct pak_field_usage *usages;
+    struct pak_declaration *declarations;
+    size_t declaration_count;
+};
+
+void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot const *snapshot);
+
+/* Returns the number of its endpoint. A WAIT goes with the gets. */
+size_t pak_couplings_add_use(struct pak_couplings *couplings, struct pak_field_use const *use);
+
+void pak_couplings_seal(struct pak_couplings *couplings);
+void pak_couplings_free(struct pak_couplings *couplings);
+
+/* The `types` for pak_is_putting_side. */
+unsigned pak_types_used(struct pak_couplings const *couplings, char const *component,
+                        char const *field);
+
+/* A component at the other end, with those of its endpoints that fit. A declared one has none if
+ * it never used the field. */
+struct pak_peer {
+    char const *component, *field;
+    bool is_declared;
+    /* It is the asking component itself, which got the field before it first put it. So it may only
+     * pass on what comes from ranks without files. */
+    bool is_doubtful;
+    size_t *endpoints;
     size_t count;
 };
 
-/* Starts with the ports in the totals of all ranks, selected or not. */
-struct export_ports export_ports_new(struct pak_snapshots const *snapshots);
-void export_ports_free(struct export_ports *ports);
+struct pak_peers {
+    struct pak_peer *items; /* the declared ones first */
+    size_t count;
+};
 
-static inline bool export_uses_port(int64_t type)
-{
-    return type == PAK_EVENT_TYPE_PUT || type == PAK_EVENT_TYPE_GET ||
-           type == PAK_EVENT_TYPE_AGET || type == PAK_EVENT_TYPE_WAIT;
-}
-
-/* The index of the port, which is added if it is new. A WAIT goes with the gets. */
-size_t export_port_of(struct export_ports *ports, struct pak_snapshot const *snapshot,
-                      struct pak_read_field const *use);
-
-void export_ports_connect(struct export_ports *ports, struct pak_snapshots const *snapshots);
+/* Goes by the field, the side, the component and, for a put, the put_idx of `own`. */
+struct pak_peers pak_peers_find(struct pak_couplings const *couplings, struct pak_endpoint own);
+void pak_peers_free(struct pak_peers *peers);
 
 #endif

@@ -1,12 +1,12 @@
-/* One rank's events, streamed, with its clock's drift taken out of their times:
+/* One snapshot's events, streamed, with their times on the run's axis:
  *
  *     pak_events_open(&events, run, snapshot);
- *     while (pak_events_next(&events, &row))
+ *     while (pak_events_next(&events, &slice))
  *         ...
  *     pak_events_close(&events);
  *
- * The finished rows come first, each thread's in order of completion. Then come those that
- * were still open, whose tend is PAK_NO_TIME. Problems are added to the run. */
+ * The finished ones come first, each thread's in order of completion. Then come those that were
+ * still open, outermost first. Problems are added to the run. */
 #ifndef PAK_MODEL_EVENTS_H
 #define PAK_MODEL_EVENTS_H
 
@@ -15,11 +15,28 @@
 /* What the snapshot must have been taken with. */
 enum { PAK_READ_EVENTS = PAK_READ_CLOCKS | PAK_READ_TAIL };
 
+/* A row that always has a tend: if it is unfinished, its last poll or the rank's last sign of life.
+ * For a request that is the end of the call which started it. */
+struct pak_slice {
+    struct pak_row row;
+    pak_ns_t done; /* when its request completed, or was last seen pending; else tend */
+    bool is_unfinished;
+};
+
+/* Whether the operation is known to have ended at `done`, unlike a freed request. */
+static inline bool pak_slice_is_done(struct pak_slice const *slice)
+{
+    return !slice->is_unfinished &&
+           (!pak_row_is_request(&slice->row) || slice->row.completed != PAK_NO_TIME);
+}
+
 struct pak_events {
     struct pak_snapshot const *snapshot;
     struct pak_reader reader;
     bool has_reader;
     bool is_reading;
+    bool has_run_times;
+    pak_ns_t last_seen; /* the rank's last sign of life so far */
     size_t next_open;
     bool *has_ended; /* by open row; NULL if there are none */
 };
@@ -28,7 +45,7 @@ void pak_events_open(struct pak_events *events, struct pak_run *run,
                      struct pak_snapshot const *snapshot);
 
 /* The row's texts last until the next call. */
-bool pak_events_next(struct pak_events *events, struct pak_row *row);
+bool pak_events_next(struct pak_events *events, struct pak_slice *slice);
 void pak_events_close(struct pak_events *events);
 
 #endif

@@ -79,16 +79,10 @@ static int compare_parts(void const *a, void const *b)
     return ((struct pak_part const *)a)->number - ((struct pak_part const *)b)->number;
 }
 
-static int compare_files(void const *left, void const *right)
-{
-    struct pak_rank_files const *const a = left;
-    struct pak_rank_files const *const b = right;
-    if (a->part != b->part)
-        return a->part < b->part ? -1 : 1;
-    if (a->rank != b->rank)
-        return a->rank - b->rank;
-    return strcmp(a->trace ? a->trace : a->open, b->trace ? b->trace : b->open);
-}
+PAK_DEFINE_ORDER(compare_files, pak_rank_files,
+                 PAK_BY(part) || PAK_BY(rank) ||
+                     PAK_BY_ORDER(strcmp(a->trace ? a->trace : a->open,
+                                         b->trace ? b->trace : b->open)))
 
 static bool is_unnamed(char const *file)
 {

@@ -1,112 +1,117 @@
 #include "model/lost_rows.h"
 
 #include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
-struct roll_entry {
+struct pak_id_range {
     int64_t thread;
-    int64_t id;
-    int64_t depth;
-    pak_ns_t start;
+    int64_t first, last;
+    pak_ns_t first_start, last_start;
+    int64_t least_depth;
 };
 
-/* Deeper than any thread's stack. */
-enum { LONGEST_STACK = 1 << 16 };
+PAK_DEFINE_ORDER(order_ranges, pak_id_range, PAK_BY(thread) || PAK_BY(first))
 
-static int order_entries(void const *left, void const *right)
+/* False if there is a gap between the two. */
+PAK_INLINE bool join(struct pak_id_range *range, struct pak_id_range const *other)
 {
-    struct roll_entry const *const a = left;
-    struct roll_entry const *const b = right;
-    return a->thread != b->thread ? PAK_ORDER(a->thread, b->thread) : PAK_ORDER(a->id, b->id);
-}
-
-struct export_roll export_roll_new(struct pak_snapshot const *snapshot)
-{
-    struct pak_comments const *const comments = &snapshot->comments;
-    bool const has_lost =
-        comments->status.dropped > 0 || comments->status.write_error > 0 || comments->truncated[0];
-    return (struct export_roll){
-        .snapshot = snapshot,
-        .entries = has_lost ? pak_sorter_new(sizeof(struct roll_entry), order_entries) : NULL};
-}
-
-void export_roll_add(struct export_roll *roll, struct pak_row const *row, bool is_unfinished)
-{
-    roll->finished_rows += !is_unfinished;
-    if (roll->entries)
-        pak_sorter_add(roll->entries,
-                       &(struct roll_entry){row->thread, row->id, row->depth, row->tstart});
-}
-
-static struct roll_entry before_first(int64_t thread)
-{
-    return (struct roll_entry){.thread = thread, .id = -1, .start = INT64_MIN};
-}
-
-static pak_ns_t end_of_last_gap(struct pak_sorter *entries)
-{
-    pak_ns_t time = INT64_MIN;
-    struct roll_entry before = before_first(0);
-    for (struct roll_entry const *next; (next = pak_sorter_peek(entries));
-         pak_sorter_pop(entries)) {
-        if (next->thread != before.thread)
-            before = before_first(next->thread);
-        if (next->id - 1 != before.id && next->start > time)
-            time = next->start;
-        before = *next;
+    if (range->thread != other->thread || other->first - 1 > range->last ||
+        range->first - 1 > other->last)
+        return false;
+    if (other->first < range->first) {
+        range->first = other->first;
+        range->first_start = other->first_start;
     }
-    return time;
+    if (other->last > range->last) {
+        range->last = other->last;
+        range->last_start = other->last_start;
+    }
+    range->least_depth = pak_min(range->least_depth, other->least_depth);
+    return true;
+}
+
+static void merge(struct pak_row_ids *ids)
+{
+    PAK_SORT(ids->ranges, ids->count, order_ranges);
+    size_t kept = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        if (kept == 0 || !join(&ids->ranges[kept - 1], &ids->ranges[i]))
+            ids->ranges[kept++] = ids->ranges[i];
+    ids->count = ids->merged_count = kept;
+}
+
+/* Nested events end up in one range at once. Others wait for a sort, which comes ever more rarely.
+ */
+void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice)
+{
+    enum { FEWEST_TO_SORT = 64 };
+    struct pak_row const *const row = &slice->row;
+    struct pak_id_range const own = {row->thread, row->id,     row->id,
+                                     row->tstart, row->tstart, row->depth};
+    ids->finished_rows += !slice->is_unfinished;
+    if (ids->count == 0 || !join(&ids->ranges[ids->count - 1], &own))
+        *PAK_APPEND(ids->ranges, ids->count) = own;
+    else if (ids->count > 1 && join(&ids->ranges[ids->count - 2], &ids->ranges[ids->count - 1]))
+        ids->count--;
+    if (ids->count > 2 * ids->merged_count + FEWEST_TO_SORT)
+        merge(ids);
+}
+
+void pak_row_ids_free(struct pak_row_ids *ids)
+{
+    free(ids->ranges);
+    *ids = (struct pak_row_ids){0};
 }
 
 /* The events that enclosed the trace's last row have no rows, but do no harm. They are told from
- * real gaps by the depth of all rows after them. */
-static pak_ns_t start_of_first_gap(struct pak_sorter *entries)
+ * lost ones by the depth of all rows after them. */
+static void find_gaps(struct pak_lost_rows *lost, struct pak_id_range const *ranges, size_t count)
 {
-    pak_ns_t time = INT64_MAX;
-    pak_ns_t *enclosing = NULL; /* for each of them, the start of the row before */
-    size_t count = 0;
-    struct roll_entry before = before_first(0);
-    for (struct roll_entry const *next; (next = pak_sorter_peek(entries));
-         pak_sorter_pop(entries)) {
-        if (next->thread != before.thread) {
-            before = before_first(next->thread);
-            count = 0;
-        }
-        int64_t const depth = next->depth < LONGEST_STACK ? next->depth : 0;
-        for (int64_t id = before.id; id < next->id - 1 && (int64_t)count <= depth; id++)
-            *PAK_APPEND(enclosing, count) = before.start;
-        for (; count > 0 && (int64_t)count > depth; count--)
-            time = enclosing[count - 1] < time ? enclosing[count - 1] : time;
-        before = *next;
+    int64_t missing = ranges[count - 1].last;
+    for (size_t i = 0; i < count; i++)
+        missing -= ranges[i].last - ranges[i].first + (i > 0);
+    int64_t depth = INT64_MAX;
+    for (size_t i = count; missing > 0 && i-- > 0;) {
+        depth = pak_min(depth, ranges[i].least_depth);
+        lost->since = pak_max(lost->since, ranges[i].first_start);
+        if (missing > depth)
+            lost->until = pak_min(lost->until, i > 0 ? ranges[i - 1].last_start : INT64_MIN);
+        missing -= i > 0 ? ranges[i].first - ranges[i - 1].last - 1 : 0;
     }
-    free(enclosing);
-    return time;
 }
 
-/* Only a ring is sure to have kept the newest rows. */
-static bool has_newest_rows(struct export_roll const *roll)
+struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_events const *events,
+                                        int64_t thread)
 {
-    struct pak_comments const *const comments = &roll->snapshot->comments;
-    return strcmp(comments->header.mode, "at_finalize") == 0 && !comments->truncated[0] &&
-           comments->status.write_error <= 0 && roll->finished_rows == comments->totals.rows &&
-           comments->totals.untotalled <= 0;
+    struct pak_snapshot const *const snapshot = events->snapshot;
+    struct pak_comments const *const comments = &snapshot->comments;
+    int64_t const unread = pak_max(comments->totals.rows - ids->finished_rows, 0);
+    struct pak_lost_rows lost = {unread, .until = INT64_MAX, .since = INT64_MIN};
+    pak_add_figure(&lost.count, comments->status.dropped);
+    lost.is_damaged = unread > 0 || snapshot->open_unknown || events->reader.damaged_lines > 0;
+
+    merge(ids);
+    for (size_t first = 0, end = 0; first < ids->count; first = end) {
+        while (end < ids->count && ids->ranges[end].thread == ids->ranges[first].thread)
+            end++;
+        if (thread == PAK_NO_NUMBER || thread == ids->ranges[first].thread)
+            find_gaps(&lost, &ids->ranges[first], end - first);
+    }
+
+    /* A running job may have reached its limit since the snapshot. */
+    bool const is_truncated =
+        comments->truncated[0] || (events->has_reader && events->reader.comments.truncated[0]);
+    /* Where the ids show no gap, a ring has lost its oldest rows, but a stalled disk the newest. */
+    lost.keeps_newest = !is_truncated && comments->status.write_error <= 0 && unread == 0 &&
+                        (lost.since != INT64_MIN || pak_has_mode(snapshot, "at_finalize"));
+    return lost;
 }
 
-struct export_whole export_roll_finish(struct export_roll *roll, bool is_damaged)
+bool pak_has_dropped_rows(struct pak_comments const *comments)
 {
-    struct export_whole whole = {.since = INT64_MIN, .until = INT64_MAX};
-    if (is_damaged || roll->snapshot->open_unknown ||
-        roll->finished_rows < roll->snapshot->comments.totals.rows) {
-        whole.until = INT64_MIN;
-    } else if (roll->entries && has_newest_rows(roll)) {
-        whole.since = end_of_last_gap(roll->entries);
-        whole.lacks_start = true;
-    } else if (roll->entries) {
-        whole.until = start_of_first_gap(roll->entries);
-        whole.lacks_end = true;
-    }
-    if (roll->entries)
-        pak_sorter_free(roll->entries);
-    return whole;
+    return comments->status.dropped > 0 || comments->status.write_error > 0 ||
+           comments->truncated[0];
 }

@@ -1,33 +1,39 @@
-/* The stretch of a trace in which no event is missing, so that an event's place among its like
- * can be counted. A thread numbers its events as they start, so losses show as gaps in the ids. */
+/* Which rows a trace lacks. A thread numbers its events as they start, so losses show as gaps in
+ * the ids. Before the first gap an event's place among its like can be counted from the start, and
+ * after the last gap back from the totals:
+ *
+ *     rows   0 1 2 3 . . . 7 8 . . 11 12 13
+ *                  ^ until         ^ since
+ */
 #ifndef PAK_MODEL_LOST_ROWS_H
 #define PAK_MODEL_LOST_ROWS_H
 
-#include "model/snapshot.h"
-#include "util/sorter.h"
+#include "model/events.h"
 
-/* By the events' starts. It reaches the rank's first event or else its last. */
-struct export_whole {
-    pak_ns_t since;
-    pak_ns_t until;
-    bool lacks_start; /* then count back from the totals */
-    bool lacks_end;
-};
-
-static inline bool export_is_whole_at(struct export_whole const *whole, pak_ns_t time)
-{
-    return time >= whole->since && time <= whole->until;
-}
-
-/* A roll call of one snapshot's rows. */
-struct export_roll {
-    struct pak_snapshot const *snapshot;
+/* The ids that were read, as ranges. All zero is empty. */
+struct pak_row_ids {
+    struct pak_id_range *ranges;
+    size_t count;
+    size_t merged_count; /* after the last sort */
     int64_t finished_rows;
-    struct pak_sorter *entries; /* NULL if the rank has lost nothing */
 };
 
-struct export_roll export_roll_new(struct pak_snapshot const *snapshot);
-void export_roll_add(struct export_roll *roll, struct pak_row const *row, bool is_unfinished);
-struct export_whole export_roll_finish(struct export_roll *roll, bool is_damaged);
+void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice);
+void pak_row_ids_free(struct pak_row_ids *ids);
+
+struct pak_lost_rows {
+    int64_t count;
+    bool is_damaged;   /* the file lacks rows that were written to it */
+    bool keeps_newest; /* nothing is lost after the last gap */
+    pak_ns_t until;    /* no event is missing that started up to then */
+    pak_ns_t since;    /* nor, with `keeps_newest`, from then on */
+};
+
+/* After the last event. The times are those of one thread, or for PAK_NO_NUMBER of all. */
+struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_events const *events,
+                                        int64_t thread);
+
+/* Whether the rank says that it could not write all its rows. */
+bool pak_has_dropped_rows(struct pak_comments const *comments);
 
 #endif

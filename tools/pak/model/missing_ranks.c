@@ -117,9 +117,7 @@ static void count_component(struct pak_missing_group *count, struct members cons
 static bool is_listed(struct pak_missing_group const *counts, size_t count, int rank)
 {
     for (size_t i = 0; i < count; i++)
-        if (counts[i].missing_ranks &&
-            bsearch(&rank, counts[i].missing_ranks, counts[i].missing_rank_count, sizeof rank,
-                    pak_order_ints))
+        if (PAK_FIND(counts[i].missing_ranks, counts[i].missing_rank_count, &rank, pak_order_ints))
             return true;
     return false;
 }
@@ -173,53 +171,57 @@ static void excuse_undeclared(struct pak_missing_group *declared, size_t declare
     }
 }
 
-static void count_part(struct pak_missing_ranks *census, struct members const *members, size_t part)
+static void count_part(struct pak_missing_ranks *all, struct members const *members, size_t part)
 {
-    size_t const first = census->count;
+    size_t const first = all->count;
     for (size_t i = 0; i < members->count; i++) {
         struct pak_read_header const *const header = members->headers[i];
         bool is_new = is_declared(header);
-        for (size_t j = census->count; is_new && j-- > first;)
-            is_new = census->components[j].component != header->component;
+        for (size_t j = all->count; is_new && j-- > first;)
+            is_new = all->components[j].component != header->component;
         if (is_new) {
-            struct pak_missing_group *const count = PAK_APPEND(census->components, census->count);
+            struct pak_missing_group *const count = PAK_APPEND(all->components, all->count);
             *count = (struct pak_missing_group){.part = part, .component = header->component};
             count_component(count, members);
         }
     }
-    size_t const declared_count = census->count - first;
-    struct pak_missing_group *const declared = declared_count ? census->components + first : NULL;
+    size_t const declared_count = all->count - first;
+    struct pak_missing_group *const declared = declared_count ? all->components + first : NULL;
     excuse_undeclared(declared, declared_count, members);
     struct pak_missing_group rest = count_rest(declared, declared_count, members);
     rest.part = part;
     if (rest.size > 0)
-        *PAK_APPEND(census->components, census->count) = rest;
+        *PAK_APPEND(all->components, all->count) = rest;
     else
         free(rest.missing_ranks);
-    for (size_t i = first; i < census->count; i++)
-        census->components[i].may_be_untraced = members->preloaded;
+    for (size_t i = first; i < all->count; i++) {
+        struct pak_missing_group *const group = &all->components[i];
+        group->may_be_untraced = members->preloaded;
+        pak_add_figure(members->preloaded ? &all->untraced : &all->missing, group->missing);
+        pak_add_figure(&all->left_out, group->left_out);
+    }
 }
 
 struct pak_missing_ranks pak_missing_ranks_find(struct pak_run const *run,
                                                 struct pak_snapshots const *snapshots)
 {
-    struct pak_missing_ranks census = {NULL, 0};
+    struct pak_missing_ranks all = {0};
     for (size_t part = 0, end = 0; part < run->part_count; part++) {
         size_t const first = end;
         while (end < snapshots->count && snapshots->ranks[end].files.part == part)
             end++;
         struct members const members =
             gather(&run->parts[part], end > first ? &snapshots->ranks[first] : NULL, end - first);
-        count_part(&census, &members, part);
+        count_part(&all, &members, part);
         free(members.headers);
     }
-    return census;
+    return all;
 }
 
-void pak_missing_ranks_free(struct pak_missing_ranks *census)
+void pak_missing_ranks_free(struct pak_missing_ranks *all)
 {
-    for (size_t i = 0; i < census->count; i++)
-        free(census->components[i].missing_ranks);
-    free(census->components);
-    *census = (struct pak_missing_ranks){NULL, 0};
+    for (size_t i = 0; i < all->count; i++)
+        free(all->components[i].missing_ranks);
+    free(all->components);
+    *all = (struct pak_missing_ranks){0};
 }

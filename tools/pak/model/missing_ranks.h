@@ -2,7 +2,7 @@
 #ifndef PAK_MODEL_MISSING_RANKS_H
 #define PAK_MODEL_MISSING_RANKS_H
 
-#include "model/snapshot.h"
+#include "model/processes.h"
 
 struct pak_missing_group {
     size_t part;
@@ -23,6 +23,8 @@ struct pak_missing_group {
 struct pak_missing_ranks {
     struct pak_missing_group *components;
     size_t count;
+    /* The sums; `missing` is without the `untraced`. */
+    int64_t missing, untraced, left_out;
 };
 
 struct pak_missing_ranks pak_missing_ranks_find(struct pak_run const *run,

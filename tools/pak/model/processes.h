@@ -1,5 +1,5 @@
-/* Takes a run's snapshots one process at a time, so that a caller can add up the timers and fields
- * of any number of ranks without holding them all. */
+/* A run's snapshots, grouped into processes. A process with several paks has a snapshot for each.
+ */
 #ifndef PAK_MODEL_PROCESSES_H
 #define PAK_MODEL_PROCESSES_H
 
@@ -8,15 +8,39 @@
 /* The readable snapshots of one world rank, in the order of their paks; at least one. */
 struct pak_process {
     int rank;
-    struct pak_snapshot const **paks;
+    char const *component; /* the first name that its paks give */
+    struct pak_snapshot **paks;
     size_t pak_count;
+    struct pak_snapshot const *preloaded; /* the one with its MPI calls, or NULL */
+};
+
+struct pak_snapshots {
+    struct pak_snapshot *ranks; /* one for each of the run's `files`, in that order */
+    size_t count;
+    struct pak_process *processes; /* by world rank */
+    size_t process_count;
+    struct pak_snapshot **paks; /* of all processes */
+    pak_ns_t origin; /* of the run's time axis, since 1970: its paks' earliest; 0 if unknown */
 };
 
 typedef void pak_process_visitor(void *context, struct pak_process const *process);
 
-/* As pak_snapshots_take. After its visit a snapshot loses its `recent` rows, and what
- * pak_totals_drop_details frees. */
+/* Takes the snapshots one process at a time, so that a visitor can add up the timers and fields of
+ * any number of ranks. After its visit a snapshot loses its `recent` rows, and what
+ * pak_totals_drop_details frees. Returns false, with no snapshots, on run->refusal. */
 bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted,
                          pak_process_visitor *visit, void *context);
+
+/* The same without a visitor, and so with all details kept. */
+bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted);
+void pak_snapshots_free(struct pak_snapshots *snapshots);
+
+/* NULL if that world rank left no readable files. */
+struct pak_process const *pak_process_of(struct pak_snapshots const *snapshots, int64_t rank);
+
+bool pak_is_named(char const *component);
+
+/* The component that an event or total belongs to, given its own, which may be "". */
+char const *pak_component_of(struct pak_snapshot const *snapshot, char const *own);
 
 #endif

@@ -13,21 +13,31 @@ static void require(bool has_memory)
         pak_out_of_memory();
 }
 
-static int child(struct pak_profile *profile, int parent, char const *name)
+int pak_path_node(struct pak_profile *profile, int parent, char const *name)
 {
     int const node = pak_profile_child(profile, parent, name);
     require(node != PAK_NO_NODE);
     return node;
 }
 
-static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
+int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_totals const *totals)
 {
-    int *const nodes = pak_allocate(totals->timer_count + 1, sizeof *nodes);
+    int *const nodes = pak_allocate(totals->timer_count, sizeof *nodes);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
         struct pak_read_timer const *const parent =
             PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
-        nodes[i] = child(profile, parent ? nodes[parent - totals->timers] : 0, timer->name);
+        nodes[i] =
+            pak_path_node(profile, parent ? nodes[parent - totals->timers] : root, timer->name);
+    }
+    return nodes;
+}
+
+static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
+{
+    int *const nodes = pak_timer_nodes(profile, 0, totals);
+    for (size_t i = 0; i < totals->timer_count; i++) {
+        struct pak_read_timer const *const timer = &totals->timers[i];
         pak_path_stats_add_thread(&profile->nodes[nodes[i]].stats, rank,
                                   (uint64_t)pak_max(timer->calls, 0), pak_max(timer->inclusive, 0),
                                   pak_max(timer->exclusive, 0), timer->running > 0);
@@ -51,7 +61,7 @@ static void describe_rank(struct pak_profile *profile, struct pak_comments const
                           int rank)
 {
     struct pak_read_totals const *const totals = &comments->totals;
-    child(profile, PAK_NO_NODE, comments->header.component);
+    pak_path_node(profile, PAK_NO_NODE, comments->header.component);
     struct pak_path_stats *const stats = &profile->nodes[0].stats;
     pak_path_stats_add_thread(stats, rank, 0, pak_max(pak_max(totals->updated, 0) - stats->max, 0),
                               0, false);

@@ -8,6 +8,12 @@
 /* What the snapshots must have been taken with. */
 enum { PAK_READ_PROFILE = PAK_READ_TIMERS | PAK_READ_FUNCTIONS };
 
+/* The node of that name under `parent`, which is added if it is new. */
+int pak_path_node(struct pak_profile *profile, int parent, char const *name);
+
+/* The node of each of the timers, under `root`. To be freed. */
+int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_totals const *totals);
+
 /* `run_id` points into the run. */
 struct pak_timer_report pak_run_report_begin(struct pak_run const *run);
 

@@ -1,14 +1,9 @@
 #include "model/run.h"
 
-#include "model/listing.h"
-#include "model/metadata.h"
 #include "util/memory.h"
 #include "util/message.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static size_t problems_kept(struct pak_run const *run)
 {
@@ -59,7 +54,7 @@ void pak_run_add_problem(void *context, struct pak_read_problem const *problem)
 
 struct pak_read_options pak_run_read_options(struct pak_run *run, unsigned lists)
 {
-    return (struct pak_read_options){&run->pool, lists, pak_run_add_problem, run};
+    return (struct pak_read_options){&run->pool, lists, pak_run_add_problem, run, NULL};
 }
 
 void pak_run_print_problems(struct pak_run const *run)
@@ -72,69 +67,4 @@ void pak_run_print_problems(struct pak_run const *run)
         pak_message("%s%s", run->is_note[i] ? "note: " : "", run->problems[i]);
     if (run->problem_count > PAK_PROBLEMS_KEPT)
         pak_message("and %zu more such messages", run->problem_count - PAK_PROBLEMS_KEPT);
-}
-
-static void forget_listing(struct pak_run *run)
-{
-    for (size_t i = 0; i < run->file_count; i++) {
-        free(run->files[i].trace);
-        free(run->files[i].open);
-    }
-    for (size_t i = 0; i < PAK_PROBLEMS_KEPT; i++)
-        free(run->problems[i]);
-    free(run->files);
-    free(run->parts);
-    free(run->refusal);
-    *run = (struct pak_run){.path = run->path, .directory = run->directory, .pool = run->pool};
-}
-
-void pak_run_refresh(struct pak_run *run)
-{
-    forget_listing(run);
-    pak_run_list(run);
-    for (size_t i = 0; i < run->part_count; i++)
-        pak_metadata_read(run, &run->parts[i]);
-    if (!run->id || !*run->id) {
-        char const *const slash = strrchr(run->path, '/');
-        run->id = slash ? slash + 1 : run->path;
-    }
-}
-
-struct pak_run *pak_run_open(char const *path, char **why)
-{
-    char *const found = pak_run_find(path, why);
-    if (!found)
-        return NULL;
-    int const directory = open(found, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory < 0) {
-        *why = pak_format("cannot read '%s': %s", found, strerror(errno));
-        free(found);
-        return NULL;
-    }
-    struct pak_run *const run = pak_allocate(1, sizeof *run);
-    run->path = found;
-    run->directory = directory;
-    pak_run_refresh(run);
-    return run;
-}
-
-struct pak_run *pak_run_open_or_tell(char const *path)
-{
-    char *why = NULL;
-    struct pak_run *const run = pak_run_open(path, &why);
-    if (!run)
-        pak_message("%s", why);
-    free(why);
-    return run;
-}
-
-void pak_run_close(struct pak_run *run)
-{
-    if (!run)
-        return;
-    forget_listing(run);
-    pak_pool_free(&run->pool);
-    close(run->directory);
-    free(run->path);
-    free(run);
 }

@@ -48,23 +48,6 @@ struct pak_run {
     char *refusal;        /* if set, give up with PAK_EXIT_ERROR */
 };
 
-/* YAC_PAK_TRACE_DIR, else the library's default. */
-char const *pak_run_default_path(void);
-
-/* The RUN that `path` means (a RUN, or a DIR and so its latest; NULL for the default),
- * to be freed. Else NULL, with the reason in `*why`, also to be freed. Prints nothing. */
-char *pak_run_find(char const *path, char **why);
-
-/* Finds the run, lists its files and reads its metadata. Else NULL and `*why`, as above. */
-struct pak_run *pak_run_open(char const *path, char **why);
-
-/* The same, with the reason on stderr. */
-struct pak_run *pak_run_open_or_tell(char const *path);
-
-/* Lists the files and reads the metadata again, as a running job adds and renames files,
- * and forgets the problems so far. The pool stays, and so do earlier snapshots. */
-void pak_run_refresh(struct pak_run *run);
-
 /* A pak_problem_handler whose context is the run. */
 void pak_run_add_problem(void *context, struct pak_read_problem const *problem);
 
@@ -73,7 +56,5 @@ struct pak_read_options pak_run_read_options(struct pak_run *run, unsigned lists
 
 /* Prints the refusal, or else the problems, on stderr. */
 void pak_run_print_problems(struct pak_run const *run);
-
-void pak_run_close(struct pak_run *run);
 
 #endif

@@ -1,12 +1,9 @@
 #include "model/snapshot.h"
 
-#include "model/time_axis.h"
-#include "read/row.h"
 #include "util/memory.h"
 #include "util/sort.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 enum { MAX_TRIES = 50, TRIES_UNCHANGED = 3, ROWS_AHEAD = 1024 };
 
@@ -53,14 +50,9 @@ static void swap_totals(struct pak_comments *a, struct pak_comments *b)
     b->totals = totals;
 }
 
-static int compare_open_rows(void const *left, void const *right)
-{
-    struct pak_row const *const a = left;
-    struct pak_row const *const b = right;
-    if (pak_row_is_request(a) != pak_row_is_request(b))
-        return pak_row_is_request(a) ? 1 : -1;
-    return a->thread != b->thread ? PAK_ORDER(a->thread, b->thread) : PAK_ORDER(a->id, b->id);
-}
+PAK_DEFINE_ORDER(compare_open_rows, pak_row,
+                 PAK_BY_ORDER(PAK_ORDER(pak_row_is_request(a), pak_row_is_request(b))) ||
+                     PAK_BY(thread) || PAK_BY(id))
 
 static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
                            struct pak_reader *reader, struct pak_checksums checksums)
@@ -198,27 +190,14 @@ static bool may_be_newer(struct pak_row const *row, pak_ns_t time)
            (pak_row_is_request(row) && row->completed == PAK_NO_TIME);
 }
 
-static void count_stack(struct pak_snapshot *snapshot)
+static void read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
 {
-    snapshot->stack_count = snapshot->open_count;
-    while (snapshot->stack_count > 0 &&
-           pak_row_is_request(&snapshot->open[snapshot->stack_count - 1]))
-        snapshot->stack_count--;
-}
-
-bool pak_snapshot_read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
-{
-    if (!snapshot->tail_read && snapshot->files.trace) {
-        pak_ns_t const opened = snapshot->comments.status.updated;
-        read_last_rows(snapshot, run, PAK_RECENT_ROWS);
-        /* In live mode the trace can be many rows ahead of the open file. */
-        if (snapshot->open_count > 0 && snapshot->recent_count == PAK_RECENT_ROWS &&
-            may_be_newer(&snapshot->recent[0], opened))
-            read_last_rows(snapshot, run, ROWS_AHEAD);
-    }
-    snapshot->tail_read = true;
-    count_stack(snapshot);
-    return !run->refusal;
+    pak_ns_t const opened = snapshot->comments.status.updated;
+    read_last_rows(snapshot, run, PAK_RECENT_ROWS);
+    /* In live mode the trace can be many rows ahead of the open file. */
+    if (snapshot->open_count > 0 && snapshot->recent_count == PAK_RECENT_ROWS &&
+        may_be_newer(&snapshot->recent[0], opened))
+        read_last_rows(snapshot, run, ROWS_AHEAD);
 }
 
 /* In the pool, as the run's own names go with its next listing. */
@@ -237,34 +216,11 @@ void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
     snapshot->comments.header.rank = files.rank;
     if (files.open)
         read_open_file(snapshot, run);
-    count_stack(snapshot);
-    if ((wanted & PAK_READ_TAIL) || snapshot->comments.totals.updated == PAK_NO_TIME)
-        pak_snapshot_read_tail(snapshot, run);
+    if (files.trace &&
+        ((wanted & PAK_READ_TAIL) || snapshot->comments.totals.updated == PAK_NO_TIME))
+        read_tail(snapshot, run);
+    while (snapshot->stack_count < snapshot->open_count &&
+           !pak_row_is_request(&snapshot->open[snapshot->stack_count]))
+        snapshot->stack_count++;
     pak_totals_trim(&snapshot->comments.totals);
-}
-
-bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted)
-{
-    *snapshots = (struct pak_snapshots){pak_allocate(run->file_count, sizeof *snapshots->ranks), 0};
-    struct pak_aligner aligner = {0};
-    for (size_t i = 0; i < run->file_count && !run->refusal; i++) {
-        pak_snapshot_take(&snapshots->ranks[snapshots->count++], run, run->files[i], wanted);
-        pak_aligner_add(&aligner, &snapshots->ranks[i]);
-    }
-    pak_aligner_free(&aligner);
-    if (run->refusal)
-        pak_snapshots_free(snapshots);
-    return !run->refusal;
-}
-
-void pak_snapshots_free(struct pak_snapshots *snapshots)
-{
-    for (size_t i = 0; i < snapshots->count; i++) {
-        pak_comments_free(&snapshots->ranks[i].comments);
-        pak_timescale_free(snapshots->ranks[i].timescale);
-        free(snapshots->ranks[i].open);
-        free(snapshots->ranks[i].recent);
-    }
-    free(snapshots->ranks);
-    *snapshots = (struct pak_snapshots){NULL, 0};
 }

@@ -12,11 +12,11 @@
 #define FILE_PREFIX "timer_stats_"
 
 struct pak_step_reader {
-    struct pak_step_rows rows;
+    struct pak_reader file;
     struct pak_step_source source;
     struct pak_step_timer *timers; /* of the step in hand */
     size_t timer_count;
-    size_t timer_capacity;
+
     int64_t in_hand;
     int64_t last_whole;
     int64_t first_missing;
@@ -69,28 +69,20 @@ static char const *component_in_file_name(char const *name, struct pak_pool *poo
 struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *name)
 {
     struct pak_step_reader *const reader = pak_allocate(1, sizeof *reader);
-    if (!pak_step_rows_open(&reader->rows, run, pak_pool_text(&run->pool, name))) {
-        if (reader->rows.reader.vanished)
-            pak_reader_report(&reader->rows.reader, PAK_DAMAGE, 0, "cannot be opened: %s",
+    struct pak_read_options options = pak_run_read_options(run, PAK_READ_NO_LISTS);
+    options.schema = &pak_step_schema;
+    if (!pak_reader_open(&reader->file, run->directory, pak_pool_text(&run->pool, name), options)) {
+        if (reader->file.vanished)
+            pak_reader_report(&reader->file, PAK_DAMAGE, 0, "cannot be opened: %s",
                               strerror(ENOENT));
         pak_step_reader_close(reader);
         return NULL;
     }
-    struct pak_read_header const *const header = &reader->rows.reader.comments.header;
+    struct pak_read_header const *const header = &reader->file.comments.header;
     reader->source.component =
         *header->component ? header->component : component_in_file_name(name, &run->pool);
     reader->source.world_rank = header->world_rank;
     return reader;
-}
-
-static void keep_timer(struct pak_step_reader *reader, struct pak_step_timer timer)
-{
-    if (reader->timer_count == reader->timer_capacity) {
-        reader->timer_capacity = 2 * reader->timer_capacity + 1;
-        reader->timers = pak_reallocate(reader->timers, reader->timer_capacity, sizeof timer);
-    }
-    timer.name = pak_pool_text(reader->rows.reader.options.pool, timer.name);
-    reader->timers[reader->timer_count++] = timer;
 }
 
 /* Returns whether the line ends a step of which nothing is lost. */
@@ -102,16 +94,19 @@ static bool take_line(struct pak_step_reader *reader, struct pak_step_line const
         return false;
     }
     if (line->step <= reader->last_whole) {
-        pak_step_rows_reject(&reader->rows,
-                             pak_format("a row of step %lld is out of order, as after sorting",
-                                        (long long)line->step));
+        char *const why = pak_format("a row of step %lld is out of order, as after sorting",
+                                     (long long)line->step);
+        pak_reader_reject(&reader->file, &line->record, why);
+        free(why);
         return false;
     }
     if (line->step != reader->in_hand)
         reader->timer_count = 0;
     reader->in_hand = line->step;
     if (!line->ends_step) {
-        keep_timer(reader, line->timer);
+        char const *const name = pak_pool_text(reader->file.options.pool, line->timer.text);
+        *PAK_APPEND(reader->timers, reader->timer_count) =
+            (struct pak_step_timer){name, line->calls, line->inclusive, line->exclusive};
         return false;
     }
     bool const is_whole = !reader->unknown_damage && reader->spoiled != line->step;
@@ -122,20 +117,20 @@ static bool take_line(struct pak_step_reader *reader, struct pak_step_line const
 
 static void note_losses(struct pak_step_reader *reader)
 {
-    struct pak_step_rows *const rows = &reader->rows;
+
     struct pak_step_source *const source = &reader->source;
-    source->torn = rows->torn || reader->in_hand != 0;
-    source->truncated = *rows->reader.comments.truncated != '\0';
+    source->torn = reader->file.torn || reader->in_hand != 0;
+    source->truncated = *reader->file.comments.truncated != '\0';
     if (source->missing_steps > 0)
-        pak_reader_report(&rows->reader, PAK_NOTE, 0, "lacks %lld of %lld steps, first step %lld",
+        pak_reader_report(&reader->file, PAK_NOTE, 0, "lacks %lld of %lld steps, first step %lld",
                           (long long)source->missing_steps, (long long)reader->last_whole,
                           (long long)reader->first_missing);
     if (source->torn)
-        pak_reader_report(&rows->reader, PAK_NOTE, 0,
+        pak_reader_report(&reader->file, PAK_NOTE, 0,
                           "the last step is cut short, as by a kill; skipped");
     if (source->truncated)
         pak_reader_report(
-            &rows->reader, PAK_NOTE, 0,
+            &reader->file, PAK_NOTE, 0,
             "reached YAC_PAK_TRACE_MAX_BYTES; the steps after step %lld were not written",
             (long long)reader->last_whole);
 }
@@ -143,15 +138,15 @@ static void note_losses(struct pak_step_reader *reader)
 bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)
 {
     struct pak_step_line line;
-    while (pak_step_rows_next(&reader->rows, &line)) {
+    while (pak_step_line_next(&reader->file, &line)) {
         if (!take_line(reader, &line))
             continue;
         if (reader->source.missing_steps == 0)
             reader->first_missing = reader->last_whole + 1;
         reader->source.missing_steps += line.step - reader->last_whole - 1;
         reader->last_whole = line.step;
-        *step = (struct pak_step){line.step, line.datetime,  line.tstart,
-                                  line.tend, reader->timers, reader->timer_count};
+        *step = (struct pak_step){line.step, line.datetime.text, line.tstart,
+                                  line.tend, reader->timers,     reader->timer_count};
         return true;
     }
     note_losses(reader);
@@ -167,7 +162,7 @@ void pak_step_reader_close(struct pak_step_reader *reader)
 {
     if (!reader)
         return;
-    pak_step_rows_close(&reader->rows);
+    pak_reader_close(&reader->file);
     free(reader->timers);
     free(reader);
 }

@@ -1,14 +1,16 @@
 /* A time goes three steps: by the rank's anchors to the pace of its wall clock; by its clock
  * checks to the wall clock of its pak's first rank, the root; and back by the root's anchors.
- * So the root keeps its times, and the anchors tell what happened between and after checks. */
+ * So the root keeps its times, and the anchors tell what happened between and after checks.
+ *
+ * NTP steers the wall clock and CLOCK_MONOTONIC together, so anchors show the cycle counter
+ * straying from both, but not a host that drifts as a whole. Drift during a check's round trips is
+ * neglected: it is 0.1 microseconds if they take 1 ms at 100 ppm. */
 #include "model/time_axis.h"
 
 #include "model/anchors.h"
 #include "util/memory.h"
 #include "util/numbers.h"
-#include "util/sort.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 /* What is assumed of two hosts' wall clocks while nothing measures them: NTP keeps each this
@@ -174,24 +176,12 @@ static void tie_root(struct pak_snapshot const *root, struct pak_snapshot const 
     }
 }
 
-static int order_world_ranks(void const *left, void const *right)
-{
-    int64_t const a = ((struct pak_snapshot const *)left)->comments.header.world_rank;
-    int64_t const b = ((struct pak_snapshot const *)right)->comments.header.world_rank;
-    return PAK_ORDER(a, b);
-}
-
 static bool is_flat_zero(struct pak_polyline const *line)
 {
     for (size_t i = 0; i < line->count; i++)
         if (line->points[i].value != 0)
             return false;
     return true;
-}
-
-static void keep_nothing(void *snapshot)
-{
-    (void)snapshot;
 }
 
 static void forget_readings(struct pak_read_totals *totals)
@@ -207,10 +197,10 @@ void pak_aligner_add(struct pak_aligner *aligner, struct pak_snapshot *snapshot)
 {
     if (!snapshot->readable || !(snapshot->wanted & PAK_READ_CLOCKS))
         return;
-    struct pak_snapshot const *const *const oldest =
-        tsearch(snapshot, &aligner->processes, order_world_ranks);
-    if (!oldest)
-        pak_out_of_memory();
+    size_t process = 0;
+    if (pak_number(&aligner->world_ranks,
+                   &(struct pak_key){.numbers = {snapshot->comments.header.world_rank}}, &process))
+        PAK_APPEND(aligner->oldest, aligner->process_count)->snapshot = snapshot;
     while (aligner->root_count <= snapshot->files.part)
         *PAK_APPEND(aligner->roots, aligner->root_count) = (struct pak_root){0};
     struct pak_root *const root = &aligner->roots[snapshot->files.part];
@@ -220,7 +210,7 @@ void pak_aligner_add(struct pak_aligner *aligner, struct pak_snapshot *snapshot)
     aligner->first = aligner->first ? aligner->first : snapshot;
     if (!root->snapshot) {
         root->snapshot = snapshot;
-        tie_root(snapshot, *oldest, aligner->first);
+        tie_root(snapshot, aligner->oldest[process].snapshot, aligner->first);
     }
     scale->root = root->snapshot->timescale;
     compare_with_root(snapshot, root->snapshot);
@@ -231,7 +221,8 @@ void pak_aligner_add(struct pak_aligner *aligner, struct pak_snapshot *snapshot)
 
 void pak_aligner_free(struct pak_aligner *aligner)
 {
-    tdestroy(aligner->processes, keep_nothing);
+    pak_numbering_free(&aligner->world_ranks);
+    free(aligner->oldest);
     free(aligner->roots);
 }
 
@@ -245,7 +236,7 @@ void pak_timescale_free(struct pak_timescale *timescale)
     free(timescale);
 }
 
-bool pak_corrects_times(struct pak_snapshot const *snapshot)
+static bool corrects_drift(struct pak_snapshot const *snapshot)
 {
     struct pak_timescale const *const scale = snapshot->timescale;
     return scale &&
@@ -253,10 +244,9 @@ bool pak_corrects_times(struct pak_snapshot const *snapshot)
             (scale != scale->root && scale->pace.gain.count + scale->root->loss.count > 0));
 }
 
-pak_ns_t pak_corrected_time(struct pak_snapshot const *snapshot, pak_ns_t time)
+/* The result still counts from the origin of the snapshot's own pak. */
+static pak_ns_t without_drift(struct pak_snapshot const *snapshot, pak_ns_t time)
 {
-    if (time == PAK_NO_TIME || !pak_corrects_times(snapshot))
-        return time;
     pak_ns_t correction = 0;
     pak_ns_t now = time; /* as `scale` counts it */
     for (struct pak_timescale const *scale = snapshot->timescale;; scale = scale->root->earlier) {
@@ -272,6 +262,18 @@ pak_ns_t pak_corrected_time(struct pak_snapshot const *snapshot, pak_ns_t time)
         now = pak_bounded_ns(now + change);
         correction = pak_bounded_ns(correction + change - root->origin_shift);
     }
+}
+
+bool pak_has_run_times(struct pak_snapshot const *snapshot)
+{
+    return snapshot->offset == 0 && !corrects_drift(snapshot);
+}
+
+pak_ns_t pak_run_time(struct pak_snapshot const *snapshot, pak_ns_t time)
+{
+    if (time == PAK_NO_TIME)
+        return time;
+    return snapshot->offset + (corrects_drift(snapshot) ? without_drift(snapshot, time) : time);
 }
 
 pak_ns_t pak_time_uncertainty(struct pak_snapshot const *snapshot)

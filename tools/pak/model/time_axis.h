@@ -1,12 +1,15 @@
-/* Brings all ranks' times onto one clock: that of rank 0 of the run's first pak. */
+/* The run's one time axis: the clock of rank 0 of its first pak, since its earliest origin. */
 #ifndef PAK_MODEL_TIME_AXIS_H
 #define PAK_MODEL_TIME_AXIS_H
 
 #include "model/snapshot.h"
+#include "util/numbering.h"
 
 /* All zero is a new one. */
 struct pak_aligner {
-    void *processes; /* a tree of each world rank's first snapshot */
+    struct pak_numbering world_ranks;
+    struct pak_root *oldest; /* by that number: the first snapshot of the process */
+    size_t process_count;
     struct pak_snapshot const *first;
     struct pak_root *roots; /* by part */
     size_t root_count;
@@ -19,10 +22,12 @@ void pak_aligner_add(struct pak_aligner *aligner, struct pak_snapshot *snapshot)
 void pak_aligner_free(struct pak_aligner *aligner);
 void pak_timescale_free(struct pak_timescale *timescale);
 
-/* The result still counts from the `origin` of the snapshot's own pak. Monotonic for any real
- * drift. PAK_NO_TIME stays, and so do all times of a snapshot without a timescale. */
-pak_ns_t pak_corrected_time(struct pak_snapshot const *snapshot, pak_ns_t time);
-bool pak_corrects_times(struct pak_snapshot const *snapshot);
+/* From a time in the snapshot's files. Monotonic for any real drift. PAK_NO_TIME stays. Without a
+ * timescale it allows only for the origin. */
+pak_ns_t pak_run_time(struct pak_snapshot const *snapshot, pak_ns_t time);
+
+/* Whether that leaves all its times as they are. */
+bool pak_has_run_times(struct pak_snapshot const *snapshot);
 
 /* The error of such a time, by the clock readings; doc/clocks.md has what that assumes. */
 pak_ns_t pak_time_uncertainty(struct pak_snapshot const *snapshot);

@@ -1,12 +1,9 @@
 /* The reader's dealings with its file and with its problem handler. */
 #include "read/file.h"
 
-#include "read/row.h"
 #include "util/memory.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* Only a problem makes it worth reading what was skipped. */
@@ -30,7 +27,7 @@ static size_t count_skipped_lines(struct pak_reader const *reader)
 void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
                        char const *format, ...)
 {
-    if (reader->muted && severity != PAK_REFUSAL)
+    if (!reader->options.on_problem || (reader->muted && severity != PAK_REFUSAL))
         return;
     char text[2 * PAK_PROBLEM_BYTES];
     va_list arguments;

@@ -1,18 +1,15 @@
 #include "read/comments.h"
 
 #include "read/quick.h"
-#include "read/row.h"
+#include "read/value.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 
-/* clang-format off */
-#define MEMBER(type, name, path, kind) {name, offsetof(type, path), PAK_VALUE_##kind, false}
-/* clang-format on */
-#define HEADER(name, kind) MEMBER(struct pak_comments, #name, header.name, kind)
-#define STATUS(name, kind) MEMBER(struct pak_comments, #name, status.name, kind)
-#define TOTAL(name, kind) MEMBER(struct pak_comments, #name, totals.name, kind)
-#define PART(list, name, kind) MEMBER(struct pak_read_##list, #name, name, kind)
+#define HEADER(name, kind) PAK_MEMBER(struct pak_comments, #name, header.name, kind, false)
+#define STATUS(name, kind) PAK_MEMBER(struct pak_comments, #name, status.name, kind, false)
+#define TOTAL(name, kind) PAK_MEMBER(struct pak_comments, #name, totals.name, kind, false)
+#define PART(list, name, kind) PAK_MEMBER(struct pak_read_##list, #name, name, kind, false)
 
 /* All tables are in the order of writing, which makes the search short. */
 static struct pak_member const keys[] = {
@@ -46,13 +43,13 @@ static struct pak_member const keys[] = {
     STATUS(progress, NUMBER),
     STATUS(unchanged_for, TIME),
     STATUS(dropped, NUMBER),
-    MEMBER(struct pak_comments, "totals_updated", totals.updated, TIME),
+    PAK_MEMBER(struct pak_comments, "totals_updated", totals.updated, TIME, false),
     TOTAL(rows, NUMBER),
     TOTAL(filtered, NUMBER),
     TOTAL(refused, NUMBER),
     TOTAL(untotalled, NUMBER),
     TOTAL(flush_time, TIME),
-    MEMBER(struct pak_comments, "truncated", truncated, WORD),
+    PAK_MEMBER(struct pak_comments, "truncated", truncated, WORD, false),
 };
 
 static struct pak_member const timer_parts[] = {
@@ -94,7 +91,7 @@ static struct pak_member const clock_check_parts[] = {
 
 static struct pak_member const wall_clock_parts[] = {
     PART(wall_clock, time, TIME),
-    MEMBER(struct pak_read_wall_clock, "unix", unix_time, TIME),
+    PAK_MEMBER(struct pak_read_wall_clock, "unix", unix_time, TIME, false),
 };
 
 static struct pak_member const function_parts[] = {
@@ -162,26 +159,31 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
     return entries;
 }
 
-#define DEFINE_ADD(list)                                                                           \
+/* X(list, its key, what a caller must ask for to get it) */
+#define DETAILS(X)                                                                                 \
+    X(timer, "timer", PAK_READ_TIMERS)                                                             \
+    X(fact, "metadata", PAK_READ_TIMERS)                                                           \
+    X(field, "field", 0)                                                                           \
+    X(coupling, "coupling", 0)                                                                     \
+    X(function, "mpi", PAK_READ_FUNCTIONS)                                                         \
+    X(comm, "comm", 0)                                                                             \
+    X(module, "module", 0)
+#define ALL_LISTS(X)                                                                               \
+    DETAILS(X)                                                                                     \
+    X(peer, "peer", 0)                                                                             \
+    X(clock_check, "clock_check", PAK_READ_CLOCKS)                                                 \
+    X(wall_clock, "wall_clock", PAK_READ_CLOCKS)
+
+#define DEFINE_ADD(list, ...)                                                                      \
     static void add_##list(struct pak_read_totals *totals, union entry const *entry)               \
     {                                                                                              \
         totals->list##s =                                                                          \
             insert(totals->list##s, &totals->list##_count, sizeof entry->list, entry);             \
     }
-DEFINE_ADD(timer)
-DEFINE_ADD(fact)
-DEFINE_ADD(field)
-DEFINE_ADD(coupling)
-DEFINE_ADD(clock_check)
-DEFINE_ADD(wall_clock)
-DEFINE_ADD(function)
-DEFINE_ADD(peer)
-DEFINE_ADD(comm)
-DEFINE_ADD(module)
+ALL_LISTS(DEFINE_ADD)
 
-/* clang-format off */
-#define LIST(list, only_with) {#list, list##_parts, PAK_COUNT_OF(list##_parts), add_##list, only_with}
-/* clang-format on */
+#define LIST(list, key, only_with)                                                                 \
+    {key, list##_parts, PAK_COUNT_OF(list##_parts), add_##list, only_with},
 
 static struct list {
     char const *name;
@@ -189,18 +191,7 @@ static struct list {
     size_t part_count;
     void (*add)(struct pak_read_totals *totals, union entry const *entry);
     unsigned only_with;
-} const all_lists[] = {
-    LIST(timer, PAK_READ_TIMERS),
-    {"metadata", fact_parts, PAK_COUNT_OF(fact_parts), add_fact, PAK_READ_TIMERS},
-    LIST(field, 0),
-    LIST(coupling, 0),
-    LIST(clock_check, PAK_READ_CLOCKS),
-    LIST(wall_clock, PAK_READ_CLOCKS),
-    {"mpi", function_parts, PAK_COUNT_OF(function_parts), add_function, PAK_READ_FUNCTIONS},
-    LIST(peer, 0),
-    LIST(comm, 0),
-    LIST(module, 0),
-};
+} const all_lists[] = {ALL_LISTS(LIST)};
 
 /* What follows `name` and `separator` at the start of the text, or NULL. */
 PAK_INLINE char *after_name(char *text, char const *name, char separator)
@@ -372,9 +363,9 @@ void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)
     clear(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts), pool);
 }
 
-#define TRIM(list)                                                                                 \
-    (totals->list##s = trimmed(totals->list##s, totals->list##_count, sizeof *totals->list##s))
-#define DROP(list) (free(totals->list##s), totals->list##s = NULL, totals->list##_count = 0)
+#define TRIM(list, ...)                                                                            \
+    totals->list##s = trimmed(totals->list##s, totals->list##_count, sizeof *totals->list##s);
+#define DROP(list, ...) free(totals->list##s), totals->list##s = NULL, totals->list##_count = 0;
 
 static void *trimmed(void *entries, size_t count, size_t size)
 {
@@ -383,34 +374,17 @@ static void *trimmed(void *entries, size_t count, size_t size)
 
 void pak_totals_trim(struct pak_read_totals *totals)
 {
-    TRIM(timer);
-    TRIM(fact);
-    TRIM(field);
-    TRIM(coupling);
-    TRIM(clock_check);
-    TRIM(wall_clock);
-    TRIM(function);
-    TRIM(peer);
-    TRIM(comm);
-    TRIM(module);
+    ALL_LISTS(TRIM)
 }
 
 void pak_totals_drop_details(struct pak_read_totals *totals)
 {
-    DROP(timer);
-    DROP(fact);
-    DROP(field);
-    DROP(coupling);
-    DROP(function);
-    DROP(comm);
-    DROP(module);
+    DETAILS(DROP)
 }
 
 void pak_comments_free(struct pak_comments *comments)
 {
-    pak_totals_drop_details(&comments->totals);
-    free(comments->totals.clock_checks);
-    free(comments->totals.wall_clocks);
-    free(comments->totals.peers);
-    comments->totals = (struct pak_read_totals){.updated = PAK_NO_TIME, .steps.calendar = ""};
+    struct pak_read_totals *const totals = &comments->totals;
+    ALL_LISTS(DROP)
+    *totals = (struct pak_read_totals){.updated = PAK_NO_TIME, .steps.calendar = ""};
 }

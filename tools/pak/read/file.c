@@ -1,19 +1,18 @@
 #include "read/file.h"
 
-#include "format/row.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { MAX_TITLE_LINES = 100, LINES_NAMED = 3 };
 
-static void report_damage(struct pak_reader *reader, struct pak_record const *record,
-                          char const *why)
+void pak_reader_reject(struct pak_reader *reader, struct pak_record const *record, char const *why)
 {
     if (++reader->damaged_lines > LINES_NAMED)
         return;
-    if (record->lines > 1)
+    if (reader->options.schema)
+        pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; %s", why,
+                          reader->options.schema->skipped);
+    else if (record->lines > 1)
         pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; %zu lines skipped", why,
                           record->lines);
     else
@@ -63,13 +62,13 @@ static void take_comment(struct pak_reader *reader, struct pak_record const *rec
     char *const key = trim(text, equals);
     if (is_checksum_key(key, equals)) {
         reader->checksum_lines++;
-    } else if (!record->whole && !reader->rewritten) {
+    } else if (!record->whole && !reader->rewritten && !reader->options.schema) {
         report_torn(reader);
     } else if (!pak_comments_read(&reader->comments, key, value, wanted_lists(reader),
                                   reader->options.pool)) {
         char why[PAK_PROBLEM_BYTES];
         (void)snprintf(why, sizeof why, "'%.60s' is not a value of %.40s", value, key);
-        report_damage(reader, record, why);
+        pak_reader_reject(reader, record, why);
     } else {
         pak_reader_check_version(reader, record->line);
     }
@@ -139,10 +138,12 @@ static enum pak_names_match take_names(struct pak_reader *reader, struct pak_rec
     struct pak_cells cells;
     char why[PAK_PROBLEM_BYTES];
     reader->rewritten |= strchr(record->text, '"') != NULL;
-    enum pak_names_match const match =
-        pak_csv_split(record->text, dialect, &cells)
-            ? pak_columns_find(&reader->columns, &cells, reader->comments.header.preloaded > 0, why)
-            : PAK_NAMES_NONE;
+    struct pak_schema const schema = reader->options.schema
+                                         ? *reader->options.schema
+                                         : pak_row_schema(reader->comments.header.preloaded > 0);
+    enum pak_names_match const match = pak_csv_split(record->text, dialect, &cells)
+                                           ? pak_columns_find(&reader->columns, &cells, schema, why)
+                                           : PAK_NAMES_NONE;
     if (match == PAK_NAMES_BAD)
         pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; file skipped", why);
     if (match == PAK_NAMES_GOOD) {
@@ -165,7 +166,8 @@ static bool read_header(struct pak_reader *reader)
             return match == PAK_NAMES_GOOD;
         titles++;
     }
-    pak_reader_report(reader, PAK_DAMAGE, 0, PAK_NO_COLUMN_NAMES);
+    pak_reader_report(reader, PAK_DAMAGE, 0,
+                      "has no line of column names, separated by commas, semicolons or tabs");
     return false;
 }
 
@@ -207,41 +209,42 @@ static bool is_whole_anyway(struct pak_reader const *reader, struct pak_cells co
             (row->duration == row->tend - row->tstart && (!last || last->kind == PAK_VALUE_TIME)));
 }
 
-/* Returns whether it is a good row. */
-static bool take_record(struct pak_reader *reader, struct pak_record const *record,
-                        struct pak_row *row)
+bool pak_reader_next_cells(struct pak_reader *reader, struct pak_record *record,
+                           struct pak_cells *cells, char const **damage)
 {
-    struct pak_cells cells;
-    char why[PAK_PROBLEM_BYTES];
-    char const *damage = NULL;
-    if (strlen(record->text) != record->length)
-        damage = "NUL bytes, as a crashed host or file server leaves them";
-    else if (!pak_csv_split(record->text, reader->dialect, &cells))
-        damage = "a quote is out of place";
-    else if (take_if_no_row(reader, record, &cells))
-        return false;
-    else if (!pak_row_parse(&reader->columns, &cells, row, why))
-        damage = why;
-    else if (row->tend == PAK_NO_TIME && reader->is_trace)
-        damage = "a row of a trace has no tend";
-    else if (record->whole || is_whole_anyway(reader, &cells, row)) {
-        reader->respelled |= !reader->is_trace && pak_row_is_respelled(&reader->columns, &cells);
+    *damage = NULL;
+    while (next_other_record(reader, record)) {
+        if (strlen(record->text) != record->length)
+            *damage = "NUL bytes, as a crashed host or file server leaves them";
+        else if (!pak_csv_split(record->text, reader->dialect, cells))
+            *damage = "a quote is out of place";
+        else if (take_if_no_row(reader, record, cells))
+            continue;
         return true;
     }
-
-    if (record->whole)
-        report_damage(reader, record, damage);
-    else
-        report_torn(reader);
     return false;
 }
 
 static PAK_NOINLINE bool next_slowly(struct pak_reader *reader, struct pak_row *row)
 {
     struct pak_record record;
-    while (next_other_record(reader, &record))
-        if (take_record(reader, &record, row))
+    struct pak_cells cells;
+    char why[PAK_PROBLEM_BYTES];
+    for (char const *damage; pak_reader_next_cells(reader, &record, &cells, &damage);) {
+        if (!damage && !pak_row_parse(&reader->columns, &cells, row, why))
+            damage = why;
+        if (!damage && row->tend == PAK_NO_TIME && reader->is_trace)
+            damage = "a row of a trace has no tend";
+        if (!damage && (record.whole || is_whole_anyway(reader, &cells, row))) {
+            reader->respelled |=
+                !reader->is_trace && pak_row_is_respelled(&reader->columns, &cells);
             return true;
+        }
+        if (record.whole)
+            pak_reader_reject(reader, &record, damage);
+        else
+            report_torn(reader);
+    }
     return false;
 }
 

@@ -1,4 +1,4 @@
-/* Streams one CSV file of either kind, in memory that does not depend on its length:
+/* Streams one CSV file of a run, in memory that does not depend on its length:
  *
  *     if (pak_reader_open(&reader, directory, name, options))
  *         while (pak_reader_next(&reader, &row))
@@ -10,8 +10,8 @@
 #ifndef PAK_READ_FILE_H
 #define PAK_READ_FILE_H
 
-#include "read/columns.h"
 #include "read/comments.h"
+#include "read/row_parser.h"
 
 #include <sys/types.h>
 
@@ -19,8 +19,6 @@ enum { PAK_MAX_ROW_BYTES = 1 << 20 };
 
 #define PAK_NEWER_VERSION                                                                          \
     "format version %lld is newer than this pak, which reads %d; use a newer pak"
-
-#define PAK_NO_COLUMN_NAMES "has no line of column names, separated by commas, semicolons or tabs"
 
 enum pak_severity {
     PAK_NOTE,   /* to be expected after a kill */
@@ -38,10 +36,11 @@ struct pak_read_problem {
 typedef void pak_problem_handler(void *context, struct pak_read_problem const *problem);
 
 struct pak_read_options {
-    struct pak_pool *pool; /* for the comments' texts */
-    unsigned lists;        /* PAK_READ_TIMERS, PAK_READ_CLOCKS */
-    pak_problem_handler *on_problem;
+    struct pak_pool *pool;           /* for the comments' texts */
+    unsigned lists;                  /* PAK_READ_TIMERS, PAK_READ_CLOCKS */
+    pak_problem_handler *on_problem; /* NULL to ignore them */
     void *context;
+    struct pak_schema const *schema; /* NULL for a trace or open file */
 };
 
 struct pak_reader {
@@ -100,11 +99,6 @@ struct pak_checksums {
 /* An open file needs this. If only its first section is good, reading will end there. */
 struct pak_checksums pak_reader_verify(struct pak_reader *reader);
 
-/* For a file with other columns: open it with this call, and set the reader's `dialect` and
- * `columns.count` once they are known. */
-bool pak_reader_open_records(struct pak_reader *reader, int directory, char const *name,
-                             struct pak_read_options options);
-
 struct pak_record {
     char *text; /* without its line end; a NUL follows */
     size_t length;
@@ -114,16 +108,25 @@ struct pak_record {
     bool crlf;
 };
 
-/* The text lies in the reader's buffer, until the next call. */
-bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record);
+/* For a file with a schema of its own, in place of pak_reader_next. It takes in the comments and
+ * gives the next other record, in the reader's buffer: as cells, or with why it has none. */
+bool pak_reader_next_cells(struct pak_reader *reader, struct pak_record *record,
+                           struct pak_cells *cells, char const **damage);
 
-/* Refuses the file if the comments so far give a newer format version. */
-void pak_reader_check_version(struct pak_reader *reader, size_t line);
+/* Counts a damaged record, and names the first few. */
+void pak_reader_reject(struct pak_reader *reader, struct pak_record const *record, char const *why);
 
 void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
                        char const *format, ...) PAK_PRINTF(4, 5);
 
 /* The rest is between the reader's own files. */
+
+bool pak_reader_open_records(struct pak_reader *reader, int directory, char const *name,
+                             struct pak_read_options options);
+bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record);
+
+/* Refuses the file if the comments so far give a newer format version. */
+void pak_reader_check_version(struct pak_reader *reader, size_t line);
 
 /* Keeps the unread bytes and appends up to `bytes` more. False if there are none. */
 bool pak_reader_fill(struct pak_reader *reader, size_t bytes);

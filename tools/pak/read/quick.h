@@ -3,10 +3,9 @@
 #ifndef PAK_READ_QUICK_H
 #define PAK_READ_QUICK_H
 
-#include "read/value.h"
+#include "read/row.h"
 
 #include <endian.h>
-#include <string.h>
 
 /* Eight bytes at a time, the first in the lowest bits. */
 #define PAK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))

@@ -2,7 +2,6 @@
 #include "read/file.h"
 
 #include "format/row.h"
-#include "read/row.h"
 #include "util/memory.h"
 
 #include <errno.h>

@@ -1,17 +1,17 @@
 /* One row of either CSV kind. To read a further column, add a member here and a line to
- * the table in row.c. */
+ * the table in row_parser.c. */
 #ifndef PAK_READ_ROW_H
 #define PAK_READ_ROW_H
 
-#include "base/nanoseconds.h"
 #include "record/event.h"
 #include "util/pool.h"
-
-#include <stdbool.h>
 
 /* An empty or absent number, and an empty or absent time. */
 #define PAK_NO_NUMBER INT64_C(-1)
 #define PAK_NO_TIME INT64_MIN
+
+/* Some 73 years, so that a few times can be added or subtracted without overflow. */
+#define PAK_LONGEST_SECONDS (INT64_MAX / 4 / PAK_SECOND)
 
 struct pak_row {
     int64_t rank; /* in the pak's communicator; the world rank is in the header */
@@ -52,7 +52,9 @@ static inline bool pak_row_is_request(struct pak_row const *row)
            (row->type == PAK_EVENT_TYPE_MESSAGE && row->role == PAK_ROLE_PROBE);
 }
 
-/* Moves the row's texts into the pool, so that it outlives the reader's buffer. */
-void pak_row_keep(struct pak_row *row, struct pak_pool *pool);
+static inline bool pak_row_moves_data(struct pak_row const *row)
+{
+    return row->action > INT32_MAX || pak_action_moves_data((int)row->action);
+}
 
 #endif

@@ -1,38 +1,28 @@
-/* The lines of a timer_stats file, as the library writes them or a spreadsheet saves them. */
+/* The lines of a timer_stats file. Open its reader with this schema. */
 #ifndef PAK_READ_STEP_ROWS_H
 #define PAK_READ_STEP_ROWS_H
 
-#include "model/steps.h"
+#include "read/file.h"
 
-enum { PAK_STEP_COLUMNS = 8 };
+extern struct pak_schema const pak_step_schema;
 
-/* Its texts last until the next row is read. */
+/* Its texts last until the next line is read. */
 struct pak_step_line {
     int64_t step; /* PAK_NO_NUMBER if the line is too damaged to say */
-    char const *datetime;
+    struct pak_text datetime;
     pak_ns_t tstart;
     pak_ns_t tend;
-    struct pak_step_timer timer; /* its name is not pooled yet */
+    struct pak_text timer;
+    int64_t calls;
+    pak_ns_t inclusive;
+    pak_ns_t exclusive;
+
     bool ends_step;
     bool damaged; /* and reported; only `step` is set */
-};
-
-struct pak_step_rows {
-    struct pak_reader reader; /* has the comments, and takes problems of the file as a whole */
-    bool torn;
-
-    /* The rest is private. */
     struct pak_record record;
-    size_t damaged_lines;
-    size_t cell_of[PAK_STEP_COLUMNS];
 };
 
-/* Reads up to the column names. Close it whatever the result; `name` must last until then. */
-bool pak_step_rows_open(struct pak_step_rows *rows, struct pak_run *run, char const *name);
-bool pak_step_rows_next(struct pak_step_rows *rows, struct pak_step_line *line);
-void pak_step_rows_close(struct pak_step_rows *rows);
-
-/* Reports damage to the latest line, and frees `why`. */
-void pak_step_rows_reject(struct pak_step_rows *rows, char *why);
+/* Sets the reader's `torn` if the last line is cut short. */
+bool pak_step_line_next(struct pak_reader *reader, struct pak_step_line *line);
 
 #endif

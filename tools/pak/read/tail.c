@@ -2,8 +2,6 @@
  * neither edge of a window into the file need be outside them. */
 #include "read/file.h"
 
-#include "record/names.h"
-
 /* No cell is as long as the first window, so a window without quotes is outside them. */
 enum { FIRST_WINDOW = PAK_CELL_BYTES(PAK_MAX_NAME_BYTES) + 64, LARGEST_WINDOW = 1 << 24 };
 

@@ -27,8 +27,9 @@ struct pak_member {
     bool required; /* a row is damaged without it */
 };
 
-/* Some 73 years, so that a few times can be added or subtracted without overflow. */
-#define PAK_LONGEST_SECONDS (INT64_MAX / 4 / PAK_SECOND)
+/* clang-format off */
+#define PAK_MEMBER(type, name, path, kind, required) {name, offsetof(type, path), PAK_VALUE_##kind, required}
+/* clang-format on */
 
 static inline void *pak_member_of(void *object, struct pak_member const *member)
 {

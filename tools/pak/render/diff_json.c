@@ -1,22 +1,22 @@
-#include "analysis/diff/comparison.h"
+#include "render/diff.h"
 
 #include "format/row.h"
+#include "read/json_file.h"
 #include "render/json.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 
-static cJSON *run_to_json(struct pak_diff_input const *input, size_t run)
+static void add_run(cJSON *list, struct pak_diff_input const *input, size_t run)
 {
-    cJSON *const object = cJSON_CreateObject();
+    cJSON *const object = json_add_object(list, NULL);
     json_add_text(object, "label", (char[]){pak_diff_letter(run), '\0'});
     json_add_text(object, "path", input->path);
-    json_add_text(object, "run_id", pak_diff_text(input->report, "run_id"));
+    json_add_text(object, "run_id", pak_json_text_in(input->report, "run_id"));
     json_add_flag(object, "cut_short", input->is_cut_short);
     cJSON *const caveats = json_add_array(object, "partial");
     for (size_t i = 0; i < input->caveat_count; i++)
         json_add_text(caveats, NULL, input->caveats[i]);
-    return object;
 }
 
 static cJSON *value_to_json(cJSON const *value)
@@ -25,16 +25,15 @@ static cJSON *value_to_json(cJSON const *value)
                                            : cJSON_Duplicate(value, true);
 }
 
-static cJSON *fact_to_json(struct pak_diff_fact const *fact, size_t run_count)
+static void add_fact(cJSON *list, struct pak_diff_fact const *fact, size_t run_count)
 {
-    cJSON *const object = cJSON_CreateObject();
+    cJSON *const object = json_add_object(list, NULL);
     json_add_text(object, "kind", fact->kind);
     json_add_text(object, "component", fact->component);
     json_add_text(object, "key", fact->key);
     cJSON *const values = json_add_array(object, "values");
     for (size_t run = 0; run < run_count; run++)
         json_add(values, NULL, value_to_json(fact->values[run]));
-    return object;
 }
 
 static cJSON *figure_to_json(struct pak_comparison const *comparison, int path, size_t run)
@@ -55,16 +54,16 @@ static cJSON *figure_to_json(struct pak_comparison const *comparison, int path, 
     return object;
 }
 
-static cJSON *path_to_json(struct pak_comparison const *comparison, int path, int parent_position)
+static void add_path(cJSON *list, struct pak_comparison const *comparison, int path,
+                     int parent_position)
 {
-    cJSON *const object = cJSON_CreateObject();
+    cJSON *const object = json_add_object(list, NULL);
     json_add_text(object, "name", comparison->paths.nodes[path].name);
     json_add_count(object, "depth", comparison->paths.nodes[path].depth);
     json_add_count(object, "parent", parent_position);
     cJSON *const runs = json_add_array(object, "runs");
     for (size_t run = 0; run < comparison->run_count; run++)
         json_add(runs, NULL, figure_to_json(comparison, path, run));
-    return object;
 }
 
 static cJSON *paths_to_json(struct pak_comparison const *comparison)
@@ -77,7 +76,7 @@ static cJSON *paths_to_json(struct pak_comparison const *comparison)
         for (int path = component; path != PAK_NO_NODE; path = pak_profile_next(paths, path)) {
             int const parent = path == component ? -1 : positions[paths->nodes[path].parent];
             positions[path] = count++;
-            json_add(array, NULL, path_to_json(comparison, path, parent));
+            add_path(array, comparison, path, parent);
         }
     }
     free(positions);
@@ -96,10 +95,10 @@ cJSON *pak_comparison_to_json(struct pak_comparison const *comparison)
     json_add_count(root, "regressions", (int64_t)pak_comparison_regressions(comparison));
     cJSON *const runs = json_add_array(root, "runs");
     for (size_t run = 0; run < comparison->run_count; run++)
-        json_add(runs, NULL, run_to_json(&comparison->inputs[run], run));
+        add_run(runs, &comparison->inputs[run], run);
     cJSON *const facts = json_add_array(root, "differences");
     for (size_t i = 0; i < comparison->fact_count; i++)
-        json_add(facts, NULL, fact_to_json(&comparison->facts[i], comparison->run_count));
+        add_fact(facts, &comparison->facts[i], comparison->run_count);
     json_add(root, "paths", paths_to_json(comparison));
     return root;
 }

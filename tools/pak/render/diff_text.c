@@ -1,10 +1,9 @@
-#include "analysis/diff/comparison.h"
+#include "render/diff.h"
 
 #include "record/component.h"
 #include "render/table.h"
 #include "util/memory.h"
 #include "util/numbers.h"
-#include "util/terminal.h"
 #include "util/text.h"
 
 #include <math.h>

@@ -1,11 +1,9 @@
-#include "render/filter_file.h"
+#include "render/summary.h"
 
-#include "read/row.h"
 #include "util/message.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 

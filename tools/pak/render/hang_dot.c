@@ -1,6 +1,6 @@
 /* The wait-for graph for Graphviz. */
-#include "analysis/hang/answer.h"
 #include "analysis/hang/drawing.h"
+#include "render/hang.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

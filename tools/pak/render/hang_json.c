@@ -1,7 +1,6 @@
 /* doc/hangs.md describes the keys. */
-#include "analysis/diff/input.h"
-#include "analysis/hang/answer.h"
 #include "format/row.h"
+#include "render/hang.h"
 #include "render/json.h"
 #include "util/memory.h"
 
@@ -40,7 +39,7 @@ static cJSON *add_event(cJSON *list, struct hang_job const *job, struct pak_snap
     json_add_text(event, "name", row->name.text);
     json_add(event, "datetime", text_or_null(row->datetime.text));
     json_add_count(event, "thread", row->thread);
-    if (hang_row_is_mpi(row))
+    if (pak_row_is_mpi(row))
         add_call(event, row, hang_site_of(job, pak, row));
     return event;
 }
@@ -110,7 +109,7 @@ static cJSON *json_of_group(struct hang_diagnosis const *diagnosis, struct hang_
         struct hang_frame const *const frame = &member->stack[i];
         cJSON *const event = add_event(stack, diagnosis->job, frame->pak, frame->row);
         add_wait(event, diagnosis, rank, frame->row);
-        if (hang_row_is_mpi(frame->row))
+        if (pak_row_is_mpi(frame->row))
             add_requests(event, diagnosis->job, frame);
     }
     cJSON *const recent = json_add_array(object, "last_events");
@@ -125,11 +124,11 @@ static char const *name_of(struct pak_missing_group const *count)
 }
 
 /* A component may be counted by several paks; its processes are the same in each. */
-static void add_missing(cJSON *document, struct pak_missing_ranks const *census)
+static void add_missing(cJSON *document, struct pak_missing_ranks const *absent)
 {
     cJSON *const missing = json_add_object(document, "missing");
-    for (size_t i = 0; i < census->count; i++) {
-        struct pak_missing_group const *const count = &census->components[i];
+    for (size_t i = 0; i < absent->count; i++) {
+        struct pak_missing_group const *const count = &absent->components[i];
         if (count->missing <= 0)
             continue;
         cJSON *const key = pak_checked(pak_json_text(name_of(count)));
@@ -184,8 +183,8 @@ void hang_render_json(FILE *out, struct hang_answer const *answer)
     for (size_t i = 0; i < job->rank_count; i++)
         if (diagnosis->is_culprit[i])
             json_add_count(culprits, NULL, job->ranks[i].world_rank);
-    add_missing(document, &job->census);
-    json_add_count(document, "unwritten_ranks", job->left_out);
+    add_missing(document, &job->absent);
+    json_add_count(document, "unwritten_ranks", job->absent.left_out);
     json_add_text(document, "run_id", job->run->id);
     json_add_text(document, "path", job->run->path);
     json_add(document, "running",

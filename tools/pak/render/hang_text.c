@@ -1,6 +1,5 @@
-#include "analysis/hang/answer.h"
 #include "analysis/hang/phrase.h"
-#include "format/row.h"
+#include "render/hang.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -85,7 +84,7 @@ static void print_heading(FILE *out, struct hang_group const *group, bool in_ful
     struct hang_member const *const member = group->members;
     struct hang_rank const *const rank = member->rank;
     fputs(pak_style(out, PAK_BOLD), out);
-    if (hang_is_named(rank->component)) {
+    if (pak_is_named(rank->component)) {
         hang_say_name(out, rank->component);
         fputc(' ', out);
     }
@@ -151,7 +150,7 @@ static void print_requests(FILE *out, struct hang_job const *job, struct hang_gr
         if (!hang_call_awaits(call->row, request) || (count++ >= REQUESTS && !in_full))
             continue;
         fputs(count == 1 ? "  for:   " : "\n         ", out);
-        if (hang_call_is(request, "MPI_Sendrecv"))
+        if (pak_call_is_sendrecv(request))
             fputs("a message", out);
         else
             hang_say_event(out, request);
@@ -215,7 +214,7 @@ static void print_recent(FILE *out, struct hang_rank const *rank, bool in_full)
     for (size_t i = first; i < pak->recent_count; i++) {
         fputs(i > first ? ", " : "  after: ", out);
         print_event(out, &pak->recent[i]);
-        if (hang_row_sends(&pak->recent[i]) || hang_row_receives(&pak->recent[i]))
+        if (pak_row_sends(&pak->recent[i]) || pak_row_receives(&pak->recent[i]))
             hang_say_envelope(out, &pak->recent[i]);
     }
     fputc('\n', out);

@@ -1,8 +1,7 @@
-#include "analysis/steps/table.h"
+#include "render/steps.h"
 
 #include "format/escape.h"
 #include "format/number.h"
-#include "record/names.h"
 #include "util/memory.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "analysis/steps/table.h"
+#include "render/steps.h"
 
 #include "format/row.h"
 #include "render/json.h"

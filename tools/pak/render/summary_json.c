@@ -1,9 +1,12 @@
 /* doc/analysis.md describes the keys. */
-#include "analysis/balance/stages.h"
 #include "format/row.h"
 #include "render/json.h"
+#include "render/summary.h"
 #include "util/memory.h"
 #include "util/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 /* Nothing is known to more than nine decimals. */
 static void add_number(cJSON *parent, char const *key, double value)

@@ -1,12 +1,13 @@
-#include "analysis/balance/stages.h"
 #include "format/row.h"
+#include "render/summary.h"
 #include "render/table.h"
 #include "util/memory.h"
 #include "util/numbers.h"
-#include "util/terminal.h"
 #include "util/text.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 
 enum { LINE_WIDTH = 96 };
 

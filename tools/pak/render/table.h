@@ -5,8 +5,6 @@
 #include "base/compiler.h"
 #include "util/terminal.h"
 
-#include <stdint.h>
-
 /* All zero is an empty table. Add the columns, then the cells row by row. */
 struct pak_table {
     struct pak_table_column *columns;

@@ -3,7 +3,6 @@
 #include "util/memory.h"
 #include "util/terminal.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 
 void pak_message(char const *format, ...)

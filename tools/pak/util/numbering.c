@@ -9,7 +9,7 @@ static size_t *find_slot(struct pak_numbering const *numbering, struct pak_key c
 {
     uint64_t const mixed =
         (uintptr_t)key->texts[0] + 3 * (uintptr_t)key->texts[1] + 5 * (uintptr_t)key->texts[2] +
-        (uint64_t)key->numbers[0] +
+        7 * (uintptr_t)key->texts[3] + (uint64_t)key->numbers[0] +
         1000003 * ((uint64_t)key->numbers[1] + 1000003 * (uint64_t)key->numbers[2]);
     for (size_t at = (mixed * UINT64_C(0x9E3779B97F4A7C15)) >> 32;; at++) {
         size_t *const slot = &numbering->slots[at & (numbering->slot_count - 1)];

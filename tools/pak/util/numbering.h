@@ -9,7 +9,7 @@
 
 /* The texts are pooled, and so compared by address. */
 struct pak_key {
-    char const *texts[3];
+    char const *texts[4];
     int64_t numbers[3];
 };
 

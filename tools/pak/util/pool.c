@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 
-#include "read/quick.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 void pak_sort(void *items, size_t count, size_t size, pak_order *order)
 {

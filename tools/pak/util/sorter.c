@@ -1,14 +1,12 @@
 #include "util/sorter.h"
 
-#include "read/quick.h"
-#include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MEMORY_BYTES = 8 << 20 };

@@ -2,9 +2,7 @@
 
 #include "util/text.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 char const *pak_style(FILE *out, enum pak_style style)

@@ -5,15 +5,8 @@
 #include "base/compiler.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-
-/* For pooled texts, which are mostly the same pointer. */
-static inline int pak_order_texts(char const *a, char const *b)
-{
-    return a == b ? 0 : strcmp(a, b);
-}
 
 static inline bool pak_starts_with(char const *text, char const *prefix)
 {

@@ -23,9 +23,9 @@ static int64_t number_of(struct summary_numbering *numbering, struct summary_cal
         return number;
     if (numbering->has_threads)
         return -1;
-    if (call->gaps == numbering->gaps && !numbering->is_cut_short)
+    if (numbering->lost.keeps_newest && call->start >= numbering->lost.since)
         return numbering->lacking < INT64_MAX - number ? number + numbering->lacking : -1;
-    return call->gaps == 0 ? number : -1;
+    return call->start <= numbering->lost.until ? number : -1;
 }
 
 /* Only an exchange that every rank has is of use, so the first rank's rows set the window. */
@@ -59,24 +59,12 @@ void summary_add_transfer(struct summary_field *field, struct summary_numbering 
     exchange->ranks = exchange->date_hash == call->date_hash ? exchange->ranks + 1 : -1;
 }
 
-double summary_exchange_waiting(struct summary_exchange const *exchange)
-{
-    return pak_seconds(exchange->latest_end - exchange->latest_start);
-}
-
-double summary_exchange_jitter(struct summary_exchange const *exchange)
-{
-    return pak_seconds(exchange->latest_start - exchange->earliest_start);
-}
-
-void summary_sum_exchanges(struct summary_field *field, pak_ns_t shift)
+void summary_sum_exchanges(struct summary_field *field)
 {
     for (size_t i = 0; i < field->exchanges_kept; i++) {
         if (!summary_is_matched(field, i))
             continue;
-        field->exchanges[i].earliest_start += shift;
-        field->exchanges[i].latest_start += shift;
-        field->exchanges[i].latest_end += shift;
+
         double const waiting = summary_exchange_waiting(&field->exchanges[i]);
         double const jitter = summary_exchange_jitter(&field->exchanges[i]);
         field->matched++;

@@ -3,22 +3,22 @@
 #define PAK_ANALYSIS_BALANCE_EXCHANGES_H
 
 #include "analysis/balance/stages.h"
+#include "model/lost_rows.h"
 
 /* A get, put or wait. */
 struct summary_call {
     pak_ns_t start, end;
     uint32_t field;
     uint32_t date_hash; /* 0 without a date */
-    uint32_t gaps;      /* in its thread's rows, before it */
+
     bool is_transfer;
 };
 
 /* How one rank's rows of a field are to be numbered. */
 struct summary_numbering {
-    int64_t next;    /* if no row were lacking */
-    int64_t lacking; /* transfers without a row */
-    uint32_t gaps;   /* in all the thread's rows */
-    bool is_cut_short;
+    int64_t next;              /* if no row were lacking */
+    int64_t lacking;           /* transfers without a row */
+    struct pak_lost_rows lost; /* of its thread */
     bool has_threads;
 };
 
@@ -28,7 +28,7 @@ uint32_t summary_date_hash(struct pak_text date);
 void summary_add_transfer(struct summary_field *field, struct summary_numbering *numbering,
                           struct summary_call const *call);
 
-/* After the last rank. Adds `shift` to the exchanges' times. */
-void summary_sum_exchanges(struct summary_field *field, pak_ns_t shift);
+/* After the last rank. */
+void summary_sum_exchanges(struct summary_field *field);
 
 #endif

@@ -4,36 +4,19 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
-/* Thread numbers come from files, and a damaged one must not cost gigabytes. */
-enum { MAX_THREADS = 1 << 16 };
-
-static bool is_exchange(int64_t type)
+static size_t number_field(struct field_totals *tally, struct pak_field_use const *use)
 {
-    return type < PAK_EVENT_TYPE_COUNT && pak_event_type_is_exchange((int)type);
-}
-
-static size_t open_account(struct summary_ledger *ledger, struct summary_field key)
-{
-    if (!key.component[0])
-        key.component = ledger->comments->header.component;
-    if (key.put_idx > PAK_MAX_FIELD_TARGET) /* the totals do not tell higher ones apart */
-        key.put_idx = PAK_NO_NUMBER;
-    size_t const known = ledger->index.count;
+    struct pak_key const key = {{use->field, use->component, use->grid}, {use->type, use->put_idx}};
     size_t number = 0;
-    if (pak_number(&ledger->index,
-                   &(struct pak_key){{key.name, key.component, key.grid}, {key.type, key.put_idx}},
-                   &number)) {
-        ledger->accounts = pak_grow(ledger->accounts, known, sizeof *ledger->accounts);
-        ledger->fields = pak_grow(ledger->fields, known, sizeof *ledger->fields);
-        ledger->fields[number] = (struct summary_field){.component = key.component,
-                                                        .name = key.name,
-                                                        .grid = key.grid,
-                                                        .type = key.type,
-                                                        .put_idx = key.put_idx};
+    if (pak_number(&tally->index, &key, &number)) {
+        tally->uses = pak_grow(tally->uses, number, sizeof *tally->uses);
+        tally->fields = pak_grow(tally->fields, number, sizeof *tally->fields);
+        tally->fields[number] = (struct summary_field){use->component, use->field, use->grid,
+                                                       use->type, .put_idx = use->put_idx};
     }
-    if (!ledger->accounts[number].is_used)
-        *PAK_APPEND(ledger->used, ledger->used_count) = number;
-    ledger->accounts[number].is_used = true;
+    if (!tally->uses[number].is_used)
+        *PAK_APPEND(tally->used, tally->used_count) = number;
+    tally->uses[number].is_used = true;
     return number;
 }
 
@@ -45,98 +28,55 @@ static void add_sums(struct summary_sums *sums, struct summary_sums more)
     sums->longest = pak_max(sums->longest, more.longest);
 }
 
-void summary_ledger_begin_snapshot(struct summary_ledger *ledger,
-                                   struct pak_snapshot const *snapshot, pak_ns_t shift)
+void field_totals_begin_snapshot(struct field_totals *tally, struct pak_snapshot const *snapshot)
 {
-    struct pak_comments const *const comments = ledger->comments = &snapshot->comments;
-    ledger->last_update = summary_last_update(snapshot);
-    ledger->shift = shift;
-    ledger->first_call = ledger->call_count;
-    ledger->row_count = 0;
-    for (size_t i = 0; i < comments->totals.field_count; i++) {
-        struct pak_read_field const *const field = &comments->totals.fields[i];
-        if (!is_exchange(field->type))
+    tally->snapshot = snapshot;
+    tally->first_call = tally->call_count;
+    for (size_t i = 0; i < snapshot->comments.totals.field_count; i++) {
+        struct pak_read_field const *const field = &snapshot->comments.totals.fields[i];
+        struct pak_field_use const total = pak_use_at(snapshot, i);
+        if (!pak_event_type_is_exchange((int)field->type))
             continue;
-        size_t const number = open_account(
-            ledger, (struct summary_field){field->component, field->name, field->grid,
-                                           .type = field->type, .put_idx = field->put_idx});
-        struct summary_use *const use = &ledger->accounts[number].use;
+        size_t const number = number_field(tally, &total);
+        struct summary_snapshot_use *const use = &tally->uses[number].use;
         use->has_threads |= use->totals.calls > 0;
         add_sums(&use->totals, (struct summary_sums){field->calls, field->transfers, field->seconds,
                                                      field->longest});
     }
 }
 
-static struct summary_thread *thread_at(struct summary_ledger *ledger, int64_t thread)
+void field_totals_add_row(struct field_totals *tally, struct pak_slice const *slice, bool is_late)
 {
-    size_t const number = (size_t)pak_min(pak_max(thread, 0), MAX_THREADS);
-    while (ledger->thread_count <= number)
-        (void)PAK_APPEND(ledger->threads, ledger->thread_count);
-    return &ledger->threads[number];
-}
+    struct pak_row const *const row = &slice->row;
+    if (!pak_event_type_is_exchange((int)row->type))
+        return;
+    struct pak_field_use const field = pak_use_of_row(tally->snapshot, row, tally->pool);
+    size_t const number = number_field(tally, &field);
+    struct summary_process_use *const own = &tally->uses[number];
+    struct summary_snapshot_use *const use = &own->use;
+    bool const is_transfer = !slice->is_unfinished && field.transfers > 0;
+    pak_ns_t const time = row->tend - row->tstart;
 
-/* Ids that a row skips belong to events that enclose it, or else were dropped. */
-static uint32_t count_gaps(struct summary_ledger *ledger, struct pak_row const *row)
-{
-    struct summary_thread *const thread = thread_at(ledger, row->thread);
-    thread->gaps += row->id - thread->next_id > row->depth;
-    thread->next_id = pak_max(thread->next_id, row->id + 1);
-    return thread->gaps;
-}
-
-static void keep_call(struct summary_ledger *ledger, struct summary_call call)
-{
-    if (ledger->call_count == ledger->call_capacity) {
-        ledger->call_capacity = 2 * ledger->call_capacity + 1024;
-        ledger->calls = pak_reallocate(ledger->calls, ledger->call_capacity, sizeof call);
-    }
-    ledger->calls[ledger->call_count++] = call;
-}
-
-static char const *pooled(struct summary_ledger *ledger, struct pak_text text)
-{
-    return pak_pool_keep(ledger->pool, text.text, text.length);
-}
-
-static void add_exchange(struct summary_ledger *ledger, struct pak_row const *row, uint32_t gaps)
-{
-    size_t const number = open_account(
-        ledger, (struct summary_field){pooled(ledger, row->component), pooled(ledger, row->name),
-                                       pooled(ledger, row->grid), .type = row->type,
-                                       .put_idx = row->put_idx});
-    struct summary_account *const account = &ledger->accounts[number];
-    struct summary_use *const use = &account->use;
-    bool const is_open = row->tend == PAK_NO_TIME;
-    bool const is_transfer = !is_open && pak_action_moves_data((int)row->action);
-    pak_ns_t const end = pak_max(is_open ? ledger->last_update : row->tend, row->tstart);
-    pak_ns_t const time = end - row->tstart;
-    pak_add_figure(&account->in_rows, time);
-    if (is_open) {
-        add_sums(&account->sums, (struct summary_sums){0, 0, time, time});
+    pak_add_figure(&own->in_rows, time);
+    if (slice->is_unfinished) {
+        add_sums(&own->sums, (struct summary_sums){0, 0, time, time});
     } else {
         struct summary_sums const call = {1, is_transfer, time, time};
         use->has_threads |= use->rows.calls > 0 && use->thread != row->thread;
         use->thread = row->thread;
         add_sums(&use->rows, call);
-        if (ledger->row_count > ledger->comments->totals.rows)
+        if (is_late)
             add_sums(&use->late, call);
     }
-    if (row->type != PAK_EVENT_TYPE_UPDATE)
-        keep_call(ledger, (struct summary_call){.start = row->tstart + ledger->shift,
-                                                .end = end + ledger->shift,
-                                                .field = (uint32_t)number,
-                                                .date_hash = summary_date_hash(row->datetime),
-                                                .gaps = gaps,
-                                                .is_transfer = is_transfer});
-}
-
-void summary_ledger_add_row(struct summary_ledger *ledger, struct pak_row const *row)
-{
-    bool const is_finished = row->tend != PAK_NO_TIME;
-    ledger->row_count += is_finished;
-    uint32_t const gaps = is_finished ? count_gaps(ledger, row) : 0;
-    if (is_exchange(row->type) && row->tstart != PAK_NO_TIME)
-        add_exchange(ledger, row, gaps);
+    if (row->type == PAK_EVENT_TYPE_UPDATE)
+        return;
+    /* Unlike PAK_APPEND, this keeps the room of the earlier processes. */
+    if (tally->call_count == tally->call_capacity) {
+        tally->call_capacity = 2 * tally->call_capacity + 1024;
+        tally->calls = pak_reallocate(tally->calls, tally->call_capacity, sizeof *tally->calls);
+    }
+    tally->calls[tally->call_count++] = (struct summary_call){
+        row->tstart, row->tend, (uint32_t)number, summary_date_hash(row->datetime), is_transfer};
 }
 
 static int by_start(void const *first, void const *second)
@@ -152,17 +92,17 @@ static int by_start(void const *first, void const *second)
     return has_empty ? PAK_ORDER(a->end, b->end) : PAK_ORDER(b->end, a->end);
 }
 
-static void sort_calls(struct summary_ledger *ledger, size_t first)
+static void sort_calls(struct field_totals *tally, size_t first)
 {
-    for (size_t i = first + 1; i < ledger->call_count; i++)
-        if (by_start(&ledger->calls[i - 1], &ledger->calls[i]) > 0) {
-            PAK_SORT(ledger->calls + first, ledger->call_count - first, by_start);
+    for (size_t i = first + 1; i < tally->call_count; i++)
+        if (by_start(&tally->calls[i - 1], &tally->calls[i]) > 0) {
+            PAK_SORT(tally->calls + first, tally->call_count - first, by_start);
             return;
         }
 }
 
 /* The totals, unless the rows know more: past the totals' limit, or since they were taken. */
-static struct summary_sums best_sums(struct summary_use const *use)
+static struct summary_sums best_sums(struct summary_snapshot_use const *use)
 {
     if (use->rows.calls - use->late.calls > use->totals.calls ||
         (use->late.calls > 0 && use->rows.calls - use->late.calls == use->totals.calls))
@@ -172,58 +112,51 @@ static struct summary_sums best_sums(struct summary_use const *use)
     return sums;
 }
 
-/* Where the ids show no gap, a ring has lost its oldest rows, but a stalled disk the newest. */
-static bool lacks_newest_rows(struct summary_ledger const *ledger, uint32_t gaps)
+static void finish_use(struct summary_process_use *own, struct pak_row_ids *ids,
+                       struct pak_events const *events)
 {
-    struct pak_comments const *const comments = ledger->comments;
-    return ledger->is_truncated || comments->status.write_error > 0 ||
-           ledger->row_count < comments->totals.rows ||
-           (gaps == 0 && strcmp(comments->header.mode, "at_finalize") != 0);
-}
-
-static void settle_use(struct summary_ledger *ledger, struct summary_account *account)
-{
-    struct pak_comments const *const comments = ledger->comments;
-    struct summary_use *const use = &account->use;
+    struct pak_comments const *const comments = &events->snapshot->comments;
+    struct summary_snapshot_use *const use = &own->use;
     /* With nothing dropped, totals that were taken while rows were written cannot know more. */
     bool const has_all = comments->status.dropped <= 0 && use->rows.calls >= use->totals.calls;
     struct summary_sums const sums = has_all ? use->rows : best_sums(use);
-    uint32_t const gaps = thread_at(ledger, use->thread)->gaps;
+
     use->numbering =
-        (struct summary_numbering){.next = account->sums.transfers,
+        (struct summary_numbering){.next = own->sums.transfers,
                                    .lacking = pak_max(sums.transfers - use->rows.transfers, 0),
-                                   .gaps = gaps,
-                                   .is_cut_short = lacks_newest_rows(ledger, gaps),
+
                                    .has_threads = use->has_threads};
-    add_sums(&account->sums, sums);
+    if (use->numbering.lacking > 0)
+        use->numbering.lost = pak_lost_rows_find(ids, events, use->thread);
+    add_sums(&own->sums, sums);
 }
 
-void summary_ledger_end_snapshot(struct summary_ledger *ledger)
+void field_totals_end_snapshot(struct field_totals *tally, struct pak_row_ids *ids,
+                               struct pak_events const *events)
 {
-    for (size_t i = 0; i < ledger->used_count; i++)
-        settle_use(ledger, &ledger->accounts[ledger->used[i]]);
-    sort_calls(ledger, ledger->first_call);
-    for (size_t i = ledger->first_call; i < ledger->call_count; i++) {
-        struct summary_call const *const call = &ledger->calls[i];
+    for (size_t i = 0; i < tally->used_count; i++)
+        finish_use(&tally->uses[tally->used[i]], ids, events);
+    sort_calls(tally, tally->first_call);
+    for (size_t i = tally->first_call; i < tally->call_count; i++) {
+        struct summary_call const *const call = &tally->calls[i];
         if (call->is_transfer)
-            summary_add_transfer(&ledger->fields[call->field],
-                                 &ledger->accounts[call->field].use.numbering, call);
+            summary_add_transfer(&tally->fields[call->field],
+                                 &tally->uses[call->field].use.numbering, call);
     }
-    for (size_t i = 0; i < ledger->used_count; i++)
-        ledger->accounts[ledger->used[i]].use = (struct summary_use){0};
-    ledger->thread_count = 0;
+    for (size_t i = 0; i < tally->used_count; i++)
+        tally->uses[tally->used[i]].use = (struct summary_snapshot_use){0};
 }
 
 /* Gives each moment to the wait that began first. Returns whether any overlap. */
-static bool share_out(struct summary_ledger *ledger)
+static bool share_out(struct field_totals *tally)
 {
-    sort_calls(ledger, 0);
+    sort_calls(tally, 0);
     bool overlaps = false;
     pak_ns_t covered = INT64_MIN;
-    for (size_t i = 0; i < ledger->call_count; i++) {
-        struct summary_call const *const call = &ledger->calls[i];
+    for (size_t i = 0; i < tally->call_count; i++) {
+        struct summary_call const *const call = &tally->calls[i];
         overlaps |= call->start < covered && call->start < call->end;
-        pak_add_figure(&ledger->accounts[call->field].unshared,
+        pak_add_figure(&tally->uses[call->field].unshared,
                        call->end - pak_max(call->start, covered));
         covered = pak_max(covered, call->end);
     }
@@ -240,37 +173,35 @@ static void add_to_field(struct summary_field *field, struct summary_sums const 
         field->exchange_count = pak_max(field->exchange_count, sums->transfers);
 }
 
-bool summary_ledger_end_process(struct summary_ledger *ledger, int rank)
+bool field_totals_end_process(struct field_totals *tally, int rank)
 {
-    bool const overlaps = share_out(ledger);
+    bool const overlaps = share_out(tally);
     bool is_exact = true;
-    for (size_t i = 0; i < ledger->used_count; i++) {
-        struct summary_field *const field = &ledger->fields[ledger->used[i]];
-        struct summary_account *const account = &ledger->accounts[ledger->used[i]];
-        add_to_field(field, &account->sums, rank);
+    for (size_t i = 0; i < tally->used_count; i++) {
+        struct summary_field *const field = &tally->fields[tally->used[i]];
+        struct summary_process_use *const own = &tally->uses[tally->used[i]];
+        add_to_field(field, &own->sums, rank);
         if (field->type == PAK_EVENT_TYPE_UPDATE)
             continue;
-        double const share =
-            account->in_rows > 0 ? (double)account->unshared / (double)account->in_rows : 1;
-        account->waiting = share * pak_seconds(account->sums.time);
-        is_exact &= !(overlaps && account->sums.time > account->in_rows);
+        double const share = own->in_rows > 0 ? (double)own->unshared / (double)own->in_rows : 1;
+        own->waiting = share * pak_seconds(own->sums.time);
+        is_exact &= !(overlaps && own->sums.time > own->in_rows);
     }
     return is_exact;
 }
 
-void summary_ledger_forget_process(struct summary_ledger *ledger)
+void field_totals_forget_process(struct field_totals *tally)
 {
-    for (size_t i = 0; i < ledger->used_count; i++)
-        ledger->accounts[ledger->used[i]] = (struct summary_account){0};
-    ledger->used_count = 0;
-    ledger->call_count = 0;
+    for (size_t i = 0; i < tally->used_count; i++)
+        tally->uses[tally->used[i]] = (struct summary_process_use){0};
+    tally->used_count = 0;
+    tally->call_count = 0;
 }
 
-void summary_ledger_free(struct summary_ledger *ledger)
+void field_totals_free(struct field_totals *tally)
 {
-    pak_numbering_free(&ledger->index);
-    free(ledger->accounts);
-    free(ledger->used);
-    free(ledger->calls);
-    free(ledger->threads);
+    pak_numbering_free(&tally->index);
+    free(tally->uses);
+    free(tally->used);
+    free(tally->calls);
 }

@@ -1,26 +1,15 @@
 /* Efficiencies and traffic, from the totals of traced MPI calls. */
 #include "analysis/balance/stages.h"
+#include "model/mpi_traits.h"
 #include "util/memory.h"
-#include "util/numbering.h"
 #include "util/numbers.h"
 #include "util/sort.h"
 
-enum { PAIRS_SHOWN = 10 };
-
-bool summary_starts_mpi(char const *function)
+/* The time of the other calls says nothing about the model. */
+static bool lies_within_run(char const *function)
 {
-    return strcmp(function, "MPI_Init") == 0 || strcmp(function, "MPI_Init_thread") == 0;
-}
-
-bool summary_ends_mpi(char const *function)
-{
-    return strcmp(function, "MPI_Finalize") == 0;
-}
-
-static bool is_traced(struct pak_snapshot const *snapshot)
-{
-    return snapshot->comments.header.preloaded > 0 &&
-           snapshot->comments.totals.updated != PAK_NO_TIME;
+    int const kind = pak_mpi_traits(function)->kind;
+    return kind != PAK_KIND_INIT && kind != PAK_KIND_FINALIZE;
 }
 
 static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
@@ -28,9 +17,7 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     pak_ns_t time = 0;
     for (size_t i = 0; i < totals->function_count; i++)
-        if (totals->functions[i].thread == thread &&
-            !summary_starts_mpi(totals->functions[i].name) &&
-            !summary_ends_mpi(totals->functions[i].name))
+        if (totals->functions[i].thread == thread && lies_within_run(totals->functions[i].name))
             pak_add_figure(&time, totals->functions[i].seconds);
     for (size_t i = 0; i < snapshot->stack_count; i++) {
         struct pak_row const *const row = &snapshot->open[i];
@@ -61,17 +48,13 @@ static pak_ns_t longest_time_in_mpi(struct pak_snapshot const *snapshot)
 void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const *process,
                           struct summary_process *kept, double elapsed)
 {
-    /* Only one pak of a process is the preloaded one. */
-    for (size_t i = 0; i < process->pak_count && !kept->traced; i++) {
-        struct pak_snapshot const *const pak = process->paks[i];
-        if (!is_traced(pak))
-            continue;
-        double const outside = fmax(elapsed - pak_seconds(longest_time_in_mpi(pak)), 0);
-        summary_spread_add(&summary->mpi.outside, outside, process->rank);
-        summary_spread_add(&summary->components[kept->component].mpi.outside, outside,
-                           process->rank);
-        kept->traced = &pak->comments.totals;
-    }
+    struct pak_snapshot const *const pak = process->preloaded;
+    if (!pak || pak->comments.totals.updated == PAK_NO_TIME)
+        return;
+    double const outside = fmax(elapsed - pak_seconds(longest_time_in_mpi(pak)), 0);
+    summary_spread_add(&summary->mpi.outside, outside, process->rank);
+    summary_spread_add(&summary->components[kept->component].mpi.outside, outside, process->rank);
+    kept->traced = &pak->comments.totals;
 }
 
 static void rate(struct summary_efficiency *efficiency, double run_time)
@@ -82,14 +65,9 @@ static void rate(struct summary_efficiency *efficiency, double run_time)
     efficiency->parallel = efficiency->load_balance * efficiency->communication;
 }
 
-static int by_rank(void const *rank, void const *process)
+static struct summary_process const *find(struct summary_processes const *processes, int rank)
 {
-    return PAK_ORDER(*(int64_t const *)rank, ((struct summary_process const *)process)->rank);
-}
-
-static struct summary_process const *find(struct summary_processes const *processes, int64_t rank)
-{
-    return bsearch(&rank, processes->all, processes->count, sizeof *processes->all, by_rank);
+    return PAK_FIND(processes->all, processes->count, &rank, pak_order_ints);
 }
 
 static void add_flow(struct summary_traffic *traffic, int from, int to, int64_t messages,
@@ -112,25 +90,15 @@ static void add_peers(struct summary_traffic *traffic, struct summary_processes 
         if (peer->rank < 0 || peer->rank > INT32_MAX)
             continue;
         add_flow(traffic, rank, (int)peer->rank, peer->sent, peer->sent_bytes);
-        struct summary_process const *const sender = find(processes, peer->rank);
+        struct summary_process const *const sender = find(processes, (int)peer->rank);
         if (!sender || !sender->traced)
             add_flow(traffic, (int)peer->rank, rank, peer->received, peer->received_bytes);
     }
 }
 
-static int by_ends(void const *first, void const *second)
-{
-    struct summary_flow const *const a = first;
-    struct summary_flow const *const b = second;
-    return a->from != b->from ? PAK_ORDER(a->from, b->from) : PAK_ORDER(a->to, b->to);
-}
+PAK_DEFINE_ORDER(by_ends, summary_flow, PAK_BY(from) || PAK_BY(to))
 
-static int by_bytes(void const *first, void const *second)
-{
-    struct summary_flow const *const a = first;
-    struct summary_flow const *const b = second;
-    return a->bytes != b->bytes ? PAK_ORDER(b->bytes, a->bytes) : by_ends(a, b);
-}
+PAK_DEFINE_ORDER(by_bytes, summary_flow, PAK_BY_FALLING(bytes) || PAK_BY_ORDER(by_ends(a, b)))
 
 /* Adds up flows with the same ends, and sorts them. Returns how many remain. */
 static size_t merge(struct summary_flow *flows, size_t count)
@@ -191,10 +159,4 @@ void summary_measure_mpi(struct pak_summary *summary, struct summary_processes c
     }
     sum_traffic(&summary->traffic, processes);
     summary->traffic.is_exact = summary->mpi.is_exact && coverage->untotalled == 0;
-}
-
-size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details)
-{
-    bool const shows_all = details & SUMMARY_EACH_PAIR || traffic->rank_count < PAIRS_SHOWN;
-    return shows_all ? traffic->rank_count : PAIRS_SHOWN;
 }

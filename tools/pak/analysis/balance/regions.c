@@ -52,12 +52,7 @@ void summary_regions_add_timers(struct summary_regions *regions,
     }
 }
 
-static int by_calls(void const *first, void const *second)
-{
-    struct summary_region const *const a = first;
-    struct summary_region const *const b = second;
-    return a->calls != b->calls ? PAK_ORDER(b->calls, a->calls) : strcmp(a->name, b->name);
-}
+PAK_DEFINE_ORDER(by_calls, summary_region, PAK_BY_FALLING(calls) || PAK_BY_TEXT(name))
 
 static void consider(struct pak_summary *summary, char const *name,
                      struct summary_region_tally const *tally)

@@ -3,7 +3,6 @@
 #define PAK_ANALYSIS_BALANCE_REGIONS_H
 
 #include "analysis/balance/stages.h"
-#include "util/numbering.h"
 
 /* REGION rows by name. Those that are not timers have no totals. */
 struct summary_regions {

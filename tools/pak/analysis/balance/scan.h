@@ -10,12 +10,9 @@ struct summary_scan {
     struct pak_summary *summary;
     struct pak_run *run;
 
-    /* Since 1970; 0 until a file gives one. Times count from the first origin that was read. */
-    pak_ns_t origin, earliest_origin;
-
     struct summary_processes processes;
-    struct summary_couplings couplings;
-    struct summary_ledger ledger;
+    struct pak_couplings couplings;
+    struct field_totals tally;
     struct summary_regions regions;
     pak_ns_t longest_open_wait;
 

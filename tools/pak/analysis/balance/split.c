@@ -97,11 +97,3 @@ void summary_advise_split(struct pak_summary *summary)
     if (split->gain < least_gain)
         keep_sizes(summary);
 }
-
-char const *summary_split_assumption(struct summary_split const *split)
-{
-    return split->takes_turns ? "the components take turns, computing time is inversely "
-                                "proportional to ranks, and all other time stays as it is"
-                              : "the components run side by side, computing time is inversely "
-                                "proportional to ranks, and all other time stays as it is";
-}

@@ -149,16 +149,17 @@ struct pak_summary {
     size_t finding_count;
 };
 
-/* Reads every trace once, and leaves the snapshots as pak_processes_visit does. Check run->refusal
- * afterwards. The run must outlive the result. */
-struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots);
 void pak_summary_free(struct pak_summary *summary);
 
 /* The lists that grow with the run, and so are given in full only on request. */
 enum { SUMMARY_EACH_EXCHANGE = 1, SUMMARY_EACH_PAIR = 2 };
 
-/* NULL without memory. */
-cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details);
-void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE *out);
+char const *summary_split_assumption(struct summary_split const *split);
+
+/* Such as "ocean and ice", to be freed. */
+char *summary_partner_names(struct summary_partners const *partners);
+
+/* How many pairs of ranks are to be shown. */
+size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details);
 
 #endif

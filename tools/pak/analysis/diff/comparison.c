@@ -1,6 +1,7 @@
 #include "analysis/diff/comparison.h"
 
-#include "read/value.h"
+#include "model/profile.h"
+#include "read/json_file.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -8,9 +9,7 @@
 
 static int path_of(struct pak_comparison *comparison, int parent, char const *name)
 {
-    int const path = pak_profile_child(&comparison->paths, parent, name);
-    if (path == PAK_NO_NODE)
-        pak_out_of_memory();
+    int const path = pak_path_node(&comparison->paths, parent, name);
     if ((size_t)path == comparison->path_count)
         comparison->figures = pak_grow(comparison->figures, comparison->path_count++,
                                        comparison->run_count * sizeof *comparison->figures);
@@ -19,7 +18,7 @@ static int path_of(struct pak_comparison *comparison, int parent, char const *na
 
 static bool read_time(cJSON const *object, char const *key, pak_ns_t *time)
 {
-    double const seconds = pak_diff_number(object, key);
+    double const seconds = pak_json_number_in(object, key);
     pak_ns_t const longest = PAK_LONGEST_SECONDS;
     if (!(seconds >= 0 && seconds < (double)longest))
         return false;
@@ -32,10 +31,10 @@ static bool read_time(cJSON const *object, char const *key, pak_ns_t *time)
 static char const *add_timer(struct pak_comparison *comparison, size_t run, int component,
                              cJSON const *timer, int *paths, int position)
 {
-    char const *const name = pak_diff_text(timer, "name");
-    bool const is_top = cJSON_IsNull(pak_diff_member(timer, "parent"));
-    double const parent = pak_diff_number(timer, "parent");
-    double const calls = pak_diff_number(timer, "calls");
+    char const *const name = pak_json_text_in(timer, "name");
+    bool const is_top = cJSON_IsNull(pak_json_member(timer, "parent"));
+    double const parent = pak_json_number_in(timer, "parent");
+    double const calls = pak_json_number_in(timer, "calls");
     pak_ns_t time = 0;
     if (!name)
         return "name";
@@ -46,7 +45,7 @@ static char const *add_timer(struct pak_comparison *comparison, size_t run, int 
     if (!read_time(timer, comparison->metric->key, &time))
         return comparison->metric->key;
     /* A timer that was made but never started is in a report, and not in the totals. */
-    if (is_top && calls == 0 && time == 0 && !(pak_diff_number(timer, "ranks") > 0)) {
+    if (is_top && calls == 0 && time == 0 && !(pak_json_number_in(timer, "ranks") > 0)) {
         paths[position] = PAK_NO_NODE;
         return NULL;
     }
@@ -64,8 +63,8 @@ static char const *add_timer(struct pak_comparison *comparison, size_t run, int 
 
 static char const *add_component(struct pak_comparison *comparison, size_t run, cJSON const *object)
 {
-    char const *const name = pak_diff_text(object, "name");
-    cJSON const *const timers = pak_diff_member(object, "timers");
+    char const *const name = pak_json_text_in(object, "name");
+    cJSON const *const timers = pak_json_member(object, "timers");
     pak_ns_t elapsed = 0;
     if (!name)
         return "name";
@@ -89,7 +88,7 @@ bool pak_comparison_align(struct pak_comparison *comparison)
 {
     for (size_t run = 0; run < comparison->run_count; run++) {
         struct pak_diff_input const *const input = &comparison->inputs[run];
-        cJSON const *const components = pak_diff_member(input->report, "components");
+        cJSON const *const components = pak_json_member(input->report, "components");
         char const *fault = cJSON_IsArray(components) && components->child ? NULL : "components";
         for (cJSON const *one = fault ? NULL : components->child; one && !fault; one = one->next)
             fault = add_component(comparison, run, one);

@@ -5,8 +5,6 @@
 #include "analysis/diff/input.h"
 #include "report/profile.h"
 
-#include <stdio.h>
-
 /* Runs go by letters. */
 enum { PAK_DIFF_MAX_RUNS = 26 };
 
@@ -66,8 +64,5 @@ size_t pak_comparison_regressions(struct pak_comparison const *comparison);
 
 /* Whether the run has no component in common with the baseline. */
 bool pak_comparison_is_unrelated(struct pak_comparison const *comparison, size_t run);
-
-void pak_comparison_print(struct pak_comparison const *comparison, FILE *out);
-cJSON *pak_comparison_to_json(struct pak_comparison const *comparison);
 
 #endif

@@ -1,10 +1,8 @@
 /* What differs between the runs, besides their times. */
 #include "analysis/diff/comparison.h"
 
-#include "base/compiler.h"
+#include "read/json_file.h"
 #include "util/memory.h"
-
-#include <string.h>
 
 /* For each run, the object to look in; NULL if it has none, and so cannot differ. */
 struct sources {
@@ -34,8 +32,8 @@ static void compare_key(struct pak_comparison *comparison, struct sources const 
 {
     struct pak_diff_fact fact = {sources->kind, sources->component, key, {0}};
     for (size_t run = 0; run < comparison->run_count; run++) {
-        cJSON const *const value = pak_diff_member(sources->objects[run], key);
-        fact.values[run] = inner ? pak_diff_member(value, inner) : value;
+        cJSON const *const value = pak_json_member(sources->objects[run], key);
+        fact.values[run] = inner ? pak_json_member(value, inner) : value;
     }
     add_if_differing(comparison, &fact, sources);
 }
@@ -43,7 +41,7 @@ static void compare_key(struct pak_comparison *comparison, struct sources const 
 static bool is_in_earlier_run(struct sources const *sources, size_t run, char const *key)
 {
     while (run-- > 0)
-        if (pak_diff_member(sources->objects[run], key))
+        if (pak_json_member(sources->objects[run], key))
             return true;
     return false;
 }
@@ -59,7 +57,7 @@ static void compare_members(struct pak_comparison *comparison, struct sources co
 {
     struct sources sources = {kind, outer->component, {0}};
     for (size_t run = 0; run < comparison->run_count; run++) {
-        cJSON const *const object = pak_diff_member(outer->objects[run], key);
+        cJSON const *const object = pak_json_member(outer->objects[run], key);
         sources.objects[run] = cJSON_IsObject(object) ? object : NULL;
     }
     for (size_t run = 0; run < comparison->run_count; run++) {
@@ -75,8 +73,8 @@ static void compare_members(struct pak_comparison *comparison, struct sources co
 
 static cJSON const *component_named(cJSON const *report, char const *name)
 {
-    cJSON const *component = pak_diff_member(report, "components")->child;
-    while (component && strcmp(pak_diff_text(component, "name"), name) != 0)
+    cJSON const *component = pak_json_member(report, "components")->child;
+    while (component && strcmp(pak_json_text_in(component, "name"), name) != 0)
         component = component->next;
     return component;
 }

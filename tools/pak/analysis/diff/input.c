@@ -1,10 +1,10 @@
 #include "analysis/diff/input.h"
 
-#include "analysis/diff/report_file.h"
 #include "model/listing.h"
-#include "model/metadata.h"
 #include "model/missing_ranks.h"
+#include "model/open.h"
 #include "model/profile.h"
+#include "read/json_file.h"
 #include "util/memory.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -57,21 +57,13 @@ static void check_ranks(struct pak_diff_input *input, struct pak_run const *run,
         unfinished += rank->readable && !has_ended_well(&rank->comments.status);
         without_totals += rank->readable && rank->comments.totals.updated == PAK_NO_TIME;
     }
-    int64_t missing = 0;
-    int64_t untraced = 0;
-    int64_t left_out = 0;
-    struct pak_missing_ranks census = pak_missing_ranks_find(run, snapshots);
-    for (size_t i = 0; i < census.count; i++) {
-        struct pak_missing_group const *const heads = &census.components[i];
-        *(heads->may_be_untraced ? &untraced : &missing) += heads->missing;
-        left_out += heads->left_out;
-    }
-    pak_missing_ranks_free(&census);
+    struct pak_missing_ranks absent = pak_missing_ranks_find(run, snapshots);
     add_ranks_caveat(input, true, unfinished, "did not finish: killed, failed or still running");
     add_ranks_caveat(input, true, without_totals, "left no totals");
-    add_ranks_caveat(input, true, missing, "left no readable files");
-    add_ranks_caveat(input, false, untraced, "left no files, and may not have been traced");
-    add_ranks_caveat(input, false, left_out, "left out by the stride");
+    add_ranks_caveat(input, true, absent.missing, "left no readable files");
+    add_ranks_caveat(input, false, absent.untraced, "left no files, and may not have been traced");
+    add_ranks_caveat(input, false, absent.left_out, "left out by the stride");
+    pak_missing_ranks_free(&absent);
     if (run->damage_count > 0)
         pak_diff_add_caveat(input, true, pak_format("some files are damaged"));
 }
@@ -115,7 +107,7 @@ static bool load_run(struct pak_diff_input *input, struct pak_run *run)
     if (ok && report.profile.count > 0) {
         input->path = pak_format("%s", run->path);
         input->report = as_parsed_json(&report);
-        input->metadata = pak_metadata_load(run->directory, PAK_METADATA_NAME);
+        input->metadata = pak_json_load(run->directory, PAK_METADATA_NAME);
         check_ranks(input, run, &snapshots);
     } else if (ok && (ok = load_report_in(input, run->path)) && run->file_count > 0) {
         check_ranks(input, run, &snapshots);

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define PAK_REPORT_NAME "timer_report.json"
+
 struct pak_diff_input {
     char *path;      /* of the RUN or the file */
     cJSON *report;   /* laid out as timer_report.json, whatever it came from */
@@ -18,6 +20,9 @@ struct pak_diff_input {
 
 /* False after a message that names the cause. Free it whatever the result. */
 bool pak_diff_input_load(struct pak_diff_input *input, char const *path);
+
+/* The same for a path that is known to be a report. */
+bool pak_diff_load_report(struct pak_diff_input *input, char const *path);
 void pak_diff_input_free(struct pak_diff_input *input);
 
 /* Takes over `text`. */
@@ -25,22 +30,5 @@ void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *
 
 /* Either may be NULL. */
 bool pak_diff_are_equal(cJSON const *a, cJSON const *b);
-
-static inline cJSON *pak_diff_member(cJSON const *object, char const *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
-/* NaN if there is no such number. */
-static inline double pak_diff_number(cJSON const *object, char const *key)
-{
-    return cJSON_GetNumberValue(pak_diff_member(object, key));
-}
-
-/* NULL if there is no such text. */
-static inline char const *pak_diff_text(cJSON const *object, char const *key)
-{
-    return cJSON_GetStringValue(pak_diff_member(object, key));
-}
 
 #endif

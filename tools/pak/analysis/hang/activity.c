@@ -101,30 +101,17 @@ static pak_ns_t *find_patience(struct hang_graph const *graph, struct hang_job c
     return patience;
 }
 
-static bool thread_waits(struct hang_wait const *own, size_t count, struct pak_snapshot const *pak,
-                         int64_t thread)
-{
-    for (size_t i = 0; i < count; i++)
-        if (own[i].pak == pak && own[i].row->thread == thread)
-            return true;
-    return false;
-}
-
 /* Then the rank's puts do not hinge on the threads that wait. */
-static bool putting_thread_computes(struct hang_rank const *rank, struct hang_wait const *own,
-                                    size_t count)
+static bool putting_thread_computes(struct hang_waits const *waits, size_t rank)
 {
-    for (size_t k = 0; k < rank->pak_count; k++) {
-        struct pak_snapshot const *const pak = rank->paks[k];
-        for (size_t i = 0; i < pak->recent_count; i++) {
-            struct pak_row const *const put = &pak->recent[i];
-            if (put->type != PAK_EVENT_TYPE_PUT || own->pak != pak ||
-                thread_waits(own, count, pak, put->thread))
-                continue;
-            for (size_t open = 0; open < pak->stack_count; open++)
-                if (pak->open[open].thread == put->thread)
-                    return true;
-        }
+    struct pak_snapshot const *const pak = waits->items[waits->first[rank]].pak;
+    for (size_t i = 0; i < pak->recent_count; i++) {
+        struct pak_row const *const put = &pak->recent[i];
+        if (put->type != PAK_EVENT_TYPE_PUT || hang_thread_waits(waits, rank, pak, put->thread))
+            continue;
+        for (size_t open = 0; open < pak->stack_count; open++)
+            if (pak->open[open].thread == put->thread)
+                return true;
     }
     return false;
 }
@@ -157,12 +144,7 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
     /* Totals that lag would have it owe transfers that it has made. */
     if (has_young_wait || (rank->counts_lag && job->liveness != HANG_ENDED && !is_dead(rank)))
         return HANG_FREE;
-    if (!is_stuck)
-        return HANG_DEAD_END;
-    size_t const first = waits->first[index];
-    return putting_thread_computes(rank, &waits->items[first], waits->first[index + 1] - first)
-               ? HANG_DEAD_END
-               : HANG_ANY_OF;
+    return !is_stuck || putting_thread_computes(waits, index) ? HANG_DEAD_END : HANG_ANY_OF;
 }
 
 void hang_judge_activity(struct hang_graph *graph, struct hang_job const *job,

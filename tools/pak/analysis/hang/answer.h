@@ -1,10 +1,16 @@
-/* A diagnosis, for people and for programs. */
+/* Who waits for what, and who caused it. The parts, in the order in which they run:
+ *
+ *   sample, liveness        read the files, twice if the job may be running
+ *   job                     each process's fate, and until when the files vouch for it
+ *   waits                   the open waits, and which of them are stuck
+ *   edges_*, operations     whom each stuck wait depends on, as edges of the graph
+ *   verdict, mismatch       graph reduction and cycles; collectives that differ
+ *   groups, reason, notes   the answer, with the sentences of explain_*
+ */
 #ifndef PAK_ANALYSIS_HANG_ANSWER_H
 #define PAK_ANALYSIS_HANG_ANSWER_H
 
 #include "analysis/hang/groups.h"
-
-#include <stdio.h>
 
 struct hang_answer {
     struct hang_diagnosis diagnosis;
@@ -16,15 +22,5 @@ struct hang_answer {
 void hang_answer_find(struct hang_answer *answer, struct hang_job const *job,
                       struct hang_limits limits);
 void hang_answer_free(struct hang_answer *answer);
-
-enum hang_format { HANG_ONE_SCREEN, HANG_ALL_GROUPS, HANG_JSON, HANG_DOT };
-
-/* Diagnoses the job, prints the answer on stdout and the problems of the reading on stderr. */
-enum hang_verdict hang_report(struct hang_job const *job, struct hang_limits limits,
-                              enum hang_format format);
-
-void hang_render_text(FILE *out, struct hang_answer const *answer, bool in_full);
-void hang_render_json(FILE *out, struct hang_answer const *answer);
-void hang_render_dot(FILE *out, struct hang_answer const *answer);
 
 #endif

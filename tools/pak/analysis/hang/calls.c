@@ -1,17 +1,12 @@
 #include "analysis/hang/calls.h"
 
-#include "util/text.h"
+#include "model/mpi_traits.h"
 
 /* A polling thread may be kept from its core for this long. */
 #define LONGEST_HICCUP (500 * PAK_MILLISECOND)
 
 /* One that sleeps between its polls has this many of its usual pauses. */
 enum { MISSED_POLLS = 3 };
-
-bool hang_call_is(struct pak_row const *row, char const *prefix)
-{
-    return hang_row_is_mpi(row) && pak_starts_with(row->name.text, prefix);
-}
 
 bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row const *row)
 {
@@ -30,8 +25,9 @@ bool hang_call_waits(struct pak_snapshot const *pak, struct pak_row const *row)
     if (row->role != PAK_ROLE_NONE)
         return !hang_has_stopped_polling(pak, row);
     /* An MPI_Sendrecv has no role if it sends to MPI_PROC_NULL. */
-    return hang_call_is(row, "MPI_Sendrecv") || hang_call_is(row, "MPI_Finalize") ||
-           hang_call_is(row, "MPI_Buffer_detach") || hang_call_is(row, "MPI_Comm_create_group");
+    struct pak_mpi_function const *const traits = pak_row_traits(row);
+    return pak_call_is_sendrecv(row) || traits->kind == PAK_KIND_FINALIZE ||
+           traits->kind == PAK_KIND_BUFFER_DETACH || traits->created;
 }
 
 bool hang_call_awaits(struct pak_row const *call, struct pak_row const *request)

@@ -3,29 +3,7 @@
 #define PAK_ANALYSIS_HANG_CALLS_H
 
 #include "model/snapshot.h"
-#include "read/row.h"
 #include "util/numbers.h"
-
-static inline bool hang_row_is_mpi(struct pak_row const *row)
-{
-    return row->type == PAK_EVENT_TYPE_MPI || row->type == PAK_EVENT_TYPE_MESSAGE;
-}
-
-static inline bool hang_row_sends(struct pak_row const *row)
-{
-    return row->role == PAK_ROLE_SEND || row->role == PAK_ROLE_ISEND;
-}
-
-/* A probe needs a message just as a receive does. */
-static inline bool hang_row_receives(struct pak_row const *row)
-{
-    return row->role == PAK_ROLE_RECV || row->role == PAK_ROLE_IRECV || row->role == PAK_ROLE_PROBE;
-}
-
-static inline bool hang_row_is_collective(struct pak_row const *row)
-{
-    return row->role == PAK_ROLE_COLLECTIVE || row->role == PAK_ROLE_ICOLLECTIVE;
-}
 
 /* By the pak's own clock. The writes that follow a rank's end are no time in the model. */
 static inline pak_ns_t hang_last_seen_alive(struct pak_snapshot const *pak)
@@ -33,9 +11,6 @@ static inline pak_ns_t hang_last_seen_alive(struct pak_snapshot const *pak)
     struct pak_read_status const *const status = &pak->comments.status;
     return pak_bounded(status->ended != PAK_NO_TIME ? status->ended : status->updated);
 }
-
-/* Whether it is the function of that name, or one whose name goes on from there. */
-bool hang_call_is(struct pak_row const *row, char const *prefix);
 
 /* Whether an open row is a loop of polls that the thread has left for other work. */
 bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row const *row);

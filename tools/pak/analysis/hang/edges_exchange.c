@@ -1,25 +1,77 @@
 /* A wait for the Nth transfer of a field depends on the ranks at the other end that have made
  * fewer than N. Dates play no part, as the two sides' may differ by a lag. */
+#include "analysis/hang/awaited_transfer.h"
 #include "analysis/hang/edges.h"
-#include "analysis/hang/peers.h"
+#include "analysis/hang/transfer_counts.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 
-struct newcomers {
-    char const *component;
-    struct hang_side const *side;
-    size_t node;
+/* Worst first, as evidence that this is the peer that holds up the wait. */
+enum fit {
+    FIT_UNUSED, /* it never used the field */
+    FIT_DONE,   /* all its ranks have made the awaited transfer */
+    FIT_BEHIND, /* they lack earlier ones too, so the counts may not correspond */
+    FIT_NEXT    /* for some of them the awaited transfer is the next */
+};
+
+struct candidate {
+    struct pak_peer const *peer;
+    struct hang_side const *side; /* NULL if unused */
+    enum fit fit;
+};
+
+/* What all waits for one side, or for one component that never used the field, share. A node is 0
+ * until it is made. */
+struct shared_nodes {
+    struct hang_chain laggards;
+    size_t any_rank;
+    size_t newcomers;
+    bool has_sought_newcomers;
 };
 
 struct builder {
     struct hang_graph *graph;
     struct hang_job const *job;
-    size_t opaque;
+    struct hang_transfer_counts counts;
     size_t anybody; /* goes on if any rank does */
-    struct newcomers *newcomers;
-    size_t newcomer_count;
+    struct pak_numbering shared_keys;
+    struct shared_nodes *shared;
 };
+
+static enum fit fit_of(struct hang_side const *side, int64_t needed)
+{
+    if (side->count == 0)
+        return FIT_UNUSED;
+    if (side->tallies[0].transfers >= needed)
+        return FIT_DONE;
+    return side->tallies[side->count - 1].transfers >= needed - 1 ? FIT_NEXT : FIT_BEHIND;
+}
+
+/* A component may put one field to several targets, each at its own pace. The one that serves this
+ * waiter has put at least what the waiter has got, so here DONE beats BEHIND. */
+static struct candidate likeliest_side(struct builder const *builder, struct pak_peer const *peer,
+                                       int64_t needed)
+{
+    static int const likelihood[] = {[FIT_BEHIND] = 1, [FIT_DONE] = 2, [FIT_NEXT] = 3};
+    struct candidate best = {peer, NULL, FIT_UNUSED};
+    for (size_t i = 0; i < peer->count; i++) {
+        struct hang_side const *const side = &builder->counts.sides[peer->endpoints[i]];
+        if (likelihood[fit_of(side, needed)] > likelihood[best.fit])
+            best = (struct candidate){peer, side, fit_of(side, needed)};
+    }
+    return best;
+}
+
+static struct shared_nodes *shared_by(struct builder *builder, struct candidate const *candidate)
+{
+    struct pak_key const key = {{candidate->peer->component},
+                                {candidate->side ? candidate->side - builder->counts.sides : -1}};
+    size_t number = 0;
+    if (pak_number(&builder->shared_keys, &key, &number))
+        builder->shared = pak_grow(builder->shared, number, sizeof *builder->shared);
+    return &builder->shared[number];
+}
 
 static bool serves(struct hang_rank const *rank, char const *component)
 {
@@ -29,150 +81,168 @@ static bool serves(struct hang_rank const *rank, char const *component)
     return false;
 }
 
-/* All of the side's first `count` ranks. Each node builds on the one before, so that waits
- * for different transfers share their edges. */
-static size_t link_laggards(struct builder const *builder, struct hang_side *side, size_t count)
-{
-    for (; side->linked < count; side->linked++) {
-        struct hang_tally *const tally = &side->tallies[side->linked];
-        tally->node = hang_graph_add_node(builder->graph, HANG_ALL_OF);
-        hang_graph_add_edge(builder->graph, tally->node, tally->rank);
-        if (side->linked > 0)
-            hang_graph_add_edge(builder->graph, tally->node, tally[-1].node);
-    }
-    return side->tallies[count - 1].node;
-}
-
 /* All of the peer's ranks that never used the field; 0 if there are none. */
-static size_t link_newcomers(struct builder *builder, struct hang_peer const *peer)
+static size_t link_newcomers(struct builder const *builder, struct candidate const *candidate)
 {
-    for (size_t i = 0; i < builder->newcomer_count; i++)
-        if (builder->newcomers[i].component == peer->component &&
-            builder->newcomers[i].side == peer->side)
-            return builder->newcomers[i].node;
-
     struct hang_job const *const job = builder->job;
+    struct hang_side const *const side = candidate->side;
     bool *const has_used = pak_allocate(job->rank_count, sizeof *has_used);
-    for (size_t i = 0; peer->side && i < peer->side->count; i++)
-        has_used[peer->side->tallies[i].rank] = true;
+    for (size_t i = 0; side && i < side->count; i++)
+        has_used[side->tallies[i].rank] = true;
     size_t node = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
         /* One that closed without the field, while others used it, has no part in it. */
-        if (has_used[i] || !serves(rank, peer->component) ||
-            (peer->side && hang_rank_has_closed(rank)))
+        if (has_used[i] || !serves(rank, candidate->peer->component) ||
+            (side && hang_rank_has_closed(rank)))
             continue;
         node = node ? node : hang_graph_add_node(builder->graph, HANG_ALL_OF);
         hang_graph_add_edge(builder->graph, node, i);
     }
     free(has_used);
-    *PAK_APPEND(builder->newcomers, builder->newcomer_count) =
-        (struct newcomers){peer->component, peer->side, node};
     return node;
 }
 
-/* A transfer that was made may still need its sender to call MPI again. */
-static size_t link_done(struct builder const *builder, struct hang_side *side)
+/* The side's first `lagging` ranks. If none lags, the transfer may still need any of them to call
+ * MPI again. */
+static size_t link_side(struct hang_graph *graph, struct shared_nodes *shared,
+                        struct hang_side const *side, size_t lagging)
 {
-    if (!side->any_rank) {
-        side->any_rank = hang_graph_add_node(builder->graph, HANG_ANY_OF);
-        hang_graph_add_edge(builder->graph, side->any_rank, builder->opaque);
+    while (shared->laggards.count < lagging)
+        hang_chain_extend(graph, &shared->laggards, HANG_ALL_OF,
+                          side->tallies[shared->laggards.count].rank);
+    if (lagging > 0)
+        return shared->laggards.nodes[lagging - 1];
+    if (!shared->any_rank) {
+        shared->any_rank = hang_graph_add_unsure(graph);
         for (size_t i = 0; i < side->count; i++)
-            hang_graph_add_edge(builder->graph, side->any_rank, side->tallies[i].rank);
+            hang_graph_add_edge(graph, shared->any_rank, side->tallies[i].rank);
     }
-    return side->any_rank;
+    return shared->any_rank;
 }
 
-static struct hang_cause blank_cause(struct builder const *builder,
-                                     struct hang_awaited_transfer const *question)
+/* Fills in a cause that has no peer yet. */
+static struct hang_cause link_peer(struct builder *builder, struct hang_cause cause,
+                                   struct candidate const *candidate)
 {
-    return (struct hang_cause){.kind = HANG_NO_PEER,
-                               .node = builder->anybody,
-                               .peer_puts = !question->port.puts,
-                               .field = question->port.field,
-                               .date = "",
-                               .needed = question->needed};
-}
-
-static struct hang_cause ask_peer(struct builder *builder,
-                                  struct hang_awaited_transfer const *question,
-                                  struct hang_peer const *peer)
-{
-    struct hang_cause cause = blank_cause(builder, question);
-    cause.component = peer->component;
-    cause.field = peer->field;
-    struct hang_side *const side = peer->side;
-    size_t const lagging = side ? hang_side_count_below(side, question->needed) : 0;
-
+    struct shared_nodes *const shared = shared_by(builder, candidate);
+    struct hang_side const *const side = candidate->side;
+    size_t const lagging = side ? hang_side_count_below(side, cause.needed) : 0;
     /* After the first transfer, a rank that never used the field is one that never does. */
-    bool const is_first = lagging == 0 && (question->needed == 1 || !side);
-    size_t const newcomers = is_first ? link_newcomers(builder, peer) : 0;
-    if (newcomers) {
-        cause.node = newcomers;
+    bool const is_first = lagging == 0 && (cause.needed == 1 || !side);
+    if (is_first && !shared->has_sought_newcomers)
+        shared->newcomers = link_newcomers(builder, candidate);
+    shared->has_sought_newcomers |= is_first;
+
+    cause.component = candidate->peer->component;
+    cause.field = candidate->peer->field;
+    if (is_first && shared->newcomers) {
         cause.kind = HANG_PEERS_LAG;
+        cause.node = shared->newcomers;
     } else if (side) {
         cause.kind = lagging > 0 ? HANG_PEERS_LAG : HANG_PEERS_ARE_DONE;
-        cause.node = lagging > 0 ? link_laggards(builder, side, lagging) : link_done(builder, side);
+        cause.node = link_side(builder->graph, shared, side, lagging);
         cause.done = side->tallies[0].transfers;
         cause.date = side->tallies[0].date;
     }
     return cause;
 }
 
-/* Declared peers are all needed. Of namesakes, only those that fit best are kept, and as
- * any of them may be the real one, any of them releases the wait. */
-static struct hang_cause answer(struct builder *builder, struct hang_transfer_counts const *ledger,
-                                struct hang_awaited_transfer const *question)
+/* A name is no evidence against ranks without usable files. Nor is it against the waiter's own
+ * component if the waiter puts the field too: its gets may be of another field of that name. */
+static bool is_plausible(struct candidate const *candidate,
+                         struct hang_awaited_transfer const *awaited)
 {
-    struct hang_peers const peers = hang_peers_find(ledger, question);
-    enum hang_fit best = HANG_FIT_UNUSED;
-    for (size_t i = 0; i < peers.count; i++)
-        best = peers.items[i].fit > best ? peers.items[i].fit : best;
+    return candidate->peer->is_declared ||
+           (candidate->side &&
+            !(awaited->does_both && candidate->peer->component == awaited->own.component));
+}
 
-    struct hang_cause result = blank_cause(builder, question);
-    size_t const node =
-        hang_graph_add_node(builder->graph, peers.are_declared ? HANG_ALL_OF : HANG_ANY_OF);
-    size_t kept = 0;
+/* Declared peers are all needed. Of those found by name, only the ones that fit best are kept, and
+ * as any of them may be the real one, any of them releases the wait. */
+static struct hang_cause find_cause(struct builder *builder,
+                                    struct hang_awaited_transfer const *awaited)
+{
+    struct pak_peers peers = pak_peers_find(&builder->counts.couplings, awaited->own);
+    enum fit best = FIT_UNUSED;
     for (size_t i = 0; i < peers.count; i++) {
-        struct hang_peer const *const peer = &peers.items[i];
-        bool const is_owing = peers.are_declared && peer->fit != HANG_FIT_DONE;
-        if (peer->fit != best && !is_owing)
+        struct candidate const candidate =
+            likeliest_side(builder, &peers.items[i], awaited->number);
+        if (is_plausible(&candidate, awaited) && candidate.fit > best)
+            best = candidate.fit;
+    }
+
+    struct hang_cause const no_peer = {.kind = HANG_NO_PEER,
+                                       .node = builder->anybody,
+                                       .peer_puts = !awaited->own.puts,
+                                       .field = awaited->own.field,
+                                       .date = "",
+                                       .needed = awaited->number};
+    struct hang_cause result = no_peer;
+    size_t const all = hang_graph_add_node(builder->graph, HANG_ALL_OF);
+    size_t const any = hang_graph_add_node(builder->graph, HANG_ANY_OF);
+    size_t by_name = 0;
+    for (size_t i = 0; i < peers.count; i++) {
+        bool const is_declared = peers.items[i].is_declared;
+        struct candidate const candidate =
+            likeliest_side(builder, &peers.items[i], awaited->number);
+        if (!is_plausible(&candidate, awaited) ||
+            (candidate.fit != best && !(is_declared && candidate.fit != FIT_DONE)))
             continue;
-        struct hang_cause const cause = ask_peer(builder, question, peer);
-        hang_graph_add_edge(builder->graph, node, cause.node);
-        if (kept++ == 0 || (cause.kind == HANG_PEERS_LAG && result.kind != HANG_PEERS_LAG))
+        struct hang_cause const cause = link_peer(builder, no_peer, &candidate);
+        hang_graph_add_edge(builder->graph, is_declared ? all : any, cause.node);
+        by_name += !is_declared;
+        if (!result.component || (cause.kind == HANG_PEERS_LAG && result.kind != HANG_PEERS_LAG))
             result = cause;
     }
-    if (kept > 0)
-        result.node = node;
-    result.is_ambiguous = kept > 1 && !peers.are_declared;
-    free(peers.items);
+    if (by_name > 0)
+        hang_graph_add_edge(builder->graph, all, any);
+    result.node = result.component ? all : result.node;
+    result.is_ambiguous = by_name > 1;
+    pak_peers_free(&peers);
     return result;
+}
+
+static bool is_stuck_exchange(struct hang_wait const *wait)
+{
+    return wait->is_stuck && pak_waits_for_transfer(wait->row->type);
 }
 
 void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *job,
                              struct hang_waits *waits)
 {
-    size_t count = 0;
-    struct hang_awaited_transfer *const questions = hang_questions(job, waits, &count);
-    if (count == 0) {
-        free(questions);
+    size_t first = 0;
+    while (first < waits->count && !is_stuck_exchange(&waits->items[first]))
+        first++;
+    if (first == waits->count)
         return;
-    }
-    struct builder builder = {
-        .graph = graph, .job = job, .opaque = hang_graph_add_node(graph, HANG_OPAQUE)};
-    builder.anybody = hang_graph_add_node(graph, HANG_ANY_OF);
-    hang_graph_add_edge(graph, builder.anybody, builder.opaque);
+
+    struct builder builder = {graph, job, hang_transfer_counts_new(job),
+                              .anybody = hang_graph_add_unsure(graph)};
     for (size_t i = 0; i < job->rank_count; i++)
         hang_graph_add_edge(graph, builder.anybody, i);
 
-    struct hang_transfer_counts ledger = hang_transfer_counts_new(job, waits);
-    for (size_t i = 0; i < count; i++) {
-        bool const is_repeat = i > 0 && hang_questions_equal(&questions[i - 1], &questions[i]);
-        questions[i].wait->cause =
-            is_repeat ? questions[i - 1].wait->cause : answer(&builder, &ledger, &questions[i]);
+    /* Waits for the same transfer share one cause. */
+    struct pak_numbering known = {0};
+    struct hang_cause *const causes = pak_allocate(waits->count, sizeof *causes);
+    for (size_t i = first; i < waits->count; i++) {
+        if (!is_stuck_exchange(&waits->items[i]))
+            continue;
+        struct hang_awaited_transfer const awaited =
+            hang_awaited_transfer_of(job, &waits->items[i]);
+        struct pak_key const key = {
+            {awaited.own.field, awaited.own.component},
+            {awaited.number, awaited.own.put_idx, 2 * awaited.own.puts + awaited.does_both}};
+        size_t number = 0;
+        if (pak_number(&known, &key, &number))
+            causes[number] = find_cause(&builder, &awaited);
+        waits->items[i].cause = causes[number];
     }
-    free(builder.newcomers);
-    hang_transfer_counts_free(&ledger);
-    free(questions);
+    free(causes);
+    pak_numbering_free(&known);
+    for (size_t i = 0; i < builder.shared_keys.count; i++)
+        free(builder.shared[i].laggards.nodes);
+    free(builder.shared);
+    pak_numbering_free(&builder.shared_keys);
+    hang_transfer_counts_free(&builder.counts);
 }

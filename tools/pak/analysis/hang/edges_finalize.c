@@ -3,26 +3,19 @@
 #include "analysis/hang/edges.h"
 #include "util/memory.h"
 
-static bool has_arrived(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
-{
-    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
-        if (hang_wait_is_finalize(&waits->items[i]))
-            return true;
-    return job->ranks[rank].fate == HANG_FINISHED;
-}
-
 static struct hang_operation link_remaining(struct hang_graph *graph, struct hang_job const *job,
                                             struct hang_waits const *waits)
 {
     struct hang_operation operation = {NULL, HANG_ALL_ENTERED,
                                        hang_graph_add_node(graph, HANG_ANY_OF)};
     for (size_t i = 0; i < job->rank_count; i++) {
-        if (has_arrived(job, waits, i))
+        if (hang_is_in_finalize(waits, i) || job->ranks[i].fate == HANG_FINISHED)
             continue;
         hang_graph_add_edge(graph, operation.node, i);
         operation.obstacle = HANG_LATE_MEMBERS;
     }
-    bool const has_unseen = job->missing > 0 || job->untraced > 0 || job->left_out > 0;
+    bool const has_unseen =
+        job->absent.missing > 0 || job->absent.untraced > 0 || job->absent.left_out > 0;
     if (has_unseen || operation.obstacle == HANG_ALL_ENTERED)
         hang_graph_add_edge(graph, operation.node, hang_graph_add_node(graph, HANG_OPAQUE));
     if (has_unseen && operation.obstacle == HANG_ALL_ENTERED)

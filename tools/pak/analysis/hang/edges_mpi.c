@@ -2,7 +2,6 @@
 #include "analysis/hang/edges.h"
 #include "analysis/hang/operations.h"
 #include "util/memory.h"
-#include "util/text.h"
 
 static void add_operation(struct hang_wait *wait, struct hang_operation operation)
 {
@@ -32,7 +31,7 @@ static struct hang_operation link_sendrecv(struct hang_linker const *linker,
         operation.obstacle == HANG_SLOW_TRANSFER ||
         hang_half_is_done(&linker->messages, hang_route_of(rank, receive), receive);
     bool const may_still_send =
-        hang_row_sends(send) &&
+        pak_row_sends(send) &&
         !hang_half_is_done(&linker->messages, hang_route_of(rank, send), send);
     return has_message && may_still_send ? hang_link_operation(linker, wait->rank, send)
                                          : operation;
@@ -41,7 +40,7 @@ static struct hang_operation link_sendrecv(struct hang_linker const *linker,
 static void list_operations(struct hang_linker const *linker, struct hang_wait *wait)
 {
     struct pak_row const *const row = wait->row;
-    if (hang_call_is(row, "MPI_Sendrecv"))
+    if (pak_call_is_sendrecv(row))
         add_operation(wait, link_sendrecv(linker, wait));
     if (row->role == PAK_ROLE_WAIT_ALL || row->role == PAK_ROLE_WAIT_ANY)
         for (size_t i = wait->pak->stack_count; i < wait->pak->open_count; i++)
@@ -85,16 +84,7 @@ static void keep_more_exact(struct hang_wait *event, struct hang_wait *call)
 
 static bool is_stuck_call(struct hang_wait const *wait)
 {
-    return wait->is_stuck && hang_row_is_mpi(wait->row) && !hang_wait_is_finalize(wait);
-}
-
-static bool is_waiting(struct hang_waits const *waits, struct hang_rank const *rank, size_t index,
-                       int64_t thread)
-{
-    for (size_t i = waits->first[index]; i < waits->first[index + 1]; i++)
-        if (waits->items[i].pak == rank->preloaded && waits->items[i].row->thread == thread)
-            return true;
-    return false;
+    return wait->is_stuck && pak_row_is_mpi(wait->row) && !hang_wait_is_finalize(wait);
 }
 
 static bool is_listening(struct hang_wait const *wait)
@@ -107,19 +97,19 @@ static bool is_listening(struct hang_wait const *wait)
 
 static bool sends_messages(char const *function)
 {
-    return strcasestr(function, "send") || pak_starts_with(function, "MPI_Start");
+    struct pak_mpi_function const *const traits = pak_mpi_traits(function);
+    return traits->role == PAK_ROLE_SEND || traits->kind == PAK_KIND_START;
 }
 
 /* A thread outside MPI may be computing or long gone. It counts if it has sent before, or if
  * the waiting thread just listens, as one does beside a thread that works. */
-static bool has_spare_thread(struct hang_job const *job, struct hang_waits const *waits,
-                             struct hang_wait const *wait)
+static bool has_spare_thread(struct hang_waits const *waits, struct hang_wait const *wait)
 {
     struct pak_read_totals const *const totals = &wait->pak->comments.totals;
     bool const listens = is_listening(wait);
     for (size_t i = 0; i < totals->function_count; i++)
         if ((listens || sends_messages(totals->functions[i].name)) &&
-            !is_waiting(waits, &job->ranks[wait->rank], wait->rank, totals->functions[i].thread))
+            !hang_thread_waits(waits, wait->rank, wait->pak, totals->functions[i].thread))
             return true;
     return false;
 }
@@ -141,9 +131,9 @@ void hang_add_mpi_edges(struct hang_graph *graph, struct hang_job const *job,
         link_call(&linker, wait);
         if (wait->is_enclosed)
             keep_more_exact(&wait[-1], wait);
-        wait->has_spare_thread = has_spare_thread(job, waits, wait);
+        wait->has_spare_thread = has_spare_thread(waits, wait);
         if (wait->has_spare_thread)
-            hang_graph_add_edge(graph, wait->rank, linker.opaque);
+            hang_graph_add_edge(graph, wait->rank, hang_graph_add_node(graph, HANG_OPAQUE));
     }
     hang_linker_free(&linker);
 }

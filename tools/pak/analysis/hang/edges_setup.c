@@ -1,18 +1,12 @@
 /* A rank in a collective setup call waits for the ranks that have never made such a call. */
 #include "analysis/hang/edges.h"
 
-#include "read/file.h"
+#include "model/lost_rows.h"
 
 #include <pak.h>
 
 /* Setup comes first in a trace, so a longer one is taken to be past it. */
 enum { SETUP_ROWS = 10000 };
-
-static void ignore_problem(void *context, struct pak_read_problem const *problem)
-{
-    (void)context;
-    (void)problem;
-}
 
 /* The later calls imply the earlier ones, and an exchange implies them all. */
 static bool is_at_or_past(int64_t type, int64_t call)
@@ -22,10 +16,10 @@ static bool is_at_or_past(int64_t type, int64_t call)
 
 static bool trace_lacks(struct pak_run *run, struct pak_snapshot const *pak, int64_t call)
 {
-    if (!pak->files.trace || pak->comments.status.dropped > 0 || pak->comments.truncated[0])
+    if (!pak->files.trace || pak_has_dropped_rows(&pak->comments))
         return false;
     struct pak_reader reader;
-    struct pak_read_options const options = {.pool = &run->pool, .on_problem = ignore_problem};
+    struct pak_read_options const options = {.pool = &run->pool};
     bool lacks = pak_reader_open(&reader, run->directory, pak->files.trace, options);
     struct pak_row row;
     for (int count = 0; lacks && pak_reader_next(&reader, &row); count++)

@@ -7,11 +7,6 @@
 /* What does not fit is in the groups. */
 enum { WAIT_SENTENCES = 3 };
 
-bool hang_wait_is_within(struct hang_wait const *wait, bool const *within)
-{
-    return wait->cause.kind != HANG_CAUSE_NONE && (!within || within[wait->node]);
-}
-
 struct telling {
     struct hang_diagnosis const *diagnosis;
     bool const *within;

@@ -5,18 +5,6 @@
 
 enum { PAIRS_NAMED = 4, CALLS_NAMED = 4 };
 
-bool hang_calls_alike(struct hang_job const *job, struct hang_wait const *a,
-                      struct hang_wait const *b)
-{
-    if (!a->lead || !b->lead || a->lead->obstacle != b->lead->obstacle ||
-        a->lead->row->role != b->lead->row->role ||
-        hang_site_of(job, a->pak, a->row) != hang_site_of(job, b->pak, b->row))
-        return false;
-    struct pak_row const *const here = a->lead->row;
-    struct pak_row const *const there = b->lead->row;
-    return !hang_row_is_collective(here) || (here->comm == there->comm && here->seq == there->seq);
-}
-
 static bool have_one_envelope(struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
                               bool const *within)
 {
@@ -55,10 +43,10 @@ static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosi
                                 struct hang_wait const *wait, bool const *within)
 {
     struct pak_row const *const row = wait->lead->row;
-    if (hang_row_sends(row))
+    if (pak_row_sends(row))
         fputs(" to send", out);
     else
-        fputs(hang_row_receives(row) ? " for a message" : " to synchronise", out);
+        fputs(pak_row_receives(row) ? " for a message" : " to synchronise", out);
     if (have_one_envelope(diagnosis, wait, within))
         hang_say_envelope(out, row);
     else
@@ -127,7 +115,7 @@ void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
         bool are_gone = false;
         size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
         fputs(hang_agree(count, " holds a lock", " hold locks"), out);
-    } else if (hang_row_is_collective(lead->row) || hang_wait_is_finalize(wait)) {
+    } else if (pak_row_is_collective(lead->row) || hang_wait_is_finalize(wait)) {
         tell_collective(out, diagnosis, wait, within);
     } else {
         tell_point_to_point(out, diagnosis, wait, within);

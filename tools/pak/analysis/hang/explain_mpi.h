@@ -2,11 +2,7 @@
 #ifndef PAK_ANALYSIS_HANG_EXPLAIN_MPI_H
 #define PAK_ANALYSIS_HANG_EXPLAIN_MPI_H
 
-#include "analysis/hang/explain_wait.h"
-
-/* Whether two stuck calls are made in one place for the same kind of thing, whoever the peer. */
-bool hang_calls_alike(struct hang_job const *job, struct hang_wait const *a,
-                      struct hang_wait const *b);
+#include "analysis/hang/alike.h"
 
 /* What follows "ranks 0-3 wait in MPI_Recv at ...", for the waits alike that are `within`. */
 void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,

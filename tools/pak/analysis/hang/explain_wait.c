@@ -7,43 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool events_alike(struct hang_wait const *a, struct hang_wait const *b)
-{
-    return a->component == b->component && a->row->type == b->row->type &&
-           a->row->name.text == b->row->name.text && a->row->datetime.text == b->row->datetime.text;
-}
-
-bool hang_waits_alike(struct hang_job const *job, struct hang_wait const *a,
-                      struct hang_wait const *b)
-{
-    if (a->cause.kind != b->cause.kind || !events_alike(a, b))
-        return false;
-    if (!hang_row_is_mpi(a->row))
-        return a->cause.node == b->cause.node;
-    return a->is_enclosed == b->is_enclosed && (!a->is_enclosed || events_alike(&a[-1], &b[-1])) &&
-           hang_calls_alike(job, a, b);
-}
-
-bool hang_is_told_with(struct hang_job const *job, struct hang_wait const *wait,
-                       struct hang_wait const *other, bool const *within)
-{
-    return hang_waits_alike(job, wait, other) && (!within || within[other->node]);
-}
-
-struct hang_set hang_ranks_behind(struct hang_diagnosis const *diagnosis, size_t node,
-                                  bool const *within)
-{
-    size_t const rank_count = diagnosis->job->rank_count;
-    struct hang_search search = hang_search_new(&diagnosis->graph, within, rank_count);
-    hang_search_from(&search, node);
-    struct hang_set set = {0};
-    for (size_t i = 0; i < rank_count; i++)
-        if (search.seen[i])
-            hang_set_add(&set, i);
-    hang_search_free(&search);
-    return set;
-}
-
 static void say_field(FILE *out, struct hang_wait const *wait)
 {
     fputs(" it", out);
@@ -79,16 +42,14 @@ static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
 
 static bool sees_all_ranks(struct hang_job const *job)
 {
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].fate == HANG_UNKNOWN)
-            return false;
-    return job->missing == 0 && job->untraced == 0;
+    return !hang_has_fate(job, HANG_UNKNOWN) && job->absent.missing == 0 &&
+           job->absent.untraced == 0;
 }
 
 static void tell_done(FILE *out, struct hang_job const *job, struct hang_wait const *wait)
 {
     struct hang_cause const *const cause = &wait->cause;
-    if (!sees_all_ranks(job) || job->left_out > 0)
+    if (!sees_all_ranks(job) || job->absent.left_out > 0)
         fputs("on the ranks with usable files, ", out);
     hang_say_name(out, cause->component);
     fprintf(out, " has already %s", cause->peer_puts ? "put" : "asked for");
@@ -161,7 +122,7 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
         fprintf(out, ". The %s waits in ", pak_event_type_name((int)wait[-1].row->type));
     }
     hang_say_event(out, wait->row);
-    if (hang_row_is_mpi(wait->row)) {
+    if (pak_row_is_mpi(wait->row)) {
         hang_say_site(out, hang_site_of(diagnosis->job, wait->pak, wait->row));
         hang_tell_call(out, diagnosis, wait, within);
     } else {
@@ -259,7 +220,7 @@ void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_ra
                            size_t count)
 {
     struct pak_row const *const row = innermost(rank);
-    bool const is_finalizing = row && hang_call_is(row, "MPI_Finalize");
+    bool const is_finalizing = row && pak_call_is(row, PAK_KIND_FINALIZE);
     /* A signal that merely ended the hang is not the news. */
     bool const stood_still = rank->fate == HANG_KILLED &&
                              rank->updated - rank->last_activity > job->horizon - rank->updated;

@@ -2,7 +2,6 @@
 
 #include "util/memory.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 
 size_t hang_graph_add_node(struct hang_graph *graph, enum hang_node_kind kind)
@@ -14,6 +13,23 @@ size_t hang_graph_add_node(struct hang_graph *graph, enum hang_node_kind kind)
 void hang_graph_add_edge(struct hang_graph *graph, size_t from, size_t to)
 {
     *PAK_APPEND(graph->edges, graph->edge_count) = (struct hang_edge){from, to};
+}
+
+void hang_chain_extend(struct hang_graph *graph, struct hang_chain *chain, enum hang_node_kind kind,
+                       size_t target)
+{
+    size_t const node = hang_graph_add_node(graph, kind);
+    hang_graph_add_edge(graph, node, target);
+    if (chain->count > 0)
+        hang_graph_add_edge(graph, node, chain->nodes[chain->count - 1]);
+    *PAK_APPEND(chain->nodes, chain->count) = node;
+}
+
+size_t hang_graph_add_unsure(struct hang_graph *graph)
+{
+    size_t const node = hang_graph_add_node(graph, HANG_ANY_OF);
+    hang_graph_add_edge(graph, node, hang_graph_add_node(graph, HANG_OPAQUE));
+    return node;
 }
 
 static struct hang_adjacency index_edges(struct hang_graph const *graph, bool reversed)

@@ -38,6 +38,20 @@ struct hang_graph {
 size_t hang_graph_add_node(struct hang_graph *graph, enum hang_node_kind kind);
 void hang_graph_add_edge(struct hang_graph *graph, size_t from, size_t to);
 
+/* Nodes for all, or any, of the first 1, 2, 3... targets of a list. Each builds on the one before,
+ * so that waits for different numbers of them share their edges. All zero is empty; free `nodes`.
+ */
+struct hang_chain {
+    size_t *nodes;
+    size_t count;
+};
+
+void hang_chain_extend(struct hang_graph *graph, struct hang_chain *chain, enum hang_node_kind kind,
+                       size_t target);
+
+/* A node that goes on if one of its further targets does, but is never held against them. */
+size_t hang_graph_add_unsure(struct hang_graph *graph);
+
 /* Ends the adding; kinds may still change. The calls below need it. */
 void hang_graph_seal(struct hang_graph *graph);
 void hang_graph_free(struct hang_graph *graph);

@@ -3,7 +3,6 @@
 #include "analysis/hang/activity.h"
 #include "util/memory.h"
 #include "util/sort.h"
-#include "util/text.h"
 
 #include <stdlib.h>
 
@@ -58,13 +57,8 @@ static int order_places(struct hang_member const *a, struct hang_member const *b
     return order;
 }
 
-static int order_members(void const *left, void const *right)
-{
-    struct hang_member const *const a = left;
-    struct hang_member const *const b = right;
-    int const order = order_places(a, b);
-    return order ? order : PAK_ORDER(a->rank->world_rank, b->rank->world_rank);
-}
+PAK_DEFINE_ORDER(order_members, hang_member,
+                 PAK_BY_ORDER(order_places(a, b)) || PAK_BY(rank->world_rank))
 
 static int order_hosts(void const *a, void const *b)
 {
@@ -96,19 +90,12 @@ static struct hang_group group_of(struct hang_job const *job, struct hang_member
 
 static int interest_in(struct hang_member const *member)
 {
-    if (member->is_culprit)
-        return 2;
-    return !hang_rank_has_closed(member->rank) && member->rank->fate != HANG_UNKNOWN;
+    return member->is_culprit ? 2 : hang_rank_is_under_way(member->rank);
 }
 
-static int order_groups(void const *left, void const *right)
-{
-    struct hang_group const *const a = left;
-    struct hang_group const *const b = right;
-    int order = PAK_ORDER(interest_in(b->members), interest_in(a->members));
-    order = order ? order : PAK_ORDER(a->count, b->count);
-    return order ? order : PAK_ORDER(a->world_ranks[0], b->world_ranks[0]);
-}
+PAK_DEFINE_ORDER(order_groups, hang_group,
+                 PAK_BY_ORDER(PAK_ORDER(interest_in(b->members), interest_in(a->members))) ||
+                     PAK_BY(count) || PAK_BY(world_ranks[0]))
 
 struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
 {

@@ -1,40 +1,26 @@
 #include "analysis/hang/job.h"
 
-#include "model/polyline.h"
-#include "model/time_axis.h"
+#include "model/lost_rows.h"
+#include "model/mpi_traits.h"
 #include "util/memory.h"
-#include "util/sort.h"
 
 #include <stdlib.h>
 
-bool hang_is_named(char const *component)
+pak_ns_t hang_time(struct pak_snapshot const *pak, pak_ns_t time)
 {
-    return component[0] && strcmp(component, "unnamed") != 0;
-}
-
-char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot const *pak,
-                              char const *own)
-{
-    if (hang_is_named(own))
-        return own;
-    return hang_is_named(pak->comments.header.component) ? pak->comments.header.component
-                                                         : rank->component;
-}
-
-static int compare_to_rank(void const *world_rank, void const *rank)
-{
-    return PAK_ORDER(*(int64_t const *)world_rank, ((struct hang_rank const *)rank)->world_rank);
+    return pak_bounded(pak_run_time(pak, pak_bounded(time)));
 }
 
 struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank)
 {
-    return bsearch(&world_rank, job->ranks, job->rank_count, sizeof *job->ranks, compare_to_rank);
+    struct pak_process const *const process = pak_process_of(&job->snapshots, world_rank);
+    return process ? &job->ranks[process - job->snapshots.processes] : NULL;
 }
 
 struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
                                         struct pak_row const *row)
 {
-    if (!hang_row_is_mpi(row))
+    if (!pak_row_is_mpi(row))
         return NULL;
     return pak_symbols_locate(job->symbols, &pak->comments.totals, row->site);
 }
@@ -49,22 +35,39 @@ bool hang_rank_has_closed(struct hang_rank const *rank)
     return rank->fate == HANG_FINISHED || rank->fate == HANG_EXITED;
 }
 
-bool hang_pak_has_mode(struct pak_snapshot const *pak, char const *mode)
+bool hang_rank_is_under_way(struct hang_rank const *rank)
 {
-    return strcmp(pak->comments.header.mode, mode) == 0;
+    return rank->fate != HANG_UNKNOWN && !hang_rank_has_closed(rank);
+}
+
+size_t hang_count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *))
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        count += test(&job->ranks[i]);
+    return count;
+}
+
+bool hang_has_fate(struct hang_job const *job, enum hang_fate fate)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate == fate)
+            return true;
+    return false;
+}
+
+bool hang_has_process(struct hang_job const *job, enum hang_process process)
+{
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].process == process && !hang_rank_has_closed(&job->ranks[i]))
+            return true;
+    return false;
 }
 
 pak_ns_t hang_pak_interval(struct pak_snapshot const *pak)
 {
     pak_ns_t const interval = pak_bounded(pak->comments.header.interval);
     return interval > 0 ? interval : PAK_SECOND;
-}
-
-pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pak, pak_ns_t time)
-{
-    pak_ns_t const origin = pak->comments.header.origin;
-    pak_ns_t const shift = origin > 0 ? pak_bounded_ns(origin - job->origin) : 0;
-    return pak_bounded(pak_corrected_time(pak, pak_bounded(time)) + shift);
 }
 
 static bool has_own_fault(struct pak_read_status const *status)
@@ -96,7 +99,7 @@ static enum hang_fate fate_of(struct pak_snapshot const *pak)
         return HANG_UNKNOWN;
     bool const is_stale = status->write_error > 0 || pak->open_unknown;
     if (status->state == PAK_STATE_RUNNING)
-        return is_stale || hang_pak_has_mode(pak, "at_finalize") ? HANG_UNKNOWN : HANG_ACTIVE;
+        return is_stale || pak_has_mode(pak, "at_finalize") ? HANG_UNKNOWN : HANG_ACTIVE;
     if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
         enum hang_fate const fate = fate_after_signal(pak);
         return fate == HANG_KILLED && is_stale ? HANG_UNKNOWN : fate;
@@ -119,8 +122,8 @@ static bool rows_show_last_activity(struct pak_snapshot const *pak)
     for (size_t i = 0; i < pak->recent_count; i++)
         if (pak->recent[i].thread != 0)
             return false;
-    bool const is_whole = hang_pak_has_last_rows(pak) && pak->comments.status.dropped <= 0 &&
-                          pak->comments.totals.filtered <= 0;
+    bool const is_whole =
+        !pak_has_dropped_rows(&pak->comments) && pak->comments.totals.filtered <= 0;
     return is_whole &&
            (pak->recent_count > 0 || pak->comments.status.progress <= (int64_t)pak->open_count);
 }
@@ -147,32 +150,27 @@ static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
     /* The helper thread notices a change up to an interval late, so this errs on the late side.
      * In at_finalize there is none, and this is merely when the files were written. */
     pak_ns_t const noticed = pak_bounded(status->updated) - pak_bounded(status->unchanged_for);
-    bool const has_only_rows = hang_pak_has_mode(pak, "at_finalize") && hang_pak_has_last_rows(pak);
+    bool const has_only_rows = pak_has_mode(pak, "at_finalize") && hang_pak_has_last_rows(pak);
     if (has_only_rows || rows_show_last_activity(pak) || newest_event_is_open(pak))
         return seen;
     return pak_max(seen, noticed);
 }
 
-static void add_pak(struct hang_job const *job, struct hang_rank *rank,
-                    struct pak_snapshot const *pak)
+static void add_pak(struct hang_rank *rank, struct pak_snapshot const *pak)
 {
     struct pak_read_status const *const status = &pak->comments.status;
     enum hang_fate const fate = fate_of(pak);
-    pak_ns_t const alive = hang_job_time(job, pak, hang_last_seen_alive(pak));
-    if (rank->pak_count++ == 0 || fate > rank->fate) {
+    pak_ns_t const alive = hang_time(pak, hang_last_seen_alive(pak));
+    if (!rank->main || fate > rank->fate) {
         rank->ended = alive;
         rank->fate = fate;
         rank->main = pak;
     }
-    if (pak->comments.header.preloaded > 0 && !rank->preloaded)
-        rank->preloaded = pak;
-    if (!rank->component || !hang_is_named(rank->component))
-        rank->component = pak->comments.header.component;
 
-    pak_ns_t const activity = hang_job_time(job, pak, last_activity_of(pak));
+    pak_ns_t const activity = hang_time(pak, last_activity_of(pak));
     pak_ns_t const updated = pak_max(activity, alive);
     rank->progress = pak_bounded(rank->progress + pak_bounded(status->progress));
-    rank->counts_lag |= hang_job_time(job, pak, pak->comments.totals.updated) < activity;
+    rank->counts_lag |= hang_time(pak, pak->comments.totals.updated) < activity;
     rank->last_activity = pak_max(rank->last_activity, activity);
     rank->updated = pak_max(rank->updated, updated);
 
@@ -182,48 +180,21 @@ static void add_pak(struct hang_job const *job, struct hang_rank *rank,
     rank->due = pak_max(rank->due, updated + idle + interval);
 }
 
-static int order_paks(void const *left, void const *right)
-{
-    struct pak_snapshot const *const a = *(struct pak_snapshot const *const *)left;
-    struct pak_snapshot const *const b = *(struct pak_snapshot const *const *)right;
-    int const order = PAK_ORDER(a->comments.header.world_rank, b->comments.header.world_rank);
-    return order ? order : PAK_ORDER(a, b);
-}
-
-static size_t list_paks(struct hang_job *job)
-{
-    size_t count = 0;
-    job->paks = pak_allocate(job->snapshots.count, sizeof(struct pak_snapshot const *));
-    for (size_t i = 0; i < job->snapshots.count; i++) {
-        struct pak_snapshot const *const pak = &job->snapshots.ranks[i];
-        if (!pak->readable)
-            continue;
-        job->paks[count++] = pak;
-        if (job->origin == 0)
-            job->origin = pak_max(0, pak->comments.header.origin);
-    }
-    pak_sort(job->paks, count, sizeof(struct pak_snapshot const *), order_paks);
-    return count;
-}
-
 static void gather_ranks(struct hang_job *job)
 {
-    size_t const count = list_paks(job);
-    job->ranks = pak_allocate(count, sizeof *job->ranks);
-    struct hang_rank *rank = NULL;
-    for (size_t i = 0; i < count; i++) {
-        int const world_rank = (int)job->paks[i]->comments.header.world_rank;
-        if (!rank || rank->world_rank != world_rank) {
-            rank = &job->ranks[job->rank_count++];
-            *rank = (struct hang_rank){.world_rank = world_rank, .paks = &job->paks[i]};
-        }
-        add_pak(job, rank, job->paks[i]);
-        job->updated = pak_max(job->updated, rank->updated);
-    }
+    job->rank_count = job->snapshots.process_count;
+    job->ranks = pak_allocate(job->rank_count, sizeof *job->ranks);
     job->is_one_program = true;
-    for (size_t i = 0; i < job->rank_count; i++)
-        job->is_one_program &=
-            job->ranks[i].preloaded && job->ranks[i].component == job->ranks->component;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        struct pak_process const *const process = &job->snapshots.processes[i];
+        struct hang_rank *const rank = &job->ranks[i];
+        *rank = (struct hang_rank){process->rank, process->component, process->paks,
+                                   process->pak_count, .preloaded = process->preloaded};
+        for (size_t k = 0; k < rank->pak_count; k++)
+            add_pak(rank, rank->paks[k]);
+        job->updated = pak_max(job->updated, rank->updated);
+        job->is_one_program &= rank->preloaded && rank->component == job->ranks->component;
+    }
 }
 
 bool hang_job_read(struct hang_job *job, struct pak_run *run)
@@ -236,22 +207,18 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
         return false;
     job->symbols = pak_symbols_new();
     gather_ranks(job);
-    job->read_at = now - job->origin;
-    job->census = pak_missing_ranks_find(run, &job->snapshots);
-    for (size_t i = 0; i < job->census.count; i++) {
-        struct pak_missing_group const *const count = &job->census.components[i];
-        *(count->may_be_untraced ? &job->untraced : &job->missing) += count->missing;
-        job->left_out += count->left_out;
-    }
+    job->read_at = now - job->snapshots.origin;
+    job->absent = pak_missing_ranks_find(run, &job->snapshots);
+
     return true;
 }
 
 void hang_job_free(struct hang_job *job)
 {
     pak_symbols_free(job->symbols);
-    pak_missing_ranks_free(&job->census);
+    pak_missing_ranks_free(&job->absent);
     free(job->ranks);
-    free(job->paks);
+
     pak_snapshots_free(&job->snapshots);
     *job = (struct hang_job){0};
 }

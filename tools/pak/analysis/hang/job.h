@@ -1,5 +1,5 @@
-/* The job as its files show it: one record per process, however many paks it has. All times
- * are on the job's own clock, since the origin of its first pak. */
+/* The job as its files show it: what became of each process, and when. All times are on the
+ * run's time axis. */
 #ifndef PAK_ANALYSIS_HANG_JOB_H
 #define PAK_ANALYSIS_HANG_JOB_H
 
@@ -27,7 +27,7 @@ enum hang_liveness { HANG_ENDED, HANG_MAYBE_RUNNING, HANG_RUNNING };
 struct hang_rank {
     int world_rank;
     char const *component;
-    struct pak_snapshot const **paks; /* a stretch of the job's `paks` */
+    struct pak_snapshot *const *paks;
     size_t pak_count;
     struct pak_snapshot const *main;      /* the one that decides its fate */
     struct pak_snapshot const *preloaded; /* the one with its MPI calls, or NULL */
@@ -46,17 +46,13 @@ struct hang_rank {
 struct hang_job {
     struct pak_run *run; /* not owned */
     struct pak_snapshots snapshots;
-    struct pak_snapshot const **paks; /* the readable ones, by world rank */
-    struct pak_missing_ranks census;
-    struct hang_rank *ranks; /* by world rank */
+    struct pak_missing_ranks absent;
+    struct hang_rank *ranks; /* one for each process */
     size_t rank_count;
     bool is_one_program; /* all ranks are preloaded, and of one component */
-    int64_t missing;
-    int64_t untraced; /* without files, but perhaps just not under the preload library */
-    int64_t left_out;
+
     struct pak_symbols *symbols;
 
-    pak_ns_t origin;  /* since 1970 */
     pak_ns_t read_at; /* this host's clock as the reading began */
     pak_ns_t updated; /* the last sign of life from any rank */
     pak_ns_t horizon; /* the job is known to have lived until then */
@@ -67,12 +63,8 @@ struct hang_job {
 bool hang_job_read(struct hang_job *job, struct pak_run *run);
 void hang_job_free(struct hang_job *job);
 
-/* A time from one of `pak`'s files, on the job's clock. */
-pak_ns_t hang_job_time(struct hang_job const *job, struct pak_snapshot const *pak, pak_ns_t time);
-
-/* The component that an event or total belongs to, given its own, which may be "". */
-char const *hang_component_of(struct hang_rank const *rank, struct pak_snapshot const *pak,
-                              char const *own);
+/* From a time in `pak`'s files. It is never negative, and safe to add up. */
+pak_ns_t hang_time(struct pak_snapshot const *pak, pak_ns_t time);
 
 /* NULL if it left no readable files. */
 struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank);
@@ -84,9 +76,16 @@ struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_s
 /* Whether its files tell which MPI calls it has made. */
 bool hang_shows_mpi(struct hang_rank const *rank);
 
-bool hang_is_named(char const *component);
 bool hang_rank_has_closed(struct hang_rank const *rank);
-bool hang_pak_has_mode(struct pak_snapshot const *pak, char const *mode);
+
+/* Whether its files are kept up, and show no clean end. */
+bool hang_rank_is_under_way(struct hang_rank const *rank);
+
+size_t hang_count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *));
+bool hang_has_fate(struct hang_job const *job, enum hang_fate fate);
+
+/* Whether this host knows that of a rank which has not closed. */
+bool hang_has_process(struct hang_job const *job, enum hang_process process);
 
 /* False if the trace was cut off, so that its `recent` rows are from long before. */
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak);

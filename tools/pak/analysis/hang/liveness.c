@@ -50,7 +50,7 @@ static bool may_record(struct hang_rank const *rank)
     struct pak_snapshot const *const pak = rank->main;
     return rank->fate == HANG_ACTIVE ||
            (rank->fate == HANG_KILLED && pak->comments.status.state == PAK_STATE_SIGNAL &&
-            rank->process != HANG_ABSENT && !hang_pak_has_mode(pak, "at_finalize"));
+            rank->process != HANG_ABSENT && !pak_has_mode(pak, "at_finalize"));
 }
 
 pak_ns_t hang_last_due(struct hang_job const *job)
@@ -62,21 +62,11 @@ pak_ns_t hang_last_due(struct hang_job const *job)
     return due;
 }
 
-static bool is_any_present(struct hang_job const *job)
-{
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].process == HANG_PRESENT)
-            return true;
-    return false;
-}
-
 bool hang_has_surely_ended(struct hang_job const *job)
 {
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
-        int64_t const state = rank->main->comments.status.state;
-        if (rank->process != HANG_ABSENT && state != PAK_STATE_FINISHED &&
-            state != PAK_STATE_EXITED)
+        if (rank->process != HANG_ABSENT && !pak_has_closed(rank->main))
             return false;
     }
     return job->rank_count > 0;
@@ -84,7 +74,7 @@ bool hang_has_surely_ended(struct hang_job const *job)
 
 static enum hang_liveness liveness_of(struct hang_job const *job, pak_ns_t silence)
 {
-    if (is_any_present(job))
+    if (hang_has_process(job, HANG_PRESENT))
         return HANG_RUNNING;
     pak_ns_t const due = hang_last_due(job);
     if (silence >= 0)
@@ -92,9 +82,7 @@ static enum hang_liveness liveness_of(struct hang_job const *job, pak_ns_t silen
     if (hang_has_surely_ended(job))
         return HANG_ENDED;
     /* Nothing is ever due from a rank whose files are not kept up. */
-    bool could_run_unseen = job->rank_count == 0;
-    for (size_t i = 0; i < job->rank_count; i++)
-        could_run_unseen |= job->ranks[i].fate == HANG_UNKNOWN;
+    bool could_run_unseen = job->rank_count == 0 || hang_has_fate(job, HANG_UNKNOWN);
     return (due < 0 ? could_run_unseen : job->read_at <= due) ? HANG_MAYBE_RUNNING : HANG_ENDED;
 }
 
@@ -122,7 +110,7 @@ static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
 {
     if (job->liveness != HANG_RUNNING)
         return end_of_dead_job(job);
-    if (is_any_present(job))
+    if (hang_has_process(job, HANG_PRESENT))
         return pak_max(job->updated, pak_bounded(job->read_at));
     return job->updated + silence;
 }
@@ -166,13 +154,13 @@ static void vouch_for_active(struct hang_job const *job, struct hang_rank *rank,
         rank->fate = HANG_VANISHED;
         return;
     }
-    pak_ns_t const delay = hang_pak_has_mode(rank->main, "instant") ? 0 : interval + interval / 2;
+    pak_ns_t const delay = pak_has_mode(rank->main, "instant") ? 0 : interval + interval / 2;
     rank->known_until = pak_max(rank->known_until, job->horizon - delay);
 }
 
 void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)
 {
-    bool const pids_are_ours = is_any_present(job);
+    bool const pids_are_ours = hang_has_process(job, HANG_PRESENT);
     job->liveness = liveness_of(job, silence);
     job->horizon = horizon_of(job, silence);
     for (size_t i = 0; i < job->rank_count; i++) {

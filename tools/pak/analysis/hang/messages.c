@@ -6,13 +6,7 @@
 #include <stdlib.h>
 
 /* Also for the tables' items, which begin with their route. */
-static int order_routes(void const *left, void const *right)
-{
-    struct hang_route const *const a = left;
-    struct hang_route const *const b = right;
-    int const order = PAK_ORDER(a->receiver, b->receiver);
-    return order ? order : PAK_ORDER(a->sender, b->sender);
-}
+PAK_DEFINE_ORDER(order_routes, hang_route, PAK_BY(receiver) || PAK_BY(sender))
 
 /* Narrows `*count` items to those on the route. */
 static void const *narrow(void const *items, size_t *count, size_t size, struct hang_route route,
@@ -43,8 +37,8 @@ struct hang_traffic const *hang_traffic_on(struct hang_messages const *messages,
 
 struct hang_route hang_route_of(struct hang_rank const *rank, struct pak_row const *row)
 {
-    return hang_row_sends(row) ? (struct hang_route){row->peer, rank->world_rank}
-                               : (struct hang_route){rank->world_rank, row->peer};
+    return pak_row_sends(row) ? (struct hang_route){row->peer, rank->world_rank}
+                              : (struct hang_route){rank->world_rank, row->peer};
 }
 
 int64_t hang_backlog(struct hang_messages const *messages, struct hang_route route)
@@ -63,9 +57,9 @@ bool hang_receive_accepts(struct pak_row const *receive, int64_t comm, int64_t t
 bool hang_half_is_done(struct hang_messages const *messages, struct hang_route route,
                        struct pak_row const *row)
 {
-    if (!hang_call_is(row, "MPI_Sendrecv"))
+    if (!pak_call_is_sendrecv(row))
         return false;
-    if (hang_row_sends(row))
+    if (pak_row_sends(row))
         return hang_backlog(messages, route) < 0;
     size_t count = 0;
     struct hang_traffic const *const traffic =
@@ -77,17 +71,9 @@ bool hang_half_is_done(struct hang_messages const *messages, struct hang_route r
     return false;
 }
 
-static int order_messages(void const *left, void const *right)
-{
-    struct hang_message const *const a = left;
-    struct hang_message const *const b = right;
-    int order = order_routes(a, b);
-    order = order ? order : PAK_ORDER(a->is_send, b->is_send);
-    order = order ? order : PAK_ORDER(a->comm, b->comm);
-    order = order ? order : PAK_ORDER(b->is_awaited, a->is_awaited);
-    order = order ? order : PAK_ORDER(a->tag, b->tag);
-    return order ? order : PAK_ORDER(a->rank, b->rank);
-}
+PAK_DEFINE_ORDER(order_messages, hang_message,
+                 PAK_BY_ORDER(order_routes(a, b)) || PAK_BY(is_send) || PAK_BY(comm) ||
+                     PAK_BY_FALLING(is_awaited) || PAK_BY(tag) || PAK_BY(rank))
 
 /* The first that is like the key, with any tag if `any_tag`; else NULL. */
 static struct hang_message const *find(struct hang_message const *items, size_t count,
@@ -122,7 +108,7 @@ struct hang_message const *hang_find_receive(struct hang_messages const *message
 struct hang_message const *hang_find_partner(struct hang_messages const *messages,
                                              struct hang_route route, struct pak_row const *row)
 {
-    if (hang_row_sends(row))
+    if (pak_row_sends(row))
         return hang_find_receive(messages, route, row->comm, row->tag, true);
     struct hang_message const key = {
         .route = route, .comm = row->comm, .tag = row->tag, .is_send = true, .is_awaited = true};
@@ -185,7 +171,7 @@ static void add_open(struct hang_messages *messages, struct hang_job const *job,
     for (size_t i = 0; i < pak->open_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         struct hang_route const route = hang_route_of(rank, row);
-        if ((!hang_row_sends(row) && !hang_row_receives(row)) || row->peer == PAK_NO_NUMBER ||
+        if ((!pak_row_sends(row) && !pak_row_receives(row)) || row->peer == PAK_NO_NUMBER ||
             hang_half_is_done(messages, route, row))
             continue;
         struct hang_message message = {route,
@@ -193,7 +179,7 @@ static void add_open(struct hang_messages *messages, struct hang_job const *job,
                                        row,
                                        row->comm,
                                        row->tag,
-                                       hang_row_sends(row),
+                                       pak_row_sends(row),
                                        !is_gone && is_awaited(waits, index, row)};
         *PAK_APPEND(messages->open, messages->open_count) = message;
         message.route.sender = PAK_WILDCARD;

@@ -3,7 +3,6 @@
 #include "analysis/hang/collectives.h"
 #include "util/memory.h"
 #include "util/sort.h"
-#include "util/text.h"
 
 #include <stdlib.h>
 
@@ -12,41 +11,34 @@ bool hang_votes_agree(struct hang_vote const *a, struct hang_vote const *b)
     return a->name == b->name && a->root == b->root;
 }
 
-static int order_votes(void const *left, void const *right)
-{
-    struct hang_vote const *const a = left;
-    struct hang_vote const *const b = right;
-    int order = PAK_ORDER(a->seq, b->seq);
-    order = order ? order : PAK_ORDER(b->is_outvoted, a->is_outvoted);
-    order = order ? order : pak_order_texts(a->name, b->name);
-    order = order ? order : PAK_ORDER(a->root, b->root);
-    return order ? order : PAK_ORDER(a->rank, b->rank);
-}
+PAK_DEFINE_ORDER(order_votes, hang_vote,
+                 PAK_BY(seq) || PAK_BY_FALLING(is_outvoted) || PAK_BY_TEXT(name) || PAK_BY(root) ||
+                     PAK_BY(rank))
 
 /* A member may have left a collective that the others are stuck in, so its recent ones count. */
-static void add_votes(struct hang_mismatch *all, struct pak_snapshot const *pak,
-                      struct hang_seat const *seat)
+static void add_votes(struct hang_mismatch *all, struct pak_comm_member const *member)
 {
-    struct pak_collective_list const *const recent = &seat->entry->recent;
-    int64_t const end = pak_bounded(seat->entry->collectives);
+    struct pak_snapshot const *const pak = member->pak;
+    struct pak_collective_list const *const recent = &member->entry->recent;
+    int64_t const end = pak_bounded(member->entry->collectives);
     int64_t const begin = end - (int64_t)recent->count;
     size_t const first = all->count;
     for (size_t i = 0; i < recent->count; i++)
         *PAK_APPEND(all->votes, all->count) = (struct hang_vote){begin + (int64_t)i,
                                                                  recent->calls[i].name,
                                                                  recent->calls[i].root,
-                                                                 seat->rank,
+                                                                 member->process,
                                                                  NULL,
                                                                  false};
     for (size_t i = 0; i < pak->open_count; i++) {
         struct pak_row const *const row = &pak->open[i];
-        if (!hang_row_is_collective(row) || row->comm != all->comm || row->seq < 0)
+        if (!pak_row_is_collective(row) || row->comm != all->comm || row->seq < 0)
             continue;
         if (row->seq >= begin && row->seq < end)
             all->votes[first + (size_t)(row->seq - begin)].row = row;
         else
-            *PAK_APPEND(all->votes, all->count) =
-                (struct hang_vote){row->seq, row->name.text, row->peer, seat->rank, row, false};
+            *PAK_APPEND(all->votes, all->count) = (struct hang_vote){
+                row->seq, row->name.text, row->peer, member->process, row, false};
     }
 }
 
@@ -85,11 +77,11 @@ static void mark_outvoted(struct hang_vote *votes, size_t count)
     PAK_SORT(votes, count, order_votes);
 }
 
-static struct hang_mismatch examine(struct hang_job const *job, struct hang_comm const *comm)
+static struct hang_mismatch examine(struct pak_comm const *comm)
 {
     struct hang_mismatch all = {.comm = comm->id};
     for (size_t i = 0; i < comm->count; i++)
-        add_votes(&all, job->ranks[comm->seats[i].rank].preloaded, &comm->seats[i]);
+        add_votes(&all, &comm->members[i]);
     PAK_SORT(all.votes, all.count, order_votes);
     for (size_t begin = 0, end = 0; begin < all.count; begin = end) {
         while (end < all.count && all.votes[end].seq == all.votes[begin].seq)
@@ -106,11 +98,11 @@ static struct hang_mismatch examine(struct hang_job const *job, struct hang_comm
     return (struct hang_mismatch){0};
 }
 
-static bool has_held_member(struct hang_comm const *comm, struct hang_waits const *waits,
+static bool has_held_member(struct pak_comm const *comm, struct hang_waits const *waits,
                             bool const *held)
 {
     for (size_t k = 0; k < comm->count; k++) {
-        size_t const rank = comm->seats[k].rank;
+        size_t const rank = comm->members[k].process;
         for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
             if (waits->items[i].cause.kind != HANG_CAUSE_NONE && held[waits->items[i].node])
                 return true;
@@ -121,11 +113,11 @@ static bool has_held_member(struct hang_comm const *comm, struct hang_waits cons
 struct hang_mismatch hang_mismatch_find(struct hang_job const *job, struct hang_waits const *waits,
                                         bool const *held)
 {
-    struct hang_comms comms = hang_comms_new(job, waits);
+    struct pak_comms comms = hang_comms_new(job, waits);
     struct hang_mismatch found = {0};
     for (size_t i = 0; i < comms.count && found.count == 0; i++)
         if (has_held_member(&comms.items[i], waits, held))
-            found = examine(job, &comms.items[i]);
-    hang_comms_free(&comms);
+            found = examine(&comms.items[i]);
+    pak_comms_free(&comms);
     return found;
 }

@@ -71,10 +71,8 @@ static bool will_never_send(struct hang_diagnosis const *diagnosis,
     if (operation->obstacle != HANG_NAMED_PEER)
         return false;
     size_t const peer = operation->node;
-    for (size_t i = diagnosis->waits.first[peer]; i < diagnosis->waits.first[peer + 1]; i++)
-        if (hang_wait_is_finalize(&diagnosis->waits.items[i]))
-            return true;
-    return diagnosis->verdict == HANG_VERDICT_DEADLOCK ||
+    return hang_is_in_finalize(&diagnosis->waits, peer) ||
+           diagnosis->verdict == HANG_VERDICT_DEADLOCK ||
            hang_rank_has_closed(&diagnosis->job->ranks[peer]);
 }
 
@@ -88,7 +86,7 @@ static void search_offers(struct finder const *finder, struct miss *best, struct
     struct hang_message const *const open = hang_messages_on(messages, route, from_anyone, &count);
     for (size_t i = 0; i < count; i++) {
         struct pak_row const *const row = open[i].row;
-        if (hang_row_sends(row) &&
+        if (pak_row_sends(row) &&
             (open[i].is_awaited || hang_backlog(messages, open[i].route) >= 0))
             consider(finder, best, (struct offer){open[i].route, row->comm, row->tag, row},
                      operation->row);
@@ -109,7 +107,7 @@ static void search_receives(struct finder const *finder, struct miss *best, stru
     struct hang_message const *const open =
         hang_messages_on(&finder->messages, route, false, &count);
     for (size_t i = 0; i < count; i++)
-        if (hang_row_receives(open[i].row) && !open[i].is_awaited &&
+        if (pak_row_receives(open[i].row) && !open[i].is_awaited &&
             hang_backlog(&finder->messages, route) <= 0)
             consider(finder, best, (struct offer){route, send->comm, send->tag, send}, open[i].row);
 }
@@ -146,10 +144,10 @@ static void examine(struct finder *finder, struct hang_wait const *wait)
             hang_route_of(&finder->diagnosis->job->ranks[wait->rank], operation->row);
         if (!hang_obstacle_is_known(operation->obstacle))
             continue;
-        if (hang_row_receives(operation->row)) {
+        if (pak_row_receives(operation->row)) {
             search_offers(finder, &best, route, operation);
             search_strays(finder, &best, route, operation);
-        } else if (hang_row_sends(operation->row)) {
+        } else if (pak_row_sends(operation->row)) {
             search_receives(finder, &best, route, operation->row);
         }
     }

@@ -1,4 +1,4 @@
-#include "analysis/hang/explain_wait.h"
+#include "analysis/hang/alike.h"
 #include "analysis/hang/reason.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -16,7 +16,7 @@ static bool has_failed_write(struct hang_rank const *rank)
 static bool is_saving_for_later(struct hang_rank const *rank)
 {
     return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) &&
-           hang_pak_has_mode(rank->main, "at_finalize");
+           pak_has_mode(rank->main, "at_finalize");
 }
 
 static bool is_damaged(struct hang_rank const *rank)
@@ -39,14 +39,6 @@ static bool skipped_finalize(struct hang_rank const *rank)
     return rank->fate == HANG_EXITED && rank->preloaded;
 }
 
-static size_t count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *))
-{
-    size_t count = 0;
-    for (size_t i = 0; i < job->rank_count; i++)
-        count += test(&job->ranks[i]);
-    return count;
-}
-
 static void note_ranks(FILE *out, struct hang_job const *job,
                        bool (*test)(struct hang_rank const *), char const *before,
                        char const *after)
@@ -66,8 +58,8 @@ static void note_ranks(FILE *out, struct hang_job const *job,
 static void note_missing(FILE *out, struct hang_job const *job)
 {
     size_t named = 0;
-    for (size_t i = 0; i < job->census.count && named <= COMPONENTS_NAMED; i++) {
-        struct pak_missing_group const *const count = &job->census.components[i];
+    for (size_t i = 0; i < job->absent.count && named <= COMPONENTS_NAMED; i++) {
+        struct pak_missing_group const *const count = &job->absent.components[i];
         if (count->missing == 0)
             continue;
         fputs(named ? ", " : "Missing: no readable files from ", out);
@@ -88,16 +80,17 @@ static void note_missing(FILE *out, struct hang_job const *job)
         }
     }
     if (named > 0)
-        fputs(job->untraced > 0 ? "; perhaps not started with pak run.\n" : ".\n", out);
+        fputs(job->absent.untraced > 0 ? "; perhaps not started with pak run.\n" : ".\n", out);
 }
 
 static void note_blind_spots(FILE *out, struct hang_job const *job)
 {
     note_missing(out, job);
-    if (job->left_out > 0)
-        fprintf(out, "%" PRId64 " %s unknown: YAC_PAK_TRACE_STRIDE leaves %s out.\n", job->left_out,
-                hang_agree((size_t)job->left_out, "rank is", "ranks are"),
-                hang_agree((size_t)job->left_out, "it", "them"));
+    if (job->absent.left_out > 0)
+        fprintf(out, "%" PRId64 " %s unknown: YAC_PAK_TRACE_STRIDE leaves %s out.\n",
+                job->absent.left_out,
+                hang_agree((size_t)job->absent.left_out, "rank is", "ranks are"),
+                hang_agree((size_t)job->absent.left_out, "it", "them"));
     note_ranks(out, job, is_saving_for_later, "The files of ",
                " are out of date, as at_finalize writes only at the end. "
                "Run with YAC_PAK_TRACE_WRITE_MODE=live (or instant).");
@@ -113,7 +106,7 @@ static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
     if (job->liveness != HANG_ENDED || (diagnosis->verdict != HANG_VERDICT_INTERRUPTED &&
                                         diagnosis->verdict != HANG_VERDICT_STALLED))
         return;
-    if (2 * count_ranks(job, left_no_last_word) < job->rank_count)
+    if (2 * hang_count_ranks(job, left_no_last_word) < job->rank_count)
         note_ranks(out, job, left_no_last_word, "Unlike the others, ",
                    " recorded no end. SIGKILL (as from the out-of-memory killer), MPI_Abort, "
                    "a fatal MPI error and the loss of a node look like that.");

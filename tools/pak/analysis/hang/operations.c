@@ -1,13 +1,22 @@
 #include "analysis/hang/operations.h"
 
-#include "util/text.h"
+#include "util/memory.h"
 
-/* Goes on if one of its targets does, but is never held against them. */
-static size_t add_excuse(struct hang_linker const *linker)
+#include <stdlib.h>
+
+/* What all waits on one communicator or window share. A node is 0 until it is made. */
+struct hang_comm_nodes {
+    struct hang_chain late[2]; /* any, and all, of its first members */
+    size_t senders[2];         /* for each of an intercommunicator's groups */
+    size_t entrants;
+    size_t lock_holders;
+    size_t lock_holder_count;
+};
+
+static struct hang_comm_nodes *nodes_of(struct hang_linker const *linker,
+                                        struct pak_comm const *comm)
 {
-    size_t const node = hang_graph_add_node(linker->graph, HANG_ANY_OF);
-    hang_graph_add_edge(linker->graph, node, linker->opaque);
-    return node;
+    return &linker->comm_nodes[comm - linker->comms.items];
 }
 
 struct hang_linker hang_linker_new(struct hang_graph *graph, struct hang_job const *job,
@@ -18,8 +27,8 @@ struct hang_linker hang_linker_new(struct hang_graph *graph, struct hang_job con
                                  .waits = waits,
                                  .messages = hang_messages_new(job, waits),
                                  .comms = hang_comms_new(job, waits),
-                                 .opaque = hang_graph_add_node(graph, HANG_OPAQUE)};
-    linker.anybody = add_excuse(&linker);
+                                 .anybody = hang_graph_add_unsure(graph)};
+    linker.comm_nodes = pak_allocate(linker.comms.count, sizeof *linker.comm_nodes);
     for (size_t i = 0; i < job->rank_count; i++)
         hang_graph_add_edge(graph, linker.anybody, i);
     return linker;
@@ -27,7 +36,12 @@ struct hang_linker hang_linker_new(struct hang_graph *graph, struct hang_job con
 
 void hang_linker_free(struct hang_linker *linker)
 {
-    hang_comms_free(&linker->comms);
+    for (size_t i = 0; i < linker->comms.count; i++) {
+        free(linker->comm_nodes[i].late[0].nodes);
+        free(linker->comm_nodes[i].late[1].nodes);
+    }
+    free(linker->comm_nodes);
+    pak_comms_free(&linker->comms);
     hang_messages_free(&linker->messages);
 }
 
@@ -48,7 +62,7 @@ static struct hang_operation link_peer(struct hang_linker const *linker, struct 
 static struct hang_operation link_transfer(struct hang_linker const *linker,
                                            struct pak_row const *row, size_t partner)
 {
-    size_t const node = add_excuse(linker);
+    size_t const node = hang_graph_add_unsure(linker->graph);
     hang_graph_add_edge(linker->graph, node, partner);
     return (struct hang_operation){row, HANG_SLOW_TRANSFER, node};
 }
@@ -59,7 +73,7 @@ static struct hang_operation link_any_sender(struct hang_linker const *linker, s
                                              struct pak_row const *row)
 {
     struct hang_rank const *const ranks = linker->job->ranks;
-    struct hang_comm *const comm = hang_comms_find(&linker->comms, row->comm);
+    struct pak_comm *const comm = pak_comm_find(&linker->comms, row->comm);
     struct pak_read_comm const *const own =
         pak_totals_comm(&ranks[rank].preloaded->comments.totals, row->comm);
     bool const is_inter = own && own->remote_size > 0;
@@ -68,15 +82,17 @@ static struct hang_operation link_any_sender(struct hang_linker const *linker, s
 
     struct pak_rank_list const *const remote = &own->remote_members;
     size_t *const node =
-        &comm->senders[is_inter &&
-                       pak_rank_list_find(remote, ranks[comm->seats[0].rank].world_rank) >= 0];
+        &nodes_of(linker, comm)
+             ->senders[is_inter &&
+                       pak_rank_list_find(remote, ranks[comm->members[0].process].world_rank) >= 0];
     if (!*node) {
         *node = hang_graph_add_node(linker->graph, HANG_ANY_OF);
         int64_t unseen = is_inter ? own->remote_size : own->size;
         for (size_t i = 0; i < comm->count; i++) {
-            if (is_inter && pak_rank_list_find(remote, ranks[comm->seats[i].rank].world_rank) < 0)
+            if (is_inter &&
+                pak_rank_list_find(remote, ranks[comm->members[i].process].world_rank) < 0)
                 continue;
-            hang_graph_add_edge(linker->graph, *node, comm->seats[i].rank);
+            hang_graph_add_edge(linker->graph, *node, comm->members[i].process);
             unseen -= unseen > 0;
         }
         if (unseen != 0)
@@ -95,43 +111,46 @@ static struct hang_operation link_message(struct hang_linker const *linker, size
     return row->peer == PAK_WILDCARD ? link_any_sender(linker, rank, row) : link_peer(linker, row);
 }
 
-/* Each seat's node builds on the one before, so that all collectives share their edges. */
-static size_t link_late(struct hang_linker const *linker, struct hang_comm *comm, size_t count,
+static size_t link_late(struct hang_linker const *linker, struct pak_comm const *comm, size_t count,
                         bool needs_all)
 {
-    for (size_t *const linked = &comm->linked[needs_all]; *linked < count; ++*linked) {
-        struct hang_seat *const seat = &comm->seats[*linked];
-        size_t const node =
-            hang_graph_add_node(linker->graph, needs_all ? HANG_ALL_OF : HANG_ANY_OF);
-        seat->nodes[needs_all] = node;
-        hang_graph_add_edge(linker->graph, node, seat->rank);
-        if (*linked > 0)
-            hang_graph_add_edge(linker->graph, node, seat[-1].nodes[needs_all]);
-        else if (!needs_all && comm->has_unseen_members)
-            hang_graph_add_edge(linker->graph, node, linker->opaque);
+    struct hang_graph *const graph = linker->graph;
+    struct hang_chain *const chain = &nodes_of(linker, comm)->late[needs_all];
+    while (chain->count < count) {
+        hang_chain_extend(graph, chain, needs_all ? HANG_ALL_OF : HANG_ANY_OF,
+                          comm->members[chain->count].process);
+        if (chain->count == 1 && !needs_all && comm->has_unseen_members)
+            hang_graph_add_edge(graph, chain->nodes[0], hang_graph_add_node(graph, HANG_OPAQUE));
     }
-    return comm->seats[count - 1].nodes[needs_all];
+    return chain->nodes[count - 1];
 }
 
 /* Whom a collective cannot finish without. MPI may make it wait for others too, or not. */
 enum need { ALL_MEMBERS, SOME_MEMBERS, THE_ROOT };
 
-static enum need need_of(struct hang_comm const *comm, struct pak_row const *row, int world_rank)
+static enum need need_of(struct pak_comm const *comm, struct pak_row const *row, int world_rank)
 {
     bool const is_root = row->peer == world_rank;
-    bool const is_inter = comm->seats[0].entry->remote_size > 0;
-    if (hang_call_is(row, "MPI_Bcast") || hang_call_is(row, "MPI_Ibcast") ||
-        hang_call_is(row, "MPI_Scatter") || hang_call_is(row, "MPI_Iscatter"))
+    bool const is_inter = comm->members[0].entry->remote_size > 0;
+    switch (pak_row_traits(row)->kind) {
+    case PAK_KIND_BCAST:
+    case PAK_KIND_SCATTER:
+    case PAK_KIND_SCATTERV:
         return is_root ? SOME_MEMBERS : THE_ROOT;
-    char const *const name = row->name.text;
-    bool const is_leaf =
-        row->peer >= 0 && !is_root && (strcasestr(name, "gather") || strcasestr(name, "reduce"));
-    return is_inter || is_leaf || strcasestr(name, "scan") || strcasestr(name, "neighbor")
-               ? SOME_MEMBERS
-               : ALL_MEMBERS;
+    case PAK_KIND_REDUCE:
+    case PAK_KIND_GATHER:
+    case PAK_KIND_GATHERV:
+        return is_inter || (row->peer >= 0 && !is_root) ? SOME_MEMBERS : ALL_MEMBERS;
+    case PAK_KIND_SCAN:
+    case PAK_KIND_EXSCAN:
+    case PAK_KIND_NEIGHBOR:
+        return SOME_MEMBERS;
+    default:
+        return is_inter ? SOME_MEMBERS : ALL_MEMBERS;
+    }
 }
 
-static size_t link_needed(struct hang_linker const *linker, size_t rank, struct hang_comm *comm,
+static size_t link_needed(struct hang_linker const *linker, size_t rank, struct pak_comm *comm,
                           struct pak_row const *row, size_t late)
 {
     enum need const need = need_of(comm, row, linker->job->ranks[rank].world_rank);
@@ -145,7 +164,7 @@ static size_t link_needed(struct hang_linker const *linker, size_t rank, struct 
 static struct hang_operation link_collective(struct hang_linker const *linker, size_t rank,
                                              struct pak_row const *row)
 {
-    struct hang_comm *const comm = hang_comms_find(&linker->comms, row->comm);
+    struct pak_comm *const comm = pak_comm_find(&linker->comms, row->comm);
     if (!comm || row->seq < 0)
         return link_unknown(linker, row, HANG_UNTRACKED);
     size_t const late = hang_comm_count_late(comm, row->seq);
@@ -154,16 +173,16 @@ static struct hang_operation link_collective(struct hang_linker const *linker, s
                                        link_needed(linker, rank, comm, row, late)};
     if (comm->has_unseen_members)
         return link_unknown(linker, row, HANG_UNSEEN_PEER);
-    /* These also wait for ranks outside the communicator. */
-    if (hang_call_is(row, "MPI_Intercomm_create") || hang_call_is(row, "MPI_Comm_accept") ||
-        hang_call_is(row, "MPI_Comm_connect") || hang_call_is(row, "MPI_Comm_spawn"))
+    /* A call that makes a communicator through a leader also waits for ranks outside its own. */
+    if (pak_row_traits(row)->created && pak_row_traits(row)->peer)
         return link_unknown(linker, row, HANG_UNTRACKED);
-    if (!comm->entrants) {
-        comm->entrants = add_excuse(linker);
+    struct hang_comm_nodes *const nodes = nodes_of(linker, comm);
+    if (!nodes->entrants) {
+        nodes->entrants = hang_graph_add_unsure(linker->graph);
         for (size_t i = 0; i < comm->count; i++)
-            hang_graph_add_edge(linker->graph, comm->entrants, comm->seats[i].rank);
+            hang_graph_add_edge(linker->graph, nodes->entrants, comm->members[i].process);
     }
-    return (struct hang_operation){row, HANG_ALL_ENTERED, comm->entrants};
+    return (struct hang_operation){row, HANG_ALL_ENTERED, nodes->entrants};
 }
 
 /* On whichever window: the totals do not tell them apart. */
@@ -174,32 +193,34 @@ static bool holds_lock(struct hang_rank const *rank)
     int64_t unlocks = 0;
     for (size_t i = 0; i < totals->function_count; i++) {
         struct pak_read_function const *const function = &totals->functions[i];
-        if (pak_starts_with(function->name, "MPI_Win_lock"))
+        int const kind = pak_mpi_traits(function->name)->kind;
+        if (kind == PAK_KIND_LOCK)
             locks = pak_bounded(locks + pak_bounded(function->calls));
-        else if (pak_starts_with(function->name, "MPI_Win_unlock"))
+        else if (kind == PAK_KIND_UNLOCK)
             unlocks = pak_bounded(unlocks + pak_bounded(function->calls));
     }
     return locks > unlocks;
 }
 
-static void link_lock_holders(struct hang_linker const *linker, struct hang_comm *window)
+static void link_lock_holders(struct hang_linker const *linker, struct pak_comm *window)
 {
-    window->lock_holders = hang_graph_add_node(linker->graph, HANG_ANY_OF);
+    struct hang_comm_nodes *const nodes = nodes_of(linker, window);
+    nodes->lock_holders = hang_graph_add_node(linker->graph, HANG_ANY_OF);
     for (size_t i = 0; i < window->count; i++) {
-        if (!holds_lock(&linker->job->ranks[window->seats[i].rank]))
+        if (!holds_lock(&linker->job->ranks[window->members[i].process]))
             continue;
-        hang_graph_add_edge(linker->graph, window->lock_holders, window->seats[i].rank);
-        window->lock_holder_count++;
+        hang_graph_add_edge(linker->graph, nodes->lock_holders, window->members[i].process);
+        nodes->lock_holder_count++;
     }
     if (window->has_unseen_members)
-        hang_graph_add_edge(linker->graph, window->lock_holders, linker->anybody);
+        hang_graph_add_edge(linker->graph, nodes->lock_holders, linker->anybody);
 }
 
 /* The innermost MPI call in which a thread of the rank waits, or NULL. */
 static struct pak_row const *waiting_call(struct hang_waits const *waits, size_t rank)
 {
     for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
-        if (hang_row_is_mpi(waits->items[i].row))
+        if (pak_row_is_mpi(waits->items[i].row))
             return waits->items[i].row;
     return NULL;
 }
@@ -209,14 +230,15 @@ static struct pak_row const *waiting_call(struct hang_waits const *waits, size_t
 static struct hang_operation link_passive(struct hang_linker const *linker, size_t rank,
                                           struct pak_row const *row)
 {
-    struct hang_comm *const window = hang_comms_find(&linker->comms, row->comm);
+    struct pak_comm *const window = pak_comm_find(&linker->comms, row->comm);
     if (!window)
         return link_unknown(linker, row, HANG_UNTRACKED);
-    if (!window->lock_holders)
+    struct hang_comm_nodes const *const nodes = nodes_of(linker, window);
+    if (!nodes->lock_holders)
         link_lock_holders(linker, window);
-    bool const is_contended = window->lock_holder_count > holds_lock(&linker->job->ranks[rank]);
-    if (is_contended && hang_call_is(row, "MPI_Win_lock"))
-        return (struct hang_operation){row, HANG_LOCK_HOLDERS, window->lock_holders};
+    bool const is_contended = nodes->lock_holder_count > holds_lock(&linker->job->ranks[rank]);
+    if (is_contended && pak_call_is(row, PAK_KIND_LOCK))
+        return (struct hang_operation){row, HANG_LOCK_HOLDERS, nodes->lock_holders};
 
     struct hang_operation const target = link_peer(linker, row);
     if (target.obstacle == HANG_NAMED_PEER && waiting_call(linker->waits, target.node))
@@ -224,34 +246,30 @@ static struct hang_operation link_passive(struct hang_linker const *linker, size
     return target;
 }
 
-static bool ends_exposure(struct pak_row const *row)
-{
-    return hang_call_is(row, "MPI_Win_wait") || hang_call_is(row, "MPI_Win_test");
-}
-
 static struct hang_operation link_sync(struct hang_linker const *linker, size_t rank,
                                        struct pak_row const *row)
 {
-    if (hang_call_is(row, "MPI_Win_lock") || hang_call_is(row, "MPI_Win_unlock") ||
-        hang_call_is(row, "MPI_Win_flush"))
+    if (pak_call_is(row, PAK_KIND_LOCK) || pak_call_is(row, PAK_KIND_UNLOCK) ||
+        pak_call_is(row, PAK_KIND_FLUSH))
         return link_passive(linker, rank, row);
     struct hang_operation const operation = link_peer(linker, row);
     struct pak_row const *const other =
         operation.obstacle == HANG_NAMED_PEER ? waiting_call(linker->waits, operation.node) : NULL;
-    bool const is_paired = other && other->comm == row->comm &&
-                           ((ends_exposure(row) && hang_call_is(other, "MPI_Win_complete")) ||
-                            (ends_exposure(other) && hang_call_is(row, "MPI_Win_complete")));
+    bool const is_paired =
+        other && other->comm == row->comm &&
+        ((pak_call_is(row, PAK_KIND_END_EXPOSURE) && pak_call_is(other, PAK_KIND_END_ACCESS)) ||
+         (pak_call_is(other, PAK_KIND_END_EXPOSURE) && pak_call_is(row, PAK_KIND_END_ACCESS)));
     return is_paired ? link_transfer(linker, row, operation.node) : operation;
 }
 
 struct hang_operation hang_link_operation(struct hang_linker const *linker, size_t rank,
                                           struct pak_row const *row)
 {
-    if (hang_row_sends(row) || hang_row_receives(row))
+    if (pak_row_sends(row) || pak_row_receives(row))
         return link_message(linker, rank, row);
-    if (hang_row_is_collective(row))
+    if (pak_row_is_collective(row))
         return link_collective(linker, rank, row);
-    if (row->role == PAK_ROLE_SYNC || hang_call_is(row, "MPI_Win_test"))
+    if (row->role == PAK_ROLE_SYNC || pak_call_is(row, PAK_KIND_END_EXPOSURE))
         return link_sync(linker, rank, row);
     return link_unknown(linker, row, HANG_UNTRACKED);
 }

@@ -11,8 +11,8 @@ struct hang_linker {
     struct hang_job const *job;
     struct hang_waits const *waits;
     struct hang_messages messages;
-    struct hang_comms comms;
-    size_t opaque;
+    struct pak_comms comms;
+    struct hang_comm_nodes *comm_nodes; /* by communicator */
     size_t anybody; /* goes on if any rank does, and for all we know without that */
 };
 

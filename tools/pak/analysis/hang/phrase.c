@@ -1,6 +1,7 @@
 #include "analysis/hang/phrase.h"
 
 #include "format/row.h"
+#include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/terminal.h"
 
@@ -55,7 +56,7 @@ void hang_say_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
         if (job->ranks[set.items[i]].component != component)
             component = "";
     }
-    if (hang_is_named(component) && !job->is_one_program) {
+    if (pak_is_named(component) && !job->is_one_program) {
         hang_say_name(out, component);
         fputc(' ', out);
     }
@@ -65,7 +66,7 @@ void hang_say_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
 
 void hang_say_event(FILE *out, struct pak_row const *row)
 {
-    if (hang_row_is_mpi(row)) {
+    if (pak_row_is_mpi(row)) {
         hang_say_name(out, row->name.text);
         return;
     }
@@ -104,14 +105,14 @@ void hang_say_site(FILE *out, struct pak_location const *site)
 
 char const *hang_preposition(struct pak_row const *row)
 {
-    if (hang_row_sends(row))
+    if (pak_row_sends(row))
         return "to";
-    return hang_row_receives(row) ? "from" : "with";
+    return pak_row_receives(row) ? "from" : "with";
 }
 
 void hang_say_on_comm(FILE *out, struct pak_row const *row)
 {
-    if (row->comm <= 0 || hang_call_is(row, "MPI_Win_") || hang_call_is(row, "MPI_File_"))
+    if (row->comm <= 0 || pak_call_object(row) != PAK_OBJECT_COMM)
         return;
     fputs(" on ", out);
     hang_say_comm(out, row->comm);
@@ -119,13 +120,13 @@ void hang_say_on_comm(FILE *out, struct pak_row const *row)
 
 void hang_say_envelope(FILE *out, struct pak_row const *row)
 {
-    if (!hang_row_is_mpi(row))
+    if (!pak_row_is_mpi(row))
         return;
     if (row->peer == PAK_WILDCARD)
         fputs(" from any rank", out);
     else if (row->peer >= 0)
         fprintf(out, " %s %s %" PRId64, hang_preposition(row),
-                hang_row_is_collective(row) ? "root" : "rank", row->peer);
+                pak_row_is_collective(row) ? "root" : "rank", row->peer);
     if (row->tag == PAK_WILDCARD)
         fputs(" with any tag", out);
     else if (row->tag >= 0)

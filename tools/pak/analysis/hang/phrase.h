@@ -4,8 +4,6 @@
 
 #include "analysis/hang/job.h"
 
-#include <stdio.h>
-
 /* Some of the job's ranks, as rising indexes. All zero is empty; free `items`. */
 struct hang_set {
     size_t *items;

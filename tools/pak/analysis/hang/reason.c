@@ -2,6 +2,7 @@
 
 #include "analysis/hang/activity.h"
 #include "analysis/hang/explain_mpi.h"
+#include "analysis/hang/explain_wait.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -68,8 +69,9 @@ static void tell_finished(FILE *out, struct hang_job const *job)
         fputs("the one rank", out);
     else
         fprintf(out, "all %zu ranks", job->rank_count);
-    fputs(job->left_out > 0 || job->untraced > 0 ? " with a trace closed cleanly, after "
-                                                 : " closed cleanly, after ",
+    fputs(job->absent.left_out > 0 || job->absent.untraced > 0
+              ? " with a trace closed cleanly, after "
+              : " closed cleanly, after ",
           out);
     hang_say_duration(out, job->updated);
     fputs(".\n", out);
@@ -109,7 +111,7 @@ static pak_ns_t least_quiet_time(struct hang_job const *job)
 {
     pak_ns_t least = PAK_FOREVER;
     for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].fate != HANG_UNKNOWN && !hang_rank_has_closed(&job->ranks[i]))
+        if (hang_rank_is_under_way(&job->ranks[i]))
             least = pak_min(least, hang_quiet_time(job, &job->ranks[i]));
     return least;
 }
@@ -179,9 +181,7 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
     struct hang_job const *const job = diagnosis->job;
     pak_ns_t const quiet = least_quiet_time(job);
     if (quiet == PAK_FOREVER) {
-        bool has_unknown = job->rank_count == 0;
-        for (size_t i = 0; i < job->rank_count; i++)
-            has_unknown |= job->ranks[i].fate == HANG_UNKNOWN;
+        bool const has_unknown = job->rank_count == 0 || hang_has_fate(job, HANG_UNKNOWN);
         fputs(has_unknown ? "the files do not show where the job is, or whether it advances.\n"
                           : "the ranks that left files have finished, but others left none.\n",
               out);

@@ -2,6 +2,7 @@
 
 #include "analysis/hang/liveness.h"
 #include "analysis/hang/process.h"
+#include "model/open.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,8 @@
 /* By how much the job's wall clock may lag behind ours. */
 #define CLOCK_LAG (60 * PAK_SECOND)
 
-bool hang_sample_once(struct hang_job *job, struct pak_run *run)
+/* One reading, with this host's view of the processes. */
+static bool read_once(struct hang_job *job, struct pak_run *run)
 {
     if (!hang_job_read(job, run))
         return false;
@@ -26,7 +28,7 @@ bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_writ
     size_t count = 0;
     struct hang_mark *const earlier = hang_reduce_to_marks(job, &count);
     pak_run_refresh(run);
-    bool const is_read = hang_sample_once(job, run);
+    bool const is_read = read_once(job, run);
     *has_written = is_read && hang_compare_samples(job, earlier, count);
     free(earlier);
     return is_read;
@@ -41,22 +43,6 @@ static pak_ns_t pause_for(struct hang_job const *job)
     return pak_min(pak_max(interval + interval / 4, SHORTEST_PAUSE), LONGEST_LOOK);
 }
 
-static bool has_process(struct hang_job const *job, enum hang_process process)
-{
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].process == process && !hang_rank_has_closed(&job->ranks[i]))
-            return true;
-    return false;
-}
-
-static bool is_any_active(struct hang_job const *job)
-{
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].fate == HANG_ACTIVE)
-            return true;
-    return false;
-}
-
 static bool deserves_second_look(struct hang_job const *job)
 {
     pak_ns_t const due = hang_last_due(job);
@@ -65,21 +51,21 @@ static bool deserves_second_look(struct hang_job const *job)
     /* A container may have our host name and its own pids, so fresh files outweigh a lost pid. */
     if (hang_has_surely_ended(job))
         return job->read_at - job->updated < pause_for(job);
-    return has_process(job, HANG_PRESENT) ||
-           job->read_at <= due + (is_any_active(job) ? CLOCK_LAG : 0);
+    return hang_has_process(job, HANG_PRESENT) ||
+           job->read_at <= due + (hang_has_fate(job, HANG_ACTIVE) ? CLOCK_LAG : 0);
 }
 
 /* Only a record, or its absence when due, tells of a job on other hosts. */
 static bool is_answer_near(struct hang_job const *job, pak_ns_t give_up_at)
 {
     pak_ns_t const due = hang_last_due(job);
-    return !has_process(job, HANG_PRESENT) && has_process(job, HANG_UNSEEN) &&
+    return !hang_has_process(job, HANG_PRESENT) && hang_has_process(job, HANG_UNSEEN) &&
            job->read_at <= due && due <= give_up_at;
 }
 
 bool hang_sample(struct hang_job *job, struct pak_run *run)
 {
-    if (!hang_sample_once(job, run))
+    if (!read_once(job, run))
         return false;
     pak_ns_t const give_up_at = job->read_at + LONGEST_LOOK;
     bool has_written = false;

@@ -4,10 +4,8 @@
 
 #include "analysis/hang/job.h"
 
-/* One reading, with this host's view of the processes. False on run->refusal. */
-bool hang_sample_once(struct hang_job *job, struct pak_run *run);
-
-/* Replaces an earlier reading, and says whether any rank has written since. */
+/* Replaces an earlier reading, and says whether any rank has written since. Both calls return false
+ * on run->refusal. */
 bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_written);
 
 /* One reading of a dead job, more of one that may be running; then judges its liveness. */

@@ -54,10 +54,8 @@ static void build_graph(struct hang_diagnosis *diagnosis)
 
 static bool has_finished(struct hang_job const *job)
 {
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (!hang_rank_has_closed(&job->ranks[i]))
-            return false;
-    return job->rank_count > 0 && job->missing == 0;
+    return hang_count_ranks(job, hang_rank_has_closed) == job->rank_count && job->rank_count > 0 &&
+           job->absent.missing == 0;
 }
 
 static bool accuse_fate(struct hang_diagnosis *diagnosis, enum hang_fate fate)

@@ -2,7 +2,6 @@
 
 #include "util/memory.h"
 #include "util/sort.h"
-#include "util/text.h"
 
 #include <pak.h>
 #include <stdlib.h>
@@ -23,16 +22,11 @@ bool hang_is_collective_setup(int64_t type)
            type == PAK_EVENT_TYPE_ENDDEF;
 }
 
-bool hang_row_moves_data(struct pak_row const *row)
-{
-    return pak_action_moves_data((int)pak_max(-1, pak_min(row->action, INT32_MAX)));
-}
-
 static bool is_wait(struct pak_row const *row)
 {
     if (row->type == PAK_EVENT_TYPE_GET || row->type == PAK_EVENT_TYPE_WAIT ||
         row->type == PAK_EVENT_TYPE_PUT)
-        return hang_row_moves_data(row);
+        return pak_row_moves_data(row);
     return hang_is_collective_setup(row->type);
 }
 
@@ -48,7 +42,7 @@ static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, s
         if (!is_call && !is_wait(row))
             continue;
         bool const is_nested = wait && wait->row->thread == row->thread;
-        bool const was_call = is_nested && hang_row_is_mpi(wait->row);
+        bool const was_call = is_nested && pak_row_is_mpi(wait->row);
         bool const is_enclosed = is_nested && is_call && (!was_call || wait->is_enclosed);
         if (!is_nested || is_call != was_call)
             wait = PAK_APPEND(waits->items, waits->count);
@@ -57,8 +51,8 @@ static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, s
             .pak = pak,
             .row = row,
             .is_enclosed = is_enclosed,
-            .component = hang_component_of(rank, pak, row->component.text),
-            .lasted = pak_max(0, rank->known_until - hang_job_time(job, pak, row->tstart)),
+            .component = pak_component_of(pak, row->component.text),
+            .lasted = pak_max(0, rank->known_until - hang_time(pak, row->tstart)),
         };
     }
 }
@@ -71,14 +65,8 @@ struct history {
     pak_ns_t longest;
 };
 
-static int order_histories(void const *left, void const *right)
-{
-    struct history const *const a = left;
-    struct history const *const b = right;
-    int order = PAK_ORDER(a->type, b->type);
-    order = order ? order : pak_order_texts(a->name, b->name);
-    return order ? order : pak_order_texts(a->component, b->component);
-}
+PAK_DEFINE_ORDER(order_histories, history,
+                 PAK_BY(type) || PAK_BY_TEXT(name) || PAK_BY_TEXT(component))
 
 static struct history history_of(struct hang_wait const *wait)
 {
@@ -87,24 +75,23 @@ static struct history history_of(struct hang_wait const *wait)
 
 static void learn(struct history *histories, size_t count, struct history past)
 {
-    struct history *const found = bsearch(&past, histories, count, sizeof past, order_histories);
+    struct history *const found = PAK_FIND(histories, count, &past, order_histories);
     if (found)
         found->longest = pak_max(found->longest, pak_bounded(past.longest));
 }
 
-static void learn_from(struct history *histories, size_t count, struct hang_rank const *rank,
-                       struct pak_snapshot const *pak)
+static void learn_from(struct history *histories, size_t count, struct pak_snapshot const *pak)
 {
     for (size_t i = 0; i < pak->comments.totals.field_count; i++) {
         struct pak_read_field const *const field = &pak->comments.totals.fields[i];
         learn(histories, count,
-              (struct history){field->name, hang_component_of(rank, pak, field->component),
-                               field->type, field->longest});
+              (struct history){field->name, pak_component_of(pak, field->component), field->type,
+                               field->longest});
     }
     for (size_t i = 0; i < pak->comments.totals.function_count; i++) {
         struct pak_read_function const *const function = &pak->comments.totals.functions[i];
         learn(histories, count,
-              (struct history){function->name, hang_component_of(rank, pak, ""), PAK_EVENT_TYPE_MPI,
+              (struct history){function->name, pak_component_of(pak, ""), PAK_EVENT_TYPE_MPI,
                                function->longest});
     }
 }
@@ -118,11 +105,10 @@ static void find_longest(struct hang_waits *waits, struct hang_job const *job)
 
     for (size_t i = 0; i < job->rank_count; i++)
         for (size_t pak = 0; pak < job->ranks[i].pak_count; pak++)
-            learn_from(histories, count, &job->ranks[i], job->ranks[i].paks[pak]);
+            learn_from(histories, count, job->ranks[i].paks[pak]);
     for (size_t i = 0; i < waits->count; i++) {
         struct history const key = history_of(&waits->items[i]);
-        struct history const *const found =
-            bsearch(&key, histories, count, sizeof key, order_histories);
+        struct history const *const found = PAK_FIND(histories, count, &key, order_histories);
         waits->items[i].longest = found ? found->longest : 0;
     }
     free(histories);
@@ -133,7 +119,7 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
     struct hang_waits waits = {.first = pak_allocate(job->rank_count + 1, sizeof(size_t))};
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
-        if (!hang_rank_has_closed(rank) && rank->fate != HANG_UNKNOWN)
+        if (hang_rank_is_under_way(rank))
             for (size_t pak = 0; pak < rank->pak_count; pak++)
                 if (rank->paks[pak]->comments.status.state != PAK_STATE_FINISHED)
                     add_waits_of(&waits, job, i, rank->paks[pak]);
@@ -165,4 +151,21 @@ bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, si
         if (waits->items[i].is_stuck)
             return false;
     return job->ranks[rank].fate == HANG_VANISHED;
+}
+
+bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank)
+{
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+        if (hang_wait_is_finalize(&waits->items[i]))
+            return true;
+    return false;
+}
+
+bool hang_thread_waits(struct hang_waits const *waits, size_t rank, struct pak_snapshot const *pak,
+                       int64_t thread)
+{
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
+        if (waits->items[i].pak == pak && waits->items[i].row->thread == thread)
+            return true;
+    return false;
 }

@@ -3,6 +3,7 @@
 #define PAK_ANALYSIS_HANG_WAITS_H
 
 #include "analysis/hang/job.h"
+#include "model/mpi_traits.h"
 
 /* How long is too long. */
 struct hang_limits {
@@ -87,7 +88,7 @@ struct hang_wait {
 
 static inline bool hang_wait_is_finalize(struct hang_wait const *wait)
 {
-    return hang_call_is(wait->row, "MPI_Finalize");
+    return pak_call_is(wait->row, PAK_KIND_FINALIZE);
 }
 
 struct hang_waits {
@@ -99,11 +100,14 @@ struct hang_waits {
 struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits limits);
 void hang_waits_free(struct hang_waits *waits);
 
+bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank);
+bool hang_thread_waits(struct hang_waits const *waits, size_t rank, struct pak_snapshot const *pak,
+                       int64_t thread);
+
 /* Whether it vanished before any wait of its own was stuck, so that it is not merely waiting. */
 bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
 
 bool hang_is_collective_setup(int64_t type);
-bool hang_row_moves_data(struct pak_row const *row);
 
 /* The threshold that follows from a history which suggests `suggested`. */
 pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested);

@@ -3,7 +3,9 @@
 #include "analysis/hang/liveness.h"
 #include "analysis/hang/pauses.h"
 #include "analysis/hang/sample.h"
+#include "analysis/hang/verdict.h"
 #include "analysis/hang/watch_find.h"
+#include "model/open.h"
 #include "util/message.h"
 
 #define SHORTEST_PERIOD (100 * PAK_MILLISECOND)
@@ -11,11 +13,13 @@
 #define LONGEST_SEARCH_PERIOD PAK_SECOND
 
 /* Reading takes at most one part in this many of the time, unless the timeout forbids. */
-enum { READING_SHARE = 20, KEEP_WATCHING = -1 };
+enum { READING_SHARE = 20 };
+
+enum outcome { KEEP_WATCHING, CONCLUDE, GIVE_UP };
 
 /* Times here are on this process's monotonic clock, so other hosts' clocks do not matter. */
 struct watch {
-    struct hang_watch_options const *options;
+    pak_ns_t timeout;
     struct hang_pauses *pauses;
     struct pak_run *run; /* NULL until one is found */
     enum hang_claim claim;
@@ -32,7 +36,7 @@ static void drop_run(struct watch *watch)
     hang_job_free(&watch->job);
     if (watch->run)
         pak_run_close(watch->run);
-    *watch = (struct watch){.options = watch->options, .pauses = watch->pauses};
+    *watch = (struct watch){.timeout = watch->timeout, .pauses = watch->pauses};
 }
 
 static void take_run(struct watch *watch, struct pak_run *run, enum hang_claim claim)
@@ -44,9 +48,9 @@ static void take_run(struct watch *watch, struct pak_run *run, enum hang_claim c
     watch->advanced_at = pak_ns_monotonic();
 }
 
-static pak_ns_t period_of(struct hang_watch_options const *options)
+static pak_ns_t period_of(struct watch const *watch)
 {
-    return pak_max(SHORTEST_PERIOD, pak_min(options->timeout / READING_SHARE, LONGEST_PERIOD));
+    return pak_clamp(watch->timeout / READING_SHARE, SHORTEST_PERIOD, LONGEST_PERIOD);
 }
 
 static int64_t progress_of(struct hang_job const *job)
@@ -74,64 +78,46 @@ static bool sample(struct watch *watch)
     watch->is_alive |= watch->written_at >= 0 || job->liveness == HANG_RUNNING;
 
     pak_ns_t const cost = pak_ns_monotonic() - began;
-    pak_ns_t const affordable = pak_min(READING_SHARE * cost, watch->options->timeout / 2);
-    watch->next_sample = began + cost + pak_max(period_of(watch->options), affordable);
+    pak_ns_t const affordable = pak_min(READING_SHARE * cost, watch->timeout / 2);
+    watch->next_sample = began + cost + pak_max(period_of(watch), affordable);
     return true;
 }
 
-static bool shows_progress(struct hang_job const *job)
-{
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i].fate != HANG_UNKNOWN && !hang_rank_has_closed(&job->ranks[i]))
-            return true;
-    return false;
-}
-
-static int conclude(struct watch const *watch)
-{
-    struct hang_watch_options const *const options = watch->options;
-    /* What has lasted the whole timeout is stuck, whatever came before. */
-    struct hang_limits const limits = {options->after, options->timeout / 2};
-    enum hang_verdict const verdict = hang_report(&watch->job, limits, options->format);
-    /* A job that is frozen, helper threads and all, looks interrupted too. */
-    bool const is_over = hang_has_surely_ended(&watch->job);
-    return is_over && !hang_verdict_is_finding(verdict) ? PAK_EXIT_FINE : PAK_EXIT_FINDING;
-}
-
-static int judge(struct watch const *watch)
+static enum outcome judge(struct watch const *watch)
 {
     struct hang_job const *const job = &watch->job;
     pak_ns_t const now = hang_pauses_note(watch->pauses, 0);
-    pak_ns_t const timeout = hang_pauses_stretch(watch->pauses, watch->options->timeout);
+    pak_ns_t const timeout = hang_pauses_stretch(watch->pauses, watch->timeout);
     struct hang_diagnosis diagnosis;
     hang_diagnose(&diagnosis, job, (struct hang_limits){timeout, timeout});
     enum hang_verdict const verdict = diagnosis.verdict;
     hang_diagnosis_free(&diagnosis);
 
+    bool const shows_progress = hang_count_ranks(job, hang_rank_is_under_way) > 0;
     /* The ranks of a job that has just begun have yet to create their files. */
-    bool const has_ended = hang_has_surely_ended(job) && job->missing == 0;
+    bool const has_ended = hang_has_surely_ended(job) && job->absent.missing == 0;
     if (has_ended || (verdict != HANG_VERDICT_PROGRESSING && verdict != HANG_VERDICT_INTERRUPTED &&
-                      (verdict != HANG_VERDICT_STALLED || shows_progress(job))))
-        return conclude(watch);
+                      (verdict != HANG_VERDICT_STALLED || shows_progress)))
+        return CONCLUDE;
     /* The files prove a standstill a few intervals after we can see it. */
-    pak_ns_t const proof = shows_progress(job) ? 3 * hang_pak_interval(job->ranks[0].main) : 0;
+    pak_ns_t const proof = shows_progress ? 3 * hang_pak_interval(job->ranks[0].main) : 0;
     if (now - watch->advanced_at < timeout + proof)
         return KEEP_WATCHING;
-    if (shows_progress(job) || job->liveness == HANG_ENDED)
-        return conclude(watch);
+    if (shows_progress || job->liveness == HANG_ENDED)
+        return CONCLUDE;
     /* Status 1 would have the script kill a job that may be healthy. */
     pak_message("cannot watch %s: its files are not kept up while it runs. That takes "
                 "YAC_PAK_TRACE_WRITE_MODE=live or instant, and room on the disk",
                 watch->run->path);
-    return PAK_EXIT_ERROR;
+    return GIVE_UP;
 }
 
-static int step(struct watch *watch)
+static enum outcome step(struct watch *watch)
 {
     if (!sample(watch)) {
         if (watch->claim == HANG_CLAIM_OURS) {
             pak_run_print_problems(watch->run);
-            return PAK_EXIT_ERROR;
+            return GIVE_UP;
         }
         drop_run(watch);
         return KEEP_WATCHING;
@@ -140,18 +126,18 @@ static int step(struct watch *watch)
         return judge(watch);
     /* An earlier job's run is not worth reading again and again. */
     struct hang_job const *const job = &watch->job;
-    if (job->liveness == HANG_ENDED && job->read_at - job->updated > watch->options->timeout)
-        watch->next_sample += watch->options->timeout;
+    if (job->liveness == HANG_ENDED && job->read_at - job->updated > watch->timeout)
+        watch->next_sample += watch->timeout;
     return KEEP_WATCHING;
 }
 
-int hang_watch(struct hang_watch_options const *options)
+bool hang_watch(struct hang_job *job, char const *path, pak_ns_t timeout)
 {
-    struct hang_finder finder = {.path = options->path ? options->path : pak_run_default_path()};
+    struct hang_finder finder = {.path = path ? path : pak_run_default_path()};
     struct hang_pauses pauses = {.awake_at = pak_ns_monotonic()};
-    struct watch watch = {.options = options, .pauses = &pauses};
-    pak_ns_t remind_at = pak_ns_monotonic() + options->timeout;
-    int status = KEEP_WATCHING;
+    struct watch watch = {.timeout = timeout, .pauses = &pauses};
+    pak_ns_t remind_at = pak_ns_monotonic() + timeout;
+    enum outcome status = KEEP_WATCHING;
     for (;;) {
         /* A run that was there before gives way to a newer one, even if it is running. */
         bool const is_settled = watch.run && watch.claim == HANG_CLAIM_OURS;
@@ -167,12 +153,13 @@ int hang_watch(struct hang_watch_options const *options)
             pak_message("still waiting for a new run in %s; is YAC_PAK_TRACE set?", finder.path);
             remind_at = PAK_FOREVER;
         }
-        pak_ns_t const nap = pak_min(period_of(options), LONGEST_SEARCH_PERIOD);
+        pak_ns_t const nap = pak_min(period_of(&watch), LONGEST_SEARCH_PERIOD);
         pak_ns_sleep(nap);
         hang_pauses_note(&pauses, nap);
     }
-    drop_run(&watch);
+    *job = watch.job;
+    job->run = watch.run;
     hang_pauses_free(&pauses);
     hang_finder_free(&finder);
-    return status;
+    return status == CONCLUDE;
 }

@@ -1,17 +1,11 @@
-/* --watch: follows a job until it ends or hangs. */
+/* Follows a job until it ends or hangs. */
 #ifndef PAK_ANALYSIS_HANG_WATCH_H
 #define PAK_ANALYSIS_HANG_WATCH_H
 
-#include "analysis/hang/answer.h"
+#include "analysis/hang/job.h"
 
-struct hang_watch_options {
-    char const *path; /* NULL for the default */
-    pak_ns_t timeout;
-    pak_ns_t after; /* negative if not given */
-    enum hang_format format;
-};
-
-/* Returns the exit status. */
-int hang_watch(struct hang_watch_options const *options);
+/* `path` may be NULL for the default. Leaves the last reading in `job`, and its run in `job->run`,
+ * to be closed. False, after a message, if the run cannot be watched. */
+bool hang_watch(struct hang_job *job, char const *path, pak_ns_t timeout);
 
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/hang/watch_find.h"
 
-#include "read/row.h"
+#include "model/open.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

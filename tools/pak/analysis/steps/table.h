@@ -6,8 +6,6 @@
 #include "model/steps.h"
 #include "util/numbering.h"
 
-#include <stdio.h>
-
 enum pak_step_metric { PAK_STEP_INCLUSIVE, PAK_STEP_EXCLUSIVE, PAK_STEP_CALLS, PAK_STEP_METRICS };
 
 extern char const *const pak_step_metric_names[PAK_STEP_METRICS];
@@ -51,9 +49,5 @@ typedef void pak_step_visitor(struct pak_step_table const *table,
                               size_t index, FILE *out);
 bool pak_step_table_visit(struct pak_step_table const *table, struct pak_step_series const *series,
                           pak_step_visitor *visit, FILE *out);
-
-/* False as above. */
-bool pak_step_table_print_csv(struct pak_step_table const *table, FILE *out);
-bool pak_step_table_print_json(struct pak_step_table const *table, FILE *out);
 
 #endif

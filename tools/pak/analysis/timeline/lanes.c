@@ -5,17 +5,17 @@
 #include <stdlib.h>
 
 /* The ends of the slices that are open on a lane, outermost first. */
-struct export_stack {
+struct timeline_stack {
     pak_ns_t *ends;
     size_t depth;
 };
 
-size_t export_lane_nesting(struct export_lanes *lanes, pak_ns_t start, pak_ns_t end)
+size_t timeline_lane_nesting(struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end)
 {
     for (size_t i = 0;; i++) {
         if (i == lanes->stack_count)
-            *PAK_APPEND(lanes->stacks, lanes->stack_count) = (struct export_stack){0};
-        struct export_stack *const stack = &lanes->stacks[i];
+            *PAK_APPEND(lanes->stacks, lanes->stack_count) = (struct timeline_stack){0};
+        struct timeline_stack *const stack = &lanes->stacks[i];
         while (stack->depth > 0 && stack->ends[stack->depth - 1] <= start)
             stack->depth--;
         if (stack->depth == 0 || end <= stack->ends[stack->depth - 1]) {
@@ -30,7 +30,7 @@ static void take_earlier_child(pak_ns_t *tree, size_t node)
     tree[node] = tree[2 * node] < tree[2 * node + 1] ? tree[2 * node] : tree[2 * node + 1];
 }
 
-static void double_leaves(struct export_lanes *lanes)
+static void double_leaves(struct timeline_lanes *lanes)
 {
     size_t const old = lanes->leaf_count;
     size_t const count = old ? 2 * old : 1;
@@ -44,7 +44,7 @@ static void double_leaves(struct export_lanes *lanes)
     lanes->leaf_count = count;
 }
 
-size_t export_lane_alone(struct export_lanes *lanes, pak_ns_t start, pak_ns_t end)
+size_t timeline_lane_alone(struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end)
 {
     if (lanes->leaf_count == 0 || lanes->free_at[1] > start)
         double_leaves(lanes);
@@ -58,11 +58,11 @@ size_t export_lane_alone(struct export_lanes *lanes, pak_ns_t start, pak_ns_t en
     return leaf - lanes->leaf_count;
 }
 
-void export_lanes_clear(struct export_lanes *lanes)
+void timeline_lanes_clear(struct timeline_lanes *lanes)
 {
     for (size_t i = 0; i < lanes->stack_count; i++)
         free(lanes->stacks[i].ends);
     free(lanes->stacks);
     free(lanes->free_at);
-    *lanes = (struct export_lanes){0};
+    *lanes = (struct timeline_lanes){0};
 }

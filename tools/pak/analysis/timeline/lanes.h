@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 /* All zero is an empty one. The two kinds of slices have lanes of their own. */
-struct export_lanes {
-    struct export_stack *stacks;
+struct timeline_lanes {
+    struct timeline_stack *stacks;
     size_t stack_count;
     /* A binary tree from index 1: when each lane comes free, and above them the earlier of two. */
     pak_ns_t *free_at;
@@ -16,11 +16,11 @@ struct export_lanes {
 };
 
 /* For a call, which may lie within another. */
-size_t export_lane_nesting(struct export_lanes *lanes, pak_ns_t start, pak_ns_t end);
+size_t timeline_lane_nesting(struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end);
 
 /* For a request, of which one rank may have as many in flight as there are ranks. */
-size_t export_lane_alone(struct export_lanes *lanes, pak_ns_t start, pak_ns_t end);
+size_t timeline_lane_alone(struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end);
 
-void export_lanes_clear(struct export_lanes *lanes);
+void timeline_lanes_clear(struct timeline_lanes *lanes);
 
 #endif

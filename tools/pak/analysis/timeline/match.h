@@ -3,12 +3,11 @@
 #define PAK_ANALYSIS_TIMELINE_MATCH_H
 
 #include "analysis/timeline/links.h"
-#include "model/communicators.h"
 
 /* Sends to receives. With `comms`, also marks the collectives that all exported members have. */
-void export_match_mpi(struct export_links *links, struct export_comms const *comms);
+void timeline_match_mpi(struct timeline_links *links, struct pak_comms const *comms);
 
 /* PUTs to GETs, and to the WAITs of AGETs. */
-void export_match_fields(struct export_links *links);
+void timeline_match_fields(struct timeline_links *links);
 
 #endif

@@ -5,17 +5,18 @@
 
 #include "model/couplings.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 
 struct transfer {
-    size_t port;
+    size_t endpoint;
     int64_t number;
     int64_t type;
-    struct export_end end;
+    struct timeline_end end;
 };
 
-/* One rank's use of one port. */
+/* One rank's use of one endpoint. */
 struct tally {
     /* By event type: all that the totals know, and those of them without a usable row. */
     int64_t total[PAK_EVENT_TYPE_COUNT];
@@ -25,79 +26,70 @@ struct tally {
 };
 
 struct matcher {
-    struct export_links *links;
-    struct export_ports ports;
+    struct timeline_links *links;
+    struct pak_couplings couplings;
     struct pak_sorter *puts;
     struct pak_sorter *gets;
-    struct tally *tallies; /* by port */
+    struct tally *tallies; /* by endpoint */
     size_t tally_count;
 };
 
 static int order_numbers(struct transfer const *a, struct transfer const *b)
 {
-    return a->port != b->port ? PAK_ORDER(a->port, b->port) : PAK_ORDER(a->number, b->number);
+    return a->endpoint != b->endpoint ? PAK_ORDER(a->endpoint, b->endpoint)
+                                      : PAK_ORDER(a->number, b->number);
 }
 
-static int order_transfers(void const *left, void const *right)
-{
-    struct transfer const *const a = left;
-    struct transfer const *const b = right;
-    int order = order_numbers(a, b);
-    order = order ? order : PAK_ORDER(a->end.start, b->end.start);
-    order = order ? order : PAK_ORDER(a->end.source, b->end.source);
-    return order ? order : PAK_ORDER(a->end.id, b->end.id);
-}
+PAK_DEFINE_ORDER(order_transfers, transfer,
+                 PAK_BY_ORDER(order_numbers(a, b)) || PAK_BY(end.start) || PAK_BY(end.source) ||
+                     PAK_BY(end.id))
 
-static struct tally *tally_of(struct matcher *matcher, size_t port)
+static struct tally *tally_of(struct matcher *matcher, size_t endpoint)
 {
-    while (matcher->tally_count <= port)
+    while (matcher->tally_count <= endpoint)
         *PAK_APPEND(matcher->tallies, matcher->tally_count) = (struct tally){0};
-    return &matcher->tallies[port];
+    return &matcher->tallies[endpoint];
 }
 
 static void take_totals(struct matcher *matcher, struct pak_snapshot const *snapshot)
 {
     matcher->tally_count = 0;
     for (size_t i = 0; i < snapshot->comments.totals.field_count; i++) {
-        struct pak_read_field const *const use = &snapshot->comments.totals.fields[i];
-        if (!export_uses_port(use->type) || use->transfers <= 0 || use->transfers > INT32_MAX)
+        struct pak_field_use const use = pak_use_at(snapshot, i);
+        if (!pak_waits_for_transfer(use.type) || use.transfers == 0 || use.transfers > INT32_MAX)
             continue;
         struct tally *const tally =
-            tally_of(matcher, export_port_of(&matcher->ports, snapshot, use));
-        tally->total[use->type] += use->transfers;
-        tally->unseen[use->type] += use->transfers;
+            tally_of(matcher, pak_couplings_add_use(&matcher->couplings, &use));
+        tally->total[use.type] += use.transfers;
+        tally->unseen[use.type] += use.transfers;
     }
 }
 
-static void read_uses(struct matcher *matcher, struct export_source const *source,
+static void read_uses(struct matcher *matcher, struct timeline_source const *source,
                       struct pak_sorter *uses)
 {
-    struct export_sources const *const sources = matcher->links->sources;
-    struct export_reader reader;
-    export_reader_open(&reader, sources, source);
-    for (struct export_slice slice; export_reader_next(&reader, &slice);) {
+    struct timeline_sources const *const sources = matcher->links->sources;
+    struct pak_events events;
+    timeline_reread(&events, sources, source);
+    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
         struct pak_row *const row = &slice.row;
-        if (!export_uses_port(row->type) || !pak_action_moves_data((int)row->action))
+        if (!pak_waits_for_transfer(row->type) || !pak_row_moves_data(row))
             continue;
-        struct export_end const end = export_end_of(source, &slice);
-        if (!export_is_whole_at(&source->whole, row->tstart)) {
-            matcher->links->wanted[EXPORT_FIELD] +=
+        struct timeline_end const end = timeline_end_of(source, &slice);
+        if (!timeline_is_gap_free(source, row->tstart)) {
+            matcher->links->wanted[TIMELINE_FIELD] +=
                 (row->type == PAK_EVENT_TYPE_GET || row->type == PAK_EVENT_TYPE_AGET) &&
-                export_in_window(sources, end.done);
+                timeline_in_window(sources, end.done);
             continue;
         }
-        pak_row_keep(row, &sources->export->run->pool);
-        size_t const port =
-            export_port_of(&matcher->ports, source->snapshot,
-                           &(struct pak_read_field){.type = row->type,
-                                                    .name = row->name.text,
-                                                    .component = row->component.text,
-                                                    .grid = row->grid.text,
-                                                    .put_idx = row->put_idx});
-        tally_of(matcher, port)->unseen[row->type] -= !slice.is_unfinished;
-        pak_sorter_add(uses, &(struct transfer){.port = port, .type = row->type, .end = end});
+        struct pak_field_use const use =
+            pak_use_of_row(source->snapshot, row, &sources->selection->run->pool);
+        size_t const endpoint = pak_couplings_add_use(&matcher->couplings, &use);
+        tally_of(matcher, endpoint)->unseen[row->type] -= !slice.is_unfinished;
+        pak_sorter_add(uses,
+                       &(struct transfer){.endpoint = endpoint, .type = row->type, .end = end});
     }
-    export_reader_close(&reader);
+    pak_events_close(&events);
 }
 
 static void count_back(struct tally *tally)
@@ -111,7 +103,7 @@ static void count_back(struct tally *tally)
 
 static void number_use(struct matcher *matcher, struct transfer use)
 {
-    struct tally *const tally = tally_of(matcher, use.port);
+    struct tally *const tally = tally_of(matcher, use.endpoint);
     if (use.type == PAK_EVENT_TYPE_WAIT) {
         /* Of several AGETs it ends the oldest, but only if each has a WAIT of its own. */
         if (tally->in_flight > 1 &&
@@ -127,36 +119,89 @@ static void number_use(struct matcher *matcher, struct transfer use)
     if (use.type == PAK_EVENT_TYPE_PUT) {
         pak_sorter_add(matcher->puts, &use);
     } else if (use.type != PAK_EVENT_TYPE_AGET &&
-               export_in_window(matcher->links->sources, use.end.done)) {
-        matcher->links->wanted[EXPORT_FIELD]++;
+               timeline_in_window(matcher->links->sources, use.end.done)) {
+        matcher->links->wanted[TIMELINE_FIELD]++;
         pak_sorter_add(matcher->gets, &use);
     }
 }
 
-static void read_source(struct matcher *matcher, struct export_source const *source)
+static void read_source(struct matcher *matcher, struct timeline_source const *source)
 {
     struct pak_sorter *const uses = pak_sorter_new(sizeof(struct transfer), order_transfers);
     take_totals(matcher, source->snapshot);
     read_uses(matcher, source, uses);
-    for (size_t i = 0; source->whole.lacks_start && i < matcher->tally_count; i++)
+    for (size_t i = 0; source->gap_free.lacks_start && i < matcher->tally_count; i++)
         count_back(&matcher->tallies[i]);
     for (struct transfer const *use; (use = pak_sorter_peek(uses)); pak_sorter_pop(uses))
         number_use(matcher, *use);
     pak_sorter_free(uses);
 }
 
-/* Each get once for every port that feeds it, under that port. Only its first copy is counted,
- * and keeps its type. */
+/* The endpoints whose Nth put is an endpoint's Nth get. */
+struct feeders {
+    size_t *items;
+    size_t count;
+};
+
+/* If several endpoints of these peers could be the one, none is taken. */
+static void add_sole_feeder(struct feeders *feeders, struct pak_couplings const *couplings,
+                            struct pak_peer const *peers, size_t count)
+{
+    size_t candidates = 0;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; !peers[i].is_doubtful && k < peers[i].count; k++)
+            if (couplings->endpoints[peers[i].endpoints[k]].transfers > 0) {
+                found = peers[i].endpoints[k];
+                candidates++;
+            }
+    bool is_new = candidates == 1;
+    for (size_t i = 0; i < feeders->count; i++)
+        is_new &= feeders->items[i] != found;
+    if (is_new)
+        *PAK_APPEND(feeders->items, feeders->count) = found;
+}
+
+/* By endpoint. One put that serves targets at different paces shows in a target with far fewer
+ * transfers than another. Its Nth get is then not the Nth put. */
+static struct feeders *find_feeders(struct pak_couplings const *couplings)
+{
+    struct feeders *const feeders = pak_allocate(couplings->count, sizeof *feeders);
+    int64_t *const most = pak_allocate(couplings->count, sizeof *most);
+    for (size_t i = 0; i < couplings->count; i++) {
+        if (couplings->endpoints[i].puts)
+            continue;
+        struct pak_peers peers = pak_peers_find(couplings, couplings->endpoints[i]);
+        size_t const together = peers.count > 0 && peers.items->is_declared ? 1 : peers.count;
+        for (size_t k = 0; k < peers.count; k += together)
+            add_sole_feeder(&feeders[i], couplings, &peers.items[k], together);
+        for (size_t k = 0; k < feeders[i].count; k++)
+            most[feeders[i].items[k]] =
+                pak_max(most[feeders[i].items[k]], couplings->endpoints[i].transfers);
+        pak_peers_free(&peers);
+    }
+    for (size_t i = 0; i < couplings->count; i++)
+        for (size_t k = 0; k < feeders[i].count; k++)
+            if (couplings->endpoints[i].transfers < most[feeders[i].items[k]] - 1)
+                feeders[i].count = 0;
+    free(most);
+    return feeders;
+}
+
+/* Each get once for every endpoint that feeds it, under that endpoint. Only its first copy is
+ * counted, and keeps its type. */
 static struct pak_sorter *gets_by_feeder(struct matcher const *matcher)
 {
+    struct feeders *const feeders = find_feeders(&matcher->couplings);
     struct pak_sorter *const gets = pak_sorter_new(sizeof(struct transfer), order_transfers);
     for (struct transfer const *get; (get = pak_sorter_peek(matcher->gets));
-         pak_sorter_pop(matcher->gets)) {
-        struct export_port const *const port = &matcher->ports.items[get->port];
-        for (size_t i = 0; i < port->feeder_count; i++)
-            pak_sorter_add(gets, &(struct transfer){port->feeders[i], get->number,
+         pak_sorter_pop(matcher->gets))
+        for (size_t i = 0; i < feeders[get->endpoint].count; i++)
+            pak_sorter_add(gets, &(struct transfer){feeders[get->endpoint].items[i], get->number,
                                                     i == 0 ? get->type : PAK_NO_NUMBER, get->end});
-    }
+    for (size_t i = 0; i < matcher->couplings.count; i++)
+        free(feeders[i].items);
+    free(feeders);
     return gets;
 }
 
@@ -184,28 +229,33 @@ static void pair_transfers(struct matcher const *matcher, struct pak_sorter *get
              pak_sorter_pop(matcher->puts))
             if (order_numbers(put, get) == 0)
                 *PAK_APPEND(puts, count) = *put;
-        put = last_before(puts, count, export_arrival_time(&get->end));
-        if (put && export_links_join(matcher->links, EXPORT_FIELD, &put->end, &get->end))
-            matcher->links->linked[EXPORT_FIELD] += get->type != PAK_NO_NUMBER;
+        put = last_before(puts, count, timeline_arrival_time(&get->end));
+        if (put && timeline_links_join(matcher->links, TIMELINE_FIELD, &put->end, &get->end))
+            matcher->links->linked[TIMELINE_FIELD] += get->type != PAK_NO_NUMBER;
     }
     free(puts);
 }
 
-void export_match_fields(struct export_links *links)
+void timeline_match_fields(struct timeline_links *links)
 {
-    struct pak_snapshots const *const snapshots = links->sources->export->snapshots;
+
     struct matcher matcher = {.links = links,
-                              .ports = export_ports_new(snapshots),
+
                               .puts = pak_sorter_new(sizeof(struct transfer), order_transfers),
                               .gets = pak_sorter_new(sizeof(struct transfer), order_transfers)};
+    /* Ranks that are not selected still tell who else uses a field. */
+    struct pak_snapshots const *const snapshots = links->sources->selection->snapshots;
+    for (size_t i = 0; i < snapshots->process_count; i++)
+        for (size_t k = 0; k < snapshots->processes[i].pak_count; k++)
+            pak_couplings_add(&matcher.couplings, snapshots->processes[i].paks[k]);
     for (size_t i = 0; i < links->sources->count; i++)
         read_source(&matcher, &links->sources->items[i]);
-    export_ports_connect(&matcher.ports, snapshots);
+    pak_couplings_seal(&matcher.couplings);
     struct pak_sorter *const gets = gets_by_feeder(&matcher);
     pak_sorter_free(matcher.gets);
     pair_transfers(&matcher, gets);
     pak_sorter_free(gets);
     pak_sorter_free(matcher.puts);
-    export_ports_free(&matcher.ports);
+    pak_couplings_free(&matcher.couplings);
     free(matcher.tallies);
 }

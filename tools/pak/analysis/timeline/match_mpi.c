@@ -3,8 +3,8 @@
  * match just as well from the last one backwards. */
 #include "analysis/timeline/match.h"
 
+#include "model/mpi_traits.h"
 #include "util/memory.h"
-#include "util/numbering.h"
 
 #include <stdlib.h>
 
@@ -14,12 +14,12 @@ struct half {
     int64_t comm;
     int64_t tag; /* or a collective's seq */
     bool backwards;
-    struct export_end end;
+    struct timeline_end end;
 };
 
 struct matcher {
-    struct export_links *links;
-    struct export_comms const *comms;
+    struct timeline_links *links;
+    struct pak_comms const *comms;
     struct pak_sorter *sends;
     struct pak_sorter *receives;
     struct pak_sorter *collectives;
@@ -85,59 +85,58 @@ static bool follows_wildcard(struct matcher const *matcher, struct pak_row const
     return false;
 }
 
-static void add_message(struct matcher *matcher, struct pak_row const *row, struct export_end end)
+static void add_message(struct matcher *matcher, struct pak_row const *row, struct timeline_end end)
 {
-    struct export_sources const *const sources = matcher->links->sources;
-    struct export_source const *const own = end.source;
-    struct export_source const *const peer = export_mpi_source(sources, row->peer);
+    struct timeline_sources const *const sources = matcher->links->sources;
+    struct timeline_source const *const own = end.source;
+    struct timeline_source const *const peer = timeline_mpi_source(sources, row->peer);
     bool const receives = is_receive(row);
-    matcher->links->wanted[EXPORT_MESSAGE] += receives && export_in_window(sources, end.done);
-    if (!peer || row->comm < 0 || row->tag < 0 || !export_is_whole_at(&own->whole, end.start) ||
+    matcher->links->wanted[TIMELINE_MESSAGE] += receives && timeline_in_window(sources, end.done);
+    if (!peer || row->comm < 0 || row->tag < 0 || !timeline_is_gap_free(own, end.start) ||
         (receives && follows_wildcard(matcher, row)))
         return;
     struct half const half = {.sender = receives ? peer->rank : own->rank,
                               .receiver = receives ? own->rank : peer->rank,
                               .comm = row->comm,
                               .tag = row->tag,
-                              .backwards = own->whole.lacks_start || peer->whole.lacks_start,
+                              .backwards = own->gap_free.lacks_start || peer->gap_free.lacks_start,
                               .end = end};
     pak_sorter_add(receives ? matcher->receives : matcher->sends, &half);
 }
 
-static void read_source(struct matcher *matcher, struct export_source const *source)
+static void read_source(struct matcher *matcher, struct timeline_source const *source)
 {
     struct pak_snapshot const *const snapshot = source->snapshot;
     for (size_t i = 0; i < snapshot->open_count; i++)
         note_wildcard(matcher, &snapshot->open[i],
-                      pak_corrected_time(snapshot, snapshot->open[i].tstart) + source->offset);
+                      pak_run_time(snapshot, snapshot->open[i].tstart));
 
-    struct export_reader reader;
-    export_reader_open(&reader, matcher->links->sources, source);
-    for (struct export_slice slice; export_reader_next(&reader, &slice);) {
+    struct pak_events events;
+    timeline_reread(&events, matcher->links->sources, source);
+    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
         struct pak_row const *const row = &slice.row;
-        struct export_end const end = export_end_of(source, &slice);
+        struct timeline_end const end = timeline_end_of(source, &slice);
         if (!slice.is_unfinished)
             note_wildcard(matcher, row, row->tstart);
-        if (is_receive(row) || row->role == PAK_ROLE_SEND || row->role == PAK_ROLE_ISEND)
+        if (is_receive(row) || pak_row_sends(row))
             add_message(matcher, row, end);
-        else if ((row->role == PAK_ROLE_COLLECTIVE || row->role == PAK_ROLE_ICOLLECTIVE) &&
-                 matcher->comms && row->seq >= 0 &&
-                 export_in_window(matcher->links->sources, end.start) &&
-                 export_in_window(matcher->links->sources, end.done))
+        else if (pak_row_is_collective(row) && matcher->comms && row->seq >= 0 &&
+                 timeline_in_window(matcher->links->sources, end.start) &&
+                 timeline_in_window(matcher->links->sources, end.done))
             pak_sorter_add(matcher->collectives,
                            &(struct half){.comm = row->comm, .tag = row->seq, .end = end});
     }
-    export_reader_close(&reader);
+    pak_events_close(&events);
     pak_numbering_free(&matcher->wildcards);
 }
 
 /* PAK_NO_NUMBER unless the rank has finished and counted everything. */
-static int64_t final_traffic(struct export_source const *source, int peer, bool sent)
+static int64_t final_traffic(struct timeline_source const *source, int peer, bool sent)
 {
     struct pak_snapshot const *const snapshot = source->snapshot;
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     if (snapshot->comments.status.state != PAK_STATE_FINISHED || totals->untotalled > 0 ||
-        snapshot->open_count > snapshot->stack_count || source->whole.lacks_end)
+        snapshot->open_count > snapshot->stack_count || source->gap_free.lacks_end)
         return PAK_NO_NUMBER;
     uint64_t count = 0;
     for (size_t i = 0; i < totals->peer_count; i++)
@@ -168,9 +167,9 @@ static void pair_messages(struct matcher const *matcher)
             /* Sizes that differ show that the two sides are out of step. */
             is_sound &= send->end.bytes < 0 || receive->end.bytes < 0 ||
                         send->end.bytes == receive->end.bytes;
-            matcher->links->linked[EXPORT_MESSAGE] +=
+            matcher->links->linked[TIMELINE_MESSAGE] +=
                 is_sound &&
-                export_links_join(matcher->links, EXPORT_MESSAGE, &send->end, &receive->end);
+                timeline_links_join(matcher->links, TIMELINE_MESSAGE, &send->end, &receive->end);
         }
         if (order <= 0)
             pak_sorter_pop(matcher->sends);
@@ -188,15 +187,16 @@ static void mark_collectives(struct matcher const *matcher)
             *PAK_APPEND(calls, count) = *next;
             pak_sorter_pop(matcher->collectives);
         } while ((next = pak_sorter_peek(matcher->collectives)) && !order_channels(next, calls));
-        struct export_comm const *const comm = export_comm_find(matcher->comms, calls->comm);
+        struct pak_comm const *const comm = pak_comm_find(matcher->comms, calls->comm);
         for (size_t i = 0; comm && comm->count == count && i < count; i++)
-            pak_sorter_add(matcher->links->sorter,
-                           &(struct export_link){.end = calls[i].end, .kind = EXPORT_COLLECTIVE});
+            pak_sorter_add(
+                matcher->links->sorter,
+                &(struct timeline_link){.end = calls[i].end, .kind = TIMELINE_COLLECTIVE});
     }
     free(calls);
 }
 
-void export_match_mpi(struct export_links *links, struct export_comms const *comms)
+void timeline_match_mpi(struct timeline_links *links, struct pak_comms const *comms)
 {
     struct matcher matcher = {.links = links,
                               .comms = comms,
@@ -204,8 +204,8 @@ void export_match_mpi(struct export_links *links, struct export_comms const *com
                               .receives = pak_sorter_new(sizeof(struct half), order_halves),
                               .collectives = pak_sorter_new(sizeof(struct half), order_halves)};
     for (size_t i = 0; i < links->sources->count; i++) {
-        struct export_source const *const source = &links->sources->items[i];
-        if (source == export_mpi_source(links->sources, source->rank))
+        struct timeline_source const *const source = &links->sources->items[i];
+        if (source == timeline_mpi_source(links->sources, source->rank))
             read_source(&matcher, source);
     }
     pair_messages(&matcher);

@@ -1,139 +1,97 @@
 #include "analysis/timeline/sources.h"
 
-#include "read/row.h"
+#include "model/lost_rows.h"
 #include "util/memory.h"
-#include "util/message.h"
 #include "util/numbers.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
-static pak_ns_t moved(pak_ns_t time, pak_ns_t offset)
+void timeline_reread(struct pak_events *events, struct timeline_sources const *sources,
+                     struct timeline_source const *source)
 {
-    return time == PAK_NO_TIME ? time : time + offset;
+    pak_events_open(events, sources->selection->run, source->snapshot);
+    events->reader.muted = true;
 }
 
-void export_reader_open(struct export_reader *reader, struct export_sources const *sources,
-                        struct export_source const *source)
+/* Counting back takes exact totals, and for messages a finished run, so it is left to a ring. */
+static void choose_gap_free_range(struct timeline_source *source, struct pak_lost_rows lost,
+                                  int64_t rows)
 {
-    struct pak_snapshot const *const snapshot = source->snapshot;
-    pak_ns_t last_seen = snapshot->comments.status.updated;
-    for (size_t i = 0; i < snapshot->open_count; i++)
-        last_seen =
-            pak_max(last_seen, pak_max(snapshot->open[i].tstart, snapshot->open[i].last_poll));
-    reader->offset = source->offset;
-    reader->last_seen = moved(pak_corrected_time(snapshot, last_seen), source->offset);
-    pak_events_open(&reader->events, sources->export->run, snapshot);
-    reader->events.reader.muted = true;
+    struct pak_comments const *const comments = &source->snapshot->comments;
+    bool const has_dropped = !lost.is_damaged && pak_has_dropped_rows(comments);
+    bool const counts_back = has_dropped && lost.keeps_newest && rows == comments->totals.rows &&
+                             comments->totals.untotalled <= 0 &&
+                             pak_has_mode(source->snapshot, "at_finalize");
+    source->gap_free.lacks_start = counts_back;
+    source->gap_free.lacks_end = has_dropped && !counts_back;
+    source->gap_free.since = counts_back ? lost.since : INT64_MIN;
+    source->gap_free.until = lost.is_damaged              ? INT64_MIN
+                             : source->gap_free.lacks_end ? lost.until
+                                                          : INT64_MAX;
 }
 
-bool export_reader_next(struct export_reader *reader, struct export_slice *slice)
+static void survey(struct timeline_sources *sources, struct timeline_source *source)
 {
-    struct pak_row *const row = &slice->row;
-    if (!pak_events_next(&reader->events, row))
-        return false;
-    row->tstart = moved(row->tstart, reader->offset);
-    row->tend = moved(row->tend, reader->offset);
-    row->completed = moved(row->completed, reader->offset);
-    row->last_poll = moved(row->last_poll, reader->offset);
-
-    bool const is_request = pak_row_is_request(row);
-    slice->is_unfinished = row->tend == PAK_NO_TIME;
-    /* The call that started a pending request has returned; a loop of polls may have ended. */
-    if (slice->is_unfinished && !is_request)
-        row->tend = row->last_poll != PAK_NO_TIME ? row->last_poll : reader->last_seen;
-    row->tend = pak_max(row->tend, row->tstart);
-    slice->done = row->tend;
-    if (is_request)
-        slice->done = pak_max(row->tend, slice->is_unfinished ? reader->last_seen : row->completed);
-    reader->last_seen = pak_max(reader->last_seen, slice->done);
-    return true;
-}
-
-void export_reader_close(struct export_reader *reader)
-{
-    pak_events_close(&reader->events);
-}
-
-static void survey(struct export_sources *sources, struct export_source *source)
-{
-    struct pak_export const *const export = sources->export;
-    struct export_roll roll = export_roll_new(source->snapshot);
-    struct export_reader reader;
-    export_reader_open(&reader, sources, source);
-    reader.events.reader.muted = false;
-    for (struct export_slice slice; export_reader_next(&reader, &slice);) {
+    struct timeline_selection const *const selection = sources->selection;
+    struct pak_row_ids ids = {0};
+    struct pak_events events;
+    pak_events_open(&events, selection->run, source->snapshot);
+    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
         struct pak_row const *const row = &slice.row;
-        export_roll_add(&roll, row, slice.is_unfinished);
-        if (row->tstart > export->to || slice.done < export->from)
+        pak_row_ids_add(&ids, &slice);
+        if (row->tstart > selection->to || slice.done < selection->from)
             continue;
         if (row->tstart < sources->first)
-            sources->first = pak_max(row->tstart, export->from);
-        sources->last = pak_max(sources->last, slice.done < export->to ? slice.done : export->to);
+            sources->first = pak_max(row->tstart, selection->from);
+        sources->last = pak_max(sources->last, pak_min(slice.done, selection->to));
     }
-    source->whole = export_roll_finish(&roll, reader.events.reader.damaged_lines > 0);
-    export_reader_close(&reader);
+    choose_gap_free_range(source, pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER),
+                          ids.finished_rows);
+    pak_row_ids_free(&ids);
+    pak_events_close(&events);
 }
 
-static int order_sources(void const *left, void const *right)
+void timeline_sources_survey(struct timeline_sources *sources,
+                             struct timeline_selection const *selection)
 {
-    struct export_source const *const a = left;
-    struct export_source const *const b = right;
-    return a->rank != b->rank ? PAK_ORDER(a->rank, b->rank) : PAK_ORDER(a->pak, b->pak);
-}
-
-static void select_sources(struct export_sources *sources)
-{
-    struct pak_export const *const export = sources->export;
-    for (size_t i = 0; i < export->snapshots->count; i++) {
-        struct pak_snapshot const *const snapshot = &export->snapshots->ranks[i];
-        struct pak_read_header const *const header = &snapshot->comments.header;
-        if (pak_export_has_rank(export, snapshot))
-            sources->items[sources->count++] =
-                (struct export_source){.snapshot = snapshot,
-                                       .rank = (int)header->world_rank,
-                                       .pak = export->run->parts[snapshot->files.part].number,
-                                       .offset = export_offset(snapshot, sources->origin)};
-    }
-    PAK_SORT(sources->items, sources->count, order_sources);
-}
-
-bool export_sources_survey(struct export_sources *sources, struct pak_export const *export)
-{
-    if (!pak_snapshots_take(export->snapshots, export->run, PAK_READ_EVENTS) ||
-        !export_has_any_rank(export))
-        return false;
-    *sources = (struct export_sources){
-        .export = export,
-        .items = pak_allocate(export->snapshots->count, sizeof *sources->items),
-        .origin = export_origin(export),
+    *sources = (struct timeline_sources){
+        .selection = selection,
+        .items = pak_allocate(selection->snapshots->count, sizeof *sources->items),
         .first = INT64_MAX,
         .last = INT64_MIN};
-    select_sources(sources);
-    for (size_t i = 0; i < sources->count; i++) {
-        struct export_source *const source = &sources->items[i];
-        sources->process_count += i == 0 || source->rank != source[-1].rank;
-        source->process = sources->process_count - 1;
-        survey(sources, source);
+    for (size_t i = 0; i < selection->snapshots->process_count; i++) {
+        struct pak_process const *const process = &selection->snapshots->processes[i];
+        if (!timeline_selects(selection, process->rank))
+            continue;
+        for (size_t k = 0; k < process->pak_count; k++) {
+            struct pak_snapshot const *const pak = process->paks[k];
+            struct timeline_source *const source = &sources->items[sources->count++];
+            *source =
+                (struct timeline_source){pak, process->rank, sources->process_count,
+                                         .pak = selection->run->parts[pak->files.part].number};
+            survey(sources, source);
+        }
+        sources->process_count++;
     }
-    if (sources->first > sources->last) {
-        pak_message("no event lies within the selection; the export is empty");
-        sources->first = sources->last = pak_max(export->from, export->to < 0 ? export->to : 0);
-    }
-    sources->shift = sources->first < 0 ? -sources->first : 0;
-    return true;
+    sources->is_empty = sources->first > sources->last;
+    if (sources->is_empty)
+        sources->first = sources->last = pak_max(selection->from, pak_min(selection->to, 0));
+    sources->shift = pak_max(-sources->first, 0);
 }
 
-void export_sources_free(struct export_sources *sources)
+void timeline_sources_free(struct timeline_sources *sources)
 {
     free(sources->items);
 }
 
 static int order_rank(void const *source, void const *rank)
 {
-    return PAK_ORDER(((struct export_source const *)source)->rank, *(int64_t const *)rank);
+    return PAK_ORDER(((struct timeline_source const *)source)->rank, *(int64_t const *)rank);
 }
 
-struct export_source const *export_mpi_source(struct export_sources const *sources, int64_t rank)
+struct timeline_source const *timeline_mpi_source(struct timeline_sources const *sources,
+                                                  int64_t rank)
 {
     size_t begin = PAK_COUNT_BEFORE(sources->items, sources->count, &rank, order_rank);
     for (; begin < sources->count && sources->items[begin].rank == rank; begin++)
@@ -142,8 +100,48 @@ struct export_source const *export_mpi_source(struct export_sources const *sourc
     return NULL;
 }
 
-char *export_process_name(struct export_source const *source)
+char *timeline_process_name(struct timeline_source const *source)
 {
     char const *const component = source->snapshot->comments.header.component;
     return pak_format("%s%srank %d", component, component[0] ? " " : "", source->rank);
+}
+
+/* A rank forgets a communicator some time after freeing it. */
+static bool lacks_member(struct timeline_sources const *sources, struct pak_comm const *comm,
+                         struct pak_rank_list const *list)
+{
+    for (size_t i = 0; i < list->range_count; i++)
+        for (int64_t rank = list->ranges[i].first; rank <= list->ranges[i].last;
+             rank += list->ranges[i].step) {
+            struct timeline_source const *const source = timeline_mpi_source(sources, rank);
+            if (source && !pak_comm_member(comm, source->snapshot))
+                return true;
+        }
+    return false;
+}
+
+static bool has_known_members(struct timeline_sources const *sources, struct pak_comm const *comm)
+{
+    struct pak_read_comm const *const entry = comm->members->entry;
+    bool const has_both_sides = comm->first_side > 0 && comm->members[comm->count - 1].side == 1;
+    return (entry->kind == PAK_COMM_INTRA || (entry->kind == PAK_COMM_INTER && has_both_sides)) &&
+           !lacks_member(sources, comm, &entry->members) &&
+           !lacks_member(sources, comm, &entry->remote_members);
+}
+
+struct pak_comms timeline_comms(struct timeline_sources const *sources)
+{
+    struct pak_snapshot const **const paks =
+        pak_allocate(sources->process_count, sizeof(struct pak_snapshot const *));
+    for (size_t i = 0; i < sources->count; i++)
+        if (&sources->items[i] == timeline_mpi_source(sources, sources->items[i].rank))
+            paks[sources->items[i].process] = sources->items[i].snapshot;
+    struct pak_comms comms = pak_comms_gather(paks, sources->process_count);
+    free(paks);
+    size_t kept = 0;
+    for (size_t i = 0; i < comms.count; i++)
+        if (has_known_members(sources, &comms.items[i]))
+            comms.items[kept++] = comms.items[i];
+    comms.count = kept;
+    return comms;
 }

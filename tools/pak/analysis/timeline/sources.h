@@ -1,73 +1,70 @@
-/* The selected ranks, and their rows as slices of one time axis: that of the run's first pak. */
+/* The selected ranks' traces, and what a first reading shows of them. */
 #ifndef PAK_ANALYSIS_TIMELINE_SOURCES_H
 #define PAK_ANALYSIS_TIMELINE_SOURCES_H
 
 #include "model/events.h"
-#include "model/lost_rows.h"
-#include "render/export/export.h"
+
+#include "analysis/timeline/selection.h"
+#include "model/communicators.h"
 
 /* One pak of one rank. */
-struct export_source {
+struct timeline_source {
     struct pak_snapshot const *snapshot;
     int rank;
     size_t process; /* numbers the selected ranks */
     int pak;        /* 1, or the N of pak-N */
-    pak_ns_t offset;
-    struct export_whole whole;
+
+    /* The events that started in this time are all there, so their place among their like can be
+     * counted. It reaches the rank's first event or else its last. */
+    struct {
+        pak_ns_t since, until;
+        bool lacks_start; /* then count back from the totals */
+        bool lacks_end;
+    } gap_free;
 };
 
-struct export_sources {
-    struct pak_export const *export;
-    struct export_source *items; /* by rank, then pak */
+static inline bool timeline_is_gap_free(struct timeline_source const *source, pak_ns_t time)
+{
+    return time >= source->gap_free.since && time <= source->gap_free.until;
+}
+
+struct timeline_sources {
+    struct timeline_selection const *selection;
+    struct timeline_source *items; /* by rank, then pak */
     size_t count;
     size_t process_count;
-    pak_ns_t origin; /* since 1970, or PAK_NO_TIME */
+
     /* The part of the window that has events. */
     pak_ns_t first;
     pak_ns_t last;
+    bool is_empty;
+
     /* Neither format has negative times, so they add this. */
     pak_ns_t shift;
 };
 
-/* Takes the snapshots, and reads the selected traces once. Fails as a format's `write` does. */
-bool export_sources_survey(struct export_sources *sources, struct pak_export const *export);
-void export_sources_free(struct export_sources *sources);
+/* Reads the selected traces once. The snapshots need PAK_READ_EVENTS. */
+void timeline_sources_survey(struct timeline_sources *sources,
+                             struct timeline_selection const *selection);
+void timeline_sources_free(struct timeline_sources *sources);
 
 /* The source that has that world rank's MPI calls, or NULL. */
-struct export_source const *export_mpi_source(struct export_sources const *sources, int64_t rank);
+struct timeline_source const *timeline_mpi_source(struct timeline_sources const *sources,
+                                                  int64_t rank);
 
 /* "ocean rank 3", to be freed. */
-char *export_process_name(struct export_source const *source);
+char *timeline_process_name(struct timeline_source const *source);
 
-static inline bool export_in_window(struct export_sources const *sources, pak_ns_t time)
+/* The communicators, reduced to the selected ranks: only those whose members can all be told. */
+struct pak_comms timeline_comms(struct timeline_sources const *sources);
+
+static inline bool timeline_in_window(struct timeline_sources const *sources, pak_ns_t time)
 {
     return time >= sources->first && time <= sources->last;
 }
 
-/* A row that always has a tend: if it is unfinished, the rank's last sign of life. */
-struct export_slice {
-    struct pak_row row;
-    pak_ns_t done; /* when its request completed, or was last seen pending; else tend */
-    bool is_unfinished;
-};
-
-/* Whether the operation is known to have ended at `done`, unlike a freed request. */
-static inline bool export_is_done(struct export_slice const *slice)
-{
-    return !slice->is_unfinished &&
-           (!pak_row_is_request(&slice->row) || slice->row.completed != PAK_NO_TIME);
-}
-
-struct export_reader {
-    struct pak_events events;
-    pak_ns_t offset;
-    pak_ns_t last_seen;
-};
-
 /* For a trace that the survey has read, whose problems are not reported again. */
-void export_reader_open(struct export_reader *reader, struct export_sources const *sources,
-                        struct export_source const *source);
-bool export_reader_next(struct export_reader *reader, struct export_slice *slice);
-void export_reader_close(struct export_reader *reader);
+void timeline_reread(struct pak_events *events, struct timeline_sources const *sources,
+                     struct timeline_source const *source);
 
 #endif

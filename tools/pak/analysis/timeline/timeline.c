@@ -3,41 +3,37 @@
 #include "analysis/timeline/lanes.h"
 #include "format/row.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* The links of the slices that start at one time on one thread, by id. */
 struct nearby_links {
-    struct export_link *items;
+    struct timeline_link *items;
     size_t count;
 };
 
-static int order_slices(void const *left, void const *right)
-{
-    struct pak_row const *const a = &((struct export_slice const *)left)->row;
-    struct pak_row const *const b = &((struct export_slice const *)right)->row;
-    int order = PAK_ORDER(a->thread, b->thread);
-    order = order ? order : PAK_ORDER(a->tstart, b->tstart);
-    order = order ? order : PAK_ORDER(b->tend, a->tend);
-    return order ? order : PAK_ORDER(a->id, b->id);
-}
+PAK_DEFINE_ORDER(order_slices, pak_slice,
+                 PAK_BY(row.thread) || PAK_BY(row.tstart) || PAK_BY_FALLING(row.tend) ||
+                     PAK_BY(row.id))
 
 /* The lane goes by the uncut times, which are those that the slices are sorted by. */
-static struct export_span place(struct export_sources const *sources, struct export_lanes *lanes,
-                                pak_ns_t start, pak_ns_t end, bool may_nest)
+static struct timeline_span place(struct timeline_sources const *sources,
+                                  struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end,
+                                  bool may_nest)
 {
     if (end < sources->first)
-        return (struct export_span){0};
-    return (struct export_span){.is_shown = true,
-                                .is_cut = start < sources->first || end > sources->last,
-                                .lane = may_nest ? export_lane_nesting(lanes, start, end)
-                                                 : export_lane_alone(lanes, start, end),
-                                .start = start < sources->first ? sources->first : start,
-                                .end = end > sources->last ? sources->last : end};
+        return (struct timeline_span){0};
+    return (struct timeline_span){.is_shown = true,
+                                  .is_cut = start < sources->first || end > sources->last,
+                                  .lane = may_nest ? timeline_lane_nesting(lanes, start, end)
+                                                   : timeline_lane_alone(lanes, start, end),
+                                  .start = pak_max(start, sources->first),
+                                  .end = pak_min(end, sources->last)};
 }
 
-static int order_link_to_row(struct export_link const *link, struct export_source const *source,
+static int order_link_to_row(struct timeline_link const *link, struct timeline_source const *source,
                              struct pak_row const *row)
 {
     int order = PAK_ORDER(link->end.source, source);
@@ -47,16 +43,16 @@ static int order_link_to_row(struct export_link const *link, struct export_sourc
 
 static int order_id(void const *link, void const *id)
 {
-    return PAK_ORDER(((struct export_link const *)link)->end.id, *(int64_t const *)id);
+    return PAK_ORDER(((struct timeline_link const *)link)->end.id, *(int64_t const *)id);
 }
 
-static void attach_links(struct export_placed *placed, struct export_source const *source,
+static void attach_links(struct timeline_placed *placed, struct timeline_source const *source,
                          struct nearby_links *nearby, struct pak_sorter *links)
 {
     struct pak_row const *const row = &placed->slice.row;
     if (nearby->count > 0 && order_link_to_row(nearby->items, source, row) != 0)
         nearby->count = 0;
-    for (struct export_link const *link;
+    for (struct timeline_link const *link;
          (link = pak_sorter_peek(links)) && order_link_to_row(link, source, row) <= 0;
          pak_sorter_pop(links))
         if (order_link_to_row(link, source, row) == 0)
@@ -67,38 +63,37 @@ static void attach_links(struct export_placed *placed, struct export_source cons
             placed->links = &nearby->items[i];
 }
 
-static struct pak_sorter *read_slices(struct export_sources const *sources,
-                                      struct export_source const *source)
+static struct pak_sorter *read_slices(struct timeline_sources const *sources,
+                                      struct timeline_source const *source)
 {
-    struct pak_sorter *const slices = pak_sorter_new(sizeof(struct export_slice), order_slices);
-    struct export_reader reader;
-    export_reader_open(&reader, sources, source);
-    for (struct export_slice slice; export_reader_next(&reader, &slice);) {
+    struct pak_sorter *const slices = pak_sorter_new(sizeof(struct pak_slice), order_slices);
+    struct pak_events events;
+    timeline_reread(&events, sources, source);
+    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
         if (slice.row.tstart > sources->last || slice.done < sources->first)
             continue;
-        pak_row_keep(&slice.row, &sources->export->run->pool);
+        pak_row_keep(&slice.row, &sources->selection->run->pool);
         pak_sorter_add(slices, &slice);
     }
-    export_reader_close(&reader);
+    pak_events_close(&events);
     return slices;
 }
 
-void export_timeline_walk(struct export_links *links, struct export_source const *source,
-                          export_visitor *visit, void *context)
+void timeline_walk(struct timeline_links *links, struct timeline_source const *source,
+                   timeline_visitor *visit, void *context)
 {
-    struct export_sources const *const sources = links->sources;
+    struct timeline_sources const *const sources = links->sources;
     struct pak_sorter *const slices = read_slices(sources, source);
-    struct export_lanes lanes = {0};
+    struct timeline_lanes lanes = {0};
     struct nearby_links nearby = {0};
     int64_t thread = 0;
-    for (struct export_slice const *slice; (slice = pak_sorter_peek(slices));
-         pak_sorter_pop(slices)) {
+    for (struct pak_slice const *slice; (slice = pak_sorter_peek(slices)); pak_sorter_pop(slices)) {
         struct pak_row const *const row = &slice->row;
         if (row->thread != thread) {
-            export_lanes_clear(&lanes);
+            timeline_lanes_clear(&lanes);
             thread = row->thread;
         }
-        struct export_placed placed = {.slice = *slice};
+        struct timeline_placed placed = {.slice = *slice};
         if (row->type != PAK_EVENT_TYPE_MESSAGE)
             placed.call = place(sources, &lanes, row->tstart, row->tend, true);
         if (row->type == PAK_EVENT_TYPE_MESSAGE || pak_row_is_request(row))
@@ -106,20 +101,20 @@ void export_timeline_walk(struct export_links *links, struct export_source const
         attach_links(&placed, source, &nearby, links->sorter);
         visit(context, &placed);
     }
-    export_lanes_clear(&lanes);
+    timeline_lanes_clear(&lanes);
     free(nearby.items);
     pak_sorter_free(slices);
 }
 
-char *export_title(struct pak_row const *row)
+char *timeline_title(struct pak_row const *row)
 {
     bool const shows_type = row->type < PAK_EVENT_TYPE_COUNT && row->type != PAK_EVENT_TYPE_REGION;
     return pak_format("%s%s%s", shows_type ? pak_event_type_name((int)row->type) : "",
                       shows_type && row->name.length > 0 ? " " : "", row->name.text);
 }
 
-char *export_track_name(struct export_source const *source, int64_t thread, size_t lane,
-                        bool of_requests)
+char *timeline_track_name(struct timeline_source const *source, int64_t thread, size_t lane,
+                          bool of_requests)
 {
     char pak[32] = "";
     char kind[48] = "";

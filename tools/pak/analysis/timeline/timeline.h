@@ -7,7 +7,7 @@
 
 /* A stretch of a track, cut to the window. A thread's lane 0 has all that nests; an event that
  * crosses another goes to the first lane on which it does not. */
-struct export_span {
+struct timeline_span {
     bool is_shown;
     bool is_cut;
     size_t lane;
@@ -15,25 +15,25 @@ struct export_span {
     pak_ns_t end;
 };
 
-struct export_placed {
-    struct export_slice slice;  /* its texts are pooled */
-    struct export_span call;    /* which a MESSAGE row lacks */
-    struct export_span request; /* while in flight, on lanes of their own, with no nesting */
-    struct export_link const *links;
+struct timeline_placed {
+    struct pak_slice slice;       /* its texts are pooled */
+    struct timeline_span call;    /* which a MESSAGE row lacks */
+    struct timeline_span request; /* while in flight, on lanes of their own, with no nesting */
+    struct timeline_link const *links;
     size_t link_count;
 };
 
-typedef void export_visitor(void *context, struct export_placed const *placed);
+typedef void timeline_visitor(void *context, struct timeline_placed const *placed);
 
 /* Call it for the sources in their order. */
-void export_timeline_walk(struct export_links *links, struct export_source const *source,
-                          export_visitor *visit, void *context);
+void timeline_walk(struct timeline_links *links, struct timeline_source const *source,
+                   timeline_visitor *visit, void *context);
 
 /* "GET sst", or the bare name of a region, MPI call or step; to be freed. */
-char *export_title(struct pak_row const *row);
+char *timeline_title(struct pak_row const *row);
 
 /* "thread 0", "thread 0 crossed 1", "pak-2 thread 0 requests 3"; to be freed. */
-char *export_track_name(struct export_source const *source, int64_t thread, size_t lane,
-                        bool of_requests);
+char *timeline_track_name(struct timeline_source const *source, int64_t thread, size_t lane,
+                          bool of_requests);
 
 #endif

@@ -5,7 +5,6 @@
 #include "util/message.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Only the linters compile this without the Makefile's values. */

@@ -1,4 +1,4 @@
-#include "render/export/destination.h"
+#include "render/export/export.h"
 
 #include "util/memory.h"
 #include "util/message.h"
@@ -8,7 +8,6 @@
 #include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,7 +76,7 @@ static bool is_empty_directory(char const *path)
     return is_empty;
 }
 
-static bool create_partial(struct pak_export *export, bool is_directory, mode_t mode)
+static bool create_partial(struct export_destination *destination, bool is_directory, mode_t mode)
 {
     char *const name = pak_format("%s.partial-XXXXXX", target);
     int const fd = is_directory ? -1 : mkstemp(name);
@@ -90,16 +89,17 @@ static bool create_partial(struct pak_export *export, bool is_directory, mode_t 
     guard_partial();
     chmod(partial, mode); /* not every file system can */
     if (is_directory)
-        export->directory = partial;
+        destination->directory = partial;
     else
-        export->out = fdopen(fd, "w");
-    return is_directory || export->out || fail();
+        destination->out = fdopen(fd, "w");
+    return is_directory || destination->out || fail();
 }
 
-bool export_destination_open(struct pak_export *export, char const *path, bool is_directory)
+bool export_destination_open(struct export_destination *destination, char const *path,
+                             bool is_directory)
 {
     if (strcmp(path, "-") == 0) {
-        export->out = stdout;
+        destination->out = stdout;
         return true;
     }
     struct stat status;
@@ -115,19 +115,19 @@ bool export_destination_open(struct pak_export *export, char const *path, bool i
         return false;
     }
     if (exists && !is_directory && !S_ISREG(status.st_mode)) /* a pipe or a device */
-        return (export->out = fopen(path, "w")) || fail();
+        return (destination->out = fopen(path, "w")) || fail();
     mode_t const mask = umask(0);
     umask(mask);
-    return create_partial(export, is_directory,
+    return create_partial(destination, is_directory,
                           exists ? status.st_mode & ALLPERMS
                                  : (is_directory ? ACCESSPERMS : DEFFILEMODE) & ~mask);
 }
 
-bool export_destination_commit(struct pak_export *export)
+bool export_destination_commit(struct export_destination *destination)
 {
-    if (export->out == stdout) /* which main checks */
+    if (destination->out == stdout) /* which main checks */
         return true;
-    if (export->out && (ferror(export->out) | fclose(export->out)))
+    if (destination->out && (ferror(destination->out) | fclose(destination->out)))
         return fail();
     if (partial && rename(partial, target) != 0)
         return fail();

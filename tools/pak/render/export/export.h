@@ -1,55 +1,44 @@
-/* What `pak export` hands to the writer of a format. */
+/* The formats of `pak export`, and what they share. */
 #ifndef PAK_RENDER_EXPORT_EXPORT_H
 #define PAK_RENDER_EXPORT_EXPORT_H
 
-#include "model/snapshot.h"
+#include "analysis/timeline/links.h"
 
-#include <stdio.h>
-
-struct pak_export {
-    struct pak_run *run; /* the command prints its problems afterwards */
-    /* All ranks; see pak_export_has_rank. The format takes them, and the command frees them. */
-    struct pak_snapshots *snapshots;
-
-    /* --ranks, as world ranks; no ranges means all. */
-    struct pak_rank_list ranks;
-    /* --from and --to, in the run's times; INT64_MIN and INT64_MAX if not given. */
-    pak_ns_t from;
-    pak_ns_t to;
-
-    /* Both are new and empty. The command checks and closes `out`, and moves the result to
-     * the user's path only if all went well. */
+/* Both are new and empty. The result is moved to the user's path only once it is whole; if the
+ * program exits before that, it is removed. There is one at a time. */
+struct export_destination {
     FILE *out;             /* for a format that is one file; may be stdout */
     char const *directory; /* for a format that is a directory */
 };
+
+/* Both calls return false after a message. */
+bool export_destination_open(struct export_destination *destination, char const *path,
+                             bool is_directory);
+bool export_destination_commit(struct export_destination *destination);
 
 struct pak_export_format {
     char const *name;
     bool is_directory;
     /* Without a time window it is made of the totals, so dropped rows take nothing from it. */
     bool from_totals;
-    /* Returns false after a pak_message that names the cause, or on run->refusal. */
-    bool (*write)(struct pak_export const *export);
+    /* Takes the snapshots. Returns false after a message that names the cause, or on run->refusal.
+     */
+    bool (*write)(struct timeline_selection const *selection,
+                  struct export_destination const *destination);
 };
 
-/* Whether the snapshot is readable and its rank is selected. */
-static inline bool pak_export_has_rank(struct pak_export const *export,
-                                       struct pak_snapshot const *snapshot)
-{
-    return snapshot->readable &&
-           (export->ranks.range_count == 0 ||
-            pak_rank_list_find(&export->ranks, snapshot->comments.header.world_rank) >= 0);
-}
+extern struct pak_export_format const pak_format_hatchet, pak_format_otf2, pak_format_perfetto;
 
-/* Says so if there is none. */
-bool export_has_any_rank(struct pak_export const *export);
+/* These tell the user, on stderr, what an export lacks. */
 
-/* What the run's times count from, since 1970: its first pak's origin. May be PAK_NO_TIME. */
-pak_ns_t export_origin(struct pak_export const *export);
-/* From the snapshot's corrected times to the run's. */
-pak_ns_t export_offset(struct pak_snapshot const *snapshot, pak_ns_t origin);
+/* Says so if none of the selected ranks has readable files. */
+bool export_has_any_rank(struct timeline_selection const *selection);
+void export_note_gaps(struct timeline_selection const *selection, bool from_totals);
 
-/* Each format defines `struct pak_export_format const pak_format_NAME`, declared in its own
- * header and listed in command.c. */
+/* How many arrivals stayed without a link, and how uncertain the times are. */
+void export_note_links(struct timeline_links const *links);
+
+/* "times of different ranks are uncertain by 1.2 ms", and any early receives; to be freed. */
+char *export_uncertainty_text(struct timeline_causality const *causality);
 
 #endif

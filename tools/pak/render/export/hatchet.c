@@ -1,7 +1,6 @@
-#include "render/export/hatchet.h"
+#include "render/export/export.h"
 
 #include "analysis/timeline/call_tree.h"
-#include "model/events.h"
 #include "model/profile.h"
 #include "render/json.h"
 #include "util/message.h"
@@ -16,14 +15,10 @@
     "{\"is_value\":true},{\"is_value\":true}],\n"                                                  \
     "\"data\":["
 
-static bool has_window(struct pak_export const *export)
-{
-    return export->from != INT64_MIN || export->to != INT64_MAX;
-}
-
 struct writer {
-    struct pak_export const *export;
-    struct pak_hatchet_tree tree;
+    struct timeline_selection const *selection;
+    FILE *out;
+    struct call_tree tree;
     size_t rows;
     size_t snapshots;
     size_t unfinished;
@@ -37,7 +32,7 @@ static void print_text(FILE *out, char const *text)
     free(quoted);
 }
 
-static void print_rows(FILE *out, struct pak_hatchet_tree const *tree, int64_t rank, size_t *rows)
+static void print_rows(FILE *out, struct call_tree const *tree, int64_t rank, size_t *rows)
 {
     for (size_t i = 0; i < tree->used_count; i++) {
         struct pak_path_stats const *const stats = &tree->paths.nodes[tree->used[i]].stats;
@@ -62,16 +57,15 @@ static void print_nodes(FILE *out, struct pak_profile const *paths)
 }
 
 /* Further members become the GraphFrame's metadata. */
-static void print_metadata(struct pak_export const *export)
+static void print_metadata(FILE *out, struct timeline_selection const *selection)
 {
-    FILE *const out = export->out;
     fputs(",\n\"pak.run_id\":", out);
-    print_text(out, export->run->id);
-    fprintf(out, ",\n\"pak.source\":\"%s\"", has_window(export) ? "rows" : "totals");
-    if (export->from != INT64_MIN)
-        fprintf(out, ",\n\"pak.from\":%.9f", (double)export->from / PAK_SECOND);
-    if (export->to != INT64_MAX)
-        fprintf(out, ",\n\"pak.to\":%.9f", (double)export->to / PAK_SECOND);
+    print_text(out, selection->run->id);
+    fprintf(out, ",\n\"pak.source\":\"%s\"", timeline_has_window(selection) ? "rows" : "totals");
+    if (selection->from != INT64_MIN)
+        fprintf(out, ",\n\"pak.from\":%.9f", (double)selection->from / PAK_SECOND);
+    if (selection->to != INT64_MAX)
+        fprintf(out, ",\n\"pak.to\":%.9f", (double)selection->to / PAK_SECOND);
     fputs("}\n", out);
 }
 
@@ -79,23 +73,23 @@ static void print_metadata(struct pak_export const *export)
 static void print_process(void *context, struct pak_process const *process)
 {
     struct writer *const writer = context;
-    struct pak_export const *const export = writer->export;
-    if (!pak_export_has_rank(export, process->paks[0]))
+    struct timeline_selection const *const selection = writer->selection;
+    if (!timeline_selects(selection, process->rank))
         return;
     for (size_t i = 0; i < process->pak_count; i++) {
         struct pak_snapshot const *const snapshot = process->paks[i];
-        int64_t const state = snapshot->comments.status.state;
+
         writer->snapshots++;
-        writer->unfinished += state != PAK_STATE_FINISHED && state != PAK_STATE_EXITED;
-        if (has_window(export))
-            pak_hatchet_add_window(&writer->tree, export, snapshot);
+        writer->unfinished += !pak_has_closed(snapshot);
+        if (timeline_has_window(selection))
+            call_tree_add_window(&writer->tree, selection, snapshot);
         else if (snapshot->comments.totals.updated == PAK_NO_TIME)
             writer->without_totals++;
         else
-            pak_hatchet_add_totals(&writer->tree, snapshot);
+            call_tree_add_totals(&writer->tree, snapshot);
     }
-    print_rows(export->out, &writer->tree, process->rank, &writer->rows);
-    pak_hatchet_next_rank(&writer->tree);
+    print_rows(writer->out, &writer->tree, process->rank, &writer->rows);
+    call_tree_next_rank(&writer->tree);
 }
 
 static bool finish(struct writer const *writer)
@@ -108,22 +102,24 @@ static bool finish(struct writer const *writer)
                     writer->without_totals, writer->snapshots);
     if (writer->rows == 0) {
         pak_message("no timers, exchanges or MPI calls %s, and Hatchet loads no empty tree",
-                    has_window(writer->export) ? "in that time" : "in the totals");
+                    timeline_has_window(writer->selection) ? "in that time" : "in the totals");
         return false;
     }
-    print_nodes(writer->export->out, &writer->tree.paths);
-    print_metadata(writer->export);
+    print_nodes(writer->out, &writer->tree.paths);
+    print_metadata(writer->out, writer->selection);
     return true;
 }
 
-static bool write_hatchet(struct pak_export const *export)
+static bool write_hatchet(struct timeline_selection const *selection,
+                          struct export_destination const *destination)
 {
-    struct writer writer = {.export = export};
-    unsigned const wanted = has_window(export) ? PAK_READ_EVENTS : PAK_READ_PROFILE | PAK_READ_TAIL;
+    struct writer writer = {.selection = selection, .out = destination->out};
+    unsigned const wanted =
+        timeline_has_window(selection) ? PAK_READ_EVENTS : PAK_READ_PROFILE | PAK_READ_TAIL;
     bool const is_written =
-        pak_processes_visit(export->snapshots, export->run, wanted, print_process, &writer) &&
-        export_has_any_rank(export) && finish(&writer);
-    pak_hatchet_tree_free(&writer.tree);
+        pak_processes_visit(selection->snapshots, selection->run, wanted, print_process, &writer) &&
+        export_has_any_rank(selection) && finish(&writer);
+    call_tree_free(&writer.tree);
     return is_written;
 }
 

@@ -1,4 +1,4 @@
-#include "render/export/otf2.h"
+#include "render/export/export.h"
 
 #include "analysis/timeline/match.h"
 #include "render/export/otf2_records.h"
@@ -68,11 +68,11 @@ static void write_location(struct export_recorder const *recorder, OTF2_Attribut
 }
 
 /* A source without events still gets a location, for its rank. */
-static void write_source(struct export_recorder *recorder, struct export_links *links,
+static void write_source(struct export_recorder *recorder, struct timeline_links *links,
                          OTF2_AttributeList *list)
 {
     recorder->records = pak_sorter_new(sizeof(struct export_record), export_order_records);
-    export_timeline_walk(links, recorder->source, export_record_slice, recorder);
+    timeline_walk(links, recorder->source, export_record_slice, recorder);
     struct export_record const *next = pak_sorter_peek(recorder->records);
     if (!next)
         write_location(recorder, list, 0, 0);
@@ -81,28 +81,31 @@ static void write_source(struct export_recorder *recorder, struct export_links *
     pak_sorter_free(recorder->records);
 }
 
-static bool write_archive(struct pak_export const *export)
+static bool write_archive(struct timeline_selection const *selection,
+                          struct export_destination const *destination)
 {
-    struct export_sources sources;
-    if (!export_sources_survey(&sources, export))
+    if (!pak_snapshots_take(selection->snapshots, selection->run, PAK_READ_EVENTS) ||
+        !export_has_any_rank(selection))
         return false;
-    struct export_comms comms = export_comms_gather(&sources);
-    struct export_links links = export_links_new(&sources, false);
-    export_match_mpi(&links, &comms);
+    struct timeline_sources sources;
+    timeline_sources_survey(&sources, selection);
+    struct pak_comms comms = timeline_comms(&sources);
+    struct timeline_links links = timeline_links_new(&sources, false);
+    timeline_match_mpi(&links, &comms);
     if (links.causality.has_several_clocks)
-        export_match_fields(&links);
+        timeline_match_fields(&links);
 
     struct export_archive archive;
-    export_archive_open(&archive, &sources);
+    export_archive_open(&archive, &sources, destination->directory);
     export_archive_state_uncertainty(&archive, &links.causality);
     struct export_recorder recorder = {.archive = &archive, .comms = &comms};
     OTF2_AttributeList *const list = export_otf2_checked(OTF2_AttributeList_New());
     for (size_t i = 0; i < sources.count; i++) {
-        struct export_source const *const source = recorder.source = &sources.items[i];
+        struct timeline_source const *const source = recorder.source = &sources.items[i];
         bool const is_new_rank = i == 0 || source->rank != source[-1].rank;
         if (is_new_rank)
             export_archive_define_process(&archive, source);
-        if (is_new_rank || source == export_mpi_source(&sources, source->rank))
+        if (is_new_rank || source == timeline_mpi_source(&sources, source->rank))
             archive.main_locations[source->process] = archive.locations.count;
         write_source(&recorder, &links, list);
     }
@@ -110,9 +113,10 @@ static bool write_archive(struct pak_export const *export)
     export_archive_define_comms(&archive, &comms, recorder.needs_stand_in);
     export_archive_close(&archive);
 
-    export_links_close(&links);
-    export_comms_free(&comms);
-    export_sources_free(&sources);
+    export_note_links(&links);
+    timeline_links_free(&links);
+    pak_comms_free(&comms);
+    timeline_sources_free(&sources);
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "format/escape.h"
 #include "format/number.h"
 #include "format/row.h"
-#include "read/row.h"
+#include "render/export/export.h"
 #include "render/export/otf2_calls.h"
 #include "util/memory.h"
 
@@ -20,7 +20,7 @@ static char const *const attributes[EXPORT_ATTRIBUTE_COUNT] = {
 OTF2_StringRef export_archive_string(struct export_archive *archive, char const *text)
 {
     size_t const length = strlen(text);
-    char const *const kept = pak_pool_keep(&archive->sources->export->run->pool, text, length);
+    char const *const kept = pak_pool_keep(&archive->sources->selection->run->pool, text, length);
     size_t number = 0;
     if (pak_number(&archive->strings, &(struct pak_key){.texts = {kept}}, &number)) {
         char *const valid = pak_allocate(3 * length + PAK_FORMAT_SLACK + 1, 1);
@@ -46,16 +46,15 @@ static OTF2_RegionRole role_of(struct pak_row const *row)
     if (row->type != PAK_EVENT_TYPE_MPI)
         return row->type == PAK_EVENT_TYPE_REGION ? OTF2_REGION_ROLE_CODE
                                                   : OTF2_REGION_ROLE_FUNCTION;
-    struct export_collective const *const collective = export_collective_named(row->name.text);
+    struct export_collective const *const collective = export_collective_of(row);
     if (collective)
         return collective->role;
-    if (strncmp(row->name.text, "MPI_File_", strlen("MPI_File_")) == 0)
-        return OTF2_REGION_ROLE_FILE_IO;
-    if (strncmp(row->name.text, "MPI_Win_", strlen("MPI_Win_")) == 0)
-        return OTF2_REGION_ROLE_RMA;
-    return strcasestr(row->name.text, "send") || strcasestr(row->name.text, "recv")
-               ? OTF2_REGION_ROLE_POINT2POINT
-               : OTF2_REGION_ROLE_FUNCTION;
+    if (pak_call_object(row) != PAK_OBJECT_COMM)
+        return pak_call_object(row) == PAK_OBJECT_FILE ? OTF2_REGION_ROLE_FILE_IO
+                                                       : OTF2_REGION_ROLE_RMA;
+    int const role = pak_row_traits(row)->role;
+    return role == PAK_ROLE_SEND || role == PAK_ROLE_RECV ? OTF2_REGION_ROLE_POINT2POINT
+                                                          : OTF2_REGION_ROLE_FUNCTION;
 }
 
 OTF2_RegionRef export_archive_region(struct export_archive *archive, struct pak_row const *row)
@@ -63,7 +62,7 @@ OTF2_RegionRef export_archive_region(struct export_archive *archive, struct pak_
     size_t number = 0;
     if (pak_number(&archive->regions,
                    &(struct pak_key){.texts = {row->name.text}, .numbers = {row->type}}, &number)) {
-        OTF2_StringRef const name = string_freeing(archive, export_title(row));
+        OTF2_StringRef const name = string_freeing(archive, timeline_title(row));
         OTF2_StringRef const type =
             export_archive_string(archive, pak_event_type_name((int)row->type));
         export_otf2_check(OTF2_GlobalDefWriter_WriteRegion(
@@ -89,23 +88,23 @@ static void define_node(struct export_archive *archive, OTF2_SystemTreeNodeRef n
 
 static void define_basics(struct export_archive *archive)
 {
-    struct export_sources const *const sources = archive->sources;
+    struct timeline_sources const *const sources = archive->sources;
+    pak_ns_t const origin = sources->selection->snapshots->origin;
     export_otf2_check(OTF2_GlobalDefWriter_WriteClockProperties(
         archive->definitions, PAK_SECOND, (uint64_t)(sources->first + sources->shift),
         (uint64_t)(sources->last - sources->first),
-        sources->origin == PAK_NO_TIME ? OTF2_UNDEFINED_TIMESTAMP
-                                       : (uint64_t)(sources->origin + sources->first)));
+        origin == 0 ? OTF2_UNDEFINED_TIMESTAMP : (uint64_t)(origin + sources->first)));
     OTF2_StringRef const empty = export_archive_string(archive, "");
     for (OTF2_AttributeRef i = 0; i < EXPORT_ATTRIBUTE_COUNT; i++)
         export_otf2_check(OTF2_GlobalDefWriter_WriteAttribute(
             archive->definitions, i, export_archive_string(archive, attributes[i]), empty,
             i < EXPORT_PUT_IDX ? OTF2_TYPE_STRING : OTF2_TYPE_INT64));
-    define_node(archive, MACHINE_NODE, sources->export->run->id);
+    define_node(archive, MACHINE_NODE, sources->selection->run->id);
 }
 
-void export_archive_open(struct export_archive *archive, struct export_sources const *sources)
+void export_archive_open(struct export_archive *archive, struct timeline_sources const *sources,
+                         char const *directory)
 {
-    char const *const directory = sources->export->directory;
     OTF2_Archive *const handle = export_otf2_create(directory, sources->process_count);
     export_otf2_check(OTF2_Archive_SetCreator(handle, "pak " PACKAGE_VERSION));
     *archive = (struct export_archive){
@@ -125,12 +124,12 @@ static void set_property(struct export_archive *archive, char const *name, uint6
 }
 
 void export_archive_state_uncertainty(struct export_archive *archive,
-                                      struct export_causality const *causality)
+                                      struct timeline_causality const *causality)
 {
     char *const text = export_uncertainty_text(causality);
     export_otf2_check(OTF2_Archive_SetDescription(archive->handle, text));
     free(text);
-    set_property(archive, "PAK::CLOCK_UNCERTAINTY_NS", (uint64_t)export_uncertainty(causality));
+    set_property(archive, "PAK::CLOCK_UNCERTAINTY_NS", (uint64_t)timeline_uncertainty(causality));
     set_property(archive, "PAK::CLOCK_ESTIMATE_NS", (uint64_t)causality->estimate);
     set_property(archive, "PAK::EARLY_RECEIVES", causality->early_count);
 }
@@ -146,7 +145,7 @@ void export_archive_close(struct export_archive *archive)
 }
 
 void export_archive_define_process(struct export_archive *archive,
-                                   struct export_source const *source)
+                                   struct timeline_source const *source)
 {
     char const *const host = source->snapshot->comments.header.host;
     size_t number = 0;
@@ -156,25 +155,24 @@ void export_archive_define_process(struct export_archive *archive,
         define_node(archive, node, host);
     export_otf2_check(OTF2_GlobalDefWriter_WriteLocationGroup(
         archive->definitions, (OTF2_LocationGroupRef)source->process,
-        string_freeing(archive, export_process_name(source)), OTF2_LOCATION_GROUP_TYPE_PROCESS,
+        string_freeing(archive, timeline_process_name(source)), OTF2_LOCATION_GROUP_TYPE_PROCESS,
         node, OTF2_UNDEFINED_LOCATION_GROUP));
 }
 
 void export_archive_end_location(struct export_archive *archive, OTF2_EvtWriter *events,
-                                 struct export_source const *source, int64_t thread, size_t lane)
+                                 struct timeline_source const *source, int64_t thread, size_t lane)
 {
     OTF2_LocationRef const location = archive->locations.count;
     uint64_t const count = export_locations_end(&archive->locations, events);
     export_otf2_check(OTF2_GlobalDefWriter_WriteLocation(
         archive->definitions, location,
-        string_freeing(archive, export_track_name(source, thread, lane, false)),
+        string_freeing(archive, timeline_track_name(source, thread, lane, false)),
         OTF2_LOCATION_TYPE_CPU_THREAD, count, (OTF2_LocationGroupRef)source->process));
 }
 
 struct groups {
     struct export_archive *archive;
     OTF2_GroupRef count;
-    uint64_t *members; /* room for all processes */
 };
 
 static OTF2_GroupRef define_group(struct groups *groups, OTF2_GroupType type,
@@ -186,20 +184,19 @@ static OTF2_GroupRef define_group(struct groups *groups, OTF2_GroupType type,
     return groups->count++;
 }
 
-static OTF2_GroupRef define_side(struct groups *groups, struct export_comm const *comm, int side)
+static OTF2_GroupRef define_side(struct groups *groups, struct pak_comm const *comm, int side)
 {
+    uint64_t *const members = pak_allocate(comm->count, sizeof *members);
     size_t count = 0;
-    for (size_t i = 0; i < comm->count; i++) {
-        if (comm->members[i].side != side)
-            continue;
-        groups->members[comm->members[i].rank] = comm->members[i].process;
-        count++;
-    }
-    return define_group(groups, OTF2_GROUP_TYPE_COMM_GROUP, groups->members, count);
+    for (size_t i = 0; i < comm->count; i++)
+        if (comm->members[i].side == side)
+            members[count++] = comm->members[i].process;
+    OTF2_GroupRef const group = define_group(groups, OTF2_GROUP_TYPE_COMM_GROUP, members, count);
+    free(members);
+    return group;
 }
 
-static void define_comm(struct groups *groups, OTF2_CommRef reference,
-                        struct export_comm const *comm)
+static void define_comm(struct groups *groups, OTF2_CommRef reference, struct pak_comm const *comm)
 {
     OTF2_GlobalDefWriter *const definitions = groups->archive->definitions;
     OTF2_StringRef const name =
@@ -207,18 +204,19 @@ static void define_comm(struct groups *groups, OTF2_CommRef reference,
                                                       : pak_format("comm %" PRId64, comm->id));
     OTF2_GroupRef const group = define_side(groups, comm, 0);
     export_otf2_check(
-        comm->is_inter ? OTF2_GlobalDefWriter_WriteInterComm(
-                             definitions, reference, name, group, define_side(groups, comm, 1),
-                             OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE)
-                       : OTF2_GlobalDefWriter_WriteComm(definitions, reference, name, group,
-                                                        OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
+        pak_comm_is_inter(comm)
+            ? OTF2_GlobalDefWriter_WriteInterComm(definitions, reference, name, group,
+                                                  define_side(groups, comm, 1), OTF2_UNDEFINED_COMM,
+                                                  OTF2_COMM_FLAG_NONE)
+            : OTF2_GlobalDefWriter_WriteComm(definitions, reference, name, group,
+                                             OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
 }
 
-void export_archive_define_comms(struct export_archive *archive, struct export_comms const *comms,
+void export_archive_define_comms(struct export_archive *archive, struct pak_comms const *comms,
                                  bool needs_stand_in)
 {
     size_t const count = archive->sources->process_count;
-    struct groups groups = {archive, 0, pak_allocate(count, sizeof *groups.members)};
+    struct groups groups = {archive, 0};
     export_otf2_check(OTF2_GlobalDefWriter_WriteParadigm(archive->definitions, OTF2_PARADIGM_MPI,
                                                          export_archive_string(archive, "MPI"),
                                                          OTF2_PARADIGM_CLASS_PROCESS));
@@ -226,14 +224,14 @@ void export_archive_define_comms(struct export_archive *archive, struct export_c
     for (size_t i = 0; i < comms->count; i++)
         define_comm(&groups, (OTF2_CommRef)i, &comms->items[i]);
     if (needs_stand_in || comms->count == 0) {
+        uint64_t *const members = pak_allocate(count, sizeof *members);
         for (size_t i = 0; i < count; i++)
-            groups.members[i] = i;
-        OTF2_GroupRef const all =
-            define_group(&groups, OTF2_GROUP_TYPE_COMM_GROUP, groups.members, count);
+            members[i] = i;
+        OTF2_GroupRef const all = define_group(&groups, OTF2_GROUP_TYPE_COMM_GROUP, members, count);
+        free(members);
         export_otf2_check(
             OTF2_GlobalDefWriter_WriteComm(archive->definitions, (OTF2_CommRef)comms->count,
                                            export_archive_string(archive, "all ranks"), all,
                                            OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
     }
-    free(groups.members);
 }

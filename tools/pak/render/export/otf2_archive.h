@@ -3,9 +3,7 @@
 #define PAK_RENDER_EXPORT_OTF2_ARCHIVE_H
 
 #include "analysis/timeline/causality.h"
-#include "model/communicators.h"
 #include "render/export/otf2_files.h"
-#include "util/numbering.h"
 
 enum export_attribute {
     /* Strings */
@@ -25,7 +23,7 @@ enum export_attribute {
 };
 
 struct export_archive {
-    struct export_sources const *sources;
+    struct timeline_sources const *sources;
     OTF2_Archive *handle;
     OTF2_GlobalDefWriter *definitions;
     struct pak_numbering strings;
@@ -35,26 +33,27 @@ struct export_archive {
     uint64_t *main_locations; /* by process: the one that stands for its MPI rank */
 };
 
-void export_archive_open(struct export_archive *archive, struct export_sources const *sources);
+void export_archive_open(struct export_archive *archive, struct timeline_sources const *sources,
+                         char const *directory);
 void export_archive_close(struct export_archive *archive);
 
 void export_archive_state_uncertainty(struct export_archive *archive,
-                                      struct export_causality const *causality);
+                                      struct timeline_causality const *causality);
 
 /* These define what is new. */
 OTF2_StringRef export_archive_string(struct export_archive *archive, char const *text);
 OTF2_RegionRef export_archive_region(struct export_archive *archive, struct pak_row const *row);
 
 void export_archive_define_process(struct export_archive *archive,
-                                   struct export_source const *source);
+                                   struct timeline_source const *source);
 
 /* For the writer that export_locations_begin gave. */
 void export_archive_end_location(struct export_archive *archive, OTF2_EvtWriter *events,
-                                 struct export_source const *source, int64_t thread, size_t lane);
+                                 struct timeline_source const *source, int64_t thread, size_t lane);
 
 /* After the locations. A communicator's reference is its index, and `comms->count` is that of a
  * stand-in with all processes, for those whose members are unknown. */
-void export_archive_define_comms(struct export_archive *archive, struct export_comms const *comms,
+void export_archive_define_comms(struct export_archive *archive, struct pak_comms const *comms,
                                  bool needs_stand_in);
 
 #endif

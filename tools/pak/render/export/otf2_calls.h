@@ -2,6 +2,8 @@
 #ifndef PAK_RENDER_EXPORT_OTF2_CALLS_H
 #define PAK_RENDER_EXPORT_OTF2_CALLS_H
 
+#include "model/mpi_traits.h"
+
 #include <otf2/otf2.h>
 
 /* How many of the row's `bytes` a rank sends or receives. */
@@ -13,14 +15,14 @@ struct export_traffic {
 };
 
 struct export_collective {
-    char const *name;
+
     OTF2_CollectiveOp operation;
     OTF2_RegionRole role;
     struct export_traffic member;
     struct export_traffic root; /* if the role has one */
 };
 
-/* By the name of any form of the function; NULL if OTF2 has no such operation. */
-struct export_collective const *export_collective_named(char const *function);
+/* NULL if OTF2 has no such operation. */
+struct export_collective const *export_collective_of(struct pak_row const *row);
 
 #endif

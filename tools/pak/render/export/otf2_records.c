@@ -17,10 +17,11 @@ int export_order_records(void const *left, void const *right)
 
 /* At any one time: what ends, innermost first, and then what starts, outermost first. */
 static struct export_record record_at(struct export_recorder const *recorder,
-                                      struct export_placed const *placed, enum stage stage,
+                                      struct timeline_placed const *placed, enum stage stage,
                                       enum export_record_kind kind)
 {
-    struct export_span const *const span = placed->call.is_shown ? &placed->call : &placed->request;
+    struct timeline_span const *const span =
+        placed->call.is_shown ? &placed->call : &placed->request;
     pak_ns_t const time = stage < ENDING ? span->start : span->end;
     return (struct export_record){
         .thread = placed->slice.row.thread,
@@ -36,7 +37,7 @@ static int64_t optional_string(struct export_recorder const *recorder, struct pa
                            : PAK_NO_NUMBER;
 }
 
-static void add_region(struct export_recorder const *recorder, struct export_placed const *placed)
+static void add_region(struct export_recorder const *recorder, struct timeline_placed const *placed)
 {
     struct pak_row const *const row = &placed->slice.row;
     struct export_record enter = record_at(recorder, placed, ENTERING, EXPORT_ENTER);
@@ -62,7 +63,7 @@ static void add_region(struct export_recorder const *recorder, struct export_pla
 }
 
 static void add_operation(struct export_recorder const *recorder,
-                          struct export_placed const *placed, enum stage stage,
+                          struct timeline_placed const *placed, enum stage stage,
                           enum export_record_kind kind, struct export_operation const *operation)
 {
     struct export_record record = record_at(recorder, placed, stage, kind);
@@ -71,17 +72,18 @@ static void add_operation(struct export_recorder const *recorder,
 }
 
 /* A request completes in the call that waits for it, on that call's thread. */
-static void add_request(struct export_recorder const *recorder, struct export_placed const *placed,
-                        enum export_record_kind start, enum export_record_kind completion,
+static void add_request(struct export_recorder const *recorder,
+                        struct timeline_placed const *placed, enum export_record_kind start,
+                        enum export_record_kind completion,
                         struct export_operation const *operation)
 {
-    struct export_slice const *const slice = &placed->slice;
+    struct pak_slice const *const slice = &placed->slice;
     add_operation(recorder, placed, BEGINNING, start, operation);
     /* OTF2 wants this record also for a send whose request was freed. When, the row does not say.
      */
-    if (start == EXPORT_ISEND && !slice->is_unfinished && !export_is_done(slice))
+    if (start == EXPORT_ISEND && !slice->is_unfinished && !pak_slice_is_done(slice))
         add_operation(recorder, placed, ENDING, completion, operation);
-    if (!export_is_done(slice) || slice->done > placed->request.end)
+    if (!pak_slice_is_done(slice) || slice->done > placed->request.end)
         return;
     struct export_record record = record_at(recorder, placed, ENDING, completion);
     record.operation = *operation;
@@ -94,32 +96,32 @@ static void add_request(struct export_recorder const *recorder, struct export_pl
     pak_sorter_add(recorder->records, &record);
 }
 
-static struct export_member const *member_of(struct export_recorder const *recorder,
-                                             struct export_comm const *comm, int64_t world_rank)
+static struct pak_comm_member const *member_of(struct export_recorder const *recorder,
+                                               struct pak_comm const *comm, int64_t world_rank)
 {
-    struct export_source const *const source =
-        export_mpi_source(recorder->archive->sources, world_rank);
-    return comm && source ? export_comm_member(comm, source->process) : NULL;
+    struct timeline_source const *const source =
+        timeline_mpi_source(recorder->archive->sources, world_rank);
+    return comm && source ? pak_comm_member(comm, source->snapshot) : NULL;
 }
 
-static void add_message(struct export_recorder *recorder, struct export_placed const *placed)
+static void add_message(struct export_recorder *recorder, struct timeline_placed const *placed)
 {
     struct pak_row const *const row = &placed->slice.row;
-    struct export_comms const *const comms = recorder->comms;
-    struct export_comm const *const comm = export_comm_find(comms, row->comm);
-    struct export_member const *const peer = member_of(recorder, comm, row->peer);
+    struct pak_comms const *const comms = recorder->comms;
+    struct pak_comm const *const comm = pak_comm_find(comms, row->comm);
+    struct pak_comm_member const *const peer = member_of(recorder, comm, row->peer);
     int64_t const bytes = placed->links->end.bytes;
     struct export_operation operation = {.tag = (uint32_t)row->tag,
                                          .bytes = bytes > 0 ? (uint64_t)bytes : 0,
                                          .request = (uint64_t)recorder->slice_count};
     if (peer && member_of(recorder, comm, recorder->source->rank)) {
         operation.comm = (OTF2_CommRef)(comm - comms->items);
-        operation.peer = (uint32_t)peer->rank;
+        operation.peer = (uint32_t)pak_comm_position(comm, peer);
     } else {
         recorder->needs_stand_in = true;
         operation.comm = (OTF2_CommRef)comms->count;
         operation.peer =
-            (uint32_t)export_mpi_source(recorder->archive->sources, row->peer)->process;
+            (uint32_t)timeline_mpi_source(recorder->archive->sources, row->peer)->process;
     }
     if (row->role == PAK_ROLE_SEND)
         add_operation(recorder, placed, BEGINNING, EXPORT_SEND, &operation);
@@ -139,35 +141,35 @@ static uint64_t bytes_of(enum export_blocks blocks, int64_t block, size_t ranks)
 }
 
 /* On an intercommunicator, data goes only to and from the other group. */
-static size_t count_peers(struct export_recorder const *recorder, struct export_comm const *comm)
+static size_t count_peers(struct export_recorder const *recorder, struct pak_comm const *comm)
 {
-    struct export_member const *const own =
-        comm->is_inter ? member_of(recorder, comm, recorder->source->rank) : NULL;
+    struct pak_comm_member const *const own =
+        pak_comm_is_inter(comm) ? member_of(recorder, comm, recorder->source->rank) : NULL;
     if (!own)
         return comm->count;
     return own->side == 0 ? comm->count - comm->first_side : comm->first_side;
 }
 
 /* False if the root is not exported. */
-static bool find_root(struct export_recorder const *recorder, struct export_comm const *comm,
+static bool find_root(struct export_recorder const *recorder, struct pak_comm const *comm,
                       struct pak_row const *row, uint32_t *root)
 {
-    struct export_member const *const member = member_of(recorder, comm, row->peer);
-    if (comm->is_inter && (row->peer < 0 || row->peer == recorder->source->rank))
+    struct pak_comm_member const *const member = member_of(recorder, comm, row->peer);
+    if (pak_comm_is_inter(comm) && (row->peer < 0 || row->peer == recorder->source->rank))
         *root = row->peer < 0 ? OTF2_COLLECTIVE_ROOT_THIS_GROUP : OTF2_COLLECTIVE_ROOT_SELF;
     else if (member)
-        *root = (uint32_t)member->rank;
+        *root = (uint32_t)pak_comm_position(comm, member);
     else
         return false;
     return true;
 }
 
 static void add_collective(struct export_recorder const *recorder,
-                           struct export_placed const *placed)
+                           struct timeline_placed const *placed)
 {
     struct pak_row const *const row = &placed->slice.row;
-    struct export_collective const *const call = export_collective_named(row->name.text);
-    struct export_comm const *const comm = export_comm_find(recorder->comms, row->comm);
+    struct export_collective const *const call = export_collective_of(row);
+    struct pak_comm const *const comm = pak_comm_find(recorder->comms, row->comm);
     if (!call || !comm)
         return;
     bool const has_root =
@@ -194,7 +196,7 @@ static void add_collective(struct export_recorder const *recorder,
 
 /* Readers pair messages and collectives by counting, so a record without its counterpart would
  * put all later ones out of step. Hence only those with a link are written. */
-void export_record_slice(void *context, struct export_placed const *placed)
+void export_record_slice(void *context, struct timeline_placed const *placed)
 {
     struct export_recorder *const recorder = context;
     recorder->slice_count++;
@@ -202,8 +204,8 @@ void export_record_slice(void *context, struct export_placed const *placed)
         add_region(recorder, placed);
     if (placed->link_count == 0)
         return;
-    if (placed->links->kind == EXPORT_COLLECTIVE)
+    if (placed->links->kind == TIMELINE_COLLECTIVE)
         add_collective(recorder, placed);
-    else if (export_mpi_source(recorder->archive->sources, placed->slice.row.peer))
+    else if (timeline_mpi_source(recorder->archive->sources, placed->slice.row.peer))
         add_message(recorder, placed);
 }

@@ -45,8 +45,8 @@ struct export_record {
 
 struct export_recorder {
     struct export_archive *archive;
-    struct export_comms const *comms;
-    struct export_source const *source;
+    struct pak_comms const *comms;
+    struct timeline_source const *source;
     struct pak_sorter *records;
     int64_t slice_count;
     bool needs_stand_in;
@@ -54,7 +54,7 @@ struct export_recorder {
 
 int export_order_records(void const *left, void const *right);
 
-/* An export_visitor whose context is the recorder. */
-void export_record_slice(void *context, struct export_placed const *placed);
+/* An timeline_visitor whose context is the recorder. */
+void export_record_slice(void *context, struct timeline_placed const *placed);
 
 #endif

@@ -1,20 +1,19 @@
 /* Trace Event JSON, an event to a line. It is streamed, so cJSON only quotes the texts. */
-#include "render/export/perfetto.h"
+#include "render/export/export.h"
 
 #include "analysis/timeline/match.h"
 #include "analysis/timeline/timeline.h"
 #include "format/row.h"
 #include "render/json.h"
 #include "util/memory.h"
-#include "util/numbering.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 struct writer {
     FILE *out;
-    struct export_sources const *sources;
-    struct export_source const *source;
+    struct timeline_sources const *sources;
+    struct timeline_source const *source;
     char const *separator;
     struct pak_numbering texts;
     char **quoted; /* by the number of the text */
@@ -65,7 +64,7 @@ static size_t track_of(struct writer *writer, int64_t thread, size_t lane, bool 
     size_t const tid = writer->first_tid + number;
     if (is_new)
         write_label(writer, false, tid,
-                    export_track_name(writer->source, thread, lane, of_requests), (int64_t)tid);
+                    timeline_track_name(writer->source, thread, lane, of_requests), (int64_t)tid);
     return tid;
 }
 
@@ -106,7 +105,7 @@ static char const *quote_title(struct writer *writer, struct pak_row const *row,
     size_t number = 0;
     if (pak_number(&writer->texts,
                    &(struct pak_key){{row->name.text}, {row->type + 1, is_unfinished}}, &number)) {
-        char *const title = export_title(row);
+        char *const title = timeline_title(row);
         char *const text = pak_format("%s%s", title, is_unfinished ? " (unfinished)" : "");
         *PAK_APPEND(writer->quoted, writer->quoted_count) = json_quote(text);
         free(text);
@@ -116,10 +115,11 @@ static char const *quote_title(struct writer *writer, struct pak_row const *row,
 }
 
 /* Returns its tid. */
-static size_t write_span(struct writer *writer, struct export_placed const *placed, bool is_request)
+static size_t write_span(struct writer *writer, struct timeline_placed const *placed,
+                         bool is_request)
 {
     struct pak_row const *const row = &placed->slice.row;
-    struct export_span const *const span = is_request ? &placed->request : &placed->call;
+    struct timeline_span const *const span = is_request ? &placed->request : &placed->call;
     bool const is_unfinished = placed->slice.is_unfinished && is_request == pak_row_is_request(row);
     bool const is_mark = row->type == PAK_EVENT_TYPE_STEP;
     size_t const tid = track_of(writer, row->thread, span->lane, is_request);
@@ -137,17 +137,17 @@ static size_t write_span(struct writer *writer, struct export_placed const *plac
     return tid;
 }
 
-static void write_flow(struct writer *writer, struct export_link const *link, size_t tid)
+static void write_flow(struct writer *writer, struct timeline_link const *link, size_t tid)
 {
-    char const *const kind = link->kind == EXPORT_FIELD ? "\"field\"" : "\"message\"";
-    pak_ns_t const time = link->is_arrival ? export_arrival_time(&link->end) : link->end.start;
+    char const *const kind = link->kind == TIMELINE_FIELD ? "\"field\"" : "\"message\"";
+    pak_ns_t const time = link->is_arrival ? timeline_arrival_time(&link->end) : link->end.start;
     begin_event(writer, link->is_arrival ? 'f' : 's', kind, tid);
     put_microseconds(writer, "ts", time + writer->sources->shift);
     fprintf(writer->out, ",\"cat\":%s,\"id\":%" PRIu64 "%s}", kind, link->number,
             link->is_arrival ? ",\"bp\":\"e\"" : "");
 }
 
-static void write_slice(void *context, struct export_placed const *placed)
+static void write_slice(void *context, struct timeline_placed const *placed)
 {
     struct writer *const writer = context;
     size_t const call = placed->call.is_shown ? write_span(writer, placed, false) : 0;
@@ -156,22 +156,22 @@ static void write_slice(void *context, struct export_placed const *placed)
         write_flow(writer, &placed->links[i], request ? request : call);
 }
 
-static void write_head(struct export_links const *links, FILE *out)
+static void write_head(struct timeline_links const *links, FILE *out)
 {
-    struct export_causality const *const causality = &links->causality;
-    char *const run_id = json_quote(links->sources->export->run->id);
+    struct timeline_causality const *const causality = &links->causality;
+    char *const run_id = json_quote(links->sources->selection->run->id);
     fprintf(out,
             "{\"displayTimeUnit\":\"ns\",\n\"otherData\":{\"run_id\":%s,\"time_shift_ns\":%" PRId64
             ",\"clock_uncertainty_ns\":%" PRId64 ",\"clock_estimate_ns\":%" PRId64
             ",\"early_receives\":%" PRIu64 "},\n\"traceEvents\":[\n",
-            run_id, links->sources->shift, export_uncertainty(causality), causality->estimate,
+            run_id, links->sources->shift, timeline_uncertainty(causality), causality->estimate,
             causality->early_count);
     free(run_id);
 }
 
 /* chrome://tracing shows the label beside the name of the process. Perfetto reads neither that
  * nor otherData, so it gets an instant. */
-static void write_uncertainty(struct writer *writer, struct export_causality const *causality)
+static void write_uncertainty(struct writer *writer, struct timeline_causality const *causality)
 {
     char *const text = export_uncertainty_text(causality);
     char *const quoted = json_quote(text);
@@ -184,26 +184,30 @@ static void write_uncertainty(struct writer *writer, struct export_causality con
     free(text);
 }
 
-static bool write_json(struct pak_export const *export)
+static bool write_json(struct timeline_selection const *selection,
+                       struct export_destination const *destination)
 {
-    struct export_sources sources;
-    if (!export_sources_survey(&sources, export))
+    if (!pak_snapshots_take(selection->snapshots, selection->run, PAK_READ_EVENTS) ||
+        !export_has_any_rank(selection))
         return false;
-    struct export_links links = export_links_new(&sources, true);
-    export_match_mpi(&links, NULL);
-    export_match_fields(&links);
+    struct timeline_sources sources;
+    timeline_sources_survey(&sources, selection);
+    struct timeline_links links = timeline_links_new(&sources, true);
+    timeline_match_mpi(&links, NULL);
+    timeline_match_fields(&links);
 
-    struct writer writer = {.out = export->out, .sources = &sources, .separator = ""};
+    struct writer writer = {.out = destination->out, .sources = &sources, .separator = ""};
     write_head(&links, writer.out);
     for (size_t i = 0; i < sources.count && !ferror(writer.out); i++) {
-        struct export_source const *const source = writer.source = &sources.items[i];
+        struct timeline_source const *const source = writer.source = &sources.items[i];
         if (i == 0)
             writer.first_tid = (size_t)sources.items[sources.count - 1].rank + 1;
         if (i == 0 || source->rank != source[-1].rank)
-            write_label(&writer, true, writer.first_tid, export_process_name(source), source->rank);
-        if (i == 0 && export_uncertainty_matters(&links.causality))
+            write_label(&writer, true, writer.first_tid, timeline_process_name(source),
+                        source->rank);
+        if (i == 0 && timeline_uncertainty_matters(&links.causality))
             write_uncertainty(&writer, &links.causality);
-        export_timeline_walk(&links, source, write_slice, &writer);
+        timeline_walk(&links, source, write_slice, &writer);
         writer.first_tid += writer.tracks.count;
         pak_numbering_free(&writer.tracks);
     }
@@ -213,8 +217,9 @@ static bool write_json(struct pak_export const *export)
         free(writer.quoted[i]);
     free(writer.quoted);
     pak_numbering_free(&writer.texts);
-    export_links_close(&links);
-    export_sources_free(&sources);
+    export_note_links(&links);
+    timeline_links_free(&links);
+    timeline_sources_free(&sources);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #ifndef PAK_RENDER_HTML_DATA_H
 #define PAK_RENDER_HTML_DATA_H
 
-#include "model/snapshot.h"
+#include "model/processes.h"
 #include "render/json.h"
 
 /* In the run's time; `to` may be PAK_FOREVER. */

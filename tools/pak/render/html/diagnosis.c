@@ -1,8 +1,7 @@
 /* What `pak hang` says about the run. */
-#include "analysis/hang/answer.h"
 #include "analysis/hang/drawing.h"
-#include "analysis/hang/phrase.h"
 #include "analysis/hang/sample.h"
+#include "render/hang.h"
 #include "render/html/data.h"
 #include "util/text.h"
 

@@ -5,7 +5,6 @@
 #include "render/html/data.h"
 #include "render/html/strip.h"
 #include "util/memory.h"
-#include "util/numbering.h"
 #include "util/numbers.h"
 
 #include <inttypes.h>
@@ -21,13 +20,9 @@ enum {
     MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for the further names */
 };
 
-/* Damaged files may hold any time; sums of these cannot overflow. */
-#define LATEST (INT64_MAX / 8)
-
 struct timeline {
     struct pak_run *run;
     struct html_window window;
-    pak_ns_t origin; /* of the first pak, since 1970 */
 
     pak_ns_t begin;
     pak_ns_t end;
@@ -41,43 +36,19 @@ struct timeline {
     struct pak_numbering dates;
 };
 
-struct span {
-    pak_ns_t start;
-    pak_ns_t end;
-    bool is_open;
-};
-
 struct lane {
     cJSON *object;
     cJSON *events;
     struct html_strip strip;
 };
 
-static pak_ns_t run_time(struct timeline const *timeline, struct pak_snapshot const *snapshot,
-                         pak_ns_t time)
-{
-    pak_ns_t const origin = snapshot->comments.header.origin;
-    return pak_clamp(time, -LATEST, LATEST) +
-           (origin > 0 ? pak_clamp(origin - timeline->origin, 0, LATEST) : 0);
-}
-
 /* False for a row that takes no time of its own, or lies outside the window. */
-static bool find_span(struct timeline const *timeline, struct pak_snapshot const *snapshot,
-                      struct pak_row const *row, struct span *span)
+static bool is_shown(struct timeline const *timeline, struct pak_slice const *slice)
 {
-    span->is_open = row->tend == PAK_NO_TIME;
-    if (row->tstart == PAK_NO_TIME || row->thread < 0 || row->type == PAK_EVENT_TYPE_MESSAGE ||
-        row->type == PAK_EVENT_TYPE_STEP || (span->is_open && pak_row_is_request(row)))
-        return false;
-    struct pak_comments const *const comments = &snapshot->comments;
-    pak_ns_t end = row->tend;
-    if (span->is_open)
-        end = row->last_poll != PAK_NO_TIME
-                  ? row->last_poll
-                  : pak_corrected_time(snapshot, comments->status.updated);
-    span->start = run_time(timeline, snapshot, row->tstart);
-    span->end = run_time(timeline, snapshot, end > row->tstart ? end : row->tstart);
-    return span->end >= timeline->window.from && span->start <= timeline->window.to;
+    struct pak_row const *const row = &slice->row;
+    return row->type != PAK_EVENT_TYPE_MESSAGE && row->type != PAK_EVENT_TYPE_STEP &&
+           !(slice->is_unfinished && pak_row_is_request(row)) &&
+           row->tend >= timeline->window.from && row->tstart <= timeline->window.to;
 }
 
 /* Returns a bit for each thread that has events. */
@@ -85,22 +56,22 @@ static uint32_t survey_rank(struct timeline *timeline, struct pak_snapshot const
 {
     uint32_t threads = 0;
     struct pak_events events;
-    struct pak_row row;
-    struct span span;
+
     pak_events_open(&events, timeline->run, snapshot);
-    while (pak_events_next(&events, &row)) {
-        if (!find_span(timeline, snapshot, &row, &span))
+    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
+        struct pak_row const *const row = &slice.row;
+        if (!is_shown(timeline, &slice))
             continue;
-        if (row.thread >= MOST_THREADS) {
+        if (row->thread >= MOST_THREADS) {
             timeline->hidden_events++;
             continue;
         }
-        threads |= UINT32_C(1) << row.thread;
+        threads |= UINT32_C(1) << row->thread;
         timeline->event_count++;
-        timeline->begin = pak_clamp(timeline->begin, INT64_MIN, span.start);
-        timeline->end = pak_clamp(timeline->end, span.end, INT64_MAX);
+        timeline->begin = pak_min(timeline->begin, row->tstart);
+        timeline->end = pak_max(timeline->end, row->tend);
         timeline->last_change =
-            pak_clamp(timeline->last_change, span.is_open ? span.start : span.end, INT64_MAX);
+            pak_max(timeline->last_change, slice.is_unfinished ? row->tstart : row->tend);
     }
     pak_events_close(&events);
     return threads ? threads : 1; /* a rank without events still gets its empty lane */
@@ -110,9 +81,9 @@ static void settle_extent(struct timeline *timeline)
 {
     if (timeline->event_count == 0)
         timeline->begin = timeline->end = timeline->last_change = 0;
-    timeline->begin = pak_clamp(timeline->begin, timeline->window.from, LATEST);
-    timeline->end = pak_clamp(timeline->end, INT64_MIN, timeline->window.to);
-    timeline->end = pak_clamp(timeline->end, timeline->begin + 1, INT64_MAX);
+    timeline->begin = pak_max(timeline->begin, timeline->window.from);
+    timeline->end = pak_min(timeline->end, timeline->window.to);
+    timeline->end = pak_max(timeline->end, timeline->begin + 1);
     if (timeline->event_count > MOST_EVENTS) {
         size_t const lanes = (size_t)pak_clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
         timeline->cell_count = (size_t)pak_clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
@@ -160,22 +131,23 @@ static size_t number_within(struct pak_pool *pool, struct pak_numbering *numberi
     return number;
 }
 
-static void add_event(struct timeline *timeline, struct lane *lane, struct pak_row const *row,
-                      struct span span)
+static void add_event(struct timeline *timeline, struct lane *lane, struct pak_slice const *slice)
 {
+    struct pak_row const *const row = &slice->row;
     struct pak_pool *const pool = &timeline->run->pool;
     size_t const kind = number_within(pool, &timeline->kinds, MOST_KINDS, row->type, row->name.text,
                                       row->component.text);
     if (timeline->cell_count) {
-        html_strip_paint(&lane->strip, span.start, span.end, kind,
+        html_strip_paint(&lane->strip, row->tstart, row->tend, kind,
                          row->type == PAK_EVENT_TYPE_REGION);
         return;
     }
     size_t const date =
         number_within(pool, &timeline->dates, MOST_EVENTS, 0, row->datetime.text, "");
-    char *const text = pak_format(
-        "[%zu,%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%zu,%" PRId64 ",%" PRId64 "]", kind,
-        span.start, span.end - span.start, row->depth, span.is_open, date, row->peer, row->bytes);
+    char *const text =
+        pak_format("[%zu,%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%zu,%" PRId64 ",%" PRId64 "]", kind,
+                   row->tstart, row->tend - row->tstart, row->depth, slice->is_unfinished, date,
+                   row->peer, row->bytes);
     json_add(lane->events, NULL, cJSON_CreateRaw(text));
     free(text);
 }
@@ -189,27 +161,26 @@ static void add_rank(cJSON *list, struct timeline *timeline, struct pak_snapshot
             lanes[thread] = open_lane(list, timeline, snapshot, thread);
 
     struct pak_events events;
-    struct pak_row row;
-    struct span span;
+
     /* Open events come outermost first, so they are added afterwards, in reverse. */
-    struct pak_row *open = NULL;
+    struct pak_slice *open = NULL;
     size_t open_count = 0;
     pak_events_open(&events, timeline->run, snapshot);
-    while (pak_events_next(&events, &row)) {
-        if (!find_span(timeline, snapshot, &row, &span) || row.thread >= MOST_THREADS ||
-            !(threads >> row.thread & 1) || span.start > timeline->end)
+    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
+        struct pak_row const *const row = &slice.row;
+        if (!is_shown(timeline, &slice) || row->thread >= MOST_THREADS ||
+            !(threads >> row->thread & 1) || row->tstart > timeline->end)
             continue;
-        if (span.is_open) {
-            pak_row_keep(&row, &timeline->run->pool);
-            *PAK_APPEND(open, open_count) = row;
+        if (slice.is_unfinished) {
+            pak_row_keep(&slice.row, &timeline->run->pool);
+            *PAK_APPEND(open, open_count) = slice;
         } else {
-            add_event(timeline, &lanes[row.thread], &row, span);
+            add_event(timeline, &lanes[row->thread], &slice);
         }
     }
     pak_events_close(&events);
     while (open_count-- > 0)
-        if (find_span(timeline, snapshot, &open[open_count], &span))
-            add_event(timeline, &lanes[open[open_count].thread], &open[open_count], span);
+        add_event(timeline, &lanes[open[open_count].row.thread], &open[open_count]);
     free(open);
 
     for (int thread = 0; thread < MOST_THREADS; thread++)
@@ -244,17 +215,6 @@ static void add_extent(cJSON *object, struct timeline const *timeline, size_t st
     json_add_count(object, "stride", (int64_t)stride);
 }
 
-static pak_ns_t first_origin(struct pak_snapshots const *snapshots)
-{
-    pak_ns_t first = INT64_MAX;
-    for (size_t i = 0; i < snapshots->count; i++) {
-        pak_ns_t const origin = snapshots->ranks[i].comments.header.origin;
-        if (snapshots->ranks[i].readable && origin > 0 && origin < first)
-            first = origin;
-    }
-    return first;
-}
-
 static bool is_culprit(struct html_culprits const *culprits, struct pak_snapshot const *snapshot)
 {
     for (size_t i = 0; i < culprits->count; i++)
@@ -268,7 +228,7 @@ void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshot
 {
     struct timeline timeline = {.run = run,
                                 .window = window,
-                                .origin = first_origin(snapshots),
+
                                 .begin = INT64_MAX,
                                 .end = INT64_MIN,
                                 .last_change = INT64_MIN};

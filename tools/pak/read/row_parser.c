@@ -1,18 +1,13 @@
-#include "read/columns.h"
+#include "read/row_parser.h"
 
 #include "format/mpi_text.h"
 #include "format/row.h"
 #include "read/quick.h"
-#include "read/row.h"
-#include "util/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-/* clang-format off */
-#define COLUMN(name, kind, required) {#name, offsetof(struct pak_row, name), PAK_VALUE_##kind, required}
-/* clang-format on */
+#define COLUMN(name, kind, required) PAK_MEMBER(struct pak_row, #name, name, kind, required)
 
 /* In the library's order. Only a preloaded run has those past ALWAYS_WRITTEN. */
 static struct pak_member const known[] = {
@@ -35,8 +30,16 @@ enum { KNOWN = PAK_COUNT_OF(known), ALWAYS_WRITTEN = PAK_COLUMN_DURATION + 1 };
 
 _Static_assert(KNOWN == ALWAYS_WRITTEN + PAK_MPI_COLUMN_COUNT, "every column is read");
 
-/* How far times may disagree once a spreadsheet has rounded them to two decimals. */
-#define ROUNDING (20 * PAK_MILLISECOND)
+/* A row with every cell empty. pak_row_schema fills it in. */
+static struct pak_row absent;
+
+/* Elsewhere a column named "tag" is one that the user has added. */
+struct pak_schema pak_row_schema(bool preloaded)
+{
+    for (size_t i = 0; i < KNOWN; i++)
+        pak_member_clear(&absent, &known[i], "");
+    return (struct pak_schema){known, preloaded ? KNOWN : ALWAYS_WRITTEN, PAK_COLUMN_TSTART, NULL};
+}
 
 void pak_row_keep(struct pak_row *row, struct pak_pool *pool)
 {
@@ -46,51 +49,6 @@ void pak_row_keep(struct pak_row *row, struct pak_pool *pool)
             cell->text = pak_pool_keep(pool, cell->text, cell->length);
         }
     }
-}
-
-static struct pak_member const *find_column(char const *name, size_t wanted)
-{
-    name += strspn(name, " ");
-    size_t length = strlen(name);
-    while (length > 0 && name[length - 1] == ' ')
-        length--;
-    for (struct pak_member const *member = known; member < known + wanted; member++)
-        if (strncasecmp(member->name, name, length) == 0 && member->name[length] == '\0')
-            return member;
-    return NULL;
-}
-
-enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_cells const *names,
-                                      bool preloaded, char why[PAK_PROBLEM_BYTES])
-{
-    /* Elsewhere a column named "tag" is one that the user has added. */
-    size_t const wanted = preloaded ? KNOWN : ALWAYS_WRITTEN;
-    int uses[KNOWN] = {0};
-    size_t found = 0;
-    columns->count = names->count;
-    columns->as_written = true;
-    for (size_t i = 0; i < names->count; i++) {
-        bool const in_place = i < wanted && strcmp(names->cell[i], known[i].name) == 0;
-        struct pak_member const *const member =
-            in_place ? &known[i] : find_column(names->cell[i], wanted);
-        columns->as_written &= in_place || i >= ALWAYS_WRITTEN;
-        columns->members[i] = member;
-        if (member == &known[PAK_COLUMN_TSTART])
-            columns->tstart = i;
-        if (member)
-            found += uses[member - known]++ == 0;
-    }
-    if (found < 3)
-        return PAK_NAMES_NONE;
-    for (size_t i = 0; i < KNOWN; i++) {
-        pak_member_clear(&columns->absent, &known[i], "");
-        if (uses[i] > 1 || (uses[i] == 0 && i < wanted)) {
-            (void)snprintf(why, PAK_PROBLEM_BYTES, "%s column is named '%s'",
-                           uses[i] ? "more than one" : "no", known[i].name);
-            return PAK_NAMES_BAD;
-        }
-    }
-    return PAK_NAMES_GOOD;
 }
 
 /* Stops at a comma, a control character, a quote, a '#' or a byte outside ASCII. */
@@ -183,7 +141,7 @@ char *pak_row_parse_quickly(struct pak_columns const *columns, char *text, struc
 {
     char *ends[PAK_MAX_CELLS];
     size_t const count = columns->count;
-    *row = columns->absent;
+    *row = absent;
     /* Unrolled, so that each column's kind is a constant and has branches of its own. */
 #pragma GCC unroll 14
     for (size_t i = 0; i < ALWAYS_WRITTEN; i++) {
@@ -208,26 +166,6 @@ char *pak_row_parse_quickly(struct pak_columns const *columns, char *text, struc
     return text;
 }
 
-static bool parse_text(char const *cell, struct pak_text *text)
-{
-    cell += *cell == '\'';
-    char const *end = cell;
-    for (size_t length = 0; *end; end += length)
-        if ((length = (unsigned char)*end < 0x80 ? 1 : pak_character_length(end)) == 0)
-            return false;
-    *text = (struct pak_text){cell, (size_t)(end - cell)};
-    return true;
-}
-
-static bool parse_cell(struct pak_member const *member, char const *cell, struct pak_row *row)
-{
-    void *const value = pak_member_of(row, member);
-    if (member->kind == PAK_VALUE_CELL)
-        return parse_text(cell, value);
-    return pak_parse_value(member->kind, cell, value) &&
-           !(member->required && cell[strspn(cell, " \t")] == '\0');
-}
-
 static bool has_nine_decimals(char const *cell)
 {
     char const *const point = strpbrk(cell, ".,");
@@ -240,7 +178,7 @@ static bool times_agree(struct pak_columns const *columns, struct pak_cells cons
     if (row->tend == PAK_NO_TIME || row->duration == PAK_NO_TIME)
         return row->tend == row->duration;
     pak_ns_t const error = llabs(row->tend - row->tstart - row->duration);
-    if (error == 0 || error > ROUNDING)
+    if (error == 0 || error > PAK_ROUNDING)
         return error == 0 && row->duration >= 0;
     for (size_t i = 0; i < columns->count && i < cells->count; i++)
         if (columns->members[i] && columns->members[i]->kind == PAK_VALUE_TIME &&
@@ -252,25 +190,9 @@ static bool times_agree(struct pak_columns const *columns, struct pak_cells cons
 bool pak_row_parse(struct pak_columns const *columns, struct pak_cells const *cells,
                    struct pak_row *row, char why[PAK_PROBLEM_BYTES])
 {
-    size_t count = cells->count;
-    while (count > columns->count && cells->cell[count - 1][0] == '\0')
-        count--;
-    /* Some spreadsheets leave out empty cells at the end. */
-    if (count > columns->count || count <= columns->tstart) {
-        (void)snprintf(why, PAK_PROBLEM_BYTES, "%zu cells where there are %zu columns", count,
-                       columns->count);
+    *row = absent;
+    if (!pak_columns_parse(columns, cells, row, why))
         return false;
-    }
-    *row = columns->absent;
-    for (size_t i = 0; i < columns->count; i++) {
-        struct pak_member const *const member = columns->members[i];
-        char const *const cell = i < count ? cells->cell[i] : "";
-        if (member && !parse_cell(member, cell, row)) {
-            (void)snprintf(why, PAK_PROBLEM_BYTES, "%s is '%.60s', which is not %s", member->name,
-                           cell, pak_value_description(member->kind));
-            return false;
-        }
-    }
     if (times_agree(columns, cells, row))
         return true;
     (void)snprintf(why, PAK_PROBLEM_BYTES, "duration is not the time from tstart to tend");

@@ -1,19 +1,17 @@
-/* From the PATH that a user gives to a run's directory. */
-#include "model/run.h"
 
-#include "analysis/diff/input.h"
+#include "model/open.h"
+
 #include "model/listing.h"
 #include "model/metadata.h"
 #include "output/files/run_directory.h"
+#include "read/json_file.h"
 #include "util/memory.h"
+#include "util/message.h"
 
-#include <cJSON.h>
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -86,9 +84,8 @@ static char *follow_latest(char const *dir)
 static char *age_key(char const *run)
 {
     char *const path = pak_format("%s/" PAK_METADATA_NAME, run);
-    cJSON *const metadata = pak_metadata_load(AT_FDCWD, path);
-    char const *const start =
-        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(metadata, "start_time"));
+    cJSON *const metadata = pak_json_load(AT_FDCWD, path);
+    char const *const start = pak_json_text_in(metadata, "start_time");
     struct stat status;
     if (stat(path, &status) != 0)
         status.st_mtim = (struct timespec){0, 0};
@@ -163,4 +160,69 @@ char *pak_run_find(char const *path, char **why)
     char *const run = find_in(given, why);
     free(given);
     return run;
+}
+
+static void forget_listing(struct pak_run *run)
+{
+    for (size_t i = 0; i < run->file_count; i++) {
+        free(run->files[i].trace);
+        free(run->files[i].open);
+    }
+    for (size_t i = 0; i < PAK_PROBLEMS_KEPT; i++)
+        free(run->problems[i]);
+    free(run->files);
+    free(run->parts);
+    free(run->refusal);
+    *run = (struct pak_run){.path = run->path, .directory = run->directory, .pool = run->pool};
+}
+
+void pak_run_refresh(struct pak_run *run)
+{
+    forget_listing(run);
+    pak_run_list(run);
+    for (size_t i = 0; i < run->part_count; i++)
+        pak_metadata_read(run, &run->parts[i]);
+    if (!run->id || !*run->id) {
+        char const *const slash = strrchr(run->path, '/');
+        run->id = slash ? slash + 1 : run->path;
+    }
+}
+
+struct pak_run *pak_run_open(char const *path, char **why)
+{
+    char *const found = pak_run_find(path, why);
+    if (!found)
+        return NULL;
+    int const directory = open(found, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0) {
+        *why = pak_format("cannot read '%s': %s", found, strerror(errno));
+        free(found);
+        return NULL;
+    }
+    struct pak_run *const run = pak_allocate(1, sizeof *run);
+    run->path = found;
+    run->directory = directory;
+    pak_run_refresh(run);
+    return run;
+}
+
+struct pak_run *pak_run_open_or_tell(char const *path)
+{
+    char *why = NULL;
+    struct pak_run *const run = pak_run_open(path, &why);
+    if (!run)
+        pak_message("%s", why);
+    free(why);
+    return run;
+}
+
+void pak_run_close(struct pak_run *run)
+{
+    if (!run)
+        return;
+    forget_listing(run);
+    pak_pool_free(&run->pool);
+    close(run->directory);
+    free(run->path);
+    free(run);
 }

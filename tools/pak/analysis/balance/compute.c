@@ -1,0 +1,140 @@
+#include "analysis/balance/compute.h"
+
+#include "analysis/balance/scan.h"
+#include "model/missing_ranks.h"
+#include "util/memory.h"
+#include "util/numbers.h"
+#include "util/sort.h"
+
+/* Of the run time. */
+static double const stuck_share = 0.1;
+
+/* A rank that several paks lack must not count for each. */
+static void count_ranks(struct summary_coverage *coverage, struct pak_run const *run,
+                        struct pak_snapshots const *snapshots, int64_t with_files)
+{
+    struct pak_missing_ranks absent = pak_missing_ranks_find(run, snapshots);
+    coverage->ranks = with_files;
+    coverage->left_out = absent.left_out;
+    pak_add_figure(&coverage->ranks, absent.missing);
+    pak_add_figure(&coverage->ranks, absent.untraced);
+    pak_add_figure(&coverage->ranks, absent.left_out);
+    pak_missing_ranks_free(&absent);
+    int64_t world_size = 0;
+    for (size_t i = 0; i < snapshots->count; i++)
+        if (snapshots->ranks[i].readable)
+            world_size = pak_max(world_size, snapshots->ranks[i].comments.header.world_size);
+    if (world_size >= with_files)
+        coverage->ranks = pak_min(coverage->ranks, world_size);
+    coverage->left_out = pak_min(coverage->left_out, coverage->ranks - with_files);
+}
+
+static void finish_components(struct pak_summary *summary)
+{
+    struct summary_coverage *const coverage = &summary->coverage;
+    /* With one component that never gave its size, as in a plain MPI program, all are its ranks. */
+    if (summary->component_count == 1 && summary->components[0].size <= 0)
+        summary->components[0].size = coverage->ranks;
+    summary->is_exact = true;
+    for (size_t i = 0; i < summary->component_count; i++) {
+        struct summary_component *const component = &summary->components[i];
+        component->size = pak_max(component->size, component->elapsed.count);
+        component->is_exact &=
+            component->size == component->elapsed.count && !component->unfinished;
+        summary->is_exact &= component->is_exact;
+        summary->run_time = fmax(summary->run_time, component->elapsed.max);
+        coverage->measured += component->elapsed.count;
+        coverage->unfinished += component->unfinished;
+    }
+    coverage->missing = coverage->ranks - coverage->measured - coverage->left_out;
+    summary->is_exact &= coverage->measured == coverage->ranks;
+    coverage->is_complete = coverage->measured == coverage->ranks && !coverage->unfinished &&
+                            !coverage->dropped && !coverage->damaged;
+}
+
+static double coupling_cost(struct pak_summary const *summary)
+{
+    double work = 0;
+    int64_t ranks = 0;
+    bool is_coupled = false;
+    for (size_t i = 0; i < summary->component_count; i++) {
+        struct summary_component const *const component = &summary->components[i];
+        work += summary_spread_mean(&component->computing) * (double)component->size;
+        ranks += component->size;
+        is_coupled |= component->is_coupled;
+    }
+    if (!is_coupled || ranks < summary->coverage.ranks || summary->run_time <= 0)
+        return NAN;
+    return fmax(1 - work / (summary->run_time * (double)ranks), 0);
+}
+
+PAK_DEFINE_ORDER(by_field, summary_field,
+                 PAK_BY_TEXT(component) || PAK_BY_TEXT(name) || PAK_BY(type) || PAK_BY_TEXT(grid) ||
+                     PAK_BY(put_idx))
+
+static void finish_fields(struct pak_summary *summary, struct summary_scan const *scan)
+{
+    struct field_totals const *const tally = &scan->tally;
+    summary->fields = pak_allocate(tally->index.count + 1, sizeof *summary->fields);
+    for (size_t i = 0; i < tally->index.count; i++) {
+        if (tally->fields[i].seconds.count == 0) {
+            free(tally->fields[i].exchanges);
+            continue;
+        }
+        summary->fields[summary->field_count] = tally->fields[i];
+        summary_sum_exchanges(&summary->fields[summary->field_count++]);
+    }
+    PAK_SORT(summary->fields, summary->field_count, by_field);
+}
+
+static void attribute_waits(struct pak_summary *summary, struct summary_scan const *scan)
+{
+    for (size_t i = 0; i < scan->wait_index.count; i++) {
+        struct pak_key const *const key = &scan->wait_index.keys[i];
+        struct summary_field const *const field = PAK_FIND(
+            summary->fields, summary->field_count, &scan->tally.fields[key->numbers[0]], by_field);
+        struct summary_component *component = summary->components;
+        while (component->name != key->texts[0])
+            component++;
+        if (field && scan->wait_seconds[i] > 0)
+            summary_add_wait(component, &field->partners,
+                             scan->wait_seconds[i] / (double)component->elapsed.count);
+    }
+}
+
+static void free_scan(struct summary_scan *scan)
+{
+    free(scan->tally.fields);
+    field_totals_free(&scan->tally);
+    pak_numbering_free(&scan->wait_index);
+    free(scan->wait_seconds);
+    free(scan->processes.all);
+    pak_couplings_free(&scan->couplings);
+}
+
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots)
+{
+    struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
+    struct summary_scan scan = {.summary = &summary, .run = run, .tally.pool = &run->pool};
+    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS, summary_scan_process,
+                        &scan);
+    pak_run_report_end(&summary.report);
+    PAK_SORT(scan.processes.all, scan.processes.count, pak_order_ints);
+    summary.coverage.damaged = (int64_t)run->damage_count;
+
+    count_ranks(&summary.coverage, run, snapshots, (int64_t)scan.processes.count);
+    finish_components(&summary);
+    finish_fields(&summary, &scan);
+    summary_find_partners(&summary, &scan.couplings);
+    attribute_waits(&summary, &scan);
+    summary.coupling_cost = coupling_cost(&summary);
+    summary.is_stuck = pak_seconds(scan.longest_open_wait) > stuck_share * summary.run_time;
+    summary_advise_split(&summary);
+    if (!run->refusal)
+        summary_measure_mpi(&summary, &scan.processes);
+    summary_find_short_regions(&summary, &scan.regions);
+    summary_state_findings(&summary);
+
+    free_scan(&scan);
+    return summary;
+}

@@ -1,0 +1,11 @@
+/* One pass over the files, then the stages of stages.h. */
+#ifndef PAK_ANALYSIS_BALANCE_COMPUTE_H
+#define PAK_ANALYSIS_BALANCE_COMPUTE_H
+
+#include "analysis/balance/summary.h"
+
+/* Reads every trace once, and leaves the snapshots as pak_processes_visit does. Check run->refusal
+ * afterwards. The run must outlive the result. */
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots);
+
+#endif

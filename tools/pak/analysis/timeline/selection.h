@@ -1,0 +1,24 @@
+/* The part of a run that is to be exported. */
+#ifndef PAK_ANALYSIS_TIMELINE_SELECTION_H
+#define PAK_ANALYSIS_TIMELINE_SELECTION_H
+
+#include "model/processes.h"
+
+struct timeline_selection {
+    struct pak_run *run;
+    struct pak_snapshots *snapshots; /* of all ranks; whoever takes them chooses their details */
+    struct pak_rank_list ranks;      /* world ranks; no ranges means all */
+    pak_ns_t from, to;               /* INT64_MIN and INT64_MAX if not given */
+};
+
+static inline bool timeline_selects(struct timeline_selection const *selection, int64_t rank)
+{
+    return selection->ranks.range_count == 0 || pak_rank_list_find(&selection->ranks, rank) >= 0;
+}
+
+static inline bool timeline_has_window(struct timeline_selection const *selection)
+{
+    return selection->from != INT64_MIN || selection->to != INT64_MAX;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* From the PATH that a user gives to an open run. */
+#ifndef PAK_MODEL_OPEN_H
+#define PAK_MODEL_OPEN_H
+
+#include "model/run.h"
+
+/* YAC_PAK_TRACE_DIR, else the library's default. */
+char const *pak_run_default_path(void);
+
+/* The RUN that `path` means (a RUN, or a DIR and so its latest; NULL for the default),
+ * to be freed. Else NULL, with the reason in `*why`, also to be freed. Prints nothing. */
+char *pak_run_find(char const *path, char **why);
+
+/* Finds the run, lists its files and reads its metadata. Else NULL and `*why`, as above. */
+struct pak_run *pak_run_open(char const *path, char **why);
+
+/* The same, with the reason on stderr. */
+struct pak_run *pak_run_open_or_tell(char const *path);
+
+/* Lists the files and reads the metadata again, as a running job adds and renames files,
+ * and forgets the problems so far. The pool stays, and so do earlier snapshots. */
+void pak_run_refresh(struct pak_run *run);
+
+void pak_run_close(struct pak_run *run);
+
+#endif

@@ -1,0 +1,10 @@
+/* The result of `pak diff`. */
+#ifndef PAK_RENDER_DIFF_H
+#define PAK_RENDER_DIFF_H
+
+#include "analysis/diff/comparison.h"
+
+void pak_comparison_print(struct pak_comparison const *comparison, FILE *out);
+cJSON *pak_comparison_to_json(struct pak_comparison const *comparison);
+
+#endif
