@@ -17,6 +17,7 @@ from collections import Counter, namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from environment import hide_other_paks
 from harness import BUILD_DIR, MODES, Launcher, tracing, wait_until
 from soak.evidence import check_rank
 from tracefiles import read_json
@@ -113,7 +114,8 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=3, help="trials that run at once")
     options = parser.parse_args()
-    with ThreadPoolExecutor(options.jobs) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
+        hide_other_paks(scratch)
         trials = (plan(options.seed, number) for number in range(options.kills))
         notes = sum(pool.map(run_and_tell, trials), Counter())
     failed = notes.pop("failed", 0)

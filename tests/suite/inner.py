@@ -14,6 +14,7 @@ def pytest_output(directory, *words, env=None):
     result = subprocess.run(
         [sys.executable, "-m", "pytest", f"--rootdir={SOURCE_DIR}",
          f"--basetemp={directory / 'inner'}", *words],
-        env={**os.environ, **(env or {})}, capture_output=True, text=True, timeout=300)
+        env={**os.environ, "PYTEST_ADDOPTS": "", **(env or {})}, capture_output=True, text=True,
+        timeout=300)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout

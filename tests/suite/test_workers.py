@@ -1,5 +1,8 @@
 """A test that is marked `alone` has the machine to itself, and the others do run side by side."""
 
+import os
+import sys
+
 from .inner import TESTS, pytest_output
 
 SAMPLE = '''
@@ -43,6 +46,6 @@ def test_alone(number):
 def test_two_workers(tmp_path):
     (tmp_path / "test_sample.py").write_text(SAMPLE)
     (tmp_path / "conftest.py").symlink_to(TESTS / "conftest.py")
-    assert "6 passed" in pytest_output(tmp_path, "-n", "2", "-c", TESTS / "pytest.ini",
-                                       f"--confcutdir={tmp_path}", tmp_path / "test_sample.py",
-                                       env={"PYTHONPATH": str(TESTS)})
+    assert "6 passed" in pytest_output(
+        tmp_path, "-n", "2", "-c", TESTS / "pytest.ini", f"--confcutdir={tmp_path}",
+        tmp_path / "test_sample.py", env={"PYTHONPATH": os.pathsep.join(sys.path)})
