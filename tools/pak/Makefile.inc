@@ -101,7 +101,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/operations.c %D%/analysis/hang/operations.h \
 	%D%/analysis/hang/pauses.c %D%/analysis/hang/pauses.h \
 	%D%/analysis/hang/phrase.c %D%/analysis/hang/phrase.h \
-	%D%/analysis/hang/process.c %D%/analysis/hang/process.h \
+	%D%/analysis/hang/process.c \
 	%D%/analysis/hang/reason.c %D%/analysis/hang/reason.h \
 	%D%/analysis/hang/sample.c %D%/analysis/hang/sample.h \
 	%D%/analysis/hang/transfer_counts.c %D%/analysis/hang/transfer_counts.h \
@@ -114,7 +114,6 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/timeline/causality.c %D%/analysis/timeline/causality.h \
 	%D%/analysis/timeline/lanes.c %D%/analysis/timeline/lanes.h \
 	%D%/analysis/timeline/links.c %D%/analysis/timeline/links.h \
-	%D%/analysis/timeline/match.h \
 	%D%/analysis/timeline/match_fields.c \
 	%D%/analysis/timeline/match_mpi.c \
 	%D%/analysis/timeline/selection.h \
@@ -124,9 +123,10 @@ tools_pak_pak_SOURCES = \
 	%D%/commands/diff.c \
 	%D%/commands/export.c \
 	%D%/commands/hang.c \
-	%D%/commands/launch/environment.c %D%/commands/launch/environment.h \
-	%D%/commands/launch/execute.c %D%/commands/launch/execute.h \
-	%D%/commands/launch/library.c %D%/commands/launch/library.h \
+	%D%/commands/launch/environment.c \
+	%D%/commands/launch/execute.c \
+	%D%/commands/launch/launch.h \
+	%D%/commands/launch/library.c \
 	%D%/commands/options.c %D%/commands/options.h \
 	%D%/commands/report.c \
 	%D%/commands/run.c \

@@ -5,6 +5,7 @@
 #include "render/export/export.h"
 #include "util/message.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define COMMAND "export"
@@ -47,13 +48,31 @@ static bool parse_ranks(char const *text, struct pak_rank_list *ranks, struct pa
     if (!text)
         return true;
     bool const is_valid = pak_parse_rank_list(text, ranks, pool) && ranks->range_count > 0;
-
     if (!is_valid)
         pak_usage_error(COMMAND,
                         "--ranks takes a list such as 0-3,8,16-64:4, in which a step leads to the "
                         "last rank, not '%s'",
                         text);
     return is_valid;
+}
+
+static bool write_format(struct pak_export_format const *format,
+                         struct timeline_selection const *selection,
+                         struct export_destination const *destination)
+{
+    if (format->write)
+        return format->write(selection, destination);
+    if (!pak_snapshots_take(selection->snapshots, selection->run, PAK_READ_EVENTS) ||
+        !export_has_any_rank(selection))
+        return false;
+    struct timeline_sources sources;
+    timeline_sources_survey(&sources, selection);
+    struct timeline_links links = timeline_links_find(&sources, format->has_arrows);
+    format->write_timeline(&links, destination);
+    export_note_links(&links);
+    timeline_links_free(&links);
+    free(sources.items);
+    return true;
 }
 
 static bool export_run(struct request const *request, struct pak_export_format const *format,
@@ -67,7 +86,7 @@ static bool export_run(struct request const *request, struct pak_export_format c
     struct export_destination destination = {0};
     bool const is_written =
         export_destination_open(&destination, request->output, format->is_directory) &&
-        format->write(&export, &destination) && !export.run->refusal &&
+        write_format(format, &export, &destination) && !export.run->refusal &&
         export_destination_commit(&destination);
     pak_run_print_problems(export.run);
     if (is_written)

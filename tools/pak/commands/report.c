@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 
 #include "analysis/balance/compute.h"
-#include "analysis/balance/summary.h"
+
 #include "model/open.h"
 #include "render/html/data.h"
 #include "render/html/page.h"
@@ -47,6 +47,7 @@ static bool describe(cJSON *document, struct pak_run *run, struct request const 
     struct pak_snapshots snapshots;
     struct pak_summary summary = pak_summary_compute(run, &snapshots);
     json_add(document, "summary", pak_summary_to_json(&summary, 0));
+    html_add_traffic(document, &snapshots, &summary.traffic);
     pak_summary_free(&summary);
     html_add_steps(document, run);
 
@@ -55,7 +56,6 @@ static bool describe(cJSON *document, struct pak_run *run, struct request const 
         pak_run_print_problems(run);
         add_run(document, run, request->window);
         html_add_timeline(document, run, &snapshots, request->window, &culprits);
-        html_add_traffic(document, &snapshots);
     }
     pak_snapshots_free(&snapshots);
     return is_usable;

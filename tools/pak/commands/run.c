@@ -1,7 +1,6 @@
 #include "commands/commands.h"
 
-#include "commands/launch/environment.h"
-#include "commands/launch/execute.h"
+#include "commands/launch/launch.h"
 #include "util/message.h"
 
 static char const description[] =

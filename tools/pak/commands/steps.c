@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
+
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -17,35 +17,6 @@ struct request {
     enum pak_step_metric metric;
     bool json;
 };
-
-/* One file stands for a run that has nothing else. */
-static struct pak_run *open_around(char const *path, struct pak_step_files *files, char **why)
-{
-    char const *const slash = strrchr(path, '/');
-    struct pak_run *const run = pak_allocate(1, sizeof *run);
-    run->path = slash ? pak_format("%.*s", (int)(slash - path), path) : pak_format(".");
-    run->directory = open(*run->path ? run->path : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (run->directory < 0) {
-        *why = pak_format("cannot read '%s': %s", path, strerror(errno));
-        pak_run_close(run);
-        return NULL;
-    }
-    *PAK_APPEND(files->names, files->count) = pak_format("%s", slash ? slash + 1 : path);
-    return run;
-}
-
-static struct pak_run *open_input(char const *path, struct pak_step_files *files, char **why)
-{
-    struct stat status;
-    char const *const extension = path ? strrchr(path, '.') : NULL;
-    if (extension && strcasecmp(extension, ".csv") == 0 && stat(path, &status) == 0 &&
-        S_ISREG(status.st_mode))
-        return open_around(path, files, why);
-    struct pak_run *const run = pak_run_open(path, why);
-    if (run)
-        *files = pak_step_files_find(run);
-    return run;
-}
 
 /* Returns why there is nothing to print, to be freed, or NULL. */
 static char *fill(struct pak_step_table *table, struct pak_step_files const *files,
@@ -113,23 +84,6 @@ static char *tabulate(struct pak_run *run, struct pak_step_files const *files,
     return why;
 }
 
-static int run_request(char const *path, struct request const *request)
-{
-    char *why = NULL;
-    struct pak_step_files files = {0};
-    struct pak_run *const run = open_input(path, &files, &why);
-    if (run)
-        why = tabulate(run, &files, request);
-    bool const is_refused = run && run->refusal;
-    if (why && !is_refused)
-        pak_message("%s", why);
-    int const status = why || is_refused ? PAK_EXIT_ERROR : PAK_EXIT_FINE;
-    free(why);
-    pak_step_files_free(&files);
-    pak_run_close(run);
-    return status;
-}
-
 int pak_command_steps(int argc, char **argv)
 {
     struct request request = {0};
@@ -156,5 +110,14 @@ int pak_command_steps(int argc, char **argv)
     request.metric = (enum pak_step_metric)metric;
     if (request.output && strcmp(request.output, "-") == 0)
         request.output = NULL;
-    return run_request(argv[1], &request);
+    struct pak_step_files files = {0};
+    struct pak_run *const run = pak_step_files_open(argv[1], &files);
+    char *const why = run ? tabulate(run, &files, &request) : NULL;
+    if (why && !run->refusal)
+        pak_message("%s", why);
+    status = !run || why || run->refusal ? PAK_EXIT_ERROR : PAK_EXIT_FINE;
+    free(why);
+    pak_step_files_free(&files);
+    pak_run_close(run);
+    return status;
 }

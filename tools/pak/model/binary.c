@@ -52,6 +52,20 @@ char *pak_binary_open(struct pak_binary *binary, char const *path, char const *b
                       is_binary ? "has been rebuilt since the run" : "is not a binary");
 }
 
+bool pak_binary_is_static(char const *path)
+{
+    int const fd = open(path, O_RDONLY | O_CLOEXEC);
+    Elf *const elf = fd >= 0 && elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
+    bool is_static = elf_kind(elf) == ELF_K_ELF;
+    GElf_Phdr segment;
+    for (int i = 0; is_static && gelf_getphdr(elf, i, &segment); i++)
+        is_static = segment.p_type != PT_INTERP;
+    elf_end(elf);
+    if (fd >= 0)
+        close(fd);
+    return is_static;
+}
+
 void pak_binary_close(struct pak_binary *binary)
 {
     dwfl_end(binary->session);

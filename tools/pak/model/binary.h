@@ -4,6 +4,7 @@
 
 #include "util/pool.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* No text is NULL; an unknown one is "". All come from files: escape them for output. */
@@ -36,5 +37,8 @@ void pak_binary_close(struct pak_binary *binary);
  * keeps it in the pool. */
 struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
                                              struct pak_location place, struct pak_pool *pool);
+
+/* Whether it is a program that needs no dynamic loader. */
+bool pak_binary_is_static(char const *path);
 
 #endif

@@ -43,13 +43,9 @@ void pak_metadata_read(struct pak_run *run, struct pak_part *part)
 
     cJSON const *const settings = pak_json_member(document, "settings");
     part->has_metadata = document != NULL;
-    part->complete = cJSON_IsTrue(pak_json_member(document, "complete"));
     part->preloaded = cJSON_IsTrue(pak_json_member(document, "preloaded"));
-    part->clock_aligned = !cJSON_IsFalse(pak_json_member(document, "clock_aligned"));
     part->size = number_in(document, "size");
-    part->world_size = number_in(document, "world_size");
     part->stride = number_in(settings, "stride");
-    part->mode = text_in(settings, "write_mode", &run->pool);
     part->start_time = text_in(document, "start_time", &run->pool);
     part->job_id = text_in(document, "job_id", &run->pool);
     if (!run->id || !*run->id)

@@ -150,8 +150,8 @@ static struct pak_missing_group count_rest(struct pak_missing_group const *decla
 
 /* A rank that has yet to declare its component has files under another name. It is not missing
  * from the component that it would have joined. */
-static void excuse_undeclared(struct pak_missing_group *declared, size_t declared_count,
-                              struct members const *members)
+static void discount_undeclared(struct pak_missing_group *declared, size_t declared_count,
+                                struct members const *members)
 {
     int64_t surplus = (int64_t)members->count - members->size;
     for (size_t i = 0; i < declared_count; i++)
@@ -187,7 +187,7 @@ static void count_part(struct pak_missing_ranks *all, struct members const *memb
     }
     size_t const declared_count = all->count - first;
     struct pak_missing_group *const declared = declared_count ? all->components + first : NULL;
-    excuse_undeclared(declared, declared_count, members);
+    discount_undeclared(declared, declared_count, members);
     struct pak_missing_group rest = count_rest(declared, declared_count, members);
     rest.part = part;
     if (rest.size > 0)

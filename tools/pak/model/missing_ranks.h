@@ -29,6 +29,6 @@ struct pak_missing_ranks {
 
 struct pak_missing_ranks pak_missing_ranks_find(struct pak_run const *run,
                                                 struct pak_snapshots const *snapshots);
-void pak_missing_ranks_free(struct pak_missing_ranks *census);
+void pak_missing_ranks_free(struct pak_missing_ranks *all);
 
 #endif

@@ -9,13 +9,9 @@
 struct pak_part {
     int number; /* 1 for RUN itself */
     bool has_metadata;
-    bool complete;
     bool preloaded;
-    bool clock_aligned; /* true unless it says otherwise */
     int64_t size;
-    int64_t world_size;
     int64_t stride;
-    char const *mode;
     char const *start_time;
     char const *job_id;
 };

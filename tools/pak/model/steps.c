@@ -1,13 +1,16 @@
 #include "model/steps.h"
 
 #include "model/listing.h"
+#include "model/open.h"
 #include "read/step_rows.h"
 #include "util/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define FILE_PREFIX "timer_stats_"
 
@@ -16,7 +19,6 @@ struct pak_step_reader {
     struct pak_step_source source;
     struct pak_step_timer *timers; /* of the step in hand */
     size_t timer_count;
-
     int64_t in_hand;
     int64_t last_whole;
     int64_t first_missing;
@@ -47,6 +49,26 @@ struct pak_step_files pak_step_files_find(struct pak_run const *run)
         free(path);
     }
     return files;
+}
+
+struct pak_run *pak_step_files_open(char const *path, struct pak_step_files *files)
+{
+    struct stat status;
+    if (!path || fnmatch("*.csv", path, FNM_CASEFOLD) != 0 || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode)) {
+        struct pak_run *const run = pak_run_open_or_tell(path);
+        if (run)
+            *files = pak_step_files_find(run);
+        return run;
+    }
+    char const *const slash = strrchr(path, '/');
+    struct pak_run *const run = pak_allocate(1, sizeof *run);
+    run->path = slash ? pak_format("%.*s", (int)(slash - path), path) : pak_format(".");
+    /* If this fails, so does the reading of the file, with a message. */
+    run->directory = open(*run->path ? run->path : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    pak_exit_if_exhausted(run->directory < 0 ? errno : 0);
+    *PAK_APPEND(files->names, files->count) = pak_format("%s", basename(path));
+    return run;
 }
 
 void pak_step_files_free(struct pak_step_files *files)
@@ -117,7 +139,6 @@ static bool take_line(struct pak_step_reader *reader, struct pak_step_line const
 
 static void note_losses(struct pak_step_reader *reader)
 {
-
     struct pak_step_source *const source = &reader->source;
     source->torn = reader->file.torn || reader->in_hand != 0;
     source->truncated = *reader->file.comments.truncated != '\0';

@@ -57,4 +57,8 @@ struct pak_step_source const *pak_step_reader_source(struct pak_step_reader cons
 /* Takes NULL too. */
 void pak_step_reader_close(struct pak_step_reader *reader);
 
+/* Opens the run that `path` means, or for a steps file a run that has nothing else. NULL after a
+ * message. */
+struct pak_run *pak_step_files_open(char const *path, struct pak_step_files *files);
+
 #endif

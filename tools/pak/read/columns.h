@@ -22,7 +22,6 @@ struct pak_columns {
     size_t count;
     size_t tstart;   /* the cell that no row leaves empty */
     bool as_written; /* the library's columns come first, in its order and spelling */
-
     struct pak_member const *members[PAK_MAX_CELLS]; /* NULL for a column that we do not know */
 };
 

@@ -10,7 +10,6 @@ struct summary_call {
     pak_ns_t start, end;
     uint32_t field;
     uint32_t date_hash; /* 0 without a date */
-
     bool is_transfer;
 };
 

@@ -120,11 +120,9 @@ static void finish_use(struct summary_process_use *own, struct pak_row_ids *ids,
     /* With nothing dropped, totals that were taken while rows were written cannot know more. */
     bool const has_all = comments->status.dropped <= 0 && use->rows.calls >= use->totals.calls;
     struct summary_sums const sums = has_all ? use->rows : best_sums(use);
-
     use->numbering =
         (struct summary_numbering){.next = own->sums.transfers,
                                    .lacking = pak_max(sums.transfers - use->rows.transfers, 0),
-
                                    .has_threads = use->has_threads};
     if (use->numbering.lacking > 0)
         use->numbering.lost = pak_lost_rows_find(ids, events, use->thread);

@@ -49,7 +49,6 @@ char *summary_partner_names(struct summary_partners const *partners)
     char *names = pak_format("%s", partners->count ? partners->names[0] : "an unknown component");
     for (size_t i = 1; i < partners->count; i++)
         pak_append(&names, "%s%s", i + 1 < partners->count ? ", " : " and ", partners->names[i]);
-
     return names;
 }
 

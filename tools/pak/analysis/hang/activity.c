@@ -69,7 +69,7 @@ static pak_ns_t pace_of(struct hang_rank const *rank)
 }
 
 /* Waits that are known to need a rank come before those that only might. */
-static int order_by_claim(void const *left, void const *right)
+static int order_by_certainty(void const *left, void const *right)
 {
     struct hang_wait const *const a = *(struct hang_wait const *const *)left;
     struct hang_wait const *const b = *(struct hang_wait const *const *)right;
@@ -79,8 +79,8 @@ static int order_by_claim(void const *left, void const *right)
 }
 
 /* By rank, the lowest threshold of the stuck waits that depend on it; 0 if none does. */
-static pak_ns_t *find_patience(struct hang_graph const *graph, struct hang_job const *job,
-                               struct hang_waits const *waits)
+static pak_ns_t *find_thresholds(struct hang_graph const *graph, struct hang_job const *job,
+                                 struct hang_waits const *waits)
 {
     struct hang_wait const **const stuck =
         pak_allocate(waits->count, sizeof(struct hang_wait const *));
@@ -88,17 +88,17 @@ static pak_ns_t *find_patience(struct hang_graph const *graph, struct hang_job c
     for (size_t i = 0; i < waits->count; i++)
         if (waits->items[i].cause.kind != HANG_CAUSE_NONE)
             stuck[count++] = &waits->items[i];
-    pak_sort(stuck, count, sizeof(struct hang_wait const *), order_by_claim);
+    pak_sort(stuck, count, sizeof(struct hang_wait const *), order_by_certainty);
 
-    pak_ns_t *const patience = pak_allocate(job->rank_count, sizeof *patience);
+    pak_ns_t *const threshold = pak_allocate(job->rank_count, sizeof *threshold);
     struct hang_search search = hang_search_new(graph, NULL, job->rank_count);
     for (size_t i = 0, next = 0; i < count; i++)
         for (hang_search_from(&search, stuck[i]->node); next < search.found_count; next++)
             if (search.found[next] < job->rank_count)
-                patience[search.found[next]] = stuck[i]->threshold;
+                threshold[search.found[next]] = stuck[i]->threshold;
     hang_search_free(&search);
     free(stuck);
-    return patience;
+    return threshold;
 }
 
 /* Then the rank's puts do not hinge on the threads that wait. */
@@ -117,7 +117,7 @@ static bool putting_thread_computes(struct hang_waits const *waits, size_t rank)
 }
 
 static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits const *waits,
-                                   size_t index, pak_ns_t patience, struct hang_limits limits)
+                                   size_t index, pak_ns_t threshold, struct hang_limits limits)
 {
     struct hang_rank const *const rank = &job->ranks[index];
     if (rank->fate == HANG_UNKNOWN)
@@ -134,12 +134,12 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
             own_threshold = pak_min(own_threshold, wait->threshold);
     }
     bool const is_stuck = own_threshold != PAK_FOREVER;
-    patience = is_stuck ? own_threshold
-                        : hang_limit(limits, pak_max(patience, PACE_FACTOR * pace_of(rank)));
+    threshold = is_stuck ? own_threshold
+                         : hang_limit(limits, pak_max(threshold, PACE_FACTOR * pace_of(rank)));
 
-    if (hang_quiet_time(job, rank) < patience)
+    if (hang_quiet_time(job, rank) < threshold)
         return HANG_FREE;
-    if (is_dead(rank) && !is_stuck && job->horizon - rank->updated >= patience)
+    if (is_dead(rank) && !is_stuck && job->horizon - rank->updated >= threshold)
         return HANG_DEAD_END;
     /* Totals that lag would have it owe transfers that it has made. */
     if (has_young_wait || (rank->counts_lag && job->liveness != HANG_ENDED && !is_dead(rank)))
@@ -150,8 +150,8 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
 void hang_judge_activity(struct hang_graph *graph, struct hang_job const *job,
                          struct hang_waits const *waits, struct hang_limits limits)
 {
-    pak_ns_t *const patience = find_patience(graph, job, waits);
+    pak_ns_t *const threshold = find_thresholds(graph, job, waits);
     for (size_t i = 0; i < job->rank_count; i++)
-        graph->kinds[i] = kind_of(job, waits, i, patience[i], limits);
-    free(patience);
+        graph->kinds[i] = kind_of(job, waits, i, threshold[i], limits);
+    free(threshold);
 }

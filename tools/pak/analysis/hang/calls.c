@@ -3,7 +3,7 @@
 #include "model/mpi_traits.h"
 
 /* A polling thread may be kept from its core for this long. */
-#define LONGEST_HICCUP (500 * PAK_MILLISECOND)
+#define LONGEST_PREEMPTION (500 * PAK_MILLISECOND)
 
 /* One that sleeps between its polls has this many of its usual pauses. */
 enum { MISSED_POLLS = 3 };
@@ -15,7 +15,7 @@ bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row con
     pak_ns_t const polled = pak_bounded(pak_bounded(row->last_poll) - pak_bounded(row->tstart));
     pak_ns_t const pause = polled / pak_max(row->polls - 1, 1);
     pak_ns_t const age = hang_last_seen_alive(pak) - pak_bounded(row->last_poll);
-    return age > pak_max(MISSED_POLLS * pause, pak_min(polled, LONGEST_HICCUP));
+    return age > pak_max(MISSED_POLLS * pause, pak_min(polled, LONGEST_PREEMPTION));
 }
 
 bool hang_call_waits(struct pak_snapshot const *pak, struct pak_row const *row)

@@ -7,47 +7,46 @@
 /* What does not fit is in the groups. */
 enum { WAIT_SENTENCES = 3 };
 
-struct telling {
+struct chain {
     struct hang_diagnosis const *diagnosis;
     bool const *within;
     struct hang_wait const *told[WAIT_SENTENCES];
     size_t count;
 };
 
-static bool is_news(struct telling const *telling, struct hang_wait const *wait)
+static bool is_news(struct chain const *chain, struct hang_wait const *wait)
 {
-    for (size_t i = 0; i < telling->count; i++)
-        if (hang_waits_alike(telling->diagnosis->job, telling->told[i], wait))
+    for (size_t i = 0; i < chain->count; i++)
+        if (hang_waits_alike(chain->diagnosis->job, chain->told[i], wait))
             return false;
-    return hang_wait_is_within(wait, telling->within);
+    return hang_wait_is_within(wait, chain->within);
 }
 
 /* A wait of the ranks that the last one told depends on. */
-static struct hang_wait const *next_in_chain(struct telling const *telling)
+static struct hang_wait const *next_in_chain(struct chain const *chain)
 {
-    struct hang_waits const *const waits = &telling->diagnosis->waits;
-    struct hang_wait const *const last = telling->told[telling->count - 1];
+    struct hang_waits const *const waits = &chain->diagnosis->waits;
+    struct hang_wait const *const last = chain->told[chain->count - 1];
     if (!hang_cause_names_ranks(&last->cause))
         return NULL;
-    struct hang_set const awaited =
-        hang_ranks_behind(telling->diagnosis, last->node, telling->within);
+    struct hang_set const awaited = hang_ranks_behind(chain->diagnosis, last->node, chain->within);
     struct hang_wait const *next = NULL;
     for (size_t i = 0; !next && i < awaited.count; i++)
         for (size_t k = waits->first[awaited.items[i]]; k < waits->first[awaited.items[i] + 1]; k++)
-            if (!next && is_news(telling, &waits->items[k]))
+            if (!next && is_news(chain, &waits->items[k]))
                 next = &waits->items[k];
     free(awaited.items);
     return next;
 }
 
 /* The trouble is where the waiting began, or where it cannot be explained. */
-static struct hang_wait const *first_untold(struct telling const *telling)
+static struct hang_wait const *first_untold(struct chain const *chain)
 {
-    struct hang_waits const *const waits = &telling->diagnosis->waits;
+    struct hang_waits const *const waits = &chain->diagnosis->waits;
     struct hang_wait const *first = NULL;
     for (size_t i = 0; i < waits->count; i++) {
         struct hang_wait const *const wait = &waits->items[i];
-        if (!is_news(telling, wait))
+        if (!is_news(chain, wait))
             continue;
         int const order = first ? PAK_ORDER(hang_cause_names_ranks(&wait->cause),
                                             hang_cause_names_ranks(&first->cause))
@@ -60,15 +59,15 @@ static struct hang_wait const *first_untold(struct telling const *telling)
 
 size_t hang_tell_waits(FILE *out, struct hang_diagnosis const *diagnosis, bool const *within)
 {
-    struct telling telling = {.diagnosis = diagnosis, .within = within};
-    while (telling.count < WAIT_SENTENCES) {
-        struct hang_wait const *wait = telling.count ? next_in_chain(&telling) : NULL;
-        wait = wait ? wait : first_untold(&telling);
+    struct chain chain = {.diagnosis = diagnosis, .within = within};
+    while (chain.count < WAIT_SENTENCES) {
+        struct hang_wait const *wait = chain.count ? next_in_chain(&chain) : NULL;
+        wait = wait ? wait : first_untold(&chain);
         if (!wait)
             break;
         hang_tell_wait(out, diagnosis, wait, within);
         fputs(".\n", out);
-        telling.told[telling.count++] = wait;
+        chain.told[chain.count++] = wait;
     }
-    return telling.count;
+    return chain.count;
 }

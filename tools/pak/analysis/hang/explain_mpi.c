@@ -127,20 +127,20 @@ void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
                 wait->operation_count);
 }
 
-static void tell_votes(FILE *out, struct hang_job const *job, struct hang_vote const *votes,
-                       size_t count)
+static void tell_member_calls(FILE *out, struct hang_job const *job,
+                              struct hang_member_call const *calls, size_t count)
 {
     struct hang_set set = {0};
-    struct hang_vote const *open = NULL;
+    struct hang_member_call const *open = NULL;
     for (size_t i = 0; i < count; i++) {
-        hang_set_add(&set, votes[i].rank);
-        open = open || !votes[i].row ? open : &votes[i];
+        hang_set_add(&set, calls[i].rank);
+        open = open || !calls[i].row ? open : &calls[i];
     }
     hang_say_ranks(out, job, set);
     fputs(" called ", out);
-    hang_say_name(out, votes->name);
-    if (votes->root >= 0)
-        fprintf(out, " with root %" PRId64, votes->root);
+    hang_say_name(out, calls->name);
+    if (calls->root >= 0)
+        fprintf(out, " with root %" PRId64, calls->root);
     if (open)
         hang_say_site(out, hang_site_of(job, job->ranks[open->rank].preloaded, open->row));
     else
@@ -152,18 +152,18 @@ static void tell_votes(FILE *out, struct hang_job const *job, struct hang_vote c
 void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_mismatch const *const mismatch = &diagnosis->mismatch;
-    struct hang_vote const *const votes = mismatch->votes;
+    struct hang_member_call const *const calls = mismatch->calls;
     fputs("the members of ", out);
     hang_say_comm(out, mismatch->comm);
     fprintf(out, " disagree on %s (seq %" PRId64 ").\n",
-            votes->root >= 0 ? "the root of a collective" : "which collective to call", votes->seq);
+            calls->root >= 0 ? "the root of a collective" : "which collective to call", calls->seq);
     size_t named = 0;
     for (size_t begin = 0, end = 0; begin < mismatch->count; begin = end) {
-        while (end < mismatch->count && hang_votes_agree(&votes[begin], &votes[end]))
+        while (end < mismatch->count && hang_member_calls_agree(&calls[begin], &calls[end]))
             end++;
         /* The last is the majority, if there is one. */
         if (++named < CALLS_NAMED || end == mismatch->count)
-            tell_votes(out, diagnosis->job, &votes[begin], end - begin);
+            tell_member_calls(out, diagnosis->job, &calls[begin], end - begin);
     }
     if (named > CALLS_NAMED)
         fprintf(out, "In all there are %zu different calls.\n", named);

@@ -76,15 +76,12 @@ static struct hang_group group_of(struct hang_job const *job, struct hang_member
     for (size_t i = 0; i < count; i++) {
         struct hang_rank const *const rank = members[i].rank;
         group.world_ranks[i] = rank->world_rank;
-        group.hosts[i] = rank->main->comments.header.host;
+        if (rank->main->comments.header.host[0])
+            group.hosts[group.host_count++] = rank->main->comments.header.host;
         group.least_quiet = pak_min(group.least_quiet, hang_quiet_time(job, rank));
         group.most_quiet = pak_max(group.most_quiet, hang_quiet_time(job, rank));
     }
-    PAK_SORT(group.hosts, count, order_hosts);
-    for (size_t i = 0; i < count; i++)
-        if (group.hosts[i][0] &&
-            (group.host_count == 0 || group.hosts[i] != group.hosts[group.host_count - 1]))
-            group.hosts[group.host_count++] = group.hosts[i];
+    group.host_count = PAK_SORT_UNIQUE(group.hosts, group.host_count, order_hosts);
     return group;
 }
 

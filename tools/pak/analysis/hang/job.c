@@ -209,7 +209,6 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
     gather_ranks(job);
     job->read_at = now - job->snapshots.origin;
     job->absent = pak_missing_ranks_find(run, &job->snapshots);
-
     return true;
 }
 
@@ -218,7 +217,6 @@ void hang_job_free(struct hang_job *job)
     pak_symbols_free(job->symbols);
     pak_missing_ranks_free(&job->absent);
     free(job->ranks);
-
     pak_snapshots_free(&job->snapshots);
     *job = (struct hang_job){0};
 }

@@ -50,7 +50,6 @@ struct hang_job {
     struct hang_rank *ranks; /* one for each process */
     size_t rank_count;
     bool is_one_program; /* all ranks are preloaded, and of one component */
-
     struct pak_symbols *symbols;
 
     pak_ns_t read_at; /* this host's clock as the reading began */

@@ -12,19 +12,20 @@
 /* NFS may hide a busy rank's writes from other hosts until the kernel writes them back. */
 #define WRITEBACK_DELAY (60 * PAK_SECOND)
 
-struct hang_mark *hang_reduce_to_marks(struct hang_job *job, size_t *count)
+struct hang_rank_progress *hang_reduce_to_progress(struct hang_job *job, size_t *count)
 {
     *count = job->rank_count;
-    struct hang_mark *const marks = pak_allocate(*count, sizeof *marks);
+    struct hang_rank_progress *const ranks = pak_allocate(*count, sizeof *ranks);
     for (size_t i = 0; i < *count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
-        marks[i] = (struct hang_mark){rank->world_rank, rank->progress, rank->updated};
+        ranks[i] = (struct hang_rank_progress){rank->world_rank, rank->progress, rank->updated};
     }
     hang_job_free(job);
-    return marks;
+    return ranks;
 }
 
-bool hang_compare_samples(struct hang_job *job, struct hang_mark const *earlier, size_t count)
+bool hang_compare_samples(struct hang_job *job, struct hang_rank_progress const *earlier,
+                          size_t count)
 {
     bool has_written = job->rank_count > count;
     size_t at = 0;
@@ -117,7 +118,7 @@ static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
 
 /* MPI libraries abort or exit when they lose a peer, and runtimes do on SIGTERM. But a launcher
  * answers an abort with kills within milliseconds, so the kill must surely have come first. */
-static void excuse_consequences(struct hang_job *job)
+static void count_consequences_as_kills(struct hang_job *job)
 {
     pak_ns_t first_kill = PAK_FOREVER;
     for (size_t i = 0; i < job->rank_count; i++) {
@@ -143,7 +144,8 @@ static bool may_be_hidden_by_cache(struct hang_job const *job, struct hang_rank 
 }
 
 /* A rank that had changed would have written, so others' later records speak for it too. */
-static void vouch_for_active(struct hang_job const *job, struct hang_rank *rank, bool pids_are_ours)
+static void judge_active_rank(struct hang_job const *job, struct hang_rank *rank,
+                              bool pids_are_ours)
 {
     pak_ns_t const interval = hang_pak_interval(rank->main);
     if (may_be_hidden_by_cache(job, rank))
@@ -169,7 +171,7 @@ void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)
             rank->fate = may_record(rank) ? HANG_ACTIVE : HANG_UNKNOWN;
         rank->known_until = pak_min(rank->updated, job->horizon);
         if (rank->fate == HANG_ACTIVE)
-            vouch_for_active(job, rank, pids_are_ours);
+            judge_active_rank(job, rank, pids_are_ours);
     }
-    excuse_consequences(job);
+    count_consequences_as_kills(job);
 }

@@ -8,31 +8,21 @@
 /* Also for the tables' items, which begin with their route. */
 PAK_DEFINE_ORDER(order_routes, hang_route, PAK_BY(receiver) || PAK_BY(sender))
 
-/* Narrows `*count` items to those on the route. */
-static void const *narrow(void const *items, size_t *count, size_t size, struct hang_route route,
-                          bool from_anyone)
-{
-    int64_t const sender = pak_min(route.sender, INT64_MAX - 1);
-    struct hang_route const first = {route.receiver, from_anyone ? INT64_MIN : sender};
-    struct hang_route const after = {route.receiver, from_anyone ? INT64_MAX : sender + 1};
-    size_t const begin = pak_count_before(items, *count, size, &first, order_routes);
-    *count = pak_count_before(items, *count, size, &after, order_routes) - begin;
-    return begin ? (char const *)items + begin * size : items;
-}
+PAK_DEFINE_ORDER(order_receivers, hang_route, PAK_BY(receiver))
 
 struct hang_message const *hang_messages_on(struct hang_messages const *messages,
                                             struct hang_route route, bool from_anyone,
                                             size_t *count)
 {
-    *count = messages->open_count;
-    return narrow(messages->open, count, sizeof *messages->open, route, from_anyone);
+    return PAK_FIND_ALL(messages->open, messages->open_count, &route,
+                        from_anyone ? order_receivers : order_routes, count);
 }
 
 struct hang_traffic const *hang_traffic_on(struct hang_messages const *messages,
                                            struct hang_route route, bool from_anyone, size_t *count)
 {
-    *count = messages->traffic_count;
-    return narrow(messages->traffic, count, sizeof *messages->traffic, route, from_anyone);
+    return PAK_FIND_ALL(messages->traffic, messages->traffic_count, &route,
+                        from_anyone ? order_receivers : order_routes, count);
 }
 
 struct hang_route hang_route_of(struct hang_rank const *rank, struct pak_row const *row)

@@ -6,17 +6,17 @@
 
 #include <stdlib.h>
 
-bool hang_votes_agree(struct hang_vote const *a, struct hang_vote const *b)
+bool hang_member_calls_agree(struct hang_member_call const *a, struct hang_member_call const *b)
 {
     return a->name == b->name && a->root == b->root;
 }
 
-PAK_DEFINE_ORDER(order_votes, hang_vote,
-                 PAK_BY(seq) || PAK_BY_FALLING(is_outvoted) || PAK_BY_TEXT(name) || PAK_BY(root) ||
+PAK_DEFINE_ORDER(order_calls, hang_member_call,
+                 PAK_BY(seq) || PAK_BY_FALLING(is_minority) || PAK_BY_TEXT(name) || PAK_BY(root) ||
                      PAK_BY(rank))
 
 /* A member may have left a collective that the others are stuck in, so its recent ones count. */
-static void add_votes(struct hang_mismatch *all, struct pak_comm_member const *member)
+static void add_calls(struct hang_mismatch *all, struct pak_comm_member const *member)
 {
     struct pak_snapshot const *const pak = member->pak;
     struct pak_collective_list const *const recent = &member->entry->recent;
@@ -24,47 +24,47 @@ static void add_votes(struct hang_mismatch *all, struct pak_comm_member const *m
     int64_t const begin = end - (int64_t)recent->count;
     size_t const first = all->count;
     for (size_t i = 0; i < recent->count; i++)
-        *PAK_APPEND(all->votes, all->count) = (struct hang_vote){begin + (int64_t)i,
-                                                                 recent->calls[i].name,
-                                                                 recent->calls[i].root,
-                                                                 member->process,
-                                                                 NULL,
-                                                                 false};
+        *PAK_APPEND(all->calls, all->count) = (struct hang_member_call){begin + (int64_t)i,
+                                                                        recent->calls[i].name,
+                                                                        recent->calls[i].root,
+                                                                        member->process,
+                                                                        NULL,
+                                                                        false};
     for (size_t i = 0; i < pak->open_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         if (!pak_row_is_collective(row) || row->comm != all->comm || row->seq < 0)
             continue;
         if (row->seq >= begin && row->seq < end)
-            all->votes[first + (size_t)(row->seq - begin)].row = row;
+            all->calls[first + (size_t)(row->seq - begin)].row = row;
         else
-            *PAK_APPEND(all->votes, all->count) = (struct hang_vote){
+            *PAK_APPEND(all->calls, all->count) = (struct hang_member_call){
                 row->seq, row->name.text, row->peer, member->process, row, false};
     }
 }
 
-/* Keeps of one collective's sorted votes what they differ in; none if they do not. On an
+/* Keeps of one collective's sorted calls what they differ in; none if they do not. On an
  * intercommunicator the rest of the root's group names no root, and has no say in that. */
-static size_t keep_differences(struct hang_vote *votes, size_t count)
+static size_t keep_differences(struct hang_member_call *calls, size_t count)
 {
-    if (votes[0].name != votes[count - 1].name) {
+    if (calls[0].name != calls[count - 1].name) {
         for (size_t i = 0; i < count; i++)
-            votes[i].root = PAK_NO_NUMBER;
+            calls[i].root = PAK_NO_NUMBER;
         return count;
     }
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (votes[i].root >= 0)
-            votes[kept++] = votes[i];
-    return kept > 0 && votes[0].root != votes[kept - 1].root ? kept : 0;
+        if (calls[i].root >= 0)
+            calls[kept++] = calls[i];
+    return kept > 0 && calls[0].root != calls[kept - 1].root ? kept : 0;
 }
 
-static void mark_outvoted(struct hang_vote *votes, size_t count)
+static void mark_minority(struct hang_member_call *calls, size_t count)
 {
     size_t winner = 0;
     size_t most = 0;
     bool is_tie = false;
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
-        while (end < count && hang_votes_agree(&votes[begin], &votes[end]))
+        while (end < count && hang_member_calls_agree(&calls[begin], &calls[end]))
             end++;
         if (end - begin >= most) {
             is_tie = end - begin == most;
@@ -73,28 +73,28 @@ static void mark_outvoted(struct hang_vote *votes, size_t count)
         }
     }
     for (size_t i = 0; i < count; i++)
-        votes[i].is_outvoted = is_tie || !hang_votes_agree(&votes[i], &votes[winner]);
-    PAK_SORT(votes, count, order_votes);
+        calls[i].is_minority = is_tie || !hang_member_calls_agree(&calls[i], &calls[winner]);
+    PAK_SORT(calls, count, order_calls);
 }
 
 static struct hang_mismatch examine(struct pak_comm const *comm)
 {
     struct hang_mismatch all = {.comm = comm->id};
     for (size_t i = 0; i < comm->count; i++)
-        add_votes(&all, &comm->members[i]);
-    PAK_SORT(all.votes, all.count, order_votes);
+        add_calls(&all, &comm->members[i]);
+    PAK_SORT(all.calls, all.count, order_calls);
     for (size_t begin = 0, end = 0; begin < all.count; begin = end) {
-        while (end < all.count && all.votes[end].seq == all.votes[begin].seq)
+        while (end < all.count && all.calls[end].seq == all.calls[begin].seq)
             end++;
-        size_t const count = keep_differences(&all.votes[begin], end - begin);
+        size_t const count = keep_differences(&all.calls[begin], end - begin);
         if (count == 0)
             continue;
-        memmove(all.votes, &all.votes[begin], count * sizeof *all.votes);
+        memmove(all.calls, &all.calls[begin], count * sizeof *all.calls);
         all.count = count;
-        mark_outvoted(all.votes, count);
+        mark_minority(all.calls, count);
         return all;
     }
-    free(all.votes);
+    free(all.calls);
     return (struct hang_mismatch){0};
 }
 

@@ -24,7 +24,7 @@ static bool is_damaged(struct hang_rank const *rank)
     return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) && !is_saving_for_later(rank);
 }
 
-static bool left_no_last_word(struct hang_rank const *rank)
+static bool recorded_no_end(struct hang_rank const *rank)
 {
     return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED || is_saving_for_later(rank);
 }
@@ -106,8 +106,8 @@ static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
     if (job->liveness != HANG_ENDED || (diagnosis->verdict != HANG_VERDICT_INTERRUPTED &&
                                         diagnosis->verdict != HANG_VERDICT_STALLED))
         return;
-    if (2 * hang_count_ranks(job, left_no_last_word) < job->rank_count)
-        note_ranks(out, job, left_no_last_word, "Unlike the others, ",
+    if (2 * hang_count_ranks(job, recorded_no_end) < job->rank_count)
+        note_ranks(out, job, recorded_no_end, "Unlike the others, ",
                    " recorded no end. SIGKILL (as from the out-of-memory killer), MPI_Abort, "
                    "a fatal MPI error and the loss of a node look like that.");
     note_ranks(out, job, exited_early, "The launcher may have ended the job because ",

@@ -1,4 +1,5 @@
-#include "analysis/hang/process.h"
+/* What this host knows of the processes that wrote the files. */
+#include "analysis/hang/liveness.h"
 
 #include <dirent.h>
 #include <errno.h>

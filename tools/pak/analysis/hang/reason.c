@@ -63,8 +63,9 @@ static void tell_ranks(FILE *out, struct hang_job const *job, struct hang_set se
     free(set.items);
 }
 
-static void tell_finished(FILE *out, struct hang_job const *job)
+static void tell_finished(FILE *out, struct hang_diagnosis const *diagnosis)
 {
+    struct hang_job const *const job = diagnosis->job;
     if (job->rank_count == 1)
         fputs("the one rank", out);
     else
@@ -75,6 +76,11 @@ static void tell_finished(FILE *out, struct hang_job const *job)
           out);
     hang_say_duration(out, job->updated);
     fputs(".\n", out);
+}
+
+static void tell_crashed(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    tell_ranks(out, diagnosis->job, culprits_of(diagnosis));
 }
 
 static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -209,33 +215,17 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
 
 char *hang_reason(struct hang_diagnosis const *diagnosis)
 {
+    static void (*const tell[])(FILE *, struct hang_diagnosis const *) = {
+        [HANG_VERDICT_FINISHED] = tell_finished,
+        [HANG_VERDICT_CRASHED] = tell_crashed,
+        [HANG_VERDICT_MISMATCH] = hang_tell_mismatch,
+        [HANG_VERDICT_DEADLOCK] = tell_deadlock,
+        [HANG_VERDICT_BLOCKED] = tell_blocked,
+        [HANG_VERDICT_PROGRESSING] = tell_progressing,
+        [HANG_VERDICT_INTERRUPTED] = tell_interrupted,
+        [HANG_VERDICT_STALLED] = tell_stalled,
+    };
     struct pak_text_stream stream;
-    FILE *const out = pak_text_begin(&stream);
-    switch (diagnosis->verdict) {
-    case HANG_VERDICT_FINISHED:
-        tell_finished(out, diagnosis->job);
-        break;
-    case HANG_VERDICT_CRASHED:
-        tell_ranks(out, diagnosis->job, culprits_of(diagnosis));
-        break;
-    case HANG_VERDICT_MISMATCH:
-        hang_tell_mismatch(out, diagnosis);
-        break;
-    case HANG_VERDICT_DEADLOCK:
-        tell_deadlock(out, diagnosis);
-        break;
-    case HANG_VERDICT_BLOCKED:
-        tell_blocked(out, diagnosis);
-        break;
-    case HANG_VERDICT_PROGRESSING:
-        tell_progressing(out, diagnosis);
-        break;
-    case HANG_VERDICT_INTERRUPTED:
-        tell_interrupted(out, diagnosis);
-        break;
-    case HANG_VERDICT_STALLED:
-        tell_stalled(out, diagnosis);
-        break;
-    }
+    tell[diagnosis->verdict](pak_text_begin(&stream), diagnosis);
     return pak_text_end(&stream);
 }

@@ -1,7 +1,6 @@
 #include "analysis/hang/sample.h"
 
 #include "analysis/hang/liveness.h"
-#include "analysis/hang/process.h"
 #include "model/open.h"
 
 #include <stdlib.h>
@@ -26,7 +25,7 @@ static bool read_once(struct hang_job *job, struct pak_run *run)
 bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_written)
 {
     size_t count = 0;
-    struct hang_mark *const earlier = hang_reduce_to_marks(job, &count);
+    struct hang_rank_progress *const earlier = hang_reduce_to_progress(job, &count);
     pak_run_refresh(run);
     bool const is_read = read_once(job, run);
     *has_written = is_read && hang_compare_samples(job, earlier, count);

@@ -75,12 +75,12 @@ static bool accuse_crashed(struct hang_diagnosis *diagnosis)
     return has_fault || has_abort || accuse_fate(diagnosis, HANG_FAILED);
 }
 
-static bool accuse_outvoted(struct hang_diagnosis *diagnosis)
+static bool accuse_minority(struct hang_diagnosis *diagnosis)
 {
     struct hang_mismatch *const mismatch = &diagnosis->mismatch;
     *mismatch = hang_mismatch_find(diagnosis->job, &diagnosis->waits, diagnosis->held);
     for (size_t i = 0; i < mismatch->count; i++)
-        diagnosis->is_culprit[mismatch->votes[i].rank] |= mismatch->votes[i].is_outvoted;
+        diagnosis->is_culprit[mismatch->calls[i].rank] |= mismatch->calls[i].is_minority;
     return mismatch->count > 0;
 }
 
@@ -134,7 +134,7 @@ static enum hang_verdict decide(struct hang_diagnosis *diagnosis)
         return HANG_VERDICT_FINISHED;
     if (accuse_crashed(diagnosis))
         return HANG_VERDICT_CRASHED;
-    if (accuse_outvoted(diagnosis))
+    if (accuse_minority(diagnosis))
         return HANG_VERDICT_MISMATCH;
     if (accuse_cycles(diagnosis))
         return HANG_VERDICT_DEADLOCK;
@@ -146,8 +146,8 @@ static enum hang_verdict decide(struct hang_diagnosis *diagnosis)
                                                   : HANG_VERDICT_PROGRESSING;
 }
 
-static int bearing_of(struct hang_diagnosis const *diagnosis,
-                      struct hang_operation const *operation)
+static int relevance_of(struct hang_diagnosis const *diagnosis,
+                        struct hang_operation const *operation)
 {
     bool const is_culprit =
         operation->obstacle == HANG_NAMED_PEER && diagnosis->is_culprit[operation->node];
@@ -159,7 +159,7 @@ static void choose_lead(struct hang_diagnosis const *diagnosis, struct hang_wait
 {
     for (size_t i = 0; i < wait->operation_count; i++)
         if (!wait->lead ||
-            bearing_of(diagnosis, &wait->operations[i]) > bearing_of(diagnosis, wait->lead))
+            relevance_of(diagnosis, &wait->operations[i]) > relevance_of(diagnosis, wait->lead))
             wait->lead = &wait->operations[i];
 }
 
@@ -180,7 +180,7 @@ void hang_diagnose(struct hang_diagnosis *diagnosis, struct hang_job const *job,
 
 void hang_diagnosis_free(struct hang_diagnosis *diagnosis)
 {
-    free(diagnosis->mismatch.votes);
+    free(diagnosis->mismatch.calls);
     free(diagnosis->is_culprit);
     free(diagnosis->involved);
     free(diagnosis->held);

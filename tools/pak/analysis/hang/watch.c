@@ -22,7 +22,7 @@ struct watch {
     pak_ns_t timeout;
     struct hang_pauses *pauses;
     struct pak_run *run; /* NULL until one is found */
-    enum hang_claim claim;
+    enum hang_ownership ownership;
     struct hang_job job;
     bool has_job;
     bool is_alive;        /* we have seen it write, or its processes */
@@ -39,11 +39,11 @@ static void drop_run(struct watch *watch)
     *watch = (struct watch){.timeout = watch->timeout, .pauses = watch->pauses};
 }
 
-static void take_run(struct watch *watch, struct pak_run *run, enum hang_claim claim)
+static void take_run(struct watch *watch, struct pak_run *run, enum hang_ownership ownership)
 {
     drop_run(watch);
     watch->run = run;
-    watch->claim = claim;
+    watch->ownership = ownership;
     watch->written_at = -1;
     watch->advanced_at = pak_ns_monotonic();
 }
@@ -115,14 +115,14 @@ static enum outcome judge(struct watch const *watch)
 static enum outcome step(struct watch *watch)
 {
     if (!sample(watch)) {
-        if (watch->claim == HANG_CLAIM_OURS) {
+        if (watch->ownership == HANG_RUN_IS_OURS) {
             pak_run_print_problems(watch->run);
             return GIVE_UP;
         }
         drop_run(watch);
         return KEEP_WATCHING;
     }
-    if (watch->claim == HANG_CLAIM_OURS || watch->is_alive)
+    if (watch->ownership == HANG_RUN_IS_OURS || watch->is_alive)
         return judge(watch);
     /* An earlier job's run is not worth reading again and again. */
     struct hang_job const *const job = &watch->job;
@@ -140,11 +140,11 @@ bool hang_watch(struct hang_job *job, char const *path, pak_ns_t timeout)
     enum outcome status = KEEP_WATCHING;
     for (;;) {
         /* A run that was there before gives way to a newer one, even if it is running. */
-        bool const is_settled = watch.run && watch.claim == HANG_CLAIM_OURS;
-        enum hang_claim claim = HANG_CLAIM_OURS;
-        struct pak_run *const found = is_settled ? NULL : hang_finder_poll(&finder, &claim);
+        bool const is_settled = watch.run && watch.ownership == HANG_RUN_IS_OURS;
+        enum hang_ownership ownership = HANG_RUN_IS_OURS;
+        struct pak_run *const found = is_settled ? NULL : hang_finder_poll(&finder, &ownership);
         if (found)
-            take_run(&watch, found, claim);
+            take_run(&watch, found, ownership);
         if (watch.run && pak_ns_monotonic() >= watch.next_sample)
             status = step(&watch);
         if (status != KEEP_WATCHING)

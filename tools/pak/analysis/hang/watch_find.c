@@ -36,7 +36,7 @@ static bool is_named_by(char const *path, char const *run)
     return is_same;
 }
 
-struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_claim *claim)
+struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_ownership *ownership)
 {
     bool const is_first_look = !finder->has_looked;
     finder->has_looked = true;
@@ -67,7 +67,7 @@ struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_claim *cl
         pak_run_close(run);
         return NULL;
     }
-    *claim = is_named || !is_first_look ? HANG_CLAIM_OURS : HANG_CLAIM_IF_ALIVE;
+    *ownership = is_named || !is_first_look ? HANG_RUN_IS_OURS : HANG_RUN_IS_OURS_IF_ALIVE;
     return run;
 }
 

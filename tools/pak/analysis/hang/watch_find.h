@@ -4,9 +4,9 @@
 
 #include "model/run.h"
 
-enum hang_claim {
-    HANG_CLAIM_OURS,    /* named by the user, or new since the watch began */
-    HANG_CLAIM_IF_ALIVE /* it was there before: ours only if it proves to be running */
+enum hang_ownership {
+    HANG_RUN_IS_OURS,         /* named by the user, or new since the watch began */
+    HANG_RUN_IS_OURS_IF_ALIVE /* it was there before: ours only if it proves to be running */
 };
 
 struct hang_finder {
@@ -16,7 +16,7 @@ struct hang_finder {
 };
 
 /* A run that has not been offered before and may be ours, or NULL. Costs a few stats. */
-struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_claim *claim);
+struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_ownership *ownership);
 void hang_finder_free(struct hang_finder *finder);
 
 #endif

@@ -142,7 +142,6 @@ static void add_regions(struct call_tree *tree, int root, struct span *spans, si
 void call_tree_add_window(struct call_tree *tree, struct timeline_selection const *selection,
                           struct pak_snapshot const *snapshot)
 {
-
     struct span *regions = NULL;
     size_t count = 0;
     struct pak_events events;

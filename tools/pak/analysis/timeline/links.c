@@ -4,18 +4,25 @@ PAK_DEFINE_ORDER(order_links, timeline_link,
                  PAK_BY(end.source) || PAK_BY(end.thread) || PAK_BY(end.start) || PAK_BY(end.id) ||
                      PAK_BY(number))
 
-struct timeline_links timeline_links_new(struct timeline_sources const *sources, bool as_arrows)
+struct timeline_links timeline_links_find(struct timeline_sources const *sources, bool as_arrows)
 {
-    return (struct timeline_links){.sources = sources,
+    struct timeline_links links = {.sources = sources,
                                    .sorter =
                                        pak_sorter_new(sizeof(struct timeline_link), order_links),
                                    .as_arrows = as_arrows,
                                    .causality = timeline_causality_new(sources)};
+    if (!as_arrows)
+        links.comms = timeline_comms(sources);
+    timeline_match_mpi(&links);
+    if (as_arrows || links.causality.has_several_clocks)
+        timeline_match_fields(&links);
+    return links;
 }
 
 void timeline_links_free(struct timeline_links *links)
 {
     pak_sorter_free(links->sorter);
+    pak_comms_free(&links->comms);
 }
 
 struct timeline_end timeline_end_of(struct timeline_source const *source,

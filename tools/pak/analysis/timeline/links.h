@@ -28,6 +28,7 @@ struct timeline_link {
 struct timeline_links {
     struct timeline_sources const *sources;
     struct pak_sorter *sorter;
+    struct pak_comms comms; /* none for arrows, which do not show collectives */
     /* Arrows lead forward only, and also from PUTs. Otherwise fields are merely checked. */
     bool as_arrows;
     struct timeline_causality causality;
@@ -37,9 +38,17 @@ struct timeline_links {
     uint64_t linked[TIMELINE_COLLECTIVE];
 };
 
-struct timeline_links timeline_links_new(struct timeline_sources const *sources, bool as_arrows);
-
+/* Reads the traces once more for each kind of link. It would rather miss a link than guess. */
+struct timeline_links timeline_links_find(struct timeline_sources const *sources, bool as_arrows);
 void timeline_links_free(struct timeline_links *links);
+
+/* The rest is for the matchers. */
+
+/* Sends to receives. It also marks the collectives that all exported members have. */
+void timeline_match_mpi(struct timeline_links *links);
+
+/* PUTs to GETs, and to the WAITs of AGETs. */
+void timeline_match_fields(struct timeline_links *links);
 
 struct timeline_end timeline_end_of(struct timeline_source const *source,
                                     struct pak_slice const *slice);

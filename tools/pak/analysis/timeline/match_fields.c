@@ -1,7 +1,7 @@
 /* The Nth transfer that a component gets is the Nth that its source puts. Dates play no part, as
  * the two sides' may differ by a lag. Which ranks exchange data is not in the files, so a get is
  * linked to the last rank that began the put before the get ended. */
-#include "analysis/timeline/match.h"
+#include "analysis/timeline/links.h"
 
 #include "model/couplings.h"
 #include "util/memory.h"
@@ -238,9 +238,7 @@ static void pair_transfers(struct matcher const *matcher, struct pak_sorter *get
 
 void timeline_match_fields(struct timeline_links *links)
 {
-
     struct matcher matcher = {.links = links,
-
                               .puts = pak_sorter_new(sizeof(struct transfer), order_transfers),
                               .gets = pak_sorter_new(sizeof(struct transfer), order_transfers)};
     /* Ranks that are not selected still tell who else uses a field. */

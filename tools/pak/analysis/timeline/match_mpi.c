@@ -1,7 +1,7 @@
 /* Between two ranks, the messages with one communicator and tag match in the order in which they
  * were started. If a ring has dropped the first ones, but the totals show that all arrived, they
  * match just as well from the last one backwards. */
-#include "analysis/timeline/match.h"
+#include "analysis/timeline/links.h"
 
 #include "model/mpi_traits.h"
 #include "util/memory.h"
@@ -19,7 +19,7 @@ struct half {
 
 struct matcher {
     struct timeline_links *links;
-    struct pak_comms const *comms;
+
     struct pak_sorter *sends;
     struct pak_sorter *receives;
     struct pak_sorter *collectives;
@@ -120,7 +120,7 @@ static void read_source(struct matcher *matcher, struct timeline_source const *s
             note_wildcard(matcher, row, row->tstart);
         if (is_receive(row) || pak_row_sends(row))
             add_message(matcher, row, end);
-        else if (pak_row_is_collective(row) && matcher->comms && row->seq >= 0 &&
+        else if (pak_row_is_collective(row) && !matcher->links->as_arrows && row->seq >= 0 &&
                  timeline_in_window(matcher->links->sources, end.start) &&
                  timeline_in_window(matcher->links->sources, end.done))
             pak_sorter_add(matcher->collectives,
@@ -187,7 +187,7 @@ static void mark_collectives(struct matcher const *matcher)
             *PAK_APPEND(calls, count) = *next;
             pak_sorter_pop(matcher->collectives);
         } while ((next = pak_sorter_peek(matcher->collectives)) && !order_channels(next, calls));
-        struct pak_comm const *const comm = pak_comm_find(matcher->comms, calls->comm);
+        struct pak_comm const *const comm = pak_comm_find(&matcher->links->comms, calls->comm);
         for (size_t i = 0; comm && comm->count == count && i < count; i++)
             pak_sorter_add(
                 matcher->links->sorter,
@@ -196,10 +196,9 @@ static void mark_collectives(struct matcher const *matcher)
     free(calls);
 }
 
-void timeline_match_mpi(struct timeline_links *links, struct pak_comms const *comms)
+void timeline_match_mpi(struct timeline_links *links)
 {
     struct matcher matcher = {.links = links,
-                              .comms = comms,
                               .sends = pak_sorter_new(sizeof(struct half), order_halves),
                               .receives = pak_sorter_new(sizeof(struct half), order_halves),
                               .collectives = pak_sorter_new(sizeof(struct half), order_halves)};

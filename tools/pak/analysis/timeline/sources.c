@@ -80,11 +80,6 @@ void timeline_sources_survey(struct timeline_sources *sources,
     sources->shift = pak_max(-sources->first, 0);
 }
 
-void timeline_sources_free(struct timeline_sources *sources)
-{
-    free(sources->items);
-}
-
 static int order_rank(void const *source, void const *rank)
 {
     return PAK_ORDER(((struct timeline_source const *)source)->rank, *(int64_t const *)rank);

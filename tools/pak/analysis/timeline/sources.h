@@ -30,10 +30,9 @@ static inline bool timeline_is_gap_free(struct timeline_source const *source, pa
 
 struct timeline_sources {
     struct timeline_selection const *selection;
-    struct timeline_source *items; /* by rank, then pak */
+    struct timeline_source *items; /* by rank, then pak; to be freed */
     size_t count;
     size_t process_count;
-
     /* The part of the window that has events. */
     pak_ns_t first;
     pak_ns_t last;
@@ -46,7 +45,6 @@ struct timeline_sources {
 /* Reads the selected traces once. The snapshots need PAK_READ_EVENTS. */
 void timeline_sources_survey(struct timeline_sources *sources,
                              struct timeline_selection const *selection);
-void timeline_sources_free(struct timeline_sources *sources);
 
 /* The source that has that world rank's MPI calls, or NULL. */
 struct timeline_source const *timeline_mpi_source(struct timeline_sources const *sources,

@@ -1,6 +1,5 @@
-#include "commands/launch/environment.h"
+#include "commands/launch/launch.h"
 
-#include "commands/launch/library.h"
 #include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"

@@ -1,12 +1,10 @@
-#include "commands/launch/execute.h"
+#include "commands/launch/launch.h"
 
+#include "model/binary.h"
 #include "util/memory.h"
 #include "util/message.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <link.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,32 +36,6 @@ static char *find_program(char const *name)
     return NULL;
 }
 
-static bool lacks_loader(int file)
-{
-    ElfW(Ehdr) header;
-    if (pread(file, &header, sizeof header, 0) != (ssize_t)sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof(ElfW(Phdr)))
-        return false;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        ElfW(Phdr) segment;
-        off_t const offset = (off_t)(header.e_phoff + i * sizeof segment);
-        if (pread(file, &segment, sizeof segment, offset) != (ssize_t)sizeof segment ||
-            segment.p_type == PT_INTERP)
-            return false;
-    }
-    return true;
-}
-
-static bool is_static(char const *path)
-{
-    int const file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool const result = lacks_loader(file);
-    close(file);
-    return result;
-}
-
 static char const *why_not(char const *name, bool exists, int error)
 {
     struct stat status;
@@ -81,7 +53,7 @@ int launch_execute(char **command)
 {
     char *const path = find_program(command[0]);
     bool const exists = path != NULL;
-    if (exists && is_static(path))
+    if (exists && pak_binary_is_static(path))
         pak_message("%s is statically linked, so its MPI calls cannot be traced", path);
     free(path);
 

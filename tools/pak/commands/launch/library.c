@@ -1,4 +1,4 @@
-#include "commands/launch/library.h"
+#include "commands/launch/launch.h"
 
 #include "read/row.h"
 #include "util/memory.h"

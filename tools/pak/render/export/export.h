@@ -25,6 +25,10 @@ struct pak_export_format {
      */
     bool (*write)(struct timeline_selection const *selection,
                   struct export_destination const *destination);
+    /* In place of `write`, for a format that shows each event. */
+    void (*write_timeline)(struct timeline_links *links,
+                           struct export_destination const *destination);
+    bool has_arrows;
 };
 
 extern struct pak_export_format const pak_format_hatchet, pak_format_otf2, pak_format_perfetto;

@@ -78,7 +78,6 @@ static void print_process(void *context, struct pak_process const *process)
         return;
     for (size_t i = 0; i < process->pak_count; i++) {
         struct pak_snapshot const *const snapshot = process->paks[i];
-
         writer->snapshots++;
         writer->unfinished += !pak_has_closed(snapshot);
         if (timeline_has_window(selection))

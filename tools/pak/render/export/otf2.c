@@ -1,6 +1,5 @@
 #include "render/export/export.h"
 
-#include "analysis/timeline/match.h"
 #include "render/export/otf2_records.h"
 
 static OTF2_ErrorCode write_enter(OTF2_EvtWriter *events, OTF2_AttributeList *list,
@@ -81,44 +80,29 @@ static void write_source(struct export_recorder *recorder, struct timeline_links
     pak_sorter_free(recorder->records);
 }
 
-static bool write_archive(struct timeline_selection const *selection,
+static void write_archive(struct timeline_links *links,
                           struct export_destination const *destination)
 {
-    if (!pak_snapshots_take(selection->snapshots, selection->run, PAK_READ_EVENTS) ||
-        !export_has_any_rank(selection))
-        return false;
-    struct timeline_sources sources;
-    timeline_sources_survey(&sources, selection);
-    struct pak_comms comms = timeline_comms(&sources);
-    struct timeline_links links = timeline_links_new(&sources, false);
-    timeline_match_mpi(&links, &comms);
-    if (links.causality.has_several_clocks)
-        timeline_match_fields(&links);
+    struct timeline_sources const *const sources = links->sources;
 
     struct export_archive archive;
-    export_archive_open(&archive, &sources, destination->directory);
-    export_archive_state_uncertainty(&archive, &links.causality);
-    struct export_recorder recorder = {.archive = &archive, .comms = &comms};
+    export_archive_open(&archive, sources, destination->directory);
+    export_archive_state_uncertainty(&archive, &links->causality);
+    struct export_recorder recorder = {.archive = &archive, .comms = &links->comms};
     OTF2_AttributeList *const list = export_otf2_checked(OTF2_AttributeList_New());
-    for (size_t i = 0; i < sources.count; i++) {
-        struct timeline_source const *const source = recorder.source = &sources.items[i];
+    for (size_t i = 0; i < sources->count; i++) {
+        struct timeline_source const *const source = recorder.source = &sources->items[i];
         bool const is_new_rank = i == 0 || source->rank != source[-1].rank;
         if (is_new_rank)
             export_archive_define_process(&archive, source);
-        if (is_new_rank || source == timeline_mpi_source(&sources, source->rank))
+        if (is_new_rank || source == timeline_mpi_source(sources, source->rank))
             archive.main_locations[source->process] = archive.locations.count;
-        write_source(&recorder, &links, list);
+        write_source(&recorder, links, list);
     }
     export_otf2_check(OTF2_AttributeList_Delete(list));
-    export_archive_define_comms(&archive, &comms, recorder.needs_stand_in);
+    export_archive_define_comms(&archive, &links->comms, recorder.needs_stand_in);
     export_archive_close(&archive);
-
-    export_note_links(&links);
-    timeline_links_free(&links);
-    pak_comms_free(&comms);
-    timeline_sources_free(&sources);
-    return true;
 }
 
 struct pak_export_format const pak_format_otf2 = {
-    .name = "otf2", .is_directory = true, .write = write_archive};
+    .name = "otf2", .is_directory = true, .write_timeline = write_archive};

@@ -15,7 +15,6 @@ struct export_traffic {
 };
 
 struct export_collective {
-
     OTF2_CollectiveOp operation;
     OTF2_RegionRole role;
     struct export_traffic member;

@@ -1,7 +1,6 @@
 /* Trace Event JSON, an event to a line. It is streamed, so cJSON only quotes the texts. */
 #include "render/export/export.h"
 
-#include "analysis/timeline/match.h"
 #include "analysis/timeline/timeline.h"
 #include "format/row.h"
 #include "render/json.h"
@@ -184,30 +183,22 @@ static void write_uncertainty(struct writer *writer, struct timeline_causality c
     free(text);
 }
 
-static bool write_json(struct timeline_selection const *selection,
-                       struct export_destination const *destination)
+static void write_json(struct timeline_links *links, struct export_destination const *destination)
 {
-    if (!pak_snapshots_take(selection->snapshots, selection->run, PAK_READ_EVENTS) ||
-        !export_has_any_rank(selection))
-        return false;
-    struct timeline_sources sources;
-    timeline_sources_survey(&sources, selection);
-    struct timeline_links links = timeline_links_new(&sources, true);
-    timeline_match_mpi(&links, NULL);
-    timeline_match_fields(&links);
+    struct timeline_sources const *const sources = links->sources;
 
-    struct writer writer = {.out = destination->out, .sources = &sources, .separator = ""};
-    write_head(&links, writer.out);
-    for (size_t i = 0; i < sources.count && !ferror(writer.out); i++) {
-        struct timeline_source const *const source = writer.source = &sources.items[i];
+    struct writer writer = {.out = destination->out, .sources = sources, .separator = ""};
+    write_head(links, writer.out);
+    for (size_t i = 0; i < sources->count && !ferror(writer.out); i++) {
+        struct timeline_source const *const source = writer.source = &sources->items[i];
         if (i == 0)
-            writer.first_tid = (size_t)sources.items[sources.count - 1].rank + 1;
+            writer.first_tid = (size_t)sources->items[sources->count - 1].rank + 1;
         if (i == 0 || source->rank != source[-1].rank)
             write_label(&writer, true, writer.first_tid, timeline_process_name(source),
                         source->rank);
-        if (i == 0 && timeline_uncertainty_matters(&links.causality))
-            write_uncertainty(&writer, &links.causality);
-        timeline_walk(&links, source, write_slice, &writer);
+        if (i == 0 && timeline_uncertainty_matters(&links->causality))
+            write_uncertainty(&writer, &links->causality);
+        timeline_walk(links, source, write_slice, &writer);
         writer.first_tid += writer.tracks.count;
         pak_numbering_free(&writer.tracks);
     }
@@ -217,10 +208,7 @@ static bool write_json(struct timeline_selection const *selection,
         free(writer.quoted[i]);
     free(writer.quoted);
     pak_numbering_free(&writer.texts);
-    export_note_links(&links);
-    timeline_links_free(&links);
-    timeline_sources_free(&sources);
-    return true;
 }
 
-struct pak_export_format const pak_format_perfetto = {.name = "perfetto", .write = write_json};
+struct pak_export_format const pak_format_perfetto = {
+    .name = "perfetto", .write_timeline = write_json, .has_arrows = true};

@@ -3,7 +3,7 @@
 #ifndef PAK_RENDER_HTML_DATA_H
 #define PAK_RENDER_HTML_DATA_H
 
-#include "model/processes.h"
+#include "analysis/balance/summary.h"
 #include "render/json.h"
 
 /* In the run's time; `to` may be PAK_FOREVER. */
@@ -22,7 +22,8 @@ struct html_culprits {
 void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshots const *snapshots,
                        struct html_window window, struct html_culprits const *culprits);
 
-void html_add_traffic(cJSON *document, struct pak_snapshots const *snapshots);
+void html_add_traffic(cJSON *document, struct pak_snapshots const *snapshots,
+                      struct summary_traffic const *traffic);
 void html_add_steps(cJSON *document, struct pak_run *run);
 
 /* Adds nothing if no rank has left a readable file, or on run->refusal. `after` is as for

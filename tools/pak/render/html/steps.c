@@ -3,7 +3,6 @@
 #include "model/steps.h"
 #include "render/html/data.h"
 #include "util/memory.h"
-#include "util/numbering.h"
 #include "util/numbers.h"
 
 #include <stdlib.h>

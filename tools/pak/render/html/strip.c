@@ -44,8 +44,8 @@ void html_strip_paint(struct html_strip *strip, pak_ns_t start, pak_ns_t end, si
             strip->samples[i] = mark;
 }
 
-/* `votes` is all zero before and after. */
-static char *put_share(char *out, uint16_t const *samples, unsigned mark, uint8_t *votes)
+/* `counts` is all zero before and after. */
+static char *put_share(char *out, uint16_t const *samples, unsigned mark, uint8_t *counts)
 {
     static char const digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     size_t commonest = 0;
@@ -55,12 +55,12 @@ static char *put_share(char *out, uint16_t const *samples, unsigned mark, uint8_
             continue;
         size_t const kind = samples[i] % HTML_STRIP_KINDS;
         count++;
-        votes[kind]++;
-        if (votes[kind] > votes[commonest])
+        counts[kind]++;
+        if (counts[kind] > counts[commonest])
             commonest = kind;
     }
     for (size_t i = 0; i < HTML_CELL_SAMPLES; i++)
-        votes[samples[i] % HTML_STRIP_KINDS] = 0;
+        counts[samples[i] % HTML_STRIP_KINDS] = 0;
     *out++ = digits[commonest / BASE];
     *out++ = digits[commonest % BASE];
     *out++ = digits[count];
@@ -69,13 +69,13 @@ static char *put_share(char *out, uint16_t const *samples, unsigned mark, uint8_
 
 char *html_strip_encode(struct html_strip const *strip)
 {
-    uint8_t votes[HTML_STRIP_KINDS] = {0};
+    uint8_t counts[HTML_STRIP_KINDS] = {0};
     char *const text = pak_allocate(strip->cell_count * CELL_DIGITS + 1, 1);
     char *out = text;
     for (size_t cell = 0; cell < strip->cell_count; cell++) {
         uint16_t const *const samples = &strip->samples[cell * HTML_CELL_SAMPLES];
-        out = put_share(out, samples, IN_REGION, votes);
-        out = put_share(out, samples, IN_CALL, votes);
+        out = put_share(out, samples, IN_REGION, counts);
+        out = put_share(out, samples, IN_CALL, counts);
     }
     return text;
 }

@@ -1,7 +1,6 @@
 /* The traces are read twice: first to learn how much there is, then to fill a lane for each
  * thread with its events or, if they are too many, with a strip of cells. */
 #include "format/row.h"
-#include "model/events.h"
 #include "render/html/data.h"
 #include "render/html/strip.h"
 #include "util/memory.h"
@@ -56,7 +55,6 @@ static uint32_t survey_rank(struct timeline *timeline, struct pak_snapshot const
 {
     uint32_t threads = 0;
     struct pak_events events;
-
     pak_events_open(&events, timeline->run, snapshot);
     for (struct pak_slice slice; pak_events_next(&events, &slice);) {
         struct pak_row const *const row = &slice.row;
@@ -161,7 +159,6 @@ static void add_rank(cJSON *list, struct timeline *timeline, struct pak_snapshot
             lanes[thread] = open_lane(list, timeline, snapshot, thread);
 
     struct pak_events events;
-
     /* Open events come outermost first, so they are added afterwards, in reverse. */
     struct pak_slice *open = NULL;
     size_t open_count = 0;
@@ -228,7 +225,6 @@ void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshot
 {
     struct timeline timeline = {.run = run,
                                 .window = window,
-
                                 .begin = INT64_MAX,
                                 .end = INT64_MIN,
                                 .last_change = INT64_MIN};
