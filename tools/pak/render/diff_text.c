@@ -15,9 +15,7 @@ static void print_runs(struct pak_comparison const *comparison, FILE *out)
 {
     for (size_t run = 0; run < comparison->run_count; run++) {
         struct pak_diff_input const *const input = &comparison->inputs[run];
-        fprintf(out, "%c: ", pak_diff_letter(run));
-        pak_print_text(out, input->path, 0);
-        fputc('\n', out);
+        fprintf(out, "%c: %s\n", pak_diff_letter(run), pak_safe_text(input->path, 0));
         for (size_t i = 0; i < input->caveat_count; i++)
             fprintf(out, "   %spartial:%s %s\n", pak_style(out, PAK_YELLOW),
                     pak_style(out, PAK_PLAIN), input->caveats[i]);
@@ -29,7 +27,7 @@ static void print_value(cJSON const *value, FILE *out)
     bool const is_json = value && !cJSON_IsString(value);
     char *const json = is_json ? pak_checked(cJSON_PrintUnformatted(value)) : NULL;
     char const *const text = json ? json : cJSON_GetStringValue(value);
-    pak_print_text(out, !text ? "-" : *text ? text : "\"\"", LONGEST_VALUE);
+    fputs(pak_safe_text(!text ? "-" : *text ? text : "\"\"", LONGEST_VALUE), out);
     free(json);
 }
 
@@ -45,13 +43,11 @@ static void print_facts(struct pak_comparison const *comparison, FILE *out)
     for (size_t i = 0; i < comparison->fact_count; i++) {
         struct pak_diff_fact const *const fact = &comparison->facts[i];
         fputs("  ", out);
-        if (fact->component) {
-            pak_print_text(out, component_name(fact->component), 0);
-            fputc(' ', out);
-        }
+        if (fact->component)
+            fprintf(out, "%s ", pak_safe_text(component_name(fact->component), 0));
         if (strcmp(fact->kind, "run") != 0)
             fprintf(out, "%s ", fact->kind);
-        pak_print_text(out, fact->key, 0);
+        fputs(pak_safe_text(fact->key, 0), out);
         for (size_t run = 0; run < comparison->run_count; run++) {
             fprintf(out, "%s %c = ", run ? "," : ":", pak_diff_letter(run));
             print_value(fact->values[run], out);

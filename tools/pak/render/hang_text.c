@@ -71,10 +71,8 @@ static void print_verdict(FILE *out, struct hang_answer const *answer)
 static void print_hosts(FILE *out, struct hang_group const *group, bool in_full)
 {
     size_t const shown = in_full || group->host_count <= HOSTS + 1 ? group->host_count : HOSTS;
-    for (size_t i = 0; i < shown; i++) {
-        fputs(i ? ", " : " on ", out);
-        hang_say_name(out, group->hosts[i]);
-    }
+    for (size_t i = 0; i < shown; i++)
+        fprintf(out, "%s%s", i ? ", " : " on ", hang_name(group->hosts[i]));
     if (shown < group->host_count)
         fprintf(out, " and %zu more hosts", group->host_count - shown);
 }
@@ -83,53 +81,42 @@ static void print_heading(FILE *out, struct hang_group const *group, bool in_ful
 {
     struct hang_member const *const member = group->members;
     struct hang_rank const *const rank = member->rank;
-    fputs(pak_style(out, PAK_BOLD), out);
-    if (pak_is_named(rank->component)) {
-        hang_say_name(out, rank->component);
-        fputc(' ', out);
-    }
-    hang_say_world_ranks(out, group->world_ranks, group->count, in_full);
-    fputs(pak_style(out, PAK_PLAIN), out);
+    fprintf(out, "%s%s%s", pak_style(out, PAK_BOLD),
+            hang_world_ranks(rank->component, group->world_ranks, group->count, in_full),
+            pak_style(out, PAK_PLAIN));
     if (member->is_culprit)
         fprintf(out, " %s[culprit]%s", pak_style(out, PAK_RED), pak_style(out, PAK_PLAIN));
     print_hosts(out, group, in_full);
     fprintf(out, ": %s", member->state);
     if (!hang_rank_has_closed(rank) && rank->fate < HANG_UNKNOWN) {
-        fputs(rank->fate == HANG_VANISHED ? " for " : ", there for ", out);
-        hang_say_duration(out, group->least_quiet);
-        if (group->most_quiet - group->least_quiet > pak_max(group->most_quiet / 5, PAK_SECOND)) {
-            fputs(" to ", out);
-            hang_say_duration(out, group->most_quiet);
-        }
+        fprintf(out, "%s%s", rank->fate == HANG_VANISHED ? " for " : ", there for ",
+                hang_duration(group->least_quiet));
+        if (group->most_quiet - group->least_quiet > pak_max(group->most_quiet / 5, PAK_SECOND))
+            fprintf(out, " to %s", hang_duration(group->most_quiet));
     }
     fputc('\n', out);
 }
 
-static void print_event(FILE *out, struct pak_row const *row)
+static char const *short_event(struct pak_row const *row)
 {
-    if (row->type == PAK_EVENT_TYPE_REGION && row->name.length > 0)
-        hang_say_name(out, row->name.text);
-    else
-        hang_say_event(out, row);
+    bool const is_region = row->type == PAK_EVENT_TYPE_REGION && row->name.length > 0;
+    return is_region ? hang_name(row->name.text) : hang_event(row);
 }
 
 /* The peers are the first rank's, which is said if the others' may differ. */
 static void print_envelope(FILE *out, struct hang_group const *group, struct pak_row const *row,
                            bool is_shared)
 {
-    bool const is_marked = !is_shared && row->peer != PAK_NO_NUMBER;
-    if (is_marked)
-        fprintf(out, " (rank %d:", group->world_ranks[0]);
-    if (is_shared || is_marked)
-        hang_say_envelope(out, row);
-    if (is_marked)
-        fputc(')', out);
+    if (is_shared)
+        fputs(hang_envelope(row), out);
+    else if (row->peer != PAK_NO_NUMBER)
+        fprintf(out, " (rank %d:%s)", group->world_ranks[0], hang_envelope(row));
 }
 
 static void print_call_details(FILE *out, struct hang_group const *group, size_t position)
 {
     struct hang_frame const *const frame = &group->members->stack[position];
-    hang_say_site(out, frame->site);
+    fputs(hang_site(frame->site), out);
     if (hang_has_stopped_polling(frame->pak, frame->row)) {
         fputs(", but no longer polling", out);
         return;
@@ -150,12 +137,9 @@ static void print_requests(FILE *out, struct hang_job const *job, struct hang_gr
         if (!hang_call_awaits(call->row, request) || (count++ >= REQUESTS && !in_full))
             continue;
         fputs(count == 1 ? "  for:   " : "\n         ", out);
-        if (pak_call_is_sendrecv(request))
-            fputs("a message", out);
-        else
-            hang_say_event(out, request);
+        fputs(pak_call_is_sendrecv(request) ? "a message" : hang_event(request), out);
         if (request->site != call->row->site)
-            hang_say_site(out, hang_site_of(job, pak, request));
+            fputs(hang_site(hang_site_of(job, pak, request)), out);
         print_envelope(out, group, request, group->count == 1);
     }
     if (count > REQUESTS && !in_full)
@@ -172,8 +156,7 @@ static void print_thread(FILE *out, struct hang_frame const *frames, size_t coun
             fputs(" > ...", out);
             i = count - (FRAMES - 2);
         }
-        fputs(i ? " > " : "  in:    ", out);
-        print_event(out, frames[i].row);
+        fprintf(out, "%s%s", i ? " > " : "  in:    ", short_event(frames[i].row));
     }
 }
 
@@ -212,10 +195,9 @@ static void print_recent(FILE *out, struct hang_rank const *rank, bool in_full)
     size_t const first =
         in_full || pak->recent_count < RECENT_EVENTS ? 0 : pak->recent_count - RECENT_EVENTS;
     for (size_t i = first; i < pak->recent_count; i++) {
-        fputs(i > first ? ", " : "  after: ", out);
-        print_event(out, &pak->recent[i]);
+        fprintf(out, "%s%s", i > first ? ", " : "  after: ", short_event(&pak->recent[i]));
         if (pak_row_sends(&pak->recent[i]) || pak_row_receives(&pak->recent[i]))
-            hang_say_envelope(out, &pak->recent[i]);
+            fputs(hang_envelope(&pak->recent[i]), out);
     }
     fputc('\n', out);
 }
@@ -267,7 +249,5 @@ void hang_render_text(FILE *out, struct hang_answer const *answer, bool in_full)
     }
     fputc('\n', out);
     print_lines(out, answer->notes, "", "");
-    fputs("Run: ", out);
-    pak_print_text(out, job->run->path, 0);
-    fputc('\n', out);
+    fprintf(out, "Run: %s\n", pak_safe_text(job->run->path, 0));
 }

@@ -37,9 +37,7 @@ static void print_wrapped(char const *text, FILE *out)
                 blank = *at == ' ' && at[1] != '%' ? at : blank;
         if (blank)
             *blank = '\0';
-        (void)fputs(lead, out);
-        pak_print_text(out, line, 0);
-        (void)fputc('\n', out);
+        fprintf(out, "%s%s\n", lead, pak_safe_text(line, 0));
         line = blank ? blank + 1 : NULL;
     }
     free(copy);
@@ -219,11 +217,9 @@ static void print_short_regions(struct pak_summary const *summary, FILE *out)
 
 void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE *out)
 {
-    (void)fprintf(out, "%sRun ", pak_style(out, PAK_BOLD));
-    pak_print_text(out, summary->run_id, 0);
-    (void)fprintf(out, ": %" PRId64 " rank%s, %.6f s%s\n", summary->coverage.ranks,
-                  pak_plural(summary->coverage.ranks), summary->run_time,
-                  pak_style(out, PAK_PLAIN));
+    fprintf(out, "%sRun %s: %" PRId64 " rank%s, %.6f s%s\n", pak_style(out, PAK_BOLD),
+            pak_safe_text(summary->run_id, 0), summary->coverage.ranks,
+            pak_plural(summary->coverage.ranks), summary->run_time, pak_style(out, PAK_PLAIN));
     for (size_t i = 0; i < summary->finding_count; i++)
         print_wrapped(summary->findings[i].text, out);
     print_components(summary, out);

@@ -45,3 +45,10 @@ void pak_print_text(FILE *out, char const *text, size_t limit)
         }
     }
 }
+
+char const *pak_safe_text(char const *text, size_t limit)
+{
+    struct pak_text_stream stream;
+    pak_print_text(pak_text_begin(&stream), text, limit);
+    return pak_text_end_as_phrase(&stream);
+}

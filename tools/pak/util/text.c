@@ -3,6 +3,7 @@
 #include "format/escape.h"
 #include "format/number.h"
 #include "util/memory.h"
+#include "util/pool.h"
 
 #include <stdlib.h>
 
@@ -40,4 +41,27 @@ char *pak_text_end(struct pak_text_stream *stream)
 {
     bool const has_failed = ferror(stream->out) | fclose(stream->out);
     return pak_checked(has_failed ? NULL : stream->text);
+}
+
+/* Frees the text. */
+static char const *keep_phrase(char *text)
+{
+    static struct pak_pool phrases;
+    char const *const kept = pak_pool_text(&phrases, text);
+    free(text);
+    return kept;
+}
+
+char const *pak_phrase(char const *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *const text = pak_vformat(format, arguments);
+    va_end(arguments);
+    return keep_phrase(text);
+}
+
+char const *pak_text_end_as_phrase(struct pak_text_stream *stream)
+{
+    return keep_phrase(pak_text_end(stream));
 }

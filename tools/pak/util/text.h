@@ -25,6 +25,9 @@ size_t pak_character_length(char const *text);
 /* Lengthens an allocated text, which may be NULL. */
 void pak_append(char **text, char const *format, ...) PAK_PRINTF(2, 3);
 
+/* A piece of a sentence. It lasts as long as the program, and equal ones are kept once. */
+char const *pak_phrase(char const *format, ...) PAK_PRINTF(1, 2);
+
 /* A stream into memory. pak_text_end gives what was written, to be freed. */
 struct pak_text_stream {
     FILE *out;
@@ -34,5 +37,6 @@ struct pak_text_stream {
 
 FILE *pak_text_begin(struct pak_text_stream *stream);
 char *pak_text_end(struct pak_text_stream *stream);
+char const *pak_text_end_as_phrase(struct pak_text_stream *stream);
 
 #endif

@@ -54,12 +54,9 @@ static void say_places(FILE *out, struct hang_member const *member)
             hang_has_stopped_polling(frame->pak, frame->row))
             continue;
         shown++;
-        fputc('\n', out);
-        hang_say_event(out, frame->row);
-        if (frame->site) {
-            fputc('\n', out);
-            hang_say_location(out, frame->site);
-        }
+        fprintf(out, "\n%s", hang_event(frame->row));
+        if (frame->site)
+            fprintf(out, "\n%s", hang_location(frame->site));
     }
     struct hang_rank const *const rank = member->rank;
     if (rank->fate != HANG_ACTIVE && rank->fate != HANG_KILLED)
@@ -74,11 +71,9 @@ static char *label_of(struct drawing const *drawing, size_t index)
     struct pak_text_stream stream;
     FILE *const label = pak_text_begin(&stream);
     struct hang_job const *const job = drawing->diagnosis->job;
-    if (job->is_one_program) {
-        hang_say_name(label, job->ranks->component);
-        fputc(' ', label);
-    }
-    hang_say_ranks(label, job, box->ranks);
+    if (job->is_one_program)
+        fprintf(label, "%s ", hang_name(job->ranks->component));
+    fputs(hang_ranks(job, box->ranks), label);
     if (box->member)
         say_places(label, box->member);
     else

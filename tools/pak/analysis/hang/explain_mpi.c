@@ -48,7 +48,7 @@ static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosi
     else
         fputs(pak_row_receives(row) ? " for a message" : " to synchronise", out);
     if (have_one_envelope(diagnosis, wait, within))
-        hang_say_envelope(out, row);
+        fputs(hang_envelope(row), out);
     else
         say_pairs(out, diagnosis, wait, within);
     if (wait->lead->obstacle == HANG_SLOW_TRANSFER)
@@ -71,8 +71,7 @@ static size_t say_awaited(FILE *out, struct hang_diagnosis const *diagnosis,
         set.items[kept++] = set.items[i];
     }
     set.count = kept;
-    fputs("; ", out);
-    hang_say_ranks(out, diagnosis->job, set);
+    fprintf(out, "; %s", hang_ranks(diagnosis->job, set));
     free(set.items);
     return kept;
 }
@@ -81,11 +80,9 @@ static void tell_collective(FILE *out, struct hang_diagnosis const *diagnosis,
                             struct hang_wait const *wait, bool const *within)
 {
     struct pak_row const *const row = wait->lead->row;
-    if (row != wait->row) {
-        fputs(" for ", out);
-        hang_say_event(out, row);
-    }
-    hang_say_on_comm(out, row);
+    if (row != wait->row)
+        fprintf(out, " for %s", hang_event(row));
+    fputs(hang_on_comm(row), out);
     if (wait->lead->obstacle == HANG_LATE_MEMBERS) {
         bool are_gone = false;
         size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
@@ -136,13 +133,11 @@ static void tell_member_calls(FILE *out, struct hang_job const *job,
         hang_set_add(&set, calls[i].rank);
         open = open || !calls[i].row ? open : &calls[i];
     }
-    hang_say_ranks(out, job, set);
-    fputs(" called ", out);
-    hang_say_name(out, calls->name);
+    fprintf(out, "%s called %s", hang_ranks(job, set), hang_name(calls->name));
     if (calls->root >= 0)
         fprintf(out, " with root %" PRId64, calls->root);
     if (open)
-        hang_say_site(out, hang_site_of(job, job->ranks[open->rank].preloaded, open->row));
+        fputs(hang_site(hang_site_of(job, job->ranks[open->rank].preloaded, open->row)), out);
     else
         fputs(" and went on", out);
     fputs(".\n", out);
@@ -153,9 +148,7 @@ void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_mismatch const *const mismatch = &diagnosis->mismatch;
     struct hang_member_call const *const calls = mismatch->calls;
-    fputs("the members of ", out);
-    hang_say_comm(out, mismatch->comm);
-    fprintf(out, " disagree on %s (seq %" PRId64 ").\n",
+    fprintf(out, "the members of %s disagree on %s (seq %" PRId64 ").\n", hang_comm(mismatch->comm),
             calls->root >= 0 ? "the root of a collective" : "which collective to call", calls->seq);
     size_t named = 0;
     for (size_t begin = 0, end = 0; begin < mismatch->count; begin = end) {

@@ -3,18 +3,16 @@
 #include "analysis/hang/activity.h"
 #include "analysis/hang/explain_mpi.h"
 #include "format/row.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void say_field(FILE *out, struct hang_wait const *wait)
+/* "it", with the peer's name for the field if that differs. */
+static char const *field_phrase(struct hang_wait const *wait)
 {
-    fputs(" it", out);
-    if (wait->cause.field == wait->row->name.text)
-        return;
-    fputs(", as `", out);
-    hang_say_name(out, wait->cause.field);
-    fputs("`,", out);
+    bool const is_renamed = wait->cause.field != wait->row->name.text;
+    return is_renamed ? pak_phrase("it, as `%s`,", hang_name(wait->cause.field)) : "it";
 }
 
 static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
@@ -23,20 +21,14 @@ static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
     char const *const verb = cause->peer_puts ? "put" : "got";
     if (cause->done == 0) {
         fprintf(out, " %s never %s it", hang_agree(peers, "has", "have"), verb);
-        if (cause->field != wait->row->name.text) {
-            fputs(" (as `", out);
-            hang_say_name(out, cause->field);
-            fputs("`)", out);
-        }
+        if (cause->field != wait->row->name.text)
+            fprintf(out, " (as `%s`)", hang_name(cause->field));
     } else if (cause->date[0]) {
-        fprintf(out, " last %s", verb);
-        say_field(out, wait);
-        fputs(" for ", out);
-        hang_say_name(out, cause->date);
+        fprintf(out, " last %s %s for %s", verb, field_phrase(wait), hang_name(cause->date));
     } else {
-        fprintf(out, " %s %s", hang_agree(peers, "has", "have"), verb);
-        say_field(out, wait);
-        fprintf(out, " only %" PRId64 " of %" PRId64 " times", cause->done, cause->needed);
+        fprintf(out, " %s %s %s only %" PRId64 " of %" PRId64 " times",
+                hang_agree(peers, "has", "have"), verb, field_phrase(wait), cause->done,
+                cause->needed);
     }
 }
 
@@ -51,28 +43,22 @@ static void tell_done(FILE *out, struct hang_job const *job, struct hang_wait co
     struct hang_cause const *const cause = &wait->cause;
     if (!sees_all_ranks(job) || job->absent.left_out > 0)
         fputs("on the ranks with usable files, ", out);
-    hang_say_name(out, cause->component);
-    fprintf(out, " has already %s", cause->peer_puts ? "put" : "asked for");
-    say_field(out, wait);
-    if (cause->date[0]) {
-        fputs(" up to ", out);
-        hang_say_name(out, cause->date);
-    }
+    fprintf(out, "%s has already %s %s", hang_name(cause->component),
+            cause->peer_puts ? "put" : "asked for", field_phrase(wait));
+    if (cause->date[0])
+        fprintf(out, " up to %s", hang_name(cause->date));
     fprintf(out, " (%" PRId64 " %s, %" PRId64 " needed)", cause->done,
             hang_agree((size_t)cause->done, "transfer", "transfers"), cause->needed);
 }
 
 static void tell_no_peer(FILE *out, struct hang_job const *job, struct hang_cause const *cause)
 {
-    if (cause->component) {
-        fputs("no usable files show what ", out);
-        hang_say_name(out, cause->component);
-        fputs(" does", out);
-        return;
-    }
-    fprintf(out, "nobody%s has %s a field of that name",
-            sees_all_ranks(job) ? "" : " with usable files",
-            cause->peer_puts ? "put" : "asked for");
+    if (cause->component)
+        fprintf(out, "no usable files show what %s does", hang_name(cause->component));
+    else
+        fprintf(out, "nobody%s has %s a field of that name",
+                sees_all_ranks(job) ? "" : " with usable files",
+                cause->peer_puts ? "put" : "asked for");
 }
 
 static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
@@ -85,7 +71,7 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
         tell_no_peer(out, diagnosis->job, cause);
     } else {
         struct hang_set const peers = hang_ranks_behind(diagnosis, wait->cause.node, within);
-        hang_say_ranks(out, diagnosis->job, peers);
+        fputs(hang_ranks(diagnosis->job, peers), out);
         if (cause->kind == HANG_PEERS_LAG)
             tell_lag(out, wait, peers.count);
         else
@@ -99,7 +85,7 @@ static void tell_enclosing(FILE *out, struct hang_diagnosis const *diagnosis,
                            struct hang_wait event)
 {
     event.cause = event.set_aside;
-    hang_say_event(out, event.row);
+    fputs(hang_event(event.row), out);
     if (event.cause.kind != HANG_CAUSE_NONE && event.cause.kind != HANG_NO_PEER) {
         fputs("; ", out);
         tell_cause(out, diagnosis, &event, NULL);
@@ -115,15 +101,15 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
         if (hang_is_told_with(diagnosis->job, wait, other, within))
             hang_set_add(&waiters, other->rank);
     }
-    hang_say_ranks(out, diagnosis->job, waiters);
-    fputs(hang_agree(waiters.count, " waits in ", " wait in "), out);
+    fprintf(out, "%s%s", hang_ranks(diagnosis->job, waiters),
+            hang_agree(waiters.count, " waits in ", " wait in "));
     if (wait->is_enclosed) {
         tell_enclosing(out, diagnosis, wait[-1]);
         fprintf(out, ". The %s waits in ", pak_event_type_name((int)wait[-1].row->type));
     }
-    hang_say_event(out, wait->row);
+    fputs(hang_event(wait->row), out);
     if (pak_row_is_mpi(wait->row)) {
-        hang_say_site(out, hang_site_of(diagnosis->job, wait->pak, wait->row));
+        fputs(hang_site(hang_site_of(diagnosis->job, wait->pak, wait->row)), out);
         hang_tell_call(out, diagnosis, wait, within);
     } else {
         fputs("; ", out);
@@ -186,9 +172,9 @@ static void say_place(FILE *out, struct hang_job const *job, struct hang_rank co
         fputs(row ? " outside MPI, after " : " outside MPI", out);
     }
     if (row)
-        hang_say_event(out, row);
+        fputs(hang_event(row), out);
     if (row && rank->preloaded)
-        hang_say_site(out, hang_site_of(job, rank->preloaded, row));
+        fputs(hang_site(hang_site_of(job, rank->preloaded, row)), out);
 }
 
 static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
@@ -198,22 +184,19 @@ static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank con
     if (rank->fate == HANG_FAULTED && strcmp(status->signal, "SIGABRT") == 0) {
         fputs(" aborted (SIGABRT)", out);
     } else if (rank->fate == HANG_FAULTED) {
-        fputs(" died of ", out);
-        hang_say_name(out, status->signal);
+        fprintf(out, " died of %s", hang_name(status->signal));
     } else if (rank->fate == HANG_ABORTED) {
         fprintf(out, " aborted with code %" PRId64, pak_max(status->exit_status, 0));
     } else if (rank->fate == HANG_VANISHED) {
         fprintf(out, " %s gone without a word, last seen", hang_agree(count, "is", "are"));
     } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
-        fprintf(out, " %s killed by ", hang_agree(count, "was", "were"));
-        hang_say_name(out, status->signal);
+        fprintf(out, " %s killed by %s", hang_agree(count, "was", "were"),
+                hang_name(status->signal));
     } else {
         fprintf(out, " exited with status %" PRId64, pak_max(status->exit_status, 0));
     }
     say_place(out, job, rank);
-    fputs(", ", out);
-    hang_say_duration(out, rank->ended);
-    fputs(" into the run", out);
+    fprintf(out, ", %s into the run", hang_duration(rank->ended));
 }
 
 void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
@@ -230,10 +213,9 @@ void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_ra
         fputs(hang_agree(count, " is already", " are already"), out);
         say_place(out, job, rank);
     } else if (rank->fate == HANG_ACTIVE || stood_still) {
-        fputs(job->liveness == HANG_ENDED ? " had" : hang_agree(count, " has", " have"), out);
-        fputs(" recorded nothing for ", out);
-        hang_say_duration(out, hang_quiet_time(job, rank));
-        fputc(',', out);
+        fprintf(out, "%s recorded nothing for %s,",
+                job->liveness == HANG_ENDED ? " had" : hang_agree(count, " has", " have"),
+                hang_duration(hang_quiet_time(job, rank)));
         say_place(out, job, rank);
     } else {
         tell_end(out, job, rank, count);

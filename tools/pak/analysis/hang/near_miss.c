@@ -160,10 +160,8 @@ static void say_difference(FILE *out, enum likeness likeness, int64_t comm, int6
 {
     if (likeness != OTHER_COMM && tag >= 0)
         fprintf(out, " with tag %" PRId64, tag);
-    if (likeness == OTHER_COMM || likeness == OTHER_COMM_AND_TAG) {
-        fputs(" on ", out);
-        hang_say_comm(out, comm);
-    }
+    if (likeness == OTHER_COMM || likeness == OTHER_COMM_AND_TAG)
+        fprintf(out, " on %s", hang_comm(comm));
 }
 
 static void tell(FILE *out, struct miss const *miss, size_t ranks)

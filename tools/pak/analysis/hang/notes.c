@@ -49,9 +49,7 @@ static void note_ranks(FILE *out, struct hang_job const *job,
             hang_set_add(&set, i);
     if (set.count == 0)
         return;
-    fputs(before, out);
-    hang_say_ranks(out, job, set);
-    fprintf(out, "%s\n", after);
+    fprintf(out, "%s%s%s\n", before, hang_ranks(job, set), after);
     free(set.items);
 }
 
@@ -68,16 +66,12 @@ static void note_missing(FILE *out, struct hang_job const *job)
             break;
         }
         fprintf(out, "%" PRId64 " ", count->missing);
-        if (count->component) {
-            hang_say_name(out, count->component);
-            fputc(' ', out);
-        }
+        if (count->component)
+            fprintf(out, "%s ", hang_name(count->component));
         fputs(hang_agree((size_t)count->missing, "rank", "ranks"), out);
-        if (count->missing_rank_count > 0) {
-            fputs(" (", out);
-            hang_say_world_ranks(out, count->missing_ranks, count->missing_rank_count, false);
-            fputc(')', out);
-        }
+        if (count->missing_rank_count > 0)
+            fprintf(out, " (%s)",
+                    hang_world_ranks("", count->missing_ranks, count->missing_rank_count, false));
     }
     if (named > 0)
         fputs(job->absent.untraced > 0 ? "; perhaps not started with pak run.\n" : ".\n", out);
@@ -160,19 +154,16 @@ static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis)
         if (site && !why_no_line[0])
             why_no_line = site->why;
     }
-    if (threaded.count > 0) {
-        fputs("Other threads of ", out);
-        hang_say_ranks(out, diagnosis->job, threaded);
-        fputs(" are outside MPI and may yet send, so this is not called a deadlock.\n", out);
-    }
+    if (threaded.count > 0)
+        fprintf(out,
+                "Other threads of %s are outside MPI and may yet send, so this is not called a "
+                "deadlock.\n",
+                hang_ranks(diagnosis->job, threaded));
     free(threaded.items);
     if (accuses_polling)
         fputs("A loop of polls counts as a wait, even if the rank computes between them.\n", out);
-    if (why_no_line[0]) {
-        fputs("No source lines: ", out);
-        pak_print_text(out, why_no_line, 0);
-        fputs(".\n", out);
-    }
+    if (why_no_line[0])
+        fprintf(out, "No source lines: %s.\n", pak_safe_text(why_no_line, 0));
 }
 
 char *hang_notes(struct hang_diagnosis const *diagnosis)

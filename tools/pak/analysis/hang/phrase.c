@@ -4,6 +4,7 @@
 #include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/terminal.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,86 +22,73 @@ char const *hang_agree(size_t count, char const *one, char const *many)
     return count == 1 ? one : many;
 }
 
-void hang_say_name(FILE *out, char const *name)
+char const *hang_name(char const *name)
 {
-    pak_print_text(out, name, NAME_CHARACTERS);
+    return pak_safe_text(name, NAME_CHARACTERS);
 }
 
-void hang_say_duration(FILE *out, pak_ns_t duration)
+char const *hang_duration(pak_ns_t duration)
 {
     int64_t const seconds = duration / PAK_SECOND;
     if (duration < PAK_SECOND)
-        fprintf(out, "%" PRId64 " ms", duration / PAK_MILLISECOND);
-    else if (seconds < 10)
-        fprintf(out, "%" PRId64 ".%" PRId64 " s", seconds, duration / (PAK_SECOND / 10) % 10);
-    else if (seconds < 120)
-        fprintf(out, "%" PRId64 " s", seconds);
-    else if (seconds < 7200)
-        fprintf(out, "%" PRId64 " min", seconds / 60);
-    else
-        fprintf(out, "%" PRId64 " h %" PRId64 " min", seconds / 3600, seconds / 60 % 60);
+        return pak_phrase("%" PRId64 " ms", duration / PAK_MILLISECOND);
+    if (seconds < 10)
+        return pak_phrase("%" PRId64 ".%" PRId64 " s", seconds, duration / (PAK_SECOND / 10) % 10);
+    if (seconds < 120)
+        return pak_phrase("%" PRId64 " s", seconds);
+    if (seconds < 7200)
+        return pak_phrase("%" PRId64 " min", seconds / 60);
+    return pak_phrase("%" PRId64 " h %" PRId64 " min", seconds / 3600, seconds / 60 % 60);
 }
 
-void hang_say_world_ranks(FILE *out, int const *ranks, size_t count, bool in_full)
+char const *hang_world_ranks(char const *component, int const *ranks, size_t count, bool in_full)
 {
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
+    if (pak_is_named(component))
+        fprintf(out, "%s ", hang_name(component));
     fputs(hang_agree(count, "rank ", "ranks "), out);
     pak_print_ranks(out, ranks, count, in_full ? 0 : RANGES);
+    return pak_text_end_as_phrase(&stream);
 }
 
-void hang_say_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
+char const *hang_ranks(struct hang_job const *job, struct hang_set set)
 {
     int *const ranks = pak_allocate(set.count, sizeof *ranks);
-    char const *component = set.count ? job->ranks[set.items[0]].component : "";
+    char const *component =
+        set.count && !job->is_one_program ? job->ranks[set.items[0]].component : "";
     for (size_t i = 0; i < set.count; i++) {
         ranks[i] = job->ranks[set.items[i]].world_rank;
         if (job->ranks[set.items[i]].component != component)
             component = "";
     }
-    if (pak_is_named(component) && !job->is_one_program) {
-        hang_say_name(out, component);
-        fputc(' ', out);
-    }
-    hang_say_world_ranks(out, ranks, set.count, false);
+    char const *const phrase = hang_world_ranks(component, ranks, set.count, false);
     free(ranks);
+    return phrase;
 }
 
-void hang_say_event(FILE *out, struct pak_row const *row)
+char const *hang_event(struct pak_row const *row)
 {
-    if (pak_row_is_mpi(row)) {
-        hang_say_name(out, row->name.text);
-        return;
-    }
-    fputs(pak_event_type_name((int)row->type), out);
-    if (row->name.length > 0) {
-        fputs(" `", out);
-        hang_say_name(out, row->name.text);
-        fputc('`', out);
-    }
-    if (row->datetime.length > 0) {
-        fputs(" for ", out);
-        hang_say_name(out, row->datetime.text);
-    }
+    if (pak_row_is_mpi(row))
+        return hang_name(row->name.text);
+    return pak_phrase("%s%s%s%s", pak_event_type_name((int)row->type),
+                      row->name.length > 0 ? pak_phrase(" `%s`", hang_name(row->name.text)) : "",
+                      row->datetime.length > 0 ? " for " : "", hang_name(row->datetime.text));
 }
 
-void hang_say_comm(FILE *out, int64_t comm)
+char const *hang_comm(int64_t comm)
 {
-    if (comm == 0)
-        fputs("MPI_COMM_WORLD", out);
-    else
-        fprintf(out, "communicator %" PRId64, comm);
+    return comm == 0 ? "MPI_COMM_WORLD" : pak_phrase("communicator %" PRId64, comm);
 }
 
-void hang_say_location(FILE *out, struct pak_location const *site)
+char const *hang_location(struct pak_location const *site)
 {
-    pak_print_text(out, site->text, LOCATION_CHARACTERS);
+    return pak_safe_text(site->text, LOCATION_CHARACTERS);
 }
 
-void hang_say_site(FILE *out, struct pak_location const *site)
+char const *hang_site(struct pak_location const *site)
 {
-    if (!site)
-        return;
-    fputs(" at ", out);
-    hang_say_location(out, site);
+    return site ? pak_phrase(" at %s", hang_location(site)) : "";
 }
 
 char const *hang_preposition(struct pak_row const *row)
@@ -110,28 +98,24 @@ char const *hang_preposition(struct pak_row const *row)
     return pak_row_receives(row) ? "from" : "with";
 }
 
-void hang_say_on_comm(FILE *out, struct pak_row const *row)
+char const *hang_on_comm(struct pak_row const *row)
 {
-    if (row->comm <= 0 || pak_call_object(row) != PAK_OBJECT_COMM)
-        return;
-    fputs(" on ", out);
-    hang_say_comm(out, row->comm);
+    bool const is_told = row->comm > 0 && pak_call_object(row) == PAK_OBJECT_COMM;
+    return is_told ? pak_phrase(" on %s", hang_comm(row->comm)) : "";
 }
 
-void hang_say_envelope(FILE *out, struct pak_row const *row)
+char const *hang_envelope(struct pak_row const *row)
 {
     if (!pak_row_is_mpi(row))
-        return;
-    if (row->peer == PAK_WILDCARD)
-        fputs(" from any rank", out);
-    else if (row->peer >= 0)
-        fprintf(out, " %s %s %" PRId64, hang_preposition(row),
-                pak_row_is_collective(row) ? "root" : "rank", row->peer);
-    if (row->tag == PAK_WILDCARD)
-        fputs(" with any tag", out);
-    else if (row->tag >= 0)
-        fprintf(out, " with tag %" PRId64, row->tag);
-    hang_say_on_comm(out, row);
+        return "";
+    char const *peer = row->peer == PAK_WILDCARD ? " from any rank" : "";
+    char const *tag = row->tag == PAK_WILDCARD ? " with any tag" : "";
+    if (row->peer >= 0)
+        peer = pak_phrase(" %s %s %" PRId64, hang_preposition(row),
+                          pak_row_is_collective(row) ? "root" : "rank", row->peer);
+    if (row->tag >= 0)
+        tag = pak_phrase(" with tag %" PRId64, row->tag);
+    return pak_phrase("%s%s%s", peer, tag, hang_on_comm(row));
 }
 
 bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b)

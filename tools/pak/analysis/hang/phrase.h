@@ -1,4 +1,5 @@
-/* The pieces that sentences are made of. Users' text comes out safe for a terminal. */
+/* The pieces that sentences are made of, each a pak_phrase. Users' text comes out safe for a
+ * terminal. */
 #ifndef PAK_ANALYSIS_HANG_PHRASE_H
 #define PAK_ANALYSIS_HANG_PHRASE_H
 
@@ -17,26 +18,26 @@ void hang_set_add(struct hang_set *set, size_t rank);
 char const *hang_agree(size_t count, char const *one, char const *many);
 
 /* Each ends without a blank. */
-void hang_say_name(FILE *out, char const *name);
-void hang_say_duration(FILE *out, pak_ns_t duration);
-void hang_say_world_ranks(FILE *out, int const *ranks, size_t count, bool in_full);
+char const *hang_name(char const *name);
+char const *hang_duration(pak_ns_t duration);
+char const *hang_world_ranks(char const *component, int const *ranks, size_t count, bool in_full);
 
 /* "ocean ranks 4-7", or "ranks 0-7" if they are of several components or the job is one program. */
-void hang_say_ranks(FILE *out, struct hang_job const *job, struct hang_set set);
+char const *hang_ranks(struct hang_job const *job, struct hang_set set);
 
 /* "GET `flux` for 2000-01-01T06:00", or "MPI_Recv" */
-void hang_say_event(FILE *out, struct pak_row const *row);
+char const *hang_event(struct pak_row const *row);
 
 /* "MPI_COMM_WORLD", or "communicator 4711" */
-void hang_say_comm(FILE *out, int64_t comm);
+char const *hang_comm(int64_t comm);
 
 /* "solve (ocean.f90:12)" */
-void hang_say_location(FILE *out, struct pak_location const *site);
+char const *hang_location(struct pak_location const *site);
 
-/* These begin with a blank, and say nothing where there is nothing to say. */
-void hang_say_site(FILE *out, struct pak_location const *site); /* " at solve (ocean.f90:12)" */
-void hang_say_on_comm(FILE *out, struct pak_row const *row);    /* unless it is the world */
-void hang_say_envelope(FILE *out, struct pak_row const *row);   /* " from rank 3 with tag 7" */
+/* These begin with a blank, and are empty where there is nothing to say. */
+char const *hang_site(struct pak_location const *site); /* " at solve (ocean.f90:12)" */
+char const *hang_on_comm(struct pak_row const *row);    /* unless it is the world */
+char const *hang_envelope(struct pak_row const *row);   /* " from rank 3 with tag 7" */
 
 bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b);
 

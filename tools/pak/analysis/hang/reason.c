@@ -49,7 +49,7 @@ static void tell_first_stopped(FILE *out, struct hang_job const *job, struct han
             set->items[kept++] = set->items[i];
     }
     set->count = kept;
-    hang_say_ranks(out, job, alike);
+    fputs(hang_ranks(job, alike), out);
     hang_tell_whereabouts(out, job, first, alike.count);
     fputs(".\n", out);
     free(alike.items);
@@ -70,12 +70,9 @@ static void tell_finished(FILE *out, struct hang_diagnosis const *diagnosis)
         fputs("the one rank", out);
     else
         fprintf(out, "all %zu ranks", job->rank_count);
-    fputs(job->absent.left_out > 0 || job->absent.untraced > 0
-              ? " with a trace closed cleanly, after "
-              : " closed cleanly, after ",
-          out);
-    hang_say_duration(out, job->updated);
-    fputs(".\n", out);
+    bool const has_others = job->absent.left_out > 0 || job->absent.untraced > 0;
+    fprintf(out, "%s closed cleanly, after %s.\n", has_others ? " with a trace" : "",
+            hang_duration(job->updated));
 }
 
 static void tell_crashed(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -87,8 +84,8 @@ static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_set const culprits = culprits_of(diagnosis);
     size_t const queued = count_queued(diagnosis);
-    hang_say_ranks(out, diagnosis->job, culprits);
-    fputs(hang_agree(culprits.count, " waits for itself", " wait for each other"), out);
+    fprintf(out, "%s%s", hang_ranks(diagnosis->job, culprits),
+            hang_agree(culprits.count, " waits for itself", " wait for each other"));
     if (queued > 0)
         fprintf(out, ", and %zu more %s behind", queued,
                 hang_agree(queued, "is queued", "are queued"));
@@ -102,8 +99,8 @@ static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_set const culprits = culprits_of(diagnosis);
     size_t const queued = count_queued(diagnosis);
-    hang_say_ranks(out, diagnosis->job, culprits);
-    fputs(hang_agree(culprits.count, " holds up ", " hold up "), out);
+    fprintf(out, "%s%s", hang_ranks(diagnosis->job, culprits),
+            hang_agree(culprits.count, " holds up ", " hold up "));
     if (queued > 0)
         fprintf(out, "%zu %s.\n", queued, hang_agree(queued, "other", "others"));
     else
@@ -141,22 +138,17 @@ static void tell_long_waits(FILE *out, struct hang_diagnosis const *diagnosis)
     }
     if (!longest)
         return;
-    fputs("The longest open wait, ", out);
-    hang_say_event(out, longest->row);
-    fputs(", has lasted ", out);
-    hang_say_duration(out, longest->lasted);
-    fputs("; it counts as stuck after ", out);
-    hang_say_duration(out, longest->threshold);
-    fputs(" (--after).\n", out);
+    fprintf(out,
+            "The longest open wait, %s, has lasted %s; it counts as stuck after %s (--after).\n",
+            hang_event(longest->row), hang_duration(longest->lasted),
+            hang_duration(longest->threshold));
 }
 
 static void tell_progressing(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_job const *const job = diagnosis->job;
-    fputs(job->liveness == HANG_RUNNING ? "the job is running, " : "the job seems to be running, ",
-          out);
-    hang_say_duration(out, job->horizon);
-    fputs(" in, and nothing is stuck for good.\n", out);
+    fprintf(out, "the job %s running, %s in, and nothing is stuck for good.\n",
+            job->liveness == HANG_RUNNING ? "is" : "seems to be", hang_duration(job->horizon));
     tell_long_waits(out, diagnosis);
 }
 
@@ -171,14 +163,9 @@ static void tell_interrupted(FILE *out, struct hang_diagnosis const *diagnosis)
             first = rank;
     }
     fputs("the job was killed ", out);
-    if (first) {
-        fputs("by ", out);
-        hang_say_name(out, first->main->comments.status.signal);
-        fputc(' ', out);
-    }
-    fputs("after ", out);
-    hang_say_duration(out, job->horizon);
-    fputs(", while it was still advancing.\n", out);
+    if (first)
+        fprintf(out, "by %s ", hang_name(first->main->comments.status.signal));
+    fprintf(out, "after %s, while it was still advancing.\n", hang_duration(job->horizon));
     tell_long_waits(out, diagnosis);
 }
 
@@ -201,12 +188,10 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
         if (diagnosis->graph.kinds[i] == HANG_DEAD_END && !hang_rank_has_closed(&job->ranks[i]))
             hang_set_add(&still, i);
     }
-    if (is_any_busy) {
+    if (is_any_busy)
         fputs("some ranks are stuck while others advance", out);
-    } else {
-        fputs("nothing has advanced for ", out);
-        hang_say_duration(out, quiet);
-    }
+    else
+        fprintf(out, "nothing has advanced for %s", hang_duration(quiet));
     fputs(", and the files do not show who is at fault.\n", out);
     hang_tell_waits(out, diagnosis, diagnosis->held);
     hang_tell_near_misses(out, diagnosis, diagnosis->held);
