@@ -9,14 +9,14 @@
 
 _Noreturn void pak_out_of_memory(void);
 
-/* For the result of another allocator: NULL ends the program likewise. */
+/* Passes on the result of another allocator, or calls pak_out_of_memory if it is NULL. */
 void *pak_checked(void *memory);
 
-/* Does the same if that errno value means a lack of memory or of descriptors. Such a failure says
- * nothing about a file, so going on without the file would give a wrong result. */
+/* Ends the program if that errno value means a lack of memory or of descriptors. Such a failure
+ * says nothing about a file, so going on without the file would give a wrong result. */
 void pak_exit_if_exhausted(int error);
 
-/* Zeroed, and never NULL. All of these are released with free. */
+/* None of these returns NULL, and pak_allocate zeroes. Release their results with free. */
 void *pak_allocate(size_t count, size_t size);
 void *pak_reallocate(void *memory, size_t count, size_t size);
 char *pak_format(char const *format, ...) PAK_PRINTF(1, 2);

@@ -1,5 +1,4 @@
-/* Numbers distinct keys 0, 1, ... as they first appear, so that arrays can hold what goes with
- * them. */
+/* Numbers distinct keys 0, 1, ... as they first appear, for use as indexes into arrays. */
 #ifndef PAK_UTIL_NUMBERING_H
 #define PAK_UTIL_NUMBERING_H
 
@@ -13,7 +12,7 @@ struct pak_key {
     int64_t numbers[3];
 };
 
-/* All zero is an empty one. */
+/* A zeroed struct is an empty numbering. */
 struct pak_numbering {
     struct pak_key *keys; /* by number */
     size_t count;

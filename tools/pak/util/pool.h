@@ -4,13 +4,13 @@
 
 #include <stddef.h>
 
-/* Unescaped, never NULL, and ended by a NUL. */
+/* The text is unescaped, never NULL, and ended by a NUL. */
 struct pak_text {
     char const *text;
     size_t length;
 };
 
-/* All zero is an empty pool. */
+/* A zeroed struct is an empty pool. */
 struct pak_pool {
     struct pak_pooled **slots;
     size_t slot_count;
@@ -22,7 +22,7 @@ struct pak_pool {
 char const *pak_pool_keep(struct pak_pool *pool, char const *text, size_t length);
 char const *pak_pool_text(struct pak_pool *pool, char const *text);
 
-/* Frees the items. NULL stays. */
+/* Returns a pooled copy of the items and frees the original. Returns NULL for NULL. */
 void const *pak_pool_array(struct pak_pool *pool, void *items, size_t bytes);
 
 void pak_pool_free(struct pak_pool *pool);

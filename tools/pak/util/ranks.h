@@ -31,7 +31,7 @@ int64_t pak_rank_list_find(struct pak_rank_list const *list, int64_t world_rank)
 /* Takes either spelling. False if the text is no such list. */
 bool pak_parse_rank_list(char const *text, struct pak_rank_list *list, struct pak_pool *pool);
 
-/* For sorted ranks, which may repeat. Past `limit` ranges (0: none) it ends in ",...". */
+/* Prints the ranks sorted, without repeats. Past `limit` ranges (0: none) it prints ",...". */
 void pak_print_ranks(FILE *out, int const *given, size_t count, size_t limit);
 
 #endif

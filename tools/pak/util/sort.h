@@ -27,7 +27,7 @@ typedef int pak_order(void const *, void const *);
 #define PAK_BY_FALLING(member) PAK_BY_ORDER(PAK_ORDER(b->member, a->member))
 #define PAK_BY_TEXT(member) PAK_BY_ORDER(pak_order_texts(a->member, b->member))
 
-/* For pooled texts, which are mostly the same pointer. */
+/* Compares like strcmp, but faster for pooled texts, which are equal only at one address. */
 static inline int pak_order_texts(char const *a, char const *b)
 {
     return a == b ? 0 : strcmp(a, b);
@@ -36,7 +36,7 @@ static inline int pak_order_texts(char const *a, char const *b)
 void pak_sort(void *items, size_t count, size_t size, pak_order *order);
 #define PAK_SORT(items, count, order) pak_sort(items, count, sizeof *(items), order)
 
-/* Keeps one of each stretch of equal items, and gives how many are left. */
+/* Sorts the items, keeps one of each run of equal ones, and returns how many are left. */
 size_t pak_sort_unique(void *items, size_t count, size_t size, pak_order *order);
 #define PAK_SORT_UNIQUE(items, count, order) pak_sort_unique(items, count, sizeof *(items), order)
 
@@ -46,14 +46,14 @@ size_t pak_count_before(void const *items, size_t count, size_t size, void const
 #define PAK_COUNT_BEFORE(items, count, key, order)                                                 \
     pak_count_before(items, count, sizeof *(items), key, order)
 
-/* The first item that equals the key, or NULL. Unless `equal` is NULL, it receives their number. */
+/* Returns the first item that equals the key, or NULL. `equal`, if given, gets how many do. */
 void *pak_find(void const *items, size_t count, size_t size, void const *key, pak_order *order,
                size_t *equal);
 #define PAK_FIND(items, count, key, order) pak_find(items, count, sizeof *(items), key, order, NULL)
 #define PAK_FIND_ALL(items, count, key, order, equal)                                              \
     pak_find(items, count, sizeof *(items), key, order, equal)
 
-/* For numbers, and for structs that begin with one. */
+/* These compare numbers, or structs that begin with such a number. */
 int pak_order_ints(void const *a, void const *b);
 int pak_order_int64s(void const *a, void const *b);
 

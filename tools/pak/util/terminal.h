@@ -13,7 +13,7 @@ char const *pak_style(FILE *out, enum pak_style style);
  * text are shown as \xNN. Past `limit` characters (0: none) it ends in "...". */
 void pak_print_text(FILE *out, char const *text, size_t limit);
 
-/* The same as a pak_phrase. */
+/* Returns what pak_print_text would print, as a pak_phrase. */
 char const *pak_safe_text(char const *text, size_t limit);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Valid is what the writer would leave as it is. */
+/* A character is valid if the library's writer, pak_put_utf8, would copy it unchanged. */
 size_t pak_character_length(char const *text)
 {
     unsigned const lead = (unsigned char)text[0];
@@ -43,7 +43,6 @@ char *pak_text_end(struct pak_text_stream *stream)
     return pak_checked(has_failed ? NULL : stream->text);
 }
 
-/* Frees the text. */
 static char const *keep_phrase(char *text)
 {
     static struct pak_pool phrases;

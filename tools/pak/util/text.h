@@ -13,7 +13,7 @@ static inline bool pak_starts_with(char const *text, char const *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The ending of a noun that is counted. */
+/* Returns the plural ending for a noun with that count. */
 static inline char const *pak_plural(int64_t count)
 {
     return count == 1 ? "" : "s";
