@@ -1,4 +1,4 @@
-/* The reader's dealings with its file and with its problem handler. */
+/* Fills the reader's buffer from its file, and passes problems to its handler. */
 #include "read/file.h"
 
 #include "util/memory.h"
@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-/* Only a problem makes it worth reading what was skipped. */
+/* Skipped lines are counted only when a problem needs its line number. */
 static size_t count_skipped_lines(struct pak_reader const *reader)
 {
     char chunk[1 << 14];

@@ -3,11 +3,11 @@
 #include "base/hash.h"
 #include "format/number.h"
 
-/* The checksums need the file in memory. No open file comes near this. */
+/* A file must be in memory to be verified. No real open_*.csv comes near this size. */
 enum { MAX_OPEN_FILE_BYTES = 1 << 26 };
 
-/* A name may look like this line, but only comments follow the real one. So it is the first
- * that matches. Returns its end, or NULL. */
+/* Returns the end of the section's checksum line, or NULL. An event's name may look like such a
+ * line, so the real one is the first whose checksum is right. */
 static char *end_of_section(char *section, char const *end, char const *key)
 {
     char wanted[2 * PAK_FORMAT_SLACK];
@@ -50,7 +50,7 @@ struct pak_checksums pak_reader_verify(struct pak_reader *reader)
     if (result.totals_match)
         return result;
     result.fingerprint = pak_hash_bytes(0, reader->at, (size_t)(reader->end - reader->at));
-    /* What follows may be the remains of an older status. */
+    /* The bytes after the rows' checksum may be left over from an older version of the file. */
     if (rows_end && !reader->rewritten) {
         *rows_end = '\0';
         reader->end = rows_end;

@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-/* Fewer known names than this are a title's words. */
+/* A line with fewer known names than this is taken for a title. */
 enum { FEWEST_NAMES = 3 };
 
 static struct pak_member const *find_column(char const *name, struct pak_schema schema)

@@ -1,4 +1,4 @@
-/* Which cell of a file's rows holds what. */
+/* Maps the columns of a CSV file, by their names, to the members of a struct. */
 #ifndef PAK_READ_COLUMNS_H
 #define PAK_READ_COLUMNS_H
 
@@ -15,7 +15,7 @@ struct pak_schema {
     struct pak_member const *members;
     size_t count;
     size_t tstart;       /* the member that no row leaves empty */
-    char const *skipped; /* what a damaged line costs, if more than itself */
+    char const *skipped; /* ends the message about a damaged line */
 };
 
 struct pak_columns {
@@ -27,11 +27,11 @@ struct pak_columns {
 
 enum pak_names_match { PAK_NAMES_GOOD, PAK_NAMES_BAD, PAK_NAMES_NONE };
 
-/* NONE if the cells are no column names at all, as those of a title are not. */
+/* Returns PAK_NAMES_NONE if the cells are not column names at all, as in a title line. */
 enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_cells const *names,
                                       struct pak_schema schema, char why[PAK_PROBLEM_BYTES]);
 
-/* Reads the cells into the members of `object`. Any that it could not read are as they were. */
+/* Reads the cells into the members of `object`. A member that cannot be read keeps its value. */
 bool pak_columns_parse(struct pak_columns const *columns, struct pak_cells const *cells,
                        void *object, char why[PAK_PROBLEM_BYTES]);
 

@@ -246,7 +246,7 @@ PAK_INLINE char *assign(void *object, struct pak_member const *member, char *tex
     return parse(member->kind, text, value, pool) ? next : NULL;
 }
 
-/* Searches from `*next` on, and leaves that behind the find. Moves `*text` to the value. */
+/* Searches from `*next` on, and sets it just past the member found. Moves `*text` to the value. */
 PAK_INLINE struct pak_member const *find_member(struct pak_member const *members, size_t count,
                                                 size_t *next, char **text, char separator)
 {
@@ -270,7 +270,7 @@ static void clear(void *object, struct pak_member const *members, size_t count,
         pak_member_clear(object, &members[i], empty);
 }
 
-/* Without these an entry would say nothing, and its users would each have to check. */
+/* An entry without its identifying members is rejected here, so that no caller has to check. */
 static bool has_its_key(struct list const *list, union entry const *entry)
 {
     if (list->add == add_field)

@@ -89,7 +89,7 @@ struct pak_read_wall_clock {
     pak_ns_t unix_time;
 };
 
-/* A pak_set_metadata. */
+/* One call of pak_set_metadata. */
 struct pak_read_fact {
     int64_t number;
     char const *key;
@@ -142,16 +142,16 @@ struct pak_comments {
     struct pak_read_status status;
     struct pak_read_totals totals;
     char const *truncated; /* why the rows end early, or "" */
-    size_t next_key;       /* the parser's own: where it looks first */
+    size_t next_key;       /* where the parser starts its search for the next key */
 };
 
-/* Lists that a caller may leave unread, for speed and memory. */
+/* These flags choose the optional lists. A caller saves time and memory by not asking for them. */
 enum {
     PAK_READ_TIMERS = 1,
     PAK_READ_CLOCKS = 2,
     PAK_READ_FUNCTIONS = 4,
     PAK_READ_NO_LISTS = 8,
-    PAK_READ_RUNNING_TIMERS = 16 /* a few of PAK_READ_TIMERS, whose parents may be absent */
+    PAK_READ_RUNNING_TIMERS = 16 /* only running timers; their parents may be absent */
 };
 
 /* Makes everything absent. */

@@ -27,7 +27,7 @@ static void report_torn(struct pak_reader *reader)
 
 static char *trim(char *text, char *end)
 {
-    static char const blanks[8] = "        "; /* an open file has hundreds */
+    static char const blanks[8] = "        "; /* open files are padded with hundreds */
     while (end - text >= (ptrdiff_t)sizeof blanks && !memcmp(end - sizeof blanks, blanks, 8))
         end -= sizeof blanks;
     while (end > text && end[-1] == ' ')
@@ -47,7 +47,7 @@ static unsigned wanted_lists(struct pak_reader const *reader)
 
 static bool is_checksum_key(char const *key, char const *end)
 {
-    /* Few other keys end alike. */
+    /* Both keys end in 'm' and few others do, which spares most calls of strcmp. */
     return end > key && (end[-1] == 'm' || end[-1] == '\0' || end[-1] == ' ') &&
            (strcmp(key, PAK_CHECKSUM_KEY) == 0 || strcmp(key, PAK_TOTALS_CHECKSUM_KEY) == 0);
 }
@@ -74,7 +74,7 @@ static void take_comment(struct pak_reader *reader, struct pak_record const *rec
     }
 }
 
-/* A short cut for a whole comment as the library writes it: most lines of a short file. */
+/* This is a fast path for comments as the library writes them, which fill most of a short file. */
 static bool take_plain_comment(struct pak_reader *reader)
 {
     char *const text = reader->at;
@@ -97,7 +97,7 @@ static bool next_other_record(struct pak_reader *reader, struct pak_record *reco
     return pak_reader_next_record(reader, record);
 }
 
-/* Above the column names the delimiter is not known yet, but no comment holds any. */
+/* Above the column names the delimiter is not known yet, but a comment contains none of them. */
 static bool take_leading_comment(struct pak_reader *reader, struct pak_record const *record)
 {
     char *const hash = strchr(record->text, '#');
@@ -177,8 +177,8 @@ bool pak_reader_open(struct pak_reader *reader, int directory, char const *name,
     return pak_reader_open_records(reader, directory, name, options) && read_header(reader);
 }
 
-/* A spreadsheet pads a comment with cells and moves it with its column, and it drops the quotes
- * that set a name like "#1" apart. But only a row has a start time. */
+/* Consumes a comment or blank line. A spreadsheet pads a comment with cells, moves it with its
+ * column, and unquotes a name like "#1", so rows are recognised by having a start time. */
 static bool take_if_no_row(struct pak_reader *reader, struct pak_record const *record,
                            struct pak_cells const *cells)
 {
@@ -199,7 +199,7 @@ static bool take_if_no_row(struct pak_reader *reader, struct pak_record const *r
     return blank;
 }
 
-/* An editor may drop the last line end. Times that add up show that no more is missing. */
+/* An editor may drop the last line end. The row is still complete if its times add up. */
 static bool is_whole_anyway(struct pak_reader const *reader, struct pak_cells const *cells,
                             struct pak_row const *row)
 {

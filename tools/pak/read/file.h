@@ -37,23 +37,23 @@ typedef void pak_problem_handler(void *context, struct pak_read_problem const *p
 
 struct pak_read_options {
     struct pak_pool *pool;           /* for the comments' texts */
-    unsigned lists;                  /* PAK_READ_TIMERS, PAK_READ_CLOCKS */
+    unsigned lists;                  /* the PAK_READ_ flags of comments.h */
     pak_problem_handler *on_problem; /* NULL to ignore them */
     void *context;
     struct pak_schema const *schema; /* NULL for a trace or open file */
 };
 
 struct pak_reader {
-    struct pak_comments comments; /* so far; a caller who takes them over zeroes the totals */
+    struct pak_comments comments; /* read so far; to keep the totals, move them out and zero them */
     pak_ns_t modified;
     size_t damaged_lines;
     int checksum_lines;
     bool vanished;  /* there is no such file, which is not reported */
-    bool rewritten; /* by something other than the library */
-    bool respelled; /* the same, going by an open file's rows */
+    bool rewritten; /* another program has saved the file, as its layout shows */
+    bool respelled; /* another program has saved an open file, as its rows show */
     bool torn;
     bool muted;            /* set it to have only refusals reported */
-    pak_ns_t totals_known; /* set it to skip the lists of totals that are no newer */
+    pak_ns_t totals_known; /* set it to skip the lists of totals up to that time */
 
     /* The rest is the reader's own. */
     struct pak_read_options options;
@@ -96,7 +96,7 @@ struct pak_checksums {
     uint64_t fingerprint; /* tells whether the file has changed since an earlier try */
 };
 
-/* An open file needs this. If only its first section is good, reading will end there. */
+/* Checks an open_*.csv against its checksums. If only the rows match, reading ends after them. */
 struct pak_checksums pak_reader_verify(struct pak_reader *reader);
 
 struct pak_record {
@@ -108,8 +108,8 @@ struct pak_record {
     bool crlf;
 };
 
-/* For a file with a schema of its own, in place of pak_reader_next. It takes in the comments and
- * gives the next other record, in the reader's buffer: as cells, or with why it has none. */
+/* Replaces pak_reader_next for a file with its own schema. It reads any comments, and splits the
+ * next record into cells in the reader's buffer, or sets `*damage` to why it cannot. */
 bool pak_reader_next_cells(struct pak_reader *reader, struct pak_record *record,
                            struct pak_cells *cells, char const **damage);
 
@@ -119,7 +119,7 @@ void pak_reader_reject(struct pak_reader *reader, struct pak_record const *recor
 void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
                        char const *format, ...) PAK_PRINTF(4, 5);
 
-/* The rest is between the reader's own files. */
+/* The rest is private to the sources in read/. */
 
 bool pak_reader_open_records(struct pak_reader *reader, int directory, char const *name,
                              struct pak_read_options options);

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Well above the longest command line. */
+/* This leaves ample room for metadata with the longest possible command line. */
 enum { MAX_JSON_BYTES = 1 << 25 };
 
 /* cJSON hands invalid UTF-8 on, and ends a string at \u0000. Both become U+FFFD. */
@@ -26,7 +26,7 @@ static char *with_replacements(char const *text, size_t length)
     return valid;
 }
 
-/* NULL with errno set. The text must be one JSON value and no more. */
+/* Returns NULL, with errno set, unless the text is exactly one JSON value. */
 static cJSON *parse_text(char const *text, size_t length)
 {
     errno = EILSEQ;

@@ -1,4 +1,4 @@
-/* A run's JSON files, and their members. */
+/* Loads a run's JSON files and looks up their members. */
 #ifndef PAK_READ_JSON_FILE_H
 #define PAK_READ_JSON_FILE_H
 

@@ -12,7 +12,7 @@ struct pak_read_collective {
     int64_t root;
 };
 
-/* Oldest first, and pooled like the ranges. */
+/* The calls are oldest first. The array is pooled, so equal lists share it. */
 struct pak_collective_list {
     struct pak_read_collective const *calls;
     size_t count;

@@ -1,5 +1,4 @@
-/* Values spelled just as the library writes them. Each parser returns the end of the value, or
- * NULL. */
+/* Fast parsers for values spelled as the library writes them. Each returns the end, or NULL. */
 #ifndef PAK_READ_QUICK_H
 #define PAK_READ_QUICK_H
 
@@ -7,7 +6,7 @@
 
 #include <endian.h>
 
-/* Eight bytes at a time, the first in the lowest bits. */
+/* These parsers handle eight bytes at a time, with the first byte in the lowest bits. */
 #define PAK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 PAK_INLINE uint64_t pak_load_word(char const *text)

@@ -1,4 +1,4 @@
-/* From a file to its records, whatever its columns. */
+/* Opens a CSV file and splits it into records, whatever its columns are. */
 #include "read/file.h"
 
 #include "format/row.h"
@@ -38,7 +38,7 @@ static char const *unusable_start(char const *text, size_t length)
 static bool open_regular_file(struct pak_reader *reader, int directory)
 {
     struct stat status;
-    /* O_NONBLOCK, lest a pipe of that name hang us. */
+    /* Without O_NONBLOCK, opening a named pipe would hang. */
     reader->fd = openat(directory, reader->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (reader->fd < 0 || fstat(reader->fd, &status) != 0) {
         pak_exit_if_exhausted(errno);
@@ -77,8 +77,8 @@ bool pak_reader_open_records(struct pak_reader *reader, int directory, char cons
     return true;
 }
 
-/* Where a quote is never closed: was the file cut within a cell that has line breaks, or did
- * a stray quote get into a whole row? In that case, returns the end of that row. */
+/* A quote that is never closed means either that the file was cut within a cell with line breaks,
+ * or a stray quote in a complete row. Returns the end of that row, or NULL for a cut. */
 static char *end_despite_quote(struct pak_reader const *reader)
 {
     size_t const left = (size_t)(reader->end - reader->at);

@@ -1,5 +1,5 @@
-/* One row of either CSV kind. To read a further column, add a member here and a line to
- * the table in row_parser.c. */
+/* One row of a trace or open file. To read a further column, add a member here and a line to the
+ * table in row_parser.c. */
 #ifndef PAK_READ_ROW_H
 #define PAK_READ_ROW_H
 
@@ -29,7 +29,7 @@ struct pak_row {
     pak_ns_t tend; /* PAK_NO_TIME while in progress, as is the duration */
     pak_ns_t duration;
 
-    /* Absent but in the MPI and MESSAGE rows of a preloaded run. */
+    /* Only the MPI and MESSAGE rows of a preloaded run have these. */
     int64_t peer; /* a world rank or PAK_WILDCARD */
     int64_t tag;  /* may be PAK_WILDCARD too */
     int64_t comm;

@@ -33,7 +33,7 @@ _Static_assert(KNOWN == ALWAYS_WRITTEN + PAK_MPI_COLUMN_COUNT, "every column is 
 /* A row with every cell empty. pak_row_schema fills it in. */
 static struct pak_row absent;
 
-/* Elsewhere a column named "tag" is one that the user has added. */
+/* Without the preload library there are no MPI columns, so one named "tag" is the user's. */
 struct pak_schema pak_row_schema(bool preloaded)
 {
     for (size_t i = 0; i < KNOWN; i++)

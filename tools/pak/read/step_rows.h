@@ -6,7 +6,7 @@
 
 extern struct pak_schema const pak_step_schema;
 
-/* Its texts last until the next line is read. */
+/* The texts last until the next line is read. */
 struct pak_step_line {
     int64_t step; /* PAK_NO_NUMBER if the line is too damaged to say */
     struct pak_text datetime;
@@ -18,7 +18,7 @@ struct pak_step_line {
     pak_ns_t exclusive;
 
     bool ends_step;
-    bool damaged; /* and reported; only `step` is set */
+    bool damaged; /* already reported; only `step` is set */
     struct pak_record record;
 };
 

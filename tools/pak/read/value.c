@@ -52,7 +52,7 @@ static char const *read_exponent(char const *text, struct decimal *number)
     return at;
 }
 
-/* In integers throughout: a double cannot hold a date to the nanosecond. */
+/* This uses only integers, since a double cannot hold a date to the nanosecond. */
 static bool read_decimal(char const *text, struct decimal *number)
 {
     char const *at = read_digits(text, number, false);
@@ -84,7 +84,7 @@ static bool round_decimal(struct decimal number, uint64_t limit, bool exactly, i
 static bool parse_number(char const *text, int64_t *value)
 {
     struct decimal number = {0, 0};
-    /* "1.000" and "1,000" may well mean a thousand. */
+    /* Three decimals are refused, since "1.000" and "1,000" may well mean a thousand. */
     return read_decimal(text, &number) && number.exponent != -3 &&
            round_decimal(number, INT64_MAX, true, value);
 }

@@ -1,4 +1,4 @@
-/* Cells and comment values as the members of a struct, which a table describes. */
+/* Parses cells and comment values into the members of a struct, which a table describes. */
 #ifndef PAK_READ_VALUE_H
 #define PAK_READ_VALUE_H
 
@@ -36,7 +36,7 @@ static inline void *pak_member_of(void *object, struct pak_member const *member)
     return (char *)object + member->offset;
 }
 
-/* `empty` is the "" that texts are to get. */
+/* Marks the member as absent. A text member is set to `empty`, which must be "". */
 void pak_member_clear(void *object, struct pak_member const *member, char const *empty);
 
 /* For the int64_t kinds. Takes what spreadsheets make of a value too: blanks around it,
