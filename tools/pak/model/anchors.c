@@ -12,7 +12,7 @@
 
 enum { MOST_STRETCHES = 128, STEP_TO_DRIFT_RATIO = 4 };
 
-/* Anchors that lie close together would give a slope that is all noise. */
+/* Anchors that lie close together are thinned out, since their slope would be all noise. */
 static struct pak_polyline raw_gain(struct pak_read_totals const *totals)
 {
     struct pak_polyline line = {0};
@@ -40,7 +40,7 @@ static struct pak_polyline raw_gain(struct pak_read_totals const *totals)
     return line;
 }
 
-/* Of the stretch that ends at point `i`; 0 if there is none, or no clock drifts like that. */
+/* Returns the slope of the stretch that ends at point `i`; 0 if none does, or it is too steep. */
 static double drift_of(struct pak_polyline const *raw, size_t i)
 {
     double const slope =
@@ -48,8 +48,8 @@ static double drift_of(struct pak_polyline const *raw, size_t i)
     return fabs(slope) < STEEPEST_DRIFT ? slope : 0;
 }
 
-/* A drift lasts, so a stretch that is far steeper than both of its neighbours holds a step. It is
- * then taken to drift as the steeper of them does. */
+/* Drift changes slowly, so a stretch far steeper than both neighbours contains a jump of the wall
+ * clock. Such a stretch is taken to drift like its steeper neighbour. */
 static pak_ns_t gain_within(struct pak_polyline const *raw, size_t i)
 {
     pak_ns_t const change = raw->points[i].value - raw->points[i - 1].value;

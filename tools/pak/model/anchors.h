@@ -1,4 +1,4 @@
-/* What a rank's wall-clock anchors say about the pace of its times. */
+/* A rank's drift against its wall clock, found from anchors: paired readings of both clocks. */
 #ifndef PAK_MODEL_ANCHORS_H
 #define PAK_MODEL_ANCHORS_H
 
@@ -6,11 +6,11 @@
 #include "read/comments.h"
 
 struct pak_pace {
-    /* What the times have gained on the wall clock since the first anchor, had that clock never
-     * been set. Empty if it is too little to matter. */
+    /* How far the rank's times have run ahead of its wall clock since the first anchor, leaving out
+     * any jumps of that clock. It is empty if the drift is negligible. */
     struct pak_polyline gain;
-    pak_ns_t ignored; /* that little */
-    pak_ns_t stepped; /* by how much the wall clock was set, in all */
+    pak_ns_t ignored; /* the largest gain, if it was dropped as negligible */
+    pak_ns_t stepped; /* the sum of the wall clock's jumps */
 };
 
 struct pak_pace pak_pace_from_anchors(struct pak_read_totals const *totals);

@@ -19,7 +19,7 @@ enum { MAX_DEPTH = 256, NAME_BYTES = 1024 };
 /* From the C++ runtime, whose header is not C. */
 char *__cxa_demangle(char const *symbol, char *buffer, size_t *size, int *status);
 
-/* Like the library, it ignores an id that is too long. */
+/* An id that is too long counts as none, as it does when the library records it. */
 static bool has_build_id(Dwfl_Module *module, char const *build_id)
 {
     unsigned char const *bytes = NULL;
@@ -35,7 +35,7 @@ char *pak_binary_open(struct pak_binary *binary, char const *path, char const *b
 {
     static Dwfl_Callbacks const callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     unsetenv("DEBUGINFOD_URLS"); /* With it, libdw would ask servers for debug files. */
-    /* O_NONBLOCK, lest a pipe of that name hang us. */
+    /* Without O_NONBLOCK, opening a named pipe would hang. */
     int const fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0)
         return pak_format("%s cannot be opened: %s", path, strerror(errno));
@@ -110,7 +110,7 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
     return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
 }
 
-/* Either may be NULL. The result is to be freed. */
+/* Either argument may be NULL. The result is to be freed. */
 static char *name_of(Dwarf_Die *function, char const *symbol)
 {
     char const *linked = text_of(function, DW_AT_linkage_name);
@@ -169,7 +169,7 @@ static bool has_section(Elf *elf, char const *wanted)
     return false;
 }
 
-/* Why no unit covers an address. Only the last cause is mended by -g. */
+/* Says why no compilation unit covers an address. Only the last cause is mended by -g. */
 static char *why_no_unit(Dwfl_Module *module, char const *path, Dwarf *dwarf, bool is_damaged)
 {
     GElf_Addr bias = 0;

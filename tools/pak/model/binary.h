@@ -22,19 +22,19 @@ struct pak_location {
     struct pak_location const *inlined_into;
 };
 
-/* All zero is a closed one. An open one holds a descriptor, and one for each debug file. */
+/* A zeroed struct is closed. An open binary holds one descriptor, plus one per debug file. */
 struct pak_binary {
     struct Dwfl *session;
     struct Dwfl_Module *module;
 };
 
-/* Opens the file if it has that build id (or, for "", none), and returns NULL. Else returns why
- * not, as a sentence to be freed. */
+/* Opens the file and returns NULL if it has that build id ("" for none). On failure it returns the
+ * reason, as a sentence to be freed. */
 char *pak_binary_open(struct pak_binary *binary, char const *path, char const *build_id);
 void pak_binary_close(struct pak_binary *binary);
 
-/* Adds to `place` what the binary knows of its offset, which for a closed one is nothing, and
- * keeps it in the pool. */
+/* Adds the function and line at `place.offset`, if the binary is open, and returns a pooled
+ * copy. */
 struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
                                              struct pak_location place, struct pak_pool *pool);
 

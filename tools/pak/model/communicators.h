@@ -1,6 +1,5 @@
-/* The communicators, windows and files of a preloaded run, and their members. Each rank says where
- * it stands in its own, so no list of members is needed: those are empty when they would be long.
- */
+/* The communicators, windows and files of a preloaded run, and their members. These are gathered
+ * from each rank's own entries, since the files omit a list of members that would be long. */
 #ifndef PAK_MODEL_COMMUNICATORS_H
 #define PAK_MODEL_COMMUNICATORS_H
 
@@ -11,7 +10,7 @@ struct pak_comm_member {
     struct pak_snapshot const *pak;
     struct pak_read_comm const *entry;
     int side;        /* 1 in an intercommunicator's second group; 2 if its group is not known */
-    int64_t entered; /* how many collectives, by its totals */
+    int64_t entered; /* how many collectives it has entered, by its totals */
 };
 
 struct pak_comm {
@@ -29,7 +28,7 @@ struct pak_comms {
     size_t member_count;
 };
 
-/* Takes the preloaded snapshot of each process that is to count as a member, and else NULL. */
+/* `paks` holds each process's preloaded snapshot, or NULL to leave that process out. */
 struct pak_comms pak_comms_gather(struct pak_snapshot const *const *paks, size_t count);
 void pak_comms_free(struct pak_comms *comms);
 

@@ -13,7 +13,7 @@ struct pak_field_usage {
     struct pak_snapshot const *last_to_get, *last_to_put;
 };
 
-/* Each is listed from both of its ends, which share its put_idx. */
+/* Each declaration is stored twice, once from each end. Both ends carry its put_idx. */
 struct pak_declaration {
     struct pak_endpoint near, far;
 };
@@ -21,7 +21,7 @@ struct pak_declaration {
 static struct pak_field_use completed(struct pak_snapshot const *snapshot, struct pak_field_use use)
 {
     use.component = pak_component_of(snapshot, use.component);
-    /* The totals do not tell higher ones apart. */
+    /* The totals do not tell higher values of put_idx apart. */
     use.put_idx = use.put_idx > PAK_MAX_FIELD_TARGET ? PAK_NO_NUMBER : use.put_idx;
     return use;
 }
@@ -97,7 +97,7 @@ static void add_usage(struct pak_couplings *couplings, struct pak_snapshot const
     *(puts ? &usage->last_to_put : &usage->last_to_get) = snapshot;
 }
 
-/* Every rank may declare them all. */
+/* Repeats are dropped, since every rank may declare every coupling. */
 static void add_declaration(struct pak_couplings *couplings,
                             struct pak_read_coupling const *coupling)
 {
@@ -129,7 +129,7 @@ void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot cons
         add_declaration(couplings, &snapshot->comments.totals.couplings[i]);
 }
 
-/* A key without a component or a grid stands for any. Declarations begin with an endpoint too. */
+/* A key without a component or grid matches any. This also orders declarations, by `near`. */
 static int order_endpoints(void const *left, void const *right)
 {
     struct pak_endpoint const *const a = left;
@@ -210,9 +210,8 @@ static bool has_declared_index(struct pak_couplings const *couplings,
     return false;
 }
 
-/* Whether an endpoint is matched by its field's name. A declaration settles the sources of a get,
- * but a put may have further targets. It has none if a put with another put_idx is left for them.
- */
+/* Whether an endpoint also has peers by its field's name. A get with declared sources has none. A
+ * put has them unless its put_idx is declared and another put of that field is undeclared. */
 static bool goes_by_name(struct pak_couplings const *couplings, struct pak_endpoint const *endpoint)
 {
     size_t count = 0;

@@ -18,11 +18,11 @@ struct pak_field_use {
     struct pak_row const *row; /* NULL for a total */
 };
 
-/* A snapshot's totals, then its open rows, which may be of any type. */
+/* These index a snapshot's field totals, followed by its open rows of any type. */
 size_t pak_use_count(struct pak_snapshot const *snapshot);
 struct pak_field_use pak_use_at(struct pak_snapshot const *snapshot, size_t index);
 
-/* The pool may be NULL for a row that is kept already. The date is not pooled. */
+/* `pool` may be NULL if the row's texts are pooled already. The date is never pooled. */
 struct pak_field_use pak_use_of_row(struct pak_snapshot const *snapshot, struct pak_row const *row,
                                     struct pak_pool *pool);
 
@@ -51,7 +51,7 @@ struct pak_endpoint {
     int64_t transfers; /* the most in any one use */
 };
 
-/* All zero is empty. */
+/* A zeroed struct has no couplings. */
 struct pak_couplings {
     struct pak_endpoint *endpoints; /* by number */
     size_t count;
@@ -66,7 +66,7 @@ struct pak_couplings {
 
 void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot const *snapshot);
 
-/* Returns the number of its endpoint. A WAIT goes with the gets. */
+/* Returns the number of the use's endpoint. A WAIT counts as a get. */
 size_t pak_couplings_add_use(struct pak_couplings *couplings, struct pak_field_use const *use);
 
 void pak_couplings_seal(struct pak_couplings *couplings);
@@ -81,8 +81,8 @@ unsigned pak_types_used(struct pak_couplings const *couplings, char const *compo
 struct pak_peer {
     char const *component, *field;
     bool is_declared;
-    /* It is the asking component itself, which got the field before it first put it. So it may only
-     * pass on what comes from ranks without files. */
+    /* The peer is the asking component itself, which got the field before it first put it. So it
+     * may only be passing on data from ranks that left no files. */
     bool is_doubtful;
     size_t *endpoints;
     size_t count;
@@ -93,7 +93,7 @@ struct pak_peers {
     size_t count;
 };
 
-/* Goes by the field, the side, the component and, for a put, the put_idx of `own`. */
+/* Uses only the `field`, `puts`, `component` and, for a put, `put_idx` of `own`. */
 struct pak_peers pak_peers_find(struct pak_couplings const *couplings, struct pak_endpoint own);
 void pak_peers_free(struct pak_peers *peers);
 

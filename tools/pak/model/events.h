@@ -12,11 +12,11 @@
 
 #include "model/time_axis.h"
 
-/* What the snapshot must have been taken with. */
+/* Take the snapshot with these flags. */
 enum { PAK_READ_EVENTS = PAK_READ_CLOCKS | PAK_READ_TAIL };
 
-/* A row that always has a tend: if it is unfinished, its last poll or the rank's last sign of life.
- * For a request that is the end of the call which started it. */
+/* A row whose tend is always set. An unfinished row ends at its last poll or at the rank's last
+ * sign of life, and a request's row at the end of the call that started it. */
 struct pak_slice {
     struct pak_row row;
     pak_ns_t done; /* when its request completed, or was last seen pending; else tend */

@@ -1,4 +1,4 @@
-/* The names in a run's directories. */
+/* Lists a run's directories, and recognises the names of its files and paks. */
 #ifndef PAK_MODEL_LISTING_H
 #define PAK_MODEL_LISTING_H
 
@@ -15,7 +15,7 @@ int pak_part_in_directory_name(char const *name);
 /* Fills the run's `files` and its parts' numbers. */
 void pak_run_list(struct pak_run *run);
 
-/* Relative to the run; to be freed. */
+/* Returns the path of a pak's file, relative to the run and to be freed. */
 char *pak_part_path(struct pak_part const *part, char const *name);
 
 #endif

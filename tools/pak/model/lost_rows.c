@@ -43,8 +43,7 @@ static void merge(struct pak_row_ids *ids)
     ids->count = ids->merged_count = kept;
 }
 
-/* Nested events end up in one range at once. Others wait for a sort, which comes ever more rarely.
- */
+/* Nested events join the last range at once. Other ranges are merged when their count doubles. */
 void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice)
 {
     enum { FEWEST_TO_SORT = 64 };
@@ -66,8 +65,8 @@ void pak_row_ids_free(struct pak_row_ids *ids)
     *ids = (struct pak_row_ids){0};
 }
 
-/* The events that enclosed the trace's last row have no rows, but do no harm. They are told from
- * lost ones by the depth of all rows after them. */
+/* Events that were still open at the trace's last row leave gaps too, but are not lost. There can
+ * be only as many of them as the least depth of the later rows. */
 static void find_gaps(struct pak_lost_rows *lost, struct pak_id_range const *ranges, size_t count)
 {
     int64_t missing = ranges[count - 1].last;
@@ -104,7 +103,7 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
     /* A running job may have reached its limit since the snapshot. */
     bool const is_truncated =
         comments->truncated[0] || (events->has_reader && events->reader.comments.truncated[0]);
-    /* Where the ids show no gap, a ring has lost its oldest rows, but a stalled disk the newest. */
+    /* If the ids show no gap, at_finalize's ring lost the oldest rows, other modes the newest. */
     lost.keeps_newest = !is_truncated && comments->status.write_error <= 0 && unread == 0 &&
                         (lost.since != INT64_MIN || pak_has_mode(snapshot, "at_finalize"));
     return lost;

@@ -1,6 +1,6 @@
 /* Which rows a trace lacks. A thread numbers its events as they start, so losses show as gaps in
- * the ids. Before the first gap an event's place among its like can be counted from the start, and
- * after the last gap back from the totals:
+ * the ids. Up to the first gap, events can be numbered by counting from the start. After the last
+ * gap, they can be numbered by counting back from the totals:
  *
  *     rows   0 1 2 3 . . . 7 8 . . 11 12 13
  *                  ^ until         ^ since
@@ -10,7 +10,7 @@
 
 #include "model/events.h"
 
-/* The ids that were read, as ranges. All zero is empty. */
+/* The ids that were read, as ranges. A zeroed struct is empty. */
 struct pak_row_ids {
     struct pak_id_range *ranges;
     size_t count;
@@ -25,11 +25,11 @@ struct pak_lost_rows {
     int64_t count;
     bool is_damaged;   /* the file lacks rows that were written to it */
     bool keeps_newest; /* nothing is lost after the last gap */
-    pak_ns_t until;    /* no event is missing that started up to then */
-    pak_ns_t since;    /* nor, with `keeps_newest`, from then on */
+    pak_ns_t until;    /* no event that started up to this time is missing */
+    pak_ns_t since;    /* with `keeps_newest`, none that started since is missing */
 };
 
-/* After the last event. The times are those of one thread, or for PAK_NO_NUMBER of all. */
+/* Call it after the last event. The times are for one thread, or for all with PAK_NO_NUMBER. */
 struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_events const *events,
                                         int64_t thread);
 

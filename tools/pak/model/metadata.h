@@ -1,4 +1,4 @@
-/* trace_metadata.json */
+/* Reads one pak's trace_metadata.json. */
 #ifndef PAK_MODEL_METADATA_H
 #define PAK_MODEL_METADATA_H
 

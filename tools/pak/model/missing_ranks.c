@@ -77,7 +77,7 @@ static void keep_list_if_complete(struct pak_missing_group *count, bool plausibl
     count->missing_rank_count = 0;
 }
 
-/* Only for a component that is, as far as any file shows, one block of ranks from `first`. */
+/* Lists ranks only if the component is, as far as the files show, one block from `first`. */
 static void list_missing(struct pak_missing_group *count, struct members const *members,
                          int64_t first)
 {
@@ -131,7 +131,7 @@ static struct pak_missing_group count_rest(struct pak_missing_group const *decla
         rest.present -= declared[i].present;
     }
     rest.size = pak_max(rest.size, rest.present);
-    /* Undeclared ranks write by their rank in the pak, and these may lie anywhere in it. */
+    /* For ranks of no component the stride applies to their rank in the pak, which is unknown. */
     int64_t const writers = declared_count > 0 && rest.present > 0
                                 ? rest.size / members->stride
                                 : writers_among(rest.size, members->stride);

@@ -1,4 +1,4 @@
-/* Who should have left files, and did not. */
+/* Finds the ranks that should have left files and did not, by component. */
 #ifndef PAK_MODEL_MISSING_RANKS_H
 #define PAK_MODEL_MISSING_RANKS_H
 
@@ -15,7 +15,7 @@ struct pak_missing_group {
     int64_t left_out; /* by the stride: unknown, not missing */
     /* In a preloaded run the `missing` may simply not have run under the library. */
     bool may_be_untraced;
-    /* The sorted world ranks of the missing, where the files show them: all or none. */
+    /* The sorted world ranks of the missing; empty unless the files identify all of them. */
     int *missing_ranks;
     size_t missing_rank_count;
 };

@@ -80,7 +80,7 @@ static char *follow_latest(char const *dir)
     return run ? run : run_in(dir, "latest");
 }
 
-/* Sorts as the runs started. File times only break ties, since a copy changes them. */
+/* Returns a key that sorts runs by start. File times only break ties, as a copy changes them. */
 static char *age_key(char const *run)
 {
     char *const path = pak_format("%s/" PAK_METADATA_NAME, run);
@@ -117,7 +117,7 @@ static char *newest_run(char const *dir, DIR *directory)
     return newest;
 }
 
-/* So that a job that starts meanwhile and moves the link does not change the run. */
+/* The link is resolved now, so that a job which moves it later does not change the run. */
 static char *without_link(char const *path)
 {
     struct stat status;

@@ -1,4 +1,4 @@
-/* From the PATH that a user gives to an open run. */
+/* Finds and opens the run that a command's PATH refers to. */
 #ifndef PAK_MODEL_OPEN_H
 #define PAK_MODEL_OPEN_H
 
@@ -11,10 +11,10 @@ char const *pak_run_default_path(void);
  * to be freed. Else NULL, with the reason in `*why`, also to be freed. Prints nothing. */
 char *pak_run_find(char const *path, char **why);
 
-/* Finds the run, lists its files and reads its metadata. Else NULL and `*why`, as above. */
+/* Finds the run, lists its files and reads its metadata. It fails as pak_run_find does. */
 struct pak_run *pak_run_open(char const *path, char **why);
 
-/* The same, with the reason on stderr. */
+/* Calls pak_run_open, and prints the reason for a failure on stderr. */
 struct pak_run *pak_run_open_or_tell(char const *path);
 
 /* Lists the files and reads the metadata again, as a running job adds and renames files,

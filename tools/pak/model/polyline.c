@@ -50,8 +50,8 @@ pak_ns_t pak_polyline_at(struct pak_polyline const *line, pak_ns_t time)
     return along(points[from], points[to], time);
 }
 
-/* A turn between two points takes the truth about as far from their line as each of them is
- * from the line between its neighbours; twice that allows for uneven stretches. */
+/* A bend between two points is taken to be about as large as a point's distance from the line
+ * through its neighbours. That distance is doubled to allow for uneven stretches. */
 pak_ns_t pak_polyline_doubt(struct pak_polyline const *line, pak_ns_t end)
 {
     pak_ns_t doubt = 0;

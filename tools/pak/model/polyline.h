@@ -12,7 +12,7 @@ struct pak_point {
     pak_ns_t value;
 };
 
-/* All zero is an empty one, which is 0 everywhere. */
+/* A zeroed struct is an empty line, whose value is 0 everywhere. */
 struct pak_polyline {
     struct pak_point *points;
     size_t count;
@@ -22,13 +22,13 @@ struct pak_polyline {
 void pak_polyline_add(struct pak_polyline *line, pak_ns_t time, pak_ns_t value);
 void pak_polyline_free(struct pak_polyline *line);
 
-/* Beyond its ends it goes on at its mean slope, which is steadier than that of one stretch. */
+/* Beyond its ends the line continues at its mean slope, which is steadier than any one stretch. */
 pak_ns_t pak_polyline_at(struct pak_polyline const *line, pak_ns_t time);
 
-/* How far the truth may be from it until `end`, going by how much its slope changes. */
+/* Estimates the line's largest error up to time `end`, from how much its slope changes. */
 pak_ns_t pak_polyline_doubt(struct pak_polyline const *line, pak_ns_t end);
 
-/* Both give so little that sums of a few cannot overflow, whatever a file says. */
+/* Both clamp their result so that a sum of a few cannot overflow, whatever a file says. */
 pak_ns_t pak_bounded_ns(pak_ns_t time);
 pak_ns_t pak_rounded_ns(double time);
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 struct place {
-    int64_t process; /* equal for the files of one */
+    int64_t process; /* equal for all files of one process */
     size_t file;
 };
 
@@ -62,8 +62,8 @@ static struct pak_snapshot *take(struct reading *reading, size_t file)
     return snapshot;
 }
 
-/* A rank's times are measured against its pak's first rank, and that one's against the earlier
- * paks of its process. So these are taken before all others. */
+/* A rank's times are aligned to its pak's first rank, whose times are aligned to the earlier paks
+ * of its process. So those snapshots are taken before all others. */
 static void take_first_ranks(struct reading *reading)
 {
     struct pak_run const *const run = reading->run;

@@ -1,5 +1,4 @@
-/* A run's snapshots, grouped into processes. A process with several paks has a snapshot for each.
- */
+/* A run's snapshots, grouped by process. A process has one snapshot for each of its paks. */
 #ifndef PAK_MODEL_PROCESSES_H
 #define PAK_MODEL_PROCESSES_H
 
@@ -31,7 +30,7 @@ typedef void pak_process_visitor(void *context, struct pak_process const *proces
 bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted,
                          pak_process_visitor *visit, void *context);
 
-/* The same without a visitor, and so with all details kept. */
+/* Takes all snapshots as pak_processes_visit does, but with no visitor, and keeps their details. */
 bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, unsigned wanted);
 void pak_snapshots_free(struct pak_snapshots *snapshots);
 

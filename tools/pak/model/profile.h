@@ -5,7 +5,7 @@
 #include "model/processes.h"
 #include "report/render.h"
 
-/* What the snapshots must have been taken with. */
+/* Take the snapshots with these flags. */
 enum { PAK_READ_PROFILE = PAK_READ_TIMERS | PAK_READ_FUNCTIONS };
 
 /* The node of that name under `parent`, which is added if it is new. */

@@ -63,7 +63,7 @@ static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
         pak_row_keep(&row, &run->pool);
         *PAK_APPEND(snapshot->open, snapshot->open_count) = row;
     }
-    /* No checksum survives a spreadsheet. Then it must do that nothing else is amiss. */
+    /* A spreadsheet breaks every checksum, so its file passes if nothing else is wrong. */
     bool const excused = (reader->rewritten || reader->respelled) && reader->damaged_lines == 0 &&
                          reader->checksum_lines == 2;
     bool const was_muted = reader->muted;
@@ -111,8 +111,9 @@ static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
     }
 }
 
-/* A later event that started with nothing open shows as much as the event's own row. But a
- * request outlives the call that started it, and a message lies beside its call. */
+/* An open event has ended if its row is in the trace, or a later event started at depth 0. But a
+ * request outlives the call that started it, and a MESSAGE row at depth 0 may belong to an open
+ * call, so the second test applies to neither. */
 static bool shows_end_of(struct pak_row const *finished, struct pak_row const *open)
 {
     return finished->thread == open->thread &&
@@ -155,7 +156,7 @@ static void take_trailer(struct pak_snapshot *snapshot, struct pak_reader *reade
                             (theirs->status.progress != ours->status.progress ||
                              theirs->status.state != ours->status.state);
     if (theirs->status.state >= 0 && (ours->status.state < 0 || tells_more)) {
-        /* An open file that outlived its removal, as in a copy that was brought up to date. */
+        /* The rank finished, so its open file is stale, as in a copy that was updated later. */
         if (theirs->status.state == PAK_STATE_FINISHED &&
             theirs->status.progress > ours->status.progress)
             snapshot->open_count = 0;
@@ -183,7 +184,7 @@ static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, s
     pak_reader_close(&reader);
 }
 
-/* A request's row enters the trace long after its tend; without `completed`, at any time. */
+/* A request's row is written long after its tend; if it lacks `completed`, at an unknown time. */
 static bool may_be_newer(struct pak_row const *row, pak_ns_t time)
 {
     return row->tend > time || row->completed > time ||
@@ -200,7 +201,7 @@ static void read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
         read_last_rows(snapshot, run, ROWS_AHEAD);
 }
 
-/* In the pool, as the run's own names go with its next listing. */
+/* The name is pooled, since pak_run_refresh frees the run's own copy. */
 static char *keep_name(struct pak_run *run, char const *name)
 {
     return name ? (char *)pak_pool_text(&run->pool, name) : NULL;

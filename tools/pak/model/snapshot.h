@@ -1,4 +1,4 @@
-/* Where one rank of one pak stands, at a cost that does not depend on the length of its trace. */
+/* One rank's header, status, totals and open events in one pak, without a scan of its trace. */
 #ifndef PAK_MODEL_SNAPSHOT_H
 #define PAK_MODEL_SNAPSHOT_H
 
@@ -6,8 +6,8 @@
 
 enum { PAK_RECENT_ROWS = 4 };
 
-/* With PAK_READ_TIMERS and its like: always read the trace's tail. That fills `recent`, takes the
- * trace's status and totals if they are newer, and removes from `open` what has finished. */
+/* Add this flag to those of comments.h to always read the trace's tail. That fills `recent`, takes
+ * the trace's status and totals if newer, and removes from `open` what has finished. */
 enum { PAK_READ_TAIL = 256 };
 
 /* All texts, those of rows too, are in the run's pool. */
@@ -24,11 +24,11 @@ struct pak_snapshot {
     /* From the open file, or from the trace if that is newer or the only one. A readable
      * rank has header.rank and header.world_rank; it may lack the status and totals. */
     struct pak_comments comments;
-    /* processes.h sets these three. */
+    /* These three are set by processes.c. */
     char const *component;           /* the header's or, if that has no name, its process's */
     pak_ns_t offset;                 /* of its origin from the run's */
     struct pak_timescale *timescale; /* needs PAK_READ_CLOCKS */
-    struct pak_row *open; /* the stacks by thread, outermost first; then the requests likewise */
+    struct pak_row *open; /* the threads' stacks, then their requests; by thread and id */
     size_t open_count;
     size_t stack_count;     /* open[stack_count] is the first for which pak_row_is_request holds */
     struct pak_row *recent; /* the last finished rows, oldest first; needs the tail */

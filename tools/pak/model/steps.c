@@ -17,7 +17,7 @@
 struct pak_step_reader {
     struct pak_reader file;
     struct pak_step_source source;
-    struct pak_step_timer *timers; /* of the step in hand */
+    struct pak_step_timer *timers; /* of the step being read */
     size_t timer_count;
     int64_t in_hand;
     int64_t last_whole;
@@ -79,7 +79,7 @@ void pak_step_files_free(struct pak_step_files *files)
     *files = (struct pak_step_files){0};
 }
 
-/* For a component without a name, and a file that has lost its comments. */
+/* This serves when the component has no name, or the file has lost its comments. */
 static char const *component_in_file_name(char const *name, struct pak_pool *pool)
 {
     char const *const prefix = strstr(name, FILE_PREFIX);

@@ -38,7 +38,7 @@ struct pak_step {
     size_t timer_count;
 };
 
-/* Complete once the last step has been read. */
+/* These are complete once the last step has been read. */
 struct pak_step_source {
     char const *component; /* in the run's pool */
     int64_t world_rank;    /* whose timers these are; PAK_NO_NUMBER if the file does not say */
@@ -57,8 +57,7 @@ struct pak_step_source const *pak_step_reader_source(struct pak_step_reader cons
 /* Takes NULL too. */
 void pak_step_reader_close(struct pak_step_reader *reader);
 
-/* Opens the run that `path` means, or for a steps file a run that has nothing else. NULL after a
- * message. */
+/* Opens the run at `path`, or a steps file as a run of its own. Returns NULL after a message. */
 struct pak_run *pak_step_files_open(char const *path, struct pak_step_files *files);
 
 #endif

@@ -6,14 +6,14 @@
 
 #include <stdlib.h>
 
-/* Each holds descriptors, and its debug information. */
+/* Few binaries stay open, since each holds descriptors and its debug information. */
 enum { MOST_OPEN = 8 };
 
 struct file {
     char const *path; /* "" stands for all code in no known binary */
     char const *build_id;
     size_t original; /* the first usable copy of it, which may be itself */
-    char *why;       /* it cannot be used; NULL if it can */
+    char *why;       /* why it cannot be used; NULL if it can */
     struct pak_binary binary;
 };
 
@@ -29,7 +29,7 @@ struct pak_symbols {
     size_t open_count;
 };
 
-/* The members of an ensemble may each have a copy of one executable. */
+/* Files with one build id count as one, as an ensemble's members may each have their own copy. */
 static size_t find_file(struct pak_symbols *symbols, char const *path, char const *build_id)
 {
     path = pak_pool_text(&symbols->pool, path);

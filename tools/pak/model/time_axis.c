@@ -1,5 +1,5 @@
-/* A time goes three steps: by the rank's anchors to the pace of its wall clock; by its clock
- * checks to the wall clock of its pak's first rank, the root; and back by the root's anchors.
+/* A time is converted in three steps: by the rank's anchors to its wall clock, by its clock checks
+ * to the wall clock of the root (its pak's first rank), and by the root's anchors to its times.
  * So the root keeps its times, and the anchors tell what happened between and after checks.
  *
  * NTP steers the wall clock and CLOCK_MONOTONIC together, so anchors show the cycle counter
@@ -13,12 +13,12 @@
 
 #include <stdlib.h>
 
-/* What is assumed of two hosts' wall clocks while nothing measures them: NTP keeps each this
- * close, and slews none faster than by one part in so many. */
+/* While nothing compares two hosts' wall clocks, NTP is assumed to keep each within
+ * WALL_CLOCK_ERROR, and to slew it by at most one part in FASTEST_SLEW. */
 #define WALL_CLOCK_ERROR PAK_MILLISECOND
 enum { FASTEST_SLEW = 2000 };
 
-/* A drift that is seen only in total is taken to have been steady to one part in so many. */
+/* Between two comparisons, a drift is assumed to be steady to one part in this many. */
 enum { STEADINESS = 10 };
 
 #define READING_ERROR PAK_MICROSECOND
@@ -34,26 +34,26 @@ struct pak_timescale {
     pak_ns_t uncertainty;
     bool was_compared;
 
-    /* The rest is of a root. */
-    struct pak_polyline loss; /* pace.gain, by the wall clock */
+    /* Only a root has the rest. */
+    struct pak_polyline loss; /* pace.gain as a function of wall-clock time */
     /* A further pak is tied to an earlier pak of the root's process if there is one, and else
      * by wall clocks to the first root. */
     struct pak_timescale const *earlier;
     bool is_same_process;
-    pak_ns_t clock_shift;  /* from its times to the earlier's, in one process */
-    pak_ns_t origin_shift; /* the same, by their `origin` */
+    pak_ns_t clock_shift;  /* from its times to those of `earlier`, in one process */
+    pak_ns_t origin_shift; /* from its `origin` to that of `earlier` */
     pak_ns_t tie_error;
 };
 
-/* What it says of the wall clocks that the rank's times were so far ahead of the root's. */
+/* Converts the rank's lead over the root's times into a lead between their wall clocks. */
 static pak_ns_t wall_ahead(struct pak_timescale const *scale, pak_ns_t time, pak_ns_t ahead)
 {
     return pak_bounded_ns(ahead - pak_polyline_at(&scale->pace.gain, time) +
                           pak_polyline_at(&scale->root->pace.gain, time - ahead));
 }
 
-/* A check that agrees with the earlier ones within its own error is not followed, since a slope
- * made of noise would do harm when carried on. Returns the largest error at any comparison. */
+/* A check that agrees with the earlier ones within its error does not bend the line, as a slope of
+ * noise would do harm when extrapolated. Returns the largest error at any comparison. */
 static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments const *comments)
 {
     struct pak_read_totals const *const totals = &comments->totals;
@@ -61,7 +61,7 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
     pak_ns_t const at_first = pak_max(comments->header.clock_uncertainty, 0);
     pak_ns_t unseen = 0;
     if (comments->header.clock_uncertainty >= 0) {
-        /* The first anchor follows pak_new's comparison, by anything up to its own time. */
+        /* The first anchor is read after pak_new's comparison; its own time bounds the delay. */
         pak_ns_t const time =
             totals->wall_clock_count > 1 ? pak_max(totals->wall_clocks[0].time, 0) : 0;
         pak_polyline_add(line, time, wall_ahead(scale, time, 0));
@@ -89,7 +89,7 @@ static pak_ns_t overhang(struct pak_polyline const *line, bool is_aligned, pak_n
     return pak_max(end - line->points[line->count - 1].time, is_aligned ? 0 : line->points[0].time);
 }
 
-/* What the comparisons leave open about a drift that they have shown. */
+/* Returns the error that a measured drift adds, between the comparisons and beyond them. */
 static pak_ns_t drift_doubt(struct pak_polyline const *line, pak_ns_t error, pak_ns_t beyond)
 {
     pak_ns_t largest = 0;
@@ -100,13 +100,13 @@ static pak_ns_t drift_doubt(struct pak_polyline const *line, pak_ns_t error, pak
     struct pak_point const first = line->points[0];
     struct pak_point const last = line->points[line->count - 1];
     double const reach = (double)beyond / (double)(last.time - first.time);
-    /* Carried on for longer than it was watched, a drift is no better than a guess. */
+    /* A drift that is extrapolated for longer than it was measured is only a guess. */
     double const guessed = reach > 1 ? reach - 1 : reach / STEADINESS;
     return largest / STEADINESS + pak_rounded_ns(2 * (double)error * reach +
                                                  (double)llabs(last.value - first.value) * guessed);
 }
 
-/* How far the wall clock may have strayed unseen, if it can stray by `most` at all. */
+/* How far the wall clock may have strayed between or beyond the comparisons, up to `most`. */
 static pak_ns_t wall_doubt(struct pak_polyline const *line, pak_ns_t most, pak_ns_t beyond)
 {
     pak_ns_t farthest = beyond;
@@ -127,7 +127,7 @@ static void compare_with_root(struct pak_snapshot const *snapshot, struct pak_sn
         (comments->header.host != root->comments.header.host ? WALL_CLOCK_ERROR : 0);
     pak_ns_t doubt = scale->pace.ignored + pak_polyline_doubt(gain, end) +
                      pak_polyline_doubt(&scale->ahead, end);
-    /* Two anchors cannot tell a step from a drift, unless a check does. */
+    /* Two anchors cannot tell a jump of the wall clock from a drift, unless a check does. */
     if (gain->count == 2 && scale->ahead.count < 2)
         doubt += llabs(pak_polyline_at(gain, end));
     scale->was_compared = scale->ahead.count > 0;

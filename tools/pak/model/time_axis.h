@@ -5,7 +5,7 @@
 #include "model/snapshot.h"
 #include "util/numbering.h"
 
-/* All zero is a new one. */
+/* A zeroed struct is a new aligner. */
 struct pak_aligner {
     struct pak_numbering world_ranks;
     struct pak_root *oldest; /* by that number: the first snapshot of the process */
@@ -22,17 +22,17 @@ void pak_aligner_add(struct pak_aligner *aligner, struct pak_snapshot *snapshot)
 void pak_aligner_free(struct pak_aligner *aligner);
 void pak_timescale_free(struct pak_timescale *timescale);
 
-/* From a time in the snapshot's files. Monotonic for any real drift. PAK_NO_TIME stays. Without a
- * timescale it allows only for the origin. */
+/* Converts a time in the snapshot's files to the run's axis, keeping the order for any real drift.
+ * PAK_NO_TIME is unchanged. Without a timescale, only the origin is corrected. */
 pak_ns_t pak_run_time(struct pak_snapshot const *snapshot, pak_ns_t time);
 
-/* Whether that leaves all its times as they are. */
+/* Whether pak_run_time leaves all of the snapshot's times unchanged. */
 bool pak_has_run_times(struct pak_snapshot const *snapshot);
 
-/* The error of such a time, by the clock readings; doc/clocks.md has what that assumes. */
+/* The error of pak_run_time, by the clock readings. doc/clocks.md lists the assumptions. */
 pak_ns_t pak_time_uncertainty(struct pak_snapshot const *snapshot);
 
-/* Otherwise its times rest on its wall clock alone. */
+/* Whether its clock was compared with its pak's first rank, or only the wall clocks align them. */
 bool pak_clock_was_compared(struct pak_snapshot const *snapshot);
 
 #endif
