@@ -6,10 +6,10 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
-/* Of the run time. */
+/* A run is stuck if a wait that never ended took more than this share of the run time. */
 static double const stuck_share = 0.1;
 
-/* A rank that several paks lack must not count for each. */
+/* A rank that is missing from several paks counts once, so the world's size caps the sum. */
 static void count_ranks(struct summary_coverage *coverage, struct pak_run const *run,
                         struct pak_snapshots const *snapshots, int64_t with_files)
 {

@@ -1,4 +1,4 @@
-/* One pass over the files, then the stages of stages.h. */
+/* Computes a run's summary: one pass over the files, followed by the stages of stages.h. */
 #ifndef PAK_ANALYSIS_BALANCE_COMPUTE_H
 #define PAK_ANALYSIS_BALANCE_COMPUTE_H
 

@@ -14,8 +14,8 @@ uint32_t summary_date_hash(struct pak_text date)
     return hash;
 }
 
-/* Rows before the first gap count from the start, and rows after the last from the end, which
- * the totals give. Nothing tells the number of those in between: -1. */
+/* Rows before the first gap are numbered from the start, and rows after the last gap back from the
+ * totals. Returns -1 for the rows in between, whose number is unknown. */
 static int64_t number_of(struct summary_numbering *numbering, struct summary_call const *call)
 {
     int64_t const number = numbering->next++;
@@ -28,7 +28,7 @@ static int64_t number_of(struct summary_numbering *numbering, struct summary_cal
     return call->start <= numbering->lost.until ? number : -1;
 }
 
-/* Only an exchange that every rank has is of use, so the first rank's rows set the window. */
+/* Only exchanges that every rank has are used, so the first rank's rows set the range kept. */
 static struct summary_exchange *find(struct summary_field *field, int64_t number)
 {
     bool const is_first_rank = field->seconds.count == 0;

@@ -23,11 +23,11 @@ struct summary_numbering {
 
 uint32_t summary_date_hash(struct pak_text date);
 
-/* Takes a rank's transfers in order. */
+/* Call it with each rank's transfers in the order of their start. */
 void summary_add_transfer(struct summary_field *field, struct summary_numbering *numbering,
                           struct summary_call const *call);
 
-/* After the last rank. */
+/* Call it after the last rank. */
 void summary_sum_exchanges(struct summary_field *field);
 
 #endif

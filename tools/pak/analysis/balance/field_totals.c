@@ -70,7 +70,7 @@ void field_totals_add_row(struct field_totals *tally, struct pak_slice const *sl
     }
     if (row->type == PAK_EVENT_TYPE_UPDATE)
         return;
-    /* Unlike PAK_APPEND, this keeps the room of the earlier processes. */
+    /* Unlike PAK_APPEND, this reuses the capacity left by earlier processes. */
     if (tally->call_count == tally->call_capacity) {
         tally->call_capacity = 2 * tally->call_capacity + 1024;
         tally->calls = pak_reallocate(tally->calls, tally->call_capacity, sizeof *tally->calls);
@@ -87,7 +87,7 @@ static int by_start(void const *first, void const *second)
         return PAK_ORDER(a->start, b->start);
     if (a->is_transfer != b->is_transfer && a->end == b->end)
         return PAK_ORDER(a->is_transfer, b->is_transfer);
-    /* An empty call came first; of the others, the longer one encloses the shorter. */
+    /* At equal starts, a call of no length is first; otherwise the longer encloses the shorter. */
     bool const has_empty = a->start == a->end || b->start == b->end;
     return has_empty ? PAK_ORDER(a->end, b->end) : PAK_ORDER(b->end, a->end);
 }
@@ -101,7 +101,7 @@ static void sort_calls(struct field_totals *tally, size_t first)
         }
 }
 
-/* The totals, unless the rows know more: past the totals' limit, or since they were taken. */
+/* Prefers the totals, but the rows may have newer calls, or ones the totals had no room for. */
 static struct summary_sums best_sums(struct summary_snapshot_use const *use)
 {
     if (use->rows.calls - use->late.calls > use->totals.calls ||
@@ -117,7 +117,7 @@ static void finish_use(struct summary_process_use *own, struct pak_row_ids *ids,
 {
     struct pak_comments const *const comments = &events->snapshot->comments;
     struct summary_snapshot_use *const use = &own->use;
-    /* With nothing dropped, totals that were taken while rows were written cannot know more. */
+    /* If no row was dropped, the rows are at least as complete as the totals. */
     bool const has_all = comments->status.dropped <= 0 && use->rows.calls >= use->totals.calls;
     struct summary_sums const sums = has_all ? use->rows : best_sums(use);
     use->numbering =

@@ -1,6 +1,6 @@
-/* Each field's calls, added up over the ranks from their totals and rows. All zero but for the
- * pool is empty. The calls come in the order in which they stand below, for each process, each of
- * its snapshots and each row. */
+/* Each field's calls, added up over the ranks from their totals and rows. Start with a zeroed
+ * struct and set `pool`. Call the functions in the order declared, for each process, snapshot and
+ * row. */
 #ifndef PAK_ANALYSIS_BALANCE_FIELD_TOTALS_H
 #define PAK_ANALYSIS_BALANCE_FIELD_TOTALS_H
 
@@ -36,13 +36,13 @@ struct field_totals {
     struct summary_field *fields; /* these two are numbered by the index */
     struct summary_process_use *uses;
 
-    /* Of the process in hand. */
+    /* These belong to the process being read. */
     size_t *used;
     size_t used_count;
     struct summary_call *calls;
     size_t call_count, call_capacity;
 
-    /* Of the snapshot in hand. */
+    /* These belong to the snapshot being read. */
     struct pak_snapshot const *snapshot;
     size_t first_call;
 };
@@ -57,7 +57,7 @@ void field_totals_end_snapshot(struct field_totals *tally, struct pak_row_ids *i
 /* Sets `waiting` for the `used` fields, and returns whether that is exact. */
 bool field_totals_end_process(struct field_totals *tally, int rank);
 
-/* Call it once that has been read. */
+/* Call it once the process's `waiting` has been read. */
 void field_totals_forget_process(struct field_totals *tally);
 
 /* Leaves `fields` to the caller. */

@@ -1,4 +1,4 @@
-/* The figures that matter, as sentences. */
+/* Turns the summary's notable figures into sentences. */
 #include "analysis/balance/stages.h"
 #include "format/row.h"
 #include "util/memory.h"
@@ -129,7 +129,7 @@ static void state_split(struct pak_summary *summary)
     free(sizes);
 }
 
-/* A timer that leaves no rows has been filtered already, unless they were dropped. */
+/* A timer without rows is taken to be filtered already, unless its rows may have been dropped. */
 static void state_short_regions(struct pak_summary *summary)
 {
     struct summary_coverage const *const coverage = &summary->coverage;

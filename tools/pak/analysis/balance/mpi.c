@@ -5,7 +5,7 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
-/* The time of the other calls says nothing about the model. */
+/* Time in MPI_Init and MPI_Finalize says nothing about the model. */
 static bool lies_within_run(char const *function)
 {
     int const kind = pak_mpi_traits(function)->kind;

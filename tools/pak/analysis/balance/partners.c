@@ -1,4 +1,4 @@
-/* Who is at the other end of each field. */
+/* Finds the components at the other end of each field. */
 #include "analysis/balance/stages.h"
 #include "util/memory.h"
 #include "util/sort.h"

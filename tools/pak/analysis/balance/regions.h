@@ -1,10 +1,10 @@
-/* Regions that are too short and frequent to be worth their rows. All zero is empty. */
+/* Finds the regions that are too short and frequent to be worth tracing. */
 #ifndef PAK_ANALYSIS_BALANCE_REGIONS_H
 #define PAK_ANALYSIS_BALANCE_REGIONS_H
 
 #include "analysis/balance/stages.h"
 
-/* REGION rows by name. Those that are not timers have no totals. */
+/* REGION rows and timer totals, by name. A zeroed struct is empty. */
 struct summary_regions {
     struct pak_numbering index;
     struct summary_region_tally *tallies;

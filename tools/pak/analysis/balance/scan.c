@@ -4,7 +4,7 @@
 #include "util/memory.h"
 #include "util/numbers.h"
 
-/* What one process's files come to.  */
+/* What one process's files add up to. */
 struct reading {
     bool has_figures, is_unfinished, lacks_calls;
     pak_ns_t start, end;
@@ -28,7 +28,7 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
     pak_ns_t const updated = pak_run_time(
         snapshot, pak_max(pak_max(comments->status.updated, comments->totals.updated), 0));
     pak_ns_t end = updated;
-    /* Failing its row, MPI_Init is taken to have begun at the origin. */
+    /* If MPI_Init has no row, it is taken to have begun at the origin. */
     pak_ns_t start = snapshot->offset + pak_bounded(time_in(&comments->totals, PAK_KIND_INIT));
 
     for (struct pak_slice slice; pak_events_next(events, &slice);) {
@@ -113,7 +113,7 @@ static int join_component(struct pak_summary *summary, struct pak_read_header co
     return (int)at - 1;
 }
 
-/* Returns the process's waiting, which dropped overlaps cannot push past its elapsed time. */
+/* Returns the process's waiting, capped at its elapsed time, as dropped rows can hide overlaps. */
 static double add_waits(struct summary_scan *scan, struct summary_component *component,
                         double elapsed)
 {

@@ -1,11 +1,11 @@
-/* The one pass over the ranks' files. */
+/* The summary's one pass over the ranks' files, and what it collects. */
 #ifndef PAK_ANALYSIS_BALANCE_SCAN_H
 #define PAK_ANALYSIS_BALANCE_SCAN_H
 
 #include "analysis/balance/field_totals.h"
 #include "analysis/balance/regions.h"
 
-/* Set the first two members, and zero the rest. */
+/* Set `summary`, `run` and `tally.pool`, and zero the rest. */
 struct summary_scan {
     struct pak_summary *summary;
     struct pak_run *run;

@@ -3,7 +3,7 @@
 
 static double const least_gain = 0.02;
 
-/* Shares of the run time. */
+/* These two are shares of the run time. */
 static double const overlap_tolerance = 0.02;
 static double const least_turn = 0.05;
 
@@ -25,14 +25,14 @@ static double critical_time(struct pak_summary const *summary, bool takes_turns)
     return time;
 }
 
-/* Side by side the slowest needs a rank most; in turn, the one that it saves most. */
+/* Running side by side, the slowest needs a rank most; taking turns, the one that gains most. */
 static double need_of(struct summary_component const *component, bool takes_turns)
 {
     double const size = (double)component->advised_size;
     return work_of(component) / (takes_turns ? size * (size + 1) : size);
 }
 
-/* One rank at a time is optimal, as each further one helps a component less. */
+/* Giving out one rank at a time is optimal, as each further rank helps a component less. */
 static void deal_ranks(struct pak_summary *summary)
 {
     bool const takes_turns = summary->split.takes_turns;

@@ -15,7 +15,7 @@ struct summary_process {
     struct pak_read_totals const *traced; /* of its preloaded pak; NULL if it has none */
 };
 
-/* By rank. */
+/* These are sorted by rank. */
 struct summary_processes {
     struct summary_process *all;
     size_t count;

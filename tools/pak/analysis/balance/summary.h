@@ -96,7 +96,7 @@ struct summary_traffic {
     bool is_exact;
 };
 
-/* The sizes are the components' `advised_size`. */
+/* The advised division of the ranks. Its sizes are the components' `advised_size`. */
 struct summary_split {
     bool is_known;
     bool takes_turns; /* else the components run side by side */
@@ -139,7 +139,7 @@ struct pak_summary {
     size_t field_count;
     double coupling_cost;
     bool is_stuck; /* a wait that never ended took over a tenth of the run */
-    bool is_exact; /* all components are, and none is absent */
+    bool is_exact; /* every component is exact, and every rank measured */
     struct summary_efficiency mpi;
     struct summary_traffic traffic;
     struct summary_split split;

@@ -27,7 +27,7 @@ static bool read_time(cJSON const *object, char const *key, pak_ns_t *time)
     return true;
 }
 
-/* `paths` has those of the `position` timers before it. Returns the key at fault, or NULL. */
+/* `paths` holds the path of each timer before `position`. Returns the key at fault, or NULL. */
 static char const *add_timer(struct pak_comparison *comparison, size_t run, int component,
                              cJSON const *timer, int *paths, int position)
 {

@@ -1,11 +1,11 @@
-/* Runs side by side. The first is the baseline. */
+/* The call paths and figures of several runs, side by side. The first run is the baseline. */
 #ifndef PAK_ANALYSIS_DIFF_COMPARISON_H
 #define PAK_ANALYSIS_DIFF_COMPARISON_H
 
 #include "analysis/diff/input.h"
 #include "report/profile.h"
 
-/* Runs go by letters. */
+/* Runs are labelled A to Z. */
 enum { PAK_DIFF_MAX_RUNS = 26 };
 
 static inline char pak_diff_letter(size_t run)
@@ -52,7 +52,7 @@ bool pak_comparison_align(struct pak_comparison *comparison);
 void pak_comparison_find_facts(struct pak_comparison *comparison);
 void pak_comparison_free(struct pak_comparison *comparison);
 
-/* One for each run. */
+/* Returns the path's figures, one for each run. */
 static inline struct pak_diff_figure *
 pak_comparison_figures(struct pak_comparison const *comparison, int path)
 {

@@ -46,7 +46,7 @@ static bool is_in_earlier_run(struct sources const *sources, size_t run, char co
     return false;
 }
 
-/* These say only where the files went. */
+/* These settings say only where the files went, and so are not compared. */
 static bool is_run_location(struct sources const *sources, char const *key)
 {
     return !sources->component && (strcmp(key, "dir") == 0 || strcmp(key, "run") == 0);

@@ -19,7 +19,7 @@ void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *
     input->is_cut_short |= is_cut_short;
 }
 
-/* Not cJSON_Compare, whose time doubles with each level of objects. */
+/* This avoids cJSON_Compare, whose time doubles with each level of objects. */
 bool pak_diff_are_equal(cJSON const *a, cJSON const *b)
 {
     if (!a || !b)
@@ -68,7 +68,7 @@ static void check_ranks(struct pak_diff_input *input, struct pak_run const *run,
         pak_diff_add_caveat(input, true, pak_format("some files are damaged"));
 }
 
-/* Through text, so that a directory and its report are read by the same code. */
+/* The report is printed and parsed, so that a directory and a report file are read alike. */
 static cJSON *as_parsed_json(struct pak_timer_report const *report)
 {
     cJSON *const built = pak_report_to_json(report);

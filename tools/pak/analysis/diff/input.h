@@ -21,7 +21,7 @@ struct pak_diff_input {
 /* False after a message that names the cause. Free it whatever the result. */
 bool pak_diff_input_load(struct pak_diff_input *input, char const *path);
 
-/* The same for a path that is known to be a report. */
+/* Like pak_diff_input_load, for a path that is known to be a report. */
 bool pak_diff_load_report(struct pak_diff_input *input, char const *path);
 void pak_diff_input_free(struct pak_diff_input *input);
 

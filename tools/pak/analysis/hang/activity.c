@@ -20,7 +20,7 @@ pak_ns_t hang_quiet_time(struct hang_job const *job, struct hang_rank const *ran
     return pak_max(0, (is_dead(rank) ? job->horizon : rank->known_until) - rank->last_activity);
 }
 
-/* What its innermost open event, or the gap between two events, has taken before. */
+/* How long its innermost open event, or a gap between two events, has taken before. */
 static pak_ns_t usual_pause(struct pak_snapshot const *pak)
 {
     struct pak_row const *const inner = pak->stack_count ? &pak->open[pak->stack_count - 1] : NULL;
@@ -29,7 +29,7 @@ static pak_ns_t usual_pause(struct pak_snapshot const *pak)
         struct pak_row const *const row = &pak->recent[i];
         if (inner && row->type == inner->type && row->name.text == inner->name.text)
             longest = pak_max(longest, pak_bounded(row->duration));
-        /* A request has its row when it completes, with the times of the call that began it. */
+        /* A request's row is written when it completes, but has the times of its starting call. */
         if (i > 0 && !pak_row_is_request(&row[-1]))
             longest = pak_max(longest, pak_bounded(row->tstart) - pak_bounded(row[-1].tend));
     }
@@ -101,7 +101,7 @@ static pak_ns_t *find_thresholds(struct hang_graph const *graph, struct hang_job
     return threshold;
 }
 
-/* Then the rank's puts do not hinge on the threads that wait. */
+/* Whether a thread that has put recently is busy and not waiting, so that it may still put. */
 static bool putting_thread_computes(struct hang_waits const *waits, size_t rank)
 {
     struct pak_snapshot const *const pak = waits->items[waits->first[rank]].pak;
@@ -141,7 +141,7 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
         return HANG_FREE;
     if (is_dead(rank) && !is_stuck && job->horizon - rank->updated >= threshold)
         return HANG_DEAD_END;
-    /* Totals that lag would have it owe transfers that it has made. */
+    /* With out-of-date totals, the rank would seem to owe transfers that it has made. */
     if (has_young_wait || (rank->counts_lag && job->liveness != HANG_ENDED && !is_dead(rank)))
         return HANG_FREE;
     return !is_stuck || putting_thread_computes(waits, index) ? HANG_DEAD_END : HANG_ANY_OF;

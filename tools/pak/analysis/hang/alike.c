@@ -1,6 +1,6 @@
 #include "analysis/hang/alike.h"
 
-/* They are made in one place for the same kind of thing, whoever the peer. */
+/* Calls are alike if they have the same call site, role and obstacle, whatever their peers. */
 static bool calls_alike(struct hang_job const *job, struct hang_wait const *a,
                         struct hang_wait const *b)
 {

@@ -1,4 +1,4 @@
-/* Which waits one sentence can speak of. `within` picks nodes of the graph; NULL means all. */
+/* Finds waits that one sentence can describe. `within` picks graph nodes; NULL means all. */
 #ifndef PAK_ANALYSIS_HANG_ALIKE_H
 #define PAK_ANALYSIS_HANG_ALIKE_H
 

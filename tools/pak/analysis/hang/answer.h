@@ -1,7 +1,7 @@
 /* Who waits for what, and who caused it. The parts, in the order in which they run:
  *
  *   sample, liveness        read the files, twice if the job may be running
- *   job                     each process's fate, and until when the files vouch for it
+ *   job                     how each process ended, and until when its state is known
  *   waits                   the open waits, and which of them are stuck
  *   edges_*, operations     whom each stuck wait depends on, as edges of the graph
  *   verdict, mismatch       graph reduction and cycles; collectives that differ

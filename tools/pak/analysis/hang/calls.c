@@ -5,7 +5,7 @@
 /* A polling thread may be kept from its core for this long. */
 #define LONGEST_PREEMPTION (500 * PAK_MILLISECOND)
 
-/* One that sleeps between its polls has this many of its usual pauses. */
+/* A thread that sleeps between polls has stopped only after this many of its usual pauses. */
 enum { MISSED_POLLS = 3 };
 
 bool hang_has_stopped_polling(struct pak_snapshot const *pak, struct pak_row const *row)

@@ -5,7 +5,7 @@
 #include "model/snapshot.h"
 #include "util/numbers.h"
 
-/* By the pak's own clock. The writes that follow a rank's end are no time in the model. */
+/* The time is on the pak's own clock. Writes after a rank's end do not count as being alive. */
 static inline pak_ns_t hang_last_seen_alive(struct pak_snapshot const *pak)
 {
     struct pak_read_status const *const status = &pak->comments.status;

@@ -7,7 +7,7 @@
 
 PAK_DEFINE_ORDER(order_by_entered, pak_comm_member, PAK_BY(entered) || PAK_BY(process))
 
-/* The open rows may be newer than the totals. A rank that is gone will not do its part. */
+/* Open rows may be newer than the totals. A rank that vanished in a call has not entered it. */
 static int64_t count_entered(struct hang_job const *job, struct hang_waits const *waits,
                              size_t rank, struct pak_read_comm const *entry)
 {

@@ -5,14 +5,13 @@
 #include "analysis/hang/waits.h"
 #include "model/communicators.h"
 
-/* Has the members with usable files, fewest collectives first, so pak_comm_member does not apply.
- */
+/* Members need usable files. They are sorted by `entered`, so pak_comm_member cannot be used. */
 struct pak_comms hang_comms_new(struct hang_job const *job, struct hang_waits const *waits);
 
 /* How many members have not entered the collective with that `seq`. */
 size_t hang_comm_count_late(struct pak_comm const *comm, int64_t seq);
 
-/* Whether that rank is one of them. */
+/* Whether that rank has not entered the collective with that `seq`. */
 bool hang_member_is_late(struct hang_job const *job, struct hang_waits const *waits, size_t rank,
                          int64_t comm, int64_t seq);
 

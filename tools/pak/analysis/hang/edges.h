@@ -1,27 +1,26 @@
-/* The sources of edges. Each looks at the stuck waits of its own event types, adds nodes for
- * what they depend on, and fills in their `cause`. To add one, list it in verdict.c.
- *
- * Node i of the graph is rank i of the job. */
+/* The functions that add edges to the wait-for graph, where node i is rank i of the job. Each takes
+ * the stuck waits of its own event types, adds nodes for what they depend on, and fills in their
+ * `cause`. To add such a source of edges, list it in verdict.c. */
 #ifndef PAK_ANALYSIS_HANG_EDGES_H
 #define PAK_ANALYSIS_HANG_EDGES_H
 
 #include "analysis/hang/graph.h"
 #include "analysis/hang/waits.h"
 
-/* GET, WAIT and PUT: the ranks that owe the other half of the transfer. */
+/* A GET, WAIT or PUT depends on the ranks that have yet to do the other half of the transfer. */
 void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *job,
                              struct hang_waits *waits);
 
-/* The collective setup calls: the ranks that have not come that far. */
+/* A collective setup call depends on the ranks that have not come that far. */
 void hang_add_setup_edges(struct hang_graph *graph, struct hang_job const *job,
                           struct hang_waits *waits);
 
-/* MPI calls: their peers, or the members that have not come that far. It comes after the
- * coupler's sources, whose waits may enclose these. */
+/* An MPI call depends on its peers, or on the members that have not come that far. Call this after
+ * the two above, since the coupler's waits may enclose MPI calls. */
 void hang_add_mpi_edges(struct hang_graph *graph, struct hang_job const *job,
                         struct hang_waits *waits);
 
-/* MPI_Finalize: the ranks that have not called it. It comes last. */
+/* MPI_Finalize depends on the ranks that have not called it. Call this last. */
 void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *job,
                              struct hang_waits *waits);
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Worst first, as evidence that this is the peer that holds up the wait. */
+/* How well a peer's counts show that it holds up the wait, from worst to best. */
 enum fit {
     FIT_UNUSED, /* it never used the field */
     FIT_DONE,   /* all its ranks have made the awaited transfer */
@@ -21,8 +21,8 @@ struct candidate {
     enum fit fit;
 };
 
-/* What all waits for one side, or for one component that never used the field, share. A node is 0
- * until it is made. */
+/* The nodes shared by all waits for one side, or for one component that never used the field. A
+ * node is 0 until it is made. */
 struct shared_nodes {
     struct hang_chain laggards;
     size_t any_rank;
@@ -48,8 +48,8 @@ static enum fit fit_of(struct hang_side const *side, int64_t needed)
     return side->tallies[side->count - 1].transfers >= needed - 1 ? FIT_NEXT : FIT_BEHIND;
 }
 
-/* A component may put one field to several targets, each at its own pace. The one that serves this
- * waiter has put at least what the waiter has got, so here DONE beats BEHIND. */
+/* A component may put one field to several targets, each at its own pace. The put that serves this
+ * waiter has made at least as many transfers as it, so here FIT_DONE beats FIT_BEHIND. */
 static struct candidate likeliest_side(struct builder const *builder, struct pak_peer const *peer,
                                        int64_t needed)
 {
@@ -81,7 +81,7 @@ static bool serves(struct hang_rank const *rank, char const *component)
     return false;
 }
 
-/* All of the peer's ranks that never used the field; 0 if there are none. */
+/* Returns a node for all of the peer's ranks that never used the field; 0 if there are none. */
 static size_t link_newcomers(struct builder const *builder, struct candidate const *candidate)
 {
     struct hang_job const *const job = builder->job;
@@ -92,7 +92,7 @@ static size_t link_newcomers(struct builder const *builder, struct candidate con
     size_t node = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
-        /* One that closed without the field, while others used it, has no part in it. */
+        /* A rank that closed without using the field, while others used it, is not needed. */
         if (has_used[i] || !serves(rank, candidate->peer->component) ||
             (side && hang_rank_has_closed(rank)))
             continue;
@@ -103,8 +103,8 @@ static size_t link_newcomers(struct builder const *builder, struct candidate con
     return node;
 }
 
-/* The side's first `lagging` ranks. If none lags, the transfer may still need any of them to call
- * MPI again. */
+/* Returns a node for the side's first `lagging` ranks. If none lags, the transfer may still need
+ * any of them to call MPI again. */
 static size_t link_side(struct hang_graph *graph, struct shared_nodes *shared,
                         struct hang_side const *side, size_t lagging)
 {
@@ -128,7 +128,7 @@ static struct hang_cause link_peer(struct builder *builder, struct hang_cause ca
     struct shared_nodes *const shared = shared_by(builder, candidate);
     struct hang_side const *const side = candidate->side;
     size_t const lagging = side ? hang_side_count_below(side, cause.needed) : 0;
-    /* After the first transfer, a rank that never used the field is one that never does. */
+    /* After the first transfer, a rank that has not used the field is assumed never to use it. */
     bool const is_first = lagging == 0 && (cause.needed == 1 || !side);
     if (is_first && !shared->has_sought_newcomers)
         shared->newcomers = link_newcomers(builder, candidate);
@@ -148,8 +148,8 @@ static struct hang_cause link_peer(struct builder *builder, struct hang_cause ca
     return cause;
 }
 
-/* A name is no evidence against ranks without usable files. Nor is it against the waiter's own
- * component if the waiter puts the field too: its gets may be of another field of that name. */
+/* A matching name alone does not make a peer of ranks without usable files. Nor does it of the
+ * waiter's own component if the waiter also puts the field, as two fields may share the name. */
 static bool is_plausible(struct candidate const *candidate,
                          struct hang_awaited_transfer const *awaited)
 {

@@ -16,8 +16,8 @@ static struct pak_row const *receiving_half(struct hang_wait const *wait)
     return NULL;
 }
 
-/* A small send is done without its receiver, and nothing shows that. So the sending half counts
- * only if the receiving one cannot be the reason. */
+/* A small send completes without its receiver, and the files do not show that. So the sending half
+ * counts only if the receiving half cannot be the reason. */
 static struct hang_operation link_sendrecv(struct hang_linker const *linker,
                                            struct hang_wait const *wait)
 {
@@ -101,8 +101,8 @@ static bool sends_messages(char const *function)
     return traits->role == PAK_ROLE_SEND || traits->kind == PAK_KIND_START;
 }
 
-/* A thread outside MPI may be computing or long gone. It counts if it has sent before, or if
- * the waiting thread just listens, as one does beside a thread that works. */
+/* A thread outside MPI may be computing or long gone. It may yet send if it has sent before, or if
+ * the waiting thread receives from any source, as a listener beside a worker thread does. */
 static bool has_spare_thread(struct hang_waits const *waits, struct hang_wait const *wait)
 {
     struct pak_read_totals const *const totals = &wait->pak->comments.totals;

@@ -5,7 +5,7 @@
 
 #include <pak.h>
 
-/* Setup comes first in a trace, so a longer one is taken to be past it. */
+/* Setup comes first in a trace, so a rank with more rows than this is taken to be past it. */
 enum { SETUP_ROWS = 10000 };
 
 /* The later calls imply the earlier ones, and an exchange implies them all. */
@@ -46,7 +46,7 @@ static bool is_late(struct hang_job const *job, struct hang_rank const *rank, in
     return true;
 }
 
-/* With nobody late, the call is just where these ranks spend their time. */
+/* If no rank is late, the call is merely slow, and the wait gets no cause. */
 static struct hang_cause find_late_ranks(struct hang_graph *graph, struct hang_job const *job,
                                          int64_t call)
 {

@@ -1,10 +1,10 @@
-/* Which waits to tell of, and in what order. */
+/* Chooses which waits to explain, and in what order. */
 #include "analysis/hang/explain_wait.h"
 #include "util/sort.h"
 
 #include <stdlib.h>
 
-/* What does not fit is in the groups. */
+/* Further waits appear only in the list of groups. */
 enum { WAIT_SENTENCES = 3 };
 
 struct chain {
@@ -22,7 +22,7 @@ static bool is_news(struct chain const *chain, struct hang_wait const *wait)
     return hang_wait_is_within(wait, chain->within);
 }
 
-/* A wait of the ranks that the last one told depends on. */
+/* Returns an unexplained wait of a rank on which the last explained wait depends, or NULL. */
 static struct hang_wait const *next_in_chain(struct chain const *chain)
 {
     struct hang_waits const *const waits = &chain->diagnosis->waits;
@@ -39,7 +39,7 @@ static struct hang_wait const *next_in_chain(struct chain const *chain)
     return next;
 }
 
-/* The trouble is where the waiting began, or where it cannot be explained. */
+/* Prefers a wait whose cause names no ranks, and then the earliest, as the likeliest origin. */
 static struct hang_wait const *first_untold(struct chain const *chain)
 {
     struct hang_waits const *const waits = &chain->diagnosis->waits;

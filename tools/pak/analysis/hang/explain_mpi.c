@@ -16,7 +16,7 @@ static bool have_one_envelope(struct hang_diagnosis const *diagnosis, struct han
     return true;
 }
 
-/* ": 0 from 3, 1 from 0, ..." */
+/* Prints each waiter with its peer: ": rank 0 from 3, 1 from 0, ...". */
 static void say_pairs(FILE *out, struct hang_diagnosis const *diagnosis,
                       struct hang_wait const *wait, bool const *within)
 {
@@ -57,7 +57,7 @@ static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosi
         fputs("; no files show the other side's MPI calls", out);
 }
 
-/* Returns how many. */
+/* Prints the ranks that the wait depends on, and returns how many they are. */
 static size_t say_awaited(FILE *out, struct hang_diagnosis const *diagnosis,
                           struct hang_wait const *wait, bool const *within, bool *are_gone)
 {

@@ -4,11 +4,11 @@
 
 #include "analysis/hang/alike.h"
 
-/* What follows "ranks 0-3 wait in MPI_Recv at ...", for the waits alike that are `within`. */
+/* Prints what follows "ranks 0-3 wait in MPI_Recv at ...", for all like waits `within`. */
 void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
                     bool const *within);
 
-/* These give whole lines. */
+/* The next two print whole lines. */
 void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis);
 
 /* Messages that would end a wait `within` those nodes, but for their tag, communicator,

@@ -80,7 +80,7 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
     }
 }
 
-/* The coupler's view of a wait that is in the graph as its MPI call. */
+/* Describes the coupler's wait around an MPI call that has replaced it in the graph. */
 static void tell_enclosing(FILE *out, struct hang_diagnosis const *diagnosis,
                            struct hang_wait event)
 {
@@ -146,7 +146,7 @@ bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b)
     return here->type == there->type && here->name.text == there->name.text;
 }
 
-/* Of a rank that is outside MPI; NULL if the files do not show it. */
+/* Returns the last MPI call of a rank that is outside MPI; NULL if the files do not show it. */
 static struct pak_row const *last_call(struct pak_snapshot const *pak)
 {
     if (pak->stack_count > 0) /* a loop of polls that it has left */
@@ -204,7 +204,7 @@ void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_ra
 {
     struct pak_row const *const row = innermost(rank);
     bool const is_finalizing = row && pak_call_is(row, PAK_KIND_FINALIZE);
-    /* A signal that merely ended the hang is not the news. */
+    /* If the rank had stood still well before the signal, report that rather than the kill. */
     bool const stood_still = rank->fate == HANG_KILLED &&
                              rank->updated - rank->last_activity > job->horizon - rank->updated;
     if (rank->fate == HANG_FINISHED) {

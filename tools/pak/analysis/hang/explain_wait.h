@@ -1,4 +1,4 @@
-/* Sentences about waits and about the ranks at their end. */
+/* Sentences about waits, and about the ranks that are waited for. */
 #ifndef PAK_ANALYSIS_HANG_EXPLAIN_WAIT_H
 #define PAK_ANALYSIS_HANG_EXPLAIN_WAIT_H
 
@@ -15,7 +15,7 @@ size_t hang_tell_waits(FILE *out, struct hang_diagnosis const *diagnosis, bool c
 /* Whether hang_tell_whereabouts would say the same of both. */
 bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b);
 
-/* What follows the name of `count` such ranks: "has been in REGION `io` for 3 min". */
+/* Prints what follows the name of `count` such ranks, such as " has already finished". */
 void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
                            size_t count);
 

@@ -25,7 +25,7 @@ struct hang_adjacency {
     size_t *nodes;
 };
 
-/* All zero is an empty graph. Only the edges of ALL_OF and ANY_OF nodes count. */
+/* A zeroed struct is an empty graph. Only the edges of ALL_OF and ANY_OF nodes count. */
 struct hang_graph {
     enum hang_node_kind *kinds;
     size_t node_count;
@@ -38,9 +38,8 @@ struct hang_graph {
 size_t hang_graph_add_node(struct hang_graph *graph, enum hang_node_kind kind);
 void hang_graph_add_edge(struct hang_graph *graph, size_t from, size_t to);
 
-/* Nodes for all, or any, of the first 1, 2, 3... targets of a list. Each builds on the one before,
- * so that waits for different numbers of them share their edges. All zero is empty; free `nodes`.
- */
+/* nodes[i] depends on all, or any, of the first i + 1 targets of a list. Each points to the one
+ * before, so waits for different numbers of targets share edges. Start zeroed; free `nodes`. */
 struct hang_chain {
     size_t *nodes;
     size_t count;
@@ -49,10 +48,10 @@ struct hang_chain {
 void hang_chain_extend(struct hang_graph *graph, struct hang_chain *chain, enum hang_node_kind kind,
                        size_t target);
 
-/* A node that goes on if one of its further targets does, but is never held against them. */
+/* Adds an ANY_OF node with one OPAQUE target, so that the targets added later are never blamed. */
 size_t hang_graph_add_unsure(struct hang_graph *graph);
 
-/* Ends the adding; kinds may still change. The calls below need it. */
+/* Call it after the last node and edge, and before the calls below. Kinds may still change. */
 void hang_graph_seal(struct hang_graph *graph);
 void hang_graph_free(struct hang_graph *graph);
 

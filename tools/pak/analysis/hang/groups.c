@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Who got to record the launcher's signal is down to chance, so that splits no group. */
+/* Which ranks record the launcher's signal is down to chance, so all count as killed. */
 static char const *state_of(struct hang_job const *job, struct hang_rank const *rank)
 {
     static char const *const names[] = {

@@ -1,4 +1,4 @@
-/* Ranks that stand in the same place. */
+/* Groups the ranks that have the same component, state and open events. */
 #ifndef PAK_ANALYSIS_HANG_GROUPS_H
 #define PAK_ANALYSIS_HANG_GROUPS_H
 

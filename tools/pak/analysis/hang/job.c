@@ -147,8 +147,8 @@ static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
     for (size_t i = 0; i < pak->recent_count; i++)
         seen = pak_max(seen, pak->recent[i].tend);
 
-    /* The helper thread notices a change up to an interval late, so this errs on the late side.
-     * In at_finalize there is none, and this is merely when the files were written. */
+    /* The helper thread notices a change up to an interval late, so this errs on the late side. In
+     * at_finalize mode no helper runs, and this is merely when the files were written. */
     pak_ns_t const noticed = pak_bounded(status->updated) - pak_bounded(status->unchanged_for);
     bool const has_only_rows = pak_has_mode(pak, "at_finalize") && hang_pak_has_last_rows(pak);
     if (has_only_rows || rows_show_last_activity(pak) || newest_event_is_open(pak))
@@ -174,7 +174,7 @@ static void add_pak(struct hang_rank *rank, struct pak_snapshot const *pak)
     rank->last_activity = pak_max(rank->last_activity, activity);
     rank->updated = pak_max(rank->updated, updated);
 
-    /* Idle records come after 1, 2, 4... intervals, the first up to one late. */
+    /* An idle rank writes after 1, 2, 4... intervals, the first time up to an interval late. */
     pak_ns_t const interval = hang_pak_interval(pak);
     pak_ns_t const idle = pak_max(pak_bounded(status->unchanged_for), interval);
     rank->due = pak_max(rank->due, updated + idle + interval);

@@ -7,14 +7,14 @@
 #include "model/missing_ranks.h"
 #include "model/symbols.h"
 
-/* Where a process's paks disagree, the later of these holds. */
+/* How a process ended, if it did. Where its paks disagree, the one listed later holds. */
 enum hang_fate {
     HANG_FINISHED,
     HANG_EXITED,   /* with status 0, but without pak_delete */
     HANG_ACTIVE,   /* no end is recorded: it runs, or was killed with the rest */
     HANG_VANISHED, /* no end is recorded, but the job outlived it */
     HANG_KILLED,   /* by a signal that was not its fault */
-    HANG_UNKNOWN,  /* its files are not kept up */
+    HANG_UNKNOWN,  /* its files are out of date or damaged */
     HANG_FAILED,   /* a non-zero exit */
     HANG_ABORTED,  /* by MPI_Abort */
     HANG_FAULTED   /* its own fault signal or abort */
@@ -37,10 +37,10 @@ struct hang_rank {
     int64_t progress;
     bool counts_lag;        /* its totals are older than its last event */
     pak_ns_t updated;       /* its last sign of life */
-    pak_ns_t ended;         /* when its fate befell it, though other threads may have gone on */
-    pak_ns_t due;           /* when it must have given the next */
+    pak_ns_t ended;         /* when it ended, though other threads may have gone on */
+    pak_ns_t due;           /* when its next write is due at the latest */
     pak_ns_t last_activity; /* its last start or stop */
-    pak_ns_t known_until;   /* its open events were still open then */
+    pak_ns_t known_until;   /* its open events were still open at this time */
 };
 
 struct hang_job {
@@ -62,7 +62,7 @@ struct hang_job {
 bool hang_job_read(struct hang_job *job, struct pak_run *run);
 void hang_job_free(struct hang_job *job);
 
-/* From a time in `pak`'s files. It is never negative, and safe to add up. */
+/* Converts a time in `pak`'s files to the run's axis. It is never negative, and safe to add up. */
 pak_ns_t hang_time(struct pak_snapshot const *pak, pak_ns_t time);
 
 /* NULL if it left no readable files. */
@@ -77,13 +77,13 @@ bool hang_shows_mpi(struct hang_rank const *rank);
 
 bool hang_rank_has_closed(struct hang_rank const *rank);
 
-/* Whether its files are kept up, and show no clean end. */
+/* Whether its files are up to date, and show no clean end. */
 bool hang_rank_is_under_way(struct hang_rank const *rank);
 
 size_t hang_count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *));
 bool hang_has_fate(struct hang_job const *job, enum hang_fate fate);
 
-/* Whether this host knows that of a rank which has not closed. */
+/* Whether some rank that has not closed has that value of `process`. */
 bool hang_has_process(struct hang_job const *job, enum hang_process process);
 
 /* False if the trace was cut off, so that its `recent` rows are from long before. */

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* For a helper thread that has to wait for a core, or for the disk. */
+/* A write may be this late, as the helper thread may have to wait for a core or the disk. */
 #define LATENESS PAK_SECOND
 
 /* NFS may hide a busy rank's writes from other hosts until the kernel writes them back. */
@@ -36,7 +36,7 @@ bool hang_compare_samples(struct hang_job *job, struct hang_rank_progress const 
         if (at == count || earlier[at].world_rank != rank->world_rank)
             continue;
         if (rank->progress != earlier[at].progress) {
-            /* Whatever its rows say: it may have recorded only what is filtered out. */
+            /* The rank has advanced even if its rows do not show it, as a filter may hide them. */
             rank->last_activity = pak_max(rank->last_activity, earlier[at].updated);
             has_written = true;
         }
@@ -82,13 +82,13 @@ static enum hang_liveness liveness_of(struct hang_job const *job, pak_ns_t silen
         return job->updated + silence <= due ? HANG_RUNNING : HANG_ENDED;
     if (hang_has_surely_ended(job))
         return HANG_ENDED;
-    /* Nothing is ever due from a rank whose files are not kept up. */
+    /* No write is ever due from a rank whose files are out of date. */
     bool could_run_unseen = job->rank_count == 0 || hang_has_fate(job, HANG_UNKNOWN);
     return (due < 0 ? could_run_unseen : job->read_at <= due) ? HANG_MAYBE_RUNNING : HANG_ENDED;
 }
 
-/* Once a signal to the whole job has killed most of it, the waits of those who put off
- * dying say nothing about the model. */
+/* Once a signal to the whole job has killed most ranks, the waits of those that die later say
+ * nothing about the model. */
 static pak_ns_t end_of_dead_job(struct hang_job const *job)
 {
     pak_ns_t *const deaths = pak_allocate(job->rank_count, sizeof *deaths);
@@ -106,7 +106,7 @@ static pak_ns_t end_of_dead_job(struct hang_job const *job)
     return end;
 }
 
-/* Today's clock counts only for a job that we can see running. */
+/* The present time counts only for a job that we can see running. */
 static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
 {
     if (job->liveness != HANG_RUNNING)
@@ -143,7 +143,7 @@ static bool may_be_hidden_by_cache(struct hang_job const *job, struct hang_rank 
            job->horizon - rank->updated < WRITEBACK_DELAY;
 }
 
-/* A rank that had changed would have written, so others' later records speak for it too. */
+/* A rank writes whenever it changes, so its state is known to hold until nearly the horizon. */
 static void judge_active_rank(struct hang_job const *job, struct hang_rank *rank,
                               bool pids_are_ours)
 {

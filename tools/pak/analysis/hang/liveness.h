@@ -1,4 +1,4 @@
-/* Whether the job still runs, and until when the files vouch for each rank. */
+/* Decides whether the job still runs, and until when each rank's state is known. */
 #ifndef PAK_ANALYSIS_HANG_LIVENESS_H
 #define PAK_ANALYSIS_HANG_LIVENESS_H
 
@@ -11,7 +11,7 @@ struct hang_rank_progress {
     pak_ns_t updated;
 };
 
-/* Frees the job, and gives that of each of its ranks. To be freed. */
+/* Frees the job, and returns the progress of each of its ranks, to be freed. */
 struct hang_rank_progress *hang_reduce_to_progress(struct hang_job *job, size_t *count);
 
 /* Notes which ranks advanced since an earlier sample, and says whether any wrote at all. */

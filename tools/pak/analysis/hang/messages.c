@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* Also for the tables' items, which begin with their route. */
+/* These also order messages and traffic, since both structs begin with their route. */
 PAK_DEFINE_ORDER(order_routes, hang_route, PAK_BY(receiver) || PAK_BY(sender))
 
 PAK_DEFINE_ORDER(order_receivers, hang_route, PAK_BY(receiver))

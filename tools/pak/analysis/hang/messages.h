@@ -18,7 +18,7 @@ struct hang_message {
     int64_t comm; /* these three are the row's, for sorting */
     int64_t tag;
     bool is_send;
-    bool is_awaited; /* a thread is held in it; else it may have been complete for long */
+    bool is_awaited; /* a thread waits in it; if not, it may be long complete */
 };
 
 struct hang_traffic {
@@ -32,7 +32,7 @@ struct hang_traffic {
 struct hang_messages {
     struct hang_message *open; /* without the halves of an MPI_Sendrecv that are done */
     size_t open_count;
-    struct hang_message *held_sends; /* the awaited ones again, as a wildcard receive sees them */
+    struct hang_message *held_sends; /* the awaited sends again, with a wildcard as sender */
     size_t held_send_count;
     struct hang_traffic *traffic;
     size_t traffic_count;
@@ -43,7 +43,7 @@ void hang_messages_free(struct hang_messages *messages);
 
 struct hang_route hang_route_of(struct hang_rank const *rank, struct pak_row const *row);
 
-/* Those of exactly that route, or with `from_anyone` all of its receiver's. */
+/* These return the entries of that route or, with `from_anyone`, of all routes to its receiver. */
 struct hang_message const *hang_messages_on(struct hang_messages const *messages,
                                             struct hang_route route, bool from_anyone,
                                             size_t *count);
@@ -65,7 +65,7 @@ struct hang_message const *hang_find_receive(struct hang_messages const *message
                                              struct hang_route route, int64_t comm, int64_t tag,
                                              bool must_be_awaited);
 
-/* The other side of a send or receive, if a thread is held in that too; else NULL. */
+/* The other side of a send or receive, if a thread is waiting in that too; else NULL. */
 struct hang_message const *hang_find_partner(struct hang_messages const *messages,
                                              struct hang_route route, struct pak_row const *row);
 

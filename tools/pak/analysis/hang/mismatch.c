@@ -42,8 +42,8 @@ static void add_calls(struct hang_mismatch *all, struct pak_comm_member const *m
     }
 }
 
-/* Keeps of one collective's sorted calls what they differ in; none if they do not. On an
- * intercommunicator the rest of the root's group names no root, and has no say in that. */
+/* Keeps one collective's sorted calls if they disagree, and returns how many; else 0. Calls without
+ * a root are ignored, as on an intercommunicator the root's fellow members name none. */
 static size_t keep_differences(struct hang_member_call *calls, size_t count)
 {
     if (calls[0].name != calls[count - 1].name) {

@@ -14,7 +14,7 @@ struct hang_member_call {
     bool is_minority;
 };
 
-/* All zero is none; free `calls`. */
+/* A zeroed struct means no mismatch. Free `calls`. */
 struct hang_mismatch {
     int64_t comm;
     struct hang_member_call *calls; /* equal calls together, the minority first, then by rank */

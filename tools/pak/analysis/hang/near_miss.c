@@ -1,4 +1,4 @@
-/* A message that nobody takes, next to a receive that nobody serves, is likely to be the bug. */
+/* Finds an unreceived message that nearly matches a stuck receive, which is likely the bug. */
 #include "analysis/hang/explain_mpi.h"
 #include "analysis/hang/messages.h"
 
@@ -7,10 +7,10 @@
 /* A master may wait for a request from each of thousands of ranks. */
 enum { OPERATIONS_EXAMINED = 64 };
 
-/* Each goes through the whole job's traffic. */
+/* Searches for messages sent to the wrong rank are limited, as each scans all traffic. */
 enum { STRAY_SEARCHES = 16 };
 
-/* Worst first. */
+/* How nearly a message matches a receive, from worst to best. */
 enum likeness {
     UNLIKE,
     OTHER_DESTINATION,
@@ -31,14 +31,14 @@ struct miss {
     enum likeness likeness;
     struct offer offer;
     struct pak_row const *receive;
-    int64_t receiver; /* whose that is */
+    int64_t receiver; /* the rank that posted `receive` */
 };
 
 struct finder {
     struct hang_diagnosis const *diagnosis;
     struct hang_messages messages;
     struct miss best;
-    size_t ranks; /* how many have one */
+    size_t ranks; /* how many waits have a near miss */
     int stray_searches;
 };
 
@@ -64,7 +64,8 @@ static void consider(struct finder const *finder, struct miss *best, struct offe
         *best = (struct miss){likeness, offer, receive, offer.route.receiver};
 }
 
-/* Ranks that collect from one source after another always have others' messages waiting. */
+/* Other ranks' messages are suspect only if the named peer can no longer send, since a rank that
+ * receives from one source after another always has some pending. */
 static bool will_never_send(struct hang_diagnosis const *diagnosis,
                             struct hang_operation const *operation)
 {
@@ -99,7 +100,7 @@ static void search_offers(struct finder const *finder, struct miss *best, struct
                      operation->row);
 }
 
-/* Receives that a thread is held in are examined from their own side. */
+/* Receives that a thread waits in are skipped here, as search_offers examines them. */
 static void search_receives(struct finder const *finder, struct miss *best, struct hang_route route,
                             struct pak_row const *send)
 {

@@ -93,7 +93,7 @@ static void note_blind_spots(FILE *out, struct hang_job const *job)
     note_ranks(out, job, is_damaged, "The open events of ", " are unknown: the files are damaged.");
 }
 
-/* The launcher kills the rest when one rank dies, so the odd ones may be why the job ended. */
+/* The launcher kills the rest when one rank dies, so ranks that ended differently may be why. */
 static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_job const *const job = diagnosis->job;

@@ -6,7 +6,7 @@
 
 /* What all waits on one communicator or window share. A node is 0 until it is made. */
 struct hang_comm_nodes {
-    struct hang_chain late[2]; /* any, and all, of its first members */
+    struct hang_chain late[2]; /* for any [0] or all [1] of its first members */
     size_t senders[2];         /* for each of an intercommunicator's groups */
     size_t entrants;
     size_t lock_holders;
@@ -67,8 +67,8 @@ static struct hang_operation link_transfer(struct hang_linker const *linker,
     return (struct hang_operation){row, HANG_SLOW_TRANSFER, node};
 }
 
-/* The receiver is among the senders, which lets all share one node. That releases it only
- * if another of its threads goes on. */
+/* The receiver counts among the senders, so that all receivers can share one node. This releases a
+ * receiver only if another of its threads goes on. */
 static struct hang_operation link_any_sender(struct hang_linker const *linker, size_t rank,
                                              struct pak_row const *row)
 {
@@ -185,7 +185,7 @@ static struct hang_operation link_collective(struct hang_linker const *linker, s
     return (struct hang_operation){row, HANG_ALL_ENTERED, nodes->entrants};
 }
 
-/* On whichever window: the totals do not tell them apart. */
+/* The lock may be on any window, since the totals do not tell windows apart. */
 static bool holds_lock(struct hang_rank const *rank)
 {
     struct pak_read_totals const *const totals = &rank->preloaded->comments.totals;

@@ -13,14 +13,14 @@ struct hang_linker {
     struct hang_messages messages;
     struct pak_comms comms;
     struct hang_comm_nodes *comm_nodes; /* by communicator */
-    size_t anybody; /* goes on if any rank does, and for all we know without that */
+    size_t anybody;                     /* a node that any rank releases, and that blames none */
 };
 
 struct hang_linker hang_linker_new(struct hang_graph *graph, struct hang_job const *job,
                                    struct hang_waits const *waits);
 void hang_linker_free(struct hang_linker *linker);
 
-/* `row` is one of the open rows of that rank, which is known to be held in it. */
+/* `row` is an open row of that rank, which is known to be waiting for it. */
 struct hang_operation hang_link_operation(struct hang_linker const *linker, size_t rank,
                                           struct pak_row const *row);
 

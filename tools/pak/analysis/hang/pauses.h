@@ -1,6 +1,6 @@
-/* The times in which the watcher did not get to run. A batch system that suspends a job suspends
- * its watcher too, so they do not count against the job. A frozen cgroup gets no signal, and so
- * they are told from the clock; a very slow read of the run passes for one as well. */
+/* The times in which `pak hang --watch` did not run. A batch system that suspends a job suspends
+ * its watcher too, so they do not count against the job. A frozen cgroup gets no signal, so pauses
+ * are detected from the clock; a very slow read of the run also counts as one. */
 #ifndef PAK_ANALYSIS_HANG_PAUSES_H
 #define PAK_ANALYSIS_HANG_PAUSES_H
 
@@ -11,9 +11,9 @@ struct hang_pause {
     pak_ns_t length;
 };
 
-/* On the monotonic clock. */
+/* All times are on the monotonic clock. */
 struct hang_pauses {
-    pak_ns_t awake_at; /* of the last note */
+    pak_ns_t awake_at; /* when hang_pauses_note last ran */
     struct hang_pause *items;
     size_t count;
 };
@@ -21,7 +21,7 @@ struct hang_pauses {
 /* Notes a pause if much more than `slept` has passed since the last note. Returns the time. */
 pak_ns_t hang_pauses_note(struct hang_pauses *pauses, pak_ns_t slept);
 
-/* How far before the last note one must go to have been awake for `duration`. */
+/* Lengthens `duration`, counted back from `awake_at`, by the pauses that fall within it. */
 pak_ns_t hang_pauses_stretch(struct hang_pauses const *pauses, pak_ns_t duration);
 
 void hang_pauses_free(struct hang_pauses *pauses);

@@ -1,11 +1,10 @@
-/* The pieces that sentences are made of, each a pak_phrase. Users' text comes out safe for a
- * terminal. */
+/* Pieces of sentences. Each is a pak_phrase, with users' text made safe for a terminal. */
 #ifndef PAK_ANALYSIS_HANG_PHRASE_H
 #define PAK_ANALYSIS_HANG_PHRASE_H
 
 #include "analysis/hang/job.h"
 
-/* Some of the job's ranks, as rising indexes. All zero is empty; free `items`. */
+/* Some of the job's ranks, as rising indexes. A zeroed struct is empty; free `items`. */
 struct hang_set {
     size_t *items;
     size_t count;

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The name comes first, as a stat of the model's other files could hang with its disk. */
+/* Names are compared first, as a stat of the model's other files could hang on a stalled disk. */
 static bool is_descriptor_of(DIR *descriptors, char const *entry, struct pak_run const *run,
                              char const *file)
 {

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* What does not fit is in the groups. */
+/* Further ranks appear only in the list of groups. */
 enum { RANK_SENTENCES = 2 };
 
 static struct hang_set culprits_of(struct hang_diagnosis const *diagnosis)
@@ -119,7 +119,7 @@ static pak_ns_t least_quiet_time(struct hang_job const *job)
     return least;
 }
 
-/* Waits that are long, or will be: the reader may know better than the threshold. */
+/* Long waits are mentioned even if not stuck, since the user may know better than the threshold. */
 static void tell_long_waits(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     if (hang_tell_waits(out, diagnosis, NULL) > 0) {

@@ -7,13 +7,12 @@
 
 #define SHORTEST_PAUSE (200 * PAK_MILLISECOND)
 
-/* Nobody wants to wait longer for an answer. */
+/* Sampling gives up after this long, since the user is waiting for an answer. */
 #define LONGEST_LOOK (5 * PAK_SECOND)
 
 /* By how much the job's wall clock may lag behind ours. */
 #define CLOCK_LAG (60 * PAK_SECOND)
 
-/* One reading, with this host's view of the processes. */
 static bool read_once(struct hang_job *job, struct pak_run *run)
 {
     if (!hang_job_read(job, run))
@@ -33,7 +32,7 @@ bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_writ
     return is_read;
 }
 
-/* Long enough for every rank that is busy to write. */
+/* The pause is long enough for every busy rank to write. */
 static pak_ns_t pause_for(struct hang_job const *job)
 {
     pak_ns_t interval = 0;
@@ -54,7 +53,7 @@ static bool deserves_second_look(struct hang_job const *job)
            job->read_at <= due + (hang_has_fate(job, HANG_ACTIVE) ? CLOCK_LAG : 0);
 }
 
-/* Only a record, or its absence when due, tells of a job on other hosts. */
+/* A job on other hosts can be judged only by a write, or by the lack of one that is due. */
 static bool is_answer_near(struct hang_job const *job, pak_ns_t give_up_at)
 {
     pak_ns_t const due = hang_last_due(job);

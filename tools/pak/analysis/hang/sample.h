@@ -8,7 +8,7 @@
  * on run->refusal. */
 bool hang_sample_again(struct hang_job *job, struct pak_run *run, bool *has_written);
 
-/* One reading of a dead job, more of one that may be running; then judges its liveness. */
+/* Reads a dead job once, and one that may be running several times. Then judges its liveness. */
 bool hang_sample(struct hang_job *job, struct pak_run *run);
 
 #endif

@@ -24,7 +24,7 @@ struct hang_transfer_counts {
     struct hang_side *sides; /* by endpoint */
 };
 
-/* Counts only the ranks whose files are kept up. */
+/* Ranks whose fate is HANG_UNKNOWN are not counted. */
 struct hang_transfer_counts hang_transfer_counts_new(struct hang_job const *job);
 void hang_transfer_counts_free(struct hang_transfer_counts *counts);
 

@@ -67,7 +67,7 @@ static bool accuse_fate(struct hang_diagnosis *diagnosis, enum hang_fate fate)
     return found;
 }
 
-/* An exit with an error is more often the consequence of these than a cause. */
+/* An exit with an error more often follows from another rank's fault or abort than causes it. */
 static bool accuse_crashed(struct hang_diagnosis *diagnosis)
 {
     bool const has_fault = accuse_fate(diagnosis, HANG_FAULTED);
@@ -100,7 +100,7 @@ static bool accuse_cycles(struct hang_diagnosis *diagnosis)
     return accuse_involved(diagnosis, HANG_ANY_OF);
 }
 
-/* Only the waits that would be held even if all that we cannot see went well. */
+/* Follows only the waits that would be held even if every OPAQUE node went on. */
 static bool accuse_dead_ends(struct hang_diagnosis *diagnosis)
 {
     bool *const surely_held = hang_graph_held(&diagnosis->graph, true);

@@ -5,7 +5,7 @@
 #include "analysis/hang/graph.h"
 #include "analysis/hang/mismatch.h"
 
-/* The first that fits is given. */
+/* The first verdict that fits is given. */
 enum hang_verdict {
     HANG_VERDICT_FINISHED,
     HANG_VERDICT_CRASHED,

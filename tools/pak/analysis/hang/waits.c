@@ -15,7 +15,7 @@ pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested)
     return pak_min(pak_max(suggested, PAK_SECOND), limits.at_most);
 }
 
-/* FINALIZE is not among them: a component that is done early sits there by design. */
+/* FINALIZE is left out, since a component that is done early waits there by design. */
 bool hang_is_collective_setup(int64_t type)
 {
     return type == PAK_EVENT_TYPE_DEF_COMP || type == PAK_EVENT_TYPE_SYNC_DEF ||
@@ -30,7 +30,7 @@ static bool is_wait(struct pak_row const *row)
     return hang_is_collective_setup(row->type);
 }
 
-/* Of each thread's waits, the coupler's innermost and MPI's. */
+/* Adds each thread's innermost wait in the coupler, and its innermost wait in MPI. */
 static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, size_t index,
                          struct pak_snapshot const *pak)
 {

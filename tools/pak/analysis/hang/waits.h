@@ -5,9 +5,9 @@
 #include "analysis/hang/job.h"
 #include "model/mpi_traits.h"
 
-/* How long is too long. */
+/* These decide how long a wait may last before it is stuck. */
 struct hang_limits {
-    pak_ns_t after;   /* the user's word; negative to go by the run's own history */
+    pak_ns_t after;   /* the value of --after; negative to go by the run's own history */
     pak_ns_t at_most; /* a bound on what the history gives */
 };
 
@@ -46,7 +46,7 @@ enum hang_obstacle {
     HANG_ANY_SENDER,
     HANG_LATE_MEMBERS,
     HANG_LOCK_HOLDERS,
-    /* From here on it is nobody that we know of. */
+    /* The obstacles from here on name no rank to blame. */
     HANG_SLOW_TRANSFER, /* the other side is in the matching operation */
     HANG_ALL_ENTERED,
     HANG_UNSEEN_PEER,
@@ -76,9 +76,9 @@ struct hang_wait {
     bool is_stuck;
     size_t node; /* its own, if stuck */
     struct hang_cause cause;
-    struct hang_cause set_aside; /* what it was until the MPI call inside gave a more exact one */
+    struct hang_cause set_aside; /* the cause, if the MPI call inside replaced this wait */
 
-    /* Of an MPI call. */
+    /* Only an MPI call has the rest. */
     bool is_enclosed;      /* by the coupler's wait that comes just before it */
     bool has_spare_thread; /* the rank has another, outside MPI, that may yet act */
     struct hang_operation *operations;
@@ -104,12 +104,12 @@ bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank);
 bool hang_thread_waits(struct hang_waits const *waits, size_t rank, struct pak_snapshot const *pak,
                        int64_t thread);
 
-/* Whether it vanished before any wait of its own was stuck, so that it is not merely waiting. */
+/* Whether the rank vanished before any of its waits was stuck, and so is not merely waiting. */
 bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
 
 bool hang_is_collective_setup(int64_t type);
 
-/* The threshold that follows from a history which suggests `suggested`. */
+/* Returns --after if given, or else `suggested` limited to between 1 s and `at_most`. */
 pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested);
 
 #endif

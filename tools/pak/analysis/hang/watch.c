@@ -99,13 +99,13 @@ static enum outcome judge(struct watch const *watch)
     if (has_ended || (verdict != HANG_VERDICT_PROGRESSING && verdict != HANG_VERDICT_INTERRUPTED &&
                       (verdict != HANG_VERDICT_STALLED || shows_progress)))
         return CONCLUDE;
-    /* The files prove a standstill a few intervals after we can see it. */
+    /* The files take a few more intervals to prove that the job stands still. */
     pak_ns_t const proof = shows_progress ? 3 * hang_pak_interval(job->ranks[0].main) : 0;
     if (now - watch->advanced_at < timeout + proof)
         return KEEP_WATCHING;
     if (shows_progress || job->liveness == HANG_ENDED)
         return CONCLUDE;
-    /* Status 1 would have the script kill a job that may be healthy. */
+    /* A finding (status 1) would make the user's script kill a job that may be healthy. */
     pak_message("cannot watch %s: its files are not kept up while it runs. That takes "
                 "YAC_PAK_TRACE_WRITE_MODE=live or instant, and room on the disk",
                 watch->run->path);

@@ -12,8 +12,8 @@ extern char const *const pak_step_metric_names[PAK_STEP_METRICS];
 
 struct pak_step_column {
     char const *timer;
-    bool applies;  /* the component in hand has that timer */
-    int64_t value; /* in the step in hand */
+    bool applies;  /* the series being read has that timer */
+    int64_t value; /* in the step being read */
 };
 
 /* One file's steps. */

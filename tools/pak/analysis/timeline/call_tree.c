@@ -106,7 +106,7 @@ struct nest {
     pak_ns_t now;
 };
 
-/* Each moment until then goes to the innermost region that is running. */
+/* Each moment up to `until` is exclusive time of the innermost region that is running. */
 static void advance(struct call_tree *tree, struct nest *nest, pak_ns_t until)
 {
     for (; nest->depth > 0; nest->depth--) {

@@ -1,4 +1,4 @@
-/* The call tree of all ranks so far, with the figures of the rank in hand. */
+/* The call tree of all ranks so far, with the figures of the current rank. */
 #ifndef PAK_ANALYSIS_TIMELINE_CALL_TREE_H
 #define PAK_ANALYSIS_TIMELINE_CALL_TREE_H
 
@@ -9,11 +9,11 @@
  * since their time is also within the timers. */
 struct call_tree {
     struct pak_profile paths;
-    int *used; /* the nodes whose `stats` the rank in hand has added to */
+    int *used; /* the nodes whose `stats` the current rank has added to */
     size_t used_count;
 };
 
-/* Both add one snapshot to the rank in hand: its totals, or its rows within the window. */
+/* Both add one snapshot to the current rank: its totals, or its rows within the window. */
 void call_tree_add_totals(struct call_tree *tree, struct pak_snapshot const *snapshot);
 void call_tree_add_window(struct call_tree *tree, struct timeline_selection const *selection,
                           struct pak_snapshot const *snapshot);

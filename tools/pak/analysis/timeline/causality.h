@@ -10,7 +10,7 @@ struct timeline_causality {
     bool rests_on_wall_clocks;
     pak_ns_t estimate; /* by the readings, between any two ranks */
     uint64_t early_count;
-    pak_ns_t earliest; /* by how much the worst of them ends before its send starts */
+    pak_ns_t earliest; /* by how much the worst receive ends before its send starts */
 };
 
 struct timeline_causality timeline_causality_new(struct timeline_sources const *sources);
@@ -23,7 +23,7 @@ void timeline_causality_check(struct timeline_causality *causality, pak_ns_t sen
 /* No receive that was checked ends before its send starts by more than this. */
 pak_ns_t timeline_uncertainty(struct timeline_causality const *causality);
 
-/* Whether a user would want to hear of it, unlike on one host. */
+/* Whether the uncertainty is worth a message, which on one host it rarely is. */
 bool timeline_uncertainty_matters(struct timeline_causality const *causality);
 
 #endif

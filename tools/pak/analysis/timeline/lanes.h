@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-/* All zero is an empty one. The two kinds of slices have lanes of their own. */
+/* A zeroed struct has no lanes. Calls and requests are placed on separate sets of lanes. */
 struct timeline_lanes {
     struct timeline_stack *stacks;
     size_t stack_count;
@@ -15,10 +15,10 @@ struct timeline_lanes {
     size_t leaf_count;
 };
 
-/* For a call, which may lie within another. */
+/* Returns the lane for a call, which may lie within another call. */
 size_t timeline_lane_nesting(struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end);
 
-/* For a request, of which one rank may have as many in flight as there are ranks. */
+/* Returns a free lane for a request. A rank may have as many in flight as there are ranks. */
 size_t timeline_lane_alone(struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end);
 
 void timeline_lanes_clear(struct timeline_lanes *lanes);

@@ -42,7 +42,7 @@ bool timeline_links_join(struct timeline_links *links, enum timeline_link_kind k
     struct timeline_sources const *const sources = links->sources;
     if (!timeline_in_window(sources, from->start) || !timeline_in_window(sources, to->done))
         return false;
-    /* A get may also be early since its data came from a restart file, or another rank. */
+    /* On one clock, an early get just means that a restart file or another rank gave its data. */
     if (kind != TIMELINE_FIELD || !timeline_share_clock(from->source, to->source))
         timeline_causality_check(&links->causality, from->start, to->done);
     if (links->as_arrows ? timeline_arrival_time(to) <= from->start : kind == TIMELINE_FIELD)

@@ -29,11 +29,11 @@ struct timeline_links {
     struct timeline_sources const *sources;
     struct pak_sorter *sorter;
     struct pak_comms comms; /* none for arrows, which do not show collectives */
-    /* Arrows lead forward only, and also from PUTs. Otherwise fields are merely checked. */
+    /* Arrows lead only forward in time, and include fields, which are otherwise only checked. */
     bool as_arrows;
     struct timeline_causality causality;
     uint64_t count;
-    /* Of the arrivals within the window, by kind. */
+    /* These count the arrivals within the window, by kind. */
     uint64_t wanted[TIMELINE_COLLECTIVE];
     uint64_t linked[TIMELINE_COLLECTIVE];
 };
@@ -44,10 +44,10 @@ void timeline_links_free(struct timeline_links *links);
 
 /* The rest is for the matchers. */
 
-/* Sends to receives. It also marks the collectives that all exported members have. */
+/* Links sends to receives, and marks the collectives that all exported members have. */
 void timeline_match_mpi(struct timeline_links *links);
 
-/* PUTs to GETs, and to the WAITs of AGETs. */
+/* Links PUTs to GETs, and to the WAITs of AGETs. */
 void timeline_match_fields(struct timeline_links *links);
 
 struct timeline_end timeline_end_of(struct timeline_source const *source,

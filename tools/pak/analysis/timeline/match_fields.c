@@ -105,7 +105,7 @@ static void number_use(struct matcher *matcher, struct transfer use)
 {
     struct tally *const tally = tally_of(matcher, use.endpoint);
     if (use.type == PAK_EVENT_TYPE_WAIT) {
-        /* Of several AGETs it ends the oldest, but only if each has a WAIT of its own. */
+        /* A WAIT ends the oldest of several AGETs, but only if each has a WAIT of its own. */
         if (tally->in_flight > 1 &&
             tally->total[PAK_EVENT_TYPE_AGET] != tally->total[PAK_EVENT_TYPE_WAIT])
             tally->in_flight = 0;
@@ -162,8 +162,8 @@ static void add_sole_feeder(struct feeders *feeders, struct pak_couplings const 
         *PAK_APPEND(feeders->items, feeders->count) = found;
 }
 
-/* By endpoint. One put that serves targets at different paces shows in a target with far fewer
- * transfers than another. Its Nth get is then not the Nth put. */
+/* Returns the feeders of each endpoint. A get with far fewer transfers than another target of the
+ * same put is served at another pace. Its Nth get is not the Nth put, so it has no feeders. */
 static struct feeders *find_feeders(struct pak_couplings const *couplings)
 {
     struct feeders *const feeders = pak_allocate(couplings->count, sizeof *feeders);
@@ -188,8 +188,8 @@ static struct feeders *find_feeders(struct pak_couplings const *couplings)
     return feeders;
 }
 
-/* Each get once for every endpoint that feeds it, under that endpoint. Only its first copy is
- * counted, and keeps its type. */
+/* Copies each get once for every endpoint that feeds it, under that endpoint. Only the first copy
+ * keeps its type, so that the get is counted once. */
 static struct pak_sorter *gets_by_feeder(struct matcher const *matcher)
 {
     struct feeders *const feeders = find_feeders(&matcher->couplings);
@@ -210,7 +210,7 @@ static int order_start(void const *put, void const *time)
     return PAK_ORDER(((struct transfer const *)put)->end.start, *(pak_ns_t const *)time);
 }
 
-/* Failing that, the first. */
+/* Returns the last put that began before `time`, or the first put if none did. */
 static struct transfer const *last_before(struct transfer const *puts, size_t count, pak_ns_t time)
 {
     size_t const begin = PAK_COUNT_BEFORE(puts, count, &time, order_start);

@@ -14,7 +14,7 @@ void timeline_reread(struct pak_events *events, struct timeline_sources const *s
     events->reader.muted = true;
 }
 
-/* Counting back takes exact totals, and for messages a finished run, so it is left to a ring. */
+/* Counting back needs exact totals and a finished run, so it is done only in at_finalize mode. */
 static void choose_gap_free_range(struct timeline_source *source, struct pak_lost_rows lost,
                                   int64_t rows)
 {

@@ -14,11 +14,11 @@ struct timeline_source {
     size_t process; /* numbers the selected ranks */
     int pak;        /* 1, or the N of pak-N */
 
-    /* The events that started in this time are all there, so their place among their like can be
-     * counted. It reaches the rank's first event or else its last. */
+    /* No event that started in this range is lost, so events can be numbered by counting. The range
+     * extends to the rank's first event, or else to its last. */
     struct {
         pak_ns_t since, until;
-        bool lacks_start; /* then count back from the totals */
+        bool lacks_start; /* if set, count back from the totals */
         bool lacks_end;
     } gap_free;
 };
@@ -38,7 +38,7 @@ struct timeline_sources {
     pak_ns_t last;
     bool is_empty;
 
-    /* Neither format has negative times, so they add this. */
+    /* Neither OTF2 nor Perfetto takes negative times, so both add this. */
     pak_ns_t shift;
 };
 
@@ -53,7 +53,7 @@ struct timeline_source const *timeline_mpi_source(struct timeline_sources const 
 /* "ocean rank 3", to be freed. */
 char *timeline_process_name(struct timeline_source const *source);
 
-/* The communicators, reduced to the selected ranks: only those whose members can all be told. */
+/* The communicators whose members are all known, reduced to the selected ranks. */
 struct pak_comms timeline_comms(struct timeline_sources const *sources);
 
 static inline bool timeline_in_window(struct timeline_sources const *sources, pak_ns_t time)

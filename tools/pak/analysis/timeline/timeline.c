@@ -18,7 +18,7 @@ PAK_DEFINE_ORDER(order_slices, pak_slice,
                  PAK_BY(row.thread) || PAK_BY(row.tstart) || PAK_BY_FALLING(row.tend) ||
                      PAK_BY(row.id))
 
-/* The lane goes by the uncut times, which are those that the slices are sorted by. */
+/* Lanes are chosen by the uncut times, since the slices are sorted by those. */
 static struct timeline_span place(struct timeline_sources const *sources,
                                   struct timeline_lanes *lanes, pak_ns_t start, pak_ns_t end,
                                   bool may_nest)
