@@ -1,4 +1,4 @@
-/* The result of `pak diff`. */
+/* Prints the result of `pak diff`, as text or JSON. */
 #ifndef PAK_RENDER_DIFF_H
 #define PAK_RENDER_DIFF_H
 

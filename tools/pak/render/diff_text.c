@@ -71,7 +71,7 @@ static void add_change(struct pak_table *table, struct pak_diff_figure const *ba
         pak_table_cell(table, "%.*f", ratio < 1000 ? 3 : 0, ratio);
 }
 
-/* The name comes last, so that no length or script of it can shift the figures. */
+/* The name comes last, so that its length or alphabet cannot shift the figures. */
 static void add_path(struct pak_table *table, struct pak_comparison const *comparison, int path,
                      FILE *out)
 {

@@ -16,7 +16,7 @@ static bool may_be_keyword(char const *name)
     return false;
 }
 
-/* A line break cannot be escaped, so it is written as none of the other bytes. */
+/* A line break cannot be escaped, so it becomes a bracket pattern that excludes all other bytes. */
 static void put_pattern(char const *name, FILE *out)
 {
     if (may_be_keyword(name))

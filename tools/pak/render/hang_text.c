@@ -103,7 +103,7 @@ static char const *short_event(struct pak_row const *row)
     return is_region ? hang_name(row->name.text) : hang_event(row);
 }
 
-/* The peers are the first rank's, which is said if the others' may differ. */
+/* The peer shown is that of the group's first rank, which is named if the others' may differ. */
 static void print_envelope(FILE *out, struct hang_group const *group, struct pak_row const *row,
                            bool is_shared)
 {
@@ -148,7 +148,7 @@ static void print_requests(FILE *out, struct hang_job const *job, struct hang_gr
         fputc('\n', out);
 }
 
-/* Of a deep stack, the outermost and the innermost events. */
+/* A deep stack is shortened to its outermost and innermost events. */
 static void print_thread(FILE *out, struct hang_frame const *frames, size_t count, bool in_full)
 {
     for (size_t i = 0; i < count; i++) {

@@ -23,8 +23,8 @@ static void print_seconds(FILE *out, pak_ns_t time)
     fwrite(text, 1, (size_t)(pak_put_seconds(text + 1, time) - text), out);
 }
 
-/* Spreadsheets and databases ignore letter case in column names, and many readers the blanks
- * around them. */
+/* Takes a column name, or returns false if it is empty or taken. Letter case and outer blanks are
+ * ignored, as spreadsheets, databases and many CSV readers ignore them. */
 static bool claim(struct pak_pool *taken, char const *name)
 {
     char *const key = pak_format("%s", name + strspn(name, " "));
@@ -56,7 +56,7 @@ static void print_names(struct pak_step_table const *table, FILE *out)
         claim(&taken, fixed_columns[i]);
         fprintf(out, "%s%s", i ? "," : "", fixed_columns[i]);
     }
-    /* First all that can keep their names, lest a suffix take one of those. */
+    /* Timers that can keep their names go first, so that no suffixed name takes one of those. */
     bool *const keeps_name = pak_allocate(table->column_count + 1, sizeof *keeps_name);
     for (size_t i = 0; i < table->column_count; i++)
         keeps_name[i] = claim(&taken, table->columns[i].timer);

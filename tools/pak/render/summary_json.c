@@ -21,7 +21,7 @@ static cJSON *add_if_known(cJSON *parent, char const *key, bool is_known)
     return is_known ? item : NULL;
 }
 
-/* For the lists that grow with the run: as text, an object takes a quarter of the memory. */
+/* Lists that grow with the run hold their objects as text, which takes a quarter of the memory. */
 static void add_as_line(cJSON *list, cJSON *object)
 {
     char *const text = json_to_text(object, false);

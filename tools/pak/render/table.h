@@ -5,7 +5,7 @@
 #include "base/compiler.h"
 #include "util/terminal.h"
 
-/* All zero is an empty table. Add the columns, then the cells row by row. */
+/* A zeroed struct is an empty table. Add the columns, then the cells row by row. */
 struct pak_table {
     struct pak_table_column *columns;
     size_t column_count;

@@ -125,7 +125,7 @@ bool export_destination_open(struct export_destination *destination, char const 
 
 bool export_destination_commit(struct export_destination *destination)
 {
-    if (destination->out == stdout) /* which main checks */
+    if (destination->out == stdout) /* main flushes and checks stdout */
         return true;
     if (destination->out && (ferror(destination->out) | fclose(destination->out)))
         return fail();

@@ -4,8 +4,8 @@
 
 #include "analysis/timeline/links.h"
 
-/* Both are new and empty. The result is moved to the user's path only once it is whole; if the
- * program exits before that, it is removed. There is one at a time. */
+/* A new, empty file or directory. It is moved to the user's path only once it is complete, and
+ * removed if the program exits before that. Only one may exist at a time. */
 struct export_destination {
     FILE *out;             /* for a format that is one file; may be stdout */
     char const *directory; /* for a format that is a directory */
@@ -19,10 +19,9 @@ bool export_destination_commit(struct export_destination *destination);
 struct pak_export_format {
     char const *name;
     bool is_directory;
-    /* Without a time window it is made of the totals, so dropped rows take nothing from it. */
+    /* Without a time window the format uses only totals, so dropped rows do not affect it. */
     bool from_totals;
-    /* Takes the snapshots. Returns false after a message that names the cause, or on run->refusal.
-     */
+    /* Takes the snapshots itself. Returns false after a message, or on run->refusal. */
     bool (*write)(struct timeline_selection const *selection,
                   struct export_destination const *destination);
     /* In place of `write`, for a format that shows each event. */

@@ -55,7 +55,7 @@ void export_note_gaps(struct timeline_selection const *selection, bool from_tota
         note_rows(selection);
 }
 
-/* Rounded up, as it is a bound. */
+/* The result is rounded up, as it is an upper bound. */
 static double milliseconds(pak_ns_t time)
 {
     pak_ns_t const microseconds = time / PAK_MICROSECOND + (time % PAK_MICROSECOND > 0);

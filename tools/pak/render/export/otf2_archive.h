@@ -40,19 +40,19 @@ void export_archive_close(struct export_archive *archive);
 void export_archive_state_uncertainty(struct export_archive *archive,
                                       struct timeline_causality const *causality);
 
-/* These define what is new. */
+/* These two return a reference, and write the definition on first use. */
 OTF2_StringRef export_archive_string(struct export_archive *archive, char const *text);
 OTF2_RegionRef export_archive_region(struct export_archive *archive, struct pak_row const *row);
 
 void export_archive_define_process(struct export_archive *archive,
                                    struct timeline_source const *source);
 
-/* For the writer that export_locations_begin gave. */
+/* `events` is the writer that export_locations_begin returned. */
 void export_archive_end_location(struct export_archive *archive, OTF2_EvtWriter *events,
                                  struct timeline_source const *source, int64_t thread, size_t lane);
 
-/* After the locations. A communicator's reference is its index, and `comms->count` is that of a
- * stand-in with all processes, for those whose members are unknown. */
+/* Call it after the locations. A communicator's reference is its index. Those with unknown members
+ * use reference `comms->count`, a stand-in that holds all processes. */
 void export_archive_define_comms(struct export_archive *archive, struct pak_comms const *comms,
                                  bool needs_stand_in);
 

@@ -1,4 +1,4 @@
-/* What OTF2 calls the collectives. */
+/* Maps MPI's collectives to OTF2's operations, with the data that each rank moves. */
 #ifndef PAK_RENDER_EXPORT_OTF2_CALLS_H
 #define PAK_RENDER_EXPORT_OTF2_CALLS_H
 
@@ -6,7 +6,7 @@
 
 #include <otf2/otf2.h>
 
-/* How many of the row's `bytes` a rank sends or receives. */
+/* A rank sends or receives the row's `bytes` not at all, once, or once for each peer. */
 enum export_blocks { EXPORT_NO_BLOCK, EXPORT_ONE_BLOCK, EXPORT_BLOCK_EACH };
 
 struct export_traffic {

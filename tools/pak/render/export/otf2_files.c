@@ -25,7 +25,7 @@ void export_otf2_check(OTF2_ErrorCode code)
     exit(PAK_EXIT_ERROR);
 }
 
-/* Some failed writes reach this and no return value. */
+/* libotf2 reports some failed writes only to this callback, not in a return value. */
 static OTF2_ErrorCode on_error(void *data, char const *file, uint64_t line, char const *function,
                                OTF2_ErrorCode code, char const *format, va_list arguments)
 {
@@ -83,7 +83,7 @@ OTF2_Archive *export_otf2_create(char const *directory, uint64_t largest_group)
     return create(directory, ARCHIVE, chunk < OTF2_CHUNK_SIZE_MAX ? chunk : OTF2_CHUNK_SIZE_MAX);
 }
 
-/* Without a new name, removes it. */
+/* Renames an entry of the directory, or removes it if `new_name` is NULL. */
 static void move(char const *directory, char const *name, char const *new_name)
 {
     char *const from = pak_format("%s/%s", directory, name);

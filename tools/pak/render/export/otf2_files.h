@@ -7,10 +7,10 @@
 void export_otf2_check(OTF2_ErrorCode code);
 void *export_otf2_checked(void *handle);
 
-/* The archive "traces", for the global definitions, with room for a group of that many. */
+/* Creates the archive "traces", whose definitions have room for a group of that many members. */
 OTF2_Archive *export_otf2_create(char const *directory, uint64_t largest_group);
 
-/* Its locations' files, which are numbered from 0 and written one at a time. */
+/* The archive's files for locations, which are numbered from 0 and written one at a time. */
 struct export_locations {
     char const *directory;
     OTF2_Archive *batch;

@@ -15,7 +15,7 @@ int export_order_records(void const *left, void const *right)
     return order ? order : PAK_ORDER(a->order, b->order);
 }
 
-/* At any one time: what ends, innermost first, and then what starts, outermost first. */
+/* Among records of one time, ends come first, innermost first, and then starts, outermost first. */
 static struct export_record record_at(struct export_recorder const *recorder,
                                       struct timeline_placed const *placed, enum stage stage,
                                       enum export_record_kind kind)
@@ -79,8 +79,7 @@ static void add_request(struct export_recorder const *recorder,
 {
     struct pak_slice const *const slice = &placed->slice;
     add_operation(recorder, placed, BEGINNING, start, operation);
-    /* OTF2 wants this record also for a send whose request was freed. When, the row does not say.
-     */
+    /* OTF2 needs a completion even for a freed send. No row has its time, so use the call's end. */
     if (start == EXPORT_ISEND && !slice->is_unfinished && !pak_slice_is_done(slice))
         add_operation(recorder, placed, ENDING, completion, operation);
     if (!pak_slice_is_done(slice) || slice->done > placed->request.end)

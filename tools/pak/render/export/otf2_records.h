@@ -54,7 +54,7 @@ struct export_recorder {
 
 int export_order_records(void const *left, void const *right);
 
-/* An timeline_visitor whose context is the recorder. */
+/* A timeline_visitor whose context is the recorder. */
 void export_record_slice(void *context, struct timeline_placed const *placed);
 
 #endif

@@ -18,7 +18,7 @@ struct writer {
     char **quoted; /* by the number of the text */
     size_t quoted_count;
     struct pak_numbering tracks; /* of the current source */
-    size_t first_tid;            /* likewise; viewers want each tid once, and none a pid */
+    size_t first_tid;            /* of that source; a tid must be unique, and not a pid */
 };
 
 static char const *quote_pooled(struct writer *writer, char const *text)

@@ -12,13 +12,13 @@ struct html_window {
     pak_ns_t to;
 };
 
-/* The first few, as world ranks. */
+/* The first few culprits, as world ranks. */
 struct html_culprits {
     int ranks[16];
     size_t count;
 };
 
-/* The snapshots need PAK_READ_EVENTS. The culprits get lanes however many ranks do not. */
+/* The snapshots need PAK_READ_EVENTS. The culprits get lanes even if other ranks are left out. */
 void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshots const *snapshots,
                        struct html_window window, struct html_culprits const *culprits);
 

@@ -1,4 +1,4 @@
-/* The page around the data. */
+/* Writes the HTML page, with its style, script and JSON data embedded. */
 #ifndef PAK_RENDER_HTML_PAGE_H
 #define PAK_RENDER_HTML_PAGE_H
 

@@ -45,7 +45,7 @@ static void merge_neighbours(struct chart *chart)
     chart->steps_per_bar *= 2;
 }
 
-/* Those with the most exclusive time. */
+/* Chooses the timers with the most exclusive time. */
 static void choose_timers(struct chart *chart, struct pak_step_reader *reader)
 {
     struct pak_numbering names = {0};

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A sample is 0, or a kind with one of these. */
+/* A sample is 0, or a kind's number with one of these bits. */
 enum { IN_REGION = HTML_STRIP_KINDS, IN_CALL = 2 * HTML_STRIP_KINDS };
 
 enum { CELL_DIGITS = 6, BASE = 64 };

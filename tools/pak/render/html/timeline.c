@@ -16,7 +16,7 @@ enum {
     MOST_LANE_CELLS = 8192,
     MOST_LANES = 4096,
     MOST_THREADS = 32,
-    MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for the further names */
+    MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for "(further names)" */
 };
 
 struct timeline {
@@ -85,7 +85,7 @@ static void settle_extent(struct timeline *timeline)
     if (timeline->event_count > MOST_EVENTS) {
         size_t const lanes = (size_t)pak_clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
         timeline->cell_count = (size_t)pak_clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
-        /* A long hang would take the cells from all that led to it. */
+        /* A long hang at the end is cut short, so that it leaves cells for what led to it. */
         pak_ns_t const active = timeline->last_change - timeline->begin;
         if (active > 0 && (timeline->end - timeline->begin) / 2 > active)
             timeline->end = timeline->begin + 2 * active;
