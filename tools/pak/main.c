@@ -59,7 +59,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* One write for a line, as the messages of many ranks' pak run meet in one log. */
+    /* Each line is one write, since the messages of many ranks' `pak run` meet in one log. */
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     int const status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))

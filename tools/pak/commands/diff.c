@@ -24,7 +24,7 @@ static bool parse_percent(char const *text, double *percent)
     return end > text && (!*end || strcmp(end, "%") == 0) && isfinite(*percent) && *percent >= 0;
 }
 
-/* A job that died early is fast, and must not pass for that. */
+/* A job that died early looks fast, and must not pass the check. */
 static int judge(struct pak_comparison const *comparison)
 {
     if (comparison->fail_over < 0)

@@ -32,7 +32,7 @@ struct request {
 
 static int report(struct hang_job const *job, struct request const *request)
 {
-    /* What has lasted a watcher's whole timeout is stuck, whatever came before. */
+    /* A watcher caps the history's threshold, so that a wait as long as its timeout is stuck. */
     struct hang_limits const limits = {request->after,
                                        request->watch ? request->timeout / 2 : PAK_FOREVER};
     struct hang_answer answer;
@@ -51,7 +51,7 @@ static int report(struct hang_job const *job, struct request const *request)
     return is_finding ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
 }
 
-/* Like hang_watch. */
+/* Samples the run once. Like hang_watch, it returns false after a message. */
 static bool look_once(struct hang_job *job, char const *path)
 {
     struct pak_run *const run = pak_run_open_or_tell(path);

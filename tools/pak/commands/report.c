@@ -42,7 +42,7 @@ static bool describe(cJSON *document, struct pak_run *run, struct request const 
     struct html_culprits culprits = {0};
     if (!html_add_diagnosis(document, run, request->after, &culprits))
         return false;
-    /* Each reading meets the same damage, which is to be counted and named once. */
+    /* This forgets the problems so far, as the next reading would count the same damage again. */
     pak_run_refresh(run);
     struct pak_snapshots snapshots;
     struct pak_summary summary = pak_summary_compute(run, &snapshots);

@@ -21,7 +21,7 @@ static void set(char const *name, char const *value)
         pak_out_of_memory();
 }
 
-/* No empty element: in LD_LIBRARY_PATH that would mean the working directory. */
+/* Avoids an empty element, which in LD_LIBRARY_PATH would mean the working directory. */
 static void set_list(char const *name, char const *first, char const *second)
 {
     first = first ? first : "";
@@ -48,7 +48,7 @@ static bool is_preloaded(void)
     return found;
 }
 
-/* What the dynamic loader would split or expand in `path`, for it has no escapes; or NULL. */
+/* Returns the part of `path` that the dynamic loader would split at or expand, or NULL. */
 static char const *unloadable_part(char const *path)
 {
     static char const *const special[] = {":", "${", "$ORIGIN", "$LIB", "$PLATFORM"};
@@ -67,7 +67,7 @@ static bool preload(char *path)
                     path, obstacle);
         return false;
     }
-    if (strchr(path, ' ')) { /* which splits LD_PRELOAD, but not LD_LIBRARY_PATH */
+    if (strchr(path, ' ')) { /* a blank splits LD_PRELOAD, but not LD_LIBRARY_PATH */
         char *const slash = strrchr(path, '/');
         *slash = '\0';
         append("LD_LIBRARY_PATH", path);
@@ -89,7 +89,7 @@ bool launch_set_preload(void)
     return is_set;
 }
 
-/* Absolute, since COMMAND may change directory before MPI_Init. */
+/* The path is made absolute, since COMMAND may change directory before MPI_Init. */
 static bool set_directory(char const *dir)
 {
     if (!dir || dir[0] == '/') {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* NULL or false leaves the choice to the variable. */
+/* NULL or false leaves the choice to the environment variable. */
 struct launch_settings {
     char const *dir;
     char const *mode;
@@ -21,11 +21,11 @@ bool launch_set_settings(struct launch_settings const *settings);
 
 #define LAUNCH_LIBRARY "libpak_mpi.so"
 
-/* The absolute path of the preload library that belongs to this executable, for the caller to
- * free. Else prints where it looked and returns NULL. */
+/* Returns the absolute path of the preload library that belongs to this executable, to be freed. If
+ * there is none, it prints where it looked and returns NULL. */
 char *launch_find_library(void);
 
-/* Replaces this process. Else prints why not, and returns a shell's status: 127 or 126. */
+/* Replaces this process. On failure it prints why, and returns a shell's status: 127 or 126. */
 int launch_execute(char **command);
 
 #endif

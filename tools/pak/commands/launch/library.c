@@ -30,7 +30,7 @@ static void remove_last_name(char *path)
         *slash = '\0';
 }
 
-/* Goes from `own` the way that leads from the configured bindir to the configured libdir. */
+/* Applies the relative path from the configured bindir to the configured libdir to `own`. */
 static char *moved_libdir(char const *own)
 {
     char const *bin = skip_slashes(PAK_BINDIR);
@@ -65,7 +65,7 @@ static char *find_in(char const *directory)
     return path;
 }
 
-/* Only from a build tree: two levels above an installed tool, anyone may have put a library. */
+/* Looks only in a build tree: two levels above an installed pak, anyone may put a library. */
 static char *find_built(char const *own)
 {
     static char const place[] = "/tools/pak";
