@@ -226,12 +226,18 @@ def test_a_component_that_couples_to_itself(tmp_path):
     assert {(start.rank, end.rank) for start, end in timeline.between("field")} == {(0, 1)}
 
 
-@pytest.mark.parametrize("calls, numbers", [(("put", "get"), range(6)), (("get", "put"), [])])
-def test_ranks_that_get_a_field_before_they_put_it_may_only_pass_it_on(tmp_path, calls, numbers):
-    run = Run(tmp_path / "run", {"model": 2})
+@pytest.mark.parametrize("other, numbers", [("idle", range(6)), ("gets", []), ("missing", [])])
+def test_ranks_that_put_and_get_a_field_may_only_pass_it_on(tmp_path, other, numbers):
+    run = Run(tmp_path / "run", {"model": 2, "other": 1})
     for number in range(6):
-        for delay, rank in zip((0, 4), run.ranks):
-            rank.until(10 * number + delay)
+        for rank, calls in zip(run.ranks, [("put", "get"), ("get", "put")]):
+            rank.until(10 * number)
             for call in calls:
-                getattr(rank, call)("sst", 1)
-    assert rounds(Perfetto(run.write()), "field") == straight(sorted(2 * list(numbers)))
+                getattr(rank, call)("sst", 2)
+        if other == "gets":
+            run.ranks[2].until(10 * number)
+            run.ranks[2].get("sst", 5)
+    run.ranks[2].missing = other == "missing"
+    within = [(start.start // SECOND // 10, end.start // SECOND // 10)
+              for start, end in Perfetto(run.write()).between("field") if end.rank < 2]
+    assert sorted(within) == straight(sorted(2 * list(numbers)))

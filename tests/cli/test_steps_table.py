@@ -128,9 +128,10 @@ def test_a_damaged_line_costs_its_step_and_no_other(ocean, old, new, cause):
     lambda text: text.replace(",", "\t"),
     lambda text: text.replace(",", ", "),
     lambda text: "My run,,\n\n" + text.replace("\n2,", "\n,,,\n2,"),
+    lambda text: text.replace("\n2,", "\n , , , , , , , \n2,"),
     lambda text: text.replace("tend,timer", "TEND,Timer").rstrip("\n"),
     lambda text: "".join(",".join(line.split(",")[::-1]) + "\n" for line in text.splitlines()),
-], ids="windows semicolons tabs padded title edited reversed".split())
+], ids="windows semicolons tabs padded title blank edited reversed".split())
 def test_spreadsheet_forms(ocean, change):
     before = pak("steps", "--json", ocean).stdout
     edit(ocean, change)

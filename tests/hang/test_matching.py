@@ -255,3 +255,26 @@ def test_put_waits_for_whichever_targets_stopped_asking(tmp_path, declared_idx, 
     land.blocking_put("runoff", lake, 2)
     culprits = [target.ranks[0] for target in (river, lake) if target.name in idle]
     assert generated(tmp_path, model).diagnose().outcome == ("blocked", culprits)
+
+
+def test_field_of_that_name_from_another_source_holds_up_no_declared_put(tmp_path):
+    model = Model(land=1, river=1, lake=1, glacier=1)
+    land, river, lake, glacier = model.components
+    land.declare(land, "runoff", river, "inflow")
+    land.put("runoff", river, 0, to_field="inflow")
+    river.get("inflow", land, 0)
+    glacier.put("runoff", lake, 0)
+    lake.get("runoff", glacier, 0)
+    land.blocking_put("runoff", river, 1)
+    for idle in river, lake, glacier:
+        idle.compute()
+    assert generated(tmp_path, model).diagnose().outcome == ("blocked", [1])
+
+
+def test_one_target_is_not_given_the_name_that_another_uses(tmp_path):
+    model = runoff_to_river_and_lake()
+    land, river, lake = model.components
+    river.compute()
+    lake.compute()
+    land.blocking_put("runoff", lake, 2)
+    assert "ranks 1-2 have yet to get it" in generated(tmp_path, model).diagnose().reason

@@ -9,7 +9,7 @@
 /* What one component does with one field. */
 struct pak_field_usage {
     unsigned types;
-    bool gets_first; /* a rank got the field before it first put it */
+    bool has_rank_with_both; /* which puts and gets it */
     struct pak_snapshot const *last_to_get, *last_to_put;
 };
 
@@ -64,6 +64,16 @@ bool pak_is_putting_side(int64_t type, unsigned types)
     return (types & 1U << PAK_EVENT_TYPE_PUT) && !(types & 1U << PAK_EVENT_TYPE_AGET);
 }
 
+static struct pak_field_usage *add_usage(struct pak_couplings *couplings,
+                                         struct pak_field_use const *use)
+{
+    size_t number = 0;
+    if (pak_number(&couplings->usage_keys, &(struct pak_key){.texts = {use->component, use->field}},
+                   &number))
+        couplings->usages = pak_grow(couplings->usages, number, sizeof *couplings->usages);
+    return &couplings->usages[number];
+}
+
 size_t pak_couplings_add_use(struct pak_couplings *couplings, struct pak_field_use const *use)
 {
     bool const puts = use->type == PAK_EVENT_TYPE_PUT;
@@ -72,29 +82,15 @@ size_t pak_couplings_add_use(struct pak_couplings *couplings, struct pak_field_u
     if (pak_number(&couplings->endpoint_keys,
                    &(struct pak_key){{use->field, use->component, use->grid}, {puts, put_idx}},
                    &number))
-        *PAK_APPEND(couplings->endpoints, couplings->count) =
-            (struct pak_endpoint){use->field, puts, use->component, use->grid, put_idx, number, 0};
+        *PAK_APPEND(couplings->endpoints, couplings->count) = (struct pak_endpoint){
+            use->field, puts, use->component, use->grid, put_idx, number, 0, 0};
     struct pak_endpoint *const endpoint = &couplings->endpoints[number];
     if (pak_starts_transfer(use->type))
         endpoint->transfers = pak_max(endpoint->transfers, use->transfers);
+    if (!(endpoint->types & 1U << use->type))
+        add_usage(couplings, use)->types |= 1U << use->type;
+    endpoint->types |= 1U << use->type;
     return number;
-}
-
-/* A rank's totals come in the order of first use. */
-static void add_usage(struct pak_couplings *couplings, struct pak_snapshot const *snapshot,
-                      struct pak_field_use const *use)
-{
-    size_t number = 0;
-    if (pak_number(&couplings->usage_keys, &(struct pak_key){.texts = {use->component, use->field}},
-                   &number))
-        couplings->usages = pak_grow(couplings->usages, number, sizeof *couplings->usages);
-    struct pak_field_usage *const usage = &couplings->usages[number];
-    bool const puts = use->type == PAK_EVENT_TYPE_PUT;
-    usage->types |= 1U << use->type;
-    if (use->transfers == 0)
-        return;
-    usage->gets_first |= puts && usage->last_to_get == snapshot && usage->last_to_put != snapshot;
-    *(puts ? &usage->last_to_put : &usage->last_to_get) = snapshot;
 }
 
 /* Repeats are dropped, since every rank may declare every coupling. */
@@ -123,7 +119,12 @@ void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot cons
         if (!pak_starts_transfer(use.type))
             continue;
         pak_couplings_add_use(couplings, &use);
-        add_usage(couplings, snapshot, &use);
+        struct pak_field_usage *const usage = add_usage(couplings, &use);
+        if (use.transfers > 0)
+            *(use.type == PAK_EVENT_TYPE_PUT ? &usage->last_to_put : &usage->last_to_get) =
+                snapshot;
+        usage->has_rank_with_both |=
+            usage->last_to_put == snapshot && usage->last_to_get == snapshot;
     }
     for (size_t i = 0; i < snapshot->comments.totals.coupling_count; i++)
         add_declaration(couplings, &snapshot->comments.totals.couplings[i]);
@@ -210,8 +211,8 @@ static bool has_declared_index(struct pak_couplings const *couplings,
     return false;
 }
 
-/* Whether an endpoint also has peers by its field's name. A get with declared sources has none. A
- * put has them unless its put_idx is declared and another put of that field is undeclared. */
+/* A get is matched by its field's name unless it is declared. A put always is, unless its put_idx
+ * is declared and the component has another put of the field whose put_idx is not. */
 static bool goes_by_name(struct pak_couplings const *couplings, struct pak_endpoint const *endpoint)
 {
     size_t count = 0;
@@ -227,12 +228,15 @@ static bool goes_by_name(struct pak_couplings const *couplings, struct pak_endpo
     return true;
 }
 
-static bool is_sole_source(struct pak_couplings const *couplings, char const *component,
-                           char const *field)
+/* Whether its component, and no other, puts the field or else gets it. */
+static bool is_only_user(struct pak_couplings const *couplings, struct pak_endpoint const *own,
+                         bool puts)
 {
     size_t count = 0;
-    struct pak_endpoint const *const puts = endpoints_of(couplings, field, true, NULL, &count);
-    return puts && puts[0].component == component && puts[count - 1].component == component;
+    struct pak_endpoint const *const users =
+        endpoints_of(couplings, own->field, puts, NULL, &count);
+    return users && users[0].component == own->component &&
+           users[count - 1].component == own->component;
 }
 
 static bool indexes_fit(int64_t a, int64_t b)
@@ -240,39 +244,48 @@ static bool indexes_fit(int64_t a, int64_t b)
     return a < 0 || b < 0 || a == b;
 }
 
+/* Gives it to the last peer. */
+static void add_endpoint(struct pak_peers *peers, size_t number)
+{
+    *PAK_APPEND(peers->endpoints, peers->endpoint_count) = number;
+    peers->items[peers->count - 1].count++;
+}
+
 static void add_declared_peer(struct pak_peers *peers, struct pak_couplings const *couplings,
                               struct pak_endpoint const *far)
 {
-    struct pak_peer *const peer = PAK_APPEND(peers->items, peers->count);
-    *peer = (struct pak_peer){far->component, far->field, .is_declared = true};
+    *PAK_APPEND(peers->items, peers->count) = (struct pak_peer){
+        far->component, far->field, .is_declared = true, .first = peers->endpoint_count};
     size_t count = 0;
     struct pak_endpoint const *const found =
         endpoints_of(couplings, far->field, far->puts, far->component, &count);
     for (size_t i = 0; i < count; i++)
         if (indexes_fit(found[i].put_idx, far->put_idx))
-            *PAK_APPEND(peer->endpoints, peer->count) = found[i].number;
+            add_endpoint(peers, found[i].number);
 }
 
 static void add_named_peers(struct pak_peers *peers, struct pak_couplings const *couplings,
                             struct pak_endpoint const *own)
 {
-    bool const fits_itself = is_sole_source(couplings, own->component, own->field);
+    peers->is_sole_source = is_only_user(couplings, own, true);
+    bool const may_be_relay = usage_of(couplings, own->component, own->field).has_rank_with_both &&
+                              (couplings->lacks_ranks || !is_only_user(couplings, own, false));
     size_t count = 0;
     struct pak_endpoint const *const found =
         endpoints_of(couplings, own->field, !own->puts, NULL, &count);
     struct pak_peer *peer = NULL;
     for (size_t i = 0; i < count; i++) {
-        if ((found[i].component == own->component && !fits_itself) ||
+        if ((found[i].component == own->component && !peers->is_sole_source) ||
             !goes_by_name(couplings, &found[i]))
             continue;
         if (!peer || peer->component != found[i].component) {
             peer = PAK_APPEND(peers->items, peers->count);
-            *peer = (struct pak_peer){
-                found[i].component, own->field,
-                .is_doubtful = found[i].component == own->component &&
-                               usage_of(couplings, own->component, own->field).gets_first};
+            *peer = (struct pak_peer){found[i].component, own->field,
+                                      .may_be_relay =
+                                          may_be_relay && found[i].component == own->component,
+                                      .first = peers->endpoint_count};
         }
-        *PAK_APPEND(peer->endpoints, peer->count) = found[i].number;
+        add_endpoint(peers, found[i].number);
     }
 }
 
@@ -291,7 +304,6 @@ struct pak_peers pak_peers_find(struct pak_couplings const *couplings, struct pa
 
 void pak_peers_free(struct pak_peers *peers)
 {
-    for (size_t i = 0; i < peers->count; i++)
-        free(peers->items[i].endpoints);
+    free(peers->endpoints);
     free(peers->items);
 }

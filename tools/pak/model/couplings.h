@@ -49,12 +49,15 @@ struct pak_endpoint {
     int64_t put_idx;
     size_t number;
     int64_t transfers; /* the most in any one use */
+    unsigned types;    /* a bit for each event type that uses it */
 };
 
 /* A zeroed struct has no couplings. */
 struct pak_couplings {
     struct pak_endpoint *endpoints; /* by number */
     size_t count;
+
+    bool lacks_ranks; /* set it if some ranks of the world have no snapshot */
 
     /* The rest is private. */
     struct pak_numbering endpoint_keys, usage_keys, declaration_keys;
@@ -81,16 +84,17 @@ unsigned pak_types_used(struct pak_couplings const *couplings, char const *compo
 struct pak_peer {
     char const *component, *field;
     bool is_declared;
-    /* The peer is the asking component itself, which got the field before it first put it. So it
-     * may only be passing on data from ranks that left no files. */
-    bool is_doubtful;
-    size_t *endpoints;
-    size_t count;
+    /* It is the asking component itself, which may only be passing the field on. */
+    bool may_be_relay;
+    size_t first, count; /* of its `endpoints` in the list below */
 };
 
 struct pak_peers {
     struct pak_peer *items; /* the declared ones first */
     size_t count;
+    size_t *endpoints; /* by their numbers */
+    size_t endpoint_count;
+    bool is_sole_source; /* no component but the asking one puts a field of this name */
 };
 
 /* Uses only the `field`, `puts`, `component` and, for a put, `put_idx` of `own`. */

@@ -27,7 +27,8 @@ int pak_rank_in_file_name(char const *name)
     return number_before(strrchr(name, '_') + 1, ".csv");
 }
 
-int pak_part_in_directory_name(char const *name)
+/* N for "pak-N"; else -1. */
+static int part_in_directory_name(char const *name)
 {
     int const number =
         pak_starts_with(name, "pak-") && name[4] != '0' ? number_before(name + 4, "") : 0;
@@ -54,7 +55,7 @@ static void list_part(struct pak_run *run, size_t part)
     DIR *const directory = fd < 0 ? NULL : fdopendir(fd);
     for (struct dirent const *entry = NULL; directory && (errno = 0, entry = readdir(directory));) {
         int const rank = pak_rank_in_file_name(entry->d_name);
-        int const number = part == 0 ? pak_part_in_directory_name(entry->d_name) : -1;
+        int const number = part == 0 ? part_in_directory_name(entry->d_name) : -1;
         if (number >= 0)
             PAK_APPEND(run->parts, run->part_count)->number = number;
         if (rank < 0)

@@ -9,9 +9,6 @@
 /* The rank in the name of a trace or open file; else -1. */
 int pak_rank_in_file_name(char const *name);
 
-/* N for "pak-N"; else -1. */
-int pak_part_in_directory_name(char const *name);
-
 /* Fills the run's `files` and its parts' numbers. */
 void pak_run_list(struct pak_run *run);
 

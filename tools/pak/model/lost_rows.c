@@ -10,7 +10,7 @@ struct pak_id_range {
     int64_t thread;
     int64_t first, last;
     pak_ns_t first_start, last_start;
-    int64_t least_depth;
+    int64_t least_depth; /* of its finished rows; INT64_MAX if it has none */
 };
 
 PAK_DEFINE_ORDER(order_ranges, pak_id_range, PAK_BY(thread) || PAK_BY(first))
@@ -48,8 +48,9 @@ void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice)
 {
     enum { FEWEST_TO_SORT = 64 };
     struct pak_row const *const row = &slice->row;
-    struct pak_id_range const own = {row->thread, row->id,     row->id,
-                                     row->tstart, row->tstart, row->depth};
+    struct pak_id_range const own = {row->thread, row->id,
+                                     row->id,     row->tstart,
+                                     row->tstart, slice->is_unfinished ? INT64_MAX : row->depth};
     ids->finished_rows += !slice->is_unfinished;
     if (ids->count == 0 || !join(&ids->ranges[ids->count - 1], &own))
         *PAK_APPEND(ids->ranges, ids->count) = own;
@@ -65,18 +66,24 @@ void pak_row_ids_free(struct pak_row_ids *ids)
     *ids = (struct pak_row_ids){0};
 }
 
-/* Events that were still open at the trace's last row leave gaps too, but are not lost. There can
- * be only as many of them as the least depth of the later rows. */
-static void find_gaps(struct pak_lost_rows *lost, struct pak_id_range const *ranges, size_t count)
+static int64_t count_missing(struct pak_id_range const *ranges, size_t count)
 {
     int64_t missing = ranges[count - 1].last;
     for (size_t i = 0; i < count; i++)
         missing -= ranges[i].last - ranges[i].first + (i > 0);
+    return missing;
+}
+
+/* The events that enclosed the trace's last row have no rows, but do no harm. They are told from
+ * lost ones by the depth of all finished rows after them. */
+static void find_gaps(struct pak_lost_rows *lost, struct pak_id_range const *ranges, size_t count)
+{
+    int64_t missing = count_missing(ranges, count);
     int64_t depth = INT64_MAX;
     for (size_t i = count; missing > 0 && i-- > 0;) {
         depth = pak_min(depth, ranges[i].least_depth);
         lost->since = pak_max(lost->since, ranges[i].first_start);
-        if (missing > depth)
+        if (missing > depth || ranges[i].least_depth == INT64_MAX)
             lost->until = pak_min(lost->until, i > 0 ? ranges[i - 1].last_start : INT64_MIN);
         missing -= i > 0 ? ranges[i].first - ranges[i - 1].last - 1 : 0;
     }
@@ -93,9 +100,11 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
     lost.is_damaged = unread > 0 || snapshot->open_unknown || events->reader.damaged_lines > 0;
 
     merge(ids);
+    int64_t in_gaps = 0;
     for (size_t first = 0, end = 0; first < ids->count; first = end) {
         while (end < ids->count && ids->ranges[end].thread == ids->ranges[first].thread)
             end++;
+        pak_add_figure(&in_gaps, count_missing(&ids->ranges[first], end - first));
         if (thread == PAK_NO_NUMBER || thread == ids->ranges[first].thread)
             find_gaps(&lost, &ids->ranges[first], end - first);
     }
@@ -103,9 +112,10 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
     /* A running job may have reached its limit since the snapshot. */
     bool const is_truncated =
         comments->truncated[0] || (events->has_reader && events->reader.comments.truncated[0]);
-    /* If the ids show no gap, at_finalize's ring lost the oldest rows, other modes the newest. */
+    /* A ring loses its oldest rows. But a stalled disk loses the newest, which leaves no gap. */
+    bool const gaps_hold_all = in_gaps > 0 && in_gaps >= comments->status.dropped;
     lost.keeps_newest = !is_truncated && comments->status.write_error <= 0 && unread == 0 &&
-                        (lost.since != INT64_MIN || pak_has_mode(snapshot, "at_finalize"));
+                        (gaps_hold_all || pak_has_mode(snapshot, "at_finalize"));
     return lost;
 }
 

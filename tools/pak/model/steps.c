@@ -118,7 +118,7 @@ static bool take_line(struct pak_step_reader *reader, struct pak_step_line const
     if (line->step <= reader->last_whole) {
         char *const why = pak_format("a row of step %lld is out of order, as after sorting",
                                      (long long)line->step);
-        pak_reader_reject(&reader->file, &line->record, why);
+        pak_reader_reject(&reader->file, &line->record, why, PAK_STEP_SKIPPED);
         free(why);
         return false;
     }

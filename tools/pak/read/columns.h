@@ -14,8 +14,7 @@ enum { PAK_PROBLEM_BYTES = 240 };
 struct pak_schema {
     struct pak_member const *members;
     size_t count;
-    size_t tstart;       /* the member that no row leaves empty */
-    char const *skipped; /* ends the message about a damaged line */
+    size_t tstart; /* the member that no row leaves empty */
 };
 
 struct pak_columns {

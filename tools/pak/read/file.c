@@ -5,18 +5,17 @@
 
 enum { MAX_TITLE_LINES = 100, LINES_NAMED = 3 };
 
-void pak_reader_reject(struct pak_reader *reader, struct pak_record const *record, char const *why)
+void pak_reader_reject(struct pak_reader *reader, struct pak_record const *record, char const *why,
+                       char const *skipped)
 {
     if (++reader->damaged_lines > LINES_NAMED)
         return;
-    if (reader->options.schema)
-        pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; %s", why,
-                          reader->options.schema->skipped);
-    else if (record->lines > 1)
+    if (!skipped && record->lines > 1)
         pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; %zu lines skipped", why,
                           record->lines);
     else
-        pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; line skipped", why);
+        pak_reader_report(reader, PAK_DAMAGE, record->line, "%s; %s", why,
+                          skipped ? skipped : "line skipped");
 }
 
 static void report_torn(struct pak_reader *reader)
@@ -68,7 +67,7 @@ static void take_comment(struct pak_reader *reader, struct pak_record const *rec
                                   reader->options.pool)) {
         char why[PAK_PROBLEM_BYTES];
         (void)snprintf(why, sizeof why, "'%.60s' is not a value of %.40s", value, key);
-        pak_reader_reject(reader, record, why);
+        pak_reader_reject(reader, record, why, NULL);
     } else {
         pak_reader_check_version(reader, record->line);
     }
@@ -138,9 +137,9 @@ static enum pak_names_match take_names(struct pak_reader *reader, struct pak_rec
     struct pak_cells cells;
     char why[PAK_PROBLEM_BYTES];
     reader->rewritten |= strchr(record->text, '"') != NULL;
-    struct pak_schema const schema = reader->options.schema
-                                         ? *reader->options.schema
-                                         : pak_row_schema(reader->comments.header.preloaded > 0);
+    struct pak_schema const schema =
+        reader->options.schema ? *reader->options.schema
+                               : pak_row_parser_prepare(reader->comments.header.preloaded > 0);
     enum pak_names_match const match = pak_csv_split(record->text, dialect, &cells)
                                            ? pak_columns_find(&reader->columns, &cells, schema, why)
                                            : PAK_NAMES_NONE;
@@ -182,8 +181,10 @@ bool pak_reader_open(struct pak_reader *reader, int directory, char const *name,
 static bool take_if_no_row(struct pak_reader *reader, struct pak_record const *record,
                            struct pak_cells const *cells)
 {
-    size_t const tstart = reader->columns.tstart;
-    if (tstart < cells->count && cells->cell[tstart][0] && cells->cell[tstart][0] != '#')
+    char const *tstart =
+        reader->columns.tstart < cells->count ? cells->cell[reader->columns.tstart] : "";
+    tstart += strspn(tstart, " \t");
+    if (*tstart && *tstart != '#')
         return false;
     bool blank = true;
     for (size_t i = 0; i < cells->count; i++) {
@@ -241,7 +242,7 @@ static PAK_NOINLINE bool next_slowly(struct pak_reader *reader, struct pak_row *
             return true;
         }
         if (record.whole)
-            pak_reader_reject(reader, &record, damage);
+            pak_reader_reject(reader, &record, damage, NULL);
         else
             report_torn(reader);
     }

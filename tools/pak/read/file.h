@@ -113,8 +113,9 @@ struct pak_record {
 bool pak_reader_next_cells(struct pak_reader *reader, struct pak_record *record,
                            struct pak_cells *cells, char const **damage);
 
-/* Counts a damaged record, and names the first few. */
-void pak_reader_reject(struct pak_reader *reader, struct pak_record const *record, char const *why);
+/* Counts a damaged record, and names the first few. `skipped` says what that costs, or is NULL. */
+void pak_reader_reject(struct pak_reader *reader, struct pak_record const *record, char const *why,
+                       char const *skipped);
 
 void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, size_t line,
                        char const *format, ...) PAK_PRINTF(4, 5);

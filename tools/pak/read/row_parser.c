@@ -30,15 +30,15 @@ enum { KNOWN = PAK_COUNT_OF(known), ALWAYS_WRITTEN = PAK_COLUMN_DURATION + 1 };
 
 _Static_assert(KNOWN == ALWAYS_WRITTEN + PAK_MPI_COLUMN_COUNT, "every column is read");
 
-/* A row with every cell empty. pak_row_schema fills it in. */
+/* A row with every cell empty. pak_row_parser_prepare fills it in. */
 static struct pak_row absent;
 
 /* Without the preload library there are no MPI columns, so one named "tag" is the user's. */
-struct pak_schema pak_row_schema(bool preloaded)
+struct pak_schema pak_row_parser_prepare(bool preloaded)
 {
     for (size_t i = 0; i < KNOWN; i++)
         pak_member_clear(&absent, &known[i], "");
-    return (struct pak_schema){known, preloaded ? KNOWN : ALWAYS_WRITTEN, PAK_COLUMN_TSTART, NULL};
+    return (struct pak_schema){known, preloaded ? KNOWN : ALWAYS_WRITTEN, PAK_COLUMN_TSTART};
 }
 
 void pak_row_keep(struct pak_row *row, struct pak_pool *pool)

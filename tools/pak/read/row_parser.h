@@ -7,7 +7,8 @@
 /* The quick parser may look this far past the NUL that ends its input. */
 enum { PAK_READ_SLACK = 16 };
 
-struct pak_schema pak_row_schema(bool preloaded);
+/* Returns the schema of such a file. The parsers need this call first. */
+struct pak_schema pak_row_parser_prepare(bool preloaded);
 
 /* Takes only a finished row just as the library writes it, in ASCII and without quotes.
  * Returns the start of the next line, or NULL, having then left the text as it was. */

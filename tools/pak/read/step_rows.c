@@ -11,8 +11,7 @@ static struct pak_member const columns[] = {
     COLUMN(inclusive, TIME, true), COLUMN(exclusive, TIME, false),
 };
 
-struct pak_schema const pak_step_schema = {columns, PAK_COUNT_OF(columns), 2,
-                                           "its step is skipped"};
+struct pak_schema const pak_step_schema = {columns, PAK_COUNT_OF(columns), 2};
 
 /* Returns why the line is damaged, or NULL. */
 static char const *parse(struct pak_reader const *reader, struct pak_cells const *cells,
@@ -50,6 +49,6 @@ bool pak_step_line_next(struct pak_reader *reader, struct pak_step_line *line)
     line->damaged = damage != NULL;
     reader->torn = damage && !line->record.whole && line->record.lines == 1;
     if (damage && !reader->torn)
-        pak_reader_reject(reader, &line->record, damage);
+        pak_reader_reject(reader, &line->record, damage, PAK_STEP_SKIPPED);
     return !reader->torn;
 }

@@ -4,6 +4,8 @@
 
 #include "read/file.h"
 
+#define PAK_STEP_SKIPPED "its step is skipped"
+
 extern struct pak_schema const pak_step_schema;
 
 /* The texts last until the next line is read. */

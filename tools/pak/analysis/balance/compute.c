@@ -74,14 +74,14 @@ PAK_DEFINE_ORDER(by_field, summary_field,
 
 static void finish_fields(struct pak_summary *summary, struct summary_scan const *scan)
 {
-    struct field_totals const *const tally = &scan->tally;
-    summary->fields = pak_allocate(tally->index.count + 1, sizeof *summary->fields);
-    for (size_t i = 0; i < tally->index.count; i++) {
-        if (tally->fields[i].seconds.count == 0) {
-            free(tally->fields[i].exchanges);
+    struct field_totals const *const all_fields = &scan->all_fields;
+    summary->fields = pak_allocate(all_fields->index.count + 1, sizeof *summary->fields);
+    for (size_t i = 0; i < all_fields->index.count; i++) {
+        if (all_fields->fields[i].seconds.count == 0) {
+            free(all_fields->fields[i].exchanges);
             continue;
         }
-        summary->fields[summary->field_count] = tally->fields[i];
+        summary->fields[summary->field_count] = all_fields->fields[i];
         summary_sum_exchanges(&summary->fields[summary->field_count++]);
     }
     PAK_SORT(summary->fields, summary->field_count, by_field);
@@ -91,8 +91,9 @@ static void attribute_waits(struct pak_summary *summary, struct summary_scan con
 {
     for (size_t i = 0; i < scan->wait_index.count; i++) {
         struct pak_key const *const key = &scan->wait_index.keys[i];
-        struct summary_field const *const field = PAK_FIND(
-            summary->fields, summary->field_count, &scan->tally.fields[key->numbers[0]], by_field);
+        struct summary_field const *const field =
+            PAK_FIND(summary->fields, summary->field_count,
+                     &scan->all_fields.fields[key->numbers[0]], by_field);
         struct summary_component *component = summary->components;
         while (component->name != key->texts[0])
             component++;
@@ -104,8 +105,8 @@ static void attribute_waits(struct pak_summary *summary, struct summary_scan con
 
 static void free_scan(struct summary_scan *scan)
 {
-    free(scan->tally.fields);
-    field_totals_free(&scan->tally);
+    free(scan->all_fields.fields);
+    field_totals_free(&scan->all_fields);
     pak_numbering_free(&scan->wait_index);
     free(scan->wait_seconds);
     free(scan->processes.all);
@@ -115,7 +116,7 @@ static void free_scan(struct summary_scan *scan)
 struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots)
 {
     struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
-    struct summary_scan scan = {.summary = &summary, .run = run, .tally.pool = &run->pool};
+    struct summary_scan scan = {.summary = &summary, .run = run, .all_fields.pool = &run->pool};
     pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS, summary_scan_process,
                         &scan);
     pak_run_report_end(&summary.report);

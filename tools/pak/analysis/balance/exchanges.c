@@ -16,7 +16,7 @@ uint32_t summary_date_hash(struct pak_text date)
 
 /* Rows before the first gap are numbered from the start, and rows after the last gap back from the
  * totals. Returns -1 for the rows in between, whose number is unknown. */
-static int64_t number_of(struct summary_numbering *numbering, struct summary_call const *call)
+static int64_t number_of(struct summary_transfer_count *numbering, struct summary_call const *call)
 {
     int64_t const number = numbering->next++;
     if (numbering->lacking == 0)
@@ -43,7 +43,7 @@ static struct summary_exchange *find(struct summary_field *field, int64_t number
     return at < field->exchanges_kept ? &field->exchanges[at] : NULL;
 }
 
-void summary_add_transfer(struct summary_field *field, struct summary_numbering *numbering,
+void summary_add_transfer(struct summary_field *field, struct summary_transfer_count *numbering,
                           struct summary_call const *call)
 {
     int64_t const number = number_of(numbering, call);

@@ -14,7 +14,7 @@ struct summary_call {
 };
 
 /* How one rank's rows of a field are to be numbered. */
-struct summary_numbering {
+struct summary_transfer_count {
     int64_t next;              /* if no row were lacking */
     int64_t lacking;           /* transfers without a row */
     struct pak_lost_rows lost; /* of its thread */
@@ -24,7 +24,7 @@ struct summary_numbering {
 uint32_t summary_date_hash(struct pak_text date);
 
 /* Call it with each rank's transfers in the order of their start. */
-void summary_add_transfer(struct summary_field *field, struct summary_numbering *numbering,
+void summary_add_transfer(struct summary_field *field, struct summary_transfer_count *numbering,
                           struct summary_call const *call);
 
 /* Call it after the last rank. */

@@ -4,19 +4,19 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
-static size_t number_field(struct field_totals *tally, struct pak_field_use const *use)
+static size_t number_field(struct field_totals *all_fields, struct pak_field_use const *use)
 {
     struct pak_key const key = {{use->field, use->component, use->grid}, {use->type, use->put_idx}};
     size_t number = 0;
-    if (pak_number(&tally->index, &key, &number)) {
-        tally->uses = pak_grow(tally->uses, number, sizeof *tally->uses);
-        tally->fields = pak_grow(tally->fields, number, sizeof *tally->fields);
-        tally->fields[number] = (struct summary_field){use->component, use->field, use->grid,
-                                                       use->type, .put_idx = use->put_idx};
+    if (pak_number(&all_fields->index, &key, &number)) {
+        all_fields->uses = pak_grow(all_fields->uses, number, sizeof *all_fields->uses);
+        all_fields->fields = pak_grow(all_fields->fields, number, sizeof *all_fields->fields);
+        all_fields->fields[number] = (struct summary_field){use->component, use->field, use->grid,
+                                                            use->type, .put_idx = use->put_idx};
     }
-    if (!tally->uses[number].is_used)
-        *PAK_APPEND(tally->used, tally->used_count) = number;
-    tally->uses[number].is_used = true;
+    if (!all_fields->uses[number].is_used)
+        *PAK_APPEND(all_fields->used, all_fields->used_count) = number;
+    all_fields->uses[number].is_used = true;
     return number;
 }
 
@@ -28,31 +28,33 @@ static void add_sums(struct summary_sums *sums, struct summary_sums more)
     sums->longest = pak_max(sums->longest, more.longest);
 }
 
-void field_totals_begin_snapshot(struct field_totals *tally, struct pak_snapshot const *snapshot)
+void field_totals_begin_snapshot(struct field_totals *all_fields,
+                                 struct pak_snapshot const *snapshot)
 {
-    tally->snapshot = snapshot;
-    tally->first_call = tally->call_count;
+    all_fields->snapshot = snapshot;
+    all_fields->first_call = all_fields->call_count;
     for (size_t i = 0; i < snapshot->comments.totals.field_count; i++) {
         struct pak_read_field const *const field = &snapshot->comments.totals.fields[i];
         struct pak_field_use const total = pak_use_at(snapshot, i);
         if (!pak_event_type_is_exchange((int)field->type))
             continue;
-        size_t const number = number_field(tally, &total);
-        struct summary_snapshot_use *const use = &tally->uses[number].use;
+        size_t const number = number_field(all_fields, &total);
+        struct summary_snapshot_use *const use = &all_fields->uses[number].use;
         use->has_threads |= use->totals.calls > 0;
         add_sums(&use->totals, (struct summary_sums){field->calls, field->transfers, field->seconds,
                                                      field->longest});
     }
 }
 
-void field_totals_add_row(struct field_totals *tally, struct pak_slice const *slice, bool is_late)
+void field_totals_add_row(struct field_totals *all_fields, struct pak_slice const *slice,
+                          bool is_late)
 {
     struct pak_row const *const row = &slice->row;
     if (!pak_event_type_is_exchange((int)row->type))
         return;
-    struct pak_field_use const field = pak_use_of_row(tally->snapshot, row, tally->pool);
-    size_t const number = number_field(tally, &field);
-    struct summary_process_use *const own = &tally->uses[number];
+    struct pak_field_use const field = pak_use_of_row(all_fields->snapshot, row, all_fields->pool);
+    size_t const number = number_field(all_fields, &field);
+    struct summary_process_use *const own = &all_fields->uses[number];
     struct summary_snapshot_use *const use = &own->use;
     bool const is_transfer = !slice->is_unfinished && field.transfers > 0;
     pak_ns_t const time = row->tend - row->tstart;
@@ -71,11 +73,12 @@ void field_totals_add_row(struct field_totals *tally, struct pak_slice const *sl
     if (row->type == PAK_EVENT_TYPE_UPDATE)
         return;
     /* Unlike PAK_APPEND, this reuses the capacity left by earlier processes. */
-    if (tally->call_count == tally->call_capacity) {
-        tally->call_capacity = 2 * tally->call_capacity + 1024;
-        tally->calls = pak_reallocate(tally->calls, tally->call_capacity, sizeof *tally->calls);
+    if (all_fields->call_count == all_fields->call_capacity) {
+        all_fields->call_capacity = 2 * all_fields->call_capacity + 1024;
+        all_fields->calls =
+            pak_reallocate(all_fields->calls, all_fields->call_capacity, sizeof *all_fields->calls);
     }
-    tally->calls[tally->call_count++] = (struct summary_call){
+    all_fields->calls[all_fields->call_count++] = (struct summary_call){
         row->tstart, row->tend, (uint32_t)number, summary_date_hash(row->datetime), is_transfer};
 }
 
@@ -92,11 +95,11 @@ static int by_start(void const *first, void const *second)
     return has_empty ? PAK_ORDER(a->end, b->end) : PAK_ORDER(b->end, a->end);
 }
 
-static void sort_calls(struct field_totals *tally, size_t first)
+static void sort_calls(struct field_totals *all_fields, size_t first)
 {
-    for (size_t i = first + 1; i < tally->call_count; i++)
-        if (by_start(&tally->calls[i - 1], &tally->calls[i]) > 0) {
-            PAK_SORT(tally->calls + first, tally->call_count - first, by_start);
+    for (size_t i = first + 1; i < all_fields->call_count; i++)
+        if (by_start(&all_fields->calls[i - 1], &all_fields->calls[i]) > 0) {
+            PAK_SORT(all_fields->calls + first, all_fields->call_count - first, by_start);
             return;
         }
 }
@@ -121,40 +124,40 @@ static void finish_use(struct summary_process_use *own, struct pak_row_ids *ids,
     bool const has_all = comments->status.dropped <= 0 && use->rows.calls >= use->totals.calls;
     struct summary_sums const sums = has_all ? use->rows : best_sums(use);
     use->numbering =
-        (struct summary_numbering){.next = own->sums.transfers,
-                                   .lacking = pak_max(sums.transfers - use->rows.transfers, 0),
-                                   .has_threads = use->has_threads};
+        (struct summary_transfer_count){.next = own->sums.transfers,
+                                        .lacking = pak_max(sums.transfers - use->rows.transfers, 0),
+                                        .has_threads = use->has_threads};
     if (use->numbering.lacking > 0)
         use->numbering.lost = pak_lost_rows_find(ids, events, use->thread);
     add_sums(&own->sums, sums);
 }
 
-void field_totals_end_snapshot(struct field_totals *tally, struct pak_row_ids *ids,
+void field_totals_end_snapshot(struct field_totals *all_fields, struct pak_row_ids *ids,
                                struct pak_events const *events)
 {
-    for (size_t i = 0; i < tally->used_count; i++)
-        finish_use(&tally->uses[tally->used[i]], ids, events);
-    sort_calls(tally, tally->first_call);
-    for (size_t i = tally->first_call; i < tally->call_count; i++) {
-        struct summary_call const *const call = &tally->calls[i];
+    for (size_t i = 0; i < all_fields->used_count; i++)
+        finish_use(&all_fields->uses[all_fields->used[i]], ids, events);
+    sort_calls(all_fields, all_fields->first_call);
+    for (size_t i = all_fields->first_call; i < all_fields->call_count; i++) {
+        struct summary_call const *const call = &all_fields->calls[i];
         if (call->is_transfer)
-            summary_add_transfer(&tally->fields[call->field],
-                                 &tally->uses[call->field].use.numbering, call);
+            summary_add_transfer(&all_fields->fields[call->field],
+                                 &all_fields->uses[call->field].use.numbering, call);
     }
-    for (size_t i = 0; i < tally->used_count; i++)
-        tally->uses[tally->used[i]].use = (struct summary_snapshot_use){0};
+    for (size_t i = 0; i < all_fields->used_count; i++)
+        all_fields->uses[all_fields->used[i]].use = (struct summary_snapshot_use){0};
 }
 
 /* Gives each moment to the wait that began first. Returns whether any overlap. */
-static bool share_out(struct field_totals *tally)
+static bool share_out(struct field_totals *all_fields)
 {
-    sort_calls(tally, 0);
+    sort_calls(all_fields, 0);
     bool overlaps = false;
     pak_ns_t covered = INT64_MIN;
-    for (size_t i = 0; i < tally->call_count; i++) {
-        struct summary_call const *const call = &tally->calls[i];
+    for (size_t i = 0; i < all_fields->call_count; i++) {
+        struct summary_call const *const call = &all_fields->calls[i];
         overlaps |= call->start < covered && call->start < call->end;
-        pak_add_figure(&tally->uses[call->field].unshared,
+        pak_add_figure(&all_fields->uses[call->field].unshared,
                        call->end - pak_max(call->start, covered));
         covered = pak_max(covered, call->end);
     }
@@ -171,13 +174,13 @@ static void add_to_field(struct summary_field *field, struct summary_sums const 
         field->exchange_count = pak_max(field->exchange_count, sums->transfers);
 }
 
-bool field_totals_end_process(struct field_totals *tally, int rank)
+bool field_totals_end_process(struct field_totals *all_fields, int rank)
 {
-    bool const overlaps = share_out(tally);
+    bool const overlaps = share_out(all_fields);
     bool is_exact = true;
-    for (size_t i = 0; i < tally->used_count; i++) {
-        struct summary_field *const field = &tally->fields[tally->used[i]];
-        struct summary_process_use *const own = &tally->uses[tally->used[i]];
+    for (size_t i = 0; i < all_fields->used_count; i++) {
+        struct summary_field *const field = &all_fields->fields[all_fields->used[i]];
+        struct summary_process_use *const own = &all_fields->uses[all_fields->used[i]];
         add_to_field(field, &own->sums, rank);
         if (field->type == PAK_EVENT_TYPE_UPDATE)
             continue;
@@ -188,18 +191,18 @@ bool field_totals_end_process(struct field_totals *tally, int rank)
     return is_exact;
 }
 
-void field_totals_forget_process(struct field_totals *tally)
+void field_totals_forget_process(struct field_totals *all_fields)
 {
-    for (size_t i = 0; i < tally->used_count; i++)
-        tally->uses[tally->used[i]] = (struct summary_process_use){0};
-    tally->used_count = 0;
-    tally->call_count = 0;
+    for (size_t i = 0; i < all_fields->used_count; i++)
+        all_fields->uses[all_fields->used[i]] = (struct summary_process_use){0};
+    all_fields->used_count = 0;
+    all_fields->call_count = 0;
 }
 
-void field_totals_free(struct field_totals *tally)
+void field_totals_free(struct field_totals *all_fields)
 {
-    pak_numbering_free(&tally->index);
-    free(tally->uses);
-    free(tally->used);
-    free(tally->calls);
+    pak_numbering_free(&all_fields->index);
+    free(all_fields->uses);
+    free(all_fields->used);
+    free(all_fields->calls);
 }

@@ -17,7 +17,7 @@ struct summary_snapshot_use {
     struct summary_sums late; /* the rows that are newer than the totals */
     int64_t thread;
     bool has_threads; /* more than one */
-    struct summary_numbering numbering;
+    struct summary_transfer_count numbering;
 };
 
 /* One process's use of one field. */
@@ -47,20 +47,22 @@ struct field_totals {
     size_t first_call;
 };
 
-void field_totals_begin_snapshot(struct field_totals *tally, struct pak_snapshot const *snapshot);
+void field_totals_begin_snapshot(struct field_totals *all_fields,
+                                 struct pak_snapshot const *snapshot);
 
 /* `is_late` says that the row is newer than the totals. */
-void field_totals_add_row(struct field_totals *tally, struct pak_slice const *slice, bool is_late);
-void field_totals_end_snapshot(struct field_totals *tally, struct pak_row_ids *ids,
+void field_totals_add_row(struct field_totals *all_fields, struct pak_slice const *slice,
+                          bool is_late);
+void field_totals_end_snapshot(struct field_totals *all_fields, struct pak_row_ids *ids,
                                struct pak_events const *events);
 
 /* Sets `waiting` for the `used` fields, and returns whether that is exact. */
-bool field_totals_end_process(struct field_totals *tally, int rank);
+bool field_totals_end_process(struct field_totals *all_fields, int rank);
 
 /* Call it once the process's `waiting` has been read. */
-void field_totals_forget_process(struct field_totals *tally);
+void field_totals_forget_process(struct field_totals *all_fields);
 
 /* Leaves `fields` to the caller. */
-void field_totals_free(struct field_totals *tally);
+void field_totals_free(struct field_totals *all_fields);
 
 #endif

@@ -37,7 +37,7 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
         if (slice.is_unfinished)
             slice.row.tend = pak_max(row->tend, updated);
         pak_row_ids_add(ids, &slice);
-        field_totals_add_row(&scan->tally, &slice, ids->finished_rows > comments->totals.rows);
+        field_totals_add_row(&scan->all_fields, &slice, ids->finished_rows > comments->totals.rows);
         end = pak_max(end, row->tend);
         if (row->id == 0 && pak_call_is(row, PAK_KIND_INIT))
             start = slice.is_unfinished ? snapshot->offset : pak_max(row->tend, snapshot->offset);
@@ -53,10 +53,11 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
 }
 
 /* Killed in at_finalize mode, a rank leaves only what it wrote at the start. */
-static bool has_figures(struct pak_comments const *comments, int64_t rows)
+static bool has_figures(struct pak_snapshot const *snapshot, int64_t rows)
 {
-    bool const never_flushed = comments->status.state == PAK_STATE_RUNNING &&
-                               strcmp(comments->header.mode, "at_finalize") == 0;
+    struct pak_comments const *const comments = &snapshot->comments;
+    bool const never_flushed =
+        comments->status.state == PAK_STATE_RUNNING && pak_has_mode(snapshot, "at_finalize");
     return rows > 0 || comments->totals.field_count > 0 ||
            (comments->totals.updated != PAK_NO_TIME && !never_flushed);
 }
@@ -72,11 +73,11 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
     struct pak_events events;
     struct pak_row_ids ids = {0};
     pak_events_open(&events, scan->run, snapshot);
-    field_totals_begin_snapshot(&scan->tally, snapshot);
+    field_totals_begin_snapshot(&scan->all_fields, snapshot);
     read_rows(scan, &events, &ids, reading);
-    field_totals_end_snapshot(&scan->tally, &ids, &events);
+    field_totals_end_snapshot(&scan->all_fields, &ids, &events);
 
-    reading->has_figures |= has_figures(comments, ids.finished_rows);
+    reading->has_figures |= has_figures(snapshot, ids.finished_rows);
     reading->is_unfinished |= !pak_has_closed(snapshot);
     reading->lacks_calls |= comments->totals.untotalled > 0 && comments->status.dropped > 0;
 
@@ -117,20 +118,20 @@ static int join_component(struct pak_summary *summary, struct pak_read_header co
 static double add_waits(struct summary_scan *scan, struct summary_component *component,
                         double elapsed)
 {
-    struct field_totals const *const tally = &scan->tally;
+    struct field_totals const *const all_fields = &scan->all_fields;
     double sum = 0;
-    for (size_t i = 0; i < tally->used_count; i++)
-        sum += tally->uses[tally->used[i]].waiting;
+    for (size_t i = 0; i < all_fields->used_count; i++)
+        sum += all_fields->uses[all_fields->used[i]].waiting;
     double const scale = sum > elapsed ? elapsed / sum : 1;
     component->is_exact &= scale > 1 - 1e-6;
-    for (size_t i = 0; i < tally->used_count; i++) {
-        if (!pak_waits_for_transfer(tally->fields[tally->used[i]].type))
+    for (size_t i = 0; i < all_fields->used_count; i++) {
+        if (!pak_waits_for_transfer(all_fields->fields[all_fields->used[i]].type))
             continue;
-        struct pak_key const key = {{component->name}, {(int64_t)tally->used[i]}};
+        struct pak_key const key = {{component->name}, {(int64_t)all_fields->used[i]}};
         size_t number = 0;
         if (pak_number(&scan->wait_index, &key, &number))
             scan->wait_seconds = pak_grow(scan->wait_seconds, number, sizeof *scan->wait_seconds);
-        scan->wait_seconds[number] += scale * tally->uses[tally->used[i]].waiting;
+        scan->wait_seconds[number] += scale * all_fields->uses[all_fields->used[i]].waiting;
         component->is_coupled = true;
     }
     return fmin(sum, elapsed);
@@ -140,7 +141,8 @@ static void add_figures(struct summary_scan *scan, struct summary_component *com
                         struct reading const *reading, int rank)
 {
     double const elapsed = pak_seconds(reading->end - reading->start);
-    component->is_exact &= field_totals_end_process(&scan->tally, rank) && !reading->lacks_calls;
+    component->is_exact &=
+        field_totals_end_process(&scan->all_fields, rank) && !reading->lacks_calls;
     double const waiting = add_waits(scan, component, elapsed);
     summary_spread_add(&component->elapsed, elapsed, rank);
     summary_spread_add(&component->waiting, waiting, rank);
@@ -162,6 +164,6 @@ void summary_scan_process(void *context, struct pak_process const *process)
         add_figures(scan, &summary->components[kept.component], &reading, process->rank);
         summary_add_mpi_time(summary, process, &kept, pak_seconds(reading.end - reading.start));
     }
-    field_totals_forget_process(&scan->tally);
+    field_totals_forget_process(&scan->all_fields);
     *PAK_APPEND(scan->processes.all, scan->processes.count) = kept;
 }

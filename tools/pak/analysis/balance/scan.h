@@ -12,7 +12,7 @@ struct summary_scan {
 
     struct summary_processes processes;
     struct pak_couplings couplings;
-    struct field_totals tally;
+    struct field_totals all_fields;
     struct summary_regions regions;
     pak_ns_t longest_open_wait;
 

@@ -50,13 +50,15 @@ static enum fit fit_of(struct hang_side const *side, int64_t needed)
 
 /* A component may put one field to several targets, each at its own pace. The put that serves this
  * waiter has made at least as many transfers as it, so here FIT_DONE beats FIT_BEHIND. */
-static struct candidate likeliest_side(struct builder const *builder, struct pak_peer const *peer,
-                                       int64_t needed)
+static struct candidate likeliest_side(struct builder const *builder, struct pak_peers const *peers,
+                                       size_t index, int64_t needed)
 {
+    struct pak_peer const *const peer = &peers->items[index];
     static int const likelihood[] = {[FIT_BEHIND] = 1, [FIT_DONE] = 2, [FIT_NEXT] = 3};
     struct candidate best = {peer, NULL, FIT_UNUSED};
     for (size_t i = 0; i < peer->count; i++) {
-        struct hang_side const *const side = &builder->counts.sides[peer->endpoints[i]];
+        struct hang_side const *const side =
+            &builder->counts.sides[peers->endpoints[peer->first + i]];
         if (likelihood[fit_of(side, needed)] > likelihood[best.fit])
             best = (struct candidate){peer, side, fit_of(side, needed)};
     }
@@ -148,14 +150,16 @@ static struct hang_cause link_peer(struct builder *builder, struct hang_cause ca
     return cause;
 }
 
-/* A matching name alone does not make a peer of ranks without usable files. Nor does it of the
- * waiter's own component if the waiter also puts the field, as two fields may share the name. */
-static bool is_plausible(struct candidate const *candidate,
+/* A field's name alone is no evidence against ranks without usable files, against the waiter's own
+ * component if the waiter both puts and gets the field, or against a further target of a declared
+ * put if another component may be that target's source. */
+static bool is_plausible(struct pak_peers const *peers, struct candidate const *candidate,
                          struct hang_awaited_transfer const *awaited)
 {
-    return candidate->peer->is_declared ||
-           (candidate->side &&
-            !(awaited->does_both && candidate->peer->component == awaited->own.component));
+    if (candidate->peer->is_declared)
+        return true;
+    return candidate->side && (!peers->items[0].is_declared || peers->is_sole_source) &&
+           !(awaited->does_both && candidate->peer->component == awaited->own.component);
 }
 
 /* Declared peers are all needed. Of those found by name, only the ones that fit best are kept, and
@@ -166,9 +170,8 @@ static struct hang_cause find_cause(struct builder *builder,
     struct pak_peers peers = pak_peers_find(&builder->counts.couplings, awaited->own);
     enum fit best = FIT_UNUSED;
     for (size_t i = 0; i < peers.count; i++) {
-        struct candidate const candidate =
-            likeliest_side(builder, &peers.items[i], awaited->number);
-        if (is_plausible(&candidate, awaited) && candidate.fit > best)
+        struct candidate const candidate = likeliest_side(builder, &peers, i, awaited->number);
+        if (is_plausible(&peers, &candidate, awaited) && candidate.fit > best)
             best = candidate.fit;
     }
 
@@ -182,16 +185,17 @@ static struct hang_cause find_cause(struct builder *builder,
     size_t const all = hang_graph_add_node(builder->graph, HANG_ALL_OF);
     size_t const any = hang_graph_add_node(builder->graph, HANG_ANY_OF);
     size_t by_name = 0;
+    size_t lagging = 0;
     for (size_t i = 0; i < peers.count; i++) {
         bool const is_declared = peers.items[i].is_declared;
-        struct candidate const candidate =
-            likeliest_side(builder, &peers.items[i], awaited->number);
-        if (!is_plausible(&candidate, awaited) ||
+        struct candidate const candidate = likeliest_side(builder, &peers, i, awaited->number);
+        if (!is_plausible(&peers, &candidate, awaited) ||
             (candidate.fit != best && !(is_declared && candidate.fit != FIT_DONE)))
             continue;
         struct hang_cause const cause = link_peer(builder, no_peer, &candidate);
         hang_graph_add_edge(builder->graph, is_declared ? all : any, cause.node);
         by_name += !is_declared;
+        lagging += cause.kind == HANG_PEERS_LAG;
         if (!result.component || (cause.kind == HANG_PEERS_LAG && result.kind != HANG_PEERS_LAG))
             result = cause;
     }
@@ -199,6 +203,7 @@ static struct hang_cause find_cause(struct builder *builder,
         hang_graph_add_edge(builder->graph, all, any);
     result.node = result.component ? all : result.node;
     result.is_ambiguous = by_name > 1;
+    result.has_further_peers = lagging > 1;
     pak_peers_free(&peers);
     return result;
 }

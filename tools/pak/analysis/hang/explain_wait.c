@@ -72,7 +72,13 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
     } else {
         struct hang_set const peers = hang_ranks_behind(diagnosis, wait->cause.node, within);
         fputs(hang_ranks(diagnosis->job, peers), out);
-        if (cause->kind == HANG_PEERS_LAG)
+        bool names_others = false;
+        for (size_t i = 0; cause->has_further_peers && i < peers.count; i++)
+            names_others |= diagnosis->job->ranks[peers.items[i]].component != cause->component;
+        if (names_others)
+            fprintf(out, " %s yet to %s it", hang_agree(peers.count, "has", "have"),
+                    cause->peer_puts ? "put" : "get");
+        else if (cause->kind == HANG_PEERS_LAG)
             tell_lag(out, wait, peers.count);
         else
             fprintf(out, " %s not reached that call", hang_agree(peers.count, "has", "have"));

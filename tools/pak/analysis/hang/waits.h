@@ -24,14 +24,15 @@ enum hang_cause_kind {
 /* What a source of edges found out about a stuck wait. */
 struct hang_cause {
     enum hang_cause_kind kind;
-    bool peer_puts;        /* else it gets */
-    bool is_ambiguous;     /* other components may be the peer as well */
-    size_t node;           /* what the wait depends on */
-    char const *component; /* the peer's; may be NULL */
-    char const *field;     /* under the peer's name */
-    char const *date;      /* of the peer's last transfer, or "" */
-    int64_t needed;        /* the number of the awaited transfer, from 1 */
-    int64_t done;          /* how many the peer has made */
+    bool peer_puts;         /* else it gets */
+    bool is_ambiguous;      /* other components may be the peer as well */
+    bool has_further_peers; /* that lag too, of which the members below say nothing */
+    size_t node;            /* what the wait depends on */
+    char const *component;  /* the peer's; may be NULL */
+    char const *field;      /* under the peer's name */
+    char const *date;       /* of the peer's last transfer, or "" */
+    int64_t needed;         /* the number of the awaited transfer, from 1 */
+    int64_t done;           /* how many the peer has made */
 };
 
 static inline bool hang_cause_names_ranks(struct hang_cause const *cause)

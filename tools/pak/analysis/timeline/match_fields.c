@@ -145,14 +145,14 @@ struct feeders {
 
 /* If several endpoints of these peers could be the one, none is taken. */
 static void add_sole_feeder(struct feeders *feeders, struct pak_couplings const *couplings,
-                            struct pak_peer const *peers, size_t count)
+                            struct pak_peers const *peers, size_t first, size_t count)
 {
     size_t candidates = 0;
     size_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; !peers[i].is_doubtful && k < peers[i].count; k++)
-            if (couplings->endpoints[peers[i].endpoints[k]].transfers > 0) {
-                found = peers[i].endpoints[k];
+    for (struct pak_peer const *peer = &peers->items[first]; count-- > 0; peer++)
+        for (size_t i = peer->first; !peer->may_be_relay && i < peer->first + peer->count; i++)
+            if (couplings->endpoints[peers->endpoints[i]].transfers > 0) {
+                found = peers->endpoints[i];
                 candidates++;
             }
     bool is_new = candidates == 1;
@@ -174,7 +174,7 @@ static struct feeders *find_feeders(struct pak_couplings const *couplings)
         struct pak_peers peers = pak_peers_find(couplings, couplings->endpoints[i]);
         size_t const together = peers.count > 0 && peers.items->is_declared ? 1 : peers.count;
         for (size_t k = 0; k < peers.count; k += together)
-            add_sole_feeder(&feeders[i], couplings, &peers.items[k], together);
+            add_sole_feeder(&feeders[i], couplings, &peers, k, together);
         for (size_t k = 0; k < feeders[i].count; k++)
             most[feeders[i].items[k]] =
                 pak_max(most[feeders[i].items[k]], couplings->endpoints[i].transfers);
@@ -248,6 +248,8 @@ void timeline_match_fields(struct timeline_links *links)
             pak_couplings_add(&matcher.couplings, snapshots->processes[i].paks[k]);
     for (size_t i = 0; i < links->sources->count; i++)
         read_source(&matcher, &links->sources->items[i]);
+    matcher.couplings.lacks_ranks = (int64_t)snapshots->process_count <
+                                    links->sources->items->snapshot->comments.header.world_size;
     pak_couplings_seal(&matcher.couplings);
     struct pak_sorter *const gets = gets_by_feeder(&matcher);
     pak_sorter_free(matcher.gets);

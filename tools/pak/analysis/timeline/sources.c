@@ -90,7 +90,7 @@ struct timeline_source const *timeline_mpi_source(struct timeline_sources const 
 {
     size_t begin = PAK_COUNT_BEFORE(sources->items, sources->count, &rank, order_rank);
     for (; begin < sources->count && sources->items[begin].rank == rank; begin++)
-        if (sources->items[begin].snapshot->comments.header.preloaded == 1)
+        if (sources->items[begin].snapshot->comments.header.preloaded > 0)
             return &sources->items[begin];
     return NULL;
 }
