@@ -27,9 +27,8 @@ static void check_comms(struct pak_read_totals const *totals)
         struct pak_read_comm const *const comm = &totals->comms[i];
         int64_t const last = pak_rank_list_at(&comm->members, comm->members.count - 1);
         assert(comm->members.count == 0 || pak_rank_list_find(&comm->members, last) >= 0);
-        struct pak_read_collective const *const call =
-            pak_comm_collective(comm, comm->collectives - 1);
-        assert(!call || call->name[0]);
+        for (size_t k = 0; k < comm->recent.count; k++)
+            assert(comm->recent.calls[k].name[0]);
     }
 }
 

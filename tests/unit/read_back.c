@@ -4,6 +4,7 @@
 #include "format/escape.h"
 #include "format/row.h"
 #include "read/file.h"
+#include "util/numbers.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -328,13 +329,12 @@ static void check_comm(struct sample *sample, struct pak_comments *comments)
         ck_assert(pak_rank_list_at(&read->members, i) == ranks[i] &&
                   pak_rank_list_find(&read->members, ranks[i]) == i);
     ck_assert_int_eq(pak_rank_list_find(&read->members, 89), PAK_NO_NUMBER);
-    for (int64_t seq = 0; seq <= read->collectives; seq++) {
-        struct pak_read_collective const *const call = pak_comm_collective(read, seq);
-        int64_t const slot = seq % PAK_RECENT_COLLECTIVES;
-        ck_assert_int_eq(call != NULL, seq < read->collectives &&
-                                           seq >= read->collectives - PAK_RECENT_COLLECTIVES);
-        ck_assert(!call || (call->root == slot - 1 &&
-                            is_same(call->name, comm.recent[slot].function->text)));
+    int64_t const kept = pak_min(read->collectives, PAK_RECENT_COLLECTIVES);
+    ck_assert_int_eq(read->recent.count, kept);
+    for (int64_t i = 0; i < kept; i++) {
+        struct pak_read_collective const *const call = &read->recent.calls[i];
+        int64_t const slot = (read->collectives - kept + i) % PAK_RECENT_COLLECTIVES;
+        ck_assert(call->root == slot - 1 && is_same(call->name, comm.recent[slot].function->text));
     }
 }
 

@@ -5,14 +5,6 @@
 
 #include <limits.h>
 
-struct pak_read_collective const *pak_comm_collective(struct pak_read_comm const *comm, int64_t seq)
-{
-    if (seq < 0 || seq >= comm->collectives ||
-        comm->collectives - seq > (int64_t)comm->recent.count)
-        return NULL;
-    return comm->recent.calls + comm->recent.count - (comm->collectives - seq);
-}
-
 /* "NAME" or "NAME/ROOT". Returns the next in the list or its end, or NULL if it is neither. */
 static char const *read_collective(char const *text, struct pak_read_collective *call,
                                    struct pak_pool *pool)

@@ -53,10 +53,6 @@ struct pak_read_comm {
     struct pak_collective_list recent;
 };
 
-/* The collective with that `seq`, or NULL if it is not among the recent ones. */
-struct pak_read_collective const *pak_comm_collective(struct pak_read_comm const *comm,
-                                                      int64_t seq);
-
 struct pak_read_module {
     int64_t number;
     char const *path;

@@ -33,18 +33,13 @@ static struct hang_member member_of(struct hang_diagnosis const *diagnosis, size
     return member;
 }
 
-static int order_frames(struct hang_frame const *a, struct hang_frame const *b)
-{
-    int order = PAK_ORDER(a->starts_thread, b->starts_thread);
-    order = order ? order : PAK_ORDER(a->row->type, b->row->type);
-    order = order ? order : pak_order_texts(a->row->name.text, b->row->name.text);
-    order =
-        order ? order : pak_order_texts(a->site ? a->site->text : "", b->site ? b->site->text : "");
-    order = order ? order
-                  : PAK_ORDER(hang_has_stopped_polling(a->pak, a->row),
-                              hang_has_stopped_polling(b->pak, b->row));
-    return order ? order : pak_order_texts(a->row->datetime.text, b->row->datetime.text);
-}
+PAK_DEFINE_ORDER(order_frames, hang_frame,
+                 PAK_BY(starts_thread) || PAK_BY(row->type) || PAK_BY_TEXT(row->name.text) ||
+                     PAK_BY_ORDER(pak_order_texts(a->site ? a->site->text : "",
+                                                  b->site ? b->site->text : "")) ||
+                     PAK_BY_ORDER(PAK_ORDER(hang_has_stopped_polling(a->pak, a->row),
+                                            hang_has_stopped_polling(b->pak, b->row))) ||
+                     PAK_BY_TEXT(row->datetime.text))
 
 static int order_places(struct hang_member const *a, struct hang_member const *b)
 {

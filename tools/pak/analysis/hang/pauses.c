@@ -3,8 +3,6 @@
 #include "util/memory.h"
 #include "util/numbers.h"
 
-#include <stdlib.h>
-
 #define SHORTEST_PAUSE (500 * PAK_MILLISECOND)
 
 pak_ns_t hang_pauses_note(struct hang_pauses *pauses, pak_ns_t slept)
@@ -22,9 +20,4 @@ pak_ns_t hang_pauses_stretch(struct hang_pauses const *pauses, pak_ns_t duration
     for (size_t i = pauses->count; i-- > 0 && pauses->awake_at - pauses->items[i].end < duration;)
         duration = pak_bounded(duration + pauses->items[i].length);
     return duration;
-}
-
-void hang_pauses_free(struct hang_pauses *pauses)
-{
-    free(pauses->items);
 }

@@ -13,8 +13,8 @@ struct hang_pause {
 
 /* All times are on the monotonic clock. */
 struct hang_pauses {
-    pak_ns_t awake_at; /* when hang_pauses_note last ran */
-    struct hang_pause *items;
+    pak_ns_t awake_at;        /* when hang_pauses_note last ran */
+    struct hang_pause *items; /* to be freed */
     size_t count;
 };
 
@@ -23,7 +23,5 @@ pak_ns_t hang_pauses_note(struct hang_pauses *pauses, pak_ns_t slept);
 
 /* Lengthens `duration`, counted back from `awake_at`, by the pauses that fall within it. */
 pak_ns_t hang_pauses_stretch(struct hang_pauses const *pauses, pak_ns_t duration);
-
-void hang_pauses_free(struct hang_pauses *pauses);
 
 #endif

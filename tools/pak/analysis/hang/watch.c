@@ -8,6 +8,8 @@
 #include "model/open.h"
 #include "util/message.h"
 
+#include <stdlib.h>
+
 #define SHORTEST_PERIOD (100 * PAK_MILLISECOND)
 #define LONGEST_PERIOD (15 * PAK_SECOND)
 #define LONGEST_SEARCH_PERIOD PAK_SECOND
@@ -34,8 +36,7 @@ struct watch {
 static void drop_run(struct watch *watch)
 {
     hang_job_free(&watch->job);
-    if (watch->run)
-        pak_run_close(watch->run);
+    pak_run_close(watch->run);
     *watch = (struct watch){.timeout = watch->timeout, .pauses = watch->pauses};
 }
 
@@ -159,7 +160,7 @@ bool hang_watch(struct hang_job *job, char const *path, pak_ns_t timeout)
     }
     *job = watch.job;
     job->run = watch.run;
-    hang_pauses_free(&pauses);
-    hang_finder_free(&finder);
+    free(pauses.items);
+    free(finder.seen);
     return status == CONCLUDE;
 }

@@ -70,8 +70,3 @@ struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_ownership
     *ownership = is_named || !is_first_look ? HANG_RUN_IS_OURS : HANG_RUN_IS_OURS_IF_ALIVE;
     return run;
 }
-
-void hang_finder_free(struct hang_finder *finder)
-{
-    free(finder->seen);
-}

@@ -11,12 +11,11 @@ enum hang_ownership {
 
 struct hang_finder {
     char const *path;
-    char *seen; /* the last run that was offered or turned down */
+    char *seen; /* the last run that was offered or turned down; to be freed */
     bool has_looked;
 };
 
 /* A run that has not been offered before and may be ours, or NULL. Costs a few stats. */
 struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_ownership *ownership);
-void hang_finder_free(struct hang_finder *finder);
 
 #endif

@@ -34,11 +34,7 @@ struct matcher {
     size_t tally_count;
 };
 
-static int order_numbers(struct transfer const *a, struct transfer const *b)
-{
-    return a->endpoint != b->endpoint ? PAK_ORDER(a->endpoint, b->endpoint)
-                                      : PAK_ORDER(a->number, b->number);
-}
+PAK_DEFINE_ORDER(order_numbers, transfer, PAK_BY(endpoint) || PAK_BY(number))
 
 PAK_DEFINE_ORDER(order_transfers, transfer,
                  PAK_BY_ORDER(order_numbers(a, b)) || PAK_BY(end.start) || PAK_BY(end.source) ||

@@ -29,13 +29,8 @@ struct matcher {
     pak_ns_t *wildcard_starts; /* the earliest of each pattern */
 };
 
-static int order_channels(struct half const *a, struct half const *b)
-{
-    int order = PAK_ORDER(a->sender, b->sender);
-    order = order ? order : PAK_ORDER(a->receiver, b->receiver);
-    order = order ? order : PAK_ORDER(a->comm, b->comm);
-    return order ? order : PAK_ORDER(a->tag, b->tag);
-}
+PAK_DEFINE_ORDER(order_channels, half,
+                 PAK_BY(sender) || PAK_BY(receiver) || PAK_BY(comm) || PAK_BY(tag))
 
 static int order_halves(void const *left, void const *right)
 {
@@ -202,11 +197,9 @@ void timeline_match_mpi(struct timeline_links *links)
                               .sends = pak_sorter_new(sizeof(struct half), order_halves),
                               .receives = pak_sorter_new(sizeof(struct half), order_halves),
                               .collectives = pak_sorter_new(sizeof(struct half), order_halves)};
-    for (size_t i = 0; i < links->sources->count; i++) {
-        struct timeline_source const *const source = &links->sources->items[i];
-        if (source == timeline_mpi_source(links->sources, source->rank))
-            read_source(&matcher, source);
-    }
+    for (size_t i = 0; i < links->sources->count; i++)
+        if (links->sources->items[i].has_mpi_calls)
+            read_source(&matcher, &links->sources->items[i]);
     pair_messages(&matcher);
     mark_collectives(&matcher);
     free(matcher.wildcard_starts);

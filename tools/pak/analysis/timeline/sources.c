@@ -67,9 +67,9 @@ void timeline_sources_survey(struct timeline_sources *sources,
         for (size_t k = 0; k < process->pak_count; k++) {
             struct pak_snapshot const *const pak = process->paks[k];
             struct timeline_source *const source = &sources->items[sources->count++];
-            *source =
-                (struct timeline_source){pak, process->rank, sources->process_count,
-                                         .pak = selection->run->parts[pak->files.part].number};
+            *source = (struct timeline_source){
+                pak, process->rank, pak == process->preloaded, sources->process_count,
+                .pak = selection->run->parts[pak->files.part].number};
             survey(sources, source);
         }
         sources->process_count++;
@@ -90,7 +90,7 @@ struct timeline_source const *timeline_mpi_source(struct timeline_sources const 
 {
     size_t begin = PAK_COUNT_BEFORE(sources->items, sources->count, &rank, order_rank);
     for (; begin < sources->count && sources->items[begin].rank == rank; begin++)
-        if (sources->items[begin].snapshot->comments.header.preloaded > 0)
+        if (sources->items[begin].has_mpi_calls)
             return &sources->items[begin];
     return NULL;
 }
@@ -129,7 +129,7 @@ struct pak_comms timeline_comms(struct timeline_sources const *sources)
     struct pak_snapshot const **const paks =
         pak_allocate(sources->process_count, sizeof(struct pak_snapshot const *));
     for (size_t i = 0; i < sources->count; i++)
-        if (&sources->items[i] == timeline_mpi_source(sources, sources->items[i].rank))
+        if (sources->items[i].has_mpi_calls)
             paks[sources->items[i].process] = sources->items[i].snapshot;
     struct pak_comms comms = pak_comms_gather(paks, sources->process_count);
     free(paks);

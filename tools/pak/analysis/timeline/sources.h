@@ -11,8 +11,9 @@
 struct timeline_source {
     struct pak_snapshot const *snapshot;
     int rank;
-    size_t process; /* numbers the selected ranks */
-    int pak;        /* 1, or the N of pak-N */
+    bool has_mpi_calls; /* it is the preloaded pak of its process */
+    size_t process;     /* numbers the selected ranks */
+    int pak;            /* 1, or the N of pak-N */
 
     /* No event that started in this range is lost, so events can be numbered by counting. The range
      * extends to the rank's first event, or else to its last. */

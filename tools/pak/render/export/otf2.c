@@ -95,7 +95,7 @@ static void write_archive(struct timeline_links *links,
         bool const is_new_rank = i == 0 || source->rank != source[-1].rank;
         if (is_new_rank)
             export_archive_define_process(&archive, source);
-        if (is_new_rank || source == timeline_mpi_source(sources, source->rank))
+        if (is_new_rank || source->has_mpi_calls)
             archive.main_locations[source->process] = archive.locations.count;
         write_source(&recorder, links, list);
     }
