@@ -64,17 +64,17 @@ static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
         *PAK_APPEND(snapshot->open, snapshot->open_count) = row;
     }
     /* A spreadsheet breaks every checksum, so its file passes if nothing else is wrong. */
-    bool const excused = (reader->rewritten || reader->respelled) && reader->damaged_lines == 0 &&
-                         reader->checksum_lines == 2;
+    bool const is_trusted = (reader->rewritten || reader->respelled) &&
+                            reader->damaged_lines == 0 && reader->checksum_lines == 2;
     bool const was_muted = reader->muted;
     reader->muted = false;
 
     snapshot->readable = true;
     snapshot->comments.header = reader->comments.header;
-    snapshot->open_unknown = !(checksums.rows_match || excused) || reader->damaged_lines > 0;
-    if (checksums.rows_match || excused)
+    snapshot->open_unknown = !(checksums.rows_match || is_trusted) || reader->damaged_lines > 0;
+    if (checksums.rows_match || is_trusted)
         snapshot->comments.status = reader->comments.status;
-    if (checksums.totals_match || excused)
+    if (checksums.totals_match || is_trusted)
         swap_totals(&snapshot->comments, &reader->comments);
     else
         pak_reader_report(reader, PAK_DAMAGE, 0,

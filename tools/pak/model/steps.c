@@ -19,11 +19,11 @@ struct pak_step_reader {
     struct pak_step_source source;
     struct pak_step_timer *timers; /* of the step being read */
     size_t timer_count;
-    int64_t in_hand;
-    int64_t last_whole;
+    int64_t current_step;
+    int64_t last_complete;
     int64_t first_missing;
-    int64_t spoiled;     /* the latest step known to have a damaged line */
-    bool unknown_damage; /* a line of no known step, since the last end of a step */
+    int64_t damaged_step; /* the latest step known to have a damaged line */
+    bool unknown_damage;  /* a line of no known step, since the last end of a step */
 };
 
 static int is_step_file(struct dirent const *entry)
@@ -111,40 +111,40 @@ struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *na
 static bool take_line(struct pak_step_reader *reader, struct pak_step_line const *line)
 {
     if (line->damaged) {
-        reader->spoiled = line->step == PAK_NO_NUMBER ? reader->spoiled : line->step;
+        reader->damaged_step = line->step == PAK_NO_NUMBER ? reader->damaged_step : line->step;
         reader->unknown_damage |= line->step == PAK_NO_NUMBER;
         return false;
     }
-    if (line->step <= reader->last_whole) {
+    if (line->step <= reader->last_complete) {
         char *const why = pak_format("a row of step %lld is out of order, as after sorting",
                                      (long long)line->step);
         pak_reader_reject(&reader->file, &line->record, why, PAK_STEP_SKIPPED);
         free(why);
         return false;
     }
-    if (line->step != reader->in_hand)
+    if (line->step != reader->current_step)
         reader->timer_count = 0;
-    reader->in_hand = line->step;
+    reader->current_step = line->step;
     if (!line->ends_step) {
         char const *const name = pak_pool_text(reader->file.options.pool, line->timer.text);
         *PAK_APPEND(reader->timers, reader->timer_count) =
             (struct pak_step_timer){name, line->calls, line->inclusive, line->exclusive};
         return false;
     }
-    bool const is_whole = !reader->unknown_damage && reader->spoiled != line->step;
+    bool const is_whole = !reader->unknown_damage && reader->damaged_step != line->step;
     reader->unknown_damage = false;
-    reader->in_hand = 0;
+    reader->current_step = 0;
     return is_whole;
 }
 
 static void note_losses(struct pak_step_reader *reader)
 {
     struct pak_step_source *const source = &reader->source;
-    source->torn = reader->file.torn || reader->in_hand != 0;
+    source->torn = reader->file.torn || reader->current_step != 0;
     source->truncated = *reader->file.comments.truncated != '\0';
     if (source->missing_steps > 0)
         pak_reader_report(&reader->file, PAK_NOTE, 0, "lacks %lld of %lld steps, first step %lld",
-                          (long long)source->missing_steps, (long long)reader->last_whole,
+                          (long long)source->missing_steps, (long long)reader->last_complete,
                           (long long)reader->first_missing);
     if (source->torn)
         pak_reader_report(&reader->file, PAK_NOTE, 0,
@@ -153,7 +153,7 @@ static void note_losses(struct pak_step_reader *reader)
         pak_reader_report(
             &reader->file, PAK_NOTE, 0,
             "reached YAC_PAK_TRACE_MAX_BYTES; the steps after step %lld were not written",
-            (long long)reader->last_whole);
+            (long long)reader->last_complete);
 }
 
 bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)
@@ -163,9 +163,9 @@ bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)
         if (!take_line(reader, &line))
             continue;
         if (reader->source.missing_steps == 0)
-            reader->first_missing = reader->last_whole + 1;
-        reader->source.missing_steps += line.step - reader->last_whole - 1;
-        reader->last_whole = line.step;
+            reader->first_missing = reader->last_complete + 1;
+        reader->source.missing_steps += line.step - reader->last_complete - 1;
+        reader->last_complete = line.step;
         *step = (struct pak_step){line.step, line.datetime.text, line.tstart,
                                   line.tend, reader->timers,     reader->timer_count};
         return true;

@@ -76,9 +76,9 @@ static pak_ns_t follow_checks(struct pak_timescale *scale, struct pak_comments c
         pak_ns_t const expected = pak_polyline_at(line, check->time);
         pak_ns_t const found = wall_ahead(scale, check->time, check->ahead);
         pak_ns_t const miss = llabs(found - expected);
-        bool const is_news = miss > check->uncertainty + at_first + unseen + READING_ERROR;
-        pak_polyline_add(line, check->time, is_news ? found : expected);
-        worst = pak_max(worst, pak_bounded_ns(check->uncertainty) + (is_news ? 0 : miss));
+        bool const disagrees = miss > check->uncertainty + at_first + unseen + READING_ERROR;
+        pak_polyline_add(line, check->time, disagrees ? found : expected);
+        worst = pak_max(worst, pak_bounded_ns(check->uncertainty) + (disagrees ? 0 : miss));
     }
     return pak_bounded_ns(worst);
 }

@@ -61,7 +61,7 @@ static void take_comment(struct pak_reader *reader, struct pak_record const *rec
     char *const key = trim(text, equals);
     if (is_checksum_key(key, equals)) {
         reader->checksum_lines++;
-    } else if (!record->whole && !reader->rewritten && !reader->options.schema) {
+    } else if (!record->has_line_end && !reader->rewritten && !reader->options.schema) {
         report_torn(reader);
     } else if (!pak_comments_read(&reader->comments, key, value, wanted_lists(reader),
                                   reader->options.pool)) {
@@ -201,8 +201,8 @@ static bool take_if_no_row(struct pak_reader *reader, struct pak_record const *r
 }
 
 /* An editor may drop the last line end. The row is still complete if its times add up. */
-static bool is_whole_anyway(struct pak_reader const *reader, struct pak_cells const *cells,
-                            struct pak_row const *row)
+static bool is_complete_anyway(struct pak_reader const *reader, struct pak_cells const *cells,
+                               struct pak_row const *row)
 {
     struct pak_member const *const last = reader->columns.members[reader->columns.count - 1];
     return cells->count >= reader->columns.count && row->tend != PAK_NO_TIME &&
@@ -236,12 +236,12 @@ static PAK_NOINLINE bool next_slowly(struct pak_reader *reader, struct pak_row *
             damage = why;
         if (!damage && row->tend == PAK_NO_TIME && reader->is_trace)
             damage = "a row of a trace has no tend";
-        if (!damage && (record.whole || is_whole_anyway(reader, &cells, row))) {
+        if (!damage && (record.has_line_end || is_complete_anyway(reader, &cells, row))) {
             reader->respelled |=
                 !reader->is_trace && pak_row_is_respelled(&reader->columns, &cells);
             return true;
         }
-        if (record.whole)
+        if (record.has_line_end)
             pak_reader_reject(reader, &record, damage, NULL);
         else
             report_torn(reader);

@@ -104,7 +104,7 @@ struct pak_record {
     size_t length;
     size_t line;
     size_t lines;
-    bool whole; /* it had a line end */
+    bool has_line_end;
     bool crlf;
 };
 

@@ -110,7 +110,7 @@ bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record
     if (!end && (end = end_despite_quote(reader)))
         record->lines = 1;
 
-    record->whole = end != NULL;
+    record->has_line_end = end != NULL;
     record->text = reader->at;
     reader->at = end ? end + 1 : reader->end;
     reader->line += record->lines;

@@ -18,7 +18,7 @@ static char const *parse(struct pak_reader const *reader, struct pak_cells const
                          struct pak_step_line *line, char why[PAK_PROBLEM_BYTES])
 {
     /* Spreadsheets leave out empty cells at the end, but so does a write that is cut short. */
-    if (!line->record.whole && cells->count < reader->columns.count)
+    if (!line->record.has_line_end && cells->count < reader->columns.count)
         return "cells are missing";
     if (!pak_columns_parse(&reader->columns, cells, line, why))
         return why;
@@ -47,7 +47,7 @@ bool pak_step_line_next(struct pak_reader *reader, struct pak_step_line *line)
 
     damage = damage ? damage : parse(reader, &cells, line, why);
     line->damaged = damage != NULL;
-    reader->torn = damage && !line->record.whole && line->record.lines == 1;
+    reader->torn = damage && !line->record.has_line_end && line->record.lines == 1;
     if (damage && !reader->torn)
         pak_reader_reject(reader, &line->record, damage, PAK_STEP_SKIPPED);
     return !reader->torn;

@@ -33,16 +33,16 @@ static enum side side_at_end(char const *begin, char const *end, bool starts_out
 static char *find_last_rows(char *begin, char *end, enum side side, size_t rows)
 {
     bool inside = side == INSIDE;
-    bool whole = false;
+    bool has_line_end = false;
     for (char *line_end = NULL; (line_end = memrchr(begin, '\n', (size_t)(end - begin)));
          end = line_end) {
         for (char const *at = line_end; (at = memchr(at, '"', (size_t)(end - at))); at++)
             inside = !inside;
         if (inside)
             continue;
-        if (whole && line_end[1] >= '0' && line_end[1] <= '9' && --rows == 0)
+        if (has_line_end && line_end[1] >= '0' && line_end[1] <= '9' && --rows == 0)
             return line_end + 1;
-        whole = true;
+        has_line_end = true;
     }
     return NULL;
 }

@@ -230,8 +230,8 @@ static void print_groups(FILE *out, struct hang_answer const *answer, bool in_fu
         lines += in_full ? 0 : height_of(answer->diagnosis.job, &groups->items[i]);
         if (!in_full && i >= FEWEST_GROUPS && lines > SCREEN_LINES) {
             fprintf(out, "... and %zu more %s in %zu %s; --all shows them\n", ranks_left,
-                    hang_agree(ranks_left, "rank", "ranks"), groups->count - i,
-                    hang_agree(groups->count - i, "group", "groups"));
+                    hang_by_count(ranks_left, "rank", "ranks"), groups->count - i,
+                    hang_by_count(groups->count - i, "group", "groups"));
             return;
         }
         print_group(out, answer->diagnosis.job, &groups->items[i], in_full);

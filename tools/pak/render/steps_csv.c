@@ -25,7 +25,7 @@ static void print_seconds(FILE *out, pak_ns_t time)
 
 /* Takes a column name, or returns false if it is empty or taken. Letter case and outer blanks are
  * ignored, as spreadsheets, databases and many CSV readers ignore them. */
-static bool claim(struct pak_pool *taken, char const *name)
+static bool reserve_name(struct pak_pool *taken, char const *name)
 {
     char *const key = pak_format("%s", name + strspn(name, " "));
     size_t length = strlen(key);
@@ -39,11 +39,11 @@ static bool claim(struct pak_pool *taken, char const *name)
     return length > 0 && taken->count > before;
 }
 
-static char *claim_with_suffix(struct pak_pool *taken, char const *timer)
+static char *reserve_with_suffix(struct pak_pool *taken, char const *timer)
 {
     for (int suffix = 2;; suffix++) {
         char *const name = pak_format("%s_%d", timer, suffix);
-        if (claim(taken, name))
+        if (reserve_name(taken, name))
             return name;
         free(name);
     }
@@ -53,16 +53,16 @@ static void print_names(struct pak_step_table const *table, FILE *out)
 {
     struct pak_pool taken = {0};
     for (size_t i = 0; i < PAK_COUNT_OF(fixed_columns); i++) {
-        claim(&taken, fixed_columns[i]);
+        reserve_name(&taken, fixed_columns[i]);
         fprintf(out, "%s%s", i ? "," : "", fixed_columns[i]);
     }
     /* Timers that can keep their names go first, so that no suffixed name takes one of those. */
     bool *const keeps_name = pak_allocate(table->column_count + 1, sizeof *keeps_name);
     for (size_t i = 0; i < table->column_count; i++)
-        keeps_name[i] = claim(&taken, table->columns[i].timer);
+        keeps_name[i] = reserve_name(&taken, table->columns[i].timer);
     for (size_t i = 0; i < table->column_count; i++) {
         char const *const timer = table->columns[i].timer;
-        char *const renamed = keeps_name[i] ? NULL : claim_with_suffix(&taken, timer);
+        char *const renamed = keeps_name[i] ? NULL : reserve_with_suffix(&taken, timer);
         fputc(',', out);
         print_cell(out, renamed ? renamed : timer, pak_put_cell);
         free(renamed);

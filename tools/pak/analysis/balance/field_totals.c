@@ -149,7 +149,7 @@ void field_totals_end_snapshot(struct field_totals *all_fields, struct pak_row_i
 }
 
 /* Gives each moment to the wait that began first. Returns whether any overlap. */
-static bool share_out(struct field_totals *all_fields)
+static bool divide_overlaps(struct field_totals *all_fields)
 {
     sort_calls(all_fields, 0);
     bool overlaps = false;
@@ -176,7 +176,7 @@ static void add_to_field(struct summary_field *field, struct summary_sums const 
 
 bool field_totals_end_process(struct field_totals *all_fields, int rank)
 {
-    bool const overlaps = share_out(all_fields);
+    bool const overlaps = divide_overlaps(all_fields);
     bool is_exact = true;
     for (size_t i = 0; i < all_fields->used_count; i++) {
         struct summary_field *const field = &all_fields->fields[all_fields->used[i]];

@@ -33,7 +33,7 @@ static double need_of(struct summary_component const *component, bool takes_turn
 }
 
 /* Giving out one rank at a time is optimal, as each further rank helps a component less. */
-static void deal_ranks(struct pak_summary *summary)
+static void distribute_ranks(struct pak_summary *summary)
 {
     bool const takes_turns = summary->split.takes_turns;
     int64_t spare = 0;
@@ -90,7 +90,7 @@ void summary_advise_split(struct pak_summary *summary)
                          in_turn - side_by_side > least_turn * run_time;
 
     double const before = split->takes_turns ? in_turn : side_by_side;
-    deal_ranks(summary);
+    distribute_ranks(summary);
     double const saved = before - critical_time(summary, split->takes_turns);
     split->run_time = run_time - saved;
     split->gain = saved / run_time;

@@ -14,7 +14,7 @@ struct chain {
     size_t count;
 };
 
-static bool is_news(struct chain const *chain, struct hang_wait const *wait)
+static bool is_new(struct chain const *chain, struct hang_wait const *wait)
 {
     for (size_t i = 0; i < chain->count; i++)
         if (hang_waits_alike(chain->diagnosis->job, chain->told[i], wait))
@@ -33,7 +33,7 @@ static struct hang_wait const *next_in_chain(struct chain const *chain)
     struct hang_wait const *next = NULL;
     for (size_t i = 0; !next && i < awaited.count; i++)
         for (size_t k = waits->first[awaited.items[i]]; k < waits->first[awaited.items[i] + 1]; k++)
-            if (!next && is_news(chain, &waits->items[k]))
+            if (!next && is_new(chain, &waits->items[k]))
                 next = &waits->items[k];
     free(awaited.items);
     return next;
@@ -46,7 +46,7 @@ static struct hang_wait const *first_untold(struct chain const *chain)
     struct hang_wait const *first = NULL;
     for (size_t i = 0; i < waits->count; i++) {
         struct hang_wait const *const wait = &waits->items[i];
-        if (!is_news(chain, wait))
+        if (!is_new(chain, wait))
             continue;
         int const order = first ? PAK_ORDER(hang_cause_names_ranks(&wait->cause),
                                             hang_cause_names_ranks(&first->cause))

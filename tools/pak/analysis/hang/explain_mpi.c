@@ -86,9 +86,9 @@ static void tell_collective(FILE *out, struct hang_diagnosis const *diagnosis,
     if (wait->lead->obstacle == HANG_LATE_MEMBERS) {
         bool are_gone = false;
         size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
-        fputs(are_gone
-                  ? hang_agree(count, " is gone", " are gone")
-                  : hang_agree(count, " has not reached that call", " have not reached that call"),
+        fputs(are_gone ? hang_by_count(count, " is gone", " are gone")
+                       : hang_by_count(count, " has not reached that call",
+                                       " have not reached that call"),
               out);
     } else if (wait->lead->obstacle == HANG_UNSEEN_PEER) {
         fputs("; all with usable files have entered it, but there are others", out);
@@ -111,7 +111,7 @@ void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
     } else if (lead->obstacle == HANG_LOCK_HOLDERS) {
         bool are_gone = false;
         size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
-        fputs(hang_agree(count, " holds a lock", " hold locks"), out);
+        fputs(hang_by_count(count, " holds a lock", " hold locks"), out);
     } else if (pak_row_is_collective(lead->row) || hang_wait_is_finalize(wait)) {
         tell_collective(out, diagnosis, wait, within);
     } else {

@@ -20,14 +20,14 @@ static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
     struct hang_cause const *const cause = &wait->cause;
     char const *const verb = cause->peer_puts ? "put" : "got";
     if (cause->done == 0) {
-        fprintf(out, " %s never %s it", hang_agree(peers, "has", "have"), verb);
+        fprintf(out, " %s never %s it", hang_by_count(peers, "has", "have"), verb);
         if (cause->field != wait->row->name.text)
             fprintf(out, " (as `%s`)", hang_name(cause->field));
     } else if (cause->date[0]) {
         fprintf(out, " last %s %s for %s", verb, field_phrase(wait), hang_name(cause->date));
     } else {
         fprintf(out, " %s %s %s only %" PRId64 " of %" PRId64 " times",
-                hang_agree(peers, "has", "have"), verb, field_phrase(wait), cause->done,
+                hang_by_count(peers, "has", "have"), verb, field_phrase(wait), cause->done,
                 cause->needed);
     }
 }
@@ -48,7 +48,7 @@ static void tell_done(FILE *out, struct hang_job const *job, struct hang_wait co
     if (cause->date[0])
         fprintf(out, " up to %s", hang_name(cause->date));
     fprintf(out, " (%" PRId64 " %s, %" PRId64 " needed)", cause->done,
-            hang_agree((size_t)cause->done, "transfer", "transfers"), cause->needed);
+            hang_by_count((size_t)cause->done, "transfer", "transfers"), cause->needed);
 }
 
 static void tell_no_peer(FILE *out, struct hang_job const *job, struct hang_cause const *cause)
@@ -76,12 +76,12 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
         for (size_t i = 0; cause->has_further_peers && i < peers.count; i++)
             names_others |= diagnosis->job->ranks[peers.items[i]].component != cause->component;
         if (names_others)
-            fprintf(out, " %s yet to %s it", hang_agree(peers.count, "has", "have"),
+            fprintf(out, " %s yet to %s it", hang_by_count(peers.count, "has", "have"),
                     cause->peer_puts ? "put" : "get");
         else if (cause->kind == HANG_PEERS_LAG)
             tell_lag(out, wait, peers.count);
         else
-            fprintf(out, " %s not reached that call", hang_agree(peers.count, "has", "have"));
+            fprintf(out, " %s not reached that call", hang_by_count(peers.count, "has", "have"));
         free(peers.items);
     }
 }
@@ -108,7 +108,7 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
             hang_set_add(&waiters, other->rank);
     }
     fprintf(out, "%s%s", hang_ranks(diagnosis->job, waiters),
-            hang_agree(waiters.count, " waits in ", " wait in "));
+            hang_by_count(waiters.count, " waits in ", " wait in "));
     if (wait->is_enclosed) {
         tell_enclosing(out, diagnosis, wait[-1]);
         fprintf(out, ". The %s waits in ", pak_event_type_name((int)wait[-1].row->type));
@@ -194,9 +194,9 @@ static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank con
     } else if (rank->fate == HANG_ABORTED) {
         fprintf(out, " aborted with code %" PRId64, pak_max(status->exit_status, 0));
     } else if (rank->fate == HANG_VANISHED) {
-        fprintf(out, " %s gone without a word, last seen", hang_agree(count, "is", "are"));
+        fprintf(out, " %s gone without a word, last seen", hang_by_count(count, "is", "are"));
     } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
-        fprintf(out, " %s killed by %s", hang_agree(count, "was", "were"),
+        fprintf(out, " %s killed by %s", hang_by_count(count, "was", "were"),
                 hang_name(status->signal));
     } else {
         fprintf(out, " exited with status %" PRId64, pak_max(status->exit_status, 0));
@@ -214,13 +214,13 @@ void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_ra
     bool const stood_still = rank->fate == HANG_KILLED &&
                              rank->updated - rank->last_activity > job->horizon - rank->updated;
     if (rank->fate == HANG_FINISHED) {
-        fprintf(out, " %s already finished", hang_agree(count, "has", "have"));
+        fprintf(out, " %s already finished", hang_by_count(count, "has", "have"));
     } else if (is_finalizing && (rank->fate == HANG_ACTIVE || rank->fate == HANG_KILLED)) {
-        fputs(hang_agree(count, " is already", " are already"), out);
+        fputs(hang_by_count(count, " is already", " are already"), out);
         say_place(out, job, rank);
     } else if (rank->fate == HANG_ACTIVE || stood_still) {
         fprintf(out, "%s recorded nothing for %s,",
-                job->liveness == HANG_ENDED ? " had" : hang_agree(count, " has", " have"),
+                job->liveness == HANG_ENDED ? " had" : hang_by_count(count, " has", " have"),
                 hang_duration(hang_quiet_time(job, rank)));
         say_place(out, job, rank);
     } else {

@@ -8,7 +8,7 @@
 enum { OPERATIONS_EXAMINED = 64 };
 
 /* Searches for messages sent to the wrong rank are limited, as each scans all traffic. */
-enum { STRAY_SEARCHES = 16 };
+enum { MISDIRECTED_SEARCHES = 16 };
 
 /* How nearly a message matches a receive, from worst to best. */
 enum likeness {
@@ -38,8 +38,8 @@ struct finder {
     struct hang_diagnosis const *diagnosis;
     struct hang_messages messages;
     struct miss best;
-    size_t ranks; /* how many waits have a near miss */
-    int stray_searches;
+    size_t waits; /* how many waits have a near miss */
+    int misdirected_searches;
 };
 
 static enum likeness likeness_of(struct offer const *offer, struct pak_row const *receive)
@@ -114,12 +114,12 @@ static void search_receives(struct finder const *finder, struct miss *best, stru
 }
 
 /* The awaited message may have gone to another rank, which does not want it. */
-static void search_strays(struct finder *finder, struct miss *best, struct hang_route route,
-                          struct hang_operation const *operation)
+static void search_misdirected(struct finder *finder, struct miss *best, struct hang_route route,
+                               struct hang_operation const *operation)
 {
     struct hang_messages const *const messages = &finder->messages;
     if (best->likeness != UNLIKE || !will_never_send(finder->diagnosis, operation) ||
-        finder->stray_searches++ >= STRAY_SEARCHES)
+        finder->misdirected_searches++ >= MISDIRECTED_SEARCHES)
         return;
     for (size_t i = 0; i < messages->traffic_count; i++) {
         struct hang_traffic const *const done = &messages->traffic[i];
@@ -147,12 +147,12 @@ static void examine(struct finder *finder, struct hang_wait const *wait)
             continue;
         if (pak_row_receives(operation->row)) {
             search_offers(finder, &best, route, operation);
-            search_strays(finder, &best, route, operation);
+            search_misdirected(finder, &best, route, operation);
         } else if (pak_row_sends(operation->row)) {
             search_receives(finder, &best, route, operation->row);
         }
     }
-    finder->ranks += best.likeness != UNLIKE;
+    finder->waits += best.likeness != UNLIKE;
     if (best.likeness > finder->best.likeness)
         finder->best = best;
 }
@@ -165,7 +165,7 @@ static void say_difference(FILE *out, enum likeness likeness, int64_t comm, int6
         fprintf(out, " on %s", hang_comm(comm));
 }
 
-static void tell(FILE *out, struct miss const *miss, size_t ranks)
+static void tell(FILE *out, struct miss const *miss, size_t waits)
 {
     struct offer const *const offer = &miss->offer;
     fprintf(out, "Near miss: rank %" PRId64 " %s rank %" PRId64 " a message", offer->route.sender,
@@ -179,9 +179,9 @@ static void tell(FILE *out, struct miss const *miss, size_t ranks)
         fprintf(out, " from rank %" PRId64, miss->receive->peer);
     else if (miss->likeness != OTHER_DESTINATION)
         say_difference(out, miss->likeness, miss->receive->comm, miss->receive->tag);
-    if (ranks > 1)
-        fprintf(out, "; %zu more %s a near miss", ranks - 1,
-                hang_agree(ranks - 1, "wait has", "waits have"));
+    if (waits > 1)
+        fprintf(out, "; %zu more %s a near miss", waits - 1,
+                hang_by_count(waits - 1, "wait has", "waits have"));
     fputs(".\n", out);
 }
 
@@ -194,6 +194,6 @@ void hang_tell_near_misses(FILE *out, struct hang_diagnosis const *diagnosis, bo
         if (hang_wait_is_within(&waits->items[i], within))
             examine(&finder, &waits->items[i]);
     if (finder.best.likeness != UNLIKE)
-        tell(out, &finder.best, finder.ranks);
+        tell(out, &finder.best, finder.waits);
     hang_messages_free(&finder.messages);
 }

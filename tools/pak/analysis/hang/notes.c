@@ -13,7 +13,7 @@ static bool has_failed_write(struct hang_rank const *rank)
     return rank->main->comments.status.write_error > 0;
 }
 
-static bool is_saving_for_later(struct hang_rank const *rank)
+static bool writes_only_at_end(struct hang_rank const *rank)
 {
     return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) &&
            pak_has_mode(rank->main, "at_finalize");
@@ -21,12 +21,12 @@ static bool is_saving_for_later(struct hang_rank const *rank)
 
 static bool is_damaged(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) && !is_saving_for_later(rank);
+    return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) && !writes_only_at_end(rank);
 }
 
 static bool recorded_no_end(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED || is_saving_for_later(rank);
+    return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED || writes_only_at_end(rank);
 }
 
 static bool exited_early(struct hang_rank const *rank)
@@ -68,7 +68,7 @@ static void note_missing(FILE *out, struct hang_job const *job)
         fprintf(out, "%" PRId64 " ", count->missing);
         if (count->component)
             fprintf(out, "%s ", hang_name(count->component));
-        fputs(hang_agree((size_t)count->missing, "rank", "ranks"), out);
+        fputs(hang_by_count((size_t)count->missing, "rank", "ranks"), out);
         if (count->missing_rank_count > 0)
             fprintf(out, " (%s)",
                     hang_world_ranks("", count->missing_ranks, count->missing_rank_count, false));
@@ -77,15 +77,15 @@ static void note_missing(FILE *out, struct hang_job const *job)
         fputs(job->absent.untraced > 0 ? "; perhaps not started with pak run.\n" : ".\n", out);
 }
 
-static void note_blind_spots(FILE *out, struct hang_job const *job)
+static void note_unknown_ranks(FILE *out, struct hang_job const *job)
 {
     note_missing(out, job);
     if (job->absent.left_out > 0)
         fprintf(out, "%" PRId64 " %s unknown: YAC_PAK_TRACE_STRIDE leaves %s out.\n",
                 job->absent.left_out,
-                hang_agree((size_t)job->absent.left_out, "rank is", "ranks are"),
-                hang_agree((size_t)job->absent.left_out, "it", "them"));
-    note_ranks(out, job, is_saving_for_later, "The files of ",
+                hang_by_count((size_t)job->absent.left_out, "rank is", "ranks are"),
+                hang_by_count((size_t)job->absent.left_out, "it", "them"));
+    note_ranks(out, job, writes_only_at_end, "The files of ",
                " are out of date, as at_finalize writes only at the end. "
                "Run with YAC_PAK_TRACE_WRITE_MODE=live (or instant).");
     note_ranks(out, job, has_failed_write, "A write failed on ",
@@ -170,7 +170,7 @@ char *hang_notes(struct hang_diagnosis const *diagnosis)
 {
     struct pak_text_stream stream;
     FILE *const out = pak_text_begin(&stream);
-    note_blind_spots(out, diagnosis->job);
+    note_unknown_ranks(out, diagnosis->job);
     note_odd_ends(out, diagnosis);
     if (diagnosis->verdict != HANG_VERDICT_CRASHED)
         note_matching(out, diagnosis);

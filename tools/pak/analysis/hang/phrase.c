@@ -17,7 +17,7 @@ void hang_set_add(struct hang_set *set, size_t rank)
         *PAK_APPEND(set->items, set->count) = rank;
 }
 
-char const *hang_agree(size_t count, char const *one, char const *many)
+char const *hang_by_count(size_t count, char const *one, char const *many)
 {
     return count == 1 ? one : many;
 }
@@ -47,7 +47,7 @@ char const *hang_world_ranks(char const *component, int const *ranks, size_t cou
     FILE *const out = pak_text_begin(&stream);
     if (pak_is_named(component))
         fprintf(out, "%s ", hang_name(component));
-    fputs(hang_agree(count, "rank ", "ranks "), out);
+    fputs(hang_by_count(count, "rank ", "ranks "), out);
     pak_print_ranks(out, ranks, count, in_full ? 0 : RANGES);
     return pak_text_end_as_phrase(&stream);
 }

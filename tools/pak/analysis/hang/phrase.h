@@ -14,7 +14,7 @@ struct hang_set {
 void hang_set_add(struct hang_set *set, size_t rank);
 
 /* `one` for a count of 1, else `many`. */
-char const *hang_agree(size_t count, char const *one, char const *many);
+char const *hang_by_count(size_t count, char const *one, char const *many);
 
 /* Each ends without a blank. */
 char const *hang_name(char const *name);

@@ -85,10 +85,10 @@ static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
     struct hang_set const culprits = culprits_of(diagnosis);
     size_t const queued = count_queued(diagnosis);
     fprintf(out, "%s%s", hang_ranks(diagnosis->job, culprits),
-            hang_agree(culprits.count, " waits for itself", " wait for each other"));
+            hang_by_count(culprits.count, " waits for itself", " wait for each other"));
     if (queued > 0)
         fprintf(out, ", and %zu more %s behind", queued,
-                hang_agree(queued, "is queued", "are queued"));
+                hang_by_count(queued, "is queued", "are queued"));
     fputs(".\n", out);
     free(culprits.items);
     hang_tell_waits(out, diagnosis, diagnosis->involved);
@@ -100,9 +100,9 @@ static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
     struct hang_set const culprits = culprits_of(diagnosis);
     size_t const queued = count_queued(diagnosis);
     fprintf(out, "%s%s", hang_ranks(diagnosis->job, culprits),
-            hang_agree(culprits.count, " holds up ", " hold up "));
+            hang_by_count(culprits.count, " holds up ", " hold up "));
     if (queued > 0)
-        fprintf(out, "%zu %s.\n", queued, hang_agree(queued, "other", "others"));
+        fprintf(out, "%zu %s.\n", queued, hang_by_count(queued, "other", "others"));
     else
         fputs("the job.\n", out);
     tell_ranks(out, diagnosis->job, culprits);

@@ -54,7 +54,7 @@ static bool deserves_second_look(struct hang_job const *job)
 }
 
 /* A job on other hosts can be judged only by a write, or by the lack of one that is due. */
-static bool is_answer_near(struct hang_job const *job, pak_ns_t give_up_at)
+static bool is_record_due_soon(struct hang_job const *job, pak_ns_t give_up_at)
 {
     pak_ns_t const due = hang_last_due(job);
     return !hang_has_process(job, HANG_PRESENT) && hang_has_process(job, HANG_UNSEEN) &&
@@ -71,7 +71,7 @@ bool hang_sample(struct hang_job *job, struct pak_run *run)
         pak_ns_sleep(pause_for(job));
         if (!hang_sample_again(job, run, &has_written))
             return false;
-        again = !has_written && is_answer_near(job, give_up_at);
+        again = !has_written && is_record_due_soon(job, give_up_at);
     }
     hang_judge_liveness(job, has_written ? 0 : -1);
     return true;

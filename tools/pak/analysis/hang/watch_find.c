@@ -42,13 +42,13 @@ struct pak_run *hang_finder_poll(struct hang_finder *finder, enum hang_ownership
     finder->has_looked = true;
     char *why = NULL;
     char *const path = pak_run_find(finder->path, &why);
-    bool const is_news = path && (!finder->seen || strcmp(path, finder->seen) != 0);
+    bool const is_new = path && (!finder->seen || strcmp(path, finder->seen) != 0);
     if (!path) {
         /* The next run may have the name of one that has been deleted. */
         free(finder->seen);
         finder->seen = NULL;
     }
-    struct pak_run *run = is_news ? pak_run_open(path, &why) : NULL;
+    struct pak_run *run = is_new ? pak_run_open(path, &why) : NULL;
     free(why);
     /* Without its metadata, a new run is still being set up. */
     if (run && !is_first_look && (run->part_count == 0 || !run->parts[0].has_metadata)) {

@@ -86,7 +86,7 @@ static void define_node(struct export_archive *archive, OTF2_SystemTreeNodeRef n
         is_root ? OTF2_SYSTEM_TREE_DOMAIN_MACHINE : OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY));
 }
 
-static void define_basics(struct export_archive *archive)
+static void define_clock_and_attributes(struct export_archive *archive)
 {
     struct timeline_sources const *const sources = archive->sources;
     pak_ns_t const origin = sources->selection->snapshots->origin;
@@ -113,7 +113,7 @@ void export_archive_open(struct export_archive *archive, struct timeline_sources
         .locations.directory = directory,
         .definitions = export_otf2_checked(OTF2_Archive_GetGlobalDefWriter(handle)),
         .main_locations = pak_allocate(sources->process_count, sizeof(uint64_t))};
-    define_basics(archive);
+    define_clock_and_attributes(archive);
 }
 
 static void set_property(struct export_archive *archive, char const *name, uint64_t number)
