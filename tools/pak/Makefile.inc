@@ -50,14 +50,14 @@ MODEL_FILES = \
 	%D%/util/terminal.c %D%/util/terminal.h \
 	%D%/util/text.c %D%/util/text.h
 
-noinst_LTLIBRARIES += tools/pak/libmodel.la
-tools_pak_libmodel_la_CPPFLAGS = $(TOOL_CPPFLAGS)
-tools_pak_libmodel_la_SOURCES = $(MODEL_FILES)
-tools_pak_libmodel_la_LIBADD = src/libcore.la $(MODEL_LIBS)
+noinst_LIBRARIES = tools/pak/libmodel.a
+tools_pak_libmodel_a_CPPFLAGS = $(TOOL_CPPFLAGS)
+tools_pak_libmodel_a_SOURCES = $(MODEL_FILES)
+WITH_MODEL = tools/pak/libmodel.a src/libcore.la $(MODEL_LIBS)
 
 bin_PROGRAMS += tools/pak/pak
 tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS) -DPAK_BINDIR='"$(bindir)"' -DPAK_LIBDIR='"$(libdir)"'
-tools_pak_pak_LDADD = tools/pak/libmodel.la -lm
+tools_pak_pak_LDADD = $(WITH_MODEL) -lm
 tools_pak_pak_SOURCES = \
 	%D%/main.c \
 	%D%/analysis/balance/compute.c %D%/analysis/balance/compute.h \

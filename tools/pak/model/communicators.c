@@ -32,7 +32,7 @@ struct pak_comms pak_comms_gather(struct pak_snapshot const *const *paks, size_t
         }
     comms.member_count = PAK_SORT_UNIQUE(comms.members, comms.member_count, order_members);
 
-    for (size_t end = 0; end < comms.member_count;) {
+    for (size_t end = 0; comms.members && end < comms.member_count;) {
         struct pak_read_comm const *const entry = comms.members[end].entry;
         struct pak_comm comm = {entry->id, .members = &comms.members[end]};
         for (; end < comms.member_count && comms.members[end].entry->id == comm.id;

@@ -54,7 +54,8 @@ static void choose_timers(struct chart *chart, struct pak_step_reader *reader)
     for (struct pak_step step; pak_step_reader_next(reader, &step);)
         for (size_t i = 0; i < step.timer_count; i++) {
             size_t k = 0;
-            if (pak_number(&names, &(struct pak_key){.texts = {step.timers[i].name}}, &k))
+            pak_number(&names, &(struct pak_key){.texts = {step.timers[i].name}}, &k);
+            if (k >= count)
                 (void)PAK_APPEND(totals, count);
             totals[k] += pak_seconds(pak_max(step.timers[i].exclusive, 0));
         }
