@@ -52,9 +52,12 @@ void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice)
                                      row->id,     row->tstart,
                                      row->tstart, slice->is_unfinished ? INT64_MAX : row->depth};
     ids->finished_rows += !slice->is_unfinished;
-    if (ids->count == 0 || !join(&ids->ranges[ids->count - 1], &own))
+    struct pak_id_range *const last = ids->count > 0 ? &ids->ranges[ids->count - 1] : NULL;
+    if (last && last->last == row->id - 1 && join(last, &own))
+        return;
+    if (!last || !join(last, &own))
         *PAK_APPEND(ids->ranges, ids->count) = own;
-    else if (ids->count > 1 && join(&ids->ranges[ids->count - 2], &ids->ranges[ids->count - 1]))
+    else if (ids->count > 1 && join(&ids->ranges[ids->count - 2], last))
         ids->count--;
     if (ids->count > 2 * ids->merged_count + FEWEST_TO_SORT)
         merge(ids);

@@ -3,9 +3,16 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static size_t *find_slot(struct pak_numbering const *numbering, struct pak_key const *key)
+/* The key has just been stored word by word, so memcmp's wider loads would have to wait for it. */
+static bool are_equal(struct pak_key const *a, struct pak_key const *b)
+{
+    return a->texts[0] == b->texts[0] && a->texts[1] == b->texts[1] && a->texts[2] == b->texts[2] &&
+           a->texts[3] == b->texts[3] && a->numbers[0] == b->numbers[0] &&
+           a->numbers[1] == b->numbers[1] && a->numbers[2] == b->numbers[2];
+}
+
+PAK_INLINE size_t *find_slot(struct pak_numbering const *numbering, struct pak_key const *key)
 {
     uint64_t const mixed =
         (uintptr_t)key->texts[0] + 3 * (uintptr_t)key->texts[1] + 5 * (uintptr_t)key->texts[2] +
@@ -13,7 +20,7 @@ static size_t *find_slot(struct pak_numbering const *numbering, struct pak_key c
         1000003 * ((uint64_t)key->numbers[1] + 1000003 * (uint64_t)key->numbers[2]);
     for (size_t at = (mixed * UINT64_C(0x9E3779B97F4A7C15)) >> 32;; at++) {
         size_t *const slot = &numbering->slots[at & (numbering->slot_count - 1)];
-        if (*slot == 0 || memcmp(&numbering->keys[*slot - 1], key, sizeof *key) == 0)
+        if (*slot == 0 || are_equal(&numbering->keys[*slot - 1], key))
             return slot;
     }
 }

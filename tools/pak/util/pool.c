@@ -12,8 +12,8 @@ struct pak_pooled {
     _Alignas(uint64_t) char text[];
 };
 
-static struct pak_pooled **find_slot(struct pak_pool const *pool, uint64_t hash, char const *text,
-                                     size_t length)
+PAK_INLINE struct pak_pooled **find_slot(struct pak_pool const *pool, uint64_t hash,
+                                         char const *text, size_t length)
 {
     for (uint64_t i = hash;; i++) {
         struct pak_pooled **const slot = &pool->slots[i & (pool->slot_count - 1)];

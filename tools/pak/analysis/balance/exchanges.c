@@ -6,14 +6,6 @@
 /* Counts come from files, and a damaged one must not cost gigabytes. */
 enum { MAX_EXCHANGES_APART = 1 << 20 };
 
-uint32_t summary_date_hash(struct pak_text date)
-{
-    uint32_t hash = 0;
-    for (size_t i = 0; i < date.length; i++)
-        hash = 31 * hash + (unsigned char)date.text[i];
-    return hash;
-}
-
 /* Rows before the first gap are numbered from the start, and rows after the last gap back from the
  * totals. Returns -1 for the rows in between, whose number is unknown. */
 static int64_t number_of(struct summary_transfer_count *numbering, struct summary_call const *call)

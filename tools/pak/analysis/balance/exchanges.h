@@ -21,8 +21,6 @@ struct summary_transfer_count {
     bool has_threads;
 };
 
-uint32_t summary_date_hash(struct pak_text date);
-
 /* Call it with each rank's transfers in the order of their start. */
 void summary_add_transfer(struct summary_field *field, struct summary_transfer_count *numbering,
                           struct summary_call const *call);

@@ -1,5 +1,6 @@
 #include "analysis/balance/field_totals.h"
 
+#include "base/hash.h"
 #include "util/memory.h"
 #include "util/numbers.h"
 #include "util/sort.h"
@@ -79,7 +80,8 @@ void field_totals_add_row(struct field_totals *all_fields, struct pak_slice cons
             pak_reallocate(all_fields->calls, all_fields->call_capacity, sizeof *all_fields->calls);
     }
     all_fields->calls[all_fields->call_count++] = (struct summary_call){
-        row->tstart, row->tend, (uint32_t)number, summary_date_hash(row->datetime), is_transfer};
+        row->tstart, row->tend, (uint32_t)number,
+        (uint32_t)pak_hash_bytes(0, row->datetime.text, row->datetime.length), is_transfer};
 }
 
 static int by_start(void const *first, void const *second)
