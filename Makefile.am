@@ -3,6 +3,8 @@ ACLOCAL_AMFLAGS = -I build-aux/m4 -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h \
 	-I$(top_srcdir)/include -I$(top_srcdir)/src
 AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
+# Automake's own flags have a `u`, which draws a warning from GNU ar.
+ARFLAGS = cr
 
 # For a library that needs libpak: it finds the one beside it, wherever they are moved.
 BESIDE_LIBPAK = -Wl,-rpath,'$$ORIGIN'

@@ -168,11 +168,12 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
     X(function, "mpi", PAK_READ_FUNCTIONS)                                                         \
     X(comm, "comm", 0)                                                                             \
     X(module, "module", 0)
+/* A key is looked for in this order, and a long run has clock readings above all. */
 #define ALL_LISTS(X)                                                                               \
-    DETAILS(X)                                                                                     \
-    X(peer, "peer", 0)                                                                             \
+    X(wall_clock, "wall_clock", PAK_READ_CLOCKS)                                                   \
     X(clock_check, "clock_check", PAK_READ_CLOCKS)                                                 \
-    X(wall_clock, "wall_clock", PAK_READ_CLOCKS)
+    DETAILS(X)                                                                                     \
+    X(peer, "peer", 0)
 
 #define DEFINE_ADD(list, ...)                                                                      \
     static void add_##list(struct pak_read_totals *totals, union entry const *entry)               \
