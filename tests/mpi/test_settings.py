@@ -99,7 +99,7 @@ def test_unknown_name_gives_the_nearest(launcher, typo, nearest):
 
 def test_verbose_prints_settings_and_paths_once(launcher):
     job = launcher.run(QUERIES, 3, tracing("instant", verbose=1, capacity=777))
-    assert job.stderr.count("777") == 1
+    assert job.stderr.count("YAC_PAK_TRACE_CAPACITY=777\n") == 1
     for name in settings(**dict.fromkeys(list(DEFAULTS)[1:] + ["dir", "run"])):
         assert name in job.stderr
     assert "instant" in job.stderr
