@@ -125,13 +125,6 @@ static char *name_of(Dwarf_Die *function, char const *symbol)
                                                 text_of(function, DW_AT_name));
 }
 
-static char const *keep_and_free(struct pak_pool *pool, char *text)
-{
-    char const *const kept = pak_pool_text(pool, text);
-    free(text);
-    return kept;
-}
-
 static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *file, int line,
                      struct pak_pool *pool)
 {
@@ -140,7 +133,7 @@ static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *fi
     char const *const directory = text_of(unit, DW_AT_comp_dir);
     bool const joins = file[0] != '/' && directory && directory[0] == '/';
     place->file =
-        keep_and_free(pool, joins ? pak_format("%s/%s", directory, file) : pak_format("%s", file));
+        pak_pool_take(pool, joins ? pak_format("%s/%s", directory, file) : pak_format("%s", file));
     place->line = line;
 }
 
@@ -150,7 +143,7 @@ static struct pak_location const *keep_place(struct pak_location place, struct p
                                        : pak_format("%s%s0x%" PRIx64, basename(place.binary),
                                                     place.binary[0] ? "+" : "", place.offset);
     place.text =
-        keep_and_free(pool, place.function[0] ? pak_format("%s (%s)", place.function, where)
+        pak_pool_take(pool, place.function[0] ? pak_format("%s (%s)", place.function, where)
                                               : pak_format("%s", where));
     free(where);
     return (void const *)pak_pool_keep(pool, (char const *)&place, sizeof place);
@@ -201,7 +194,7 @@ struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
     char const *symbol =
         dwfl_module_addrinfo(binary->module, address, &within, &entry, NULL, NULL, NULL);
     symbol = symbol && within < entry.st_size ? symbol : NULL;
-    place.function = keep_and_free(pool, name_of(NULL, symbol));
+    place.function = pak_pool_take(pool, name_of(NULL, symbol));
 
     /* libdw's own search needs .debug_aranges, which Clang does not write. */
     Dwarf_Addr bias = 0;
@@ -214,7 +207,7 @@ struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
            !covers(&unit, address))
         continue;
     if (end) {
-        place.why = keep_and_free(pool, why_no_unit(binary->module, place.binary, dwarf, end < 0));
+        place.why = pak_pool_take(pool, why_no_unit(binary->module, place.binary, dwarf, end < 0));
         return keep_place(place, pool);
     }
 
@@ -227,14 +220,14 @@ struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
     size_t const depth = find_scopes(scopes, MAX_DEPTH, address);
     for (Dwarf_Die *scope = scopes + 1; scope <= scopes + depth; scope++) {
         if (dwarf_tag(scope) == DW_TAG_subprogram) {
-            place.function = keep_and_free(pool, name_of(scope, symbol));
+            place.function = pak_pool_take(pool, name_of(scope, symbol));
         } else if (dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
             struct pak_location caller = place;
             set_line(&caller, &unit,
                      dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
                      (int)number_of(scope, DW_AT_call_line), pool);
             place.inlined_into = keep_place(caller, pool);
-            place.function = keep_and_free(pool, name_of(scope, NULL));
+            place.function = pak_pool_take(pool, name_of(scope, NULL));
         }
     }
     Dwarf_Line *const row = dwarf_getsrc_die(&unit, address);
@@ -242,7 +235,7 @@ struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
     dwarf_lineno(row, &line);
     set_line(&place, &unit, dwarf_linesrc(row, NULL, NULL), line, pool);
     if (place.line < 0)
-        place.why = keep_and_free(
+        place.why = pak_pool_take(
             pool, pak_format("the debug information of %s gives this call no line", place.binary));
     return keep_place(place, pool);
 }

@@ -75,10 +75,7 @@ static void list_part(struct pak_run *run, size_t part)
     free(path);
 }
 
-static int compare_parts(void const *a, void const *b)
-{
-    return ((struct pak_part const *)a)->number - ((struct pak_part const *)b)->number;
-}
+PAK_DEFINE_ORDER(compare_parts, pak_part, PAK_BY(number))
 
 PAK_DEFINE_ORDER(compare_files, pak_rank_files,
                  PAK_BY(part) || PAK_BY(rank) ||

@@ -19,7 +19,7 @@ static int64_t number_in(cJSON const *object, char const *key)
 static char const *text_in(cJSON const *object, char const *key, struct pak_pool *pool)
 {
     char const *const text = pak_json_text_in(object, key);
-    return pak_pool_keep(pool, text ? text : "", text ? strlen(text) : 0);
+    return pak_pool_text(pool, text ? text : "");
 }
 
 static void report(struct pak_run *run, enum pak_severity severity, char const *path, char *text)

@@ -159,12 +159,12 @@ static void discount_undeclared(struct pak_missing_group *declared, size_t decla
     int64_t undeclared = (int64_t)members->count;
     for (size_t i = 0; i < declared_count; i++)
         undeclared -= declared[i].present;
-    surplus = surplus < undeclared ? surplus : undeclared;
+    surplus = pak_min(surplus, undeclared);
     for (size_t i = 0; i < declared_count && surplus > 0; i++) {
         struct pak_missing_group *const count = &declared[i];
         if (count->missing_ranks)
             continue;
-        int64_t const excused = count->missing < surplus ? count->missing : surplus;
+        int64_t const excused = pak_min(count->missing, surplus);
         count->missing -= excused;
         count->size -= excused;
         surplus -= excused;

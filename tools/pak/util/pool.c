@@ -60,6 +60,13 @@ char const *pak_pool_text(struct pak_pool *pool, char const *text)
     return pak_pool_keep(pool, text, strlen(text));
 }
 
+char const *pak_pool_take(struct pak_pool *pool, char *text)
+{
+    char const *const kept = pak_pool_text(pool, text);
+    free(text);
+    return kept;
+}
+
 void const *pak_pool_array(struct pak_pool *pool, void *items, size_t bytes)
 {
     void const *const kept = items ? pak_pool_keep(pool, items, bytes) : NULL;

@@ -22,6 +22,9 @@ struct pak_pool {
 char const *pak_pool_keep(struct pak_pool *pool, char const *text, size_t length);
 char const *pak_pool_text(struct pak_pool *pool, char const *text);
 
+/* Returns a pooled copy of the text and frees the original. */
+char const *pak_pool_take(struct pak_pool *pool, char *text);
+
 /* Returns a pooled copy of the items and frees the original. Returns NULL for NULL. */
 void const *pak_pool_array(struct pak_pool *pool, void *items, size_t bytes);
 

@@ -46,9 +46,7 @@ char *pak_text_end(struct pak_text_stream *stream)
 static char const *keep_phrase(char *text)
 {
     static struct pak_pool phrases;
-    char const *const kept = pak_pool_text(&phrases, text);
-    free(text);
-    return kept;
+    return pak_pool_take(&phrases, text);
 }
 
 char const *pak_phrase(char const *format, ...)
