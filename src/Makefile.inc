@@ -40,6 +40,8 @@ src_libcore_la_SOURCES = \
 	src/format/number.h \
 	src/format/row.c \
 	src/format/row.h \
+	src/format/stack_text.c \
+	src/format/stack_text.h \
 	src/format/step_text.c \
 	src/format/step_text.h \
 	src/output/files/cause.c \
@@ -106,6 +108,7 @@ src_libcore_la_SOURCES = \
 	src/record/mpi_record.h \
 	src/record/names.c \
 	src/record/names.h \
+	src/record/native_stack.h \
 	src/record/open_events.c \
 	src/record/open_events.h \
 	src/record/recorder.c \

@@ -61,6 +61,11 @@ static inline char *time_part(char *out, char const *part, pak_ns_t time)
     return pak_put_string(pak_put_seconds(begin_part(out, part), time), " ");
 }
 
+static inline char *address_part(char *out, char const *part, uintptr_t address)
+{
+    return pak_put_string(pak_put_address(begin_part(out, part), address), " ");
+}
+
 static inline char *text_part(char *out, char const *part, char const *text, size_t length)
 {
     return pak_put_string(pak_put_value(begin_part(out, part), text, length), " ");

@@ -45,11 +45,6 @@ static PAK_NOINLINE char *put_later_cells(char *out, struct pak_mpi_details cons
     return put_time_if(next_cell(out), mpi->polls > 0, mpi->later, origin);
 }
 
-PAK_INLINE char *put_address(char *out, uint64_t address)
-{
-    return pak_put_hex(pak_put_string(out, "0x"), address, (67 - __builtin_clzll(address | 1)) / 4);
-}
-
 PAK_INLINE char *put_cells(char *out, struct pak_event const *event, pak_ns_t origin, bool is_open)
 {
     if (!(event->core.flags & PAK_EVENT_HAS_MPI))
@@ -64,7 +59,7 @@ PAK_INLINE char *put_cells(char *out, struct pak_event const *event, pak_ns_t or
     out = pak_put_short_word(next_cell(out), &role_cells[mpi->role]);
     out = pak_put_optional(next_cell(out), mpi->awaited_by);
     out = mpi->later || mpi->polls ? put_later_cells(out, mpi, origin) : pak_put_string(out, ",,,");
-    return mpi->site ? put_address(next_cell(out), mpi->site) : next_cell(out);
+    return mpi->site ? pak_put_address(next_cell(out), mpi->site) : next_cell(out);
 }
 
 char *pak_put_finished_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin)
@@ -127,11 +122,6 @@ char *pak_put_comm(char *out, uint64_t number, struct pak_comm_summary const *co
     out = count_part(out, "freed", comm->is_freed);
     out = count_part(out, "collectives", (int64_t)comm->collectives);
     return end_parts(recent_part(out, comm));
-}
-
-static char *address_part(char *out, char const *part, uintptr_t address)
-{
-    return pak_put_string(put_address(begin_part(out, part), address), " ");
 }
 
 char *pak_put_module(char *out, uint64_t number, struct pak_module const *module)

@@ -111,4 +111,9 @@ PAK_INLINE char *pak_put_hex(char *out, uint64_t value, int digits)
     return out + digits;
 }
 
+PAK_INLINE char *pak_put_address(char *out, uint64_t address)
+{
+    return pak_put_hex(pak_put_string(out, "0x"), address, (67 - __builtin_clzll(address | 1)) / 4);
+}
+
 #endif

@@ -3,6 +3,7 @@
 #ifndef PAK_RECORD_MPI_RECORD_H
 #define PAK_RECORD_MPI_RECORD_H
 
+#include "record/native_stack.h"
 #include "record/open_events.h"
 
 enum {
@@ -10,8 +11,7 @@ enum {
     PAK_MAX_PEERS = 4096,
     PAK_PEER_BUCKETS = 251, /* a prime, since neighbours on a grid are powers of two apart */
     PAK_RECENT_COLLECTIVES = 8,
-    PAK_MEMBERS_BYTES = 128,
-    PAK_BUILD_ID_BYTES = 41
+    PAK_MEMBERS_BYTES = 128
 };
 
 struct pak_function_totals {

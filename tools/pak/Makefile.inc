@@ -6,7 +6,9 @@ MODEL_LIBS = $(CJSON_LIBS) $(LIBDW_LIBS) -lstdc++
 # The layers up to the model, which some tests link too.
 MODEL_FILES = \
 	%D%/model/anchors.c %D%/model/anchors.h \
+	%D%/model/binaries.c %D%/model/binaries.h \
 	%D%/model/binary.c %D%/model/binary.h \
+	%D%/model/code_kind.c %D%/model/code_kind.h \
 	%D%/model/communicators.c %D%/model/communicators.h \
 	%D%/model/couplings.c %D%/model/couplings.h \
 	%D%/model/events.c %D%/model/events.h \
@@ -36,6 +38,7 @@ MODEL_FILES = \
 	%D%/read/record.c \
 	%D%/read/row.h \
 	%D%/read/row_parser.c %D%/read/row_parser.h \
+	%D%/read/stacks.c %D%/read/stacks.h \
 	%D%/read/step_rows.c %D%/read/step_rows.h \
 	%D%/read/tail.c \
 	%D%/read/value.c %D%/read/value.h \

@@ -3,6 +3,7 @@
 #include "analysis/hang/liveness.h"
 #include "analysis/hang/sample.h"
 #include "analysis/hang/watch.h"
+#include "model/binaries.h"
 #include "model/open.h"
 #include "render/hang.h"
 #include "util/message.h"
@@ -80,13 +81,19 @@ static int diagnose(struct request const *request)
 int pak_command_hang(int argc, char **argv)
 {
     struct request given = {.timeout = -1, .after = -1};
+    char const *binaries = NULL;
     struct pak_option const options[] = {
         {"after", "SECONDS",
          "a wait is stuck once it has lasted this long (default: ten times\n"
          "the longest finished wait for that field or MPI function,\n"
          "and at least 1)",
          .seconds = &given.after},
-        {"all", NULL, "show every group of ranks in full, not just one screen", .flag = &given.all},
+        {"all", NULL, "show every group of ranks and whole stacks, not just one screen",
+         .flag = &given.all},
+        {"binaries", "DIR",
+         "where copies of the run's programs and libraries are;\n"
+         "several directories or files are separated by colons",
+         .text = &binaries, .path = PAK_DIRECTORY},
         {"json", NULL, "print JSON", .flag = &given.json},
         {"dot", NULL, "print the wait-for graph for Graphviz", .flag = &given.dot},
         {"watch", NULL, "wait until the job ends or hangs; may be started before it",
@@ -107,5 +114,5 @@ int pak_command_hang(int argc, char **argv)
         return pak_usage_error("hang", "give --json or --dot, not both");
 
     given.timeout = pak_bounded(given.timeout);
-    return diagnose(&given);
+    return pak_binaries_are_in(binaries) ? diagnose(&given) : PAK_EXIT_ERROR;
 }

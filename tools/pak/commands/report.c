@@ -2,6 +2,7 @@
 
 #include "analysis/balance/compute.h"
 
+#include "model/binaries.h"
 #include "model/open.h"
 #include "render/html/data.h"
 #include "render/html/page.h"
@@ -97,6 +98,7 @@ static int report(struct pak_run *run, struct request const *request)
 int pak_command_report(int argc, char **argv)
 {
     struct request request = {.output = "report.html", .window.to = PAK_FOREVER, .after = -1};
+    char const *binaries = NULL;
     struct pak_option const options[] = {
         {"output", "FILE", "where to write it, or - for stdout (default: report.html)",
          .text = &request.output, .letter = 'o', .path = PAK_FILE},
@@ -105,6 +107,10 @@ int pak_command_report(int argc, char **argv)
         {"to", "SECONDS", "end the timeline here", .seconds = &request.window.to},
         {"after", "SECONDS", "a wait is stuck once it has lasted this long, as for pak hang",
          .seconds = &request.after},
+        {"binaries", "DIR",
+         "where copies of the run's programs and libraries are;\n"
+         "several directories or files are separated by colons",
+         .text = &binaries, .path = PAK_DIRECTORY},
     };
     struct pak_usage const usage = {"report", description, epilogue, PAK_OPTIONS(options)};
     int status = PAK_EXIT_FINE;
@@ -113,7 +119,8 @@ int pak_command_report(int argc, char **argv)
     if (request.window.to <= request.window.from)
         return pak_usage_error("report", "--to must be later than --from");
 
-    struct pak_run *const run = pak_run_open_or_tell(argv[1]);
+    struct pak_run *const run =
+        pak_binaries_are_in(binaries) ? pak_run_open_or_tell(argv[1]) : NULL;
     if (!run)
         return PAK_EXIT_ERROR;
     status = report(run, &request);

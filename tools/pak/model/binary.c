@@ -1,7 +1,7 @@
 #include "model/binary.h"
 
 #include "format/function_name.h"
-#include "record/mpi_record.h"
+#include "record/native_stack.h"
 #include "util/memory.h"
 
 #include <dwarf.h>
@@ -139,13 +139,21 @@ static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *fi
 
 static struct pak_location const *keep_place(struct pak_location place, struct pak_pool *pool)
 {
-    char *const where = place.line > 0 ? pak_format("%s:%" PRId64, basename(place.file), place.line)
-                                       : pak_format("%s%s0x%" PRIx64, basename(place.binary),
-                                                    place.binary[0] ? "+" : "", place.offset);
-    place.text =
-        pak_pool_take(pool, place.function[0] ? pak_format("%s (%s)", place.function, where)
-                                              : pak_format("%s", where));
-    free(where);
+    char name[NAME_BYTES];
+    bool const is_signature = strchr(place.function, '(');
+    place.name =
+        is_signature
+            ? pak_pool_text(pool, pak_plain_function_name(name, sizeof name, place.function))
+            : place.function;
+    place.where = pak_pool_take(
+        pool, place.line > 0 ? pak_format("%s:%" PRId64, basename(place.file), place.line)
+                             : pak_format("%s%s0x%" PRIx64, basename(place.binary),
+                                          place.binary[0] ? "+" : "", place.offset));
+    place.text = place.function[0]
+                     ? pak_pool_take(pool, pak_format("%s (%s)", place.function, place.where))
+                     : place.where;
+    if (place.kind == PAK_CODE_OWN)
+        place.kind = pak_function_kind(place.name, place.file);
     return (void const *)pak_pool_keep(pool, (char const *)&place, sizeof place);
 }
 
@@ -169,6 +177,7 @@ static char *why_no_unit(Dwfl_Module *module, char const *path, Dwarf *dwarf, bo
     GElf_Word checksum = 0;
     Elf *const elf = dwfl_module_getelf(module, &bias);
     char const *const debug_file = dwelf_elf_gnu_debuglink(elf, &checksum);
+
     if (strstr(path, "/mpi4py/"))
         return pak_format("the call was made from Python, through mpi4py");
     if (dwarf ? is_damaged : has_section(elf, ".debug_info"))
@@ -183,7 +192,8 @@ static char *why_no_unit(Dwfl_Module *module, char const *path, Dwarf *dwarf, bo
 }
 
 struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
-                                             struct pak_location place, struct pak_pool *pool)
+                                             struct pak_location place, bool wants_line,
+                                             struct pak_pool *pool)
 {
     if (!binary->module)
         return keep_place(place, pool);
@@ -195,6 +205,9 @@ struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
         dwfl_module_addrinfo(binary->module, address, &within, &entry, NULL, NULL, NULL);
     symbol = symbol && within < entry.st_size ? symbol : NULL;
     place.function = pak_pool_take(pool, name_of(NULL, symbol));
+
+    if (!wants_line)
+        return keep_place(place, pool);
 
     /* libdw's own search needs .debug_aranges, which Clang does not write. */
     Dwarf_Addr bias = 0;

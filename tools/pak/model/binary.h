@@ -2,6 +2,7 @@
 #ifndef PAK_MODEL_BINARY_H
 #define PAK_MODEL_BINARY_H
 
+#include "model/code_kind.h"
 #include "util/pool.h"
 
 #include <stdbool.h>
@@ -12,10 +13,13 @@ struct pak_location {
     /* "solve (ocean.f90:12)"; else "solve (ocean+0x1a2b)", "ocean+0x1a2b" or "0x7f001a2b". */
     char const *text;
     char const *function; /* demangled; in Fortran "module::procedure" */
+    char const *name;     /* the same without C++'s parameters and template arguments */
+    char const *where;    /* "ocean.f90:12", or else "ocean+0x1a2b" */
     char const *file;     /* the whole path */
     int64_t line;         /* or PAK_NO_NUMBER */
     char const *binary;   /* the whole path */
     int64_t offset;       /* the return address in the binary; the site if there is no binary */
+    enum pak_code_kind kind;
     /* Why there is no line, such as "/bin/ocean has been rebuilt since the run". */
     char const *why;
     /* The call of `function`, if the compiler inlined it there; else NULL. */
@@ -33,10 +37,11 @@ struct pak_binary {
 char *pak_binary_open(struct pak_binary *binary, char const *path, char const *build_id);
 void pak_binary_close(struct pak_binary *binary);
 
-/* Adds the function and line at `place.offset`, if the binary is open, and returns a pooled
- * copy. */
+/* Adds the function at `place.offset`, and if wanted its line, if the binary is open. Returns a
+ * pooled copy. */
 struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
-                                             struct pak_location place, struct pak_pool *pool);
+                                             struct pak_location place, bool wants_line,
+                                             struct pak_pool *pool);
 
 /* Whether it is a program that needs no dynamic loader. */
 bool pak_binary_is_static(char const *path);

@@ -1,17 +1,22 @@
 #include "model/symbols.h"
 
-#include "model/binary.h"
+#include "model/binaries.h"
 #include "util/memory.h"
 #include "util/numbering.h"
+#include "util/numbers.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Few binaries stay open, since each holds descriptors and its debug information. */
-enum { MOST_OPEN = 8 };
+enum { MOST_OPEN = 32, DESCRIPTORS_EACH = 4 };
 
 struct file {
     char const *path; /* "" stands for all code in no known binary */
     char const *build_id;
+    enum pak_code_kind kind;
+    char *found;     /* where it is on this machine */
     size_t original; /* the first usable copy of it, which may be itself */
     char *why;       /* why it cannot be used; NULL if it can */
     struct pak_binary binary;
@@ -27,6 +32,7 @@ struct pak_symbols {
     struct pak_location const **locations;
     size_t opened[MOST_OPEN]; /* the files that were opened last */
     size_t open_count;
+    size_t most_open;
 };
 
 /* Files with one build id count as one, as an ensemble's members may each have their own copy. */
@@ -39,10 +45,12 @@ static size_t find_file(struct pak_symbols *symbols, char const *path, char cons
         return symbols->files[index].original;
     symbols->files = pak_grow(symbols->files, index, sizeof *symbols->files);
     struct file *const file = &symbols->files[index];
-    *file = (struct file){.path = path, .build_id = build_id, .original = index};
-    file->why = path[0] ? pak_binary_open(&file->binary, path, build_id)
-                        : pak_format("the rank's files do not say which binary made the call");
-    pak_binary_close(&file->binary);
+    *file = (struct file){
+        .path = path, .build_id = build_id, .kind = pak_binary_kind(path), .original = index};
+    if (path[0])
+        file->why = pak_binaries_find(path, build_id, &file->found);
+    else
+        file->why = pak_format("the rank's files do not say which binary made the call");
     if (file->why || !build_id[0])
         return index;
     size_t id = 0;
@@ -53,47 +61,68 @@ static size_t find_file(struct pak_symbols *symbols, char const *path, char cons
     return file->original = symbols->originals[id];
 }
 
-static struct pak_location const *look_up(struct pak_symbols *symbols, size_t index, int64_t offset)
+static struct pak_location const *look_up(struct pak_symbols *symbols, size_t index, int64_t offset,
+                                          bool wants_line)
 {
     struct file *const file = &symbols->files[index];
     if (!file->why && !file->binary.module) {
-        size_t *const oldest = &symbols->opened[symbols->open_count++ % MOST_OPEN];
-        if (symbols->open_count > MOST_OPEN)
+        size_t *const oldest = &symbols->opened[symbols->open_count++ % symbols->most_open];
+        if (symbols->open_count > symbols->most_open)
             pak_binary_close(&symbols->files[*oldest].binary);
         *oldest = index;
-        file->why = pak_binary_open(&file->binary, file->path, file->build_id);
+        file->why = pak_binary_open(&file->binary, file->found, file->build_id);
     }
     struct pak_location const place = {.function = "",
                                        .file = "",
                                        .line = PAK_NO_NUMBER,
                                        .binary = file->path,
                                        .offset = offset,
+                                       .kind = file->kind,
                                        .why = file->why ? file->why : ""};
-    return pak_binary_locate(&file->binary, place, &symbols->pool);
+    return pak_binary_locate(&file->binary, place, wants_line, &symbols->pool);
+}
+
+static struct pak_location const *locate(struct pak_symbols *symbols, char const *path,
+                                         char const *build_id, int64_t offset, bool is_site)
+{
+    size_t const file = find_file(symbols, path, build_id);
+    /* Lines within MPI or the C library would help nobody, and their debug files are large. */
+    bool const wants_line = is_site || symbols->files[file].kind <= PAK_CODE_LIBRARY;
+    size_t index = 0;
+    if (pak_number(&symbols->offsets,
+                   &(struct pak_key){.numbers = {(int64_t)file, offset, wants_line}}, &index)) {
+        symbols->locations = pak_grow(symbols->locations, index, sizeof(void *));
+        symbols->locations[index] = look_up(symbols, file, offset, wants_line);
+    }
+    return symbols->locations[index];
 }
 
 struct pak_location const *pak_symbols_locate(struct pak_symbols *symbols,
                                               struct pak_read_totals const *totals, int64_t site)
 {
-    static struct pak_read_module const no_module = {.path = "", .build_id = ""};
     if (site < 0)
         return NULL;
-    struct pak_read_module const *module = pak_totals_module(totals, site);
-    if (!module || !module->path[0] || module->base > site)
-        module = &no_module;
-    size_t const file = find_file(symbols, module->path, module->build_id);
-    struct pak_key const key = {.numbers = {(int64_t)file, site - module->base}};
-    size_t index = 0;
-    if (pak_number(&symbols->offsets, &key, &index)) {
-        symbols->locations = pak_grow(symbols->locations, index, sizeof(void *));
-        symbols->locations[index] = look_up(symbols, file, site - module->base);
-    }
-    return symbols->locations[index];
+    struct pak_read_module const *const module = pak_totals_module(totals, site);
+    return module && module->path[0] && module->base <= site
+               ? locate(symbols, module->path, module->build_id, site - module->base, true)
+               : locate(symbols, "", "", site, true);
+}
+
+struct pak_location const *pak_symbols_locate_frame(struct pak_symbols *symbols,
+                                                    struct pak_read_totals const *totals,
+                                                    struct pak_read_frame frame)
+{
+    struct pak_read_binary const *const binary =
+        PAK_FIND(totals->binaries, totals->binary_count, &frame.binary, pak_order_int64s);
+    return binary ? locate(symbols, binary->path, binary->build_id, frame.offset, false)
+                  : locate(symbols, "", "", frame.offset, false);
 }
 
 struct pak_symbols *pak_symbols_new(void)
 {
-    return pak_allocate(1, sizeof(struct pak_symbols));
+    struct pak_symbols *const symbols = pak_allocate(1, sizeof *symbols);
+    symbols->most_open = (size_t)pak_clamp(sysconf(_SC_OPEN_MAX) / DESCRIPTORS_EACH, 1, MOST_OPEN);
+    return symbols;
 }
 
 void pak_symbols_free(struct pak_symbols *symbols)
@@ -103,6 +132,7 @@ void pak_symbols_free(struct pak_symbols *symbols)
     for (size_t i = 0; i < symbols->paths.count; i++) {
         pak_binary_close(&symbols->files[i].binary);
         free(symbols->files[i].why);
+        free(symbols->files[i].found);
     }
     pak_numbering_free(&symbols->paths);
     pak_numbering_free(&symbols->build_ids);

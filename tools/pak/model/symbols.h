@@ -1,4 +1,4 @@
-/* Turns a row's `site` into a place in the source. */
+/* Turns a row's `site`, or a frame of a stack, into a place in the source. */
 #ifndef PAK_MODEL_SYMBOLS_H
 #define PAK_MODEL_SYMBOLS_H
 
@@ -15,5 +15,12 @@ void pak_symbols_free(struct pak_symbols *symbols);
  * on every rank. NULL only if `site` is PAK_NO_NUMBER. */
 struct pak_location const *pak_symbols_locate(struct pak_symbols *symbols,
                                               struct pak_read_totals const *totals, int64_t site);
+
+/* Does the same for a frame, which must have an offset. A call in the model's own code has one
+ * pointer as site and as frame.
+ */
+struct pak_location const *pak_symbols_locate_frame(struct pak_symbols *symbols,
+                                                    struct pak_read_totals const *totals,
+                                                    struct pak_read_frame frame);
 
 #endif

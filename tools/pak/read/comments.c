@@ -124,6 +124,47 @@ static struct pak_member const module_parts[] = {
     PART(module, end, ADDRESS), PART(module, build_id, WORD),
 };
 
+static struct pak_member const look_parts[] = {
+    PART(look, first, TIME),     PART(look, time, TIME),  PART(look, progress, NUMBER),
+    PART(look, omitted, NUMBER), PART(look, lacks, WORD),
+};
+
+static struct pak_member const stack_parts[] = {
+    PART(stack, tid, NUMBER),   PART(stack, thread, NUMBER), PART(stack, state, THREAD_STATE),
+    PART(stack, time, TIME),    PART(stack, name, WORD),     PART(stack, call, WORD),
+    PART(stack, wchan, WORD),   PART(stack, file, WORD),     PART(stack, cpu, TIME),
+    PART(stack, looks, NUMBER), PART(stack, steady, NUMBER), PART(stack, fault, WORD),
+    PART(stack, address, WORD), PART(stack, whole, NUMBER),  PART(stack, frames, FRAMES),
+};
+
+static struct pak_member const sampling_parts[] = {
+    PART(sampling, hertz, NUMBER), PART(sampling, count, NUMBER), PART(sampling, cpu, TIME),
+    PART(sampling, lost, TIME),    PART(sampling, lacks, WORD),
+};
+
+static struct pak_member const sample_parts[] = {
+    PART(sample, parent, NUMBER),
+    PART(sample, frame, FRAME),
+    PART(sample, start, ADDRESS),
+    PART(sample, self, TIME),
+};
+
+static struct pak_member const binary_parts[] = {PART(binary, path, WORD),
+                                                 PART(binary, build_id, WORD)};
+
+/* The keys that have parts, but no number. */
+#define RECORD(name)                                                                               \
+    {                                                                                              \
+#name, name##_parts, PAK_COUNT_OF(name##_parts), offsetof(struct pak_read_totals, name)    \
+    }
+
+static struct record {
+    char const *key;
+    struct pak_member const *parts;
+    size_t part_count;
+    size_t offset;
+} const records[] = {RECORD(steps), RECORD(look), RECORD(sampling)};
+
 /* Each entry starts with its number. */
 union entry {
     int64_t number;
@@ -137,6 +178,9 @@ union entry {
     struct pak_read_peer peer;
     struct pak_read_comm comm;
     struct pak_read_module module;
+    struct pak_read_stack stack;
+    struct pak_read_sample sample;
+    struct pak_read_binary binary;
 };
 
 static int64_t number_at(void const *entries, size_t index, size_t size)
@@ -159,31 +203,33 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
     return entries;
 }
 
-/* X(list, its key, what a caller must ask for to get it) */
+/* X(entry, its list, its key, the flags of which a caller must give one to get it) */
 #define DETAILS(X)                                                                                 \
-    X(timer, "timer", PAK_READ_TIMERS)                                                             \
-    X(fact, "metadata", PAK_READ_TIMERS)                                                           \
-    X(field, "field", 0)                                                                           \
-    X(coupling, "coupling", 0)                                                                     \
-    X(function, "mpi", PAK_READ_FUNCTIONS)                                                         \
-    X(comm, "comm", 0)                                                                             \
-    X(module, "module", 0)
+    X(timer, timers, "timer", PAK_READ_TIMERS)                                                     \
+    X(fact, facts, "metadata", PAK_READ_TIMERS)                                                    \
+    X(field, fields, "field", 0)                                                                   \
+    X(coupling, couplings, "coupling", 0)                                                          \
+    X(function, functions, "mpi", PAK_READ_FUNCTIONS)                                              \
+    X(comm, comms, "comm", 0)                                                                      \
+    X(module, modules, "module", 0)                                                                \
+    X(stack, stacks, "stack", PAK_READ_STACKS)                                                     \
+    X(sample, samples, "sample", PAK_READ_SAMPLES)                                                 \
+    X(binary, binaries, "binary", PAK_READ_STACKS | PAK_READ_SAMPLES)
 /* A key is looked for in this order, and a long run has clock readings above all. */
 #define ALL_LISTS(X)                                                                               \
-    X(wall_clock, "wall_clock", PAK_READ_CLOCKS)                                                   \
-    X(clock_check, "clock_check", PAK_READ_CLOCKS)                                                 \
+    X(wall_clock, wall_clocks, "wall_clock", PAK_READ_CLOCKS)                                      \
+    X(clock_check, clock_checks, "clock_check", PAK_READ_CLOCKS)                                   \
     DETAILS(X)                                                                                     \
-    X(peer, "peer", 0)
+    X(peer, peers, "peer", 0)
 
-#define DEFINE_ADD(list, ...)                                                                      \
+#define DEFINE_ADD(list, items, ...)                                                               \
     static void add_##list(struct pak_read_totals *totals, union entry const *entry)               \
     {                                                                                              \
-        totals->list##s =                                                                          \
-            insert(totals->list##s, &totals->list##_count, sizeof entry->list, entry);             \
+        totals->items = insert(totals->items, &totals->list##_count, sizeof entry->list, entry);   \
     }
 ALL_LISTS(DEFINE_ADD)
 
-#define LIST(list, key, only_with)                                                                 \
+#define LIST(list, items, key, only_with)                                                          \
     {key, list##_parts, PAK_COUNT_OF(list##_parts), add_##list, only_with},
 
 static struct list {
@@ -222,6 +268,10 @@ static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_
         return pak_parse_rank_list(text, value, pool);
     if (kind == PAK_VALUE_COLLECTIVES)
         return pak_parse_collective_list(text, value, pool);
+    if (kind == PAK_VALUE_FRAME)
+        return pak_parse_frame(text, value);
+    if (kind == PAK_VALUE_FRAMES)
+        return pak_parse_frame_list(text, value, pool);
     if (kind != PAK_VALUE_WORD)
         return pak_parse_value(kind, text, value);
     *(char const **)value = keep_decoded(pool, text);
@@ -278,6 +328,8 @@ static bool has_its_key(struct list const *list, union entry const *entry)
         return entry->field.type >= 0 && entry->field.type < PAK_EVENT_TYPE_COUNT;
     if (list->add == add_peer)
         return entry->peer.rank >= 0;
+    if (list->add == add_stack)
+        return entry->stack.state >= 0;
     if (list->add == add_comm)
         return entry->comm.kind >= 0;
     return list->add != add_module || (entry->module.base >= 0 && entry->module.begin >= 0);
@@ -314,7 +366,7 @@ static bool is_wanted(struct list const *list, char const *parts, unsigned lists
 {
     if (lists & PAK_READ_NO_LISTS)
         return false;
-    return (list->only_with & ~lists) == 0 ||
+    return list->only_with == 0 || (list->only_with & lists) ||
            (list->add == add_timer && (lists & PAK_READ_RUNNING_TIMERS) &&
             strstr(parts, "running:1"));
 }
@@ -325,9 +377,10 @@ bool pak_comments_read(struct pak_comments *comments, char *key, char *value, un
     if (!strchr(key, '.')) {
         struct pak_member const *const member =
             find_member(keys, PAK_COUNT_OF(keys), &comments->next_key, &key, '\0');
-        if (!member && strcmp(key, "steps") == 0)
-            return read_parts(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts),
-                              value, pool);
+        for (size_t i = 0; !member && i < PAK_COUNT_OF(records); i++)
+            if (strcmp(key, records[i].key) == 0)
+                return read_parts((char *)&comments->totals + records[i].offset, records[i].parts,
+                                  records[i].part_count, value, pool);
         return !member || assign(comments, member, value, '\0', pool);
     }
     for (struct list const *list = all_lists; list < all_lists + PAK_COUNT_OF(all_lists); list++) {
@@ -361,12 +414,14 @@ void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)
 {
     *comments = (struct pak_comments){0};
     clear(comments, keys, PAK_COUNT_OF(keys), pool);
-    clear(&comments->totals.steps, steps_parts, PAK_COUNT_OF(steps_parts), pool);
+    for (size_t i = 0; i < PAK_COUNT_OF(records); i++)
+        clear((char *)&comments->totals + records[i].offset, records[i].parts,
+              records[i].part_count, pool);
 }
 
-#define TRIM(list, ...)                                                                            \
-    totals->list##s = trimmed(totals->list##s, totals->list##_count, sizeof *totals->list##s);
-#define DROP(list, ...) free(totals->list##s), totals->list##s = NULL, totals->list##_count = 0;
+#define TRIM(list, items, ...)                                                                     \
+    totals->items = trimmed(totals->items, totals->list##_count, sizeof *totals->items);
+#define DROP(list, items, ...) free(totals->items), totals->items = NULL, totals->list##_count = 0;
 
 static void *trimmed(void *entries, size_t count, size_t size)
 {
@@ -387,5 +442,6 @@ void pak_comments_free(struct pak_comments *comments)
 {
     struct pak_read_totals *const totals = &comments->totals;
     ALL_LISTS(DROP)
-    *totals = (struct pak_read_totals){.updated = PAK_NO_TIME, .steps.calendar = ""};
+    *totals = (struct pak_read_totals){
+        .updated = PAK_NO_TIME, .steps.calendar = "", .look.lacks = "", .sampling.lacks = ""};
 }

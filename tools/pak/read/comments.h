@@ -5,6 +5,7 @@
 
 #include "format/comments.h"
 #include "read/mpi.h"
+#include "read/stacks.h"
 
 struct pak_read_header {
     int64_t format_version;
@@ -135,6 +136,14 @@ struct pak_read_totals {
     size_t comm_count;
     struct pak_read_module *modules;
     size_t module_count;
+    struct pak_read_look look;
+    struct pak_read_stack *stacks; /* needs PAK_READ_STACKS */
+    size_t stack_count;
+    struct pak_read_sampling sampling;
+    struct pak_read_sample *samples; /* needs PAK_READ_SAMPLES */
+    size_t sample_count;
+    struct pak_read_binary *binaries; /* needs either */
+    size_t binary_count;
 };
 
 struct pak_comments {
@@ -151,7 +160,9 @@ enum {
     PAK_READ_CLOCKS = 2,
     PAK_READ_FUNCTIONS = 4,
     PAK_READ_NO_LISTS = 8,
-    PAK_READ_RUNNING_TIMERS = 16 /* only running timers; their parents may be absent */
+    PAK_READ_RUNNING_TIMERS = 16, /* only running timers; their parents may be absent */
+    PAK_READ_STACKS = 32,
+    PAK_READ_SAMPLES = 64
 };
 
 /* Makes everything absent. */

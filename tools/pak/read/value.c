@@ -4,6 +4,7 @@
 #include "format/row.h"
 #include "read/mpi.h"
 #include "read/quick.h"
+#include "read/stacks.h"
 
 #include <strings.h>
 
@@ -108,6 +109,8 @@ static char const *choice(enum pak_value_kind kind, int index)
         return index < PAK_STATE_COUNT ? pak_state_names[index] : NULL;
     if (kind == PAK_VALUE_ROLE)
         return index < PAK_ROLE_COUNT ? pak_role_names[index] : NULL;
+    if (kind == PAK_VALUE_THREAD_STATE)
+        return index < PAK_THREAD_STATE_COUNT ? pak_thread_state_names[index] : NULL;
     if (kind == PAK_VALUE_COMM_KIND)
         return index < PAK_COMM_KIND_COUNT ? pak_comm_kind_names[index] : NULL;
     return index < PAK_SOURCE_COUNT ? pak_signal_source_names[index] : NULL;
@@ -173,6 +176,10 @@ void pak_member_clear(void *object, struct pak_member const *member, char const 
         *(char const **)value = empty;
     else if (member->kind == PAK_VALUE_RANKS)
         *(struct pak_rank_list *)value = (struct pak_rank_list){0};
+    else if (member->kind == PAK_VALUE_FRAME)
+        *(struct pak_read_frame *)value = (struct pak_read_frame){PAK_NO_NUMBER, PAK_NO_NUMBER};
+    else if (member->kind == PAK_VALUE_FRAMES)
+        *(struct pak_frame_list *)value = (struct pak_frame_list){0};
     else if (member->kind == PAK_VALUE_COLLECTIVES)
         *(struct pak_collective_list *)value = (struct pak_collective_list){0};
     else
