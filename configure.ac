@@ -40,6 +40,7 @@ AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
 # Optional parts
 PAK_FORTRAN
 PAK_FORTRAN_FLAGS
+PAK_LIBUNWIND
 PAK_OTF2
 PAK_PEER([gptl], [GPTL], [gptl.h], [GPTLinitialize])
 PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
@@ -59,6 +60,7 @@ AC_CONFIG_FILES([Makefile cmake/pakConfig.cmake cmake/pakConfigVersion.cmake
 AC_OUTPUT
 
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])
+AS_IF([test "$have_libunwind" = no], [have_libunwind="innermost frames only (Debian: libunwind-dev)"])
 AS_IF([test "$have_otf2" = no], [have_otf2="no (Debian: libotf2-trace-dev)"])
 AS_IF([test "$have_fortran" = yes], [have_fortran="$FC $FCFLAGS"],
   [test "$enable_fortran" != no], [have_fortran="no (Debian: gfortran)"])
@@ -68,6 +70,7 @@ AC_MSG_NOTICE([pak $PACKAGE_VERSION
   MPI wrapper      $MPICC
   MPI launcher     ${MPIEXEC:-no (Debian: openmpi-bin)}
   Fortran          $have_fortran
+  native stacks    $have_libunwind
   OTF2             $have_otf2
   unit tests       $have_check
   MPI tests        ${PYTHON:-no (Debian: python3-pytest-xdist python3-pandas)}

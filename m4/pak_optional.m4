@@ -1,3 +1,29 @@
+dnl PAK_LIBUNWIND: set have_libunwind, LIBUNWIND_CFLAGS and HAVE_LIBUNWIND. The library is not linked,
+dnl but loaded at run time, by the name in LIBUNWIND_FILE.
+AC_DEFUN([PAK_LIBUNWIND], [
+  AC_REQUIRE([AC_CANONICAL_HOST])
+  AC_ARG_WITH([libunwind],
+    [AS_HELP_STRING([--with-libunwind@<:@=PREFIX@:>@],
+      [take native stacks with libunwind @<:@default: if installed@:>@])])
+  have_libunwind=no
+  pak_libdir=
+  AS_IF([test "$with_libunwind" != no], [
+    AS_CASE([$with_libunwind], [''|yes], [LIBUNWIND_LIBS=], [
+      pak_libdir=$with_libunwind/lib/
+      AS_IF([test -f "$with_libunwind/lib64/libunwind.so"], [pak_libdir=$with_libunwind/lib64/])
+      LIBUNWIND_CFLAGS="-isystem $with_libunwind/include"
+      LIBUNWIND_LIBS=-L$pak_libdir])
+    LIBUNWIND_LIBS="$LIBUNWIND_LIBS -lunwind-$host_cpu -lunwind"
+    AS_CASE([$host_cpu], [x86_64|aarch64],
+      [PAK_TRY_LINK([LIBUNWIND], [libunwind.h], [unw_create_addr_space], [have_libunwind=yes])])
+    AS_IF([test "$have_libunwind" = no && test -n "$with_libunwind"],
+      [PAK_MISSING([libunwind], [libunwind-dev])])])
+  AC_DEFINE_UNQUOTED([LIBUNWIND_FILE], ["${pak_libdir}libunwind-$host_cpu.so.8"],
+    [The part of libunwind that unwinds through callbacks.])
+  AC_SUBST([LIBUNWIND_CFLAGS])
+  _PAK_CONCLUDE([libunwind], [LIBUNWIND])
+])
+
 dnl PAK_OTF2: set have_otf2, OTF2_CFLAGS, OTF2_LIBS and HAVE_OTF2.
 AC_DEFUN([PAK_OTF2], [
   AC_ARG_WITH([otf2],

@@ -2,7 +2,7 @@ LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt $(CJSON_CFLAGS)
 
 # Built without MPI's headers, which keeps MPI out of these layers.
 noinst_LTLIBRARIES += src/libcore.la
-src_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI
+src_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(LIBUNWIND_CFLAGS)
 src_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libcore_la_LIBADD = $(CJSON_LIBS) -lm
 src_libcore_la_SOURCES = \
@@ -22,6 +22,7 @@ src_libcore_la_SOURCES = \
 	src/base/problems.h \
 	src/base/registry.c \
 	src/base/registry.h \
+	src/base/signal_mask.h \
 	src/base/time_limits.c \
 	src/base/time_limits.h \
 	src/base/write_progress.h \
@@ -44,6 +45,36 @@ src_libcore_la_SOURCES = \
 	src/format/stack_text.h \
 	src/format/step_text.c \
 	src/format/step_text.h \
+	src/observe/binaries.c \
+	src/observe/binaries.h \
+	src/observe/cpu_timer.c \
+	src/observe/cpu_timer.h \
+	src/observe/cursor.c \
+	src/observe/cursor.h \
+	src/observe/ending.c \
+	src/observe/ending.h \
+	src/observe/frame_pointer.c \
+	src/observe/frame_pointer.h \
+	src/observe/look.c \
+	src/observe/look.h \
+	src/observe/mappings.c \
+	src/observe/mappings.h \
+	src/observe/own_memory.c \
+	src/observe/own_memory.h \
+	src/observe/proc.c \
+	src/observe/proc.h \
+	src/observe/registers.c \
+	src/observe/registers.h \
+	src/observe/sample_tree.c \
+	src/observe/sample_tree.h \
+	src/observe/sampler.c \
+	src/observe/sampler.h \
+	src/observe/task.c \
+	src/observe/task.h \
+	src/observe/threads.c \
+	src/observe/threads.h \
+	src/observe/unwinder.c \
+	src/observe/unwinder.h \
 	src/output/files/cause.c \
 	src/output/files/cause.h \
 	src/output/files/deferred_signals.c \
@@ -61,6 +92,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/rank_files.h \
 	src/output/files/run_directory.c \
 	src/output/files/run_directory.h \
+	src/output/files/stack_totals.c \
+	src/output/files/stack_totals.h \
 	src/output/files/step_file.c \
 	src/output/files/step_file.h \
 	src/output/files/stream.c \
@@ -75,12 +108,16 @@ src_libcore_la_SOURCES = \
 	src/output/files/writer.h \
 	src/output/modes/helper.c \
 	src/output/modes/helper.h \
-	src/output/modes/main_thread_exit.c \
-	src/output/modes/main_thread_exit.h \
 	src/output/modes/mode.h \
 	src/output/modes/mode_at_finalize.c \
 	src/output/modes/mode_instant.c \
 	src/output/modes/mode_live.c \
+	src/output/modes/own_threads.c \
+	src/output/modes/own_threads.h \
+	src/output/modes/sampler_thread.c \
+	src/output/modes/sampler_thread.h \
+	src/output/modes/standstill.c \
+	src/output/modes/standstill.h \
 	src/output/output.c \
 	src/output/output.h \
 	src/output/signals/signal_save.c \

@@ -16,7 +16,7 @@
 
 #define PREFIX "YAC_PAK_"
 
-enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, TEXT, FILE_NAME, REPORT };
+enum kind { SWITCH, WORD, LEVEL, COUNT, BYTES, SECONDS, RATE, TEXT, FILE_NAME, REPORT };
 
 struct setting {
     char const *variable;
@@ -61,6 +61,9 @@ static struct setting const table[] = {
      "a whole number of bytes with an optional K, M, G or T, or 0 for no limit", NULL, INT64_MAX},
     {SETTING("_INTERVAL", interval), SECONDS, "1", "seconds from 0.01 to 86400", NULL, 86400},
     {SETTING("_SIGNALS", signals), ON_OR_OFF("on")},
+    {SETTING("_STACKS", stacks), ON_OR_OFF("on")},
+    {SETTING("_SAMPLE", sample), RATE, "off", "off, on (100 Hz) or a whole number of Hz up to 1000",
+     NULL, PAK_MAX_SAMPLE_RATE},
     {SETTING("_FILTER", filter), TEXT, "", "a path of under 4096 bytes", NULL, PATH_MAX - 1},
     {PREFIX "REPORT", "report", offsetof(struct pak_settings, report), REPORT, "", PAK_REPORT_WORDS,
      NULL, PAK_REPORT_SETTING_BYTES - 1},
@@ -137,6 +140,18 @@ static int64_t parse_seconds(char const *text, int64_t maximum)
     return is_valid ? llround(seconds * (double)PAK_SECOND) : -1;
 }
 
+/* A bare 1 is "on", as it is for every other setting; "1Hz" is the rate. */
+static int64_t parse_rate(char const *text, int64_t maximum)
+{
+    int64_t const word = parse_word(switch_words, text);
+    if (word >= 0)
+        return word % 2 * PAK_DEFAULT_SAMPLE_RATE;
+    char *rest = NULL;
+    int64_t const hertz = parse_digits(text, &rest);
+    rest += strspn(rest, " ");
+    return hertz <= maximum && (*rest == '\0' || strcasecmp(rest, "Hz") == 0) ? hertz : -1;
+}
+
 static int64_t parse_number(struct setting const *setting, char const *text)
 {
     int64_t const word = setting->words ? parse_word(setting->words, text) : -1;
@@ -151,6 +166,8 @@ static int64_t parse_number(struct setting const *setting, char const *text)
         return parse_bytes(text);
     case SECONDS:
         return parse_seconds(text, setting->maximum);
+    case RATE:
+        return parse_rate(text, setting->maximum);
     default:
         return word;
     }
@@ -313,6 +330,8 @@ struct pak_output_options pak_settings_for_output(struct pak_settings const *set
         .max_bytes = (uint64_t)settings->max_bytes,
         .measures_flush_time = settings->flush_time,
         .catches_signals = settings->signals,
+        .records_stacks = settings->stacks,
+        .sample_rate = (int)settings->sample,
         .settings_to_json = settings_to_json,
         .settings = settings,
     };

@@ -33,6 +33,8 @@ struct pak_settings {
     int64_t interval; /* ns */
     int64_t signals;
     int64_t sync;
+    int64_t stacks;
+    int64_t sample; /* Hz; 0: off */
     char dir[PATH_MAX];
     char filter[PATH_MAX];
     char report[PAK_REPORT_SETTING_BYTES];

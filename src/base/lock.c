@@ -35,6 +35,11 @@ uint32_t pak_thread_token(void)
     return token;
 }
 
+int pak_own_tid(void)
+{
+    return (int)syscall(SYS_gettid);
+}
+
 bool pak_lock_acquire(struct pak_lock *lock, pak_ns_t timeout)
 {
     uint32_t const token = pak_thread_token();

@@ -15,6 +15,9 @@ void pak_futex_wake_all(_Atomic uint32_t *word);
 /* Returns a number that is nonzero, and different for each of a process's threads. */
 uint32_t pak_thread_token(void);
 
+/* Returns the kernel's id of the calling thread. */
+int pak_own_tid(void);
+
 struct pak_lock {
     _Atomic uint32_t word; /* 0, or the holder's token and a bit for sleepers */
 };

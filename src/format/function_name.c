@@ -198,7 +198,7 @@ char *pak_symbol_function_name(char *out, size_t size, char const *symbol, char 
     if (name.length == 0 && declared)
         append(&name, declared, strlen(declared));
     else if (name.length == 0 && symbol[0])
-        append(&name, symbol, 1 + strcspn(symbol + 1, "."));
+        append(&name, symbol, 1 + strcspn(symbol + 1, ".@"));
     out[name.length] = '\0';
     return out;
 }

@@ -12,7 +12,7 @@ char const *pak_plain_function_name(char *out, size_t size, char const *signatur
 
 /* For the symbol of a procedure in a Fortran module, as GNU, Intel or Flang spell it, gives
  * "module::procedure". For any other it gives `declared`, the name in the source; if that is NULL,
- * the symbol without a compiler's suffix such as ".part.0". Returns `out`, cut to fit. */
+ * the symbol without a version or a suffix such as ".part.0". Returns `out`, cut to fit. */
 char *pak_symbol_function_name(char *out, size_t size, char const *symbol, char const *declared);
 
 bool pak_is_fortran_main(char const *symbol);

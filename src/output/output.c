@@ -2,13 +2,20 @@
 
 #include "base/log.h"
 #include "base/time_limits.h"
+#include "observe/cpu_timer.h"
+#include "observe/ending.h"
+#include "observe/unwinder.h"
 #include "output/modes/mode.h"
+#include "output/modes/sampler_thread.h"
 #include "output/signals/signal_stack.h"
 #include "output/signals/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* One is for the thread that looks, and one for those that answer. */
+enum { UNWINDERS_FOR_LOOKS = 2 };
 
 struct pak_output {
     struct pak_output_plan *plan;
@@ -41,6 +48,11 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     if (mode->listener)
         plan->recorder->options.listener = mode->listener(&output->helper);
 
+    if (plan->options.records_stacks) {
+        pak_unwinders_provide(UNWINDERS_FOR_LOOKS);
+        pak_cpu_timers_prepare();
+    }
+
     int const error =
         mode->starts_helper ? pak_helper_start(&output->helper, mode->helper_empties_rings) : 0;
     if (error)
@@ -48,6 +60,8 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
                 "cannot start the helper thread: %s; no row is lost, but the files may not show a "
                 "hang; raise ulimit -u",
                 strerror(error));
+    if (plan->options.sample_rate > 0)
+        pak_sampler_thread_acquire(plan->options.sample_rate, plan->place.world_rank);
     pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
     if (plan->options.catches_signals) {
         plan->recorder->options.prepare_thread = pak_signal_stack_provide;
@@ -76,6 +90,8 @@ bool pak_output_delete(struct pak_output *output)
     /* A signal handler of the model's has interrupted a write, which still needs the output. */
     if (pak_lock_is_mine(&output->files.lock))
         return false;
+    if (output->plan->options.sample_rate > 0)
+        pak_sampler_thread_release();
     PAK_SET(output->files.writer.state, PAK_STATE_FINISHED);
     bool const is_closed = pak_helper_perform(&output->helper, PAK_JOB_CLOSE | PAK_JOB_METADATA);
     log_unwritten_rows(output, is_closed);
@@ -89,6 +105,15 @@ bool pak_output_delete(struct pak_output *output)
     return true;
 }
 
+static void note_exit_stack(struct pak_writer *writer)
+{
+    if (!writer->plan->options.records_stacks || !pak_writer_is_active(writer))
+        return;
+    struct pak_thread_stack stack;
+    pak_take_exit_stack(&stack);
+    pak_cause_set_exit_stack(&writer->cause, &stack);
+}
+
 void pak_output_end(struct pak_output *output, enum pak_state state, int status)
 {
     struct pak_writer *const writer = &output->files.writer;
@@ -97,8 +122,10 @@ void pak_output_end(struct pak_output *output, enum pak_state state, int status)
     if (pak_lock_is_mine(&output->files.lock) && !pak_rank_files_take_over(&output->files))
         return;
     pak_ns_t const now = pak_clock_now_ns();
-    if (!pak_cause_is_active(&writer->cause, now))
+    if (!pak_cause_is_active(&writer->cause, now)) {
         atomic_store(&writer->cause.ended, now);
+        note_exit_stack(writer);
+    }
     PAK_SET(writer->exit_status, status);
     PAK_PUBLISH(writer->state, state); /* from here on a handler may save it */
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */

@@ -13,7 +13,9 @@ enum {
     PAK_NO_BINARY = 0xFFF,
     PAK_FRAME_OFFSET_BITS = 52,
     PAK_BUILD_ID_BYTES = 41,
-    PAK_STACK_FILE_BYTES = 256
+    PAK_STACK_FILE_BYTES = 256,
+    PAK_DEFAULT_SAMPLE_RATE = 100,
+    PAK_MAX_SAMPLE_RATE = 1000
 };
 
 /* The binary's number, above the offset. The byte before the offset is in the frame's instruction,

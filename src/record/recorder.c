@@ -147,6 +147,7 @@ static struct pak_thread *acquire_state(struct pak_recorder *recorder)
     if (thread) {
         uint32_t const number = recorder->thread_count++;
         PAK_SET(thread->number, number);
+        PAK_SET(thread->tid, pak_own_tid());
         PAK_SET(thread->owner, pak_thread_token());
         thread->first_stamp = PAK_GET(thread->open.started);
         thread->open.handle_salt = (uint32_t)pak_hash_word(recorder->serial << 32, number);

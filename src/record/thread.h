@@ -58,6 +58,7 @@ struct pak_thread {
     /* Other threads write these, so they lie far from the cache lines of the hot path. */
     struct pak_ring_progress progress;
     _Atomic uint32_t owner; /* a thread token, or 0 once that thread has ended */
+    atomic_int tid;         /* the kernel's id of that thread */
     _Atomic(struct pak_thread *) next;
 };
 

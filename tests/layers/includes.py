@@ -18,6 +18,7 @@ MPI_FREE_LAYERS = [
     "src/base",
     "src/record",
     "src/format",
+    "src/observe",
     "src/output/files",
     "src/output/modes",
     "src/output/signals",

@@ -18,7 +18,7 @@ LIBRARY = BUILD_DIR / "src" / ".libs" / "libpak.so"
 # The part of signal-safety(7) that we use, or that a compiler may use for us.
 POSIX = set("""clock_gettime close fcntl fdatasync ftruncate getpid memchr memcmp memcpy memmove
     memset pselect pthread_sigmask raise sigaction sigaddset sigemptyset sigfillset sigismember
-    sigpending stpcpy strchr strcpy strlen strnlen timer_settime write""".split())
+    sigpending stpcpy strchr strcmp strcpy strlen strnlen strrchr timer_settime write""".split())
 # doc/architecture.md says why these are safe.
 SYSTEM_CALLS = {"pwrite", "syscall"}
 OWN_THREAD = {"errno_location", "pthread_setcancelstate"}
@@ -102,6 +102,12 @@ def test_the_handler(graph):
     assert unsafe(imports, IN_HANDLER) == []
 
 
+def test_the_handler_that_takes_a_busy_threads_stack(graph):
+    imports = graph.imports({"on_timer"})
+    assert "syscall" in imports
+    assert unsafe(imports, IN_HANDLER) == []
+
+
 def test_a_flush_from_a_handler_of_the_model(graph):
     imports = graph.imports({"pak_flush_trace"}, NOT_IN_FLUSH)
     assert {"pwrite", "write"} <= imports.keys()
@@ -110,7 +116,8 @@ def test_a_flush_from_a_handler_of_the_model(graph):
 
 
 def test_the_fork_handlers_which_a_handlers_fork_would_run(graph):
-    imports = graph.imports({"leave_child_alone", "on_fork_in_child", "forget_parents_paks"})
+    imports = graph.imports({"leave_child_alone", "on_fork_in_child", "forget_parents_paks",
+                             "forget_parents_timers", "forget_parents_thread"})
     assert "sigaction" in imports
     assert unsafe(imports, IN_HANDLER | {"pthread_mutex_init"}) == []
 

@@ -15,7 +15,7 @@ def options(tool, *command):
     listing = output_of(tool, *command, "--help").partition("Options:\n")[2].partition("\n\n")[0]
     found = {}
     for line in re.findall(r"^  -.*", listing, re.MULTILINE):
-        spellings, value = re.match(r"  ((?:-\w, )?--\S+) ?([A-Z]+\b)?", line).groups("")
+        spellings, value = re.match(r"  ((?:-\w, )?--[\w-]+) ?([A-Z]+\b)?", line).groups("")
         found.update(dict.fromkeys(spellings.split(", "), value))
     assert "--help" in found
     return found

@@ -28,7 +28,7 @@ def items(path, macro):
 
 def options_in(path):
     return {f"-{word}" for head in items(path, "Fl")
-            for word in head.partition(" Ar ")[0].split(" , ")}
+            for word in re.split(" Ar | Ns ", head)[0].split(" , ")}
 
 
 def test_pages_are_clean_and_refer_to_each_other(installed):

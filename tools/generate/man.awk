@@ -99,6 +99,8 @@ function squeezed(text) {
 }
 
 function argument_of(i) {
+    if (option[page, i, "if_bare"] != "")
+        return " Ns Op = Ns Ar " tolower(option[page, i, "argument"])
     return option[page, i, "argument"] == "" ? "" : " Ar " tolower(option[page, i, "argument"])
 }
 

@@ -10,7 +10,7 @@ _pak_offer() {
 # Prints "OPTION" or "OPTION VALUE" for each spelling of each option in a help text.
 _pak_options() {
     sed -E -n -e 's/^  (-[a-zA-Z]), (--[a-z0-9-]+)( [A-Z]+)?( .*)?$/\1\3\n\2\3/p' \
-        -e 's/^  (--[a-z0-9-]+)( [A-Z]+)?( .*)?$/\1\2/p'
+        -e 's/^  (--[a-z0-9-]+)(\[=[A-Z]+\])?( [A-Z]+)?( .*)?$/\1\3/p'
 }
 
 # Takes "COMMAND OPTION" for that option's value, or "COMMAND" for its operands.

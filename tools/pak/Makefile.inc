@@ -23,6 +23,7 @@ MODEL_FILES = \
 	%D%/model/profile.c %D%/model/profile.h \
 	%D%/model/run.c %D%/model/run.h \
 	%D%/model/snapshot.c %D%/model/snapshot.h \
+	%D%/model/stacks.c %D%/model/stacks.h \
 	%D%/model/steps.c %D%/model/steps.h \
 	%D%/model/symbols.c %D%/model/symbols.h \
 	%D%/model/time_axis.c %D%/model/time_axis.h \
@@ -92,6 +93,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/edges_setup.c \
 	%D%/analysis/hang/explain_chain.c \
 	%D%/analysis/hang/explain_mpi.c %D%/analysis/hang/explain_mpi.h \
+	%D%/analysis/hang/explain_stack.c %D%/analysis/hang/explain_stack.h \
 	%D%/analysis/hang/explain_wait.c %D%/analysis/hang/explain_wait.h \
 	%D%/analysis/hang/graph.c %D%/analysis/hang/graph.h \
 	%D%/analysis/hang/groups.c %D%/analysis/hang/groups.h \
@@ -107,6 +109,8 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/process.c \
 	%D%/analysis/hang/reason.c %D%/analysis/hang/reason.h \
 	%D%/analysis/hang/sample.c %D%/analysis/hang/sample.h \
+	%D%/analysis/hang/stack_tree.c %D%/analysis/hang/stack_tree.h \
+	%D%/analysis/hang/threads.c %D%/analysis/hang/threads.h \
 	%D%/analysis/hang/transfer_counts.c %D%/analysis/hang/transfer_counts.h \
 	%D%/analysis/hang/verdict.c %D%/analysis/hang/verdict.h \
 	%D%/analysis/hang/waits.c %D%/analysis/hang/waits.h \
@@ -147,6 +151,7 @@ tools_pak_pak_SOURCES = \
 	%D%/render/hang.h \
 	%D%/render/hang_dot.c \
 	%D%/render/hang_json.c \
+	%D%/render/hang_stacks.c %D%/render/hang_stacks.h \
 	%D%/render/hang_text.c \
 	%D%/render/html/data.h \
 	%D%/render/html/diagnosis.c \

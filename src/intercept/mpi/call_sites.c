@@ -1,7 +1,7 @@
 #include "intercept/mpi/call_sites.h"
 
 #include "base/memory.h"
-#include "format/number.h"
+#include "observe/binaries.h"
 
 #include <limits.h>
 #include <link.h>
@@ -14,28 +14,6 @@ struct search {
 };
 
 static atomic_int module_count;
-
-static size_t padded(size_t bytes)
-{
-    return (bytes + 3) / 4 * 4;
-}
-
-static void read_build_id(char *hex, char const *notes, size_t size)
-{
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-        ElfW(Nhdr) note;
-        memcpy(&note, notes + at, sizeof note);
-        size_t const name = at + sizeof note;
-        size_t const id = name + padded(note.n_namesz);
-        at = id + padded(note.n_descsz);
-        if (at > size || note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof "GNU" ||
-            memcmp(notes + name, "GNU", sizeof "GNU") != 0 ||
-            2 * (size_t)note.n_descsz >= PAK_BUILD_ID_BYTES)
-            continue;
-        for (size_t i = 0; i < note.n_descsz; i++)
-            pak_put_hex(hex + 2 * i, (unsigned char)notes[id + i], 2);
-    }
-}
 
 static struct pak_module *describe(struct dl_phdr_info const *object, ElfW(Phdr) const *code)
 {
@@ -53,9 +31,9 @@ static struct pak_module *describe(struct dl_phdr_info const *object, ElfW(Phdr)
     for (ElfW(Phdr) const *segment = object->dlpi_phdr;
          segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
         if (segment->p_type == PT_NOTE)
-            read_build_id(module->build_id,
-                          PAK_AS_HANDLE(char const *, module->base + segment->p_vaddr),
-                          segment->p_memsz);
+            pak_find_build_id(module->build_id,
+                              PAK_AS_HANDLE(char const *, module->base + segment->p_vaddr),
+                              segment->p_memsz);
     return module;
 }
 

@@ -1,16 +1,12 @@
 #include "output/files/cause.h"
 
+#include "base/signal_mask.h"
 #include "base/time_limits.h"
-
-#include <signal.h>
 
 /* No signal interrupts the holder and it does no I/O, so the wait needs no limit. */
 static sigset_t lock(struct pak_cause *cause)
 {
-    sigset_t all;
-    sigset_t own;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &own);
+    sigset_t const own = pak_block_all_signals();
     pak_lock_acquire(&cause->lock, PAK_FOREVER);
     return own;
 }
@@ -18,7 +14,7 @@ static sigset_t lock(struct pak_cause *cause)
 static void unlock(struct pak_cause *cause, sigset_t const *own)
 {
     pak_lock_release(&cause->lock);
-    pthread_sigmask(SIG_SETMASK, own, NULL);
+    pak_restore_signals(own);
 }
 
 static void publish(struct pak_cause *cause)
@@ -75,7 +71,13 @@ void pak_cause_enter_handler(struct pak_cause *cause, struct pak_caught_signal c
     struct pak_active_signal *entry = find(cause, signal);
     if (!entry && cause->active_count < PAK_MAX_ACTIVE_SIGNALS) {
         entry = &cause->active[cause->active_count++];
-        *entry = (struct pak_active_signal){.signal = *signal, .arrived = now};
+        entry->signal = *signal;
+        entry->arrived = now;
+        entry->stack.tid = 0;
+    }
+    if (entry && signal->stack) {
+        entry->stack = *signal->stack;
+        atomic_store(&cause->has_had_stack, true);
     }
     /* The model's handler may take a while to end the process, while other threads record.
      * It may also jump away and never tell us that the model lives. */
@@ -99,4 +101,25 @@ bool pak_cause_leave_handler(struct pak_cause *cause, struct pak_caught_signal c
     }
     unlock(cause, &own);
     return entry != NULL;
+}
+
+void pak_cause_set_exit_stack(struct pak_cause *cause, struct pak_thread_stack const *stack)
+{
+    sigset_t const own = lock(cause);
+    cause->exit_stack = *stack;
+    atomic_store(&cause->has_had_stack, true);
+    unlock(cause, &own);
+}
+
+bool pak_cause_read_stack(struct pak_cause *cause, struct pak_thread_stack *stack)
+{
+    if (!atomic_load(&cause->has_had_stack))
+        return false;
+    sigset_t const own = lock(cause);
+    struct pak_thread_stack const *const of_signal = &cause->active[0].stack;
+    bool const is_of_signal =
+        cause->active_count > 0 && of_signal->tid != 0 && of_signal->time >= cause->exit_stack.time;
+    *stack = is_of_signal ? *of_signal : cause->exit_stack;
+    unlock(cause, &own);
+    return stack->tid != 0;
 }

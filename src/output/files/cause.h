@@ -6,6 +6,7 @@
 
 #include "base/lock.h"
 #include "format/comments.h"
+#include "record/native_stack.h"
 
 struct pak_caught_signal {
     char const *name;
@@ -14,13 +15,16 @@ struct pak_caught_signal {
     bool is_fault;   /* raised by the interrupted instruction */
     bool is_abort;
     bool is_fatal; /* for certain, as nothing else handles it */
+    struct pak_thread_stack const
+        *stack; /* of a fault or abort, or NULL; lasts as the handler does */
 };
 
 /* A signal whose handler has not returned. */
 struct pak_active_signal {
     struct pak_caught_signal signal;
     pak_ns_t arrived;
-    pak_ns_t expires; /* from then on its handler is taken to have jumped away */
+    pak_ns_t expires;              /* from then on its handler is taken to have jumped away */
+    struct pak_thread_stack stack; /* without a tid if there is none */
 };
 
 /* Further ones are not listed, which matters only if all of these handlers return. */
@@ -35,8 +39,11 @@ struct pak_cause {
     _Atomic pak_ns_t active_until; /* when the last active signal expires */
     _Atomic pak_ns_t ended;        /* when the signal arrived, or else an exit or abort began */
 
+    atomic_bool has_had_stack;
+
     struct pak_lock lock; /* over the rest, and over changes to the signal above */
     struct pak_caught_signal survived;
+    struct pak_thread_stack exit_stack;
     struct pak_active_signal active[PAK_MAX_ACTIVE_SIGNALS]; /* in order of arrival */
     size_t active_count;
 };
@@ -47,6 +54,13 @@ void pak_cause_enter_handler(struct pak_cause *cause, struct pak_caught_signal c
 
 /* Notes that the model lives on after its handler. Returns false if the signal was not listed. */
 bool pak_cause_leave_handler(struct pak_cause *cause, struct pak_caught_signal const *signal);
+
+/* Notes where the process has exited or called MPI_Abort. */
+void pak_cause_set_exit_stack(struct pak_cause *cause, struct pak_thread_stack const *stack);
+
+/* Copies the stack of the first active signal or of the exit, whichever is later, if there is one.
+ */
+bool pak_cause_read_stack(struct pak_cause *cause, struct pak_thread_stack *stack);
 
 /* Returns whether a signal is being handled that may yet end the process. */
 static inline bool pak_cause_is_active(struct pak_cause *cause, pak_ns_t now)

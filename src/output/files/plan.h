@@ -20,6 +20,8 @@ struct pak_output_options {
     uint64_t max_bytes; /* of one file; 0: no limit */
     bool measures_flush_time;
     bool catches_signals;
+    bool records_stacks;
+    int sample_rate; /* in hertz; 0: off */
 
     /* The metadata lists all settings, which this gives as JSON, or as NULL without memory. */
     cJSON *(*settings_to_json)(void const *settings);

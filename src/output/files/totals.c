@@ -137,4 +137,5 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
 
     write_clock_log(totals->clock_checks, pak_put_clock_check, stream);
     write_clock_log(totals->wall_clock, pak_put_wall_clock, stream);
+    pak_stack_totals_write(&totals->stacks, totals->recorder, stream);
 }

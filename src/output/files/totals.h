@@ -1,11 +1,10 @@
 /* The totals: the comment lines that end both the trace and the open file, with the sums for
- * timers, fields and MPI calls, and the clock readings. Async-signal-safe. */
+ * timers, fields and MPI calls, the clock readings, and any stacks. Async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_TOTALS_H
 #define PAK_OUTPUT_FILES_TOTALS_H
 
 #include "format/comments.h"
-#include "output/files/stream.h"
-#include "record/recorder.h"
+#include "output/files/stack_totals.h"
 
 enum { PAK_CLOCK_LOG_SIZE = 32 };
 
@@ -23,6 +22,7 @@ struct pak_totals {
     struct pak_recorder *recorder;
     struct pak_clock_log const *clock_checks;
     struct pak_clock_log const *wall_clock;
+    struct pak_stack_totals stacks;
 };
 
 void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream);

@@ -122,6 +122,12 @@ static struct pak_totals take_totals(struct pak_writer *writer)
         .recorder = recorder,
         .clock_checks = &writer->clock_checks,
         .wall_clock = &writer->wall_clock,
+        .stacks = {.has_look = pak_writer_has_looked_at(writer, counts.progress),
+                   .progress = counts.progress,
+                   .cause = &writer->cause,
+                   .has_samples = writer->plan->options.sample_rate > 0,
+                   .origin = writer->context.origin,
+                   .scratch = &writer->stack_scratch},
     };
 }
 

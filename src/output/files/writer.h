@@ -29,6 +29,8 @@ struct pak_writer {
     struct pak_cause cause;
     _Atomic uint64_t progress_at_signal;
 
+    _Atomic uint64_t progress_at_look; /* plus 1; 0 before the first look at the threads */
+
     atomic_bool is_moving_files;
     uint64_t progress;      /* the recorder's count, as last written */
     pak_ns_t progress_time; /* when that count was first seen */
@@ -36,6 +38,7 @@ struct pak_writer {
     pak_ns_t writing_since;
     struct pak_clock_log clock_checks;
     struct pak_clock_log wall_clock;
+    struct pak_thread_stack stack_scratch;
     struct pak_open_file open;
     struct pak_trace_file trace;
 };
@@ -87,6 +90,12 @@ void pak_writer_log_failure(struct pak_writer *writer);
 static inline bool pak_writer_is_active(struct pak_writer *writer)
 {
     return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
+}
+
+/* Returns whether the latest look at the threads was taken at this count of progress. */
+static inline bool pak_writer_has_looked_at(struct pak_writer *writer, uint64_t progress)
+{
+    return atomic_load(&writer->progress_at_look) == progress + 1;
 }
 
 /* Counts the finished events that the trace lacks and can no longer get. */

@@ -4,11 +4,15 @@
 #include "base/log.h"
 #include "base/time_limits.h"
 #include "format/number.h"
-#include "output/modes/main_thread_exit.h"
-
-#include <signal.h>
+#include "observe/sample_tree.h"
+#include "observe/threads.h"
+#include "output/modes/own_threads.h"
+#include "output/modes/standstill.h"
 
 #define SHORTEST_SLEEP (100 * PAK_MICROSECOND)
+
+/* A busy thread answers a look within a tick of running, but may have to wait for a core. */
+#define LOOK_PATIENCE (200 * PAK_MILLISECOND)
 
 /* What the helper remembers from one round to the next. */
 struct schedule {
@@ -19,6 +23,7 @@ struct schedule {
     pak_ns_t next_idle_record; /* after idle_since */
     pak_ns_t last_ring_check;
     pak_ns_t sleep_time;
+    uint64_t sample_count;
 };
 
 static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
@@ -41,6 +46,11 @@ static unsigned periodic_jobs(struct pak_writer *writer, struct schedule *schedu
         while (schedule->next_idle_record <= now - schedule->idle_since)
             schedule->next_idle_record *= 2;
         jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_SYNC;
+    }
+    if (writer->plan->options.sample_rate > 0 &&
+        pak_sample_tree_count() != schedule->sample_count) {
+        schedule->sample_count = pak_sample_tree_count();
+        jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS;
     }
     /* The check comes a little early, so that no file gets older than an interval. */
     schedule->next_check = earlier(now + schedule->interval - schedule->interval / 8,
@@ -73,6 +83,19 @@ static unsigned ring_jobs(struct pak_writer *writer, struct schedule *schedule, 
     return jobs;
 }
 
+/* Whoever asks for a job meanwhile ends the look. */
+static void look_at_threads(struct pak_helper *helper, uint32_t ticket)
+{
+    struct pak_writer *const writer = &helper->files->writer;
+    struct pak_look_request const request = {.patience = earlier(writer->plan->options.interval, LOOK_PATIENCE),
+                                             .bell = &helper->requested,
+                                             .quiet_bell = ticket};
+    /* The other causes hold for all ranks alike, and the files name them. */
+    struct pak_look look;
+    if (pak_look_for(writer, request) && pak_look_read(&look) && look.lacks == PAK_LACKS_SIGNAL)
+        pak_log_stack_lack(writer->plan->place.world_rank, look.lacks);
+}
+
 static _Noreturn void sleep_until_process_ends(void)
 {
     for (;;)
@@ -85,11 +108,11 @@ static void *serve(void *argument)
     struct pak_rank_files *const files = helper->files;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    pak_count_helper_threads(1);
+    pak_count_own_threads(1);
 
     pak_ns_t const interval = files->writer.plan->options.interval;
     pak_ns_t const began = pak_ns_monotonic();
-    struct schedule schedule = {interval, began, 0, began, interval, began, SHORTEST_SLEEP};
+    struct schedule schedule = {interval, began, 0, began, interval, began, SHORTEST_SLEEP, 0};
     for (bool is_last = false; !is_last;) {
         uint32_t const ticket = atomic_load(&helper->requested);
         is_last = atomic_load(&helper->must_stop);
@@ -103,13 +126,15 @@ static void *serve(void *argument)
         if (helper->empties_rings)
             jobs |= ring_jobs(&files->writer, &schedule, now);
 
+        if (jobs & PAK_JOB_SYNC) /* which only a standstill brings */
+ look_at_threads(helper, ticket);
         while (jobs && !pak_rank_files_perform(files, jobs)) {
         }
         atomic_store(&helper->completed, ticket);
         pak_write_progress_announce(pak_rank_files_progress(files));
         if (jobs & PAK_JOB_KEEP_LOCK)
             sleep_until_process_ends();
-        if ((jobs & PAK_JOB_READ_SIZE_LIMIT) && pak_only_helpers_are_left()) {
+        if ((jobs & PAK_JOB_READ_SIZE_LIMIT) && pak_only_own_threads_are_left()) {
             helper->exists = false;
             break;
         }
@@ -121,7 +146,7 @@ static void *serve(void *argument)
             pak_futex_wait(&helper->requested, ticket, due - pak_ns_monotonic());
     }
     pak_guard_leave(&guard);
-    pak_count_helper_threads(-1);
+    pak_count_own_threads(-1);
     return NULL;
 }
 
@@ -133,16 +158,9 @@ void pak_helper_init(struct pak_helper *helper, struct pak_rank_files *files)
 int pak_helper_start(struct pak_helper *helper, bool empties_rings)
 {
     helper->empties_rings = empties_rings;
-    sigset_t all;
-    sigset_t own;
-    sigfillset(&all);
-    pak_watch_for_exit_of_caller();
-    pthread_sigmask(SIG_SETMASK, &all, &own);
-    int const error = pthread_create(&helper->thread, NULL, serve, helper);
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    int const error = pak_own_thread_start(&helper->thread, PAK_HELPER_NAME, serve, helper);
     helper->exists = error == 0;
-    if (helper->exists)
-        pthread_setname_np(helper->thread, "pak-helper");
+
     return error;
 }
 
@@ -213,17 +231,18 @@ bool pak_helper_perform(struct pak_helper *helper, unsigned jobs)
     return pak_helper_await(helper, is_ticket_done, &ticket);
 }
 
-void pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs)
+bool pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs)
 {
     pak_ns_t const limit = pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER);
     uint32_t ticket = pak_helper_ask(helper, jobs);
     /* If we have interrupted a write, the helper gets the lock only after we have returned. */
     if (pak_lock_is_mine(&helper->files->lock))
-        return;
+        return false;
     uint32_t seen = 0;
     do
         seen = atomic_load(&pak_rank_files_progress(helper->files)->count);
     while (!is_ticket_done(helper, &ticket) && await_progress(helper, seen, limit));
+    return is_ticket_done(helper, &ticket);
 }
 
 bool pak_helper_stop(struct pak_helper *helper)

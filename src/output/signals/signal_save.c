@@ -2,15 +2,19 @@
 
 #include "base/time_limits.h"
 #include "output/files/watchdog.h"
+#include "output/modes/standstill.h"
 
 #include <unistd.h>
 
+#define LOOK_PATIENCE (50 * PAK_MILLISECOND)
+
 /* If the lock is ours, the interrupted code is a flush, and will finish the job. */
-static void save_here(struct pak_rank_files *files, struct pak_caught_signal const *signal)
+static bool save_here(struct pak_rank_files *files, struct pak_caught_signal const *signal,
+                      bool keeps_lock)
 {
     bool const may_kill = signal->is_fatal || signal->is_fault || signal->is_abort;
     if (!pak_rank_files_lock(files, pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER)))
-        return;
+        return false;
     if (may_kill)
         pak_watchdog_start();
     pak_writer_start_timing(&files->writer);
@@ -18,20 +22,22 @@ static void save_here(struct pak_rank_files *files, struct pak_caught_signal con
     pak_writer_stop_timing(&files->writer);
     if (may_kill)
         pak_watchdog_stop();
-    if (!signal->is_fatal)
+    if (!keeps_lock)
         pak_rank_files_unlock_in_handler(files);
+    return true;
 }
 
-static void save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
+static bool save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
+                 bool keeps_lock)
 {
-    if (target->helper->exists)
-        pak_helper_perform_in_handler(
-            target->helper, PAK_JOB_SAVE_FOR_SIGNAL | (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0));
-    else
-        save_here(target->files, signal);
+    return target->helper->exists
+               ? pak_helper_perform_in_handler(
+                     target->helper, PAK_JOB_SAVE_FOR_SIGNAL | (keeps_lock ? PAK_JOB_KEEP_LOCK : 0))
+               : save_here(target->files, signal, keeps_lock);
 }
 
-void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
+void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
+                     ucontext_t const *context)
 {
     struct pak_writer *const writer = &target->files->writer;
     if (target->pid != getpid() || !PAK_GET(writer->is_chosen) || PAK_GET(writer->is_closed))
@@ -46,7 +52,16 @@ void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal 
     if (never_resumes && pak_lock_is_mine(&target->files->lock) &&
         !pak_rank_files_take_over(target->files))
         return;
-    save(target, signal);
+
+    /* A signal from outside may be ending a hang, so it brings a look at the threads. That takes a
+     * moment, in which the rank may be killed, and so it comes after a first save. */
+    if (context && !signal->stack && writer->plan->options.records_stacks) {
+        if (!save(target, signal, false))
+            return;
+        pak_look_for(writer,
+                     (struct pak_look_request){.patience = LOOK_PATIENCE, .context = context});
+    }
+    save(target, signal, signal->is_fatal);
 }
 
 void pak_signal_note_survived(struct pak_signal_target *target,
@@ -59,5 +74,5 @@ void pak_signal_note_survived(struct pak_signal_target *target,
         atomic_store(&writer->progress_at_signal, UINT64_MAX);
     /* The files must not name a mended fault, nor this signal if another may end the rank. */
     if (signal->is_fault || pak_cause_is_active(&writer->cause, pak_clock_now_ns()))
-        save(target, signal);
+        save(target, signal, false);
 }

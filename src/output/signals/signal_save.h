@@ -5,6 +5,8 @@
 #include "base/registry.h"
 #include "output/modes/helper.h"
 
+#include <ucontext.h>
+
 /* What a signal handler needs of one output. */
 struct pak_signal_target {
     struct pak_rank_files *files;
@@ -13,8 +15,10 @@ struct pak_signal_target {
     struct pak_registry_link link;
 };
 
-/* Saves the open events and the rings. Waits for other threads while their writes advance. */
-void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal);
+/* Saves the open events and the rings. Waits for other threads while their writes advance.
+ * `context` is that of the interrupted code, or NULL. */
+void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
+                     ucontext_t const *context);
 
 /* Records that the model's own handler has dealt with the signal, and that the model lives on. */
 void pak_signal_note_survived(struct pak_signal_target *target,

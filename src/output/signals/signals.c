@@ -1,5 +1,6 @@
 #include "output/signals/signals.h"
 
+#include "observe/ending.h"
 #include "output/files/deferred_signals.h"
 #include "output/files/watchdog.h"
 #include "output/signals/signal_stack.h"
@@ -109,7 +110,7 @@ static bool defer(int number, siginfo_t *info, ucontext_t *context, bool is_fata
     struct interrupted found = {false, false};
     pak_registry_visit(&targets, look_for_own_lock, &found);
     if (!(is_fatal ? found.is_moving_files : found.is_writing) ||
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), pak_own_tid(), number, info) != 0)
         return false;
     if (is_fatal)
         pak_watchdog_start();
@@ -120,7 +121,10 @@ static bool defer(int number, siginfo_t *info, ucontext_t *context, bool is_fata
 
 struct visit {
     struct pak_caught_signal caught;
+    siginfo_t const *info;
+    ucontext_t const *context;
     bool has_peers;
+    struct pak_thread_stack stack;
 };
 
 static void save_target(struct pak_registry_link *link, void *context)
@@ -128,7 +132,15 @@ static void save_target(struct pak_registry_link *link, void *context)
     struct pak_signal_target *const target = target_of(link);
     struct visit *const visit = context;
     visit->has_peers |= target->files->writer.plan->place.world_size > 1;
-    pak_signal_save(target, &visit->caught);
+    struct pak_caught_signal caught = visit->caught;
+    if ((caught.is_fault || caught.is_abort) && visit->context &&
+        target->files->writer.plan->options.records_stacks) {
+        if (visit->stack.tid == 0)
+            pak_take_ending_stack(&visit->stack, visit->context,
+                                  caught.is_fault ? visit->info : NULL);
+        caught.stack = &visit->stack;
+    }
+    pak_signal_save(target, &caught, visit->context);
 }
 
 static void note_survived(struct pak_registry_link *link, void *caught)
@@ -188,7 +200,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
     struct sigaction const earlier = earlier_action(hook);
     struct sigaction const current = current_action(number);
     bool const is_called_by_kernel = info && context && is_ours(&current);
-    struct visit visit = {.caught = classify(hook, &earlier, info, is_called_by_kernel)};
+    struct visit visit = {.caught = classify(hook, &earlier, info, is_called_by_kernel),
+                          .info = info,
+                          .context = info ? context : NULL};
     bool const can_wait = is_called_by_kernel && !visit.caught.is_fault && !visit.caught.is_abort;
     if (can_wait && defer(number, info, context, visit.caught.is_fatal)) {
         errno = saved_errno;

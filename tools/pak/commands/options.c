@@ -31,7 +31,8 @@ int pak_usage_error(char const *command, char const *format, ...)
 static void print_option(struct pak_option const *option)
 {
     int used = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
-    used += printf("--%s %s", option->name, option->argument ? option->argument : "");
+    used += printf(option->if_bare ? "--%s[=%s]" : "--%s %s", option->name,
+                   option->argument ? option->argument : "");
     for (char const *line = option->help; *line; used = 0) {
         int const length = (int)strcspn(line, "\n");
         printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
@@ -95,7 +96,8 @@ static int take(struct pak_usage const *usage, int found, char const *word)
 {
     for (size_t i = 0; i < usage->option_count; i++)
         if (found == FIRST_OPTION + (int)i || found == usage->options[i].letter)
-            return assign(usage->command, &usage->options[i], optarg);
+            return assign(usage->command, &usage->options[i],
+                          optarg ? optarg : usage->options[i].if_bare);
     if (found == HELP)
         return print_help(usage);
     if (found == NO_ARGUMENT)
@@ -126,8 +128,9 @@ bool pak_parse_arguments(struct pak_usage const *usage, int argc, char **argv, i
     char *end = stpcpy(letters, usage->takes == PAK_COMMAND_LINE ? "+:h" : "-:h");
     for (size_t i = 0; i < usage->option_count; i++) {
         struct pak_option const *const option = &usage->options[i];
-        table[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
-                                   NULL, FIRST_OPTION + (int)i};
+        int const argument = option->if_bare ? optional_argument : required_argument;
+        table[i] = (struct option){option->name, option->flag ? no_argument : argument, NULL,
+                                   FIRST_OPTION + (int)i};
         if (option->letter)
             end += sprintf(end, "%c%s", option->letter, option->flag ? "" : ":");
     }

@@ -1,7 +1,11 @@
 #include "commands/commands.h"
 
 #include "commands/launch/launch.h"
+#include "record/native_stack.h"
 #include "util/message.h"
+#include "util/text.h"
+
+#include <stdlib.h>
 
 static char const description[] =
     "Runs COMMAND with its MPI calls traced; it need not be rebuilt. Put it after the\n"
@@ -12,6 +16,17 @@ static char const epilogue[] =
     "The other YAC_PAK_TRACE_* variables apply too.\n\n"
     "Exit status: COMMAND's; 127 if it is not found, 126 if it cannot be run,\n"
     "2 for bad usage or a missing libpak_mpi.\n";
+
+/* The variable needs the unit, as it takes a bare 1 for "on". */
+static bool spell_rate(char const **rate)
+{
+    char *unit = NULL;
+    long const hertz = strtol(*rate, &unit, 10);
+    if (hertz < 1 || hertz > PAK_MAX_SAMPLE_RATE || (*unit && strcasecmp(unit, "Hz") != 0))
+        return false;
+    *rate = pak_phrase("%ldHz", hertz);
+    return true;
+}
 
 int pak_command_run(int argc, char **argv)
 {
@@ -25,6 +40,10 @@ int pak_command_run(int argc, char **argv)
          .ignores_case = true},
         {"component", "NAME", "what to call these ranks (default: the executable's name)",
          .text = &settings.component},
+        {"sample", "HZ",
+         "profile the program: take HZ stacks in each second of a\n"
+         "thread's CPU time (default: 100)",
+         .text = &settings.sample, .if_bare = "100"},
         {"sync", NULL,
          "align the clocks, and print a report at MPI_Finalize;\n"
          "the job hangs unless every rank has this option",
@@ -46,6 +65,11 @@ int pak_command_run(int argc, char **argv)
         return pak_usage_error("run", "--component needs a value");
     if (!argv[1])
         return pak_usage_error("run", "no COMMAND to run");
+    if (settings.sample && argv[1][0] && !argv[1][strspn(argv[1], "0123456789")])
+        return pak_usage_error("run", "write --sample=%s, with no blank", argv[1]);
+    if (settings.sample && !spell_rate(&settings.sample))
+        return pak_usage_error("run", "--sample takes a whole number of Hz from 1 to %d, not '%s'",
+                               PAK_MAX_SAMPLE_RATE, settings.sample);
     if (!launch_set_preload() || !launch_set_settings(&settings))
         return PAK_EXIT_ERROR;
     return launch_execute(argv + 1);

@@ -15,13 +15,14 @@ static char const *const binaries[PAK_CODE_KIND_COUNT] = {
                      "mlx[45]|hcoll|xpmem|hwloc|event*)[.-]*)",
     [PAK_CODE_PAK] = "libpak?(_mpi|_fortran|_functions).so*",
     [PAK_CODE_OPENMP] = "lib@(gomp|omp|iomp5|nvomp|craymp)[.-]*",
-    [PAK_CODE_SYSTEM] = "@(\\[vdso]|ld-*.so*|lib@(c|m|mvec|dl|rt|pthread|gcc_s|stdc++|c++|c++abi|"
-                        "gfortran|quadmath|ifcore*|ifport|imf|svml|intlc|irc|flang*|nvf|[at]san)"
-                        "@(.so*|-[0-9]*))",
+    [PAK_CODE_SYSTEM] =
+        "@(\\[vdso]|ld-*.so*|?(lib)python[23]*|lib@(c|m|mvec|dl|rt|pthread|gcc_s|stdc++|c++|c++abi|"
+        "gfortran|quadmath|ifcore*|ifport|imf|svml|intlc|irc|flang*|nvf|[at]san)"
+        "@(.so*|-[0-9]*))",
 };
 
 static char const *const functions[PAK_CODE_KIND_COUNT] = {
-    [PAK_CODE_MPI] = "@(?(P)MPI_[A-Z][a-z]*|pmpi_*|ompi_*|opal_*|MPI[DR]*_*)",
+    [PAK_CODE_MPI] = "@(?(P)MPI_[A-Z][a-z]*|pmpi_*|ompi_*|opal_*|mca_*|MPI[DR]*_*)",
     [PAK_CODE_PAK] = "pak_*",
     [PAK_CODE_OPENMP] = "@(GOMP_*|gomp_*|__kmp*)",
     [PAK_CODE_SYSTEM] = "@(_start|_gfortran*|std::*|__gnu_cxx::*|__gthread_*)",

@@ -85,6 +85,44 @@ static void add_wait(cJSON *event, struct hang_diagnosis const *diagnosis,
     }
 }
 
+static void add_frames(cJSON *list, struct hang_thread const *thread)
+{
+    for (size_t i = 0; i < thread->stack.count; i++) {
+        struct pak_source_frame const *const frame = &thread->stack.frames[i];
+        cJSON *const object = json_add_object(list, NULL);
+        json_add_count(object, "tid", thread->read->tid);
+        json_add(object, "function", text_or_null(frame->place->function));
+        json_add(object, "file", text_or_null(frame->place->file));
+        json_add_count(object, "line", frame->place->line);
+        json_add(object, "binary", text_or_null(frame->place->binary));
+        json_add_count(object, "offset", frame->place->offset);
+        json_add_text(object, "kind", pak_code_kind_names[frame->kind]);
+        json_add_flag(object, "inlined", frame->is_inlined);
+    }
+}
+
+static void add_thread(cJSON *list, struct hang_thread const *thread)
+{
+    struct pak_read_stack const *const read = thread->read;
+    cJSON *const object = json_add_object(list, NULL);
+    json_add_count(object, "tid", read->tid);
+    json_add_count(object, "thread", read->thread);
+    json_add(object, "name", text_or_null(read->name));
+    json_add_text(object, "state", pak_thread_state_names[read->state]);
+    json_add(object, "system_call", text_or_null(read->call));
+    json_add(object, "file", text_or_null(read->file));
+    json_add(object, "wchan", text_or_null(read->wchan));
+    json_add(object, "fault", text_or_null(read->fault));
+    json_add(object, "address", text_or_null(read->address));
+    json_add_count(object, "looks", read->looks);
+    json_add(object, "moved",
+             read->looks < 2 ? cJSON_CreateNull()
+                             : cJSON_CreateBool(read->steady < (int64_t)read->frames.count));
+    json_add(object, "cpu_seconds",
+             read->cpu < 0 ? cJSON_CreateNull() : pak_json_seconds(read->cpu));
+    json_add_flag(object, "whole", read->whole > 0);
+}
+
 static cJSON *json_of_group(struct hang_diagnosis const *diagnosis, struct hang_group const *group)
 {
     struct hang_member const *const member = group->members;
@@ -115,6 +153,12 @@ static cJSON *json_of_group(struct hang_diagnosis const *diagnosis, struct hang_
     cJSON *const recent = json_add_array(object, "last_events");
     for (size_t i = 0; hang_pak_has_last_rows(rank->main) && i < rank->main->recent_count; i++)
         add_event(recent, diagnosis->job, rank->main, &rank->main->recent[i]);
+    cJSON *const threads = json_add_array(object, "threads");
+    cJSON *const frames = json_add_array(object, "frames");
+    for (size_t i = 0; i < member->threads.count; i++) {
+        add_thread(threads, &member->threads.items[i]);
+        add_frames(frames, &member->threads.items[i]);
+    }
     return object;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/hang/phrase.h"
 #include "render/hang.h"
+#include "render/hang_stacks.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -20,8 +21,10 @@ enum {
 
 static bool is_between_clauses(char const *at)
 {
-    return *at == ' ' &&
-           (at[-1] == ';' || at[-1] == '.' || (at[-1] == ',' && pak_starts_with(at, " but ")));
+    return *at == ' ' && (at[-1] == ';' || at[-1] == '.' ||
+                          (at[-1] == ',' &&
+                           (pak_starts_with(at, " but ") || pak_starts_with(at, " called from ") ||
+                            pak_starts_with(at, " from "))));
 }
 
 /* A long line is broken between clauses only, so that a phrase can be searched for. */
@@ -181,6 +184,7 @@ static void print_stack(FILE *out, struct hang_job const *job, struct hang_group
         if (threads > 1 && member->rank->pak_count == 1)
             fprintf(out, " (thread %d)", (int)member->stack[begin].row->thread);
         fputc('\n', out);
+        hang_print_callers(out, group, inner);
         if (!hang_has_stopped_polling(inner->pak, inner->row))
             print_requests(out, job, group, inner, in_full);
     }
@@ -207,7 +211,10 @@ static void print_group(FILE *out, struct hang_job const *job, struct hang_group
 {
     print_heading(out, group, in_full);
     print_stack(out, job, group, in_full);
+    hang_print_threads(out, group);
     print_recent(out, group->members->rank, in_full);
+    if (in_full)
+        hang_print_whole_stacks(out, group);
 }
 
 static size_t height_of(struct hang_job const *job, struct hang_group const *group)

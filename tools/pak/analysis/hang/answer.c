@@ -9,8 +9,8 @@ void hang_answer_find(struct hang_answer *answer, struct hang_job const *job,
 {
     hang_diagnose(&answer->diagnosis, job, limits);
     answer->groups = hang_groups_form(&answer->diagnosis);
-    answer->reason = hang_reason(&answer->diagnosis);
-    answer->notes = hang_notes(&answer->diagnosis);
+    answer->reason = hang_reason(&answer->diagnosis, &answer->groups);
+    answer->notes = hang_notes(&answer->diagnosis, &answer->groups);
 }
 
 void hang_answer_free(struct hang_answer *answer)

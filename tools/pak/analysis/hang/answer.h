@@ -5,6 +5,7 @@
  *   waits                   the open waits, and which of them are stuck
  *   edges_*, operations     whom each stuck wait depends on, as edges of the graph
  *   verdict, mismatch       graph reduction and cycles; collectives that differ
+ *   threads, stack_tree     where each thread is in the code, and which ranks are at one place
  *   groups, reason, notes   the answer, with the sentences of explain_*
  */
 #ifndef PAK_ANALYSIS_HANG_ANSWER_H

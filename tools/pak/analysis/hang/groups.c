@@ -1,6 +1,7 @@
 #include "analysis/hang/groups.h"
 
 #include "analysis/hang/activity.h"
+#include "analysis/hang/stack_tree.h"
 #include "util/memory.h"
 #include "util/sort.h"
 
@@ -22,7 +23,7 @@ static struct hang_member member_of(struct hang_diagnosis const *diagnosis, size
 {
     struct hang_rank const *const rank = &diagnosis->job->ranks[index];
     struct hang_member member = {rank, diagnosis->is_culprit[index], state_of(diagnosis->job, rank),
-                                 NULL, 0};
+                                 .threads = hang_threads_of(diagnosis->job, rank)};
     for (size_t k = 0; rank->fate != HANG_UNKNOWN && k < rank->pak_count; k++) {
         struct pak_snapshot const *const pak = rank->paks[k];
         for (size_t i = 0; i < pak->stack_count; i++)
@@ -52,8 +53,25 @@ static int order_places(struct hang_member const *a, struct hang_member const *b
     return order;
 }
 
-PAK_DEFINE_ORDER(order_members, hang_member,
+PAK_DEFINE_ORDER(by_events, hang_member,
                  PAK_BY_ORDER(order_places(a, b)) || PAK_BY(rank->world_rank))
+PAK_DEFINE_ORDER(by_rank, hang_member, PAK_BY(rank->world_rank))
+PAK_DEFINE_ORDER(by_place, hang_member, PAK_BY(place) || PAK_BY(rank->world_rank))
+
+/* Each set of open events is a root of the tree. Ranks enter it in their order, which thus decides
+ * between branches of one size. */
+static void find_places(struct hang_member *members, size_t count, struct hang_stack_tree *tree,
+                        struct pak_pool *pool)
+{
+    PAK_SORT(members, count, by_events);
+    for (size_t i = 1; i < count; i++)
+        members[i].place =
+            order_places(&members[i - 1], &members[i]) == 0 ? members[i - 1].place : i;
+    PAK_SORT(members, count, by_rank);
+    for (size_t i = 0; i < count; i++)
+        members[i].place = hang_stack_tree_add(tree, pool, members[i].place, &members[i].threads);
+    PAK_SORT(members, count, by_place);
+}
 
 static int order_hosts(void const *a, void const *b)
 {
@@ -80,14 +98,22 @@ static struct hang_group group_of(struct hang_job const *job, struct hang_member
     return group;
 }
 
+/* Without pak run, ranks that wait in MPI are culprits too, but the cause lies with the others. */
 static int interest_in(struct hang_member const *member)
 {
-    return member->is_culprit ? 2 : hang_rank_is_under_way(member->rank);
+    struct hang_thread const *const lead = hang_lead_thread(&member->threads);
+    if (member->is_culprit)
+        return lead && lead->activity == HANG_IN_MPI && !lead->call ? 2 : 3;
+    return hang_rank_is_under_way(member->rank);
 }
 
-PAK_DEFINE_ORDER(order_groups, hang_group,
-                 PAK_BY_ORDER(PAK_ORDER(interest_in(b->members), interest_in(a->members))) ||
-                     PAK_BY(count) || PAK_BY(world_ranks[0]))
+static int order_groups(void const *left, void const *right, void *tree)
+{
+    struct hang_member const *const a = ((struct hang_group const *)left)->members;
+    struct hang_member const *const b = ((struct hang_group const *)right)->members;
+    int const order = PAK_ORDER(interest_in(b), interest_in(a));
+    return order ? order : hang_stack_tree_order(tree, a->place, b->place);
+}
 
 struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
 {
@@ -95,16 +121,19 @@ struct hang_groups hang_groups_form(struct hang_diagnosis const *diagnosis)
     struct hang_member *const members = pak_allocate(count, sizeof *members);
     for (size_t i = 0; i < count; i++)
         members[i] = member_of(diagnosis, i);
-    PAK_SORT(members, count, order_members);
+    struct hang_stack_tree tree = {0};
+    find_places(members, count, &tree, &diagnosis->job->run->pool);
 
     struct hang_groups groups = {.members = members, .member_count = count};
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
-        while (end < count && order_places(&members[begin], &members[end]) == 0)
+        while (end < count && members[begin].place == members[end].place)
             end++;
         *PAK_APPEND(groups.items, groups.count) =
             group_of(diagnosis->job, &members[begin], end - begin);
     }
-    PAK_SORT(groups.items, groups.count, order_groups);
+    if (groups.count > 0)
+        qsort_r(groups.items, groups.count, sizeof *groups.items, order_groups, &tree);
+    hang_stack_tree_free(&tree);
     return groups;
 }
 
@@ -114,8 +143,10 @@ void hang_groups_free(struct hang_groups *groups)
         free(groups->items[i].hosts);
         free(groups->items[i].world_ranks);
     }
-    for (size_t i = 0; i < groups->member_count; i++)
+    for (size_t i = 0; i < groups->member_count; i++) {
         free(groups->members[i].stack);
+        free(groups->members[i].threads.items);
+    }
     free(groups->items);
     free(groups->members);
 }

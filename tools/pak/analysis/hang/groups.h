@@ -1,7 +1,8 @@
-/* Groups the ranks that have the same component, state and open events. */
+/* Groups the ranks that have the same component, state, open events and folded stacks. */
 #ifndef PAK_ANALYSIS_HANG_GROUPS_H
 #define PAK_ANALYSIS_HANG_GROUPS_H
 
+#include "analysis/hang/threads.h"
 #include "analysis/hang/verdict.h"
 
 struct hang_frame {
@@ -17,6 +18,8 @@ struct hang_member {
     char const *state;        /* as in the JSON */
     struct hang_frame *stack; /* by pak and thread, outermost first */
     size_t depth;
+    struct hang_threads threads;
+    size_t place; /* the same for all of a group */
 };
 
 struct hang_group {
@@ -30,7 +33,7 @@ struct hang_group {
 };
 
 struct hang_groups {
-    struct hang_group *items; /* culprits first, then the smallest; closed and unknown last */
+    struct hang_group *items; /* culprits first, then the odd ones out; closed and unknown last */
     size_t count;
     struct hang_member *members;
     size_t member_count;

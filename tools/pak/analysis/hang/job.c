@@ -201,8 +201,8 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
 {
     pak_ns_t const now = pak_ns_wall();
     *job = (struct hang_job){.run = run};
-    unsigned const wanted =
-        PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS | PAK_READ_CLOCKS;
+    unsigned const wanted = PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS |
+                            PAK_READ_CLOCKS | PAK_READ_STACKS;
     if (!pak_snapshots_take(&job->snapshots, run, wanted))
         return false;
     job->symbols = pak_symbols_new();

@@ -137,11 +137,34 @@ static void note_matching(FILE *out, struct hang_diagnosis const *diagnosis)
               out);
 }
 
-static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis)
+static char const *why_frames_lack_lines(struct hang_groups const *groups)
+{
+    struct hang_thread const *const lead =
+        groups->count ? hang_lead_thread(&groups->items->members->threads) : NULL;
+    return lead && lead->own < lead->stack.count ? lead->stack.frames[lead->own].place->why : "";
+}
+
+static void note_stacks(FILE *out, struct hang_groups const *groups)
+{
+    char const *lacks = "";
+    int64_t omitted = 0;
+    for (size_t i = 0; i < groups->member_count; i++) {
+        struct pak_read_look const *const look = groups->members[i].threads.look;
+        lacks = look && !lacks[0] ? look->lacks : lacks;
+        omitted = look ? pak_max(omitted, look->omitted) : omitted;
+    }
+    if (lacks[0])
+        fprintf(out, "Stacks are missing or cut short: %s.\n", pak_explain_lack(lacks));
+    if (omitted > 0)
+        fprintf(out, "Up to %" PRId64 " thread%s of a rank found no room among its stacks.\n",
+                omitted, pak_plural(omitted));
+}
+
+static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis, char const *why_no_line)
 {
     struct hang_set threaded = {0};
     bool accuses_polling = false;
-    char const *why_no_line = "";
+
     for (size_t i = 0; i < diagnosis->waits.count; i++) {
         struct hang_wait const *const wait = &diagnosis->waits.items[i];
         if (!hang_wait_is_within(wait, diagnosis->held))
@@ -166,7 +189,7 @@ static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis)
         fprintf(out, "No source lines: %s.\n", pak_safe_text(why_no_line, 0));
 }
 
-char *hang_notes(struct hang_diagnosis const *diagnosis)
+char *hang_notes(struct hang_diagnosis const *diagnosis, struct hang_groups const *groups)
 {
     struct pak_text_stream stream;
     FILE *const out = pak_text_begin(&stream);
@@ -174,6 +197,7 @@ char *hang_notes(struct hang_diagnosis const *diagnosis)
     note_odd_ends(out, diagnosis);
     if (diagnosis->verdict != HANG_VERDICT_CRASHED)
         note_matching(out, diagnosis);
-    note_calls(out, diagnosis);
+    note_calls(out, diagnosis, why_frames_lack_lines(groups));
+    note_stacks(out, groups);
     return pak_text_end(&stream);
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/hang/job.h"
 
-/* Some of the job's ranks, as rising indexes. A zeroed struct is empty; free `items`. */
+/* Some of the job's ranks, as indexes. A zeroed struct is empty; free `items`. */
 struct hang_set {
     size_t *items;
     size_t count;

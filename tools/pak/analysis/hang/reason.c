@@ -2,7 +2,9 @@
 
 #include "analysis/hang/activity.h"
 #include "analysis/hang/explain_mpi.h"
+#include "analysis/hang/explain_stack.h"
 #include "analysis/hang/explain_wait.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -32,34 +34,74 @@ static size_t count_queued(struct hang_diagnosis const *diagnosis)
     return queued.count;
 }
 
-/* Takes the ranks that are like the one that stopped first out of `set`, and tells of them. */
-static void tell_first_stopped(FILE *out, struct hang_job const *job, struct hang_set *set)
+/* By their stacks, the odd one out is the likeliest cause. Else it is the one that stopped first.
+ */
+static struct hang_member const *most_telling(struct hang_groups const *groups, bool const *is_left,
+                                              struct hang_job const *job)
 {
-    struct hang_rank const *first = &job->ranks[set->items[0]];
-    for (size_t i = 1; i < set->count; i++)
-        if (job->ranks[set->items[i]].last_activity < first->last_activity)
-            first = &job->ranks[set->items[i]];
-
-    struct hang_set alike = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        if (hang_ranks_alike(first, &job->ranks[set->items[i]]))
-            hang_set_add(&alike, set->items[i]);
-        else
-            set->items[kept++] = set->items[i];
+    struct hang_member const *first = NULL;
+    for (struct hang_group const *group = groups->items; group < groups->items + groups->count;
+         group++) {
+        for (struct hang_member const *member = group->members;
+             member < group->members + group->count; member++) {
+            if (!is_left[member->rank - job->ranks])
+                continue;
+            if (!first || member->rank->last_activity < first->rank->last_activity ||
+                (member->rank->last_activity == first->rank->last_activity &&
+                 member->rank < first->rank))
+                first = member;
+        }
+        struct hang_thread const *const lead = first ? hang_lead_thread(&first->threads) : NULL;
+        if (lead && lead->activity != HANG_ENDING)
+            break;
     }
-    set->count = kept;
-    fputs(hang_ranks(job, alike), out);
-    hang_tell_whereabouts(out, job, first, alike.count);
+    return first;
+}
+
+static char const *lead_key(struct hang_member const *member)
+{
+    struct hang_thread const *const lead = hang_lead_thread(&member->threads);
+    return lead && !lead->call ? lead->key : NULL;
+}
+
+/* Tells of the ranks that are like `first`, and takes them out of those that are left. */
+static void tell_alike(FILE *out, struct hang_job const *job, struct hang_groups const *groups,
+                       struct hang_member const *first, bool *is_left)
+{
+    struct hang_set alike = {0};
+    for (size_t i = 0; i < groups->member_count; i++) {
+        struct hang_member const *const member = &groups->members[i];
+        size_t const index = (size_t)(member->rank - job->ranks);
+        if (is_left[index] && hang_ranks_alike(first->rank, member->rank) &&
+            lead_key(first) == lead_key(member)) {
+            hang_set_add(&alike, index);
+            is_left[index] = false;
+        }
+    }
+    char const *const subject = hang_ranks(job, alike);
+    bool const has_ended = lead_key(first) && first->threads.items->activity == HANG_ENDING;
+    if (!has_ended)
+        hang_tell_stack(out, subject, alike.count, &first->threads);
+    fputs(subject, out);
+    hang_tell_whereabouts(out, job, first->rank, alike.count);
     fputs(".\n", out);
+    if (has_ended)
+        hang_tell_stack(out, subject, alike.count, &first->threads);
     free(alike.items);
 }
 
 /* Frees the set. */
-static void tell_ranks(FILE *out, struct hang_job const *job, struct hang_set set)
+static void tell_ranks(FILE *out, struct hang_job const *job, struct hang_groups const *groups,
+                       struct hang_set set)
 {
-    for (int told = 0; set.count > 0 && told < RANK_SENTENCES; told++)
-        tell_first_stopped(out, job, &set);
+    bool *const is_left = pak_allocate(job->rank_count, sizeof *is_left);
+    for (size_t i = 0; i < set.count; i++)
+        is_left[set.items[i]] = true;
+    struct hang_member const *first = NULL;
+    for (int told = 0; told < RANK_SENTENCES && (first = most_telling(groups, is_left, job));
+         told++)
+        tell_alike(out, job, groups, first, is_left);
+    free(is_left);
     free(set.items);
 }
 
@@ -73,11 +115,6 @@ static void tell_finished(FILE *out, struct hang_diagnosis const *diagnosis)
     bool const has_others = job->absent.left_out > 0 || job->absent.untraced > 0;
     fprintf(out, "%s closed cleanly, after %s.\n", has_others ? " with a trace" : "",
             hang_duration(job->updated));
-}
-
-static void tell_crashed(FILE *out, struct hang_diagnosis const *diagnosis)
-{
-    tell_ranks(out, diagnosis->job, culprits_of(diagnosis));
 }
 
 static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -95,7 +132,8 @@ static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
     hang_tell_near_misses(out, diagnosis, diagnosis->involved);
 }
 
-static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
+static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis,
+                         struct hang_groups const *groups)
 {
     struct hang_set const culprits = culprits_of(diagnosis);
     size_t const queued = count_queued(diagnosis);
@@ -105,7 +143,7 @@ static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis)
         fprintf(out, "%zu %s.\n", queued, hang_by_count(queued, "other", "others"));
     else
         fputs("the job.\n", out);
-    tell_ranks(out, diagnosis->job, culprits);
+    tell_ranks(out, diagnosis->job, groups, culprits);
     hang_tell_waits(out, diagnosis, diagnosis->involved);
     hang_tell_near_misses(out, diagnosis, diagnosis->involved);
 }
@@ -169,7 +207,8 @@ static void tell_interrupted(FILE *out, struct hang_diagnosis const *diagnosis)
     tell_long_waits(out, diagnosis);
 }
 
-static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
+static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis,
+                         struct hang_groups const *groups)
 {
     struct hang_job const *const job = diagnosis->job;
     pak_ns_t const quiet = least_quiet_time(job);
@@ -195,22 +234,38 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis)
     fputs(", and the files do not show who is at fault.\n", out);
     hang_tell_waits(out, diagnosis, diagnosis->held);
     hang_tell_near_misses(out, diagnosis, diagnosis->held);
-    tell_ranks(out, job, still);
+    tell_ranks(out, job, groups, still);
 }
 
-char *hang_reason(struct hang_diagnosis const *diagnosis)
+char *hang_reason(struct hang_diagnosis const *diagnosis, struct hang_groups const *groups)
 {
-    static void (*const tell[])(FILE *, struct hang_diagnosis const *) = {
-        [HANG_VERDICT_FINISHED] = tell_finished,
-        [HANG_VERDICT_CRASHED] = tell_crashed,
-        [HANG_VERDICT_MISMATCH] = hang_tell_mismatch,
-        [HANG_VERDICT_DEADLOCK] = tell_deadlock,
-        [HANG_VERDICT_BLOCKED] = tell_blocked,
-        [HANG_VERDICT_PROGRESSING] = tell_progressing,
-        [HANG_VERDICT_INTERRUPTED] = tell_interrupted,
-        [HANG_VERDICT_STALLED] = tell_stalled,
-    };
     struct pak_text_stream stream;
-    tell[diagnosis->verdict](pak_text_begin(&stream), diagnosis);
+    FILE *const out = pak_text_begin(&stream);
+    switch (diagnosis->verdict) {
+    case HANG_VERDICT_FINISHED:
+        tell_finished(out, diagnosis);
+        break;
+    case HANG_VERDICT_CRASHED:
+        tell_ranks(out, diagnosis->job, groups, culprits_of(diagnosis));
+        break;
+    case HANG_VERDICT_MISMATCH:
+        hang_tell_mismatch(out, diagnosis);
+        break;
+    case HANG_VERDICT_DEADLOCK:
+        tell_deadlock(out, diagnosis);
+        break;
+    case HANG_VERDICT_BLOCKED:
+        tell_blocked(out, diagnosis, groups);
+        break;
+    case HANG_VERDICT_PROGRESSING:
+        tell_progressing(out, diagnosis);
+        break;
+    case HANG_VERDICT_INTERRUPTED:
+        tell_interrupted(out, diagnosis);
+        break;
+    case HANG_VERDICT_STALLED:
+        tell_stalled(out, diagnosis, groups);
+        break;
+    }
     return pak_text_end(&stream);
 }

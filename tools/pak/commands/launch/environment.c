@@ -116,6 +116,7 @@ bool launch_set_settings(struct launch_settings const *settings)
         set("YAC_PAK_TRACE_WRITE_MODE", "live");
     set("YAC_PAK_TRACE_WRITE_MODE", settings->mode);
     set("YAC_PAK_TRACE_COMPONENT", settings->component);
+    set("YAC_PAK_TRACE_SAMPLE", settings->sample);
     set("YAC_PAK_TRACE_SYNC", settings->sync ? "1" : NULL);
     return set_directory(settings->dir);
 }

@@ -9,6 +9,7 @@ struct launch_settings {
     char const *dir;
     char const *mode;
     char const *component;
+    char const *sample;
     bool sync;
 };
 

@@ -1,0 +1,72 @@
+#include "observe/binaries.h"
+
+#include "base/lock.h"
+#include "format/number.h"
+
+#include <link.h>
+
+enum { MAX_BINARIES = 1024, ALL_PATHS_BYTES = 256 * 1024 };
+
+/* Its holder only copies text, but in a forked child there may be no holder left. */
+#define LOCK_PATIENCE (100 * PAK_MILLISECOND)
+
+static struct pak_lock lock;
+static struct pak_known_binary binaries[MAX_BINARIES];
+static atomic_uint count;
+static char paths[ALL_PATHS_BYTES];
+static size_t paths_used;
+
+static unsigned find_or_add(char const *path, char const *build_id)
+{
+    unsigned const known = PAK_GET(count);
+    for (unsigned i = 0; i < known; i++)
+        if (strcmp(binaries[i].build_id, build_id) == 0 && strcmp(binaries[i].path, path) == 0)
+            return i;
+    size_t const bytes = strlen(path) + 1;
+    if (known == MAX_BINARIES || bytes > sizeof paths - paths_used)
+        return PAK_NO_BINARY;
+    binaries[known].path = memcpy(paths + paths_used, path, bytes);
+    memcpy(binaries[known].build_id, build_id, strlen(build_id) + 1);
+    paths_used += bytes;
+    PAK_PUBLISH(count, known + 1);
+    return known;
+}
+
+unsigned pak_binary_number(char const *path, char const *build_id)
+{
+    if (!pak_lock_acquire(&lock, LOCK_PATIENCE))
+        return PAK_NO_BINARY;
+    unsigned const number = find_or_add(path, build_id);
+    pak_lock_release(&lock);
+    return number;
+}
+
+struct pak_known_binary *pak_known_binary(unsigned number)
+{
+    return number < PAK_ACQUIRE(count) ? &binaries[number] : NULL;
+}
+
+static size_t padded(size_t bytes)
+{
+    return (bytes + 3) / 4 * 4;
+}
+
+size_t pak_find_build_id(char hex[PAK_BUILD_ID_BYTES], char const *notes, size_t size)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        ElfW(Nhdr) note;
+        memcpy(&note, notes + at, sizeof note);
+        size_t const name = at + sizeof note;
+        size_t const id = name + padded(note.n_namesz);
+        at = id + padded(note.n_descsz);
+        if (at > size || note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof "GNU" ||
+            memcmp(notes + name, "GNU", sizeof "GNU") != 0 ||
+            2 * (size_t)note.n_descsz >= PAK_BUILD_ID_BYTES)
+            continue;
+        for (size_t i = 0; i < note.n_descsz; i++)
+            hex = pak_put_hex(hex, (unsigned char)notes[id + i], 2);
+        *hex = '\0';
+        return id;
+    }
+    return 0;
+}

@@ -1,0 +1,211 @@
+#include "observe/look.h"
+
+#include "base/lock.h"
+#include "base/signal_mask.h"
+#include "observe/cpu_timer.h"
+
+#include "observe/unwinder.h"
+#include "record/clock.h"
+#include "record/sequence_lock.h"
+
+#include <string.h>
+
+#define POLL_PERIOD (2 * PAK_MILLISECOND)
+
+/* A look under way. The lock of threads.h covers it, and it is too large for a signal's stack. */
+static struct {
+    struct pak_look look;
+    bool has_timers;
+    struct pak_task task;
+    struct pak_thread_stack found;
+} current;
+
+static _Atomic uint64_t latest_version;
+static struct pak_look latest;
+
+static pak_ns_t cpu_time_of(int tid)
+{
+    return pak_ns_read(pak_task_clock(tid, PAK_USER_AND_SYSTEM_TIME));
+}
+
+static int equal_outer_frames(struct pak_stack const *a, struct pak_stack const *b)
+{
+    int count = 0;
+    while (count < a->depth && count < b->depth &&
+           a->frames[a->depth - 1 - count] == b->frames[b->depth - 1 - count])
+        count++;
+    return count;
+}
+
+static void begin_finding(int tid, enum pak_thread_state state)
+{
+    current.found =
+        (struct pak_thread_stack){.tid = tid, .state = state, .time = pak_clock_now_ns()};
+    memcpy(current.found.name, current.task.name, sizeof current.found.name);
+}
+
+/* A finding without a stack does not replace one of the same standstill that has one. */
+static void keep_finding(struct pak_observed_thread *thread)
+{
+    struct pak_thread_stack *const found = &current.found;
+    struct pak_thread_stack const *const seen = &thread->seen;
+    bool const follows = seen->tid == found->tid && seen->time >= current.look.first_time;
+    bool const had_stack = follows && seen->looks > 0;
+    thread->awaits_look = false;
+    if (had_stack && found->stack.depth == 0)
+        return;
+    pak_ns_t const cpu_time = cpu_time_of(found->tid);
+    if (!follows)
+        thread->first_cpu_time = cpu_time;
+    found->cpu_time = follows && cpu_time > 0 ? cpu_time - thread->first_cpu_time : -1;
+    found->looks = (had_stack ? seen->looks : 0) + (found->stack.depth > 0);
+    found->steady_frames = found->stack.depth;
+    if (had_stack) {
+        int const equal = equal_outer_frames(&seen->stack, &found->stack);
+        found->steady_frames = equal < seen->steady_frames ? equal : seen->steady_frames;
+        /* A signal wipes out the number of the call that it ends. */
+        if (!found->sleep.call[0] && found->state == seen->state && equal == found->stack.depth)
+            found->sleep = seen->sleep;
+    }
+    pak_sequence_begin_change(&thread->version);
+    thread->seen = *found;
+    pak_sequence_end_change(&thread->version);
+}
+
+static void find_stack(struct pak_registers const *registers)
+{
+    struct pak_unwinder *const unwinder = registers->known ? pak_unwinder_claim() : NULL;
+    if (!unwinder)
+        return;
+    current.found.stack = *pak_unwind(unwinder, registers, PAK_UNWIND_LOOK);
+    pak_unwinder_release(unwinder);
+}
+
+static void look_at_self(struct pak_observed_thread *thread, ucontext_t const *context)
+{
+    struct pak_task *const task = &current.task;
+    pak_registers_from_context(&task->registers, context);
+    task->is_asleep = pak_registers_show_call(&task->registers, &task->call);
+    begin_finding(PAK_GET(thread->tid), task->is_asleep ? PAK_THREAD_ASLEEP : PAK_THREAD_BUSY);
+    if (task->is_asleep)
+        pak_describe_sleep(&current.found.sleep, current.found.tid, &task->call);
+    find_stack(&task->registers);
+    keep_finding(thread);
+}
+
+/* The stack counts only if the thread has not run since before its registers were read. */
+static void look_at_sleeper(struct pak_observed_thread *thread, pak_ns_t cpu_time_before)
+{
+    int const tid = PAK_GET(thread->tid);
+    begin_finding(tid, PAK_THREAD_ASLEEP);
+    pak_describe_sleep(&current.found.sleep, tid, &current.task.call);
+    find_stack(&current.task.registers);
+    if (cpu_time_of(tid) == cpu_time_before)
+        keep_finding(thread);
+}
+
+static void give_up_on(struct pak_observed_thread *thread)
+{
+    begin_finding(PAK_GET(thread->tid),
+                  current.task.is_asleep ? PAK_THREAD_ASLEEP : PAK_THREAD_BUSY);
+    keep_finding(thread);
+}
+
+/* A thread may block signals for only a moment, so that is no reason to give up on it. */
+static void ask_busy_thread(struct pak_observed_thread *thread)
+{
+    current.has_timers = current.has_timers || pak_cpu_timers_begin();
+    if (current.has_timers &&
+        (!pak_cpu_timer_can_reach(&current.task) || pak_cpu_timer_ask(thread)))
+        return;
+    current.look.lacks = current.has_timers ? PAK_LACKS_TIMER : PAK_LACKS_SIGNAL;
+    give_up_on(thread);
+}
+
+static void try_thread(struct pak_observed_thread *thread, ucontext_t const *context,
+                       bool is_last_try)
+{
+    int const tid = PAK_GET(thread->tid);
+    pak_ns_t const cpu_time = cpu_time_of(tid);
+    pak_task_read(&current.task, tid);
+    if (atomic_load(&thread->request) == PAK_ANSWERED) {
+        begin_finding(tid, PAK_THREAD_BUSY);
+        current.found.stack = thread->answer;
+        keep_finding(thread);
+    } else if (current.task.has_ended) {
+        pak_sequence_begin_change(&thread->version);
+        thread->seen.tid = 0;
+        pak_sequence_end_change(&thread->version);
+        thread->awaits_look = false;
+    } else if (tid == pak_own_tid() && context) {
+        look_at_self(thread, context);
+    } else if (current.task.is_asleep) {
+        look_at_sleeper(thread, cpu_time);
+    } else if (!is_last_try) {
+        ask_busy_thread(thread);
+    }
+    if (thread->awaits_look && is_last_try)
+        give_up_on(thread);
+    if (!thread->awaits_look)
+        pak_cpu_timer_withdraw(thread);
+}
+
+static void look_at_all(struct pak_look_request const *request)
+{
+    _Atomic uint32_t no_bell = request->quiet_bell;
+    _Atomic uint32_t *const bell = request->bell ? request->bell : &no_bell;
+    PAK_FOR_EACH_OBSERVED (thread) {
+        thread->awaits_look = true;
+        atomic_compare_exchange_strong(&thread->request, &(enum pak_stack_request){PAK_ANSWERED},
+                                       PAK_NOT_ASKED);
+    }
+    pak_ns_t const deadline = pak_ns_monotonic() + request->patience;
+    for (bool is_last_try = false, is_awaiting = true; is_awaiting;) {
+        is_awaiting = false;
+        PAK_FOR_EACH_OBSERVED (thread) {
+            if (thread->awaits_look)
+                try_thread(thread, request->context, is_last_try);
+            is_awaiting |= thread->awaits_look;
+        }
+        if (is_awaiting)
+            pak_futex_wait(bell, request->quiet_bell, POLL_PERIOD);
+        is_last_try = pak_ns_monotonic() >= deadline || atomic_load(bell) != request->quiet_bell;
+    }
+}
+
+bool pak_look_take(struct pak_look_request const *request)
+{
+    sigset_t const own = pak_block_all_signals();
+    bool const is_locked = pak_threads_lock(request->patience);
+    if (is_locked) {
+        pak_ns_t const now = pak_clock_now_ns();
+        current.look = (struct pak_look){request->starts_standstill ? now : latest.first_time, now,
+                                         pak_threads_update().omitted, pak_unwinders_lack()};
+        current.has_timers = false;
+        look_at_all(request);
+        if (current.has_timers)
+            pak_cpu_timers_end();
+        pak_sequence_begin_change(&latest_version);
+        latest = current.look;
+        pak_sequence_end_change(&latest_version);
+        pak_threads_unlock();
+    }
+    pak_restore_signals(&own);
+    return is_locked;
+}
+
+bool pak_look_read(struct pak_look *look)
+{
+    return pak_sequence_read(&latest_version, look, &latest, sizeof *look);
+}
+
+bool pak_look_read_thread(int *position, struct pak_thread_stack *stack)
+{
+    while (*position < PAK_ACQUIRE(pak_observed_thread_count)) {
+        struct pak_observed_thread *const thread = &pak_observed_threads[(*position)++];
+        if (pak_sequence_read(&thread->version, stack, &thread->seen, sizeof *stack) &&
+            stack->tid != 0 && stack->tid == PAK_GET(thread->tid))
+            return true;
+    }
+    return false;
+}

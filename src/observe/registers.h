@@ -1,0 +1,42 @@
+/* A thread's registers, numbered as in DWARF. All that depends on the processor, but for
+ * frame_pointer.h, is here. Async-signal-safe. */
+#ifndef PAK_OBSERVE_REGISTERS_H
+#define PAK_OBSERVE_REGISTERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#if defined(__x86_64__)
+enum { PAK_FRAME_POINTER = 6, PAK_STACK_POINTER = 7, PAK_PROGRAM_COUNTER = 16 };
+#else
+enum { PAK_FRAME_POINTER = 29, PAK_STACK_POINTER = 31, PAK_PROGRAM_COUNTER = 32 };
+#endif
+
+struct pak_registers {
+    uint64_t known; /* a bit for each */
+    uintptr_t values[PAK_PROGRAM_COUNTER + 1];
+};
+
+static inline void pak_registers_set(struct pak_registers *registers, int number, uintptr_t value)
+{
+    registers->known |= UINT64_C(1) << number;
+    registers->values[number] = value;
+}
+
+/* On other processors than x86-64 and AArch64 none becomes known. */
+void pak_registers_from_context(struct pak_registers *registers, ucontext_t const *context);
+
+/* Undoes a call whose target has not run a single instruction. */
+void pak_registers_undo_call(struct pak_registers *registers);
+
+struct pak_system_call {
+    long number; /* negative if unknown */
+    uintptr_t arguments[6];
+};
+
+/* Returns whether the signal that gave these registers has interrupted a system call. If so it
+ * describes the call, and leaves the program counter after it. */
+bool pak_registers_show_call(struct pak_registers *registers, struct pak_system_call *call);
+
+#endif

@@ -1,0 +1,213 @@
+#include "observe/unwinder.h"
+
+#include "base/hash.h"
+#include "base/lock.h"
+#include "observe/binaries.h"
+#include "observe/cursor.h"
+#include "observe/frame_pointer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MAX_UNWINDERS = 64, FUNCTION_CACHE_SIZE = 512, FRAME_POINTERS_TRIED = 16 };
+
+/* Samples may spend at most one part in so many on reading the mappings for a caller's sake. */
+enum { REREAD_SHARE = 500 };
+
+#define CLAIM_PATIENCE (50 * PAK_MILLISECOND)
+
+struct known_function {
+    pak_frame_t frame;
+    uint64_t start;
+};
+
+struct pak_unwinder {
+    struct pak_lock lock;
+    struct pak_cursor *cursor; /* NULL without libunwind */
+    bool has_reread;           /* the mappings, for this stack */
+    pak_ns_t next_reread;
+    uintptr_t stack_top;
+    struct pak_stack stack;
+    uintptr_t addresses[PAK_MAX_FRAMES]; /* within each frame's instruction */
+    struct known_function functions[FUNCTION_CACHE_SIZE];
+    struct pak_unwind_source source;
+};
+
+static struct pak_unwinder *unwinders[MAX_UNWINDERS];
+static atomic_int unwinder_count;
+static _Atomic enum pak_stack_lack lack;
+
+static void add_unwinder(int index)
+{
+    struct pak_unwinder *const unwinder = calloc(1, sizeof *unwinder);
+    if (!unwinder)
+        return;
+    unwinder->cursor = pak_cursor_new(&unwinder->source);
+    char probe = 0;
+    if (pak_read_memory((uintptr_t)unwinder, &probe, sizeof probe) == 0)
+        atomic_store(&lack, PAK_LACKS_MEMORY_ACCESS);
+    else if (!unwinder->cursor)
+        atomic_store(&lack, PAK_LACKS_UNWINDER);
+    unwinders[index] = unwinder;
+    PAK_PUBLISH(unwinder_count, index + 1);
+}
+
+void pak_unwinders_provide(int count)
+{
+    static pthread_mutex_t providing = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&providing);
+    for (int i = PAK_GET(unwinder_count);
+         i < count && i < MAX_UNWINDERS && i == PAK_GET(unwinder_count); i++)
+        add_unwinder(i);
+    pthread_mutex_unlock(&providing);
+}
+
+enum pak_stack_lack pak_unwinders_lack(void)
+{
+    return atomic_load(&lack);
+}
+
+struct pak_unwinder *pak_unwinder_claim(void)
+{
+    int const count = PAK_ACQUIRE(unwinder_count);
+    for (int i = 0; i < count; i++)
+        if (pak_lock_acquire(&unwinders[i]->lock, 0))
+            return unwinders[i];
+    struct pak_unwinder *const busy =
+        count ? unwinders[pak_thread_token() % (unsigned)count] : NULL;
+    return busy && pak_lock_acquire(&busy->lock, CLAIM_PATIENCE) ? busy : NULL;
+}
+
+void pak_unwinder_release(struct pak_unwinder *unwinder)
+{
+    pak_lock_release(&unwinder->lock);
+}
+
+/* An unknown address is in a new library, or is garbage. Only a caller's can be garbage. */
+static struct pak_mapping const *find_code(struct pak_unwinder *unwinder, uintptr_t address,
+                                           enum pak_unwind_purpose purpose)
+{
+    struct pak_unwind_source *const source = &unwinder->source;
+    struct pak_mapping const *const mapping = pak_mappings_find(&source->mappings, address);
+    if (mapping || unwinder->has_reread)
+        return mapping;
+    pak_ns_t const began = pak_ns_monotonic();
+    bool const may_be_garbage =
+        unwinder->stack.depth > 0 || source->mappings.count == PAK_MAX_MAPPINGS;
+    if (purpose == PAK_UNWIND_SAMPLE && may_be_garbage && began < unwinder->next_reread)
+        return NULL;
+    unwinder->has_reread = true;
+    pak_mappings_read(&source->mappings, &source->memory);
+    if (unwinder->cursor)
+        pak_cursor_forget_code(unwinder->cursor);
+    struct pak_mapping const *const found = pak_mappings_find(&source->mappings, address);
+    if (!found)
+        unwinder->next_reread = began + REREAD_SHARE * (pak_ns_monotonic() - began);
+    return found;
+}
+
+/* Returns false if there is no code at the address. */
+static bool add_frame(struct pak_unwinder *unwinder, uintptr_t address,
+                      enum pak_unwind_purpose purpose)
+{
+    struct pak_mapping const *const mapping = find_code(unwinder, address, purpose);
+    if (!mapping)
+        return false;
+    struct pak_known_binary *const binary = pak_known_binary(mapping->binary);
+    if (binary && !PAK_GET(binary->is_used))
+        PAK_SET(binary->is_used, true);
+    unwinder->addresses[unwinder->stack.depth] = address;
+    unwinder->stack.frames[unwinder->stack.depth++] =
+        pak_frame(mapping->binary, address + 1 - (binary ? mapping->base : 0));
+    return true;
+}
+
+static void walk(struct pak_unwinder *unwinder, enum pak_unwind_purpose purpose)
+{
+    struct pak_stack *const stack = &unwinder->stack;
+    uintptr_t address = unwinder->source.registers.values[PAK_PROGRAM_COUNTER];
+    uintptr_t stack_pointer = unwinder->source.registers.values[PAK_STACK_POINTER];
+    stack->depth = 0;
+    stack->is_whole = false;
+    unwinder->stack_top = stack_pointer;
+    unwinder->source.lacked_frame_pointer = false;
+    if (!add_frame(unwinder, address, purpose) || !unwinder->cursor ||
+        !pak_cursor_start(unwinder->cursor))
+        return;
+    for (;;) {
+        enum pak_cursor_move const move =
+            pak_cursor_step(unwinder->cursor, &address, &stack_pointer);
+        stack->is_whole = move == PAK_CURSOR_AT_END;
+        if (move <= PAK_CURSOR_AT_END || stack->depth == PAK_MAX_FRAMES ||
+            !add_frame(unwinder, address - (move == PAK_CURSOR_TO_CALLER), purpose))
+            return;
+        unwinder->stack_top = stack_pointer;
+    }
+}
+
+/* No frame so far has saved the frame pointer, so the value sought is also the thread's own. It is
+ * believed only if the walk then reaches the outermost function. */
+static void walk_with_found_frame_pointer(struct pak_unwinder *unwinder,
+                                          enum pak_unwind_purpose purpose)
+{
+#if defined(__x86_64__)
+    struct pak_unwind_source *const source = &unwinder->source;
+    uint64_t const known = source->registers.known;
+    uintptr_t const address = unwinder->addresses[unwinder->stack.depth - 1];
+    struct pak_frame_search search = {.mappings = &source->mappings,
+                                      .memory = &source->memory,
+                                      .function = pak_cursor_function_at(unwinder->cursor, address),
+                                      .stack_pointer = unwinder->stack_top};
+    uintptr_t candidate = 0;
+    for (int i = 0; i < FRAME_POINTERS_TRIED && (candidate = pak_next_frame_pointer(&search));
+         i++) {
+        pak_registers_set(&source->registers, PAK_FRAME_POINTER, candidate);
+        walk(unwinder, purpose);
+        if (unwinder->stack.is_whole || unwinder->stack.depth == PAK_MAX_FRAMES)
+            return;
+    }
+    source->registers.known = known;
+    walk(unwinder, purpose);
+#else
+    (void)unwinder, (void)purpose;
+#endif
+}
+
+struct pak_stack const *pak_unwind(struct pak_unwinder *unwinder,
+                                   struct pak_registers const *registers,
+                                   enum pak_unwind_purpose purpose)
+{
+    struct pak_unwind_source *const source = &unwinder->source;
+    source->registers = *registers;
+    source->mappings.round++;
+    pak_memory_cache_clear(&source->memory);
+    unwinder->has_reread = false;
+    walk(unwinder, purpose);
+    if (unwinder->stack.depth == 0 && purpose == PAK_UNWIND_FAULT) {
+        pak_registers_undo_call(&source->registers); /* through a null or dangling pointer */
+        walk(unwinder, purpose);
+    }
+    if (source->lacked_frame_pointer && !unwinder->stack.is_whole)
+        walk_with_found_frame_pointer(unwinder, purpose);
+    return &unwinder->stack;
+}
+
+uint64_t pak_unwinder_function_of(struct pak_unwinder *unwinder, int frame)
+{
+    pak_frame_t const wanted = unwinder->stack.frames[frame];
+    struct known_function *const known =
+        &unwinder->functions[pak_hash_word(0, wanted) % FUNCTION_CACHE_SIZE];
+    if (known->frame != wanted) {
+        uintptr_t const address = unwinder->addresses[frame];
+        uintptr_t const start =
+            unwinder->cursor ? pak_cursor_function_at(unwinder->cursor, address) : 0;
+        *known = (struct known_function){
+            wanted, start ? pak_frame_offset(wanted) - 1 - (address - start) : 0};
+    }
+    return known->start;
+}
+
+uintptr_t pak_unwinder_stack_top(struct pak_unwinder const *unwinder)
+{
+    return unwinder->stack_top;
+}

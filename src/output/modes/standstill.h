@@ -1,0 +1,15 @@
+/* Looks at the threads of a rank that stands still or is being killed. The next totals then have
+ * the look, until the rank records again. Async-signal-safe. */
+#ifndef PAK_OUTPUT_MODES_STANDSTILL_H
+#define PAK_OUTPUT_MODES_STANDSTILL_H
+
+#include "observe/look.h"
+#include "output/files/writer.h"
+
+/* Sets the request's `starts_standstill` itself. Returns whether there is a new look to write. */
+bool pak_look_for(struct pak_writer *writer, struct pak_look_request request);
+
+/* Says what keeps stacks or samples from being taken, once in a process for each cause. */
+void pak_log_stack_lack(int world_rank, enum pak_stack_lack lack);
+
+#endif

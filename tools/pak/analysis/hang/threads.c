@@ -1,0 +1,206 @@
+#include "analysis/hang/threads.h"
+
+#include "util/memory.h"
+#include "util/sort.h"
+#include "util/text.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static bool has_kind(struct hang_thread const *thread, size_t begin, size_t end,
+                     enum pak_code_kind kind)
+{
+    while (begin < end && thread->stack.frames[begin].kind != kind)
+        begin++;
+    return begin < end;
+}
+
+size_t hang_next_frame(struct hang_thread const *thread, size_t frame)
+{
+    struct pak_source_frame const *const frames = thread->stack.frames;
+    for (frame++; frame < thread->stack.count; frame++) {
+        bool const is_entry = frames[frame].kind == PAK_CODE_LIBRARY &&
+                              frame + 1 < thread->stack.count &&
+                              frames[frame + 1].kind == PAK_CODE_OWN;
+        if (frames[frame].kind == PAK_CODE_OWN || is_entry)
+            break;
+    }
+    return frame;
+}
+
+/* A Fortran binding has no name that users know, but calls the C function. */
+struct pak_location const *hang_callee(struct hang_thread const *thread)
+{
+    struct pak_source_frame const *const frames = thread->stack.frames;
+    if (thread->own == 0)
+        return NULL;
+    for (size_t i = thread->own; i-- > 0 && frames[i].kind == PAK_CODE_MPI;)
+        if (fnmatch("?(P)MPI_[A-Z][a-z]*([a-z_])", frames[i].place->name, FNM_EXTMATCH) == 0)
+            return frames[i].place;
+    return frames[thread->own < thread->stack.count ? thread->own - 1 : 0].place;
+}
+
+static struct pak_row const *call_of(struct pak_snapshot const *pak, int64_t thread)
+{
+    struct pak_row const *innermost = NULL;
+    for (size_t i = 0; i < pak->stack_count; i++)
+        if (pak->open[i].thread == thread)
+            innermost = &pak->open[i];
+    bool const is_call = innermost && innermost->type == PAK_EVENT_TYPE_MPI &&
+                         !hang_has_stopped_polling(pak, innermost);
+    return is_call ? innermost : NULL;
+}
+
+/* Outside every parallel region, a thread is in the OpenMP runtime only to wait for its team. */
+static bool awaits_threads(struct hang_thread const *thread)
+{
+    struct pak_location const *const callee = hang_callee(thread);
+    if (!callee)
+        return false;
+    return fnmatch("*@(barrier|join|cond_*wait|condition_variable|future|taskwait|_end)*",
+                   callee->name, FNM_EXTMATCH) == 0 ||
+           (callee->kind == PAK_CODE_OPENMP && !strstr(callee->name, "lock") &&
+            !strstr(callee->name, "critical") &&
+            !has_kind(thread, thread->own, thread->stack.count, PAK_CODE_OPENMP));
+}
+
+static enum hang_activity activity_of(struct hang_thread const *thread)
+{
+    struct pak_read_stack const *const read = thread->read;
+    bool const has_own = thread->own < thread->stack.count;
+    if (read->state == PAK_THREAD_ENDING && (has_own || thread->pak->comments.status.signal[0]))
+        return HANG_ENDING;
+    /* A stack that was cut short may have lost the model's frames. */
+    if (!has_own && (read->whole > 0 || has_kind(thread, 0, thread->own, PAK_CODE_MPI)))
+        return HANG_NOT_THE_MODELS;
+    if (thread->call || has_kind(thread, 0, thread->own, PAK_CODE_MPI))
+        return HANG_IN_MPI;
+    if (has_own && awaits_threads(thread))
+        return HANG_AWAITS_THREADS;
+    if (read->state == PAK_THREAD_BUSY)
+        return HANG_BUSY;
+    return strstr(read->call, "nanosleep") ? HANG_PAUSING : HANG_BLOCKED;
+}
+
+/* If the calls up to a function were the same in every look, the thread was always within it. */
+static size_t kept_frame(struct hang_thread const *thread)
+{
+    size_t kept = thread->own;
+    for (size_t i = thread->own; i < thread->stack.count; i++) {
+        struct pak_source_frame const *const frame = &thread->stack.frames[i];
+        if (frame->kind == PAK_CODE_OWN && !frame->is_steady && !frame->is_inlined)
+            kept = i;
+    }
+    return kept;
+}
+
+/* Where a thread moves between functions, the place at which it was caught says little. */
+static size_t first_in_key(struct hang_thread const *thread)
+{
+    size_t frame = thread->own;
+    while (frame < thread->kept && thread->stack.frames[frame].is_inlined)
+        frame++;
+    return frame < thread->kept || (thread->call && thread->call->polls > 0) ? thread->kept
+                                                                             : thread->own;
+}
+
+/* One line for the activity, and then one for each folded frame, outermost first. */
+static char const *key_of(struct hang_thread const *thread, struct pak_pool *pool)
+{
+    size_t *frames = NULL;
+    size_t count = 0;
+    for (size_t i = thread->first_in_key; i < thread->stack.count; i = hang_next_frame(thread, i))
+        *PAK_APPEND(frames, count) = i;
+
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
+    bool const is_blocked = thread->activity == HANG_BLOCKED;
+    fprintf(out, "%d %s %s\n", (int)thread->activity, thread->read->fault,
+            is_blocked ? thread->read->call : "");
+    while (count-- > 0) {
+        struct pak_source_frame const *const frame = &thread->stack.frames[frames[count]];
+        struct pak_location const *const place = frame->place;
+        bool const moves = count == 0 && (thread->activity == HANG_BUSY || !frame->is_steady);
+        fprintf(out, "%s\n",
+                !moves               ? place->text
+                : place->function[0] ? place->function
+                                     : place->binary);
+    }
+    free(frames);
+    return pak_pool_take(pool, pak_text_end(&stream));
+}
+
+static struct hang_thread thread_of(struct hang_job const *job, struct pak_snapshot const *pak,
+                                    struct pak_read_stack const *read)
+{
+    struct hang_thread thread = {
+        .pak = pak,
+        .read = read,
+        .stack = pak_stack_resolve(job->symbols, &job->run->pool, &pak->comments.totals, read),
+        .call = call_of(pak, read->thread)};
+    while (thread.own < thread.stack.count && thread.stack.frames[thread.own].kind != PAK_CODE_OWN)
+        thread.own++;
+    thread.kept = kept_frame(&thread);
+    thread.first_in_key = first_in_key(&thread);
+    thread.activity = activity_of(&thread);
+    thread.key = key_of(&thread, &job->run->pool);
+    return thread;
+}
+
+/* A look is out of date once any of the rank's paks has recorded something. */
+static struct pak_snapshot const *pak_with_look(struct hang_rank const *rank)
+{
+    struct pak_snapshot const *found = NULL;
+    pak_ns_t latest = rank->pak_count > 1 ? rank->last_activity : 0;
+    for (size_t k = 0; k < rank->pak_count; k++) {
+        struct pak_comments const *const comments = &rank->paks[k]->comments;
+        pak_ns_t const time = hang_time(rank->paks[k], comments->totals.look.time);
+        if (comments->totals.look.progress == comments->status.progress && time >= latest) {
+            found = rank->paks[k];
+            latest = time;
+        }
+    }
+    return found;
+}
+
+static void add_threads(struct hang_threads *threads, struct hang_job const *job,
+                        struct pak_snapshot const *pak, bool wants_ending)
+{
+    struct pak_read_totals const *const totals = &pak->comments.totals;
+    for (size_t i = 0; i < totals->stack_count; i++)
+        if ((totals->stacks[i].state == PAK_THREAD_ENDING) == wants_ending)
+            *PAK_APPEND(threads->items, threads->count) = thread_of(job, pak, &totals->stacks[i]);
+}
+
+PAK_DEFINE_ORDER(by_key, hang_thread, PAK_BY_TEXT(key) || PAK_BY(read->tid))
+
+/* The first of its kind comes before the rest, and a lone thread before a team. */
+PAK_DEFINE_ORDER(by_interest, hang_thread,
+                 PAK_BY_ORDER(PAK_ORDER(a->alike == 0, b->alike == 0)) || PAK_BY(activity) ||
+                     PAK_BY(alike) || PAK_BY(read->tid))
+
+struct hang_threads hang_threads_of(struct hang_job const *job, struct hang_rank const *rank)
+{
+    struct hang_threads threads = {0};
+    if (rank->fate == HANG_FINISHED || rank->fate == HANG_UNKNOWN)
+        return threads;
+    if (rank->main->comments.status.state != PAK_STATE_RUNNING)
+        add_threads(&threads, job, rank->main, true);
+    struct pak_snapshot const *const pak = threads.count == 0 ? pak_with_look(rank) : NULL;
+    if (pak) {
+        threads.look = &pak->comments.totals.look;
+        add_threads(&threads, job, pak, false);
+    }
+    PAK_SORT(threads.items, threads.count, by_key);
+    for (size_t i = 0, first = 0; i < threads.count; i++) {
+        first = threads.items[i].key == threads.items[first].key ? first : i;
+        threads.items[first].alike++;
+    }
+    PAK_SORT(threads.items, threads.count, by_interest);
+    return threads;
+}
+
+bool hang_thread_is_telling(struct hang_thread const *thread)
+{
+    return thread->alike > 0 && thread->activity != HANG_NOT_THE_MODELS;
+}
