@@ -47,6 +47,7 @@ include tests/fuzz/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
 include tests/preload_hang/Makefile.inc
+include tests/stacks/Makefile.inc
 include tests/apps/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/bench/fortran.inc

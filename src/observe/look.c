@@ -12,8 +12,12 @@
 
 #define POLL_PERIOD (2 * PAK_MILLISECOND)
 
+/* A thread that has a core answers within two of the kernel's slowest ticks. */
+#define USUAL_ANSWER (20 * PAK_MILLISECOND)
+
 /* A look under way. The lock of threads.h covers it, and it is too large for a signal's stack. */
 static struct {
+    struct pak_look_request const *request;
     struct pak_look look;
     bool has_timers;
     struct pak_task task;
@@ -104,8 +108,31 @@ static void look_at_sleeper(struct pak_observed_thread *thread, pak_ns_t cpu_tim
         keep_finding(thread);
 }
 
+/* A thread that waits in MPI and keeps yielding its core may never meet a tick. But the frames
+ * above a traced call stand still, so those can be read from outside. */
+static bool look_above_mpi_call(struct pak_observed_thread *thread)
+{
+    struct pak_recorder *const recorder = current.request->recorder;
+    struct pak_thread *const own =
+        recorder ? pak_recorder_find_thread(recorder, PAK_GET(thread->tid)) : NULL;
+    uintptr_t const stack_pointer = own ? PAK_GET(own->mpi_caller_stack) : 0;
+    if (stack_pointer == 0)
+        return false;
+    struct pak_registers registers = {0};
+    pak_registers_set(&registers, PAK_STACK_POINTER, stack_pointer - sizeof stack_pointer);
+    pak_registers_set(&registers, PAK_PROGRAM_COUNTER, 0);
+    pak_registers_undo_call(&registers);
+    begin_finding(PAK_GET(thread->tid), PAK_THREAD_BUSY);
+    find_stack(&registers);
+    if (current.found.stack.is_whole && PAK_GET(own->mpi_caller_stack) == stack_pointer)
+        keep_finding(thread);
+    return !thread->awaits_look;
+}
+
 static void give_up_on(struct pak_observed_thread *thread)
 {
+    if (look_above_mpi_call(thread))
+        return;
     begin_finding(PAK_GET(thread->tid),
                   current.task.is_asleep ? PAK_THREAD_ASLEEP : PAK_THREAD_BUSY);
     keep_finding(thread);
@@ -122,8 +149,7 @@ static void ask_busy_thread(struct pak_observed_thread *thread)
     give_up_on(thread);
 }
 
-static void try_thread(struct pak_observed_thread *thread, ucontext_t const *context,
-                       bool is_last_try)
+static void try_thread(struct pak_observed_thread *thread, bool is_late, bool is_last_try)
 {
     int const tid = PAK_GET(thread->tid);
     pak_ns_t const cpu_time = cpu_time_of(tid);
@@ -137,11 +163,11 @@ static void try_thread(struct pak_observed_thread *thread, ucontext_t const *con
         thread->seen.tid = 0;
         pak_sequence_end_change(&thread->version);
         thread->awaits_look = false;
-    } else if (tid == pak_own_tid() && context) {
-        look_at_self(thread, context);
+    } else if (tid == pak_own_tid() && current.request->context) {
+        look_at_self(thread, current.request->context);
     } else if (current.task.is_asleep) {
         look_at_sleeper(thread, cpu_time);
-    } else if (!is_last_try) {
+    } else if (!is_last_try && !(is_late && look_above_mpi_call(thread))) {
         ask_busy_thread(thread);
     }
     if (thread->awaits_look && is_last_try)
@@ -159,17 +185,19 @@ static void look_at_all(struct pak_look_request const *request)
         atomic_compare_exchange_strong(&thread->request, &(enum pak_stack_request){PAK_ANSWERED},
                                        PAK_NOT_ASKED);
     }
-    pak_ns_t const deadline = pak_ns_monotonic() + request->patience;
-    for (bool is_last_try = false, is_awaiting = true; is_awaiting;) {
+    pak_ns_t const began = pak_ns_monotonic();
+    for (bool is_late = false, is_last_try = false, is_awaiting = true; is_awaiting;) {
         is_awaiting = false;
         PAK_FOR_EACH_OBSERVED (thread) {
             if (thread->awaits_look)
-                try_thread(thread, request->context, is_last_try);
+                try_thread(thread, is_late, is_last_try);
             is_awaiting |= thread->awaits_look;
         }
         if (is_awaiting)
             pak_futex_wait(bell, request->quiet_bell, POLL_PERIOD);
-        is_last_try = pak_ns_monotonic() >= deadline || atomic_load(bell) != request->quiet_bell;
+        pak_ns_t const waited = pak_ns_monotonic() - began;
+        is_late = waited >= USUAL_ANSWER;
+        is_last_try = waited >= request->patience || atomic_load(bell) != request->quiet_bell;
     }
 }
 
@@ -181,6 +209,7 @@ bool pak_look_take(struct pak_look_request const *request)
         pak_ns_t const now = pak_clock_now_ns();
         current.look = (struct pak_look){request->starts_standstill ? now : latest.first_time, now,
                                          pak_threads_update().omitted, pak_unwinders_lack()};
+        current.request = request;
         current.has_timers = false;
         look_at_all(request);
         if (current.has_timers)

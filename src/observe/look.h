@@ -5,11 +5,12 @@
 #define PAK_OBSERVE_LOOK_H
 
 #include "record/native_stack.h"
+#include "record/recorder.h"
 
-#include <stdatomic.h>
 #include <ucontext.h>
 
 struct pak_look_request {
+    struct pak_recorder *recorder; /* knows which threads are in MPI; may be NULL */
     bool starts_standstill;
     pak_ns_t patience;         /* for busy threads to answer */
     ucontext_t const *context; /* of the calling thread, if a signal has interrupted it */

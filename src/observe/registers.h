@@ -27,7 +27,8 @@ static inline void pak_registers_set(struct pak_registers *registers, int number
 /* On other processors than x86-64 and AArch64 none becomes known. */
 void pak_registers_from_context(struct pak_registers *registers, ucontext_t const *context);
 
-/* Undoes a call whose target has not run a single instruction. */
+/* Undoes a call whose target has not run a single instruction. The program counter is then within
+ * the calling instruction. */
 void pak_registers_undo_call(struct pak_registers *registers);
 
 struct pak_system_call {

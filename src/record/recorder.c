@@ -244,3 +244,11 @@ void pak_recorder_delete(struct pak_recorder *recorder)
     pthread_mutex_destroy(&recorder->attaching);
     free(recorder);
 }
+
+struct pak_thread *pak_recorder_find_thread(struct pak_recorder *recorder, int tid)
+{
+    PAK_FOR_EACH_THREAD (thread, recorder)
+        if (PAK_GET(thread->owner) != 0 && PAK_GET(thread->tid) == tid)
+            return thread;
+    return NULL;
+}

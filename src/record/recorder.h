@@ -76,6 +76,10 @@ PAK_INLINE bool pak_recorder_fast_path_thread(uint64_t serial, struct pak_thread
 /* Gives the calling thread's state; PAK_NOT_RECORDED in a forked child. */
 int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **thread);
 
+/* Returns the state of the living thread with that id of the kernel's, or NULL. Async-signal-safe.
+ */
+struct pak_thread *pak_recorder_find_thread(struct pak_recorder *recorder, int tid);
+
 /* Sums over all threads. Async-signal-safe. */
 struct pak_recorder_counts {
     uint64_t progress; /* starts, stops and filtered events */

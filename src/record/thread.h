@@ -46,6 +46,7 @@ struct pak_thread {
     struct pak_cached_label *labels;
     _Atomic uint32_t number;
     _Atomic(struct pak_mpi_totals *) mpi; /* NULL until it makes a traced MPI call */
+    _Atomic uintptr_t mpi_caller_stack; /* while it is in such a call: the caller's stack pointer */
     struct pak_open_events open;
 
     _Atomic uint64_t filtered;

@@ -10,16 +10,23 @@
 /* MPI_ERR_OTHER differs between MPIs; any nonzero code is an error. */
 enum { NO_MPI = 1 };
 
-static PAK_THREAD_LOCAL void const *fortran_site;
+struct caller {
+    void const *site;
+    void const *stack;
+};
+
+static PAK_THREAD_LOCAL struct caller const *fortran_caller;
 
 /* The site is this call's alone, not that of any call which a callback makes within it. */
 static PAK_NOINLINE int handle_from_fortran(struct pak_mpi_call *call)
 {
-    void const *const site = call->site = fortran_site;
+    struct caller const *const caller = fortran_caller;
+    call->site = caller->site;
+    call->stack = caller->stack;
     call->by_pmpi_name = false;
-    fortran_site = NULL;
+    fortran_caller = NULL;
     int const result = PAK_ACQUIRE(pak_loader_handler)(call);
-    fortran_site = site;
+    fortran_caller = caller;
     return result;
 }
 
@@ -28,7 +35,7 @@ static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symb
     call->next = (pak_mpi_entry *)pak_symbol_next(symbol);
     if (PAK_UNLIKELY(!call->next))
         return NO_MPI;
-    return fortran_site ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
+    return fortran_caller ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
 }
 
 typedef void *word;
@@ -60,21 +67,23 @@ typedef void *word;
                                     __builtin_return_address(0),                                   \
                                     PAK_MPI_##Name,                                                \
                                     is_large,                                                      \
-                                    #name[0] == 'P'};                                              \
+                                    #name[0] == 'P',                                               \
+                                    __builtin_dwarf_cfa()};                                        \
         return route(&call, &symbol);                                                              \
     }
 
 /* The most that any takes is 13 words, ierror and hidden string lengths included. */
 typedef void fortran_entry(LIST_13(PARAMETER, void));
 
-static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, void const *site, void *const *a)
+static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, struct caller caller,
+                                       void *const *a)
 {
     fortran_entry *const next = (fortran_entry *)pak_symbol_next(symbol);
-    void const *const outer_site = fortran_site;
-    fortran_site = outer_site ? outer_site : site;
+    struct caller const *const outer = fortran_caller;
+    fortran_caller = outer ? outer : &caller;
     if (next)
         next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
-    fortran_site = outer_site;
+    fortran_caller = outer;
 }
 
 #define FORTRAN_ENTRY(name)                                                                        \
@@ -82,7 +91,8 @@ static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, void const *si
     void name(LIST_13(PARAMETER, void))                                                            \
     {                                                                                              \
         static struct pak_symbol symbol = {.text = #name};                                         \
-        route_fortran(&symbol, __builtin_return_address(0),                                        \
+        route_fortran(&symbol,                                                                     \
+                      (struct caller){__builtin_return_address(0), __builtin_dwarf_cfa()},         \
                       (void *const[]){LIST_13(ARGUMENT, NULL)});                                   \
     }
 

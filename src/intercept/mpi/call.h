@@ -26,6 +26,7 @@ struct pak_mpi_call {
     enum pak_mpi_function_id id;
     bool has_large_counts;
     bool by_pmpi_name; /* from C; that is how MPI, pak and other tools make their own calls */
+    void const *stack; /* the stack pointer of the function that has the site */
 };
 
 /* A function ignores the words beyond its own. */

@@ -22,6 +22,7 @@ static struct pak_mpi_function const functions[PAK_MPI_FUNCTION_COUNT] = {
 static PAK_COLD void end_abandoned_call(struct pak_traced_call const *traced, uint64_t started)
 {
     struct pak_open_events *const open = &traced->thread->open;
+    PAK_SET(traced->thread->mpi_caller_stack, 0);
     if (pak_poll_loop.event)
         pak_poll_loop_end(traced);
     for (uint32_t i = 0; i < PAK_GET(open->slot_count); i++) {
@@ -65,7 +66,10 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
 
     under_way.started = PAK_GET(traced->thread->open.started);
     under_way.is_unfinished = true;
+    PAK_SET(traced->thread->mpi_caller_stack, (uintptr_t)call->stack);
     int const result = handler(traced);
+    if (PAK_LIKELY(pak_tracer.pak)) /* MPI_Finalize frees the thread's state. */
+        PAK_SET(traced->thread->mpi_caller_stack, 0);
     under_way.is_unfinished = false;
     return result;
 }

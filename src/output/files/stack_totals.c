@@ -6,18 +6,11 @@
 #include "observe/sample_tree.h"
 #include "observe/sampler.h"
 
-static int64_t number_in_rows(struct pak_recorder *recorder, int tid)
-{
-    PAK_FOR_EACH_THREAD (thread, recorder)
-        if (PAK_GET(thread->owner) != 0 && PAK_GET(thread->tid) == tid)
-            return PAK_GET(thread->number);
-    return -1;
-}
-
 static void write_stack(struct pak_stack_totals const *totals, struct pak_recorder *recorder,
                         uint64_t number, struct pak_stream *stream)
 {
-    int64_t const thread = number_in_rows(recorder, totals->scratch->tid);
+    struct pak_thread *const own = pak_recorder_find_thread(recorder, totals->scratch->tid);
+    int64_t const thread = own ? (int64_t)PAK_GET(own->number) : -1;
     pak_stream_advance(
         stream, pak_put_thread_stack(stream->at, number, totals->scratch, thread, totals->origin));
 }

@@ -87,9 +87,8 @@ static unsigned ring_jobs(struct pak_writer *writer, struct schedule *schedule, 
 static void look_at_threads(struct pak_helper *helper, uint32_t ticket)
 {
     struct pak_writer *const writer = &helper->files->writer;
-    struct pak_look_request const request = {.patience = earlier(writer->plan->options.interval, LOOK_PATIENCE),
-                                             .bell = &helper->requested,
-                                             .quiet_bell = ticket};
+    struct pak_look_request const request = {
+        .patience = LOOK_PATIENCE, .bell = &helper->requested, .quiet_bell = ticket};
     /* The other causes hold for all ranks alike, and the files name them. */
     struct pak_look look;
     if (pak_look_for(writer, request) && pak_look_read(&look) && look.lacks == PAK_LACKS_SIGNAL)
@@ -127,7 +126,7 @@ static void *serve(void *argument)
             jobs |= ring_jobs(&files->writer, &schedule, now);
 
         if (jobs & PAK_JOB_SYNC) /* which only a standstill brings */
- look_at_threads(helper, ticket);
+            look_at_threads(helper, ticket);
         while (jobs && !pak_rank_files_perform(files, jobs)) {
         }
         atomic_store(&helper->completed, ticket);

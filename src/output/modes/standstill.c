@@ -9,6 +9,7 @@ bool pak_look_for(struct pak_writer *writer, struct pak_look_request request)
         return false;
     uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
     request.starts_standstill = !pak_writer_has_looked_at(writer, progress);
+    request.recorder = writer->plan->recorder;
     if (!pak_look_take(&request))
         return false;
     atomic_store(&writer->progress_at_look, progress + 1);

@@ -6,7 +6,7 @@
 #include "observe/look.h"
 #include "output/files/writer.h"
 
-/* Sets the request's `starts_standstill` itself. Returns whether there is a new look to write. */
+/* Sets the request's first two members itself. Returns whether there is a new look to write. */
 bool pak_look_for(struct pak_writer *writer, struct pak_look_request request);
 
 /* Says what keeps stacks or samples from being taken, once in a process for each cause. */

@@ -56,7 +56,7 @@ void hang_print_callers(FILE *out, struct hang_group const *group, struct hang_f
     struct hang_threads const *const threads = &group->members->threads;
     for (struct hang_thread const *thread = threads->items;
          thread && thread < threads->items + threads->count; thread++) {
-        if (thread->call != call->row || thread->activity != HANG_IN_MPI)
+        if (thread->call != call->row || thread->activity != HANG_IN_TRACED_CALL)
             continue;
         size_t frame = hang_first_frame(thread, group->count);
         struct pak_source_frame const *const frames = thread->stack.frames;
@@ -104,11 +104,6 @@ static void print_details(FILE *out, struct hang_group const *group,
     free(details);
 }
 
-static bool is_shown_with_call(struct hang_thread const *thread)
-{
-    return thread->call && thread->activity == HANG_IN_MPI;
-}
-
 void hang_print_threads(FILE *out, struct hang_group const *group)
 {
     struct hang_threads const *const threads = &group->members->threads;
@@ -119,7 +114,7 @@ void hang_print_threads(FILE *out, struct hang_group const *group)
     size_t left_out = 0;
     for (size_t i = 0; i < telling; i++) {
         struct hang_thread const *const thread = &threads->items[i];
-        if (is_shown_with_call(thread))
+        if (thread->activity == HANG_IN_TRACED_CALL)
             continue;
         if (shown++ >= THREADS) {
             left_out += thread->alike;

@@ -38,9 +38,8 @@ char const *hang_thread_state(struct hang_thread const *thread)
 {
     struct pak_read_status const *const status = &thread->pak->comments.status;
     if (thread->read->state != PAK_THREAD_ENDING)
-        return thread->activity == HANG_IN_MPI || thread->activity == HANG_AWAITS_THREADS
-                   ? "waits"
-                   : pak_thread_state_names[thread->read->state];
+        return thread->activity >= HANG_IN_MPI ? "waits"
+                                               : pak_thread_state_names[thread->read->state];
     if (status->state == PAK_STATE_ABORTED || strcmp(status->signal, "SIGABRT") == 0)
         return "abort";
     return thread->read->fault[0] || status->state == PAK_STATE_SIGNAL ? "fault" : "exit";
@@ -114,7 +113,7 @@ void hang_tell_stack(FILE *out, char const *subject, size_t ranks,
                      struct hang_threads const *threads)
 {
     struct hang_thread const *const lead = hang_lead_thread(threads);
-    if (!lead || lead->call || lead->stack.count == 0)
+    if (!lead || lead->activity == HANG_IN_TRACED_CALL || lead->stack.count == 0)
         return;
     bool const is_one_of_several = threads->count > 1 && hang_thread_is_telling(&lead[1]);
     size_t const count = is_one_of_several ? lead->alike : ranks;

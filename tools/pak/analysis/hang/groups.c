@@ -103,7 +103,7 @@ static int interest_in(struct hang_member const *member)
 {
     struct hang_thread const *const lead = hang_lead_thread(&member->threads);
     if (member->is_culprit)
-        return lead && lead->activity == HANG_IN_MPI && !lead->call ? 2 : 3;
+        return lead && lead->activity == HANG_IN_MPI ? 2 : 3;
     return hang_rank_is_under_way(member->rank);
 }
 

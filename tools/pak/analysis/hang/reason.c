@@ -61,7 +61,7 @@ static struct hang_member const *most_telling(struct hang_groups const *groups, 
 static char const *lead_key(struct hang_member const *member)
 {
     struct hang_thread const *const lead = hang_lead_thread(&member->threads);
-    return lead && !lead->call ? lead->key : NULL;
+    return lead && lead->activity != HANG_IN_TRACED_CALL ? lead->key : NULL;
 }
 
 /* Tells of the ranks that are like `first`, and takes them out of those that are left. */

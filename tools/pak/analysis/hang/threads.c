@@ -73,7 +73,9 @@ static enum hang_activity activity_of(struct hang_thread const *thread)
     /* A stack that was cut short may have lost the model's frames. */
     if (!has_own && (read->whole > 0 || has_kind(thread, 0, thread->own, PAK_CODE_MPI)))
         return HANG_NOT_THE_MODELS;
-    if (thread->call || has_kind(thread, 0, thread->own, PAK_CODE_MPI))
+    if (thread->call)
+        return HANG_IN_TRACED_CALL;
+    if (has_kind(thread, 0, thread->own, PAK_CODE_MPI))
         return HANG_IN_MPI;
     if (has_own && awaits_threads(thread))
         return HANG_AWAITS_THREADS;

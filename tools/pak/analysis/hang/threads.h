@@ -11,7 +11,8 @@ enum hang_activity {
     HANG_BUSY,
     HANG_BLOCKED, /* asleep on a lock or a file */
     HANG_PAUSING, /* asleep for a set time */
-    HANG_IN_MPI,
+    HANG_IN_MPI,  /* in a call that has no row */
+    HANG_IN_TRACED_CALL,
     HANG_AWAITS_THREADS,
     HANG_NOT_THE_MODELS /* it runs none of the model's code */
 };
