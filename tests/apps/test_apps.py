@@ -11,24 +11,10 @@ import harness
 from pak_tool import PAK, hang
 
 from .consistency import check_run
+from .support import FOAM_ENV, MELT, installed, prepare_cavity
 
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
-CAVITY = Path("/usr/share/doc/openfoam-examples/examples/incompressible/icoFoam/cavity/cavity")
-FOAM_ENV = {"WM_PROJECT_DIR": "/usr/share/openfoam"}
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 TIMEOUT = 600
-
-DECOMPOSITION = """FoamFile { version 2.0; format ascii; class dictionary; object decomposition; }
-numberOfSubdomains 4;
-method simple;
-simpleCoeffs { n (2 2 1); delta 0.001; }
-"""
-
-
-def installed(path):
-    found = path.exists() if isinstance(path, Path) else shutil.which(path)
-    assert found, f"{path} is missing: `tools/quickstart apps` installs it"
-    return path
 
 
 class Comparison:
@@ -80,11 +66,7 @@ def test_openfoam_cavity(comparison):
                   for path in directory.glob("processor*/0.*/*") if path.is_file()}
         return re.findall(r"^.*(?:residual|continuity|Courant).*$", job.stdout, re.M), fields
 
-    case = comparison.plain.cwd
-    shutil.copytree(installed(CAVITY), case, dirs_exist_ok=True)
-    (case / "system" / "decomposeParDict").write_text(DECOMPOSITION)
-    for tool in ("blockMesh", "decomposePar"):
-        comparison.plain.run([installed(tool)], env=FOAM_ENV)
+    prepare_cavity(comparison.plain)
     (residuals, fields), checked = comparison.run([installed("icoFoam"), "-parallel"], 4, results,
                                                   FOAM_ENV)
     assert len(residuals) >= 4 * 100

@@ -22,11 +22,12 @@ tests_bench_calls_SOURCES = $(bench_harness) \
 	tests/bench/case_live.c \
 	tests/bench/case_flush.c \
 	tests/bench/case_memory.c \
+	tests/bench/case_sampling.c \
 	tests/bench/peer_otf2.c tests/bench/peer_gptl.c tests/bench/peer_caliper.c
 tests_bench_calls_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS) \
 	$(OTF2_CFLAGS) $(GPTL_CFLAGS) $(CALIPER_CFLAGS)
 tests_bench_calls_LDFLAGS = -no-install
-tests_bench_calls_LDADD = src/libpak.la $(MPI_LIBS) $(OTF2_LIBS) $(GPTL_LIBS) $(CALIPER_LIBS)
+tests_bench_calls_LDADD = src/libpak.la $(MPI_LIBS) $(OTF2_LIBS) $(GPTL_LIBS) $(CALIPER_LIBS) -lm
 
 synthetic_run = tests/bench/synthetic_run.h tests/bench/synthetic_run.c \
 	tests/bench/synthetic_rank.h tests/bench/synthetic_model.c

@@ -53,6 +53,9 @@ _Noreturn void bench_fail(char const *format, ...) __attribute__((format(printf,
 void bench_expect(char const *what, long found, long expected);
 void *bench_alloc(size_t bytes); /* zeroed */
 
+/* Leaves the values sorted. */
+double bench_median(double *values, size_t count);
+
 static inline uint64_t bench_nanoseconds(void)
 {
     struct timespec now;

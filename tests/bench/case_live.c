@@ -22,19 +22,6 @@ enum {
 
 static struct workload_dates dates;
 
-static int compare_doubles(void const *left, void const *right)
-{
-    double a = *(double const *)left;
-    double b = *(double const *)right;
-    return (a > b) - (a < b);
-}
-
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[count / 2];
-}
-
 static void expect_rows(char const *path, long kept, long dropped)
 {
     struct evidence_rows rows = evidence_read_rows(path, EVIDENCE_EVENT_ROW);
@@ -90,10 +77,10 @@ static double measure_paced(void)
     expect_rows("live/" EVIDENCE_TRACE, events, 0);
     expect_rows("at_finalize/" EVIDENCE_TRACE, WORKLOAD_EVENTS, events - WORKLOAD_EVENTS);
 
-    double const ratio = median(ratios, PACED_ROUNDS);
+    double const ratio = bench_median(ratios, PACED_ROUNDS);
     dprintf(STDOUT_FILENO, "live-paced: live %.1f ns, at_finalize %.1f ns; quartiles %.2f-%.2f\n",
-            median(live_ns, PACED_ROUNDS), median(quiet_ns, PACED_ROUNDS), ratios[PACED_ROUNDS / 4],
-            ratios[PACED_ROUNDS * 3 / 4]);
+            bench_median(live_ns, PACED_ROUNDS), bench_median(quiet_ns, PACED_ROUNDS),
+            ratios[PACED_ROUNDS / 4], ratios[PACED_ROUNDS * 3 / 4]);
     return ratio;
 }
 
@@ -156,13 +143,14 @@ static double measure_flat_out(void)
         bench_expect("rename", rename(EVIDENCE_RUN, (char[]){(char)('0' + round), '\0'}), 0);
         ratios[round] = printed.closed[round] / live.closed[round];
     }
-    double const ratio = median(ratios, FLAT_OUT_ROUNDS);
+    double const ratio = bench_median(ratios, FLAT_OUT_ROUNDS);
     dprintf(STDOUT_FILENO,
             "live-flat-out: live %.2f s, fprintf %.2f s; range %.2f-%.2f; "
             "with fdatasync %.2f s and %.2f s\n",
-            median(live.closed, FLAT_OUT_ROUNDS), median(printed.closed, FLAT_OUT_ROUNDS),
-            ratios[0], ratios[FLAT_OUT_ROUNDS - 1], median(live.synced, FLAT_OUT_ROUNDS),
-            median(printed.synced, FLAT_OUT_ROUNDS));
+            bench_median(live.closed, FLAT_OUT_ROUNDS),
+            bench_median(printed.closed, FLAT_OUT_ROUNDS), ratios[0], ratios[FLAT_OUT_ROUNDS - 1],
+            bench_median(live.synced, FLAT_OUT_ROUNDS),
+            bench_median(printed.synced, FLAT_OUT_ROUNDS));
     return ratio;
 }
 

@@ -127,11 +127,13 @@ def round_trips(options):
 
 def melt_segments(name, script, parent):
     """The seconds that LAMMPS reports for each segment of one launch."""
-    prefix = [PAK, "run"] if name == "live" else []
+    prefix = {"live": [PAK, "run"], "sampled": [PAK, "run", "--sample"]}.get(name, [])
     with finished_job([*prefix, "lmp", "-log", "none", "-in", script], parent) as (output, place):
         for written, dropped in recorded_rows(place) if prefix else ():
             require(written > SEGMENTS * SEGMENT_STEPS and not dropped,
                     f"LAMMPS: {written} rows and {dropped} dropped")
+        for path in place.glob("pak_trace/latest/trace_*.csv") if name == "sampled" else ():
+            require(b"\n# sample.10=" in path.read_bytes(), "LAMMPS was not sampled")
     segments = [float(time) for time in re.findall(r"^Loop time of (\S+)", output, re.M)]
     require(len(segments) == SEGMENTS, f"LAMMPS timed {len(segments)} of {SEGMENTS} segments")
     return segments
@@ -147,11 +149,11 @@ def best_segments(launches, baseline):
 
 
 def lammps(options):
-    """LAMMPS's melt on two ranks in live mode, against no tracing"""
+    """LAMMPS's melt on two ranks in live mode, against no tracing and against sampling"""
     if not (shutil.which("lmp") and MELT.exists()):
         print("LAMMPS is left out (Debian: lammps lammps-examples)")
         return
-    launches = {"baseline": [], "live": [], "untraced": []}
+    launches = {"baseline": [], "live": [], "sampled": [], "untraced": []}
     with tempfile.NamedTemporaryFile("w", prefix="pak-bench-", dir=options.dir) as script:
         script.write(re.sub(r"^run\b.*", "", MELT.read_text(), flags=re.M)
                      + f"run {SEGMENT_STEPS} pre no post no\n" * SEGMENTS)
@@ -166,6 +168,8 @@ def lammps(options):
         print_median(f"melt, {title}: untraced / baseline", control, "x")
         print_median(f"melt, {title}: live / baseline", ratios_of(launches["live"], baseline), "x",
                      1 + SLOWDOWN, is_noisy)
+        print_median(f"melt, {title}: sampled / live",
+                     ratios_of(launches["sampled"], launches["live"]), "x", 1 + SLOWDOWN, is_noisy)
 
 
 CASES = {"mpi-round-trip": round_trips, "mpi-lammps": lammps}

@@ -103,3 +103,9 @@ void bench_print_results(struct bench_plan *plan)
     for (size_t i = 0; i < plan->goal_count; i++)
         print_goal(plan, &plan->goals[i]);
 }
+
+double bench_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[count / 2];
+}

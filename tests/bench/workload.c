@@ -96,7 +96,14 @@ static void clear_settings(void)
 
 struct pak *workload_new_pak(char const *write_mode)
 {
+    return workload_new_pak_with(write_mode, NULL, NULL);
+}
+
+struct pak *workload_new_pak_with(char const *write_mode, char const *variable, char const *value)
+{
     clear_settings();
+    if (variable)
+        setenv(variable, value, 1);
     if (write_mode) {
         setenv("YAC_PAK_TRACE", "on", 1);
         setenv("YAC_PAK_TRACE_WRITE_MODE", write_mode, 1);

@@ -90,4 +90,7 @@ void workload_run_events(struct pak *pak, struct workload_dates const *dates, lo
  * default settings. write_mode NULL leaves tracing off. */
 struct pak *workload_new_pak(char const *write_mode);
 
+/* The same with one more setting. */
+struct pak *workload_new_pak_with(char const *write_mode, char const *variable, char const *value);
+
 #endif

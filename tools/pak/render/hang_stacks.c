@@ -2,13 +2,14 @@
 
 #include "analysis/hang/explain_stack.h"
 #include "analysis/hang/phrase.h"
+#include "util/memory.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { COLUMNS = 100, LINES_OF_FRAMES = 3, THREADS = 3 };
+enum { COLUMNS = 92, LINES_OF_FRAMES = 3, THREADS = 3 };
 
 #define INDENT "         "
 
@@ -27,28 +28,56 @@ static char const *times(size_t count)
     return count > 1 ? pak_phrase(" %zu times", count) : "";
 }
 
+/* An offset helps only where there is no name. */
+static char const **list_frames(struct hang_thread const *thread, size_t frame, size_t *count)
+{
+    char const **texts = NULL;
+    while (frame < thread->stack.count) {
+        struct pak_location const *const place = thread->stack.frames[frame].place;
+        char const *const text =
+            place->line < 0 && place->name[0] ? hang_function_name(place) : hang_frame_text(place);
+        *PAK_APPEND(texts, *count) =
+            pak_phrase("%s%s", text, times(take_repeats(thread, &frame, true)));
+    }
+    if (*count == 0 || thread->read->whole <= 0)
+        *PAK_APPEND(texts, *count) =
+            thread->stack.count == 0 ? "its stack could not be taken" : "...";
+    return texts;
+}
+
+/* Returns how many of the texts fit a line, going from `texts` by `step`. One always does. */
+static size_t count_fitting(char const **texts, ptrdiff_t step, size_t count, size_t columns)
+{
+    size_t fitting = 0;
+    for (size_t used = 0; fitting < count; fitting++) {
+        used += strlen(texts[(ptrdiff_t)fitting * step]) + strlen(" < ");
+        if (fitting > 0 && used > columns)
+            break;
+    }
+    return fitting;
+}
+
+/* A deep stack loses its middle, since the outermost calls say which part of the model it is in. */
 static void print_frames(FILE *out, char const *label, struct hang_thread const *thread,
                          size_t frame)
 {
-    int column = fprintf(out, "  %-6s ", pak_phrase("%s:", label));
-    int lines = 1;
-    bool is_first = true;
-    for (; frame < thread->stack.count; is_first = false) {
-        char const *text = hang_frame_text(thread->stack.frames[frame].place);
-        text = pak_phrase("%s%s", text, times(take_repeats(thread, &frame, true)));
-        if (!is_first && column + (int)strlen(text) + 3 > COLUMNS) {
-            if (lines++ == LINES_OF_FRAMES) {
-                fputs(" < ...\n", out);
-                return;
-            }
-            column = fprintf(out, "\n" INDENT "< %s", text);
-        } else {
-            column += fprintf(out, "%s%s", is_first ? "" : " < ", text);
+    size_t count = 0;
+    char const **const texts = list_frames(thread, frame, &count);
+    fprintf(out, "  %-6s ", pak_phrase("%s:", label));
+    for (size_t line = 0, begin = 0, end = 0; begin < count; line++, begin = end) {
+        fputs(line ? "\n" INDENT "< " : "", out);
+        end = begin + count_fitting(texts + begin, 1, count - begin, COLUMNS);
+        if (line == LINES_OF_FRAMES - 1 && end < count) {
+            fputs("... < ", out);
+            begin = count -
+                    count_fitting(texts + count - 1, -1, count - begin, COLUMNS - strlen("... < "));
+            end = count;
         }
+        for (size_t i = begin; i < end; i++)
+            fprintf(out, "%s%s", i > begin ? " < " : "", texts[i]);
     }
-    if (is_first)
-        fputs("its stack could not be taken", out);
-    fputs(thread->read->whole > 0 || is_first ? "\n" : " < ...\n", out);
+    fputc('\n', out);
+    free(texts);
 }
 
 void hang_print_callers(FILE *out, struct hang_group const *group, struct hang_frame const *call)

@@ -8,8 +8,7 @@
 
 enum { FUNCTION_CHARACTERS = 72, PATH_CHARACTERS = 120, CALLERS_TOLD = 2 };
 
-/* A function without a name is known by its library, as in "libgomp". */
-static char const *name_of(struct pak_location const *place)
+char const *hang_function_name(struct pak_location const *place)
 {
     char const *name = place->name + pak_starts_with(place->name, "PMPI_");
     char const *const binary = basename(place->binary);
@@ -24,7 +23,7 @@ static char const *name_of(struct pak_location const *place)
 char const *hang_frame_text(struct pak_location const *place)
 {
     char const *const where = pak_safe_text(place->where, FUNCTION_CHARACTERS);
-    return place->name[0] ? pak_phrase("%s (%s)", name_of(place), where) : where;
+    return place->name[0] ? pak_phrase("%s (%s)", hang_function_name(place), where) : where;
 }
 
 size_t hang_first_frame(struct hang_thread const *thread, size_t ranks)
@@ -72,7 +71,7 @@ char const *hang_call_text(struct hang_thread const *thread)
     struct pak_read_stack const *const read = thread->read;
     struct pak_location const *const callee =
         thread->own < thread->stack.count ? hang_callee(thread) : NULL;
-    char const *const name = callee ? name_of(callee) : "";
+    char const *const name = callee ? hang_function_name(callee) : "";
     if (thread->activity == HANG_IN_MPI || !read->call[0])
         return name;
     char const *const call = pak_phrase("system call %s", hang_name(read->call));
@@ -94,7 +93,7 @@ char const *hang_movement(struct hang_rank const *rank, struct hang_thread const
     if (read->steady <= 0)
         return pak_phrase("it moved between %s", looks);
     return pak_phrase("it moved, but stayed within %s, in %s",
-                      name_of(thread->stack.frames[thread->kept].place), looks);
+                      hang_function_name(thread->stack.frames[thread->kept].place), looks);
 }
 
 static void tell_frames(FILE *out, struct hang_thread const *thread, size_t first)

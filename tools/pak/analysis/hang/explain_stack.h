@@ -4,7 +4,10 @@
 
 #include "analysis/hang/threads.h"
 
-/* "solve (ocean.f90:12)", without C++'s parameters */
+/* "solve", without C++'s parameters. A function without a name is known by its library. */
+char const *hang_function_name(struct pak_location const *place);
+
+/* "solve (ocean.f90:12)" */
 char const *hang_frame_text(struct pak_location const *place);
 
 /* The first frame to show for so many ranks. One rank's is where it was last caught. */

@@ -1,0 +1,100 @@
+/* What sampling at 100 Hz adds to a computation. Sampled and unsampled turns alternate, both in
+ * live mode and with pak's threads on the computation's core. */
+#include "bench.h"
+#include "evidence.h"
+#include "workload.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PAIRS = 201, DEPTH = 20, CELLS = 32768, SWEEPS = 100 };
+
+static double cells[CELLS];
+
+/* The stack is as deep as a model's, and ends in another library. */
+__attribute__((noinline)) static double sweep(int depth)
+{
+    if (depth > 0)
+        return sweep(depth - 1) / 2;
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = exp(-cells[i]) + sin(i);
+    return cells[0];
+}
+
+/* The count is that of all turns so far. */
+static long samples_in_trace(void)
+{
+    long count = 0;
+    char line[256];
+    FILE *const file = evidence_open(EVIDENCE_TRACE, "r");
+    while (fgets(line, sizeof line, file))
+        if (strncmp(line, "# sampling=", strlen("# sampling=")) == 0 && strstr(line, "count:"))
+            count = strtol(strstr(line, "count:") + strlen("count:"), NULL, 10);
+    fclose(file);
+    return count;
+}
+
+static double take_turn(int number, bool is_sampled, long *samples)
+{
+    char directory[16];
+    snprintf(directory, sizeof directory, "%d", number);
+    bench_expect("a new directory", mkdir(directory, 0700) || chdir(directory), 0);
+    struct pak *const pak =
+        workload_new_pak_with("live", "YAC_PAK_TRACE_SAMPLE", is_sampled ? "on" : "off");
+    uint64_t const start = bench_nanoseconds();
+    for (int i = 0; i < SWEEPS; i++)
+        cells[1] = sweep(DEPTH);
+    double const time = (double)(bench_nanoseconds() - start);
+    pak_delete(pak);
+    *samples = is_sampled ? samples_in_trace() : *samples;
+    bench_expect("chdir", chdir(".."), 0);
+    return time;
+}
+
+static double measure_sampling(void)
+{
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET((size_t)sched_getcpu(), &core);
+    bench_expect("sched_setaffinity", sched_setaffinity(0, sizeof core, &core), 0);
+
+    double ratios[PAIRS];
+    double sampled_time = 0;
+    long samples = 0;
+    for (int pair = 0; pair < PAIRS; pair++) {
+        double times[2];
+        for (int turn = 0; turn < 2; turn++)
+            times[(pair + turn) % 2] = take_turn(2 * pair + turn, (pair + turn) % 2, &samples);
+        ratios[pair] = times[1] / times[0];
+        sampled_time += times[1];
+    }
+    double const hertz = (double)samples / sampled_time * 1e9;
+    if (hertz < 80)
+        bench_fail("only %.0f samples a second were taken; is the machine busy?", hertz);
+    double const ratio = bench_median(ratios, PAIRS);
+    dprintf(STDOUT_FILENO,
+            "sampling: %ld samples, %.0f a second; median %.4f, quartiles %.4f-%.4f\n", samples,
+            hertz, ratio, ratios[PAIRS / 4], ratios[PAIRS * 3 / 4]);
+    return ratio;
+}
+
+static struct bench_case const cases[] = {
+    {
+        .name = "sampling",
+        .summary = "a computation 20 calls deep, sampled at 100 Hz, over the same unsampled",
+        .measure = measure_sampling,
+        .unit = "x",
+    },
+    {0},
+};
+
+static struct bench_goal const goals[] = {
+    {"sampling", NULL, BENCH_AT_MOST, 1.01},
+    {0},
+};
+
+BENCH_SUITE(cases, goals)
