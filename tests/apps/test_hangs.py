@@ -39,4 +39,4 @@ def test_openfoam_writes_a_field_into_a_fifo(launcher):
     os.mkfifo(launcher.cwd / "processor2" / "0.2" / "U")
     culprit, text = diagnose(launcher, [installed("icoFoam"), "-parallel"], FOAM_ENV)
     assert culprit["ranks"] == [2] and culprit["threads"][0]["file"].endswith("processor2/0.2/U")
-    assert "rank 2 is asleep in Foam::" in text and "< Foam::regIOobject::write" in text
+    assert "rank 2 is asleep in Foam::" in text and "< Foam::Time::writeObject" in text
