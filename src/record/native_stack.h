@@ -77,13 +77,13 @@ enum pak_stack_lack {
 
 /* What a sleeping thread waits in. The texts may be empty. */
 struct pak_sleep {
-    char call[24];
+    char call[32];
     char kernel_function[40];
     char file[PAK_STACK_FILE_BYTES];
 };
 
 struct pak_thread_stack {
-    _Alignas(16) int tid;
+    int tid;
     enum pak_thread_state state;
     char name[16];
     pak_ns_t time;
@@ -95,6 +95,9 @@ struct pak_thread_stack {
     struct pak_sleep sleep;
     struct pak_stack stack;
 };
+
+_Static_assert(sizeof(struct pak_thread_stack) % 16 == 0,
+               "a sequence lock copies 16 bytes at a time");
 
 /* The latest look at all threads. */
 struct pak_look {

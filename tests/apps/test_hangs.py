@@ -12,7 +12,7 @@ RANKS = 4
 
 
 def diagnose(launcher, command, env=None):
-    """Kills the job with SIGKILL once it has stood still. Gives the culprit's group and the text."""
+    """Kills the job once it has stood still. Gives the culprit's group, and the text."""
     job = launcher.start([PAK, "run", *command], RANKS, env)
     for rank in range(RANKS):
         await_looks(launcher, job, looks=3, rank=rank, still=3)

@@ -113,7 +113,7 @@ def test_fortran_in_a_library_that_is_loaded_later(launcher, flags):
 
 def test_a_library_in_the_place_of_an_unloaded_one(launcher):
     for name in "first", "other":
-        build(launcher, f"{name}.c", f"int usleep(unsigned);\nvoid {name}(int n) {{ usleep(n); }}\n",
+        build(launcher, f"{name}.c", f"#include <unistd.h>\nvoid {name}(int n) {{ usleep(n); }}",
               "-shared", "-fPIC", output=f"lib{name}.so")
     program = linked(launcher, """int main(void) { TRACE();
         void *library = dlopen("./libfirst.so", RTLD_NOW);

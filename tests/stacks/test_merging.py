@@ -31,7 +31,7 @@ def model(tmp_path_factory):
 
 
 class Job:
-    """Ranks that have all stood still in one region for a minute, unless they are told otherwise."""
+    """Ranks that have all stood still in one region for a minute."""
 
     def __init__(self, path, model, ranks):
         self.binary, self.frames = model

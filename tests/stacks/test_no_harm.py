@@ -178,7 +178,7 @@ def test_without_libunwind_the_innermost_frame_remains(launcher):
 
 
 def test_the_samplers_thread_does_not_outlive_the_models(launcher, mode):
-    program = linked(launcher, COMPUTE + "APART void *work(void *unused) { compute(0.2); return 0; }"
+    program = linked(launcher, COMPUTE + "void *work(void *unused) { compute(0.2); return 0; }"
                      "int main(void) { pthread_t thread; TRACE();\n"
                      "pthread_create(&thread, NULL, work, NULL); pthread_exit(NULL); }")
     launcher.run([program], env=tracing(mode, interval=INTERVAL, sample="on"), timeout=20)

@@ -70,6 +70,8 @@ static int refuse(char const *command, struct pak_option const *option, char con
 
 static int assign(char const *command, struct pak_option const *option, char const *value)
 {
+    if (option->if_bare && !value)
+        value = option->if_bare;
     if (option->choices[0]) {
         size_t i = 0;
         while ((option->ignores_case ? strcasecmp : strcmp)(value, option->choices[i]) != 0)
@@ -96,8 +98,7 @@ static int take(struct pak_usage const *usage, int found, char const *word)
 {
     for (size_t i = 0; i < usage->option_count; i++)
         if (found == FIRST_OPTION + (int)i || found == usage->options[i].letter)
-            return assign(usage->command, &usage->options[i],
-                          optarg ? optarg : usage->options[i].if_bare);
+            return assign(usage->command, &usage->options[i], optarg);
     if (found == HELP)
         return print_help(usage);
     if (found == NO_ARGUMENT)

@@ -24,12 +24,13 @@ struct pak_option {
     char const **text;       /* with `choices`, in their spelling */
     size_t *choice;          /* an index into `choices` */
     char const *choices[8];  /* the only values that it takes, if there are any; NULL ends them */
-    enum pak_path_kind path; /* what the shell offers as its value */
     char const *if_bare;     /* its value if none follows an "="; NULL if it needs one */
-    char letter;             /* of a short form, such as 'o'; may be 0 */
-    bool is_required;        /* needs `text` */
-    bool ignores_case;       /* of the choices */
-    bool may_be_negative;    /* the seconds */
+    enum pak_path_kind path; /* what the shell offers as its value */
+
+    char letter;          /* of a short form, such as 'o'; may be 0 */
+    bool is_required;     /* needs `text` */
+    bool ignores_case;    /* of the choices */
+    bool may_be_negative; /* the seconds */
 };
 
 enum pak_operand_kind {
