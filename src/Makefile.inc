@@ -51,10 +51,13 @@ src_libcore_la_SOURCES = \
 	src/observe/cpu_timer.h \
 	src/observe/cursor.c \
 	src/observe/cursor.h \
+	src/observe/deadline.h \
 	src/observe/ending.c \
 	src/observe/ending.h \
 	src/observe/frame_pointer.c \
 	src/observe/frame_pointer.h \
+	src/observe/interrupted.c \
+	src/observe/interrupted.h \
 	src/observe/look.c \
 	src/observe/look.h \
 	src/observe/mappings.c \
@@ -83,6 +86,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/file.h \
 	src/output/files/launch.c \
 	src/output/files/launch.h \
+	src/output/files/looks.c \
+	src/output/files/looks.h \
 	src/output/files/metadata.c \
 	src/output/files/metadata.h \
 	src/output/files/open_file.c \
@@ -116,8 +121,6 @@ src_libcore_la_SOURCES = \
 	src/output/modes/own_threads.h \
 	src/output/modes/sampler_thread.c \
 	src/output/modes/sampler_thread.h \
-	src/output/modes/standstill.c \
-	src/output/modes/standstill.h \
 	src/output/output.c \
 	src/output/output.h \
 	src/output/signals/signal_save.c \

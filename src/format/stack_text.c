@@ -15,8 +15,8 @@ char const *const pak_fault_kind_names[PAK_FAULT_KIND_COUNT] = {"",
                                                                 "stack_overflow",
                                                                 "illegal_instruction"};
 
-char const *const pak_stack_lack_names[PAK_LACK_COUNT] = {"", "unwinder", "memory_access", "signal",
-                                                          "timer"};
+char const *const pak_stack_lack_names[PAK_LACK_COUNT] = {"",       "unwinder", "memory_access",
+                                                          "signal", "timer",    "proc"};
 
 char const *const pak_stack_lack_causes[PAK_LACK_COUNT] = {
     "",
@@ -24,6 +24,7 @@ char const *const pak_stack_lack_causes[PAK_LACK_COUNT] = {
     "this host forbids process_vm_readv, so stacks cannot be read; allow that system call",
     "the model handles SIGURG itself, so pak leaves its busy threads alone",
     "no timer could be created for a busy thread; raise ulimit -i",
+    "/proc cannot be opened, as when the model has used up its descriptors; see ulimit -n",
 };
 
 static char *part_unless_empty(char *out, char const *part, char const *word)
@@ -70,10 +71,10 @@ char *pak_put_thread_stack(char *out, uint64_t number, struct pak_thread_stack c
         out = time_part(out, "cpu", stack->cpu_time);
     if (stack->state != PAK_THREAD_ENDING)
         out = count_part(count_part(out, "looks", stack->looks), "steady", stack->steady_frames);
-    if (stack->fault != PAK_FAULT_NONE) {
+    if (stack->fault != PAK_FAULT_NONE)
         out = word_part(out, "fault", pak_fault_kind_names[stack->fault]);
+    if (stack->has_fault_address)
         out = address_part(out, "address", stack->fault_address);
-    }
     out = count_part(out, "whole", stack->stack.is_whole);
     return end_parts(frames_part(out, &stack->stack));
 }

@@ -11,8 +11,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { SIGNAL = SIGURG };
-
 static enum pak_cpu_clock clock_kind = PAK_USER_TIME;
 static struct sigaction earlier;
 static int users;
@@ -48,7 +46,9 @@ static void take_stack(struct pak_observed_thread *thread, ucontext_t const *con
     bool const is_asked = atomic_compare_exchange_strong(
         &thread->request, &(enum pak_stack_request){PAK_ASKED}, PAK_ANSWERING);
     /* If the thread blocks the signal, then a call such as ppoll has let it in. */
-    if (sigismember(&context->uc_sigmask, SIGNAL) == 1)
+    if (sigismember(&context->uc_sigmask, PAK_TIMER_SIGNAL) == 1)
+        PAK_SET(thread->awaits_signals, true);
+    if (PAK_GET(thread->awaits_signals))
         atomic_store(&thread->sample_period, 0);
     pak_ns_t const period = atomic_load(&thread->sample_period);
     if (!is_asked && period == 0)
@@ -56,7 +56,9 @@ static void take_stack(struct pak_observed_thread *thread, ucontext_t const *con
 
     struct pak_registers registers;
     pak_registers_from_context(&registers, context);
-    struct pak_unwinder *const unwinder = pak_unwinder_claim();
+    bool const has_room =
+        pak_alternate_stack_room(context, (uintptr_t)&registers) >= PAK_ROOM_TO_UNWIND;
+    struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim() : NULL;
     struct pak_stack const *const stack =
         unwinder ? pak_unwind(unwinder, &registers, is_asked ? PAK_UNWIND_LOOK : PAK_UNWIND_SAMPLE)
                  : NULL;
@@ -94,31 +96,30 @@ static bool is_models(struct sigaction const *action)
 static bool model_handles_signal(void)
 {
     struct sigaction current = {.sa_handler = SIG_DFL};
-    sigaction(SIGNAL, NULL, &current);
+    sigaction(PAK_TIMER_SIGNAL, NULL, &current);
     return is_models(&current);
 }
 
 /* Never replaces a handler of the model's for good, even one that has only just come. */
 static bool replace_action(struct sigaction const *action, struct sigaction *replaced)
 {
-    if (model_handles_signal() || sigaction(SIGNAL, action, replaced) != 0)
+    if (model_handles_signal() || sigaction(PAK_TIMER_SIGNAL, action, replaced) != 0)
         return false;
     if (is_models(replaced))
-        sigaction(SIGNAL, replaced, NULL);
+        sigaction(PAK_TIMER_SIGNAL, replaced, NULL);
     return !is_models(replaced);
 }
 
 bool pak_cpu_timers_are_usable(void)
 {
     struct sigaction action = {.sa_handler = SIG_DFL};
-    sigaction(SIGNAL, NULL, &action);
+    sigaction(PAK_TIMER_SIGNAL, NULL, &action);
     return is_ours(&action);
 }
 
 bool pak_cpu_timers_begin(void)
 {
-    struct sigaction ours = {.sa_sigaction = on_timer,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    struct sigaction ours = {.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction replaced;
     sigfillset(&ours.sa_mask);
     if (!replace_action(&ours, &replaced))
@@ -163,9 +164,11 @@ void pak_cpu_timers_prepare(void)
     pthread_once(&once, prepare);
 }
 
-bool pak_cpu_timer_can_reach(struct pak_task const *task)
+bool pak_cpu_timer_can_reach(struct pak_observed_thread *thread, struct pak_task const *task)
 {
-    return pak_task_takes_signal(task, SIGNAL);
+    return !task->is_gone && !task->is_ours &&
+           !(task->blocked_signals >> (PAK_TIMER_SIGNAL - 1) & 1) &&
+           !PAK_GET(thread->awaits_signals);
 }
 
 /* A thread keeps its timer for life, so its handler never sets one that is gone. */
@@ -177,7 +180,7 @@ static bool start_timer(struct pak_observed_thread *thread, pak_ns_t time)
         syscall(SYS_timer_delete, PAK_GET(thread->timer));
     int const tid = PAK_GET(thread->tid);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = SIGNAL,
+                             .sigev_signo = PAK_TIMER_SIGNAL,
                              .sigev_value.sival_int = (int)(thread - pak_observed_threads),
                              ._sigev_un._tid = tid};
     int timer = -1;

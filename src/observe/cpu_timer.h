@@ -9,8 +9,11 @@
 #ifndef PAK_OBSERVE_CPU_TIMER_H
 #define PAK_OBSERVE_CPU_TIMER_H
 
-#include "observe/task.h"
 #include "observe/threads.h"
+
+#include <signal.h>
+
+enum { PAK_TIMER_SIGNAL = SIGURG };
 
 void pak_cpu_timers_prepare(void);
 
@@ -23,11 +26,10 @@ void pak_cpu_timers_end(void);
 bool pak_cpu_timers_are_usable(void);
 
 /* Returns whether the thread would get the signal without harm. */
-bool pak_cpu_timer_can_reach(struct pak_task const *task);
+bool pak_cpu_timer_can_reach(struct pak_observed_thread *thread, struct pak_task const *task);
 
 /* Both return false if there is no timer to be had. Asking ends in thread->request becoming
- * PAK_ANSWERED. Sampling ends by itself, and clears thread->sample_period, if the thread turns out
- * to block the signal at times. */
+ * PAK_ANSWERED. Sampling ends by itself if the thread turns out to await signals. */
 bool pak_cpu_timer_ask(struct pak_observed_thread *thread);
 bool pak_cpu_timer_sample(struct pak_observed_thread *thread, pak_ns_t period);
 

@@ -3,9 +3,11 @@
 #ifdef HAVE_LIBUNWIND
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <libunwind.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* libunwind exports this for debuggers and profilers, but has no header for it. */
 #define unw_search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
@@ -114,6 +116,21 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     return 0;
 }
 
+/* The first call has libunwind open a pipe for good. That must not take the place of a standard
+ * stream which the model has closed. */
+static void set_up(unw_addr_space_t space)
+{
+    int placeholders[STDERR_FILENO + 2];
+    size_t count = 0;
+    do
+        placeholders[count] = open("/", O_PATH | O_CLOEXEC);
+    while (placeholders[count] >= 0 && placeholders[count++] <= STDERR_FILENO &&
+           count < sizeof placeholders / sizeof *placeholders);
+    unw.set_caching_policy(space, UNW_CACHE_GLOBAL);
+    while (count > 0)
+        close(placeholders[--count]);
+}
+
 struct pak_cursor *pak_cursor_new(struct pak_unwind_source *source)
 {
     unw_accessors_t accessors = {.find_proc_info = find_function,
@@ -127,7 +144,7 @@ struct pak_cursor *pak_cursor_new(struct pak_unwind_source *source)
         return NULL;
     }
     cursor->source = source;
-    unw.set_caching_policy(cursor->space, UNW_CACHE_GLOBAL); /* This also sets libunwind up. */
+    set_up(cursor->space);
     return cursor;
 }
 
@@ -149,10 +166,12 @@ enum pak_cursor_move pak_cursor_step(struct pak_cursor *cursor, uintptr_t *progr
                                                    : PAK_CURSOR_TO_CALLER;
 }
 
-uintptr_t pak_cursor_function_at(struct pak_cursor *cursor, uintptr_t address)
+struct pak_code_range pak_cursor_function_at(struct pak_cursor *cursor, uintptr_t address)
 {
     unw_proc_info_t info = {0};
-    return find_function(cursor->space, address, &info, 0, cursor->source) == 0 ? info.start_ip : 0;
+    bool const is_found = find_function(cursor->space, address, &info, 0, cursor->source) == 0;
+    return is_found ? (struct pak_code_range){info.start_ip, info.end_ip}
+                    : (struct pak_code_range){0, 0};
 }
 
 void pak_cursor_forget_code(struct pak_cursor *cursor)
@@ -181,10 +200,10 @@ enum pak_cursor_move pak_cursor_step(struct pak_cursor *cursor, uintptr_t *progr
     return PAK_CURSOR_FAILED;
 }
 
-uintptr_t pak_cursor_function_at(struct pak_cursor *cursor, uintptr_t address)
+struct pak_code_range pak_cursor_function_at(struct pak_cursor *cursor, uintptr_t address)
 {
     (void)cursor, (void)address;
-    return 0;
+    return (struct pak_code_range){0, 0};
 }
 
 void pak_cursor_forget_code(struct pak_cursor *cursor)

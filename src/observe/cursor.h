@@ -36,8 +36,13 @@ enum pak_cursor_move {
 enum pak_cursor_move pak_cursor_step(struct pak_cursor *cursor, uintptr_t *program_counter,
                                      uintptr_t *stack_pointer);
 
-/* Returns the first instruction of the function that holds the address, or 0. */
-uintptr_t pak_cursor_function_at(struct pak_cursor *cursor, uintptr_t address);
+struct pak_code_range {
+    uintptr_t begin;
+    uintptr_t end;
+};
+
+/* Returns the function that holds the address, or zeros. */
+struct pak_code_range pak_cursor_function_at(struct pak_cursor *cursor, uintptr_t address);
 
 /* Call it when the mappings have changed. */
 void pak_cursor_forget_code(struct pak_cursor *cursor);

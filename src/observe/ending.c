@@ -1,10 +1,12 @@
 #include "observe/ending.h"
 
 #include "base/lock.h"
-#include "base/signal_mask.h"
+#include "observe/own_memory.h"
 
 #include "observe/unwinder.h"
 #include "record/clock.h"
+
+#include <string.h>
 
 /* How far from the stack pointer a function may touch its stack without having moved that. */
 enum { STACK_REACH = 64 * 1024 };
@@ -21,56 +23,56 @@ static enum pak_fault_kind arithmetic_fault(int code)
 
 /* All between the stack pointer and the outermost frame ought to be stack. A large array takes the
  * stack pointer far past the stack's end, so an overflow may strike anywhere in there. */
-static enum pak_fault_kind kind_of(siginfo_t const *fault, struct pak_registers const *registers,
-                                   uintptr_t stack_top)
+static bool is_stack_overflow(uintptr_t address, ucontext_t const *context,
+                              struct pak_registers const *registers, uintptr_t stack_top)
 {
-    uintptr_t const address = (uintptr_t)fault->si_addr;
     uintptr_t const stack_pointer = registers->values[PAK_STACK_POINTER];
-    bool const is_on_stack = address + STACK_REACH >= stack_pointer && address < stack_top &&
-                             address != registers->values[PAK_PROGRAM_COUNTER];
-    switch (fault->si_signo) {
-    case SIGFPE:
+    char byte = 0;
+    if (pak_alternate_stack_room(context, stack_pointer) != SIZE_MAX)
+        stack_top = stack_pointer; /* The outer frames are on another stack. */
+    if (pak_read_memory(stack_pointer, &byte, sizeof byte) == 0 &&
+        stack_top < stack_pointer + STACK_REACH)
+        stack_top = stack_pointer + STACK_REACH;
+    return address + STACK_REACH >= stack_pointer && address < stack_top &&
+           address != registers->values[PAK_PROGRAM_COUNTER];
+}
+
+static enum pak_fault_kind kind_of(siginfo_t const *fault)
+{
+    if (fault->si_signo == SIGFPE)
         return arithmetic_fault(fault->si_code);
-    case SIGSEGV:
-        return is_on_stack ? PAK_FAULT_STACK_OVERFLOW : PAK_FAULT_BAD_ADDRESS;
-    case SIGBUS:
+    if (fault->si_signo == SIGSEGV || fault->si_signo == SIGBUS)
         return PAK_FAULT_BAD_ADDRESS;
-    case SIGILL:
-        return PAK_FAULT_ILLEGAL_INSTRUCTION;
-    default:
-        return PAK_FAULT_NONE;
-    }
+    return fault->si_signo == SIGILL ? PAK_FAULT_ILLEGAL_INSTRUCTION : PAK_FAULT_NONE;
 }
 
 void pak_take_ending_stack(struct pak_thread_stack *ending, ucontext_t const *context,
                            siginfo_t const *fault)
 {
-    *ending = (struct pak_thread_stack){.tid = pak_own_tid(),
-                                        .state = PAK_THREAD_ENDING,
-                                        .time = pak_clock_now_ns(),
-                                        .cpu_time = -1};
+    memset(ending, 0, sizeof *ending);
+    ending->tid = pak_own_tid();
+    ending->state = PAK_THREAD_ENDING;
+    ending->time = pak_clock_now_ns();
+    ending->cpu_time = -1;
     struct pak_registers registers;
     pak_registers_from_context(&registers, context);
     uintptr_t stack_top = registers.values[PAK_STACK_POINTER];
 
-    sigset_t const own = pak_block_all_signals();
-    struct pak_unwinder *const unwinder = pak_unwinder_claim();
+    bool const has_room =
+        pak_alternate_stack_room(context, (uintptr_t)&registers) >= PAK_ROOM_TO_UNWIND;
+    struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim() : NULL;
     if (unwinder) {
         ending->stack = *pak_unwind(unwinder, &registers, PAK_UNWIND_FAULT);
         stack_top = pak_unwinder_stack_top(unwinder);
         pak_unwinder_release(unwinder);
     }
-    pak_restore_signals(&own);
-    if (fault) {
-        ending->fault =
-            kind_of(fault, &registers, stack_top + (ending->stack.depth > 1 ? 0 : STACK_REACH));
-        ending->fault_address = (uintptr_t)fault->si_addr;
-    }
-}
-
-void pak_take_exit_stack(struct pak_thread_stack *ending)
-{
-    ucontext_t context = {0};
-    getcontext(&context);
-    pak_take_ending_stack(ending, &context, NULL);
+    if (!fault)
+        return;
+    ending->fault = kind_of(fault);
+    ending->fault_address = (uintptr_t)fault->si_addr;
+    /* The processor gives none for an address that no memory could have. */
+    ending->has_fault_address = fault->si_code != SI_KERNEL;
+    if (fault->si_signo == SIGSEGV &&
+        is_stack_overflow(ending->fault_address, context, &registers, stack_top))
+        ending->fault = PAK_FAULT_STACK_OVERFLOW;
 }

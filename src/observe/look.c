@@ -1,9 +1,9 @@
 #include "observe/look.h"
 
-#include "base/lock.h"
 #include "base/signal_mask.h"
 #include "observe/cpu_timer.h"
 
+#include "observe/interrupted.h"
 #include "observe/unwinder.h"
 #include "record/clock.h"
 #include "record/sequence_lock.h"
@@ -19,6 +19,7 @@
 static struct {
     struct pak_look_request const *request;
     struct pak_look look;
+    struct pak_deadline for_searches;
     bool has_timers;
     struct pak_task task;
     struct pak_thread_stack found;
@@ -48,32 +49,47 @@ static void begin_finding(int tid, enum pak_thread_state state)
     memcpy(current.found.name, current.task.name, sizeof current.found.name);
 }
 
-/* A finding without a stack does not replace one of the same standstill that has one. */
+static bool has_stack_of_standstill(struct pak_observed_thread *thread)
+{
+    return thread->seen.tid == PAK_GET(thread->tid) &&
+           thread->seen.time >= current.look.first_time && thread->seen.looks > 0;
+}
+
+static void publish(struct pak_observed_thread *thread, struct pak_thread_stack const *stack)
+{
+    pak_sequence_begin_change(&thread->version);
+    if (stack)
+        thread->seen = *stack;
+    else
+        thread->seen.tid = 0;
+    pak_sequence_end_change(&thread->version);
+    thread->awaits_look = false;
+}
+
 static void keep_finding(struct pak_observed_thread *thread)
 {
     struct pak_thread_stack *const found = &current.found;
     struct pak_thread_stack const *const seen = &thread->seen;
     bool const follows = seen->tid == found->tid && seen->time >= current.look.first_time;
-    bool const had_stack = follows && seen->looks > 0;
-    thread->awaits_look = false;
-    if (had_stack && found->stack.depth == 0)
-        return;
-    pak_ns_t const cpu_time = cpu_time_of(found->tid);
+    bool const adds_to_earlier = has_stack_of_standstill(thread) && found->stack.depth > 0;
+    thread->seen_cpu_time = cpu_time_of(found->tid);
     if (!follows)
-        thread->first_cpu_time = cpu_time;
-    found->cpu_time = follows && cpu_time > 0 ? cpu_time - thread->first_cpu_time : -1;
-    found->looks = (had_stack ? seen->looks : 0) + (found->stack.depth > 0);
+        thread->first_cpu_time = thread->seen_cpu_time;
+    found->cpu_time =
+        follows && thread->seen_cpu_time > 0 ? thread->seen_cpu_time - thread->first_cpu_time : -1;
+    found->looks = found->stack.depth > 0;
     found->steady_frames = found->stack.depth;
-    if (had_stack) {
+    /* Outer frames can be compared only if both stacks reach as far. */
+    if (adds_to_earlier && seen->stack.is_whole == found->stack.is_whole) {
         int const equal = equal_outer_frames(&seen->stack, &found->stack);
+        found->looks += seen->looks;
         found->steady_frames = equal < seen->steady_frames ? equal : seen->steady_frames;
         /* A signal wipes out the number of the call that it ends. */
-        if (!found->sleep.call[0] && found->state == seen->state && equal == found->stack.depth)
+        if (!found->sleep.call[0] && found->state == seen->state && equal == found->stack.depth &&
+            equal == seen->stack.depth)
             found->sleep = seen->sleep;
     }
-    pak_sequence_begin_change(&thread->version);
-    thread->seen = *found;
-    pak_sequence_end_change(&thread->version);
+    publish(thread, found);
 }
 
 static void find_stack(struct pak_registers const *registers)
@@ -81,14 +97,14 @@ static void find_stack(struct pak_registers const *registers)
     struct pak_unwinder *const unwinder = registers->known ? pak_unwinder_claim() : NULL;
     if (!unwinder)
         return;
-    current.found.stack = *pak_unwind(unwinder, registers, PAK_UNWIND_LOOK);
+    current.found.stack = *pak_unwind_from_outside(unwinder, registers, &current.for_searches);
     pak_unwinder_release(unwinder);
 }
 
-static void look_at_self(struct pak_observed_thread *thread, ucontext_t const *context)
+/* The task has the registers of the code that the signal has interrupted. */
+static void look_behind_handler(struct pak_observed_thread *thread)
 {
     struct pak_task *const task = &current.task;
-    pak_registers_from_context(&task->registers, context);
     task->is_asleep = pak_registers_show_call(&task->registers, &task->call);
     begin_finding(PAK_GET(thread->tid), task->is_asleep ? PAK_THREAD_ASLEEP : PAK_THREAD_BUSY);
     if (task->is_asleep)
@@ -97,13 +113,19 @@ static void look_at_self(struct pak_observed_thread *thread, ucontext_t const *c
     keep_finding(thread);
 }
 
-/* The stack counts only if the thread has not run since before its registers were read. */
+/* The stack counts only if the thread has not run since before its registers were read. One that
+ * has not run since the last look is still where it was. */
 static void look_at_sleeper(struct pak_observed_thread *thread, pak_ns_t cpu_time_before)
 {
     int const tid = PAK_GET(thread->tid);
     begin_finding(tid, PAK_THREAD_ASLEEP);
     pak_describe_sleep(&current.found.sleep, tid, &current.task.call);
-    find_stack(&current.task.registers);
+    pak_find_kernel_function(&current.found.sleep, tid);
+    if (thread->seen.tid == tid && thread->seen.state == PAK_THREAD_ASLEEP &&
+        thread->seen.stack.is_whole && thread->seen_cpu_time == cpu_time_before)
+        current.found.stack = thread->seen.stack;
+    else
+        find_stack(&current.task.registers);
     if (cpu_time_of(tid) == cpu_time_before)
         keep_finding(thread);
 }
@@ -129,12 +151,19 @@ static bool look_above_mpi_call(struct pak_observed_thread *thread)
     return !thread->awaits_look;
 }
 
+/* An earlier stack stays only if the thread has hardly run since, as when it lacks a core. */
 static void give_up_on(struct pak_observed_thread *thread)
 {
+    int const tid = PAK_GET(thread->tid);
+    enum pak_thread_state const state =
+        current.task.is_asleep ? PAK_THREAD_ASLEEP : PAK_THREAD_BUSY;
     if (look_above_mpi_call(thread))
         return;
-    begin_finding(PAK_GET(thread->tid),
-                  current.task.is_asleep ? PAK_THREAD_ASLEEP : PAK_THREAD_BUSY);
+    thread->awaits_look = false;
+    if (has_stack_of_standstill(thread) && thread->seen.state == state &&
+        cpu_time_of(tid) - thread->seen_cpu_time < USUAL_ANSWER)
+        return;
+    begin_finding(tid, state);
     keep_finding(thread);
 }
 
@@ -143,7 +172,7 @@ static void ask_busy_thread(struct pak_observed_thread *thread)
 {
     current.has_timers = current.has_timers || pak_cpu_timers_begin();
     if (current.has_timers &&
-        (!pak_cpu_timer_can_reach(&current.task) || pak_cpu_timer_ask(thread)))
+        (!pak_cpu_timer_can_reach(thread, &current.task) || pak_cpu_timer_ask(thread)))
         return;
     current.look.lacks = current.has_timers ? PAK_LACKS_TIMER : PAK_LACKS_SIGNAL;
     give_up_on(thread);
@@ -153,18 +182,15 @@ static void try_thread(struct pak_observed_thread *thread, bool is_late, bool is
 {
     int const tid = PAK_GET(thread->tid);
     pak_ns_t const cpu_time = cpu_time_of(tid);
-    pak_task_read(&current.task, tid);
-    if (atomic_load(&thread->request) == PAK_ANSWERED) {
+    pak_thread_read_task(thread, &current.task);
+    if (pak_interrupted_registers(tid, &current.task.registers)) {
+        look_behind_handler(thread);
+    } else if (atomic_load(&thread->request) == PAK_ANSWERED) {
         begin_finding(tid, PAK_THREAD_BUSY);
         current.found.stack = thread->answer;
         keep_finding(thread);
-    } else if (current.task.has_ended) {
-        pak_sequence_begin_change(&thread->version);
-        thread->seen.tid = 0;
-        pak_sequence_end_change(&thread->version);
-        thread->awaits_look = false;
-    } else if (tid == pak_own_tid() && current.request->context) {
-        look_at_self(thread, current.request->context);
+    } else if (current.task.is_gone || current.task.is_ours) {
+        publish(thread, NULL);
     } else if (current.task.is_asleep) {
         look_at_sleeper(thread, cpu_time);
     } else if (!is_last_try && !(is_late && look_above_mpi_call(thread))) {
@@ -178,14 +204,16 @@ static void try_thread(struct pak_observed_thread *thread, bool is_late, bool is
 
 static void look_at_all(struct pak_look_request const *request)
 {
-    _Atomic uint32_t no_bell = request->quiet_bell;
-    _Atomic uint32_t *const bell = request->bell ? request->bell : &no_bell;
+    pak_ns_t const began = pak_ns_monotonic();
+    struct pak_deadline const deadline = {began + request->patience, request->bell,
+                                          request->quiet_bell};
+    current.for_searches = deadline;
+    current.for_searches.time -= request->patience / 2;
     PAK_FOR_EACH_OBSERVED (thread) {
         thread->awaits_look = true;
         atomic_compare_exchange_strong(&thread->request, &(enum pak_stack_request){PAK_ANSWERED},
                                        PAK_NOT_ASKED);
     }
-    pak_ns_t const began = pak_ns_monotonic();
     for (bool is_late = false, is_last_try = false, is_awaiting = true; is_awaiting;) {
         is_awaiting = false;
         PAK_FOR_EACH_OBSERVED (thread) {
@@ -194,10 +222,9 @@ static void look_at_all(struct pak_look_request const *request)
             is_awaiting |= thread->awaits_look;
         }
         if (is_awaiting)
-            pak_futex_wait(bell, request->quiet_bell, POLL_PERIOD);
-        pak_ns_t const waited = pak_ns_monotonic() - began;
-        is_late = waited >= USUAL_ANSWER;
-        is_last_try = waited >= request->patience || atomic_load(bell) != request->quiet_bell;
+            pak_ns_sleep(POLL_PERIOD);
+        is_late = pak_ns_monotonic() - began >= USUAL_ANSWER;
+        is_last_try = pak_deadline_has_passed(&deadline);
     }
 }
 
@@ -207,8 +234,10 @@ bool pak_look_take(struct pak_look_request const *request)
     bool const is_locked = pak_threads_lock(request->patience);
     if (is_locked) {
         pak_ns_t const now = pak_clock_now_ns();
-        current.look = (struct pak_look){request->starts_standstill ? now : latest.first_time, now,
-                                         pak_threads_update().omitted, pak_unwinders_lack()};
+        struct pak_thread_changes const changes = pak_threads_update();
+        current.look = (struct pak_look){
+            request->starts_standstill ? now : latest.first_time, now, changes.omitted,
+            changes.has_failed ? PAK_LACKS_PROC : pak_unwinders_lack()};
         current.request = request;
         current.has_timers = false;
         look_at_all(request);

@@ -7,14 +7,11 @@
 #include "record/native_stack.h"
 #include "record/recorder.h"
 
-#include <ucontext.h>
-
 struct pak_look_request {
     struct pak_recorder *recorder; /* knows which threads are in MPI; may be NULL */
     bool starts_standstill;
-    pak_ns_t patience;         /* for busy threads to answer */
-    ucontext_t const *context; /* of the calling thread, if a signal has interrupted it */
-    _Atomic uint32_t *bell;    /* the wait ends as soon as this differs from `quiet_bell` */
+    pak_ns_t patience;      /* for busy threads to answer, and for searches on sleepers' stacks */
+    _Atomic uint32_t *bell; /* as in a struct pak_deadline */
     uint32_t quiet_bell;
 };
 

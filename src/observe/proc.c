@@ -8,7 +8,13 @@
 
 int pak_proc_open(char const *path)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    int const fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    /* The model has closed a standard stream, and may be about to open it again. */
+    int const moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    pak_proc_close(fd);
+    return moved;
 }
 
 size_t pak_proc_read(int fd, char *to, size_t bytes)

@@ -4,6 +4,7 @@
 #define PAK_OBSERVE_REGISTERS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -26,6 +27,14 @@ static inline void pak_registers_set(struct pak_registers *registers, int number
 
 /* On other processors than x86-64 and AArch64 none becomes known. */
 void pak_registers_from_context(struct pak_registers *registers, ucontext_t const *context);
+
+/* Returns how far that address is above the end of the thread's alternate signal stack, or SIZE_MAX
+ * if it is not on that stack. */
+static inline size_t pak_alternate_stack_room(ucontext_t const *context, uintptr_t address)
+{
+    uintptr_t const room = address - (uintptr_t)context->uc_stack.ss_sp;
+    return room < context->uc_stack.ss_size ? room : SIZE_MAX;
+}
 
 /* Undoes a call whose target has not run a single instruction. The program counter is then within
  * the calling instruction. */

@@ -29,11 +29,12 @@ static void stop_timers(void)
 static void sample_if_reachable(struct pak_observed_thread *thread)
 {
     struct pak_task task;
-    pak_task_read(&task, PAK_GET(thread->tid));
-    if (!pak_cpu_timer_can_reach(&task) || pak_cpu_timer_sample(thread, PAK_SECOND / PAK_GET(rate)))
+    pak_thread_read_task(thread, &task);
+    if (!pak_cpu_timer_can_reach(thread, &task) ||
+        pak_cpu_timer_sample(thread, PAK_SECOND / PAK_GET(rate)))
         return;
-    pak_task_read(&task, PAK_GET(thread->tid));
-    if (!task.has_ended)
+    pak_thread_read_task(thread, &task);
+    if (!task.is_gone)
         atomic_store(&lack, PAK_LACKS_TIMER);
 }
 
@@ -49,7 +50,8 @@ bool pak_sampler_find_threads(void)
         atomic_store(&lack, PAK_LACKS_SIGNAL);
     bool const has_new = has_timers && pak_threads_update().added > 0;
     PAK_FOR_EACH_OBSERVED (thread)
-        if (has_timers && atomic_load(&thread->sample_period) == 0)
+        if (has_timers && atomic_load(&thread->sample_period) == 0 &&
+            !PAK_GET(thread->awaits_signals))
             sample_if_reachable(thread);
     pak_threads_unlock();
     return has_new;

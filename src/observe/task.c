@@ -8,25 +8,25 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Which argument names a file, or that the call takes a signal mask. */
+/* Which argument names a file. */
 enum subject { NO_FILE, DESCRIPTOR, PATH, PATH_AT, POLLED };
 
 struct call_traits {
     long number;
     char const *name;
     enum subject subject;
-    bool changes_mask;
+    int mask; /* the argument that points to a signal mask, or negative */
 };
 
 /* clang-format off */
-#define CALL(name, subject) {SYS_##name, #name, subject, false}
-#define MASKING_CALL(name, subject) {SYS_##name, #name, subject, true}
+#define CALL(name, subject) {SYS_##name, #name, subject, -1}
+#define MASKING_CALL(name, subject, mask) {SYS_##name, #name, subject, mask}
 
 /* The calls in which a thread may stay for long. Others are given by their number. */
 static struct call_traits const calls[] = {
     CALL(read, DESCRIPTOR), CALL(write, DESCRIPTOR), CALL(pread64, DESCRIPTOR),
     CALL(pwrite64, DESCRIPTOR), CALL(readv, DESCRIPTOR), CALL(writev, DESCRIPTOR),
-    CALL(preadv, DESCRIPTOR), CALL(pwritev, DESCRIPTOR), CALL(close, DESCRIPTOR),
+    CALL(preadv, DESCRIPTOR), CALL(pwritev, DESCRIPTOR), CALL(close, NO_FILE),
     CALL(fsync, DESCRIPTOR), CALL(fdatasync, DESCRIPTOR), CALL(flock, DESCRIPTOR),
     CALL(fcntl, DESCRIPTOR), CALL(ioctl, DESCRIPTOR), CALL(fstat, DESCRIPTOR),
     CALL(ftruncate, DESCRIPTOR), CALL(fallocate, DESCRIPTOR), CALL(lseek, DESCRIPTOR),
@@ -41,8 +41,9 @@ static struct call_traits const calls[] = {
     CALL(semop, NO_FILE), CALL(semtimedop, NO_FILE), CALL(msgrcv, NO_FILE), CALL(mmap, NO_FILE),
     CALL(munmap, NO_FILE), CALL(msync, NO_FILE), CALL(sync, NO_FILE), CALL(clone, NO_FILE),
     CALL(io_getevents, NO_FILE), CALL(sched_yield, NO_FILE),
-    MASKING_CALL(ppoll, POLLED), MASKING_CALL(pselect6, NO_FILE), MASKING_CALL(epoll_pwait, NO_FILE),
-    MASKING_CALL(rt_sigsuspend, NO_FILE), MASKING_CALL(rt_sigtimedwait, NO_FILE),
+    MASKING_CALL(ppoll, POLLED, 3), MASKING_CALL(pselect6, NO_FILE, 5),
+    MASKING_CALL(epoll_pwait, NO_FILE, 4), MASKING_CALL(rt_sigsuspend, NO_FILE, 0),
+    MASKING_CALL(rt_sigtimedwait, NO_FILE, 0),
 #ifdef SYS_statx
     CALL(statx, PATH_AT),
 #endif
@@ -92,22 +93,26 @@ void pak_task_read(struct pak_task *task, int tid)
     char const *const begin = strchr(text, '(');
     char const *const end = strrchr(text, ')');
     *task = (struct pak_task){.call.number = -1};
-    task->has_ended = !begin || !end || !end[1] || end[2] == 'Z' || end[2] == 'X';
-    if (task->has_ended)
+    task->is_gone = !begin || !end || !end[1] || end[2] == 'Z' || end[2] == 'X';
+    if (task->is_gone)
         return;
     size_t const length = (size_t)(end - begin - 1);
     memcpy(task->name, begin + 1, length < sizeof task->name ? length : sizeof task->name - 1);
+    task->is_ours =
+        strcmp(task->name, PAK_HELPER_NAME) == 0 || strcmp(task->name, PAK_SAMPLER_NAME) == 0;
     char const *blocked = pak_proc_skip(end + 2, WORDS_FROM_STATE_TO_BLOCKED);
     task->blocked_signals = (uint32_t)pak_proc_number(&blocked, 10);
     if (end[2] != 'R')
         read_call(task, tid);
 }
 
-bool pak_task_takes_signal(struct pak_task const *task, int signal)
+bool pak_task_awaits_signals(struct pak_task const *task)
 {
     struct call_traits const *const traits = traits_of(task->call.number);
-    return !task->has_ended && !(task->blocked_signals >> (signal - 1) & 1) &&
-           (!task->is_asleep || (traits && !traits->changes_mask));
+    uintptr_t mask = traits && traits->mask >= 0 ? task->call.arguments[traits->mask] : 0;
+    if (mask && traits->number == SYS_pselect6) /* which has it in a struct */
+        pak_read_memory(mask, &mask, sizeof mask);
+    return mask != 0;
 }
 
 static void name_descriptor(char *file, int tid, int fd)
@@ -142,6 +147,10 @@ void pak_describe_sleep(struct pak_sleep *sleep, int tid, struct pak_system_call
         pak_put_bytes(sleep->call, digits,
                       (size_t)(pak_put_optional(digits, call->number) - digits));
     }
+}
+
+void pak_find_kernel_function(struct pak_sleep *sleep, int tid)
+{
     pak_proc_read_task_file(tid, "wchan", sleep->kernel_function, sizeof sleep->kernel_function);
     if (strcmp(sleep->kernel_function, "0") == 0)
         sleep->kernel_function[0] = '\0';

@@ -5,9 +5,14 @@
 #include "observe/registers.h"
 #include "record/native_stack.h"
 
+/* pak's own threads have these names, and are not observed. */
+#define PAK_HELPER_NAME "pak-helper"
+#define PAK_SAMPLER_NAME "pak-sampler"
+
 struct pak_task {
     char name[16];
-    bool has_ended;
+    bool is_gone; /* or cannot be read */
+    bool is_ours; /* a thread of pak's */
     bool is_asleep;
     uint32_t blocked_signals; /* signal N is bit N - 1 */
     /* The rest is for a sleeping thread. Of its registers, two are known, or none. */
@@ -17,11 +22,12 @@ struct pak_task {
 
 void pak_task_read(struct pak_task *task, int tid);
 
-/* Returns false also if the thread sleeps in a call that changes its mask for the while. */
-bool pak_task_takes_signal(struct pak_task const *task, int signal);
+/* Returns whether it sleeps in a call that may let in, or take, a signal which it blocks. */
+bool pak_task_awaits_signals(struct pak_task const *task);
 
 /* Names the call, and finds the file that it is about. */
 void pak_describe_sleep(struct pak_sleep *sleep, int tid, struct pak_system_call const *call);
+void pak_find_kernel_function(struct pak_sleep *sleep, int tid);
 
 enum pak_cpu_clock { PAK_USER_TIME = 1, PAK_USER_AND_SYSTEM_TIME = 2 };
 

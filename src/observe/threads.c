@@ -24,20 +24,14 @@ void pak_threads_unlock(void)
     pak_lock_release(&lock);
 }
 
-static bool is_ours(int tid)
-{
-    char name[sizeof PAK_SAMPLER_NAME + 2];
-    pak_proc_read_task_file(tid, "comm", name, sizeof name);
-    return strcmp(name, PAK_HELPER_NAME "\n") == 0 || strcmp(name, PAK_SAMPLER_NAME "\n") == 0;
-}
-
 static void take_entry(struct pak_observed_thread *thread, int tid)
 {
     pak_sequence_begin_change(&thread->version);
     thread->seen.tid = 0;
     pak_sequence_end_change(&thread->version);
     thread->is_listed = true;
-    thread->is_ours = is_ours(tid);
+    thread->is_ours = false;
+    PAK_SET(thread->awaits_signals, false);
     PAK_SET(thread->timer, -1);
     PAK_SET(thread->sample_period, 0);
     PAK_SET(thread->request, PAK_NOT_ASKED);
@@ -80,8 +74,8 @@ static void drop_if_ended(struct pak_observed_thread *thread)
 struct pak_thread_changes pak_threads_update(void)
 {
     static _Alignas(struct dirent64) char entries[4096];
-    struct pak_thread_changes changes = {0, 0};
     int const fd = pak_proc_open("/proc/self/task");
+    struct pak_thread_changes changes = {0, 0, fd < 0};
     for (long bytes; (bytes = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0;) {
         unsigned short length = 0;
         for (char const *entry = entries; entry < entries + bytes; entry += length) {
@@ -97,6 +91,14 @@ struct pak_thread_changes pak_threads_update(void)
         pak_observed_threads[i].is_listed = false;
     }
     return changes;
+}
+
+void pak_thread_read_task(struct pak_observed_thread *thread, struct pak_task *task)
+{
+    pak_task_read(task, PAK_GET(thread->tid));
+    thread->is_ours = task->is_ours;
+    if (pak_task_awaits_signals(task))
+        PAK_SET(thread->awaits_signals, true);
 }
 
 void pak_threads_forget(void)

@@ -5,11 +5,7 @@
 #define PAK_OBSERVE_THREADS_H
 
 #include "base/compiler.h"
-#include "record/native_stack.h"
-
-/* pak's own threads have these names, and are not observed. */
-#define PAK_HELPER_NAME "pak-helper"
-#define PAK_SAMPLER_NAME "pak-sampler"
+#include "observe/task.h"
 
 enum { PAK_MAX_OBSERVED_THREADS = 512 };
 
@@ -19,6 +15,8 @@ struct pak_observed_thread {
     atomic_int tid; /* 0: the entry is free */
     bool is_listed;
     bool is_ours;
+    atomic_bool
+        awaits_signals; /* it has been seen to, so that ours could end a call of its early */
 
     atomic_int timer;               /* the kernel's id, or negative */
     _Atomic pak_ns_t sample_period; /* 0: it is not sampled */
@@ -28,6 +26,7 @@ struct pak_observed_thread {
 
     bool awaits_look;
     pak_ns_t first_cpu_time;
+    pak_ns_t seen_cpu_time;
     _Atomic uint64_t version;     /* a sequence lock over `seen` */
     struct pak_thread_stack seen; /* by the latest look; without a tid if by none */
     struct pak_stack answer;
@@ -48,10 +47,14 @@ void pak_threads_unlock(void);
 struct pak_thread_changes {
     int added;
     int omitted; /* for lack of room */
+    bool has_failed;
 };
 
 /* Adds the threads that have started, and drops those that have ended. Needs the lock. */
 struct pak_thread_changes pak_threads_update(void);
+
+/* Reads what the kernel says of the thread, and notes what lasts of that. Needs the lock. */
+void pak_thread_read_task(struct pak_observed_thread *thread, struct pak_task *task);
 
 /* A forked child calls this, as it inherits no other thread and no timer. */
 void pak_threads_forget(void);

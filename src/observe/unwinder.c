@@ -8,8 +8,9 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAX_UNWINDERS = 64, FUNCTION_CACHE_SIZE = 512, FRAME_POINTERS_TRIED = 16 };
+enum { MAX_UNWINDERS = 64, FUNCTION_CACHE_SIZE = 512 };
 
 /* Samples may spend at most one part in so many on reading the mappings for a caller's sake. */
 enum { REREAD_SHARE = 500 };
@@ -28,7 +29,9 @@ struct pak_unwinder {
     pak_ns_t next_reread;
     uintptr_t stack_top;
     struct pak_stack stack;
-    uintptr_t addresses[PAK_MAX_FRAMES]; /* within each frame's instruction */
+    uintptr_t addresses[PAK_MAX_FRAMES];   /* within each frame's instruction */
+    uintptr_t first_found[PAK_MAX_FRAMES]; /* the same, in a search for the frame pointer */
+    int first_found_depth;
     struct known_function functions[FUNCTION_CACHE_SIZE];
     struct pak_unwind_source source;
 };
@@ -145,32 +148,88 @@ static void walk(struct pak_unwinder *unwinder, enum pak_unwind_purpose purpose)
     }
 }
 
-/* No frame so far has saved the frame pointer, so the value sought is also the thread's own. It is
- * believed only if the walk then reaches the outermost function. */
-static void walk_with_found_frame_pointer(struct pak_unwinder *unwinder,
-                                          enum pak_unwind_purpose purpose)
+static bool walk_with(struct pak_unwinder *unwinder, uintptr_t frame_pointer)
 {
-#if defined(__x86_64__)
+    pak_registers_set(&unwinder->source.registers, PAK_FRAME_POINTER, frame_pointer);
+    walk(unwinder, PAK_UNWIND_LOOK);
+    return unwinder->stack.is_whole || unwinder->stack.depth == PAK_MAX_FRAMES;
+}
+
+/* A chain of earlier calls joins the live frames at a call that went to another function. */
+static bool calls_fit(struct pak_unwinder *unwinder, struct pak_frame_search *search, int first)
+{
+    for (int i = first; i + 1 < unwinder->stack.depth; i++)
+        if (!pak_call_may_reach(search, unwinder->addresses[i + 1] + 1, unwinder->addresses[i]))
+            return false;
+    return true;
+}
+
+/* Any call through a pointer may be the one that has entered the function, which would make the
+ * frames before it stale. Only the runtimes, in other binaries, cannot be its callers. */
+static bool has_doubtful_call(struct pak_unwinder *unwinder, struct pak_frame_search *search,
+                              int first)
+{
+    pak_frame_t const *const frames = unwinder->stack.frames;
+    for (int i = first + 1; i < unwinder->stack.depth; i++)
+        if (pak_frame_binary(frames[i]) == pak_frame_binary(frames[first]) &&
+            pak_call_is_indirect(search, unwinder->addresses[i] + 1))
+            return true;
+    return false;
+}
+
+/* In a recursion, the function's outer calls are found as well, and are part of the first stack. */
+static bool continues(struct pak_unwinder *unwinder, struct pak_frame_search *search, int first)
+{
+    int const skipped = unwinder->first_found_depth - unwinder->stack.depth;
+    uintptr_t const outer_call = unwinder->first_found[first + (skipped > 0 ? skipped : 0)];
+    return unwinder->first_found_depth == PAK_MAX_FRAMES ||
+           (skipped > 0 && outer_call >= search->function.begin &&
+            outer_call < search->function.end);
+}
+
+/* Returns the one value with which all calls fit, or 0. */
+static uintptr_t search_frame_pointer(struct pak_unwinder *unwinder,
+                                      struct pak_frame_search *search, int first)
+{
+    uintptr_t found = 0;
+    for (uintptr_t candidate; (candidate = pak_next_frame_pointer(search));) {
+        if (!walk_with(unwinder, candidate) || !calls_fit(unwinder, search, first))
+            continue;
+        if (found ? !continues(unwinder, search, first)
+                  : has_doubtful_call(unwinder, search, first))
+            return 0;
+        if (!found) {
+            found = candidate;
+            unwinder->first_found_depth = unwinder->stack.depth;
+            memcpy(unwinder->first_found, unwinder->addresses, sizeof unwinder->first_found);
+        }
+    }
+    return found;
+}
+
+/* No frame so far has saved the frame pointer, so the value sought is also the thread's own. In
+ * doubt the stack stays cut short. */
+static void walk_with_found_frame_pointer(struct pak_unwinder *unwinder,
+                                          struct pak_deadline const *deadline)
+{
     struct pak_unwind_source *const source = &unwinder->source;
     uint64_t const known = source->registers.known;
-    uintptr_t const address = unwinder->addresses[unwinder->stack.depth - 1];
-    struct pak_frame_search search = {.mappings = &source->mappings,
-                                      .memory = &source->memory,
-                                      .function = pak_cursor_function_at(unwinder->cursor, address),
-                                      .stack_pointer = unwinder->stack_top};
-    uintptr_t candidate = 0;
-    for (int i = 0; i < FRAME_POINTERS_TRIED && (candidate = pak_next_frame_pointer(&search));
-         i++) {
-        pak_registers_set(&source->registers, PAK_FRAME_POINTER, candidate);
-        walk(unwinder, purpose);
-        if (unwinder->stack.is_whole || unwinder->stack.depth == PAK_MAX_FRAMES)
-            return;
-    }
+    int const first = unwinder->stack.depth - 1;
+    struct pak_frame_search search = {
+        unwinder->cursor,
+        source,
+        deadline,
+        pak_cursor_function_at(unwinder->cursor, unwinder->addresses[first]),
+        unwinder->stack_top,
+        0};
+    uintptr_t found = pak_frame_pointer_by_prologue(&search);
+    if (found && walk_with(unwinder, found) && calls_fit(unwinder, &search, first))
+        return;
+    found = search_frame_pointer(unwinder, &search, first);
+    if (found && walk_with(unwinder, found))
+        return;
     source->registers.known = known;
-    walk(unwinder, purpose);
-#else
-    (void)unwinder, (void)purpose;
-#endif
+    walk(unwinder, PAK_UNWIND_LOOK);
 }
 
 struct pak_stack const *pak_unwind(struct pak_unwinder *unwinder,
@@ -187,8 +246,17 @@ struct pak_stack const *pak_unwind(struct pak_unwinder *unwinder,
         pak_registers_undo_call(&source->registers); /* through a null or dangling pointer */
         walk(unwinder, purpose);
     }
-    if (source->lacked_frame_pointer && !unwinder->stack.is_whole)
-        walk_with_found_frame_pointer(unwinder, purpose);
+    return &unwinder->stack;
+}
+
+struct pak_stack const *pak_unwind_from_outside(struct pak_unwinder *unwinder,
+                                                struct pak_registers const *registers,
+                                                struct pak_deadline const *deadline)
+{
+    pak_unwind(unwinder, registers, PAK_UNWIND_LOOK);
+    if (PAK_FINDS_FRAME_POINTERS && unwinder->source.lacked_frame_pointer &&
+        !unwinder->stack.is_whole)
+        walk_with_found_frame_pointer(unwinder, deadline);
     return &unwinder->stack;
 }
 
@@ -200,7 +268,7 @@ uint64_t pak_unwinder_function_of(struct pak_unwinder *unwinder, int frame)
     if (known->frame != wanted) {
         uintptr_t const address = unwinder->addresses[frame];
         uintptr_t const start =
-            unwinder->cursor ? pak_cursor_function_at(unwinder->cursor, address) : 0;
+            unwinder->cursor ? pak_cursor_function_at(unwinder->cursor, address).begin : 0;
         *known = (struct known_function){
             wanted, start ? pak_frame_offset(wanted) - 1 - (address - start) : 0};
     }

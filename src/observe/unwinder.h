@@ -3,6 +3,7 @@
 #ifndef PAK_OBSERVE_UNWINDER_H
 #define PAK_OBSERVE_UNWINDER_H
 
+#include "observe/deadline.h"
 #include "observe/registers.h"
 #include "record/native_stack.h"
 
@@ -11,6 +12,9 @@ void pak_unwinders_provide(int count);
 
 /* The rest is async-signal-safe. Says what keeps stacks from being whole in this process. */
 enum pak_stack_lack pak_unwinders_lack(void);
+
+/* A handler on an alternate stack takes no stack unless it has so many bytes left. */
+enum { PAK_ROOM_TO_UNWIND = 3584 };
 
 struct pak_unwinder;
 
@@ -28,6 +32,12 @@ enum pak_unwind_purpose {
 struct pak_stack const *pak_unwind(struct pak_unwinder *unwinder,
                                    struct pak_registers const *registers,
                                    enum pak_unwind_purpose purpose);
+
+/* Does the same for a thread whose frame pointer may be unknown, and seeks that until the deadline.
+ */
+struct pak_stack const *pak_unwind_from_outside(struct pak_unwinder *unwinder,
+                                                struct pak_registers const *registers,
+                                                struct pak_deadline const *deadline);
 
 /* These are about the last stack. The first gives the offset at which a frame's function starts,
  * or 0. The second gives the stack pointer of the outermost frame. */

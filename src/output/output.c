@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/time_limits.h"
 #include "observe/cpu_timer.h"
-#include "observe/ending.h"
+
 #include "observe/unwinder.h"
 #include "output/modes/mode.h"
 #include "output/modes/sampler_thread.h"
@@ -105,15 +105,6 @@ bool pak_output_delete(struct pak_output *output)
     return true;
 }
 
-static void note_exit_stack(struct pak_writer *writer)
-{
-    if (!writer->plan->options.records_stacks || !pak_writer_is_active(writer))
-        return;
-    struct pak_thread_stack stack;
-    pak_take_exit_stack(&stack);
-    pak_cause_set_exit_stack(&writer->cause, &stack);
-}
-
 void pak_output_end(struct pak_output *output, enum pak_state state, int status)
 {
     struct pak_writer *const writer = &output->files.writer;
@@ -124,7 +115,8 @@ void pak_output_end(struct pak_output *output, enum pak_state state, int status)
     pak_ns_t const now = pak_clock_now_ns();
     if (!pak_cause_is_active(&writer->cause, now)) {
         atomic_store(&writer->cause.ended, now);
-        note_exit_stack(writer);
+        if (output->plan->options.records_stacks && pak_writer_is_active(writer))
+            pak_cause_take_exit_stack(&writer->cause);
     }
     PAK_SET(writer->exit_status, status);
     PAK_PUBLISH(writer->state, state); /* from here on a handler may save it */

@@ -72,6 +72,7 @@ enum pak_stack_lack {
     PAK_LACKS_MEMORY_ACCESS,
     PAK_LACKS_SIGNAL,
     PAK_LACKS_TIMER,
+    PAK_LACKS_PROC,
     PAK_LACK_COUNT
 };
 
@@ -91,6 +92,7 @@ struct pak_thread_stack {
     int looks;         /* how many have given a stack */
     int steady_frames; /* so many outer frames were the same in all of them */
     enum pak_fault_kind fault;
+    bool has_fault_address;
     uintptr_t fault_address;
     struct pak_sleep sleep;
     struct pak_stack stack;

@@ -160,13 +160,11 @@ int main(int argc, char **argv)
     uint64_t taken[PAK_THREAD_STATE_COUNT] = {0};
     uint64_t whole[PAK_THREAD_STATE_COUNT] = {0};
     while (pak_sample_tree_count() < wanted) {
-        ucontext_t context;
-        getcontext(&context);
-        pak_look_take(
-            &(struct pak_look_request){NULL, true, 10 * PAK_MILLISECOND, &context, NULL, 0});
+
+        pak_look_take(&(struct pak_look_request){NULL, true, 10 * PAK_MILLISECOND, NULL, 0});
         struct pak_thread_stack stack;
         for (int position = 0; pak_look_read_thread(&position, &stack);) {
-            bool const counts = stack.tid != getpid() && stack.stack.depth > 0;
+            bool const counts = stack.stack.depth > 0;
             taken[stack.state] += counts;
             whole[stack.state] += counts && stack.stack.is_whole;
         }

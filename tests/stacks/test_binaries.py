@@ -40,22 +40,44 @@ def test_c(launcher, state, flags):
     assert frames_of(launcher, program, state) == THROUGH_LAYERS
 
 
-STALE_FRAMES = """APART int recurse(int depth) { return depth ? recurse(depth - 1) + 1 : 0; }
-static int (*volatile indirectly)(int) = recurse;
-APART int litter(int depth) { return depth ? litter(depth - 1) + 1 : indirectly(20); }
-APART void sleeper(int n) { char untouched[n]; __asm__("" : : "r"(untouched)); pause(); }
-APART void caller(int n) { litter(100); CALL(n); }
-static void (*volatile pointer)(int) = sleeper;
-int main(void) { TRACE(); usleep(1); if (!indirectly) pause(); caller(20000); }
+# The array that `wait_for` never fills still holds the frames of the calls before.
+STALE_FRAMES = """APART void wait_for(int n)
+{ char work[n]; __asm__("" : : "r"(work)); if (n > 16) pause(); __asm__(""); }
+APART int read_input(int depth) { return depth ? read_input(depth - 1) + 1 : (wait_for(16), 0); }
+APART void initialise(void) { read_input(10); __asm__(""); }
+void (*volatile pointer)(int) = wait_for;
+APART void step(int n) { WAIT(n); __asm__(""); }
+void (*volatile phases[])() = {initialise, step};
+int main(int argc, char **argv) { int n = atoi(argv[1]); TRACE(); usleep(1); PHASES; return 1; }
+"""
+TRUE_STACK = ["wait_for:3", "step:7", "main:9"]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("wait, phases, may_be_cut", [
+    ("wait_for", "initialise(); step(n)", False), ("pointer", "initialise(); step(n)", True),
+    ("wait_for", "phases[0](); phases[1](n)", True)], ids=["direct", "pointer", "table"])
+def test_stale_frames_in_an_automatic_array_are_not_believed(launcher, level, wait, phases,
+                                                             may_be_cut):
+    program = linked(launcher, STALE_FRAMES, level, f"-DWAIT={wait}", f"-DPHASES={phases}",
+                     "-Wl,-z,now", "-fno-optimize-sibling-calls")
+    for size in 208, 224, 8000:
+        stood_still(launcher, program, size, looks=1)
+        frames = own_frames(groups(launcher)[0])
+        assert frames == TRUE_STACK or (may_be_cut and frames == TRUE_STACK[:1]), size
+        shutil.rmtree(launcher.cwd / "pak_trace")
+
+
+RECURSES = """APART void descend(int depth)
+{ volatile char work[depth + 100]; depth ? descend(depth - 1) : pause(); *work = 1; }
+APART void solve(int depth) { descend(depth); }
+int main(int argc, char **argv) { TRACE(); solve(argc + 1); return 1; }
 """
 
 
-@pytest.mark.parametrize("call", ["sleeper", "pointer"])
-def test_stale_frames_in_an_automatic_array_are_not_believed(launcher, call):
-    source = STALE_FRAMES.replace("static void (*", "void (*").replace(
-        "APART void caller", "extern void (*volatile pointer)(int); APART void caller")
-    program = linked(launcher, source, "-O0", f"-DCALL={call}", "-Wl,-z,now")
-    assert frames_of(launcher, program, "asleep") == ["sleeper:5", "caller:6", "main:8"]
+def test_a_recursion_with_automatic_arrays_that_a_tail_call_has_entered(launcher):
+    program = linked(launcher, RECURSES, "-O1", "-foptimize-sibling-calls")
+    assert frames_of(launcher, program, "asleep") == ["descend:3"] * 3 + ["main:5"]
 
 
 CXX = """#include <mutex>

@@ -60,6 +60,7 @@ KINDS = {
     "bad_address": ("*(int *)24 = 1", "a bad address, 0x18, in fail", IN_FAIL),
     "bad_address in libc": ("memset((char *)24, 0, 99 + nought)", "; it is in __mem", IN_FAIL),
     "bad_address called": ("nowhere()", "a bad address, 0x0, in fail", IN_FAIL),
+    "bad_address wild": ("*(int *)0x4000000000000000 = 1", "a bad address in fail", IN_FAIL),
     "stack_overflow": ("recurse(0)", "a stack overflow in recurse", ["recurse:3"] * 128),
     "stack_overflow by an array": ("large_array(1 << 30)", "a stack overflow",
                                    ["large_array:4", *IN_FAIL]),
@@ -91,6 +92,11 @@ def test_a_stack_overflow_in_every_mode(launcher, mode):
 def test_a_stack_that_is_corrupt_still_gives_its_innermost_frame(launcher):
     group = crash(launcher, "memset(__builtin_frame_address(0), 0x55, 64); *(int *)24 = 1", "live")
     assert own_frames(group) == ["fail:5"] and not group["threads"][0]["whole"]
+
+
+def test_writing_past_the_top_of_the_stack_is_no_overflow(launcher):
+    group = crash(launcher, "for (char *at = __builtin_frame_address(0);;) *at++ = 1", "live")
+    assert group["threads"][0]["fault"] == "bad_address"
 
 
 def test_off(launcher):

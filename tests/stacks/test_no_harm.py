@@ -109,6 +109,42 @@ def test_a_thread_that_blocks_signals_gets_none(launcher, sample):
     assert run(launcher, WAITS_FOR_ANY_SIGNAL, sample=sample).messages == []
 
 
+def test_a_thread_that_begins_to_block_signals_is_disturbed_at_most_once(launcher):
+    job = run(launcher, """int main(void) { sigset_t none; int early = 0; TRACE();
+        for (int i = 0; i < 4; i++) {
+            sigemptyset(&none), sigsetmask(0), compute(0.11), sigblock(~0), compute(0.02);
+            early += ppoll(NULL, 0, &(struct timespec){0, 1000000}, &none) != 0;
+        }
+        printf("%d", early); }""", "-w", sample="on")
+    assert int(job.stdout) <= 1
+
+
+SMALL_ALTERNATE_STACK = """static char area[1 << 16];
+static void own(int number) { compute(0.15); }
+int main(void)
+{
+    size_t const size = sysconf(_SC_MINSIGSTKSZ) + ROOM;
+    sigaltstack(&(stack_t){.ss_sp = area + sizeof area - size, .ss_size = size}, NULL);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = own, .sa_flags = SA_ONSTACK}, NULL);
+    TRACE();
+    compute(0.1);
+    if (ROOM > 1000) raise(SIGTERM);
+    for (size_t i = 0; i < sizeof area - size; i++) if (area[i]) return 1;
+}
+"""
+
+
+@each_way
+@pytest.mark.parametrize("room", [0, 4096])
+def test_the_models_small_alternate_stack_does_not_overflow(launcher, sample, room):
+    run(launcher, SMALL_ALTERNATE_STACK, f"-DROOM={room}", "-Wl,-z,now", sample=sample)
+
+
+def test_closed_standard_streams_stay_free(launcher):
+    run(launcher, "int main(void) { close(0), close(1); TRACE(); compute(0.1);\n"
+        "return fcntl(0, F_GETFD) >= 0 || fcntl(1, F_GETFD) >= 0; }")
+
+
 def test_resetting_all_signals_neither_kills_nor_ends_the_sampling(launcher):
     run(launcher, "int main(void) { TRACE(); compute(0.02);\n"
         "for (int i = 1; i < NSIG; i++) signal(i, SIG_DFL);\ncompute(0.6); }", sample="on")

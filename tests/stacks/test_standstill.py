@@ -234,3 +234,87 @@ def test_size_and_number_are_bounded(launcher):
     said = text(launcher)
     assert re.search(r"sink \(model.c:2\) 126 times < \.\.\.\n +511 threads", said), said
     assert re.search(r"Up to (89|90) threads of a rank found no room", said)
+
+
+LARGE_ARRAYS = """APART void solve(long n) { volatile char work[n]; work[0] = 0; pause(); }
+APART void *serve(void *unused) { solve(15 << 20); return NULL; }
+int main(void)
+{
+    pthread_t thread;
+    pthread_attr_t large;
+    pthread_attr_init(&large), pthread_attr_setstacksize(&large, 32 << 20);
+    for (int i = 0; i < 200; i++) pthread_create(&thread, &large, serve, NULL);
+    TRACE();
+    usleep(60000);
+    raise(SIGTERM);
+}
+"""
+
+
+def test_long_searches_on_stacks_do_not_hold_up_a_save(launcher):
+    launcher.run([linked(launcher, LARGE_ARRAYS)], env=tracing("live", interval=INTERVAL),
+                 status=-signal.SIGTERM)
+    assert launcher.run_dir().trace(0).comments["signal"] == "SIGTERM"
+
+
+def test_a_thread_that_has_gone_on_out_of_reach_loses_its_old_stack(launcher):
+    program = linked(launcher, "APART void read_input(void) { usleep(150000); }\n"
+                     "int main(void) { TRACE(); read_input(); sigblock(~0); for (;;); }", "-w")
+    job = start(launcher, program)
+    await_looks(launcher, job, looks=0, still=0.6)
+    job.kill()
+    (group,) = groups(launcher)
+    assert group["threads"][0]["state"] == "busy" and group["frames"] == []
+
+
+RECORDS_OUT_OF_REACH = """static struct pak *pak;
+static void *record(void *unused) { for (sigblock(~0);;) pak_begin(pak, "a"), pak_end(pak, "a"); }
+static void *spin(void *unused) { for (sigblock(~0);;); }
+int main(void)
+{
+    pthread_t thread;
+    pak = TRACE();
+    pthread_create(&thread, NULL, spin, NULL), pthread_create(&thread, NULL, record, NULL);
+    usleep(5000);
+    raise(SIGTERM);
+}
+"""
+
+
+@pytest.mark.parametrize("mode", STREAMING_MODES)
+def test_a_dying_rank_writes_no_rows_during_its_look_which_would_cut_off_its_save(launcher, mode):
+    launcher.run([linked(launcher, RECORDS_OUT_OF_REACH, "-w")], status=-signal.SIGTERM,
+                 env=tracing(mode, capacity=64))
+    trace = launcher.run_dir().trace(0)
+    during_look = float(trace.comments["updated"]) - 0.04  # It waits for `spin` in vain.
+    assert during_look > float(trace.comments["ended"])
+    assert sum(row.tstart > during_look for row in trace.rows) <= 4 * 64
+
+
+TWO_SIGNALS = """static int pipes[2];
+APART void *receive(void *unused) { read(pipes[0], &unused, 1); return NULL; }
+int main(void)
+{
+    pthread_t thread;
+    pipe(pipes);
+    pthread_create(&thread, NULL, receive, NULL);
+    TRACE();
+    usleep(50000);
+    pthread_kill(thread, SIGTERM), raise(SIGTERM);
+}
+"""
+
+
+def test_a_thread_in_paks_own_handler_is_shown_where_the_signal_found_it(launcher):
+    launcher.run([linked(launcher, TWO_SIGNALS, "-w")], env=tracing("live"),
+                 status=-signal.SIGTERM)
+    thread = max(groups(launcher)[0]["threads"], key=lambda each: each["tid"])
+    assert thread["system_call"] == "read" and thread["file"].startswith("pipe:")
+
+
+def test_a_rank_without_descriptors_says_why_it_has_no_stacks(launcher):
+    program = linked(launcher, 'int main(void) { TRACE(); while (open("/", 0) >= 0); pause(); }')
+    job = start(launcher, program, prefix=["prlimit", "--nofile=64"])
+    wait_until(lambda: (file := open_file(launcher)) and "lacks" in file.comments.get("look", ""))
+    job.kill()
+    assert "used up its descriptors" in text(launcher)

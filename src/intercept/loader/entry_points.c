@@ -15,16 +15,16 @@ struct caller {
     void const *stack;
 };
 
-static PAK_THREAD_LOCAL struct caller const *fortran_caller;
+static PAK_THREAD_LOCAL struct caller fortran_caller;
 
 /* The site is this call's alone, not that of any call which a callback makes within it. */
 static PAK_NOINLINE int handle_from_fortran(struct pak_mpi_call *call)
 {
-    struct caller const *const caller = fortran_caller;
-    call->site = caller->site;
-    call->stack = caller->stack;
+    struct caller const caller = fortran_caller;
+    call->site = caller.site;
+    call->stack = caller.stack;
     call->by_pmpi_name = false;
-    fortran_caller = NULL;
+    fortran_caller.site = NULL;
     int const result = PAK_ACQUIRE(pak_loader_handler)(call);
     fortran_caller = caller;
     return result;
@@ -35,7 +35,7 @@ static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symb
     call->next = (pak_mpi_entry *)pak_symbol_next(symbol);
     if (PAK_UNLIKELY(!call->next))
         return NO_MPI;
-    return fortran_caller ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
+    return fortran_caller.site ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
 }
 
 typedef void *word;
@@ -79,8 +79,8 @@ static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, struct caller 
                                        void *const *a)
 {
     fortran_entry *const next = (fortran_entry *)pak_symbol_next(symbol);
-    struct caller const *const outer = fortran_caller;
-    fortran_caller = outer ? outer : &caller;
+    struct caller const outer = fortran_caller;
+    fortran_caller = outer.site ? outer : caller;
     if (next)
         next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
     fortran_caller = outer;

@@ -3,7 +3,7 @@
 #include "base/signal_mask.h"
 #include "base/time_limits.h"
 
-/* No signal interrupts the holder and it does no I/O, so the wait needs no limit. */
+/* No signal interrupts the holder and it uses no disk, so the wait needs no limit. */
 static sigset_t lock(struct pak_cause *cause)
 {
     sigset_t const own = pak_block_all_signals();
@@ -75,8 +75,9 @@ void pak_cause_enter_handler(struct pak_cause *cause, struct pak_caught_signal c
         entry->arrived = now;
         entry->stack.tid = 0;
     }
-    if (entry && signal->stack) {
-        entry->stack = *signal->stack;
+    if (entry && signal->context && (signal->is_fault || signal->is_abort)) {
+        pak_take_ending_stack(&entry->stack, signal->context,
+                              signal->is_fault ? signal->info : NULL);
         atomic_store(&cause->has_had_stack, true);
     }
     /* The model's handler may take a while to end the process, while other threads record.
@@ -103,10 +104,12 @@ bool pak_cause_leave_handler(struct pak_cause *cause, struct pak_caught_signal c
     return entry != NULL;
 }
 
-void pak_cause_set_exit_stack(struct pak_cause *cause, struct pak_thread_stack const *stack)
+void pak_cause_take_exit_stack(struct pak_cause *cause)
 {
+    ucontext_t context = {0};
+    getcontext(&context);
     sigset_t const own = lock(cause);
-    cause->exit_stack = *stack;
+    pak_take_ending_stack(&cause->exit_stack, &context, NULL);
     atomic_store(&cause->has_had_stack, true);
     unlock(cause, &own);
 }

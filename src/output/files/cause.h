@@ -6,7 +6,7 @@
 
 #include "base/lock.h"
 #include "format/comments.h"
-#include "record/native_stack.h"
+#include "observe/ending.h"
 
 struct pak_caught_signal {
     char const *name;
@@ -15,8 +15,9 @@ struct pak_caught_signal {
     bool is_fault;   /* raised by the interrupted instruction */
     bool is_abort;
     bool is_fatal; /* for certain, as nothing else handles it */
-    struct pak_thread_stack const
-        *stack; /* of a fault or abort, or NULL; lasts as the handler does */
+                   /* These two last only as long as the handler, and may be NULL. */
+    siginfo_t const *info;
+    ucontext_t const *context; /* NULL also if stacks are not wanted */
 };
 
 /* A signal whose handler has not returned. */
@@ -48,15 +49,16 @@ struct pak_cause {
     size_t active_count;
 };
 
-/* On return the cause is complete, whichever thread has set it, and so fit to be saved. */
+/* On return the cause is complete, whichever thread has set it, and so fit to be saved. It has the
+ * stack of a fault or an abort. */
 void pak_cause_enter_handler(struct pak_cause *cause, struct pak_caught_signal const *signal,
                              pak_ns_t now);
 
 /* Notes that the model lives on after its handler. Returns false if the signal was not listed. */
 bool pak_cause_leave_handler(struct pak_cause *cause, struct pak_caught_signal const *signal);
 
-/* Notes where the process has exited or called MPI_Abort. */
-void pak_cause_set_exit_stack(struct pak_cause *cause, struct pak_thread_stack const *stack);
+/* Takes the stack of the caller, who is exiting or has called MPI_Abort. */
+void pak_cause_take_exit_stack(struct pak_cause *cause);
 
 /* Copies the stack of the first active signal or of the exit, whichever is later, if there is one.
  */

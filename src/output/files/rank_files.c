@@ -2,6 +2,7 @@
 
 #include "base/time_limits.h"
 #include "output/files/deferred_signals.h"
+#include "output/files/looks.h"
 
 static struct {
     unsigned job;
@@ -10,6 +11,7 @@ static struct {
     {~(unsigned)(PAK_JOB_WRITE_ROWS | PAK_JOB_STEP), pak_writer_read_size_limit},
     {PAK_JOB_FOLLOW_COMPONENT, pak_writer_follow_component},
     {PAK_JOB_SAVE_FOR_SIGNAL, pak_writer_write_all_open_file_first},
+    {PAK_JOB_LOOK_AFTER_SIGNAL, pak_look_after_signal},
     {PAK_JOB_WRITE_ROWS, pak_writer_write_rows},
     {PAK_JOB_WRITE_EVENTS_AND_TOTALS, pak_writer_write_events_and_totals},
     {PAK_JOB_WRITE_ALL, pak_writer_write_all},

@@ -13,16 +13,17 @@ enum {
     PAK_JOB_READ_SIZE_LIMIT = 1 << 1,
     PAK_JOB_FOLLOW_COMPONENT = 1 << 2,
     PAK_JOB_SAVE_FOR_SIGNAL = 1 << 3,
-    PAK_JOB_WRITE_ROWS = 1 << 4,
-    PAK_JOB_WRITE_EVENTS_AND_TOTALS = 1 << 5,
-    PAK_JOB_WRITE_ALL = 1 << 6,
-    PAK_JOB_CONFIRM = 1 << 7,
-    PAK_JOB_CLOSE = 1 << 8,
-    PAK_JOB_REPORT = 1 << 9,
-    PAK_JOB_METADATA = 1 << 10,
+    PAK_JOB_LOOK_AFTER_SIGNAL = 1 << 4,
+    PAK_JOB_WRITE_ROWS = 1 << 5,
+    PAK_JOB_WRITE_EVENTS_AND_TOTALS = 1 << 6,
+    PAK_JOB_WRITE_ALL = 1 << 7,
+    PAK_JOB_CONFIRM = 1 << 8,
+    PAK_JOB_CLOSE = 1 << 9,
+    PAK_JOB_REPORT = 1 << 10,
+    PAK_JOB_METADATA = 1 << 11,
     /* The process is about to die, and must not do so in the middle of a later write. */
-    PAK_JOB_KEEP_LOCK = 1 << 11,
-    PAK_JOB_SYNC = 1 << 12 /* only the helper thread may do this one */
+    PAK_JOB_KEEP_LOCK = 1 << 12,
+    PAK_JOB_SYNC = 1 << 13 /* only the helper thread may do this one */
 };
 
 struct pak_rank_files {

@@ -5,9 +5,9 @@
 #include "base/time_limits.h"
 #include "format/number.h"
 #include "observe/sample_tree.h"
-#include "observe/threads.h"
+#include "observe/task.h"
+#include "output/files/looks.h"
 #include "output/modes/own_threads.h"
-#include "output/modes/standstill.h"
 
 #define SHORTEST_SLEEP (100 * PAK_MICROSECOND)
 
@@ -230,18 +230,17 @@ bool pak_helper_perform(struct pak_helper *helper, unsigned jobs)
     return pak_helper_await(helper, is_ticket_done, &ticket);
 }
 
-bool pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs)
+void pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs)
 {
     pak_ns_t const limit = pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER);
     uint32_t ticket = pak_helper_ask(helper, jobs);
     /* If we have interrupted a write, the helper gets the lock only after we have returned. */
     if (pak_lock_is_mine(&helper->files->lock))
-        return false;
+        return;
     uint32_t seen = 0;
     do
         seen = atomic_load(&pak_rank_files_progress(helper->files)->count);
     while (!is_ticket_done(helper, &ticket) && await_progress(helper, seen, limit));
-    return is_ticket_done(helper, &ticket);
 }
 
 bool pak_helper_stop(struct pak_helper *helper)

@@ -48,6 +48,6 @@ bool pak_helper_perform(struct pak_helper *helper, unsigned jobs);
 
 /* Does the same with a signal handler's shorter time limit, so giving up is not logged as a
  * stall. The thread must exist. */
-bool pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs);
+void pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs);
 
 #endif

@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "base/signal_mask.h"
 #include "observe/sampler.h"
-#include "observe/threads.h"
+#include "observe/task.h"
+#include "output/files/looks.h"
 #include "output/modes/own_threads.h"
-#include "output/modes/standstill.h"
 
 #include <string.h>
 

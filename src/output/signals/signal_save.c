@@ -1,43 +1,46 @@
 #include "output/signals/signal_save.h"
 
 #include "base/time_limits.h"
+#include "observe/unwinder.h"
+#include "output/files/looks.h"
 #include "output/files/watchdog.h"
-#include "output/modes/standstill.h"
 
 #include <unistd.h>
 
-#define LOOK_PATIENCE (50 * PAK_MILLISECOND)
+enum { ROOM_TO_LOOK = 2 * PAK_ROOM_TO_UNWIND };
 
 /* If the lock is ours, the interrupted code is a flush, and will finish the job. */
-static bool save_here(struct pak_rank_files *files, struct pak_caught_signal const *signal,
-                      bool keeps_lock)
+static void save_here(struct pak_rank_files *files, struct pak_caught_signal const *signal,
+                      bool looks)
 {
     bool const may_kill = signal->is_fatal || signal->is_fault || signal->is_abort;
     if (!pak_rank_files_lock(files, pak_time_limit(PAK_LIMIT_STALL_IN_HANDLER)))
-        return false;
+        return;
     if (may_kill)
         pak_watchdog_start();
     pak_writer_start_timing(&files->writer);
     pak_writer_write_all_open_file_first(&files->writer);
+    if (looks && pak_alternate_stack_room(signal->context, (uintptr_t)&may_kill) >= ROOM_TO_LOOK)
+        pak_look_after_signal(&files->writer);
     pak_writer_stop_timing(&files->writer);
     if (may_kill)
         pak_watchdog_stop();
-    if (!keeps_lock)
+    if (!signal->is_fatal)
         pak_rank_files_unlock_in_handler(files);
-    return true;
 }
 
-static bool save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
-                 bool keeps_lock)
+static void save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
+                 bool looks)
 {
-    return target->helper->exists
-               ? pak_helper_perform_in_handler(
-                     target->helper, PAK_JOB_SAVE_FOR_SIGNAL | (keeps_lock ? PAK_JOB_KEEP_LOCK : 0))
-               : save_here(target->files, signal, keeps_lock);
+    if (target->helper->exists)
+        pak_helper_perform_in_handler(
+            target->helper, PAK_JOB_SAVE_FOR_SIGNAL | (looks ? PAK_JOB_LOOK_AFTER_SIGNAL : 0) |
+                                (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0));
+    else
+        save_here(target->files, signal, looks);
 }
 
-void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
-                     ucontext_t const *context)
+void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
 {
     struct pak_writer *const writer = &target->files->writer;
     if (target->pid != getpid() || !PAK_GET(writer->is_chosen) || PAK_GET(writer->is_closed))
@@ -52,16 +55,10 @@ void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal 
     if (never_resumes && pak_lock_is_mine(&target->files->lock) &&
         !pak_rank_files_take_over(target->files))
         return;
-
-    /* A signal from outside may be ending a hang, so it brings a look at the threads. That takes a
-     * moment, in which the rank may be killed, and so it comes after a first save. */
-    if (context && !signal->stack && writer->plan->options.records_stacks) {
-        if (!save(target, signal, false))
-            return;
-        pak_look_for(writer,
-                     (struct pak_look_request){.patience = LOOK_PATIENCE, .context = context});
-    }
-    save(target, signal, signal->is_fatal);
+    /* A look takes a moment, and serves all paks. So the last to be saved takes it. */
+    save(target, signal,
+         signal->context && !signal->is_fault && !signal->is_abort &&
+             !atomic_load(&target->link.next));
 }
 
 void pak_signal_note_survived(struct pak_signal_target *target,

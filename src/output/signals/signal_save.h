@@ -5,8 +5,6 @@
 #include "base/registry.h"
 #include "output/modes/helper.h"
 
-#include <ucontext.h>
-
 /* What a signal handler needs of one output. */
 struct pak_signal_target {
     struct pak_rank_files *files;
@@ -15,10 +13,8 @@ struct pak_signal_target {
     struct pak_registry_link link;
 };
 
-/* Saves the open events and the rings. Waits for other threads while their writes advance.
- * `context` is that of the interrupted code, or NULL. */
-void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
-                     ucontext_t const *context);
+/* Saves the open events and the rings. Waits for other threads while their writes advance. */
+void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal);
 
 /* Records that the model's own handler has dealt with the signal, and that the model lives on. */
 void pak_signal_note_survived(struct pak_signal_target *target,

@@ -1,6 +1,7 @@
 #include "output/signals/signals.h"
 
-#include "observe/ending.h"
+#include "observe/cpu_timer.h"
+#include "observe/interrupted.h"
 #include "output/files/deferred_signals.h"
 #include "output/files/watchdog.h"
 #include "output/signals/signal_stack.h"
@@ -13,6 +14,9 @@
 /* A launcher that signals all ranks kills the rest within milliseconds of the first death. So a
  * rank that has saved waits this long before it dies, to let the others save too. */
 #define WAIT_FOR_PEERS (200 * PAK_MILLISECOND)
+
+/* On a smaller alternate stack, the model's handler runs without our timer's. */
+enum { ROOM_FOR_TWO_HANDLERS = 32 * 1024 };
 
 struct hook {
     int number;
@@ -121,10 +125,7 @@ static bool defer(int number, siginfo_t *info, ucontext_t *context, bool is_fata
 
 struct visit {
     struct pak_caught_signal caught;
-    siginfo_t const *info;
-    ucontext_t const *context;
     bool has_peers;
-    struct pak_thread_stack stack;
 };
 
 static void save_target(struct pak_registry_link *link, void *context)
@@ -133,14 +134,9 @@ static void save_target(struct pak_registry_link *link, void *context)
     struct visit *const visit = context;
     visit->has_peers |= target->files->writer.plan->place.world_size > 1;
     struct pak_caught_signal caught = visit->caught;
-    if ((caught.is_fault || caught.is_abort) && visit->context &&
-        target->files->writer.plan->options.records_stacks) {
-        if (visit->stack.tid == 0)
-            pak_take_ending_stack(&visit->stack, visit->context,
-                                  caught.is_fault ? visit->info : NULL);
-        caught.stack = &visit->stack;
-    }
-    pak_signal_save(target, &caught, visit->context);
+    if (!target->files->writer.plan->options.records_stacks)
+        caught.context = NULL;
+    pak_signal_save(target, &caught);
 }
 
 static void note_survived(struct pak_registry_link *link, void *caught)
@@ -169,6 +165,8 @@ static void call_earlier(struct hook *hook, struct sigaction const *earlier, sig
                 sigaddset(&mask, number);
         if (!(earlier->sa_flags & SA_NODEFER))
             sigaddset(&mask, hook->number);
+        if (pak_alternate_stack_room(context, (uintptr_t)&mask) < ROOM_FOR_TWO_HANDLERS)
+            sigaddset(&mask, PAK_TIMER_SIGNAL);
         pthread_sigmask(SIG_SETMASK, &mask, NULL);
     }
     if (earlier->sa_flags & SA_SIGINFO)
@@ -200,9 +198,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     struct sigaction const earlier = earlier_action(hook);
     struct sigaction const current = current_action(number);
     bool const is_called_by_kernel = info && context && is_ours(&current);
-    struct visit visit = {.caught = classify(hook, &earlier, info, is_called_by_kernel),
-                          .info = info,
-                          .context = info ? context : NULL};
+    struct visit visit = {.caught = classify(hook, &earlier, info, is_called_by_kernel)};
     bool const can_wait = is_called_by_kernel && !visit.caught.is_fault && !visit.caught.is_abort;
     if (can_wait && defer(number, info, context, visit.caught.is_fatal)) {
         errno = saved_errno;
@@ -211,14 +207,19 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* Writes and sleeps are cancellation points, and a crash must not end just this thread. */
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    visit.caught.info = info;
+    visit.caught.context = info ? context : NULL;
+    int const entry = pak_interrupted_add(visit.caught.context);
     pak_registry_visit(&targets, save_target, &visit);
 
     if (visit.caught.is_fatal) {
         if (visit.has_peers && !visit.caught.is_fault && visit.caught.source != PAK_SOURCE_SELF)
             pak_ns_sleep(WAIT_FOR_PEERS);
+        pak_interrupted_remove(entry);
         die_by(number);
         return;
     }
+    pak_interrupted_remove(entry);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     if (is_function(&earlier))

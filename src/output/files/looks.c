@@ -1,4 +1,4 @@
-#include "output/modes/standstill.h"
+#include "output/files/looks.h"
 
 #include "base/log.h"
 #include "format/stack_text.h"
@@ -14,6 +14,12 @@ bool pak_look_for(struct pak_writer *writer, struct pak_look_request request)
         return false;
     atomic_store(&writer->progress_at_look, progress + 1);
     return true;
+}
+
+void pak_look_after_signal(struct pak_writer *writer)
+{
+    if (pak_look_for(writer, (struct pak_look_request){.patience = 50 * PAK_MILLISECOND}))
+        pak_writer_write_all(writer);
 }
 
 void pak_log_stack_lack(int world_rank, enum pak_stack_lack lack)
