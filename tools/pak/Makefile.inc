@@ -22,9 +22,11 @@ MODEL_FILES = \
 	%D%/model/processes.c %D%/model/processes.h \
 	%D%/model/profile.c %D%/model/profile.h \
 	%D%/model/run.c %D%/model/run.h \
+	%D%/model/scopes.c %D%/model/scopes.h \
 	%D%/model/snapshot.c %D%/model/snapshot.h \
 	%D%/model/stacks.c %D%/model/stacks.h \
 	%D%/model/steps.c %D%/model/steps.h \
+	%D%/model/symbol_table.c %D%/model/symbol_table.h \
 	%D%/model/symbols.c %D%/model/symbols.h \
 	%D%/model/time_axis.c %D%/model/time_axis.h \
 	%D%/read/buffer.c \
@@ -43,6 +45,7 @@ MODEL_FILES = \
 	%D%/read/step_rows.c %D%/read/step_rows.h \
 	%D%/read/tail.c \
 	%D%/read/value.c %D%/read/value.h \
+	%D%/util/intervals.c %D%/util/intervals.h \
 	%D%/util/memory.c %D%/util/memory.h \
 	%D%/util/message.c %D%/util/message.h \
 	%D%/util/numbering.c %D%/util/numbering.h \

@@ -1,8 +1,11 @@
 #include "model/binary.h"
 
 #include "format/function_name.h"
+#include "model/scopes.h"
+#include "model/symbol_table.h"
 #include "record/native_stack.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -14,7 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 256, NAME_BYTES = 1024 };
+enum { NAME_BYTES = 1024 };
 
 /* From the C++ runtime, whose header is not C. */
 char *__cxa_demangle(char const *symbol, char *buffer, size_t *size, int *status);
@@ -68,33 +71,10 @@ bool pak_binary_is_static(char const *path)
 
 void pak_binary_close(struct pak_binary *binary)
 {
+    pak_symbol_table_free(binary->symbols);
+    pak_scope_index_free(binary->scopes);
     dwfl_end(binary->session);
     *binary = (struct pak_binary){0};
-}
-
-/* Code that the linker discarded is said to start at 0 or 1, and may seem to reach real code. */
-static bool covers(Dwarf_Die *entry, Dwarf_Addr address)
-{
-    Dwarf_Addr base = 0;
-    Dwarf_Addr start = 0;
-    Dwarf_Addr end = 0;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-        if (start > 1 && start <= address && address < end)
-            return true;
-    return false;
-}
-
-/* Stores the entries that lead from the children of path[0] to the innermost one that covers the
- * address, and counts them. libdw's own search does not enter modules or contained procedures. */
-static size_t find_scopes(Dwarf_Die *path, size_t room, Dwarf_Addr address)
-{
-    for (int end = room ? dwarf_child(path, path + 1) : 1; !end;
-         end = dwarf_siblingof(path + 1, path + 1)) {
-        size_t const count = find_scopes(path + 1, room - 1, address);
-        if (count > 0 || covers(path + 1, address))
-            return count + 1;
-    }
-    return 0;
 }
 
 static char const *text_of(Dwarf_Die *entry, unsigned name)
@@ -116,13 +96,28 @@ static char *name_of(Dwarf_Die *function, char const *symbol)
     char const *linked = text_of(function, DW_AT_linkage_name);
     linked = linked ? linked : text_of(function, DW_AT_MIPS_linkage_name);
     symbol = linked ? linked : symbol ? symbol : "";
-    if (pak_is_fortran_main(symbol) || dwarf_hasattr_integrate(function, DW_AT_main_subprogram))
+    /* GCC declares the body of an OpenMP region by its symbol, such as "solve._omp_fn.0". */
+    char const *declared = text_of(function, DW_AT_name);
+    if (declared && strstr(declared, "._omp_fn.")) {
+        symbol = declared;
+        declared = NULL;
+    }
+    if (pak_is_fortran_main(symbol) || pak_starts_with(symbol, "MAIN__.") ||
+        dwarf_hasattr_integrate(function, DW_AT_main_subprogram))
         return pak_format("main program");
     char *const signature =
-        strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+        pak_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
     return signature ? signature
                      : pak_symbol_function_name(pak_allocate(NAME_BYTES, 1), NAME_BYTES, symbol,
-                                                text_of(function, DW_AT_name));
+                                                declared);
+}
+
+/* The result is to be freed. */
+static char *whole_path(Dwarf_Die *unit, char const *file)
+{
+    char const *const directory = text_of(unit, DW_AT_comp_dir);
+    bool const joins = file[0] != '/' && directory && directory[0] == '/';
+    return joins ? pak_format("%s/%s", directory, file) : pak_format("%s", file);
 }
 
 static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *file, int line,
@@ -130,11 +125,42 @@ static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *fi
 {
     if (!file || line <= 0)
         return;
-    char const *const directory = text_of(unit, DW_AT_comp_dir);
-    bool const joins = file[0] != '/' && directory && directory[0] == '/';
-    place->file =
-        pak_pool_take(pool, joins ? pak_format("%s/%s", directory, file) : pak_format("%s", file));
+    place->file = pak_pool_take(pool, whole_path(unit, file));
     place->line = line;
+}
+
+/* Removes "./" and "directory/../", as units reach one header by different paths. */
+static char *without_detours(char *path)
+{
+    for (char *dot; (dot = strstr(path, "/./"));)
+        memmove(dot, dot + 2, strlen(dot + 2) + 1);
+    for (char *up, *from = path; (up = strstr(from, "/../"));) {
+        char *const before = memrchr(from, '/', (size_t)(up - from));
+        if (before)
+            memmove(before, up + 3, strlen(up + 3) + 1);
+        else
+            from = up + 3;
+    }
+    return path;
+}
+
+/* The file is numbered by the unit that declares the function, which with link-time optimisation
+ * is not the one with its code. dwarf_decl_file fails for file 0 and for split units. */
+static char *source_of(Dwarf_Die *function, Dwarf_Die *unit)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    Dwarf_Die declaring;
+    Dwarf_Files *files = NULL;
+    char const *file = NULL;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &number) ==
+            0 &&
+        dwarf_cu_die(attribute.cu, &declaring, NULL, NULL, NULL, NULL, NULL, NULL) &&
+        dwarf_getsrcfiles(&declaring, &files, NULL) == 0 &&
+        (file = dwarf_filesrc(files, number, NULL, NULL)))
+        return without_detours(whole_path(&declaring, file));
+    file = text_of(unit, DW_AT_name);
+    return file ? without_detours(whole_path(unit, file)) : pak_format("%s", "");
 }
 
 static struct pak_location const *keep_place(struct pak_location place, struct pak_pool *pool)
@@ -191,64 +217,60 @@ static char *why_no_unit(Dwfl_Module *module, char const *path, Dwarf *dwarf, bo
                       dwarf ? " for this call" : "", dwarf ? "all of it" : "it");
 }
 
-struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
-                                             struct pak_location place, bool wants_line,
-                                             struct pak_pool *pool)
+/* Sets the function, the calls that it was inlined into, and the line. */
+static void enter_scopes(struct pak_location *place, struct pak_scopes *scopes, char const *symbol,
+                         Dwarf_Addr address, struct pak_pool *pool)
+{
+    Dwarf_Die *const unit = &scopes->unit;
+    Dwarf_Files *files = NULL;
+    dwarf_getsrcfiles(unit, &files, NULL);
+    for (Dwarf_Die *scope = scopes->functions; scope < scopes->functions + scopes->count; scope++) {
+        bool const is_inlined = dwarf_tag(scope) == DW_TAG_inlined_subroutine;
+        if (is_inlined) {
+            struct pak_location caller = *place;
+            set_line(&caller, unit,
+                     dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
+                     (int)number_of(scope, DW_AT_call_line), pool);
+            place->inlined_into = keep_place(caller, pool);
+        }
+        place->function = pak_pool_take(pool, name_of(scope, is_inlined ? NULL : symbol));
+        place->source = pak_pool_take(pool, source_of(scope, unit));
+    }
+    Dwarf_Line *const row = dwarf_getsrc_die(unit, address);
+    int line = 0;
+    dwarf_lineno(row, &line);
+    set_line(place, unit, dwarf_linesrc(row, NULL, NULL), line, pool);
+    if (place->line < 0)
+        place->why = pak_pool_take(
+            pool, pak_format("the debug information of %s gives this call no line", place->binary));
+}
+
+struct pak_location const *pak_binary_locate(struct pak_binary *binary, struct pak_location place,
+                                             bool wants_line, struct pak_pool *pool)
 {
     if (!binary->module)
         return keep_place(place, pool);
     /* The return address may belong to the next line; the byte before it is in the call. */
-    Dwarf_Addr address = (Dwarf_Addr)place.offset - 1;
-    GElf_Off within = 0;
-    GElf_Sym entry;
-    char const *symbol =
-        dwfl_module_addrinfo(binary->module, address, &within, &entry, NULL, NULL, NULL);
-    symbol = symbol && within < entry.st_size ? symbol : NULL;
-    place.function = pak_pool_take(pool, name_of(NULL, symbol));
-
+    Dwarf_Addr const address = (Dwarf_Addr)place.offset - 1;
+    if (!binary->symbols)
+        binary->symbols = pak_symbol_table_read(binary->module);
+    struct pak_symbol symbol = pak_symbol_at(binary->symbols, address);
+    if (symbol.name) /* It may have a version, as in "exp@@GLIBC_2.29". */
+        symbol.name = pak_pool_keep(pool, symbol.name, strcspn(symbol.name, "@"));
+    place.function = pak_pool_take(pool, name_of(NULL, symbol.name));
+    place.source = pak_pool_text(pool, symbol.file);
     if (!wants_line)
         return keep_place(place, pool);
 
-    /* libdw's own search needs .debug_aranges, which Clang does not write. */
     Dwarf_Addr bias = 0;
     Dwarf *const dwarf = dwfl_module_getdwarf(binary->module, &bias);
-    address -= bias;
-    Dwarf_CU *cursor = NULL;
-    Dwarf_Die unit;
-    int end = 0;
-    while (!(end = dwarf_get_units(dwarf, cursor, &cursor, NULL, NULL, &unit, NULL)) &&
-           !covers(&unit, address))
-        continue;
-    if (end) {
-        place.why = pak_pool_take(pool, why_no_unit(binary->module, place.binary, dwarf, end < 0));
-        return keep_place(place, pool);
-    }
-
-    /* With -gsplit-dwarf the functions are in a file of their own. */
-    Dwarf_Die scopes[MAX_DEPTH + 1];
-    if (dwarf_cu_info(cursor, NULL, NULL, NULL, scopes, NULL, NULL, NULL) != 0 || !scopes->addr)
-        scopes[0] = unit;
-    Dwarf_Files *files = NULL;
-    dwarf_getsrcfiles(&unit, &files, NULL);
-    size_t const depth = find_scopes(scopes, MAX_DEPTH, address);
-    for (Dwarf_Die *scope = scopes + 1; scope <= scopes + depth; scope++) {
-        if (dwarf_tag(scope) == DW_TAG_subprogram) {
-            place.function = pak_pool_take(pool, name_of(scope, symbol));
-        } else if (dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
-            struct pak_location caller = place;
-            set_line(&caller, &unit,
-                     dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
-                     (int)number_of(scope, DW_AT_call_line), pool);
-            place.inlined_into = keep_place(caller, pool);
-            place.function = pak_pool_take(pool, name_of(scope, NULL));
-        }
-    }
-    Dwarf_Line *const row = dwarf_getsrc_die(&unit, address);
-    int line = 0;
-    dwarf_lineno(row, &line);
-    set_line(&place, &unit, dwarf_linesrc(row, NULL, NULL), line, pool);
-    if (place.line < 0)
-        place.why = pak_pool_take(
-            pool, pak_format("the debug information of %s gives this call no line", place.binary));
+    if (!binary->scopes)
+        binary->scopes = pak_scope_index_read(dwarf);
+    struct pak_scopes scopes;
+    if (pak_scopes_find(binary->scopes, address - bias, &scopes))
+        enter_scopes(&place, &scopes, symbol.name, address - bias, pool);
+    else
+        place.why = pak_pool_take(pool, why_no_unit(binary->module, place.binary, dwarf,
+                                                    pak_scope_index_is_damaged(binary->scopes)));
     return keep_place(place, pool);
 }

@@ -17,7 +17,9 @@ struct pak_location {
     char const *where;    /* "ocean.f90:12", or else "ocean+0x1a2b" */
     char const *file;     /* the whole path */
     int64_t line;         /* or PAK_NO_NUMBER */
+    char const *source;   /* the file that defines `function`, which tells namesakes apart */
     char const *binary;   /* the whole path */
+    char const *build_id; /* of the binary that ran */
     int64_t offset;       /* the return address in the binary; the site if there is no binary */
     enum pak_code_kind kind;
     /* Why there is no line, such as "/bin/ocean has been rebuilt since the run". */
@@ -30,6 +32,8 @@ struct pak_location {
 struct pak_binary {
     struct Dwfl *session;
     struct Dwfl_Module *module;
+    struct pak_symbol_table *symbols; /* these two are read when they are first needed */
+    struct pak_scope_index *scopes;
 };
 
 /* Opens the file and returns NULL if it has that build id ("" for none). On failure it returns the
@@ -39,9 +43,8 @@ void pak_binary_close(struct pak_binary *binary);
 
 /* Adds the function at `place.offset`, and if wanted its line, if the binary is open. Returns a
  * pooled copy. */
-struct pak_location const *pak_binary_locate(struct pak_binary const *binary,
-                                             struct pak_location place, bool wants_line,
-                                             struct pak_pool *pool);
+struct pak_location const *pak_binary_locate(struct pak_binary *binary, struct pak_location place,
+                                             bool wants_line, struct pak_pool *pool);
 
 /* Whether it is a program that needs no dynamic loader. */
 bool pak_binary_is_static(char const *path);

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Few binaries stay open, since each holds descriptors and its debug information. */
-enum { MOST_OPEN = 32, DESCRIPTORS_EACH = 4 };
+/* Each open binary holds descriptors and its debug information. */
+enum { MOST_OPEN = 256, DESCRIPTORS_EACH = 4 };
 
 struct file {
     char const *path; /* "" stands for all code in no known binary */
@@ -20,6 +20,7 @@ struct file {
     size_t original; /* the first usable copy of it, which may be itself */
     char *why;       /* why it cannot be used; NULL if it can */
     struct pak_binary binary;
+    size_t last_use; /* the number of its latest location */
 };
 
 struct pak_symbols {
@@ -30,7 +31,7 @@ struct pak_symbols {
     size_t *originals;
     struct pak_numbering offsets; /* with their files; numbers the locations */
     struct pak_location const **locations;
-    size_t opened[MOST_OPEN]; /* the files that were opened last */
+    size_t opened[MOST_OPEN]; /* the files that are open */
     size_t open_count;
     size_t most_open;
 };
@@ -61,21 +62,37 @@ static size_t find_file(struct pak_symbols *symbols, char const *path, char cons
     return file->original = symbols->originals[id];
 }
 
+/* When too many are open, the one that has been unused longest makes way. */
+static void open_file(struct pak_symbols *symbols, size_t index)
+{
+    struct file *const files = symbols->files;
+    size_t *slot = symbols->opened;
+    if (symbols->open_count < symbols->most_open) {
+        slot += symbols->open_count++;
+    } else {
+        for (size_t i = 1; i < symbols->open_count; i++)
+            if (files[symbols->opened[i]].last_use < files[*slot].last_use)
+                slot = &symbols->opened[i];
+        pak_binary_close(&files[*slot].binary);
+    }
+    *slot = index;
+    files[index].why =
+        pak_binary_open(&files[index].binary, files[index].found, files[index].build_id);
+}
+
 static struct pak_location const *look_up(struct pak_symbols *symbols, size_t index, int64_t offset,
                                           bool wants_line)
 {
     struct file *const file = &symbols->files[index];
-    if (!file->why && !file->binary.module) {
-        size_t *const oldest = &symbols->opened[symbols->open_count++ % symbols->most_open];
-        if (symbols->open_count > symbols->most_open)
-            pak_binary_close(&symbols->files[*oldest].binary);
-        *oldest = index;
-        file->why = pak_binary_open(&file->binary, file->found, file->build_id);
-    }
+    if (!file->why && !file->binary.module)
+        open_file(symbols, index);
+    file->last_use = symbols->offsets.count;
     struct pak_location const place = {.function = "",
                                        .file = "",
+                                       .source = "",
                                        .line = PAK_NO_NUMBER,
                                        .binary = file->path,
+                                       .build_id = file->build_id,
                                        .offset = offset,
                                        .kind = file->kind,
                                        .why = file->why ? file->why : ""};
