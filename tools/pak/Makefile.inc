@@ -54,6 +54,7 @@ MODEL_FILES = \
 	%D%/util/ranks.c %D%/util/ranks.h \
 	%D%/util/sort.c %D%/util/sort.h \
 	%D%/util/sorter.c %D%/util/sorter.h \
+	%D%/util/spread.h \
 	%D%/util/terminal.c %D%/util/terminal.h \
 	%D%/util/text.c %D%/util/text.h
 

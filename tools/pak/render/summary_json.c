@@ -31,11 +31,11 @@ static void add_as_line(cJSON *list, cJSON *object)
     free(text);
 }
 
-static void add_spread(cJSON *parent, char const *key, struct summary_spread const *spread)
+static void add_spread(cJSON *parent, char const *key, struct pak_spread const *spread)
 {
     cJSON *const object = json_add_object(parent, key);
     add_number(object, "min", spread->min);
-    add_number(object, "mean", summary_spread_mean(spread));
+    add_number(object, "mean", pak_spread_mean(spread));
     add_number(object, "max", spread->max);
     json_add_count(object, "max_rank", spread->max_rank);
 }

@@ -71,9 +71,9 @@ static void print_components(struct pak_summary const *summary, FILE *out)
         struct summary_component const *const component = &summary->components[i];
         pak_table_cell(&table, "%s", component->name);
         add_part_of(&table, component->elapsed.count, component->size);
-        pak_table_seconds(&table, summary_spread_mean(&component->elapsed));
-        pak_table_seconds(&table, summary_spread_mean(&component->computing));
-        pak_table_seconds(&table, summary_spread_mean(&component->waiting));
+        pak_table_seconds(&table, pak_spread_mean(&component->elapsed));
+        pak_table_seconds(&table, pak_spread_mean(&component->computing));
+        pak_table_seconds(&table, pak_spread_mean(&component->waiting));
         add_share(&table, component->waiting.sum / component->elapsed.sum);
         add_waits(&table, component);
     }
@@ -116,7 +116,7 @@ static void print_fields(struct pak_summary const *summary, FILE *out)
         add_field_label(&table, summary, i);
         pak_table_cell(&table, "%" PRId64, field->seconds.count);
         pak_table_cell(&table, "%" PRId64, field->calls);
-        pak_table_seconds(&table, summary_spread_mean(&field->seconds));
+        pak_table_seconds(&table, pak_spread_mean(&field->seconds));
         pak_table_seconds(&table, field->seconds.max);
         add_part_of(&table, field->matched, field->exchange_count);
         pak_table_seconds(&table, field->waiting);
@@ -152,7 +152,7 @@ static void add_efficiency(struct pak_table *table, char const *name, int64_t si
         return;
     pak_table_cell(table, "%s", name);
     add_part_of(table, mpi->outside.count, size);
-    pak_table_seconds(table, summary_spread_mean(&mpi->outside));
+    pak_table_seconds(table, pak_spread_mean(&mpi->outside));
     pak_table_seconds(table, mpi->outside.max);
     add_share(table, mpi->load_balance);
     add_share(table, mpi->communication);

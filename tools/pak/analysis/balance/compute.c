@@ -59,7 +59,7 @@ static double coupling_cost(struct pak_summary const *summary)
     bool is_coupled = false;
     for (size_t i = 0; i < summary->component_count; i++) {
         struct summary_component const *const component = &summary->components[i];
-        work += summary_spread_mean(&component->computing) * (double)component->size;
+        work += pak_spread_mean(&component->computing) * (double)component->size;
         ranks += component->size;
         is_coupled |= component->is_coupled;
     }

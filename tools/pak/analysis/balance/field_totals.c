@@ -170,7 +170,7 @@ static void add_to_field(struct summary_field *field, struct summary_sums const 
 {
     pak_add_figure(&field->calls, sums->calls);
     pak_add_figure(&field->transfers, sums->transfers);
-    summary_spread_add(&field->seconds, pak_seconds(sums->time), rank);
+    pak_spread_add(&field->seconds, pak_seconds(sums->time), rank);
     field->longest = fmax(field->longest, pak_seconds(sums->longest));
     if (field->type != PAK_EVENT_TYPE_UPDATE)
         field->exchange_count = pak_max(field->exchange_count, sums->transfers);

@@ -48,7 +48,7 @@ static void state_coverage(struct pak_summary *summary)
 
 static void state_waiting(struct pak_summary *summary, struct summary_component const *component)
 {
-    double const waiting = summary_spread_mean(&component->waiting);
+    double const waiting = pak_spread_mean(&component->waiting);
     if (component->wait_count == 0 || waiting < notable_waiting * summary->run_time)
         return;
     char *const names = summary_partner_names(component->waits[0].partners);

@@ -52,15 +52,15 @@ void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const 
     if (!pak || pak->comments.totals.updated == PAK_NO_TIME)
         return;
     double const outside = fmax(elapsed - pak_seconds(longest_time_in_mpi(pak)), 0);
-    summary_spread_add(&summary->mpi.outside, outside, process->rank);
-    summary_spread_add(&summary->components[kept->component].mpi.outside, outside, process->rank);
+    pak_spread_add(&summary->mpi.outside, outside, process->rank);
+    pak_spread_add(&summary->components[kept->component].mpi.outside, outside, process->rank);
     kept->traced = &pak->comments.totals;
 }
 
 static void rate(struct summary_efficiency *efficiency, double run_time)
 {
-    struct summary_spread const *const outside = &efficiency->outside;
-    efficiency->load_balance = outside->max > 0 ? summary_spread_mean(outside) / outside->max : NAN;
+    struct pak_spread const *const outside = &efficiency->outside;
+    efficiency->load_balance = outside->max > 0 ? pak_spread_mean(outside) / outside->max : NAN;
     efficiency->communication = outside->count && run_time > 0 ? outside->max / run_time : NAN;
     efficiency->parallel = efficiency->load_balance * efficiency->communication;
 }

@@ -144,9 +144,9 @@ static void add_figures(struct summary_scan *scan, struct summary_component *com
     component->is_exact &=
         field_totals_end_process(&scan->all_fields, rank) && !reading->lacks_calls;
     double const waiting = add_waits(scan, component, elapsed);
-    summary_spread_add(&component->elapsed, elapsed, rank);
-    summary_spread_add(&component->waiting, waiting, rank);
-    summary_spread_add(&component->computing, elapsed - waiting, rank);
+    pak_spread_add(&component->elapsed, elapsed, rank);
+    pak_spread_add(&component->waiting, waiting, rank);
+    pak_spread_add(&component->computing, elapsed - waiting, rank);
     component->unfinished += reading->is_unfinished;
 }
 

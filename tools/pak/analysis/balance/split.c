@@ -9,7 +9,7 @@ static double const least_turn = 0.05;
 
 static double work_of(struct summary_component const *component)
 {
-    return summary_spread_mean(&component->computing) * (double)component->size;
+    return pak_spread_mean(&component->computing) * (double)component->size;
 }
 
 /* The computing that the run has to wait for, with the advised sizes. */

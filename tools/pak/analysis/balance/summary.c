@@ -4,27 +4,9 @@
 #include "util/numbers.h"
 #include "util/text.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { PAIRS_SHOWN = 10 };
-
-void summary_spread_add(struct summary_spread *spread, double value, int rank)
-{
-    if (spread->count == 0 || value < spread->min)
-        spread->min = value;
-    if (spread->count == 0 || value > spread->max) {
-        spread->max = value;
-        spread->max_rank = rank;
-    }
-    spread->sum += value;
-    spread->count++;
-}
-
-double summary_spread_mean(struct summary_spread const *spread)
-{
-    return spread->count > 0 ? spread->sum / (double)spread->count : NAN;
-}
 
 double summary_exchange_waiting(struct summary_exchange const *exchange)
 {

@@ -6,16 +6,7 @@
 
 #include "model/events.h"
 #include "model/profile.h"
-
-/* One figure of each of `count` ranks. */
-struct summary_spread {
-    int64_t count;
-    double min, max, sum;
-    int max_rank;
-};
-
-void summary_spread_add(struct summary_spread *spread, double value, int rank);
-double summary_spread_mean(struct summary_spread const *spread);
+#include "util/spread.h"
 
 /* The components at the other end of a field, sorted; none if the files do not show any. */
 struct summary_partners {
@@ -38,7 +29,7 @@ struct summary_field {
     int64_t type, put_idx;
     struct summary_partners partners;
     int64_t calls, transfers; /* over all its ranks */
-    struct summary_spread seconds;
+    struct pak_spread seconds;
     double longest;
 
     int64_t exchange_count; /* the most transfers of one rank */
@@ -64,7 +55,7 @@ struct summary_wait {
 
 /* Over the ranks whose MPI calls were traced; none if `outside.count` is 0. */
 struct summary_efficiency {
-    struct summary_spread outside;
+    struct pak_spread outside;
     double load_balance, communication, parallel;
     bool is_exact;
 };
@@ -73,7 +64,7 @@ struct summary_component {
     char const *name;
     int64_t size; /* the figures cover `elapsed.count` of these ranks */
     int64_t unfinished;
-    struct summary_spread elapsed, computing, waiting;
+    struct pak_spread elapsed, computing, waiting;
     bool is_coupled; /* it gets or puts */
     bool is_exact;
     struct summary_wait *waits; /* longest first */
