@@ -90,11 +90,16 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
     return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
 }
 
+static char const *linkage_name(Dwarf_Die *function)
+{
+    char const *const name = text_of(function, DW_AT_linkage_name);
+    return name ? name : text_of(function, DW_AT_MIPS_linkage_name);
+}
+
 /* Either argument may be NULL. The result is to be freed. */
 static char *name_of(Dwarf_Die *function, char const *symbol)
 {
-    char const *linked = text_of(function, DW_AT_linkage_name);
-    linked = linked ? linked : text_of(function, DW_AT_MIPS_linkage_name);
+    char const *const linked = linkage_name(function);
     symbol = linked ? linked : symbol ? symbol : "";
     /* GCC declares the body of an OpenMP region by its symbol, such as "solve._omp_fn.0". */
     char const *declared = text_of(function, DW_AT_name);
@@ -120,15 +125,6 @@ static char *whole_path(Dwarf_Die *unit, char const *file)
     return joins ? pak_format("%s/%s", directory, file) : pak_format("%s", file);
 }
 
-static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *file, int line,
-                     struct pak_pool *pool)
-{
-    if (!file || line <= 0)
-        return;
-    place->file = pak_pool_take(pool, whole_path(unit, file));
-    place->line = line;
-}
-
 /* Removes "./" and "directory/../", as units reach one header by different paths. */
 static char *without_detours(char *path)
 {
@@ -146,7 +142,7 @@ static char *without_detours(char *path)
 
 /* The file is numbered by the unit that declares the function, which with link-time optimisation
  * is not the one with its code. dwarf_decl_file fails for file 0 and for split units. */
-static char *source_of(Dwarf_Die *function, Dwarf_Die *unit)
+static char *source_of(Dwarf_Die *function)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number = 0;
@@ -159,14 +155,25 @@ static char *source_of(Dwarf_Die *function, Dwarf_Die *unit)
         dwarf_getsrcfiles(&declaring, &files, NULL) == 0 &&
         (file = dwarf_filesrc(files, number, NULL, NULL)))
         return without_detours(whole_path(&declaring, file));
-    file = text_of(unit, DW_AT_name);
-    return file ? without_detours(whole_path(unit, file)) : pak_format("%s", "");
+    return pak_format("%s", "");
+}
+
+/* A lambda or an OpenMP region is not said to be declared anywhere, so its line must tell. */
+static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *file, int line,
+                     struct pak_pool *pool)
+{
+    if (!file || line <= 0)
+        return;
+    place->file = pak_pool_take(pool, whole_path(unit, file));
+    place->line = line;
+    if (!place->source[0])
+        place->source = pak_pool_take(pool, without_detours(whole_path(unit, file)));
 }
 
 static struct pak_location const *keep_place(struct pak_location place, struct pak_pool *pool)
 {
     char name[NAME_BYTES];
-    bool const is_signature = strchr(place.function, '(');
+    bool const is_signature = strpbrk(place.function, "(<");
     place.name =
         is_signature
             ? pak_pool_text(pool, pak_plain_function_name(name, sizeof name, place.function))
@@ -233,8 +240,11 @@ static void enter_scopes(struct pak_location *place, struct pak_scopes *scopes, 
                      (int)number_of(scope, DW_AT_call_line), pool);
             place->inlined_into = keep_place(caller, pool);
         }
-        place->function = pak_pool_take(pool, name_of(scope, is_inlined ? NULL : symbol));
-        place->source = pak_pool_take(pool, source_of(scope, unit));
+        char *const qualified =
+            is_inlined && !linkage_name(scope) ? pak_scopes_qualified_name(scopes, scope) : NULL;
+        place->function =
+            pak_pool_take(pool, qualified ? qualified : name_of(scope, is_inlined ? NULL : symbol));
+        place->source = pak_pool_take(pool, source_of(scope));
     }
     Dwarf_Line *const row = dwarf_getsrc_die(unit, address);
     int line = 0;

@@ -44,6 +44,7 @@ enum pak_code_kind pak_binary_kind(char const *path)
 enum pak_code_kind pak_function_kind(char const *function, char const *source_file)
 {
     bool const is_standard_header =
-        fnmatch("*/include/@(c++|bits|*-linux-gnu)/*", source_file, FNM_EXTMATCH) == 0;
+        fnmatch("*/@(include/@(c++|bits|*-linux-gnu)|lib*/@(gcc|clang)/*/include)/*", source_file,
+                FNM_EXTMATCH) == 0;
     return is_standard_header ? PAK_CODE_SYSTEM : kind_by(functions, function);
 }

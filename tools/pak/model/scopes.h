@@ -16,6 +16,7 @@ struct pak_scopes {
     Dwarf_Die unit;
     Dwarf_Die functions[PAK_MAX_SCOPES];
     size_t count;
+    struct pak_unit const *contents;
 };
 
 /* `dwarf` may be NULL, and must outlive the result. */
@@ -27,5 +28,9 @@ bool pak_scope_index_is_damaged(struct pak_scope_index const *index);
 
 /* False if no unit covers the address. */
 bool pak_scopes_find(struct pak_scope_index *index, Dwarf_Addr address, struct pak_scopes *scopes);
+
+/* The function's name with its module, or its namespaces and classes, to be freed; or NULL. GCC
+ * gives a function that is private to its unit no linkage name that would tell them. */
+char *pak_scopes_qualified_name(struct pak_scopes const *scopes, Dwarf_Die *function);
 
 #endif
