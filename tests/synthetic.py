@@ -16,6 +16,7 @@ Times are seconds. The totals always agree with the events, whatever rows are ke
 import contextlib
 import json
 import re
+from collections import namedtuple
 from decimal import Decimal
 from pathlib import Path
 from urllib.parse import quote
@@ -26,6 +27,9 @@ ORIGIN = 1_700_000_000
 EXCHANGES = ("GET", "AGET", "PUT", "UPDATE", "WAIT")
 TIME_COLUMNS = ("tstart", "tend", "duration", "completed", "last_poll")
 
+# `offset` is that of the byte after one in the instruction; `start` may be None.
+Frame = namedtuple("Frame", "binary build_id offset start")
+
 
 def _time(seconds):
     return f"{seconds:.9f}"
@@ -34,7 +38,7 @@ def _time(seconds):
 def _value(value):
     if isinstance(value, float):
         return _time(value)
-    return "" if value is None else quote(str(value), safe=":/+")
+    return "" if value is None else quote(str(value), safe=":/+@")
 
 
 def _comments(**values):
@@ -75,12 +79,14 @@ class Rank:
         self.anchors = []  # (time, the wall clock's seconds since ORIGIN)
         self.header = {}  # overrides
         self.totals = {}  # overrides, such as {"field": [{part: value}]}
+        self.sampling = {}  # overrides of what `sample` adds up to, such as {"lost": 1.0}
 
         self.run, self.rank, self.component = run, rank, component
         self.component_rank, self.component_size = component_rank, component_size
         self.rows, self.open, self.steps = [], [], []
         self._ids, self._paths, self._timers, self._couplings = {}, {}, {}, []
         self._step_start, self._in_step = 0.0, {}
+        self._samples, self._binaries = {}, {}
 
     def compute(self, seconds):
         self.now += seconds
@@ -160,6 +166,25 @@ class Rank:
             source_component=source_component, source_field=source_field, put_idx=put_idx,
             target_component=target_component, target_field=target_field))
 
+    def sample(self, seconds, *frames):
+        """CPU time in a stack of Frames, outermost first. None stands for unknown callers."""
+        parent = None
+        for frame in frames:
+            _, node = self._samples.setdefault((parent, frame), (len(self._samples), {}))
+            node.update(parent=parent, **(self._frame_parts(frame) if frame else {}))
+            parent = self._samples[parent, frame][0]
+        node["self"] = node.get("self", 0.0) + seconds
+
+    def _frame_parts(self, frame):
+        binary = str(frame.binary), frame.build_id
+        number = self._binaries.setdefault(binary, len(self._binaries)) if frame.binary else ""
+        start = {} if frame.start is None else {"start": hex(frame.start)}
+        return {"frame": f"{number}@{frame.offset:#x}", **start}
+
+    def _sampling(self):
+        cpu = float(sum(node.get("self", 0) for _, node in self._samples.values()))
+        return {**dict(hertz=100, count=round(100 * cpu), cpu=cpu, lost=0.0), **self.sampling}
+
     def _timer_totals(self):
         numbers = {path: number for number, path in enumerate(self._timers)}
         return [dict(name=path[-1], parent=numbers.get(path[:-1]), thread=path[0], calls=calls,
@@ -218,12 +243,16 @@ class Rank:
                     for key, rows in self._groups(("MPI",), "name", "thread")],
             "peer": self._peer_totals(),
             "comm": [self._world()] if self.run.preloaded else [],
+            "sample": [node for _, node in self._samples.values()],
+            "binary": [dict(path=path, build_id=its_id) for path, its_id in self._binaries],
             **self.totals,
         }
         text = _comments(totals_updated=self.now, rows=row_count, filtered=0, refused=0,
                          untotalled=0)
         if self.steps:
             text += _entry("steps", dict(count=len(self.steps), cores=1))
+        if self._samples or self.sampling:
+            text += _entry("sampling", self._sampling())
         return text + "".join(_entry(f"{kind}.{number}", parts) for kind in lists
                               for number, parts in enumerate(lists[kind]))
 

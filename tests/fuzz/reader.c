@@ -2,7 +2,9 @@
 #include "format/row.h"
 #include "model/missing_ranks.h"
 #include "model/open.h"
+#include "model/samples.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -52,6 +54,31 @@ static uint64_t digest_rows(struct pak_run *run, bool quickly)
     return digest;
 }
 
+/* The fuzzer is not to open the files that its input names. */
+static void add_samples(void *samples, struct pak_process const *process)
+{
+    struct pak_read_totals const *const totals = &process->paks[0]->comments.totals;
+    for (size_t i = 0; i < totals->binary_count; i++)
+        totals->binaries[i].path = pak_phrase("/dev/null/%s", basename(totals->binaries[i].path));
+    pak_samples_add(samples, process);
+}
+
+static void check_samples(struct pak_run *run)
+{
+    struct pak_snapshots snapshots;
+    struct pak_samples samples = {0};
+    pak_processes_visit(&snapshots, run, PAK_READ_SAMPLES | PAK_READ_TAIL, add_samples, &samples);
+    pak_samples_finish(&samples);
+    for (size_t i = 0; i < samples.component_count; i++)
+        for (size_t k = 0; k < samples.components[i].function_count; k++) {
+            struct pak_function_times const *const times = &samples.components[i].functions[k];
+            assert(times->function->label[0] && times->self.sum <= times->total.sum);
+            assert(times->total.sum <= samples.components[i].sampled.sum);
+        }
+    pak_samples_free(&samples);
+    pak_snapshots_free(&snapshots);
+}
+
 static void find_missing_ranks(struct pak_run *run)
 {
     struct pak_snapshots snapshots;
@@ -79,6 +106,7 @@ int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size)
     if (digest_rows(run, true) != digest_rows(run, false))
         abort();
     find_missing_ranks(run);
+    check_samples(run);
     pak_run_close(run);
     return 0;
 }

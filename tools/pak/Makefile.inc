@@ -22,6 +22,9 @@ MODEL_FILES = \
 	%D%/model/processes.c %D%/model/processes.h \
 	%D%/model/profile.c %D%/model/profile.h \
 	%D%/model/run.c %D%/model/run.h \
+	%D%/model/sample_tree.c %D%/model/sample_tree.h \
+	%D%/model/sampled_functions.c %D%/model/sampled_functions.h \
+	%D%/model/samples.c %D%/model/samples.h \
 	%D%/model/scopes.c %D%/model/scopes.h \
 	%D%/model/snapshot.c %D%/model/snapshot.h \
 	%D%/model/stacks.c %D%/model/stacks.h \
@@ -81,6 +84,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/balance/summary.c %D%/analysis/balance/summary.h \
 	%D%/analysis/diff/comparison.c %D%/analysis/diff/comparison.h \
 	%D%/analysis/diff/facts.c \
+	%D%/analysis/diff/functions.c \
 	%D%/analysis/diff/input.c %D%/analysis/diff/input.h \
 	%D%/analysis/diff/report_file.c \
 	%D%/analysis/hang/activity.c %D%/analysis/hang/activity.h \
@@ -148,9 +152,11 @@ tools_pak_pak_SOURCES = \
 	%D%/render/diff_text.c \
 	%D%/render/export/destination.c \
 	%D%/render/export/export.h \
+	%D%/render/export/folded.c \
 	%D%/render/export/hatchet.c \
 	%D%/render/export/notes.c \
 	%D%/render/export/perfetto.c \
+	%D%/render/export/profile.c %D%/render/export/profile.h \
 	%D%/render/filter_file.c \
 	%D%/render/hang.h \
 	%D%/render/hang_dot.c \

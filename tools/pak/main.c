@@ -14,7 +14,8 @@ static struct {
     {"steps", pak_command_steps, "print each timer's time per time step, as CSV"},
     {"diff", pak_command_diff, "compare the call paths of runs"},
     {"run", pak_command_run, "run an MPI program with its MPI calls traced"},
-    {"export", pak_command_export, "write a run for Perfetto, an OTF2 viewer or Hatchet"},
+    {"export", pak_command_export,
+     "write a run for Perfetto, OTF2 viewers, Hatchet or flame graphs"},
     {"summary", pak_command_summary, "say where the time went, and how to share the ranks"},
     {"report", pak_command_report, "write one HTML page with the findings and a timeline"},
 };

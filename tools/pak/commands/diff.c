@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 
+#include "model/binaries.h"
 #include "render/diff.h"
 #include "render/json.h"
 #include "util/message.h"
@@ -12,9 +13,9 @@
 
 /* In the order of the choices of --metric. */
 static struct pak_diff_metric const metrics[] = {
-    {"mean", "mean", "inclusive, mean over the ranks"},
-    {"max", "max", "inclusive, on the slowest rank"},
-    {"exclusive", "exclusive_mean", "exclusive, mean over the ranks"},
+    {"mean", "mean", "inclusive, mean over the ranks", false},
+    {"max", "max", "inclusive, on the slowest rank", true},
+    {"exclusive", "exclusive_mean", "exclusive, mean over the ranks", false},
 };
 
 static bool parse_percent(char const *text, double *percent)
@@ -40,7 +41,7 @@ static int judge(struct pak_comparison const *comparison)
     return pak_comparison_regressions(comparison) > 0 ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
 }
 
-static int compare(struct pak_comparison *comparison, char **paths, bool json)
+static int compare(struct pak_comparison *comparison, char **paths, bool json, bool lists_all)
 {
     size_t count = 0;
     while (paths[count])
@@ -54,10 +55,11 @@ static int compare(struct pak_comparison *comparison, char **paths, bool json)
     if (!pak_comparison_align(comparison))
         return PAK_EXIT_ERROR;
     pak_comparison_find_facts(comparison);
+    pak_comparison_pair_functions(comparison);
     if (json)
         json_print(stdout, pak_comparison_to_json(comparison));
     else
-        pak_comparison_print(comparison, stdout);
+        pak_comparison_print(comparison, lists_all, stdout);
     return judge(comparison);
 }
 
@@ -67,6 +69,8 @@ int pak_command_diff(int argc, char **argv)
     size_t metric = 0;
     char const *percent = NULL;
     bool json = false;
+    bool functions = false;
+    char const *binaries = NULL;
     struct pak_option const options[] = {
         {"metric", "NAME",
          "mean (the default) or max of the ranks' inclusive time,\nor their mean exclusive time",
@@ -76,11 +80,18 @@ int pak_command_diff(int argc, char **argv)
         {"noise", "SECONDS", "growth of up to this is no regression (default 0.01)",
          .seconds = &comparison.noise},
         {"json", NULL, "print JSON", .flag = &json},
+        {"functions", NULL, "list all sampled functions, not just those that changed most",
+         .flag = &functions},
+        {"binaries", "DIR",
+         "where copies of the runs' programs and libraries are;\n"
+         "several directories or files are separated by colons",
+         .text = &binaries, .path = PAK_DIRECTORY},
     };
     struct pak_usage const usage = {
         .command = "diff",
-        .description = "Prints the call paths of runs side by side, each against A, and what else\n"
-                       "differs. A run is a directory or a timer_report.json.\n",
+        .description =
+            "Prints the call paths and sampled functions of runs side by side, each\n"
+            "against A, and what else differs. A run is a directory or a timer_report.json.\n",
         .epilogue = "With --fail-over, a run that was killed or has lost files gives status 2.\n",
         PAK_OPTIONS(options),
         .operands = "A B [C...]",
@@ -92,8 +103,10 @@ int pak_command_diff(int argc, char **argv)
     if (percent && !parse_percent(percent, &comparison.fail_over))
         return pak_usage_error("diff", "--fail-over takes a percentage, such as 5 or 2.5, not '%s'",
                                percent);
+    if (!pak_binaries_are_in(binaries))
+        return PAK_EXIT_ERROR;
     comparison.metric = &metrics[metric];
-    status = compare(&comparison, argv + 1, json);
+    status = compare(&comparison, argv + 1, json, functions);
     pak_comparison_free(&comparison);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 
+#include "model/binaries.h"
 #include "model/open.h"
 
 #include "render/export/export.h"
@@ -16,6 +17,7 @@ static struct pak_export_format const *const formats[] = {
 #endif
     &pak_format_perfetto,
     &pak_format_hatchet,
+    &pak_format_folded,
 };
 
 static char const description[] =
@@ -24,7 +26,8 @@ static char const description[] =
     "Formats:\n"
     "  otf2      a new directory with traces.otf2, for Vampir, ViTE and python3-otf2\n"
     "  perfetto  Trace Event JSON, for ui.perfetto.dev and chrome://tracing\n"
-    "  hatchet   the timers as Caliper's json-split, for GraphFrame.from_caliper\n";
+    "  hatchet   timers and samples as Caliper's json-split, for GraphFrame.from_caliper\n"
+    "  folded    the samples, or else the timers, as folded stacks for flame graph tools\n";
 
 struct request {
     char const *path;
@@ -100,9 +103,10 @@ int pak_command_export(int argc, char **argv)
 {
     struct request request = {0};
     struct timeline_selection export = {.from = INT64_MIN, .to = INT64_MAX};
+    char const *binaries = NULL;
     struct pak_option const options[] = {
-        {"format", "FORMAT", "otf2, perfetto or hatchet", .text = &request.format,
-         .choices = {"otf2", "perfetto", "hatchet"}, .is_required = true},
+        {"format", "FORMAT", "otf2, perfetto, hatchet or folded", .text = &request.format,
+         .choices = {"otf2", "perfetto", "hatchet", "folded"}, .is_required = true},
         {"output", "OUTPUT", "where to write; - for standard output", .text = &request.output,
          .letter = 'o', .path = PAK_FILE, .is_required = true},
         {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request.ranks},
@@ -110,6 +114,10 @@ int pak_command_export(int argc, char **argv)
          .seconds = &export.from, .may_be_negative = true},
         {"to", "SECONDS", "leave out what is later", .seconds = &export.to,
          .may_be_negative = true},
+        {"binaries", "DIR",
+         "where copies of the run's programs and libraries are;\n"
+         "several directories or files are separated by colons",
+         .text = &binaries, .path = PAK_DIRECTORY},
     };
     struct pak_usage const usage = {COMMAND, description, PAK_OPTIONS(options)};
     int status = PAK_EXIT_ERROR;
@@ -126,8 +134,8 @@ int pak_command_export(int argc, char **argv)
         return pak_usage_error(COMMAND, "--from must be earlier than --to");
 
     struct pak_pool pool = {0};
-    bool const is_written =
-        parse_ranks(request.ranks, &export.ranks, &pool) && export_run(&request, format, export);
+    bool const is_written = parse_ranks(request.ranks, &export.ranks, &pool) &&
+                            pak_binaries_are_in(binaries) && export_run(&request, format, export);
     pak_pool_free(&pool);
     return is_written ? PAK_EXIT_FINE : PAK_EXIT_ERROR;
 }

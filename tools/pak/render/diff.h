@@ -4,7 +4,8 @@
 
 #include "analysis/diff/comparison.h"
 
-void pak_comparison_print(struct pak_comparison const *comparison, FILE *out);
+/* Without `lists_all` it shows only the sampled functions that changed most. */
+void pak_comparison_print(struct pak_comparison const *comparison, bool lists_all, FILE *out);
 cJSON *pak_comparison_to_json(struct pak_comparison const *comparison);
 
 #endif

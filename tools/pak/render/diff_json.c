@@ -17,6 +17,10 @@ static void add_run(cJSON *list, struct pak_diff_input const *input, size_t run)
     cJSON *const caveats = json_add_array(object, "partial");
     for (size_t i = 0; i < input->caveat_count; i++)
         json_add_text(caveats, NULL, input->caveats[i]);
+    json_add_flag(object, "sampled", input->samples.component_count > 0);
+    cJSON *const notes = json_add_array(object, "sample_notes");
+    for (size_t i = 0; i < input->samples.note_count; i++)
+        json_add_text(notes, NULL, input->samples.notes[i]);
 }
 
 static cJSON *value_to_json(cJSON const *value)
@@ -36,6 +40,16 @@ static void add_fact(cJSON *list, struct pak_diff_fact const *fact, size_t run_c
         json_add(values, NULL, value_to_json(fact->values[run]));
 }
 
+static void add_change(cJSON *object, struct pak_diff_figure const *base,
+                       struct pak_diff_figure const *figure)
+{
+    json_add(object, "difference",
+             base->present ? pak_json_seconds(figure->time - base->time) : cJSON_CreateNull());
+    json_add(object, "ratio",
+             base->time > 0 ? cJSON_CreateNumber((double)figure->time / (double)base->time)
+                            : cJSON_CreateNull());
+}
+
 static cJSON *figure_to_json(struct pak_comparison const *comparison, int path, size_t run)
 {
     struct pak_diff_figure const *const base = pak_comparison_figures(comparison, path);
@@ -45,13 +59,32 @@ static cJSON *figure_to_json(struct pak_comparison const *comparison, int path, 
     cJSON *const object = cJSON_CreateObject();
     json_add_seconds(object, "seconds", figure->time);
     json_add_count(object, "calls", figure->calls);
-    json_add(object, "difference",
-             base->present ? pak_json_seconds(figure->time - base->time) : cJSON_CreateNull());
-    json_add(object, "ratio",
-             base->time > 0 ? cJSON_CreateNumber((double)figure->time / (double)base->time)
-                            : cJSON_CreateNull());
+    add_change(object, base, figure);
     json_add_flag(object, "regression", pak_comparison_regressed(comparison, path, run));
     return object;
+}
+
+static void add_sampled_times(cJSON *list, struct pak_diff_figure const *figures, size_t run_count)
+{
+    for (size_t run = 0; run < run_count; run++) {
+        if (!figures[run].present) {
+            json_add(list, NULL, cJSON_CreateNull());
+            continue;
+        }
+        cJSON *const object = json_add_object(list, NULL);
+        json_add_seconds(object, "seconds", figures[run].time);
+        add_change(object, figures, &figures[run]);
+    }
+}
+
+static void add_function(cJSON *list, struct pak_diff_function const *function, size_t run_count)
+{
+    cJSON *const object = json_add_object(list, NULL);
+    json_add_text(object, "component", function->component);
+    json_add_text(object, "name", function->label);
+    add_sampled_times(json_add_array(object, "self"), function->figures[PAK_DIFF_SELF], run_count);
+    add_sampled_times(json_add_array(object, "total"), function->figures[PAK_DIFF_TOTAL],
+                      run_count);
 }
 
 static void add_path(cJSON *list, struct pak_comparison const *comparison, int path,
@@ -100,5 +133,8 @@ cJSON *pak_comparison_to_json(struct pak_comparison const *comparison)
     for (size_t i = 0; i < comparison->fact_count; i++)
         add_fact(facts, &comparison->facts[i], comparison->run_count);
     json_add(root, "paths", paths_to_json(comparison));
+    cJSON *const functions = json_add_array(root, "functions");
+    for (size_t i = 0; i < comparison->function_count; i++)
+        add_function(functions, &comparison->functions[PAK_DIFF_SELF][i], comparison->run_count);
     return root;
 }

@@ -213,6 +213,52 @@ static void add_short_regions(cJSON *top, struct pak_summary const *summary)
     }
 }
 
+static void add_function(cJSON *list, struct pak_function_times const *times, double sampled)
+{
+    struct pak_sampled_function const *const function = times->function;
+    cJSON *const object = cJSON_CreateObject();
+    json_add_text(object, "name", function->label);
+    json_add_text(object, "kind", pak_code_kind_names[function->kind]);
+    json_add_text(object, "file", function->source[0] ? function->source : NULL);
+    json_add_text(object, "binary", function->binary[0] ? function->binary : NULL);
+    json_add_text(object, "why_no_name", function->why[0] ? function->why : NULL);
+    add_spread(object, "self", &times->self);
+    add_spread(object, "total", &times->total);
+    add_number(object, "self_share", times->self.sum / sampled);
+    add_number(object, "total_share", times->total.sum / sampled);
+    add_as_line(list, object);
+}
+
+static void add_sampled_component(cJSON *list, struct pak_sampled_component const *component)
+{
+    cJSON *const object = json_add_object(list, NULL);
+    json_add_text(object, "name", component->name);
+    json_add_count(object, "ranks", component->sampled.count);
+    json_add_count(object, "hertz", component->hertz > 0 ? component->hertz : PAK_NO_NUMBER);
+    json_add_count(object, "count", component->count);
+    add_number(object, "cpu", pak_sampled_cpu(component));
+    add_number(object, "sampled", component->sampled.sum);
+    add_number(object, "lost", component->lost);
+    add_number(object, "unsampled", component->unsampled);
+    add_number(object, "without_callers", component->without_callers);
+    cJSON *const functions = json_add_array(object, "functions");
+    for (size_t i = 0; i < component->function_count; i++)
+        add_function(functions, &component->functions[i], component->sampled.sum);
+}
+
+static void add_samples(cJSON *top, struct pak_samples const *samples)
+{
+    cJSON *const object = add_if_known(top, "samples", samples->component_count > 0);
+    if (!object)
+        return;
+    cJSON *const notes = json_add_array(object, "notes");
+    for (size_t i = 0; i < samples->note_count; i++)
+        json_add_text(notes, NULL, samples->notes[i]);
+    cJSON *const components = json_add_array(object, "components");
+    for (size_t i = 0; i < samples->component_count; i++)
+        add_sampled_component(components, &samples->components[i]);
+}
+
 cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details)
 {
     cJSON *const top = cJSON_CreateObject();
@@ -236,6 +282,7 @@ cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details)
     add_traffic(top, summary, details);
     add_split(top, summary);
     add_short_regions(top, summary);
+    add_samples(top, &summary->samples);
     json_add(top, "timers", pak_report_to_json(&summary->report));
     return top;
 }

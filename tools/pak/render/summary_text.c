@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LINE_WIDTH = 96 };
+enum { LINE_WIDTH = 96, SHARE_WIDTH = 7 };
 
 static void add_share(struct pak_table *table, double share)
 {
@@ -61,6 +61,62 @@ static void add_waits(struct pak_table *table, struct summary_component const *c
     }
     pak_table_cell(table, "%s", list);
     free(list);
+}
+
+static void add_time_columns(struct pak_table *table, char const *title, bool has_spread)
+{
+    char const *const titles[] = {title, has_spread ? "mean" : "seconds", "min", "max", "rank"};
+    for (size_t i = 0; i < (has_spread ? PAK_COUNT_OF(titles) : 2); i++)
+        pak_table_column(table, titles[i], i == 0 ? SHARE_WIDTH : 0);
+}
+
+/* A sample stands for milliseconds, so more decimals would say nothing. */
+static void add_times(struct pak_table *table, struct pak_spread const *times, double sampled)
+{
+    add_share(table, times->sum / sampled);
+    pak_table_cell(table, "%.3f", pak_spread_mean(times));
+    if (times->count == 1)
+        return;
+    pak_table_cell(table, "%.3f", times->min);
+    pak_table_cell(table, "%.3f", times->max);
+    if (times->max > 0)
+        pak_table_cell(table, "%d", times->max_rank);
+    else
+        pak_table_cell(table, "-");
+}
+
+static void print_functions(struct pak_sampled_component const *component, unsigned details,
+                            FILE *out)
+{
+    int64_t const ranks = component->sampled.count;
+    size_t const shown = summary_functions_shown(component, details);
+    struct pak_table table = {0};
+    add_time_columns(&table, "self", ranks > 1);
+    add_time_columns(&table, "total", ranks > 1);
+    pak_table_column(&table, "<function", 0);
+    for (size_t i = 0; i < shown; i++) {
+        add_times(&table, &component->functions[i].self, component->sampled.sum);
+        add_times(&table, &component->functions[i].total, component->sampled.sum);
+        pak_table_cell(&table, "%s", component->functions[i].function->label);
+    }
+    bool const is_named = pak_is_named(component->name);
+    fprintf(out, "\n%sHottest functions%s%s: CPU seconds per rank%s\n", pak_style(out, PAK_BOLD),
+            is_named ? " of " : "", is_named ? pak_safe_text(component->name, 0) : "",
+            pak_style(out, PAK_PLAIN));
+    pak_table_finish(&table, "  ", out);
+    if (shown < component->function_count)
+        fprintf(out, "and %zu more: see --functions\n", component->function_count - shown);
+    fprintf(out, "%" PRId64 " sample%s on %" PRId64 " rank%s cover %.3f of %.3f CPU seconds.\n",
+            component->count, pak_plural(component->count), ranks, pak_plural(ranks),
+            component->sampled.sum, pak_sampled_cpu(component));
+}
+
+static void print_samples(struct pak_samples const *samples, unsigned details, FILE *out)
+{
+    for (size_t i = 0; i < samples->component_count; i++)
+        print_functions(&samples->components[i], details, out);
+    for (size_t i = 0; i < samples->note_count; i++)
+        print_wrapped(samples->notes[i], out);
 }
 
 static void print_components(struct pak_summary const *summary, FILE *out)
@@ -222,6 +278,7 @@ void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE
             pak_plural(summary->coverage.ranks), summary->run_time, pak_style(out, PAK_PLAIN));
     for (size_t i = 0; i < summary->finding_count; i++)
         print_wrapped(summary->findings[i].text, out);
+    print_samples(&summary->samples, details, out);
     print_components(summary, out);
     print_fields(summary, out);
     if (details & SUMMARY_EACH_EXCHANGE)

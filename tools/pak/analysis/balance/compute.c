@@ -113,13 +113,15 @@ static void free_scan(struct summary_scan *scan)
     pak_couplings_free(&scan->couplings);
 }
 
-struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots)
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
+                                       unsigned also)
 {
     struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
     struct summary_scan scan = {.summary = &summary, .run = run, .all_fields.pool = &run->pool};
-    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS, summary_scan_process,
-                        &scan);
+    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS | also,
+                        summary_scan_process, &scan);
     pak_run_report_end(&summary.report);
+    pak_samples_finish(&summary.samples);
     PAK_SORT(scan.processes.all, scan.processes.count, pak_order_ints);
     summary.coverage.damaged = (int64_t)run->damage_count;
 

@@ -5,7 +5,8 @@
 #include "analysis/balance/summary.h"
 
 /* Reads every trace once, and leaves the snapshots as pak_processes_visit does. Check run->refusal
- * afterwards. The run must outlive the result. */
-struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots);
+ * afterwards. The run must outlive the result. `also` is PAK_READ_SAMPLES or 0. */
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
+                                       unsigned also);
 
 #endif

@@ -157,6 +157,8 @@ void summary_scan_process(void *context, struct pak_process const *process)
     struct summary_process kept = {.rank = process->rank, .component = -1};
     struct reading reading = {.start = INT64_MAX, .end = INT64_MIN};
     pak_run_report_add(&summary->report, process);
+    if (process->paks[0]->wanted & PAK_READ_SAMPLES)
+        pak_samples_add(&summary->samples, process);
     for (size_t i = 0; i < process->pak_count; i++)
         read_snapshot(scan, process->paks[i], &reading);
     if (reading.has_figures) {

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { PAIRS_SHOWN = 10 };
+enum { PAIRS_SHOWN = 10, FUNCTIONS_SHOWN = 15 };
 
 double summary_exchange_waiting(struct summary_exchange const *exchange)
 {
@@ -40,8 +40,16 @@ size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned detai
     return shows_all ? traffic->rank_count : PAIRS_SHOWN;
 }
 
+size_t summary_functions_shown(struct pak_sampled_component const *component, unsigned details)
+{
+    bool const shows_all =
+        details & SUMMARY_EACH_FUNCTION || component->function_count < FUNCTIONS_SHOWN;
+    return shows_all ? component->function_count : FUNCTIONS_SHOWN;
+}
+
 void pak_summary_free(struct pak_summary *summary)
 {
+    pak_samples_free(&summary->samples);
     pak_run_report_free(&summary->report);
     for (size_t i = 0; i < summary->component_count; i++)
         free(summary->components[i].waits);

@@ -6,7 +6,7 @@
 
 #include "model/events.h"
 #include "model/profile.h"
-#include "util/spread.h"
+#include "model/samples.h"
 
 /* The components at the other end of a field, sorted; none if the files do not show any. */
 struct summary_partners {
@@ -124,6 +124,7 @@ struct pak_summary {
     double run_time;
     struct summary_coverage coverage;
     struct pak_timer_report report;
+    struct pak_samples samples;
     struct summary_component *components; /* by first rank */
     size_t component_count;
     struct summary_field *fields; /* by component, name and type */
@@ -143,7 +144,7 @@ struct pak_summary {
 void pak_summary_free(struct pak_summary *summary);
 
 /* The lists that grow with the run, and so are given in full only on request. */
-enum { SUMMARY_EACH_EXCHANGE = 1, SUMMARY_EACH_PAIR = 2 };
+enum { SUMMARY_EACH_EXCHANGE = 1, SUMMARY_EACH_PAIR = 2, SUMMARY_EACH_FUNCTION = 4 };
 
 char const *summary_split_assumption(struct summary_split const *split);
 
@@ -152,5 +153,8 @@ char *summary_partner_names(struct summary_partners const *partners);
 
 /* How many pairs of ranks are to be shown. */
 size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details);
+
+/* How many of a component's functions the text is to show. */
+size_t summary_functions_shown(struct pak_sampled_component const *component, unsigned details);
 
 #endif

@@ -140,4 +140,10 @@ void pak_comparison_free(struct pak_comparison *comparison)
     pak_profile_destroy(&comparison->paths);
     free(comparison->figures);
     free(comparison->facts);
+    for (int time = 0; time < PAK_DIFF_TIME_COUNT; time++) {
+        for (size_t i = 0; i < comparison->function_count; i++)
+            free(comparison->functions[time][i].figures[time]);
+        free(comparison->functions[time]);
+    }
+    pak_pool_free(&comparison->pool);
 }

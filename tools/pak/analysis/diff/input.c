@@ -91,18 +91,27 @@ static bool load_report_in(struct pak_diff_input *input, char const *directory)
     return ok;
 }
 
-static void add_to_report(void *report, struct pak_process const *process)
+struct gathering {
+    struct pak_timer_report *report;
+    struct pak_samples *samples;
+};
+
+static void add_process(void *context, struct pak_process const *process)
 {
-    pak_run_report_add(report, process);
+    struct gathering const *const gathering = context;
+    pak_run_report_add(gathering->report, process);
+    pak_samples_add(gathering->samples, process);
 }
 
 static bool load_run(struct pak_diff_input *input, struct pak_run *run)
 {
     struct pak_snapshots snapshots;
     struct pak_timer_report report = pak_run_report_begin(run);
-    bool ok = pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_TAIL, add_to_report,
-                                  &report);
+    bool ok =
+        pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_SAMPLES | PAK_READ_TAIL,
+                            add_process, &(struct gathering){&report, &input->samples});
     pak_run_report_end(&report);
+    pak_samples_finish(&input->samples);
     pak_run_print_problems(run);
     if (ok && report.profile.count > 0) {
         input->path = pak_format("%s", run->path);
@@ -137,6 +146,7 @@ void pak_diff_input_free(struct pak_diff_input *input)
         free(input->caveats[i]);
     free(input->caveats);
     free(input->path);
+    pak_samples_free(&input->samples);
     cJSON_Delete(input->report);
     cJSON_Delete(input->metadata);
 }

@@ -2,6 +2,8 @@
 #ifndef PAK_ANALYSIS_DIFF_INPUT_H
 #define PAK_ANALYSIS_DIFF_INPUT_H
 
+#include "model/samples.h"
+
 #include <cJSON.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,6 +16,7 @@ struct pak_diff_input {
     cJSON *metadata; /* trace_metadata.json; NULL if the run's is not at hand */
     char **caveats;  /* why the figures are not those of a whole run */
     size_t caveat_count;
+    struct pak_samples samples; /* a report has none */
     bool is_report;
     bool is_cut_short; /* it may seem fast only because work or ranks are lost */
 };

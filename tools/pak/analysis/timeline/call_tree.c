@@ -167,6 +167,42 @@ void call_tree_add_window(struct call_tree *tree, struct timeline_selection cons
     free(regions);
 }
 
+/* A function's label depends on the functions of later ranks, so a node is named by its number. */
+void call_tree_add_samples(struct call_tree *tree, char const *root,
+                           struct pak_sample_tree const *sampled)
+{
+    int *const nodes = pak_allocate(sampled->count, sizeof *nodes);
+    for (size_t i = 0, number = 0; i < sampled->count; i++) {
+        struct pak_sampled_path const *const path = &sampled->paths[i];
+        if (path->total == 0)
+            continue;
+        int const parent = path->parent == PAK_NO_PATH_ABOVE
+                               ? pak_path_node(&tree->paths, PAK_NO_NODE, root)
+                               : nodes[path->parent];
+        char key[32];
+        snprintf(key, sizeof key, "%zu", path->function);
+        nodes[i] = pak_path_node(&tree->paths, parent, key);
+        pak_number(&tree->sampled, &(struct pak_key){.numbers = {nodes[i]}}, &number);
+        add(tree, nodes[i], 0, path->total, path->self);
+    }
+    free(nodes);
+}
+
+char const *call_tree_label(struct call_tree const *tree, struct pak_samples const *samples,
+                            int node)
+{
+    char const *const name = tree->paths.nodes[node].name;
+    bool const is_function =
+        pak_number_of(&tree->sampled, &(struct pak_key){.numbers = {node}}) < tree->sampled.count;
+    return is_function ? samples->functions.all[strtoull(name, NULL, 10)].label : name;
+}
+
+bool call_tree_is_component(struct call_tree const *tree, int root)
+{
+    char const *const name = tree->paths.nodes[root].name;
+    return strcmp(name, PAK_MPI_NODE) != 0 && strcmp(name, EXCHANGE_NODE) != 0;
+}
+
 void call_tree_next_rank(struct call_tree *tree)
 {
     for (size_t i = 0; i < tree->used_count; i++)
@@ -179,5 +215,6 @@ void call_tree_next_rank(struct call_tree *tree)
 void call_tree_free(struct call_tree *tree)
 {
     pak_profile_destroy(&tree->paths);
+    pak_numbering_free(&tree->sampled);
     free(tree->used);
 }

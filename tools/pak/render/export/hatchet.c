@@ -1,7 +1,5 @@
-#include "render/export/export.h"
+#include "render/export/profile.h"
 
-#include "analysis/timeline/call_tree.h"
-#include "model/profile.h"
 #include "render/json.h"
 #include "util/message.h"
 
@@ -16,13 +14,9 @@
     "\"data\":["
 
 struct writer {
-    struct timeline_selection const *selection;
+    struct export_profile profile;
     FILE *out;
-    struct call_tree tree;
     size_t rows;
-    size_t snapshots;
-    size_t unfinished;
-    size_t without_totals;
 };
 
 static void print_text(FILE *out, char const *text)
@@ -43,12 +37,13 @@ static void print_rows(FILE *out, struct call_tree const *tree, int64_t rank, si
     }
 }
 
-static void print_nodes(FILE *out, struct pak_profile const *paths)
+static void print_nodes(FILE *out, struct export_profile const *profile)
 {
+    struct pak_profile const *const paths = &profile->tree.paths;
     fputs("],\n\"nodes\":[", out);
     for (int i = 0; i < paths->count; i++) {
         fprintf(out, "%s\n{\"column\":\"path\",\"label\":", i ? "," : "");
-        print_text(out, paths->nodes[i].name);
+        print_text(out, call_tree_label(&profile->tree, &profile->samples, i));
         if (paths->nodes[i].parent != PAK_NO_NODE)
             fprintf(out, ",\"parent\":%d", paths->nodes[i].parent);
         fputc('}', out);
@@ -73,52 +68,35 @@ static void print_metadata(FILE *out, struct timeline_selection const *selection
 static void print_process(void *context, struct pak_process const *process)
 {
     struct writer *const writer = context;
-    struct timeline_selection const *const selection = writer->selection;
-    if (!timeline_selects(selection, process->rank))
+    struct export_profile *const profile = &writer->profile;
+    if (!export_profile_add(profile, process))
         return;
-    for (size_t i = 0; i < process->pak_count; i++) {
-        struct pak_snapshot const *const snapshot = process->paks[i];
-        writer->snapshots++;
-        writer->unfinished += !pak_has_closed(snapshot);
-        if (timeline_has_window(selection))
-            call_tree_add_window(&writer->tree, selection, snapshot);
-        else if (snapshot->comments.totals.updated == PAK_NO_TIME)
-            writer->without_totals++;
-        else
-            call_tree_add_totals(&writer->tree, snapshot);
-    }
-    print_rows(writer->out, &writer->tree, process->rank, &writer->rows);
-    call_tree_next_rank(&writer->tree);
+    call_tree_add_samples(&profile->tree, "[samples]", &profile->samples.latest);
+    print_rows(writer->out, &profile->tree, process->rank, &writer->rows);
+    call_tree_next_rank(&profile->tree);
 }
 
-static bool finish(struct writer const *writer)
+static bool finish(struct writer *writer)
 {
-    if (writer->unfinished > 0)
-        pak_message("%zu of %zu ranks did not finish; their figures end at their last write",
-                    writer->unfinished, writer->snapshots);
-    if (writer->without_totals > 0)
-        pak_message("%zu of %zu ranks left no totals; --from 0 uses the rows instead",
-                    writer->without_totals, writer->snapshots);
+    struct timeline_selection const *const selection = writer->profile.selection;
+    export_profile_finish(&writer->profile);
     if (writer->rows == 0) {
         pak_message("no timers, exchanges or MPI calls %s, and Hatchet loads no empty tree",
-                    timeline_has_window(writer->selection) ? "in that time" : "in the totals");
+                    timeline_has_window(selection) ? "in that time" : "in the totals");
         return false;
     }
-    print_nodes(writer->out, &writer->tree.paths);
-    print_metadata(writer->out, writer->selection);
+    print_nodes(writer->out, &writer->profile);
+    print_metadata(writer->out, selection);
     return true;
 }
 
 static bool write_hatchet(struct timeline_selection const *selection,
                           struct export_destination const *destination)
 {
-    struct writer writer = {.selection = selection, .out = destination->out};
-    unsigned const wanted =
-        timeline_has_window(selection) ? PAK_READ_EVENTS : PAK_READ_PROFILE | PAK_READ_TAIL;
+    struct writer writer = {.profile.selection = selection, .out = destination->out};
     bool const is_written =
-        pak_processes_visit(selection->snapshots, selection->run, wanted, print_process, &writer) &&
-        export_has_any_rank(selection) && finish(&writer);
-    call_tree_free(&writer.tree);
+        export_profile_visit(selection, print_process, &writer) && finish(&writer);
+    export_profile_free(&writer.profile);
     return is_written;
 }
 

@@ -1,0 +1,78 @@
+"""Small real binaries whose functions give the frames of generated samples, and what pak makes of
+those."""
+
+import json
+import subprocess
+
+import harness
+from pak_tool import pak
+from synthetic import Frame
+from test_symbols import build_id
+
+
+class Binary:
+    """Builds `sources`, {path: text}, as a library. binary.solve is a Frame within that symbol."""
+
+    def __init__(self, path, sources, *flags, compiler="gcc"):
+        self.path = path
+        for name, text in sources.items():
+            (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
+            (path.parent / name).write_text(text)
+        self._do(compiler, "-shared", "-fPIC", "-nostdlib", "-Wl,--build-id", *flags, "-o", path,
+                 *(name for name in sources if not name.endswith(".h")))
+        self.build_id = build_id(path)
+        rows = [line.split() for line in self._do("nm", "-nS", "--defined-only", path).splitlines()]
+        self._symbols = [(row[-1], int(row[0], 16), len(row) == 4) for row in rows]
+
+    def _do(self, *command):
+        return subprocess.run(command, cwd=self.path.parent, check=True, stdout=subprocess.PIPE,
+                              text=True, timeout=harness.TIMEOUT).stdout
+
+    def frames(self, symbol):
+        """One for each symbol of that name, which may be a label that MARK has set."""
+        found, start = [], None
+        for name, address, has_size in self._symbols:
+            start = address if has_size else start
+            if name == symbol:
+                found.append(Frame(self.path, self.build_id, address + 2, start))
+        return found
+
+    def __getattr__(self, symbol):
+        (frame,) = self.frames(symbol)
+        return frame
+
+    def strip(self):
+        self._do("strip", self.path)
+        return self
+
+
+MARK = '#define MARK(label) __asm__ volatile("nop\\n" #label ": nop; nop; nop")\n'
+
+
+def functions(*names, prefix=""):
+    """C source that defines them."""
+    return "".join(f'{prefix} void {name}(void) {{ __asm__("nop; nop"); }}\n' for name in names)
+
+
+def samples(run, *words):
+    return json.loads(pak("summary", "--json", run, *words).stdout)["samples"]
+
+
+def times(run, *words):
+    """{function: (self, total)} of the mean rank of the only component, hottest first."""
+    (component,) = samples(run, *words)["components"]
+    table = {each["name"]: (each["self"]["mean"], each["total"]["mean"])
+             for each in component["functions"]}
+    assert len(table) == len(component["functions"])
+    return table
+
+
+def export_folded(run, *words, status=0):
+    return pak("export", "--format", "folded", "-o", "-", run, *words, status=status)
+
+
+def folded(run, *words):
+    """{stack: seconds}"""
+    lines = [line.rsplit(" ", 1) for line in export_folded(run, *words).stdout.split("\n")[:-1]]
+    assert len(dict(lines)) == len(lines)
+    return {stack: int(count) / 1e6 for stack, count in lines}
