@@ -165,7 +165,8 @@ struct pak_sample_tree pak_sample_tree_build(struct pak_read_totals const *total
                                              struct pak_symbols *symbols,
                                              struct pak_sampled_functions *functions)
 {
-    struct builder builder = {.functions = functions,
+    struct builder builder = {.tree.paths = pak_grow(NULL, 0, sizeof *builder.tree.paths),
+                              .functions = functions,
                               .any_mpi = pak_sampled_function_for(functions, PAK_CODE_MPI)};
     struct node *const nodes = link_nodes(totals);
     for (size_t i = 0; i < totals->sample_count; i++) {

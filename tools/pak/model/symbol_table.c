@@ -27,7 +27,7 @@ static void add(struct pak_symbol_table *table, struct pak_symbol symbol, uint64
 static int64_t priority_of(char const *name, int binding)
 {
     int64_t const underscores = pak_min((int64_t)strspn(name, "_"), 3);
-    return 8 * (binding != STB_LOCAL) - 2 * underscores + (binding == STB_GLOBAL);
+    return (binding == STB_LOCAL ? 0 : 8) - 2 * underscores + (binding == STB_GLOBAL);
 }
 
 /* A file's name comes before its local symbols. */
