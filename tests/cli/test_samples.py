@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import subprocess
 import time
 from types import SimpleNamespace
 
 import pytest
 
-from pak_tool import pak
+from harness import TIMEOUT, succeeds
+from pak_tool import PAK, pak
 from sampled import MARK, Binary, export_folded, folded, functions, samples, times
 from synthetic import Frame, Run
 from test_export_hatchet import export, figures
@@ -23,6 +25,7 @@ LIBRARIES = {
     "libmpi.so.40": ["PMPI_Allreduce", "PMPI_Wait", "opal_progress"],
     "libpak_mpi.so": ["MPI_Allreduce", "PMPI_Wait", "mpi_wait_f08_", "route", "pak_start"],
     "libgomp.so.1": ["GOMP_parallel", "spin"],
+    "libpython3.so": ["interpret"],
     "libtransport.so": ["poll_queue"],
 }
 
@@ -127,7 +130,9 @@ def test_frames_that_start_a_process_or_thread_are_left_out(rank, code):
     rank.sample(2, libc.clone, libc.start_thread, model.solve)
     rank.sample(4, libc.clone, libc.start_thread)
     rank.sample(8, model.mix._replace(binary="/gone"), libc.__libc_start_main, model.main)
-    assert folded(rank.run.write()) == {"main": 8, "main;exp": 1, "solve": 2, "start_thread": 4}
+    rank.sample(16, libc.start_thread, code.python3.interpret, libc.exp)
+    assert folded(rank.run.write()) == {"main": 8, "main;exp": 1, "solve": 2, "start_thread": 4,
+                                        "interpret;exp": 16}
     assert samples(rank.run.path)["notes"] == []
 
 
@@ -290,6 +295,12 @@ def test_what_the_samples_lack_is_said(tmp_path, code):
         assert all(words in text for words in expected), text
 
 
+def test_a_run_too_short_for_a_sample(rank):
+    rank.sampling = dict(cpu=0.004)
+    assert samples(rank.run.write())["notes"] == [] and times(rank.run.path) == {}
+    assert "0 samples on 1 rank cover 0.000 of 0.004" in pak("summary", rank.run.path).stdout
+
+
 def test_of_a_processs_paks_the_one_with_most_samples_counts(rank, code):
     rank.sample(1, code.model.solve)
     path = rank.run.write()
@@ -438,3 +449,17 @@ def test_a_look_up_does_not_go_through_all_symbols(rank, tmp_path):
     path, began = rank.run.write(), time.monotonic()
     assert set(folded(path)) == {f"f{number}" for number in range(0, count, 5)}
     assert time.monotonic() - began < 5  # going through them takes over twice that
+
+
+@pytest.mark.skipif(not succeeds("strace", "true"), reason="needs strace")
+def test_many_binaries_are_not_opened_over_and_over(rank, tmp_path):
+    model = Binary(tmp_path / "sea", {"sea.c": functions("solve")}, "-Wl,--build-id=none")
+    copies = [shutil.copy(model.path, tmp_path / f"copy{number}") for number in range(60)]
+    for byte in range(4):
+        for copy in copies:
+            rank.sample(1, model.solve._replace(binary=copy, offset=model.solve.offset + byte))
+    assert len(times(rank.run.write())) == 60
+    log = subprocess.run(["strace", "-e", "trace=openat", PAK, "summary", rank.run.path],
+                         capture_output=True, text=True, timeout=TIMEOUT).stderr
+    # Once to find it, once to read it, and once in libdw's search for a debug file.
+    assert 0 < log.count(f'"{copies[0]}"') <= 3

@@ -4,6 +4,7 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #define NO_FUNCTION SIZE_MAX
@@ -78,6 +79,24 @@ static void enter_mpi_or_pak(struct builder const *builder, struct position *pos
         position->call = function;
 }
 
+/* Whatever came before __libc_start_main was _start, which may be without its name. */
+static bool only_starts_thread(struct position const *position, struct pak_location const *place)
+{
+    return strcmp(place->name, "__libc_start_main") == 0 ||
+           (position->path == PAK_NO_PATH_ABOVE &&
+            fnmatch("@(ld|libc|libpthread|libstdc++|libc++)[.-]*", basename(place->binary),
+                    FNM_EXTMATCH) == 0);
+}
+
+/* The `main` of a Fortran program is the compiler's. */
+static bool follows_generated_main(struct builder const *builder, struct position const *position,
+                                   struct pak_location const *place)
+{
+    return position->path != PAK_NO_PATH_ABOVE && strcmp(place->name, "main program") == 0 &&
+           strcmp(builder->functions->all[builder->tree.paths[position->path].function].name,
+                  "main") == 0;
+}
+
 static void enter(struct builder *builder, struct position *position,
                   struct pak_location const *place, int64_t start)
 {
@@ -95,11 +114,11 @@ static void enter(struct builder *builder, struct position *position,
     } else if (place->kind == PAK_CODE_OPENMP) {
         *position = position_at(position->path);
         position->within = PAK_CODE_OPENMP;
-    } else if (is_system && (position->path == PAK_NO_PATH_ABOVE ||
-                             strcmp(place->name, "__libc_start_main") == 0)) {
-        /* In a stripped program, only the function that it calls shows which one is _start. */
+    } else if (is_system && only_starts_thread(position, place)) {
         *position = position_at(PAK_NO_PATH_ABOVE);
         position->starting = function;
+    } else if (follows_generated_main(builder, position, place)) {
+        *position = position_at(path_below(builder, PAK_NO_PATH_ABOVE, function));
     } else {
         int64_t const caller = path_below(builder, position->path, position->call);
         *position = position_at(path_below(builder, caller, function));

@@ -14,6 +14,9 @@ enum { MOST_CAUSES = 5 };
 static double const notable_unsampled = 0.05;
 static double const notable_share = 0.01;
 
+/* A rank's time after its last sample is never sampled, which in a short run is a large share. */
+static double const usual_unsampled_seconds = 0.05;
+
 /* A function in a component. */
 struct entry {
     struct pak_function_times times;
@@ -197,19 +200,23 @@ static void note_time(struct pak_samples *samples)
 {
     struct pak_sampled_component all = {0};
     for (size_t i = 0; i < samples->component_count; i++) {
+        all.sampled.count += samples->components[i].sampled.count;
         all.sampled.sum += samples->components[i].sampled.sum;
         all.lost += samples->components[i].lost;
         all.unsampled += samples->components[i].unsampled;
         all.without_callers += samples->components[i].without_callers;
     }
     double const cpu = pak_sampled_cpu(&all);
-    if (all.unsampled > notable_unsampled * cpu)
+    if (all.unsampled > notable_unsampled * cpu &&
+        all.unsampled > usual_unsampled_seconds * (double)all.sampled.count)
         NOTE(samples,
              "%.4g s of CPU time (%.1f %%) were not sampled, as happens in threads that are "
              "short-lived or block signals.",
              all.unsampled, 100 * all.unsampled / cpu);
     if (all.lost > 0)
-        NOTE(samples, "%.4g s of CPU time (%.1f %%) were lost, as a rank's call tree was full.",
+        NOTE(samples,
+             "%.4g s of CPU time (%.1f %%) were lost, as a rank's call tree was full or a stack "
+             "could not be read.",
              all.lost, 100 * all.lost / cpu);
     if (all.without_callers > notable_share * cpu)
         NOTE(samples,

@@ -21,7 +21,7 @@ struct pak_sampled_component {
     struct pak_spread sampled; /* the sum of the functions' self times; counts the ranks */
 
     /* These are sums over the ranks. */
-    double lost;            /* sampled, but without room in a rank's tree */
+    double lost;            /* sampled, but not in a rank's tree */
     double unsampled;       /* the rest of the processes' CPU time */
     double without_callers; /* the part of `sampled` whose stacks lack their outer frames */
 
