@@ -79,6 +79,7 @@ class Rank:
         self.anchors = []  # (time, the wall clock's seconds since ORIGIN)
         self.header = {}  # overrides
         self.totals = {}  # overrides, such as {"field": [{part: value}]}
+        self.records = {}  # further totals without a number, such as {"look": {part: value}}
         self.sampling = {}  # overrides of what `sample` adds up to, such as {"lost": 1.0}
 
         self.run, self.rank, self.component = run, rank, component
@@ -251,6 +252,7 @@ class Rank:
                          untotalled=0)
         if self.steps:
             text += _entry("steps", dict(count=len(self.steps), cores=1))
+        text += "".join(_entry(key, parts) for key, parts in self.records.items())
         if self._samples or self.sampling:
             text += _entry("sampling", self._sampling())
         return text + "".join(_entry(f"{kind}.{number}", parts) for kind in lists
