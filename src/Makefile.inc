@@ -68,8 +68,8 @@ src_libcore_la_SOURCES = \
 	src/observe/proc.h \
 	src/observe/registers.c \
 	src/observe/registers.h \
-	src/observe/sample_tree.c \
-	src/observe/sample_tree.h \
+	src/observe/sample_table.c \
+	src/observe/sample_table.h \
 	src/observe/sampler.c \
 	src/observe/sampler.h \
 	src/observe/task.c \

@@ -2,7 +2,7 @@
 
 #include "base/lock.h"
 #include "observe/proc.h"
-#include "observe/sample_tree.h"
+#include "observe/sample_table.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -33,7 +33,7 @@ static void add_sample(struct pak_observed_thread *thread, pak_ns_t period,
                        struct pak_unwinder *unwinder, struct pak_stack const *stack)
 {
     pak_ns_t const now = cpu_time_of(thread);
-    pak_sample_tree_add(unwinder, stack, now - atomic_exchange(&thread->sampled_until, now));
+    pak_sample_table_add(unwinder, stack, now - atomic_exchange(&thread->sampled_until, now));
     pak_ns_t due = PAK_GET(thread->next_sample);
     due += due <= now ? period : 0;
     due = due <= now ? now + period : due;

@@ -1,7 +1,7 @@
 #include "observe/sampler.h"
 
 #include "observe/cpu_timer.h"
-#include "observe/sample_tree.h"
+#include "observe/sample_table.h"
 
 #include <sched.h>
 
@@ -85,7 +85,7 @@ enum pak_stack_lack pak_sampler_lack(void)
 
 struct pak_sampling pak_sampler_totals(void)
 {
-    return (struct pak_sampling){atomic_load(&rate), pak_sample_tree_count(),
+    return (struct pak_sampling){atomic_load(&rate), pak_sample_table_count(),
                                  process_cpu_time() - atomic_load(&unsampled_cpu_time),
-                                 pak_sample_tree_lost_time(), pak_sampler_lack()};
+                                 pak_sample_table_lost_time(), pak_sampler_lack()};
 }

@@ -1,4 +1,4 @@
-/* Samples all threads of the process by their CPU time, into the tree of sample_tree.h. The first
+/* Samples all threads of the process by their CPU time, into the tree of sample_table.h. The first
  * three functions take one caller at a time, who has signals blocked. */
 #ifndef PAK_OBSERVE_SAMPLER_H
 #define PAK_OBSERVE_SAMPLER_H

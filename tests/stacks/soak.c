@@ -4,7 +4,7 @@
  * JSON, and aborts if a call fails or ends early. */
 #include "base/compiler.h"
 #include "observe/look.h"
-#include "observe/sample_tree.h"
+#include "observe/sample_table.h"
 #include "output/modes/sampler_thread.h"
 
 #include <dlfcn.h>
@@ -159,7 +159,7 @@ int main(int argc, char **argv)
 
     uint64_t taken[PAK_THREAD_STATE_COUNT] = {0};
     uint64_t whole[PAK_THREAD_STATE_COUNT] = {0};
-    while (pak_sample_tree_count() < wanted) {
+    while (pak_sample_table_count() < wanted) {
 
         pak_look_take(&(struct pak_look_request){NULL, true, 10 * PAK_MILLISECOND, NULL, 0});
         struct pak_thread_stack stack;
@@ -176,8 +176,8 @@ int main(int argc, char **argv)
 
     printf("{\"samples\": %" PRIu64 ", \"busy\": %" PRIu64 ", \"busy_whole\": %" PRIu64
            ", \"asleep\": %" PRIu64 ", \"asleep_whole\": %" PRIu64 ", \"nodes\": %d",
-           pak_sample_tree_count(), taken[PAK_THREAD_BUSY], whole[PAK_THREAD_BUSY],
-           taken[PAK_THREAD_ASLEEP], whole[PAK_THREAD_ASLEEP], pak_sample_tree_size());
+           pak_sample_table_count(), taken[PAK_THREAD_BUSY], whole[PAK_THREAD_BUSY],
+           taken[PAK_THREAD_ASLEEP], whole[PAK_THREAD_ASLEEP], pak_sample_table_size());
     printf(", \"allocations\": %" PRIu64 ", \"loads\": %" PRIu64 ", \"throws\": %" PRIu64
            ", \"forks\": %" PRIu64 ", \"sleeps\": %" PRIu64 ", \"reads\": %" PRIu64 "}\n",
            allocations, loads, throws, forks, sleeps, reads);

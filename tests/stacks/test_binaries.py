@@ -77,7 +77,7 @@ int main(int argc, char **argv) { TRACE(); solve(argc + 1); return 1; }
 
 def test_a_recursion_with_automatic_arrays_that_a_tail_call_has_entered(launcher):
     program = linked(launcher, RECURSES, "-O1", "-foptimize-sibling-calls")
-    assert frames_of(launcher, program, "asleep") == ["descend:3"] * 3 + ["main:5"]
+    assert frames_of(launcher, program, "asleep") == ["descend:3"] * 4 + ["main:5"]
 
 
 CXX = """#include <mutex>

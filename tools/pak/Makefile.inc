@@ -12,6 +12,7 @@ MODEL_FILES = \
 	%D%/model/communicators.c %D%/model/communicators.h \
 	%D%/model/couplings.c %D%/model/couplings.h \
 	%D%/model/events.c %D%/model/events.h \
+	%D%/model/frame_rules.c %D%/model/frame_rules.h \
 	%D%/model/listing.c %D%/model/listing.h \
 	%D%/model/lost_rows.c %D%/model/lost_rows.h \
 	%D%/model/metadata.c %D%/model/metadata.h \

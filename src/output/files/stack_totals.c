@@ -3,7 +3,7 @@
 #include "format/stack_text.h"
 #include "observe/binaries.h"
 #include "observe/look.h"
-#include "observe/sample_tree.h"
+#include "observe/sample_table.h"
 #include "observe/sampler.h"
 
 static void write_stack(struct pak_stack_totals const *totals, struct pak_recorder *recorder,
@@ -20,8 +20,8 @@ static void write_samples(struct pak_stream *stream)
     struct pak_sampling const sampling = pak_sampler_totals();
     pak_stream_advance(stream, pak_put_sampling(stream->at, &sampling));
     struct pak_sample_node node;
-    for (int i = 0, size = pak_sample_tree_size(); i < size; i++)
-        if (pak_sample_tree_read(i, &node))
+    for (int i = 0, size = pak_sample_table_size(); i < size; i++)
+        if (pak_sample_table_read(i, &node))
             pak_stream_advance(stream, pak_put_sample_node(stream->at, (uint64_t)i, &node));
 }
 

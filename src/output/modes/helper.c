@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/time_limits.h"
 #include "format/number.h"
-#include "observe/sample_tree.h"
+#include "observe/sample_table.h"
 #include "observe/task.h"
 #include "output/files/looks.h"
 #include "output/modes/own_threads.h"
@@ -48,8 +48,8 @@ static unsigned periodic_jobs(struct pak_writer *writer, struct schedule *schedu
         jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_SYNC;
     }
     if (writer->plan->options.sample_rate > 0 &&
-        pak_sample_tree_count() != schedule->sample_count) {
-        schedule->sample_count = pak_sample_tree_count();
+        pak_sample_table_count() != schedule->sample_count) {
+        schedule->sample_count = pak_sample_table_count();
         jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS;
     }
     /* The check comes a little early, so that no file gets older than an interval. */

@@ -1,5 +1,6 @@
 #include "model/sample_tree.h"
 
+#include "model/frame_rules.h"
 #include "util/memory.h"
 #include "util/numbers.h"
 #include "util/sort.h"
@@ -49,21 +50,16 @@ static int64_t path_below(struct builder *builder, int64_t parent, size_t functi
     return (int64_t)number;
 }
 
-/* MPI's transports include libraries that pak does not know. So a frame is taken for the model's
- * only if it has a source line, or is in a binary that led to the call. */
 static bool is_callback(struct builder const *builder, struct position const *position,
                         struct pak_location const *place)
 {
-    if (place->kind != PAK_CODE_OWN)
-        return false;
-    if (place->line > 0)
-        return true;
+
     struct pak_sampled_path const *const paths = builder->tree.paths;
     int64_t above = position->path;
     while (above != PAK_NO_PATH_ABOVE &&
            builder->functions->all[paths[above].function].binary != place->binary)
         above = paths[above].parent;
-    return above != PAK_NO_PATH_ABOVE && place->binary != position->entered;
+    return pak_is_callback(place, position->entered, above != PAK_NO_PATH_ABOVE);
 }
 
 /* The outermost name of a call is the one that the model made. */
@@ -88,13 +84,12 @@ static bool only_starts_thread(struct position const *position, struct pak_locat
                     FNM_EXTMATCH) == 0);
 }
 
-/* The `main` of a Fortran program is the compiler's. */
 static bool follows_generated_main(struct builder const *builder, struct position const *position,
                                    struct pak_location const *place)
 {
-    return position->path != PAK_NO_PATH_ABOVE && strcmp(place->name, "main program") == 0 &&
-           strcmp(builder->functions->all[builder->tree.paths[position->path].function].name,
-                  "main") == 0;
+    return position->path != PAK_NO_PATH_ABOVE &&
+           pak_is_generated_main(
+               builder->functions->all[builder->tree.paths[position->path].function].name, place);
 }
 
 static void enter(struct builder *builder, struct position *position,

@@ -1,13 +1,12 @@
 #include "model/sampled_functions.h"
 
+#include "model/frame_rules.h"
 #include "util/memory.h"
 #include "util/sort.h"
 #include "util/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { MOST_PARTS = 16 };
 
@@ -47,30 +46,6 @@ size_t pak_sampled_unknown_callers(struct pak_sampled_functions *functions)
     return number_of_name(functions, pak_format("[unknown callers]"), PAK_CODE_OWN);
 }
 
-static bool cut_suffix(char *text, char const *suffix)
-{
-    size_t const length = strlen(text);
-    bool const has_it = length > strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
-    if (has_it)
-        text[length - strlen(suffix)] = '\0';
-    return has_it;
-}
-
-/* Gives "MPI_Send" for PMPI_Send, mpi_send_f08_, PMPI_SEND and the like, to be freed; or NULL. */
-static char *mpi_call_name(char const *symbol)
-{
-    symbol += symbol[0] == 'P' || symbol[0] == 'p';
-    if (strncasecmp(symbol, "MPI_", 4) != 0 || !isalpha((unsigned char)symbol[4]))
-        return NULL;
-    char *const name = pak_format("MPI_%c%s", toupper((unsigned char)symbol[4]), symbol + 5);
-    for (char *at = name + 5; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    while (cut_suffix(name, "_") || cut_suffix(name, "_f08ts") || cut_suffix(name, "_f08") ||
-           cut_suffix(name, "_f"))
-        continue;
-    return name;
-}
-
 static size_t number_of_nameless(struct pak_sampled_functions *functions,
                                  struct pak_location const *place, int64_t start)
 {
@@ -97,9 +72,9 @@ static size_t identify(struct pak_sampled_functions *functions, struct pak_locat
                        int64_t start)
 {
     bool const may_be_call = place->kind == PAK_CODE_MPI || place->kind == PAK_CODE_PAK;
-    char *const call = may_be_call ? mpi_call_name(place->name) : NULL;
+    char const *const call = pak_mpi_call_at(place);
     if (call)
-        return number_of_name(functions, call, PAK_CODE_MPI);
+        return number_of_name(functions, pak_format("%s", call), PAK_CODE_MPI);
     if (may_be_call || place->kind == PAK_CODE_OPENMP)
         return pak_sampled_function_for(functions, place->kind);
     if (!place->name[0])

@@ -1,5 +1,6 @@
 #include "model/stacks.h"
 
+#include "model/frame_rules.h"
 #include "util/memory.h"
 
 static bool has_own_frame_in(struct pak_source_frame const *frames, size_t count,
@@ -11,19 +12,21 @@ static bool has_own_frame_in(struct pak_source_frame const *frames, size_t count
     return false;
 }
 
-/* MPI's transports are too many to list. What it calls is its own, unless that is a callback in a
- * binary of the model's. The `main` of a Fortran program is the compiler's. */
 static void judge_by_callers(struct pak_source_frame *frames, size_t count)
 {
-    bool is_in_mpi = false;
+    char const *mpi_binary = NULL; /* while within an MPI call */
     for (size_t i = count; i-- > 0;) {
         struct pak_source_frame *const frame = &frames[i];
-        if (frame->kind == PAK_CODE_OWN && is_in_mpi &&
-            !has_own_frame_in(frame + 1, count - i - 1, frame->place->binary))
+        struct pak_location const *const place = frame->place;
+        if (frame->kind == PAK_CODE_MPI && !mpi_binary)
+            mpi_binary = place->binary;
+        else if (mpi_binary &&
+                 pak_is_callback(place, mpi_binary,
+                                 has_own_frame_in(frame + 1, count - i - 1, place->binary)))
+            mpi_binary = NULL;
+        else if (mpi_binary && frame->kind == PAK_CODE_OWN)
             frame->kind = PAK_CODE_MPI;
-        is_in_mpi = frame->kind == PAK_CODE_MPI || (is_in_mpi && frame->kind != PAK_CODE_OWN);
-        if (i > 0 && strcmp(frame->place->function, "main") == 0 &&
-            strcmp(frames[i - 1].place->function, "main program") == 0)
+        if (i > 0 && pak_is_generated_main(place->name, frames[i - 1].place))
             frame->kind = PAK_CODE_SYSTEM;
     }
 }

@@ -1,6 +1,7 @@
 #include "analysis/hang/explain_stack.h"
 
 #include "analysis/hang/phrase.h"
+#include "model/frame_rules.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -10,7 +11,7 @@ enum { FUNCTION_CHARACTERS = 72, PATH_CHARACTERS = 120, CALLERS_TOLD = 2 };
 
 char const *hang_function_name(struct pak_location const *place)
 {
-    char const *name = place->name + pak_starts_with(place->name, "PMPI_");
+    char const *name = pak_mpi_call_at(place) ? pak_mpi_call_at(place) : place->name;
     char const *const binary = basename(place->binary);
     char const *const version = strstr(binary, ".so");
     if (!name[0])

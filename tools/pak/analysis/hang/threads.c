@@ -1,5 +1,6 @@
 #include "analysis/hang/threads.h"
 
+#include "model/frame_rules.h"
 #include "util/memory.h"
 #include "util/sort.h"
 #include "util/text.h"
@@ -28,14 +29,14 @@ size_t hang_next_frame(struct hang_thread const *thread, size_t frame)
     return frame;
 }
 
-/* A Fortran binding has no name that users know, but calls the C function. */
+/* A Fortran binding may have no name that users know, but calls the C function. */
 struct pak_location const *hang_callee(struct hang_thread const *thread)
 {
     struct pak_source_frame const *const frames = thread->stack.frames;
     if (thread->own == 0)
         return NULL;
     for (size_t i = thread->own; i-- > 0 && frames[i].kind == PAK_CODE_MPI;)
-        if (fnmatch("?(P)MPI_[A-Z][a-z]*([a-z_])", frames[i].place->name, FNM_EXTMATCH) == 0)
+        if (pak_mpi_call_at(frames[i].place))
             return frames[i].place;
     return frames[thread->own < thread->stack.count ? thread->own - 1 : 0].place;
 }

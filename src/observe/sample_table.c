@@ -1,4 +1,4 @@
-#include "observe/sample_tree.h"
+#include "observe/sample_table.h"
 
 #include "base/compiler.h"
 #include "base/hash.h"
@@ -83,30 +83,30 @@ static int place(struct pak_unwinder *unwinder, struct pak_stack const *stack)
     return node == NO_NODE ? NO_NODE : child_for(node, unwinder, stack, 0, MAX_NODES);
 }
 
-void pak_sample_tree_add(struct pak_unwinder *unwinder, struct pak_stack const *stack,
-                         pak_ns_t time)
+void pak_sample_table_add(struct pak_unwinder *unwinder, struct pak_stack const *stack,
+                          pak_ns_t time)
 {
     int const node = stack && stack->depth > 0 ? place(unwinder, stack) : NO_NODE;
     atomic_fetch_add(node == NO_NODE ? &lost_time : &nodes[node].self_time, time);
     atomic_fetch_add(&sample_count, 1);
 }
 
-uint64_t pak_sample_tree_count(void)
+uint64_t pak_sample_table_count(void)
 {
     return atomic_load(&sample_count);
 }
 
-pak_ns_t pak_sample_tree_lost_time(void)
+pak_ns_t pak_sample_table_lost_time(void)
 {
     return atomic_load(&lost_time);
 }
 
-int pak_sample_tree_size(void)
+int pak_sample_table_size(void)
 {
     return atomic_load(&node_count);
 }
 
-bool pak_sample_tree_read(int index, struct pak_sample_node *node)
+bool pak_sample_table_read(int index, struct pak_sample_node *node)
 {
     struct node *const own = &nodes[index];
     if (!PAK_ACQUIRE(own->is_complete))
