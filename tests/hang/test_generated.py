@@ -28,8 +28,10 @@ def with_every_kind_of_exchange():
 
 
 def without_times(diagnosis):
-    """The sentences come in the order in which the waits began, which is up to the scheduler."""
+    """The sentences come in the order in which the waits began, which is up to the scheduler.
+    Only a real job has native stacks to tell of."""
     sentences = re.sub(r"[\d.]+ m?s\b", "TIME", diagnosis.reason).rstrip(".").split(". ")
+    sentences = [each for each in sentences if not re.search(" (asleep|busy) in ", each)]
     return diagnosis.outcome, diagnosis.stacks, diagnosis.absent, sorted(sentences)
 
 

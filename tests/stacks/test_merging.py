@@ -110,6 +110,20 @@ def test_whether_mpi_spins_or_sleeps_makes_no_difference(job):
     assert "libgni" not in job.text() and "libgni.so+0x100" in job.text("--all")
 
 
+def test_ranks_that_poll_within_a_get_stay_one_group_unless_one_is_stuck(job):
+    job = job(4)
+    for rank in job.run.ranks:
+        rank.until(0)
+        rank.begin("GET", "sst")
+        rank.until(60)
+    polling = dict(thread=0, progress=2)
+    job.place(0, "main.0 flux.1 libc", "asleep", call="clock_nanosleep", **polling)
+    job.place(1, "main.0 flux.2 limiter.0", looks=1, **polling)
+    job.place(2, "main.0 flux.3 read_input.0 libc", "asleep", call="openat", **polling)
+    job.place(3, "main.0 flux.3", looks=1, **polling)
+    assert job.groups() == [[2], [0, 1, 3]]
+
+
 def test_an_io_library_is_folded_into_the_call_that_the_model_made(job):
     job = job(1)
     job.place(0, "main.0 ocean.1 libnetcdf libhdf5 libhdf5 libmpi")

@@ -125,8 +125,9 @@ static void print_details(FILE *out, struct hang_group const *group,
     add_detail(&details, shows_callee ? pak_phrase("in %s", call) : "");
     add_detail(&details,
                thread->activity == HANG_BUSY ? hang_movement(group->members->rank, thread) : "");
-    bool const may_differ = group->count > 1 && (thread->activity == HANG_BUSY ||
-                                                 thread->read->file[0] || thread->read->fault[0]);
+    bool const may_differ =
+        group->count > 1 && (thread->activity == HANG_BUSY || thread->activity == HANG_POLLING ||
+                             thread->read->file[0] || thread->read->fault[0]);
     if (details)
         fprintf(out, INDENT "%s%s\n",
                 may_differ ? pak_phrase("rank %d: ", group->world_ranks[0]) : "", details);

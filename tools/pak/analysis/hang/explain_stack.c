@@ -31,7 +31,9 @@ size_t hang_first_frame(struct hang_thread const *thread, size_t ranks)
 {
     if (thread->own == thread->stack.count)
         return 0;
-    return ranks == 1 && thread->alike <= 1 ? thread->own : thread->first_in_key;
+    return (ranks == 1 && thread->alike <= 1) || thread->activity == HANG_POLLING
+               ? thread->own
+               : thread->first_in_key;
 }
 
 char const *hang_thread_state(struct hang_thread const *thread)
@@ -113,7 +115,8 @@ void hang_tell_stack(FILE *out, char const *subject, size_t ranks,
                      struct hang_threads const *threads)
 {
     struct hang_thread const *const lead = hang_lead_thread(threads);
-    if (!lead || lead->activity == HANG_IN_TRACED_CALL || lead->stack.count == 0)
+    if (!lead || lead->activity == HANG_IN_TRACED_CALL || lead->activity == HANG_POLLING ||
+        lead->stack.count == 0)
         return;
     bool const is_one_of_several = threads->count > 1 && hang_thread_is_telling(&lead[1]);
     size_t const count = is_one_of_several ? lead->alike : ranks;

@@ -6,6 +6,7 @@
 #include "util/text.h"
 
 #include <fnmatch.h>
+#include <pak.h>
 #include <stdlib.h>
 
 static bool has_kind(struct hang_thread const *thread, size_t begin, size_t end,
@@ -41,31 +42,46 @@ struct pak_location const *hang_callee(struct hang_thread const *thread)
     return frames[thread->own < thread->stack.count ? thread->own - 1 : 0].place;
 }
 
-static struct pak_row const *call_of(struct pak_snapshot const *pak, int64_t thread)
+static struct pak_row const *innermost_event(struct pak_snapshot const *pak, int64_t thread)
 {
     struct pak_row const *innermost = NULL;
     for (size_t i = 0; i < pak->stack_count; i++)
-        if (pak->open[i].thread == thread)
+        if (pak->open[i].thread == thread && !hang_has_stopped_polling(pak, &pak->open[i]))
             innermost = &pak->open[i];
-    bool const is_call = innermost && innermost->type == PAK_EVENT_TYPE_MPI &&
-                         !hang_has_stopped_polling(pak, innermost);
-    return is_call ? innermost : NULL;
+    return innermost;
+}
+
+static bool calls(struct hang_thread const *thread, char const *pattern)
+{
+    struct pak_location const *const callee = hang_callee(thread);
+    char const *const call = callee ? pak_mpi_call_at(callee) : NULL;
+    return callee && fnmatch(pattern, call ? call : callee->name, FNM_EXTMATCH) == 0;
 }
 
 /* Outside every parallel region, a thread is in the OpenMP runtime only to wait for its team. */
 static bool awaits_threads(struct hang_thread const *thread)
 {
     struct pak_location const *const callee = hang_callee(thread);
-    if (!callee)
-        return false;
-    return fnmatch("*@(barrier|join|cond_*wait|condition_variable|future|taskwait|_end)*",
-                   callee->name, FNM_EXTMATCH) == 0 ||
-           (callee->kind == PAK_CODE_OPENMP && !strstr(callee->name, "lock") &&
-            !strstr(callee->name, "critical") &&
+    return calls(thread,
+                 "*@(barrier|join|cond_*wait|condition_variable|future|taskwait|GOMP*_end)*") ||
+           (callee && callee->kind == PAK_CODE_OPENMP && !calls(thread, "*@(lock|critical)*") &&
             !has_kind(thread, thread->own, thread->stack.count, PAK_CODE_OPENMP));
 }
 
-static enum hang_activity activity_of(struct hang_thread const *thread)
+static bool pauses(struct hang_thread const *thread)
+{
+    return strstr(thread->read->call, "nanosleep") || calls(thread, "*sleep*");
+}
+
+/* A single look cannot tell a loop of polls from one that is stuck. */
+static bool may_poll(struct hang_thread const *thread)
+{
+    bool const is_busy_once = thread->read->state == PAK_THREAD_BUSY && thread->read->looks < 2 &&
+                              !calls(thread, "MPI_*");
+    return is_busy_once || pauses(thread) || calls(thread, "MPI_@(Test*|Iprobe|Improbe)");
+}
+
+static enum hang_activity activity_of(struct hang_thread const *thread, struct pak_row const *event)
 {
     struct pak_read_stack const *const read = thread->read;
     bool const has_own = thread->own < thread->stack.count;
@@ -76,13 +92,15 @@ static enum hang_activity activity_of(struct hang_thread const *thread)
         return HANG_NOT_THE_MODELS;
     if (thread->call)
         return HANG_IN_TRACED_CALL;
+    if (event && event->type != PAK_EVENT_TYPE_REGION && may_poll(thread))
+        return HANG_POLLING;
     if (has_kind(thread, 0, thread->own, PAK_CODE_MPI))
         return HANG_IN_MPI;
     if (has_own && awaits_threads(thread))
         return HANG_AWAITS_THREADS;
     if (read->state == PAK_THREAD_BUSY)
         return HANG_BUSY;
-    return strstr(read->call, "nanosleep") ? HANG_PAUSING : HANG_BLOCKED;
+    return pauses(thread) ? HANG_PAUSING : HANG_BLOCKED;
 }
 
 /* If the calls up to a function were the same in every look, the thread was always within it. */
@@ -98,13 +116,22 @@ static size_t kept_frame(struct hang_thread const *thread)
 }
 
 /* Where a thread moves between functions, the place at which it was caught says little. */
-static size_t first_in_key(struct hang_thread const *thread)
+static size_t first_in_key(struct hang_job const *job, struct hang_thread const *thread)
 {
+    struct pak_source_frame const *const frames = thread->stack.frames;
+    if (thread->activity == HANG_POLLING)
+        return thread->stack.count;
+    if (thread->call && thread->call->polls > 0) {
+        struct pak_location const *const site = hang_site_of(job, thread->pak, thread->call);
+        for (size_t i = thread->kept; site && i < thread->stack.count; i++)
+            if (site->function[0] && frames[i].place->function == site->function)
+                return i;
+        return thread->kept;
+    }
     size_t frame = thread->own;
-    while (frame < thread->kept && thread->stack.frames[frame].is_inlined)
+    while (frame < thread->kept && frames[frame].is_inlined)
         frame++;
-    return frame < thread->kept || (thread->call && thread->call->polls > 0) ? thread->kept
-                                                                             : thread->own;
+    return frame < thread->kept ? thread->kept : thread->own;
 }
 
 /* One line for the activity, and then one for each folded frame, outermost first. */
@@ -123,7 +150,8 @@ static char const *key_of(struct hang_thread const *thread, struct pak_pool *poo
     while (count-- > 0) {
         struct pak_source_frame const *const frame = &thread->stack.frames[frames[count]];
         struct pak_location const *const place = frame->place;
-        bool const moves = count == 0 && (thread->activity == HANG_BUSY || !frame->is_steady);
+        bool const moves = count == 0 && (thread->activity == HANG_BUSY || !frame->is_steady ||
+                                          (thread->call && thread->call->polls > 0));
         fprintf(out, "%s\n",
                 !moves               ? place->text
                 : place->function[0] ? place->function
@@ -136,16 +164,17 @@ static char const *key_of(struct hang_thread const *thread, struct pak_pool *poo
 static struct hang_thread thread_of(struct hang_job const *job, struct pak_snapshot const *pak,
                                     struct pak_read_stack const *read)
 {
+    struct pak_row const *const event = innermost_event(pak, read->thread);
     struct hang_thread thread = {
         .pak = pak,
         .read = read,
         .stack = pak_stack_resolve(job->symbols, &job->run->pool, &pak->comments.totals, read),
-        .call = call_of(pak, read->thread)};
+        .call = event && event->type == PAK_EVENT_TYPE_MPI ? event : NULL};
     while (thread.own < thread.stack.count && thread.stack.frames[thread.own].kind != PAK_CODE_OWN)
         thread.own++;
     thread.kept = kept_frame(&thread);
-    thread.first_in_key = first_in_key(&thread);
-    thread.activity = activity_of(&thread);
+    thread.activity = activity_of(&thread, event);
+    thread.first_in_key = first_in_key(job, &thread);
     thread.key = key_of(&thread, &job->run->pool);
     return thread;
 }

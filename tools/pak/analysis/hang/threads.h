@@ -13,6 +13,7 @@ enum hang_activity {
     HANG_PAUSING, /* asleep for a set time */
     HANG_IN_MPI,  /* in a call that has no row */
     HANG_IN_TRACED_CALL,
+    HANG_POLLING, /* within a coupler's event, where it was caught by chance */
     HANG_AWAITS_THREADS,
     HANG_NOT_THE_MODELS /* it runs none of the model's code */
 };
