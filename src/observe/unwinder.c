@@ -8,7 +8,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_UNWINDERS = 64, FUNCTION_CACHE_SIZE = 512 };
 
@@ -22,16 +21,22 @@ struct known_function {
     uint64_t start;
 };
 
+/* Where the frames of a stack are, innermost first. */
+struct walk {
+    int depth;
+    uintptr_t addresses[PAK_MAX_FRAMES]; /* within each frame's instruction */
+    uintptr_t stack_pointers[PAK_MAX_FRAMES];
+};
+
 struct pak_unwinder {
     struct pak_lock lock;
     struct pak_cursor *cursor; /* NULL without libunwind */
     bool has_reread;           /* the mappings, for this stack */
     pak_ns_t next_reread;
-    uintptr_t stack_top;
     struct pak_stack stack;
-    uintptr_t addresses[PAK_MAX_FRAMES];   /* within each frame's instruction */
-    uintptr_t first_found[PAK_MAX_FRAMES]; /* the same, in a search for the frame pointer */
-    int first_found_depth;
+    struct walk walk;
+    struct walk last_sample; /* the last that was whole */
+    struct walk first_found; /* in a search for the frame pointer */
     struct known_function functions[FUNCTION_CACHE_SIZE];
     struct pak_unwind_source source;
 };
@@ -73,12 +78,14 @@ enum pak_stack_lack pak_unwinders_lack(void)
 struct pak_unwinder *pak_unwinder_claim(void)
 {
     int const count = PAK_ACQUIRE(unwinder_count);
-    for (int i = 0; i < count; i++)
-        if (pak_lock_acquire(&unwinders[i]->lock, 0))
-            return unwinders[i];
-    struct pak_unwinder *const busy =
-        count ? unwinders[pak_thread_token() % (unsigned)count] : NULL;
-    return busy && pak_lock_acquire(&busy->lock, CLAIM_PATIENCE) ? busy : NULL;
+    if (count == 0)
+        return NULL;
+    /* A thread prefers its own, which remembers its last sample. */
+    unsigned const own = pak_thread_token() % (unsigned)count;
+    for (unsigned i = own; i < own + (unsigned)count; i++)
+        if (pak_lock_acquire(&unwinders[i % (unsigned)count]->lock, 0))
+            return unwinders[i % (unsigned)count];
+    return pak_lock_acquire(&unwinders[own]->lock, CLAIM_PATIENCE) ? unwinders[own] : NULL;
 }
 
 void pak_unwinder_release(struct pak_unwinder *unwinder)
@@ -110,7 +117,7 @@ static struct pak_mapping const *find_code(struct pak_unwinder *unwinder, uintpt
 }
 
 /* Returns false if there is no code at the address. */
-static bool add_frame(struct pak_unwinder *unwinder, uintptr_t address,
+static bool add_frame(struct pak_unwinder *unwinder, uintptr_t address, uintptr_t stack_pointer,
                       enum pak_unwind_purpose purpose)
 {
     struct pak_mapping const *const mapping = find_code(unwinder, address, purpose);
@@ -119,9 +126,38 @@ static bool add_frame(struct pak_unwinder *unwinder, uintptr_t address,
     struct pak_known_binary *const binary = pak_known_binary(mapping->binary);
     if (binary && !PAK_GET(binary->is_used))
         PAK_SET(binary->is_used, true);
-    unwinder->addresses[unwinder->stack.depth] = address;
+    unwinder->walk.addresses[unwinder->walk.depth] = address;
+    unwinder->walk.stack_pointers[unwinder->walk.depth++] = stack_pointer;
     unwinder->stack.frames[unwinder->stack.depth++] =
         pak_frame(mapping->binary, address + 1 - (binary ? mapping->base : 0));
+    return true;
+}
+
+/* Steps are most of a sample's cost, and its outer frames seldom change. If the walk has met a
+ * frame of the last sample, and the return addresses above are still in place, it takes those over.
+ */
+static bool finish_as_last_sample(struct pak_unwinder *unwinder)
+{
+    struct walk const *const last = &unwinder->last_sample;
+    struct walk const *const walk = &unwinder->walk;
+    int met = last->depth - 1;
+    while (met >= 0 && last->stack_pointers[met] > walk->stack_pointers[walk->depth - 1])
+        met--;
+    if (met < 0 || last->stack_pointers[met] != walk->stack_pointers[walk->depth - 1] ||
+        last->addresses[met] != walk->addresses[walk->depth - 1] ||
+        walk->depth + last->depth - met - 1 > PAK_MAX_FRAMES)
+        return false;
+    for (int i = met + 1; i < last->depth; i++) {
+        uintptr_t word = 0;
+        if (!pak_memory_cache_read(&unwinder->source.memory, last->stack_pointers[i] - sizeof word,
+                                   &word, sizeof word) ||
+            word != last->addresses[i] + 1)
+            return false;
+    }
+    while (++met < last->depth &&
+           add_frame(unwinder, last->addresses[met], last->stack_pointers[met], PAK_UNWIND_SAMPLE))
+        continue;
+    unwinder->stack.is_whole = met == last->depth;
     return true;
 }
 
@@ -130,22 +166,22 @@ static void walk(struct pak_unwinder *unwinder, enum pak_unwind_purpose purpose)
     struct pak_stack *const stack = &unwinder->stack;
     uintptr_t address = unwinder->source.registers.values[PAK_PROGRAM_COUNTER];
     uintptr_t stack_pointer = unwinder->source.registers.values[PAK_STACK_POINTER];
-    stack->depth = 0;
+    stack->depth = unwinder->walk.depth = 0;
     stack->is_whole = false;
-    unwinder->stack_top = stack_pointer;
     unwinder->source.lacked_frame_pointer = false;
-    if (!add_frame(unwinder, address, purpose) || !unwinder->cursor ||
+    if (!add_frame(unwinder, address, stack_pointer, purpose) || !unwinder->cursor ||
         !pak_cursor_start(unwinder->cursor))
         return;
-    for (;;) {
+    while (purpose != PAK_UNWIND_SAMPLE || !finish_as_last_sample(unwinder)) {
         enum pak_cursor_move const move =
             pak_cursor_step(unwinder->cursor, &address, &stack_pointer);
         stack->is_whole = move == PAK_CURSOR_AT_END;
         if (move <= PAK_CURSOR_AT_END || stack->depth == PAK_MAX_FRAMES ||
-            !add_frame(unwinder, address - (move == PAK_CURSOR_TO_CALLER), purpose))
-            return;
-        unwinder->stack_top = stack_pointer;
+            !add_frame(unwinder, address - (move == PAK_CURSOR_TO_CALLER), stack_pointer, purpose))
+            break;
     }
+    if (purpose == PAK_UNWIND_SAMPLE && stack->is_whole)
+        unwinder->last_sample = unwinder->walk;
 }
 
 static bool walk_with(struct pak_unwinder *unwinder, uintptr_t frame_pointer)
@@ -159,7 +195,8 @@ static bool walk_with(struct pak_unwinder *unwinder, uintptr_t frame_pointer)
 static bool calls_fit(struct pak_unwinder *unwinder, struct pak_frame_search *search, int first)
 {
     for (int i = first; i + 1 < unwinder->stack.depth; i++)
-        if (!pak_call_may_reach(search, unwinder->addresses[i + 1] + 1, unwinder->addresses[i]))
+        if (!pak_call_may_reach(search, unwinder->walk.addresses[i + 1] + 1,
+                                unwinder->walk.addresses[i]))
             return false;
     return true;
 }
@@ -172,7 +209,7 @@ static bool has_doubtful_call(struct pak_unwinder *unwinder, struct pak_frame_se
     pak_frame_t const *const frames = unwinder->stack.frames;
     for (int i = first + 1; i < unwinder->stack.depth; i++)
         if (pak_frame_binary(frames[i]) == pak_frame_binary(frames[first]) &&
-            pak_call_is_indirect(search, unwinder->addresses[i] + 1))
+            pak_call_is_indirect(search, unwinder->walk.addresses[i] + 1))
             return true;
     return false;
 }
@@ -180,9 +217,10 @@ static bool has_doubtful_call(struct pak_unwinder *unwinder, struct pak_frame_se
 /* In a recursion, the function's outer calls are found as well, and are part of the first stack. */
 static bool continues(struct pak_unwinder *unwinder, struct pak_frame_search *search, int first)
 {
-    int const skipped = unwinder->first_found_depth - unwinder->stack.depth;
-    uintptr_t const outer_call = unwinder->first_found[first + (skipped > 0 ? skipped : 0)];
-    return unwinder->first_found_depth == PAK_MAX_FRAMES ||
+    int const skipped = unwinder->first_found.depth - unwinder->stack.depth;
+    uintptr_t const outer_call =
+        unwinder->first_found.addresses[first + (skipped > 0 ? skipped : 0)];
+    return unwinder->first_found.depth == PAK_MAX_FRAMES ||
            (skipped > 0 && outer_call >= search->function.begin &&
             outer_call < search->function.end);
 }
@@ -200,8 +238,7 @@ static uintptr_t search_frame_pointer(struct pak_unwinder *unwinder,
             return 0;
         if (!found) {
             found = candidate;
-            unwinder->first_found_depth = unwinder->stack.depth;
-            memcpy(unwinder->first_found, unwinder->addresses, sizeof unwinder->first_found);
+            unwinder->first_found = unwinder->walk;
         }
     }
     return found;
@@ -219,8 +256,8 @@ static void walk_with_found_frame_pointer(struct pak_unwinder *unwinder,
         unwinder->cursor,
         source,
         deadline,
-        pak_cursor_function_at(unwinder->cursor, unwinder->addresses[first]),
-        unwinder->stack_top,
+        pak_cursor_function_at(unwinder->cursor, unwinder->walk.addresses[first]),
+        unwinder->walk.stack_pointers[first],
         0};
     uintptr_t found = pak_frame_pointer_by_prologue(&search);
     if (found && walk_with(unwinder, found) && calls_fit(unwinder, &search, first))
@@ -266,7 +303,7 @@ uint64_t pak_unwinder_function_of(struct pak_unwinder *unwinder, int frame)
     struct known_function *const known =
         &unwinder->functions[pak_hash_word(0, wanted) % FUNCTION_CACHE_SIZE];
     if (known->frame != wanted) {
-        uintptr_t const address = unwinder->addresses[frame];
+        uintptr_t const address = unwinder->walk.addresses[frame];
         uintptr_t const start =
             unwinder->cursor ? pak_cursor_function_at(unwinder->cursor, address).begin : 0;
         *known = (struct known_function){
@@ -277,5 +314,6 @@ uint64_t pak_unwinder_function_of(struct pak_unwinder *unwinder, int frame)
 
 uintptr_t pak_unwinder_stack_top(struct pak_unwinder const *unwinder)
 {
-    return unwinder->stack_top;
+    struct walk const *const walk = &unwinder->walk;
+    return walk->depth > 0 ? walk->stack_pointers[walk->depth - 1] : 0;
 }

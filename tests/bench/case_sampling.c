@@ -1,5 +1,7 @@
 /* What sampling at 100 Hz adds to a computation. Sampled and unsampled turns alternate, both in
- * live mode and with pak's threads on the computation's core. */
+ * live mode and with pak's threads on the computation's core. A machine's speed drifts by more than
+ * the 1 % in question, so a turn is measured against its own median slices, which no sample has
+ * hit. */
 #include "bench.h"
 #include "evidence.h"
 #include "workload.h"
@@ -11,18 +13,44 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PAIRS = 201, DEPTH = 20, CELLS = 32768, SWEEPS = 100 };
+enum {
+    PAIRS = 21,
+    DEPTH = 20,
+    CELLS = 32768,
+    CELLS_IN_SLICE = 2048,
+    SLICES_IN_BLOCK = 16,
+    BLOCKS = 1024
+};
 
 static double cells[CELLS];
 
 /* The stack is as deep as a model's, and ends in another library. */
-__attribute__((noinline)) static double sweep(int depth)
+__attribute__((noinline)) static double work_on_slice(double *slice, int depth)
 {
     if (depth > 0)
-        return sweep(depth - 1) / 2;
-    for (int i = 0; i < CELLS; i++)
-        cells[i] = exp(-cells[i]) + sin(i);
-    return cells[0];
+        return work_on_slice(slice, depth - 1) / 2;
+    for (int i = 0; i < CELLS_IN_SLICE; i++)
+        slice[i] = exp(-slice[i]) + sin(i);
+    return slice[0];
+}
+
+/* Returns the time taken, over what it would be if each slice took its block's median. */
+static double compute(double *time)
+{
+    double undisturbed = 0;
+    *time = 0;
+    for (int block = 0; block < BLOCKS; block++) {
+        double slices[SLICES_IN_BLOCK];
+        uint64_t last = bench_nanoseconds();
+        for (int i = 0; i < SLICES_IN_BLOCK; i++) {
+            cells[1] = work_on_slice(cells + i * CELLS_IN_SLICE % CELLS, DEPTH);
+            uint64_t const now = bench_nanoseconds();
+            *time += slices[i] = (double)(now - last);
+            last = now;
+        }
+        undisturbed += SLICES_IN_BLOCK * bench_median(slices, SLICES_IN_BLOCK);
+    }
+    return *time / undisturbed;
 }
 
 /* The count is that of all turns so far. */
@@ -38,21 +66,22 @@ static long samples_in_trace(void)
     return count;
 }
 
-static double take_turn(int number, bool is_sampled, long *samples)
+static double take_turn(int number, bool is_sampled, long *samples, double *sampled_time)
 {
     char directory[16];
     snprintf(directory, sizeof directory, "%d", number);
     bench_expect("a new directory", mkdir(directory, 0700) || chdir(directory), 0);
     struct pak *const pak =
         workload_new_pak_with("live", "YAC_PAK_TRACE_SAMPLE", is_sampled ? "on" : "off");
-    uint64_t const start = bench_nanoseconds();
-    for (int i = 0; i < SWEEPS; i++)
-        cells[1] = sweep(DEPTH);
-    double const time = (double)(bench_nanoseconds() - start);
+    double time = 0;
+    double const disturbance = compute(&time);
     pak_delete(pak);
-    *samples = is_sampled ? samples_in_trace() : *samples;
+    if (is_sampled) {
+        *samples = samples_in_trace();
+        *sampled_time += time;
+    }
     bench_expect("chdir", chdir(".."), 0);
-    return time;
+    return disturbance;
 }
 
 static double measure_sampling(void)
@@ -66,14 +95,14 @@ static double measure_sampling(void)
     double sampled_time = 0;
     long samples = 0;
     for (int pair = 0; pair < PAIRS; pair++) {
-        double times[2];
+        double disturbances[2];
         for (int turn = 0; turn < 2; turn++)
-            times[(pair + turn) % 2] = take_turn(2 * pair + turn, (pair + turn) % 2, &samples);
-        ratios[pair] = times[1] / times[0];
-        sampled_time += times[1];
+            disturbances[(pair + turn) % 2] =
+                take_turn(2 * pair + turn, (pair + turn) % 2, &samples, &sampled_time);
+        ratios[pair] = disturbances[1] / disturbances[0];
     }
     double const hertz = (double)samples / sampled_time * 1e9;
-    if (hertz < 80)
+    if (hertz < 90)
         bench_fail("only %.0f samples a second were taken; is the machine busy?", hertz);
     double const ratio = bench_median(ratios, PAIRS);
     dprintf(STDOUT_FILENO,

@@ -108,3 +108,20 @@ def test_the_option_of_pak_run(launcher, option, hertz):
     (["--sample="], "from 1 to 1000"), (["--sample", "200"], "write --sample=200")])
 def test_a_bad_rate_is_refused(words, complaint):
     assert complaint in pak("run", *words, "true", status=2).stderr
+
+
+# Both callers put `kernel` at one place on the stack, so only a return address tells them apart.
+TWO_CALLERS = BURN + """APART void kernel(void) { for (volatile int i = 0; i < 99999; i++); }
+APART void inner(void) { kernel(); }
+APART void first(void) { while (used() < 0.2) inner(); }
+APART void second(void) { while (used() < 0.6) inner(); }
+int main(void) { TRACE(); first(); second(); }
+"""
+
+
+def test_a_sample_takes_no_outer_frames_from_the_one_before_that_have_changed(launcher):
+    launcher.run([linked(launcher, TWO_CALLERS)], env=tracing(sample=250))
+    folded = dict(line.rsplit(" ", 1) for line in pak(
+        "export", "--format", "folded", "-o", "-", cwd=launcher.cwd).stdout.splitlines())
+    assert 0.1e6 < int(folded["main;first;inner;kernel"]) < 0.22e6
+    assert 0.3e6 < int(folded["main;second;inner;kernel"]) < 0.42e6
