@@ -13,7 +13,8 @@ emulate() {
     timeout 60 qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu "$1"
 }
 
-find "$source_dir/src" "$source_dir/tools" -name '*.c' -print0 |
+# libunwind's headers, which only cursor.c reads, are for one processor.
+find "$source_dir/src" "$source_dir/tools" -name '*.c' ! -name cursor.c -print0 |
     xargs -0 -P "$(nproc)" -n 16 "${compile[@]}" -fsyntax-only
 
 "${compile[@]}" -O2 -o "$scratch/clock" "$source_dir"/{tests/aarch64,src/record}/clock.c
