@@ -121,7 +121,12 @@ bool pak_cpu_timers_begin(void)
 {
     struct sigaction ours = {.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction replaced;
+    /* Linux drops a signal that is ignored, unless the thread blocks it. Then it wakes another
+     * thread, whose call may end early. */
     sigfillset(&ours.sa_mask);
+    sigdelset(&ours.sa_mask, SIGCHLD);
+    sigdelset(&ours.sa_mask, SIGCONT);
+    sigdelset(&ours.sa_mask, SIGWINCH);
     if (!replace_action(&ours, &replaced))
         return false;
     if (!is_ours(&replaced))

@@ -160,7 +160,6 @@ int main(int argc, char **argv)
     uint64_t taken[PAK_THREAD_STATE_COUNT] = {0};
     uint64_t whole[PAK_THREAD_STATE_COUNT] = {0};
     while (pak_sample_table_count() < wanted) {
-
         pak_look_take(&(struct pak_look_request){NULL, true, 10 * PAK_MILLISECOND, NULL, 0});
         struct pak_thread_stack stack;
         for (int position = 0; pak_look_read_thread(&position, &stack);) {

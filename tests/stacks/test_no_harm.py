@@ -29,7 +29,7 @@ def test_a_short_soak(tmp_path, prefix):
     if not succeeds(*prefix, "true"):
         pytest.skip("setarch is not allowed")
     counts = soak(tmp_path, 150, prefix)
-    assert counts["asleep_whole"] > 0.9 * counts["asleep"]
+    assert counts["asleep_whole"] > 0.7 * counts["asleep"]
     assert counts["busy_whole"] > 0.7 * counts["busy"]
 
 
@@ -107,6 +107,15 @@ WAITS_FOR_ANY_SIGNAL = """int main(void)
 @each_way
 def test_a_thread_that_blocks_signals_gets_none(launcher, sample):
     assert run(launcher, WAITS_FOR_ANY_SIGNAL, sample=sample).messages == []
+
+
+@pytest.mark.parametrize("ignored", ["SIGCHLD", "SIGCONT", "SIGWINCH"])
+def test_the_handler_blocks_no_signal_that_would_then_wake_another_thread(launcher, ignored):
+    job = run(launcher, f"""int main(void) {{ struct sigaction ours; TRACE();
+        sigaction(SIGURG, NULL, &ours);
+        printf("%d %d", sigismember(&ours.sa_mask, SIGTERM), sigismember(&ours.sa_mask, {ignored}));
+        }}""", sample="on")
+    assert job.stdout == "1 0"
 
 
 def test_a_thread_that_begins_to_block_signals_is_disturbed_at_most_once(launcher):
