@@ -15,16 +15,15 @@ struct pak_observed_thread {
     atomic_int tid; /* 0: the entry is free */
     bool is_listed;
     bool is_ours;
-    atomic_bool
-        awaits_signals; /* it has been seen to, so that ours could end a call of its early */
+    bool awaits_look;
+    atomic_bool awaits_signals; /* it has been seen to, so ours could end one of its calls */
 
-    atomic_int timer;               /* the kernel's id, or negative */
+    atomic_int timer; /* the kernel's id, or negative */
+    _Atomic enum pak_stack_request request;
     _Atomic pak_ns_t sample_period; /* 0: it is not sampled */
     _Atomic pak_ns_t sampled_until; /* on its CPU clock, as is the next */
     _Atomic pak_ns_t next_sample;
-    _Atomic enum pak_stack_request request;
 
-    bool awaits_look;
     pak_ns_t first_cpu_time;
     pak_ns_t seen_cpu_time;
     _Atomic uint64_t version;     /* a sequence lock over `seen` */
