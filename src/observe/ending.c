@@ -63,7 +63,7 @@ void pak_take_ending_stack(struct pak_thread_stack *ending, ucontext_t const *co
     struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim() : NULL;
     if (unwinder) {
         ending->stack = *pak_unwind(unwinder, &registers, PAK_UNWIND_FAULT);
-        stack_top = ending->stack.depth > 0 ? pak_unwinder_stack_top(unwinder) : stack_top;
+        stack_top = pak_unwinder_stack_top(unwinder);
         pak_unwinder_release(unwinder);
     }
     if (!fault)

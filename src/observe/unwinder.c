@@ -315,5 +315,6 @@ uint64_t pak_unwinder_function_of(struct pak_unwinder *unwinder, int frame)
 uintptr_t pak_unwinder_stack_top(struct pak_unwinder const *unwinder)
 {
     struct walk const *const walk = &unwinder->walk;
-    return walk->depth > 0 ? walk->stack_pointers[walk->depth - 1] : 0;
+    return walk->depth > 0 ? walk->stack_pointers[walk->depth - 1]
+                           : unwinder->source.registers.values[PAK_STACK_POINTER];
 }

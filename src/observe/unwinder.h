@@ -40,7 +40,7 @@ struct pak_stack const *pak_unwind_from_outside(struct pak_unwinder *unwinder,
                                                 struct pak_deadline const *deadline);
 
 /* These are about the last stack. The first gives the offset at which a frame's function starts,
- * or 0. The second gives the stack pointer of the outermost frame, or 0. */
+ * or 0. The second gives the stack pointer of the outermost frame, or without frames its own. */
 uint64_t pak_unwinder_function_of(struct pak_unwinder *unwinder, int frame);
 uintptr_t pak_unwinder_stack_top(struct pak_unwinder const *unwinder);
 
