@@ -82,3 +82,18 @@ def hang(*words, after=None, **options):
 
 def hang_text(*words, after=None, **options):
     return _run_hang(words, after, options).stdout
+
+
+def samples(run, *words):
+    return json.loads(pak("summary", "--json", run, *words).stdout)["samples"]
+
+
+def export_folded(run, *words, status=0):
+    return pak("export", "--format", "folded", "-o", "-", run, *words, status=status)
+
+
+def folded(run, *words):
+    """{stack: seconds}"""
+    lines = [line.rsplit(" ", 1) for line in export_folded(run, *words).stdout.split("\n")[:-1]]
+    assert len(dict(lines)) == len(lines)
+    return {stack: int(count) / 1e6 for stack, count in lines}

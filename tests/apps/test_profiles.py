@@ -1,10 +1,9 @@
 """The sampler's profile of an unmodified application, against perf's of the same run."""
 
-import json
 import re
 import subprocess
 
-from pak_tool import PAK, pak
+from pak_tool import PAK, samples
 
 from .support import MELT, installed
 
@@ -21,9 +20,8 @@ def test_the_hottest_functions_of_lammps_have_perfs_shares(launcher):
     (launcher.cwd / "in.melt").write_text(installed(MELT).read_text() + "run 15000\n")
     launcher.run([installed("perf"), "record", "-e", "cpu-clock", "-F", "997", "--",
                   PAK, "run", "--sample", installed("lmp"), "-in", "in.melt"], 1, timeout=120)
-    summary = json.loads(pak("summary", "--json", cwd=launcher.cwd).stdout)
     ours = {function["name"]: 100 * function["self_share"]
-            for function in summary["samples"]["components"][0]["functions"]}
+            for function in samples(launcher.run_dir().path)["components"][0]["functions"]}
     theirs = shares_by_perf(launcher.cwd)
     hottest = dict.fromkeys([*list(theirs)[:5], *list(ours)[:5]])
     assert len(theirs) >= 5

@@ -1,11 +1,10 @@
 """Small real binaries whose functions give the frames of generated samples, and what pak makes of
 those."""
 
-import json
 import subprocess
 
 import harness
-from pak_tool import pak
+from pak_tool import samples
 from synthetic import Frame
 from test_symbols import build_id
 
@@ -54,10 +53,6 @@ def functions(*names, prefix=""):
     return "".join(f'{prefix} void {name}(void) {{ __asm__("nop; nop"); }}\n' for name in names)
 
 
-def samples(run, *words):
-    return json.loads(pak("summary", "--json", run, *words).stdout)["samples"]
-
-
 def times(run, *words):
     """{function: (self, total)} of the mean rank of the only component, hottest first."""
     (component,) = samples(run, *words)["components"]
@@ -65,14 +60,3 @@ def times(run, *words):
              for each in component["functions"]}
     assert len(table) == len(component["functions"])
     return table
-
-
-def export_folded(run, *words, status=0):
-    return pak("export", "--format", "folded", "-o", "-", run, *words, status=status)
-
-
-def folded(run, *words):
-    """{stack: seconds}"""
-    lines = [line.rsplit(" ", 1) for line in export_folded(run, *words).stdout.split("\n")[:-1]]
-    assert len(dict(lines)) == len(lines)
-    return {stack: int(count) / 1e6 for stack, count in lines}

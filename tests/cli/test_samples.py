@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from harness import TIMEOUT, succeeds
-from pak_tool import PAK, pak
-from sampled import MARK, Binary, export_folded, folded, functions, samples, times
+from pak_tool import PAK, export_folded, folded, pak, samples
+from sampled import MARK, Binary, functions, times
 from synthetic import Frame, Run
 from test_export_hatchet import export, figures
 

@@ -8,8 +8,7 @@ import time
 import pytest
 
 import harness
-from pak_tool import PAK, pak
-from sampled import folded, samples
+from pak_tool import PAK, folded, pak, samples
 
 # Rank 1 solves twice as long as rank 0. With an argument, both then stay until they are killed.
 C = """#include <mpi.h>

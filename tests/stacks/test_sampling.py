@@ -3,7 +3,7 @@
 import pytest
 
 from harness import tracing, wait_until
-from pak_tool import PAK, pak
+from pak_tool import PAK, folded, pak
 
 from .support import build, linked, needs_stacks, open_file, start
 
@@ -121,7 +121,6 @@ int main(void) { TRACE(); first(); second(); }
 
 def test_a_sample_takes_no_outer_frames_from_the_one_before_that_have_changed(launcher):
     launcher.run([linked(launcher, TWO_CALLERS)], env=tracing(sample=250))
-    folded = dict(line.rsplit(" ", 1) for line in pak(
-        "export", "--format", "folded", "-o", "-", cwd=launcher.cwd).stdout.splitlines())
-    assert 0.1e6 < int(folded["main;first;inner;kernel"]) < 0.22e6
-    assert 0.3e6 < int(folded["main;second;inner;kernel"]) < 0.42e6
+    seconds = folded(launcher.run_dir().path)
+    assert 0.1 < seconds["main;first;inner;kernel"] < 0.22
+    assert 0.3 < seconds["main;second;inner;kernel"] < 0.42
