@@ -6,7 +6,6 @@ strace, and what MPI's collectives send from Open MPI's monitoring.
 
 import math
 import re
-import subprocess
 import tempfile
 from collections import Counter, defaultdict, deque
 from pathlib import Path
@@ -32,9 +31,7 @@ MONITORING = {"OMPI_MCA_pml": "ob1,monitoring", "OMPI_MCA_pml_monitoring_enable"
 
 def why_not_watchable():
     """None if the programs with watch.h can run."""
-    libraries = subprocess.run(["ldd", harness.program("scale")], capture_output=True).stdout
-    return "they replace malloc, as the sanitizer does" if re.search(
-        rb"lib[at]san", libraries) else None
+    return "they replace malloc, as the sanitizer does" if harness.is_sanitized() else None
 
 
 def why_not_countable():

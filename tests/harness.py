@@ -102,6 +102,11 @@ def succeeds(*command):
         return False
 
 
+def is_sanitized():
+    libraries = subprocess.run(["ldd", program("scale")], capture_output=True).stdout
+    return b"libasan" in libraries or b"libtsan" in libraries
+
+
 def make(*words):
     """Runs make in the build directory."""
     # An enclosing make's job server is not passed on, so its flags must not be either.

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import succeeds, tracing, wait_until
+from harness import is_sanitized, succeeds, tracing, wait_until
 from hang.runs import INTERVAL
 
 from .soak import soak
@@ -29,7 +29,7 @@ def test_a_short_soak(tmp_path, prefix):
     if not succeeds(*prefix, "true"):
         pytest.skip("setarch is not allowed")
     counts = soak(tmp_path, 150, prefix)
-    assert counts["asleep_whole"] > 0.7 * counts["asleep"]
+    assert counts["asleep_whole"] > (0.7 if is_sanitized() else 0.9) * counts["asleep"]
     assert counts["busy_whole"] > 0.7 * counts["busy"]
 
 
