@@ -15,6 +15,9 @@
 /* A thread that has a core answers within two of the kernel's slowest ticks. */
 #define USUAL_ANSWER (20 * PAK_MILLISECOND)
 
+/* A load is CPU time per millisecond. A thread with more than this computes, though it may nap. */
+#define MOST_NAP_LOAD (PAK_MILLISECOND / 10)
+
 /* A look under way. The lock of threads.h covers it, and it is too large for a signal's stack. */
 static struct {
     struct pak_look_request const *request;
@@ -66,29 +69,60 @@ static void publish(struct pak_observed_thread *thread, struct pak_thread_stack 
     thread->awaits_look = false;
 }
 
-static void keep_finding(struct pak_observed_thread *thread)
+static pak_ns_t load_since_seen(struct pak_observed_thread const *thread, pak_ns_t allowance)
+{
+    pak_ns_t const milliseconds = (pak_clock_now_ns() - thread->seen.time) / PAK_MILLISECOND;
+    return (cpu_time_of(thread->seen.tid) - thread->seen_cpu_time - allowance) /
+           (milliseconds > 0 ? milliseconds : 1);
+}
+
+static bool has_hardly_run(struct pak_observed_thread *thread)
+{
+    return has_stack_of_standstill(thread) &&
+           load_since_seen(thread, USUAL_ANSWER) < 2 * thread->nap_load;
+}
+
+/* Outer frames can be compared only if both stacks reach as far. */
+static void compare_with_seen(struct pak_observed_thread *thread)
 {
     struct pak_thread_stack *const found = &current.found;
     struct pak_thread_stack const *const seen = &thread->seen;
-    bool const follows = seen->tid == found->tid && seen->time >= current.look.first_time;
-    bool const adds_to_earlier = has_stack_of_standstill(thread) && found->stack.depth > 0;
+    if (!has_stack_of_standstill(thread) || found->stack.depth == 0 ||
+        seen->stack.is_whole != found->stack.is_whole)
+        return;
+    int const equal = equal_outer_frames(&seen->stack, &found->stack);
+    found->looks += seen->looks;
+    found->steady_frames = equal < seen->steady_frames ? equal : seen->steady_frames;
+    if (found->state != seen->state || equal != found->stack.depth || equal != seen->stack.depth)
+        return;
+    /* A signal wipes out the number of the call that it ends. */
+    if (!found->sleep.call[0])
+        found->sleep = seen->sleep;
+    pak_ns_t const load = load_since_seen(thread, 0);
+    if (found->state == PAK_THREAD_ASLEEP && load < MOST_NAP_LOAD)
+        thread->nap_load = load;
+}
+
+/* A loop that naps and polls is caught awake by chance, the more often if it lacks a core. Its
+ * earlier stack then stays, so that it is not taken for the odd one among its like. */
+static void keep_finding(struct pak_observed_thread *thread)
+{
+    struct pak_thread_stack *const found = &current.found;
+    if (found->state == PAK_THREAD_BUSY && thread->nap_load > 0 && has_hardly_run(thread)) {
+        thread->awaits_look = false;
+        return;
+    }
+    found->looks = found->stack.depth > 0;
+    found->steady_frames = found->stack.depth;
+    thread->nap_load = 0;
+    compare_with_seen(thread);
+    bool const follows =
+        thread->seen.tid == found->tid && thread->seen.time >= current.look.first_time;
     thread->seen_cpu_time = cpu_time_of(found->tid);
     if (!follows)
         thread->first_cpu_time = thread->seen_cpu_time;
     found->cpu_time =
         follows && thread->seen_cpu_time > 0 ? thread->seen_cpu_time - thread->first_cpu_time : -1;
-    found->looks = found->stack.depth > 0;
-    found->steady_frames = found->stack.depth;
-    /* Outer frames can be compared only if both stacks reach as far. */
-    if (adds_to_earlier && seen->stack.is_whole == found->stack.is_whole) {
-        int const equal = equal_outer_frames(&seen->stack, &found->stack);
-        found->looks += seen->looks;
-        found->steady_frames = equal < seen->steady_frames ? equal : seen->steady_frames;
-        /* A signal wipes out the number of the call that it ends. */
-        if (!found->sleep.call[0] && found->state == seen->state && equal == found->stack.depth &&
-            equal == seen->stack.depth)
-            found->sleep = seen->sleep;
-    }
     publish(thread, found);
 }
 
@@ -160,8 +194,7 @@ static void give_up_on(struct pak_observed_thread *thread)
     if (look_above_mpi_call(thread))
         return;
     thread->awaits_look = false;
-    if (has_stack_of_standstill(thread) && thread->seen.state == state &&
-        cpu_time_of(tid) - thread->seen_cpu_time < USUAL_ANSWER)
+    if (thread->seen.state == state && has_hardly_run(thread))
         return;
     begin_finding(tid, state);
     keep_finding(thread);

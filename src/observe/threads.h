@@ -26,6 +26,7 @@ struct pak_observed_thread {
 
     pak_ns_t first_cpu_time;
     pak_ns_t seen_cpu_time;
+    pak_ns_t nap_load;            /* between the last two looks, if it slept at one place in both */
     _Atomic uint64_t version;     /* a sequence lock over `seen` */
     struct pak_thread_stack seen; /* by the latest look; without a tid if by none */
     struct pak_stack answer;

@@ -267,6 +267,41 @@ def test_a_thread_that_has_gone_on_out_of_reach_loses_its_old_stack(launcher):
     assert group["threads"][0]["state"] == "busy" and group["frames"] == []
 
 
+NAPS = """volatile long sum;
+APART void nap(int polls) { polls ? poll(NULL, 0, 2) : usleep(2000); }
+APART void wait_for(char const *file, int polls) { while (access(file, F_OK)) nap(polls); }
+APART void compute(clock_t ticks) { for (clock_t end = clock() + ticks; clock() < end;) sum++; }
+APART void give_up(void) { raise(SIGTERM); }
+int main(int argc, char **argv)
+{
+    TRACE();
+    if (!strcmp(argv[1], "read"))
+        close(open("fifo", O_RDONLY));
+    else
+        wait_for("resume", !strcmp(argv[1], "poll"));
+    compute(atof(argv[2]) * CLOCKS_PER_SEC);
+    give_up();
+}
+"""
+
+
+@pytest.mark.parametrize("wait, computes, state, function", [
+    ("usleep", 0, "asleep", "nap"), ("poll", 0, "asleep", "nap"),
+    ("usleep", 0.3, "busy", "give_up"), ("read", 0, "busy", "give_up")])
+def test_a_thread_that_is_caught_between_two_naps_is_asleep(launcher, wait, computes, state,
+                                                            function):
+    """Its own signal catches it awake, as a batch system's does by chance."""
+    os.mkfifo(launcher.cwd / "fifo")
+    job = start(launcher, linked(launcher, NAPS), wait, str(computes))
+    await_looks(launcher, job, looks=3)
+    launcher.resume()
+    if wait == "read":
+        (launcher.cwd / "fifo").write_text("")
+    assert job.wait().returncode == -signal.SIGTERM
+    (group,) = groups(launcher)
+    assert (group["threads"][0]["state"], own_frames(group)[0].split(":")[0]) == (state, function)
+
+
 RECORDS_OUT_OF_REACH = """static struct pak *pak;
 static void *record(void *unused) { for (sigblock(~0);;) pak_begin(pak, "a"), pak_end(pak, "a"); }
 static void *spin(void *unused) { for (sigblock(~0);;); }
