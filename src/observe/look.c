@@ -69,21 +69,20 @@ static void publish(struct pak_observed_thread *thread, struct pak_thread_stack 
     thread->awaits_look = false;
 }
 
-static pak_ns_t load_since_seen(struct pak_observed_thread const *thread, pak_ns_t allowance)
+static pak_ns_t load_since_seen(struct pak_observed_thread const *thread, pak_ns_t cpu_time)
 {
     pak_ns_t const milliseconds = (pak_clock_now_ns() - thread->seen.time) / PAK_MILLISECOND;
-    return (cpu_time_of(thread->seen.tid) - thread->seen_cpu_time - allowance) /
-           (milliseconds > 0 ? milliseconds : 1);
+    return (cpu_time - thread->seen_cpu_time) / (milliseconds > 0 ? milliseconds : 1);
 }
 
-static bool has_hardly_run(struct pak_observed_thread *thread)
+static bool has_hardly_run(struct pak_observed_thread *thread, pak_ns_t cpu_time)
 {
     return has_stack_of_standstill(thread) &&
-           load_since_seen(thread, USUAL_ANSWER) < 2 * thread->nap_load;
+           load_since_seen(thread, cpu_time - USUAL_ANSWER) < 2 * thread->nap_load;
 }
 
 /* Outer frames can be compared only if both stacks reach as far. */
-static void compare_with_seen(struct pak_observed_thread *thread)
+static void compare_with_seen(struct pak_observed_thread *thread, pak_ns_t cpu_time)
 {
     struct pak_thread_stack *const found = &current.found;
     struct pak_thread_stack const *const seen = &thread->seen;
@@ -98,7 +97,7 @@ static void compare_with_seen(struct pak_observed_thread *thread)
     /* A signal wipes out the number of the call that it ends. */
     if (!found->sleep.call[0])
         found->sleep = seen->sleep;
-    pak_ns_t const load = load_since_seen(thread, 0);
+    pak_ns_t const load = load_since_seen(thread, cpu_time);
     if (found->state == PAK_THREAD_ASLEEP && load < MOST_NAP_LOAD)
         thread->nap_load = load;
 }
@@ -108,21 +107,22 @@ static void compare_with_seen(struct pak_observed_thread *thread)
 static void keep_finding(struct pak_observed_thread *thread)
 {
     struct pak_thread_stack *const found = &current.found;
-    if (found->state == PAK_THREAD_BUSY && thread->nap_load > 0 && has_hardly_run(thread)) {
+    pak_ns_t const cpu_time = cpu_time_of(found->tid);
+    if (found->state == PAK_THREAD_BUSY && thread->nap_load > 0 &&
+        has_hardly_run(thread, cpu_time)) {
         thread->awaits_look = false;
         return;
     }
     found->looks = found->stack.depth > 0;
     found->steady_frames = found->stack.depth;
     thread->nap_load = 0;
-    compare_with_seen(thread);
+    compare_with_seen(thread, cpu_time);
     bool const follows =
         thread->seen.tid == found->tid && thread->seen.time >= current.look.first_time;
-    thread->seen_cpu_time = cpu_time_of(found->tid);
+    thread->seen_cpu_time = cpu_time;
     if (!follows)
-        thread->first_cpu_time = thread->seen_cpu_time;
-    found->cpu_time =
-        follows && thread->seen_cpu_time > 0 ? thread->seen_cpu_time - thread->first_cpu_time : -1;
+        thread->first_cpu_time = cpu_time;
+    found->cpu_time = follows && cpu_time > 0 ? cpu_time - thread->first_cpu_time : -1;
     publish(thread, found);
 }
 
@@ -194,7 +194,7 @@ static void give_up_on(struct pak_observed_thread *thread)
     if (look_above_mpi_call(thread))
         return;
     thread->awaits_look = false;
-    if (thread->seen.state == state && has_hardly_run(thread))
+    if (thread->seen.state == state && has_hardly_run(thread, cpu_time_of(tid)))
         return;
     begin_finding(tid, state);
     keep_finding(thread);
