@@ -214,6 +214,8 @@ static void busy(struct pak *pak)
     prepare();
     pak = the_pak = new_local_pak();
     alarm(60);
+    /* The first event allocates, and LeakSanitizer deadlocks on an exit from within malloc. */
+    trace_region(pak, "step");
     say("recording\n");
     for (;;)
         trace_region(pak, "step");
