@@ -19,7 +19,7 @@ void pak_guard_enter(struct pak_guard *guard)
     guard->was_inside = pak_is_inside_library;
     pak_is_inside_library = true;
     guard->saved_errno = errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
+    guard->cancellation = pak_hold_cancellation();
     feholdexcept(&guard->floating_point);
     fesetround(FE_TONEAREST);
     pthread_once(&once, create_c_locale);
@@ -30,7 +30,7 @@ void pak_guard_leave(struct pak_guard const *guard)
 {
     uselocale(guard->locale);
     fesetenv(&guard->floating_point);
-    pthread_setcancelstate(guard->cancel_state, NULL);
+    pak_restore_cancellation(guard->cancellation);
     errno = guard->saved_errno;
     pak_is_inside_library = guard->was_inside;
 }

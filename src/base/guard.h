@@ -3,6 +3,7 @@
 #ifndef PAK_BASE_GUARD_H
 #define PAK_BASE_GUARD_H
 
+#include "base/cancellation.h"
 #include "base/compiler.h"
 
 #include <fenv.h>
@@ -15,7 +16,7 @@ extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_is_inside_library;
 struct pak_guard {
     bool was_inside;
     int saved_errno;
-    int cancel_state;
+    struct pak_cancellation cancellation;
     fenv_t floating_point;
     locale_t locale;
 };

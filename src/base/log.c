@@ -1,5 +1,7 @@
 #include "base/log.h"
 
+#include "base/cancellation.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -75,14 +77,13 @@ void pak_log_texts(int rank, char const *const *texts)
     line.text[line.length++] = '\n';
 
     int const saved_errno = errno;
-    int cancel_state = 0;
     struct pak_saved_signal_state saved;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct pak_cancellation const cancellation = pak_hold_cancellation();
     pak_write_signals_block(&saved);
     while (write(STDERR_FILENO, line.text, line.length) < 0 && errno == EINTR) {
     }
     pak_write_signals_restore(&saved);
-    pthread_setcancelstate(cancel_state, NULL);
+    pak_restore_cancellation(cancellation);
     errno = saved_errno;
 }
 

@@ -1,5 +1,6 @@
 #include "observe/cpu_timer.h"
 
+#include "base/cancellation.h"
 #include "base/lock.h"
 #include "observe/proc.h"
 #include "observe/sample_table.h"
@@ -58,10 +59,10 @@ static void take_stack(struct pak_observed_thread *thread, ucontext_t const *con
     pak_registers_from_context(&registers, context);
     bool const has_room =
         pak_alternate_stack_room(context, (uintptr_t)&registers) >= PAK_ROOM_TO_UNWIND;
-    struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim() : NULL;
+    enum pak_unwind_purpose const purpose = is_asked ? PAK_UNWIND_LOOK : PAK_UNWIND_SAMPLE;
+    struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim(purpose) : NULL;
     struct pak_stack const *const stack =
-        unwinder ? pak_unwind(unwinder, &registers, is_asked ? PAK_UNWIND_LOOK : PAK_UNWIND_SAMPLE)
-                 : NULL;
+        unwinder ? pak_unwind(unwinder, &registers, purpose) : NULL;
     if (period > 0)
         add_sample(thread, period, unwinder, stack);
     if (is_asked && stack)
@@ -77,9 +78,11 @@ static void on_timer(int number, siginfo_t *info, void *context)
     (void)number;
     int const saved_errno = errno;
     int const index = info && context && info->si_code == SI_TIMER ? info->si_value.sival_int : -1;
+    struct pak_cancellation const cancellation = pak_hold_cancellation();
     if (index >= 0 && index < PAK_MAX_OBSERVED_THREADS &&
         PAK_ACQUIRE(pak_observed_threads[index].tid) == pak_own_tid())
         take_stack(&pak_observed_threads[index], context);
+    pak_restore_cancellation(cancellation);
     errno = saved_errno;
 }
 
@@ -93,17 +96,34 @@ static bool is_models(struct sigaction const *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN && !is_ours(action);
 }
 
-static bool model_handles_signal(void)
+static bool model_handles(int number)
 {
     struct sigaction current = {.sa_handler = SIG_DFL};
-    sigaction(PAK_TIMER_SIGNAL, NULL, &current);
+    sigaction(number, NULL, &current);
     return is_models(&current);
+}
+
+/* A signal that our handler blocks wakes another thread, whose call may end early. One that it lets
+ * in runs the model's handler, which may jump out of ours. So we let in those that the model
+ * ignores, and those of other profilers, which come at the same ticks as ours. */
+static int const let_in_if_ignored[] = {SIGCHLD, SIGCONT, SIGWINCH};
+
+static sigset_t handlers_mask(void)
+{
+    sigset_t mask;
+    sigfillset(&mask);
+    sigdelset(&mask, SIGPROF);
+    sigdelset(&mask, SIGVTALRM);
+    for (size_t i = 0; i < PAK_COUNT_OF(let_in_if_ignored); i++)
+        if (!model_handles(let_in_if_ignored[i]))
+            sigdelset(&mask, let_in_if_ignored[i]);
+    return mask;
 }
 
 /* Never replaces a handler of the model's for good, even one that has only just come. */
 static bool replace_action(struct sigaction const *action, struct sigaction *replaced)
 {
-    if (model_handles_signal() || sigaction(PAK_TIMER_SIGNAL, action, replaced) != 0)
+    if (model_handles(PAK_TIMER_SIGNAL) || sigaction(PAK_TIMER_SIGNAL, action, replaced) != 0)
         return false;
     if (is_models(replaced))
         sigaction(PAK_TIMER_SIGNAL, replaced, NULL);
@@ -114,19 +134,18 @@ bool pak_cpu_timers_are_usable(void)
 {
     struct sigaction action = {.sa_handler = SIG_DFL};
     sigaction(PAK_TIMER_SIGNAL, NULL, &action);
+    for (size_t i = 0; i < PAK_COUNT_OF(let_in_if_ignored); i++)
+        if (model_handles(let_in_if_ignored[i]) !=
+            (sigismember(&action.sa_mask, let_in_if_ignored[i]) == 1))
+            return false;
     return is_ours(&action);
 }
 
 bool pak_cpu_timers_begin(void)
 {
-    struct sigaction ours = {.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction const ours = {
+        .sa_sigaction = on_timer, .sa_mask = handlers_mask(), .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction replaced;
-    /* Linux drops a signal that is ignored, unless the thread blocks it. Then it wakes another
-     * thread, whose call may end early. */
-    sigfillset(&ours.sa_mask);
-    sigdelset(&ours.sa_mask, SIGCHLD);
-    sigdelset(&ours.sa_mask, SIGCONT);
-    sigdelset(&ours.sa_mask, SIGWINCH);
     if (!replace_action(&ours, &replaced))
         return false;
     if (!is_ours(&replaced))
@@ -135,11 +154,15 @@ bool pak_cpu_timers_begin(void)
     return true;
 }
 
+/* The earlier action would discard a signal that the model blocks and has yet to take. */
 void pak_cpu_timers_end(void)
 {
-    struct sigaction replaced;
-    if (--users == 0 && pak_cpu_timers_are_usable())
-        replace_action(&earlier, &replaced);
+    struct sigaction action = {.sa_handler = SIG_DFL};
+    sigset_t pending;
+    sigaction(PAK_TIMER_SIGNAL, NULL, &action);
+    sigpending(&pending);
+    if (--users == 0 && is_ours(&action) && sigismember(&pending, PAK_TIMER_SIGNAL) != 1)
+        replace_action(&earlier, &action);
 }
 
 static void forget_parents_timers(void)

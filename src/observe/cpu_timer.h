@@ -22,7 +22,7 @@ void pak_cpu_timers_prepare(void);
 bool pak_cpu_timers_begin(void);
 void pak_cpu_timers_end(void);
 
-/* Returns whether the handler is still ours. */
+/* Returns whether the handler is still ours, and still suits the model's other handlers. */
 bool pak_cpu_timers_are_usable(void);
 
 /* Returns whether the thread would get the signal without harm. */

@@ -60,7 +60,7 @@ void pak_take_ending_stack(struct pak_thread_stack *ending, ucontext_t const *co
 
     bool const has_room =
         pak_alternate_stack_room(context, (uintptr_t)&registers) >= PAK_ROOM_TO_UNWIND;
-    struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim() : NULL;
+    struct pak_unwinder *const unwinder = has_room ? pak_unwinder_claim(PAK_UNWIND_FAULT) : NULL;
     if (unwinder) {
         ending->stack = *pak_unwind(unwinder, &registers, PAK_UNWIND_FAULT);
         stack_top = pak_unwinder_stack_top(unwinder);

@@ -128,7 +128,8 @@ static void keep_finding(struct pak_observed_thread *thread)
 
 static void find_stack(struct pak_registers const *registers)
 {
-    struct pak_unwinder *const unwinder = registers->known ? pak_unwinder_claim() : NULL;
+    struct pak_unwinder *const unwinder =
+        registers->known ? pak_unwinder_claim(PAK_UNWIND_LOOK) : NULL;
     if (!unwinder)
         return;
     current.found.stack = *pak_unwind_from_outside(unwinder, registers, &current.for_searches);

@@ -75,7 +75,7 @@ enum pak_stack_lack pak_unwinders_lack(void)
     return atomic_load(&lack);
 }
 
-struct pak_unwinder *pak_unwinder_claim(void)
+struct pak_unwinder *pak_unwinder_claim(enum pak_unwind_purpose purpose)
 {
     int const count = PAK_ACQUIRE(unwinder_count);
     if (count == 0)
@@ -85,7 +85,8 @@ struct pak_unwinder *pak_unwinder_claim(void)
     for (unsigned i = own; i < own + (unsigned)count; i++)
         if (pak_lock_acquire(&unwinders[i % (unsigned)count]->lock, 0))
             return unwinders[i % (unsigned)count];
-    return pak_lock_acquire(&unwinders[own]->lock, CLAIM_PATIENCE) ? unwinders[own] : NULL;
+    pak_ns_t const patience = purpose == PAK_UNWIND_SAMPLE ? 0 : CLAIM_PATIENCE;
+    return pak_lock_acquire(&unwinders[own]->lock, patience) ? unwinders[own] : NULL;
 }
 
 void pak_unwinder_release(struct pak_unwinder *unwinder)

@@ -18,15 +18,16 @@ enum { PAK_ROOM_TO_UNWIND = 3584 };
 
 struct pak_unwinder;
 
-/* Returns NULL if none comes free soon. Signals must be blocked until it is released. */
-struct pak_unwinder *pak_unwinder_claim(void);
-void pak_unwinder_release(struct pak_unwinder *unwinder);
-
 enum pak_unwind_purpose {
     PAK_UNWIND_SAMPLE, /* which must stay cheap, even if it is then cut short */
     PAK_UNWIND_LOOK,
     PAK_UNWIND_FAULT /* where the program counter may be wild */
 };
+
+/* Returns NULL if none comes free soon, or for a sample at once. Signals must be blocked until it
+ * is released. */
+struct pak_unwinder *pak_unwinder_claim(enum pak_unwind_purpose purpose);
+void pak_unwinder_release(struct pak_unwinder *unwinder);
 
 /* The result lasts until the unwinder is used again. */
 struct pak_stack const *pak_unwind(struct pak_unwinder *unwinder,

@@ -22,7 +22,7 @@ POSIX = set("""clock_gettime close fcntl fdatasync ftruncate getpid memchr memcm
     write""".split())
 # doc/architecture.md says why these are safe.
 SYSTEM_CALLS = {"pwrite", "syscall"}
-OWN_THREAD = {"errno_location", "pthread_setcancelstate"}
+OWN_THREAD = {"errno_location", "pthread_setcancelstate", "pthread_setcanceltype"}
 IN_HANDLER = POSIX | SYSTEM_CALLS | OWN_THREAD | {"stack_chk_fail"}
 IN_FLUSH = IN_HANDLER | set("""getrlimit sigtimedwait strerrordesc_np uselocale feholdexcept
     fesetenv fesetround pthread_once""".split())

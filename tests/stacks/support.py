@@ -65,6 +65,10 @@ def open_file(launcher, rank=0):
     return None
 
 
+def sampling(file):
+    return dict(part.split(":") for part in file.comments["sampling"].split())
+
+
 def await_looks(launcher, job, looks=2, rank=0, still=STILL):
     """Returns the open file once it shows a standstill, with so many looks at each thread."""
     def has_looked():

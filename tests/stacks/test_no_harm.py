@@ -9,7 +9,7 @@ from hang.runs import INTERVAL
 
 from .soak import soak
 from .support import (await_looks, build, groups, linked, needs_stacks, open_file, own_frames,
-                      start, stood_still, text)
+                      sampling, start, stood_still, text)
 
 pytestmark = needs_stacks
 
@@ -88,6 +88,76 @@ def test_another_profiler_runs_beside_pak_whose_handler_is_gone_afterwards(launc
     assert launcher.run_dir().trace(0).entries("sample")
 
 
+PROFILES_BESIDE_A_SLEEPER = """#include <sys/epoll.h>
+static _Atomic int early;
+static void own(int number) {}
+static void *nap(void *unused)
+{ for (int fd = epoll_create1(0);;) early += epoll_wait(fd, &(struct epoll_event){0}, 1, -1) < 0; }
+int main(void)
+{
+    pthread_t thread;
+    signal(SIGPROF, own), signal(SIGVTALRM, own);
+    pthread_create(&thread, NULL, nap, NULL);
+    TRACE();
+    setitimer(TIMER, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
+    compute(0.5);
+    printf("%d", early);
+}
+"""
+
+
+@pytest.mark.parametrize("timer", ["ITIMER_PROF", "ITIMER_VIRTUAL"])
+def test_a_sample_does_not_turn_the_same_ticks_signal_to_a_sleeper(launcher, timer):
+    if is_sanitized():
+        pytest.skip("a sanitizer's own handler stands in front of pak's")
+    job = run(launcher, PROFILES_BESIDE_A_SLEEPER, f"-DTIMER={timer}", sample=1000)
+    assert int(job.stdout) <= 5  # of 50, and a few may come before the first sample
+
+
+KEEPS_A_SIGNAL_PENDING = """int main(void)
+{
+    sigset_t urgent;
+    sigemptyset(&urgent), sigaddset(&urgent, SIGURG);
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+    struct pak *const pak = TRACE();
+    kill(getpid(), SIGURG);
+    compute(0.5);
+    pak_delete(pak);
+    return sigtimedwait(&urgent, NULL, &(struct timespec){0, 0}) != SIGURG;
+}
+"""
+
+
+@each_way
+def test_the_models_pending_signal_is_kept(launcher, sample):
+    run(launcher, KEEPS_A_SIGNAL_PENDING, sample=sample)
+
+
+CANCELS_READERS = """static void *work(void *fd)
+{ for (char buffer[1 << 16];;) read(*(int *)fd, buffer, sizeof buffer); }
+int main(void)
+{
+    pthread_t threads[4];
+    int fd = open("/dev/zero", O_RDONLY);
+    TRACE();
+    for (int round = 0; round < 60; round++) {
+        for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, work, &fd);
+        usleep(25000 + round * 131);
+        for (int i = 0; i < 4; i++) pthread_cancel(threads[i]);
+        for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
+    }
+    compute(0.6);
+}
+"""
+
+
+def test_cancelled_threads_leave_the_sampling_whole(launcher):
+    if is_sanitized():
+        pytest.skip("sanitizers do not follow a cancellation out of a signal handler")
+    run(launcher, CANCELS_READERS, "-w", sample=1000)
+    assert float(sampling(launcher.run_dir().trace(0))["lost"]) < 0.4
+
+
 WAITS_FOR_ANY_SIGNAL = """int main(void)
 {
     sigset_t all, none;
@@ -109,13 +179,23 @@ def test_a_thread_that_blocks_signals_gets_none(launcher, sample):
     assert run(launcher, WAITS_FOR_ANY_SIGNAL, sample=sample).messages == []
 
 
+BEGINS_TO_HANDLE = """static void own(int number) {}
+static int is_blocked(int number)
+{ struct sigaction ours; sigaction(SIGURG, NULL, &ours); return sigismember(&ours.sa_mask, number); }
+int main(void)
+{
+    TRACE();
+    printf("%d %d", is_blocked(SIGTERM), is_blocked(IGNORED));
+    signal(IGNORED, own);
+    for (int i = 0; i < 500 && !is_blocked(IGNORED); i++) usleep(10000);
+    printf(" %d", is_blocked(IGNORED));
+}
+"""  # noqa: E501
+
+
 @pytest.mark.parametrize("ignored", ["SIGCHLD", "SIGCONT", "SIGWINCH"])
-def test_the_handler_blocks_no_signal_that_would_then_wake_another_thread(launcher, ignored):
-    job = run(launcher, f"""int main(void) {{ struct sigaction ours; TRACE();
-        sigaction(SIGURG, NULL, &ours);
-        printf("%d %d", sigismember(&ours.sa_mask, SIGTERM), sigismember(&ours.sa_mask, {ignored}));
-        }}""", sample="on")
-    assert job.stdout == "1 0"
+def test_the_handler_blocks_an_ignored_signal_only_once_the_model_handles_it(launcher, ignored):
+    assert run(launcher, BEGINS_TO_HANDLE, f"-DIGNORED={ignored}", sample="on").stdout == "1 0 1"
 
 
 def test_a_thread_that_begins_to_block_signals_is_disturbed_at_most_once(launcher):
@@ -147,6 +227,31 @@ int main(void)
 @pytest.mark.parametrize("room", [0, 4096])
 def test_the_models_small_alternate_stack_does_not_overflow(launcher, sample, room):
     run(launcher, SMALL_ALTERNATE_STACK, f"-DROOM={room}", "-Wl,-z,now", sample=sample)
+
+
+EXITS_ON_ALTERNATE_STACK = """#include <sys/mman.h>
+static void own(int number) { exit(0); }
+int main(int argc, char **argv)
+{
+    char *const area = mmap(NULL, 1 << 17, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(area + (1 << 16), 1 << 16, PROT_READ | PROT_WRITE);
+    sigaltstack(&(stack_t){.ss_sp = area + (1 << 16), .ss_size = atoi(argv[1])}, NULL);
+    TRACE();
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = own, .sa_flags = SA_ONSTACK}, NULL);
+    raise(SIGUSR1);
+}
+"""
+
+
+def test_an_exit_that_fits_an_alternate_stack_still_fits_with_stacks(launcher):
+    if is_sanitized():
+        pytest.skip("a sanitizer's frames are larger")
+    program = linked(launcher, EXITS_ON_ALTERNATE_STACK, "-Wl,-z,now")
+
+    def exits(size, stacks):
+        return start(launcher, program, str(size), stacks=stacks).process.wait(20) == 0
+    least = next(size for size in range(4096, 1 << 16, 1024) if exits(size, "off"))
+    assert all(exits(least + spare, "on") for spare in range(2048, 8192, 512))
 
 
 def test_closed_standard_streams_stay_free(launcher):

@@ -5,7 +5,7 @@ import pytest
 from harness import tracing, wait_until
 from pak_tool import PAK, folded, pak
 
-from .support import build, linked, needs_stacks, open_file, start
+from .support import build, linked, needs_stacks, open_file, sampling, start
 
 pytestmark = needs_stacks
 
@@ -24,10 +24,6 @@ int main(void)
     usleep(200000);
 }
 """
-
-
-def sampling(file):
-    return dict(part.split(":") for part in file.comments["sampling"].split())
 
 
 def time_by_root(file):

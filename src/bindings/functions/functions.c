@@ -1,5 +1,6 @@
 #include "bindings/functions/functions.h"
 
+#include "base/cancellation.h"
 #include "base/compiler.h"
 #include "bindings/functions/symbols.h"
 #include "format/function_name.h"
@@ -78,15 +79,14 @@ static struct pak_function *add(struct pak const *pak, void const *address,
 struct pak_function *pak_function_add(struct pak const *pak, void const *address)
 {
     int const saved_errno = errno;
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct pak_cancellation const cancellation = pak_hold_cancellation();
     struct pak_code_place const place = pak_code_place_of(address);
     pthread_mutex_lock(&adding);
     struct pak_function *function = pak_function_find(address);
     if (!function)
         function = add(pak, address, &place);
     pthread_mutex_unlock(&adding);
-    pthread_setcancelstate(cancel_state, NULL);
+    pak_restore_cancellation(cancellation);
     errno = saved_errno;
     return function;
 }

@@ -108,6 +108,7 @@ void pak_cause_take_exit_stack(struct pak_cause *cause)
 {
     ucontext_t context = {0};
     getcontext(&context);
+    sigaltstack(NULL, &context.uc_stack); /* A handler on that stack may have called exit. */
     sigset_t const own = lock(cause);
     pak_take_ending_stack(&cause->exit_stack, &context, NULL);
     atomic_store(&cause->has_had_stack, true);

@@ -1,6 +1,8 @@
 /* The instant mode: the recording thread writes each change before its call returns. */
 #include "output/modes/mode.h"
 
+#include "base/cancellation.h"
+
 #include <errno.h>
 
 static void write_change(void *context)
@@ -12,15 +14,14 @@ static void write_change(void *context)
         return;
 
     int const saved_errno = errno;
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct pak_cancellation const cancellation = pak_hold_cancellation();
     pak_lock_acquire(&files->lock, PAK_FOREVER);
     pak_writer_start_timing(writer);
     pak_writer_write_events(writer);
     pak_writer_stop_timing(writer);
     pak_writer_log_failure(writer);
     pak_rank_files_unlock(files);
-    pthread_setcancelstate(cancel_state, NULL);
+    pak_restore_cancellation(cancellation);
     errno = saved_errno;
 }
 

@@ -33,6 +33,7 @@ static void *serve(void *unused)
         pause = pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE;
         pak_log_stack_lack(sampler.world_rank, pak_sampler_lack());
     }
+    pak_sampler_stop(); /* here, where no signal of ours can be pending */
     pak_count_own_threads(-1);
     return unused;
 }
@@ -69,8 +70,10 @@ static void stop(void)
 {
     atomic_store(&sampler.must_stop, 1);
     pak_futex_wake_all(&sampler.must_stop);
-    if (sampler.exists)
+    if (sampler.exists) {
         pthread_join(sampler.thread, NULL);
+        return;
+    }
     sigset_t const own = pak_block_all_signals();
     pak_sampler_stop();
     pak_restore_signals(&own);

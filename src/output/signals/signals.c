@@ -1,5 +1,6 @@
 #include "output/signals/signals.h"
 
+#include "base/cancellation.h"
 #include "observe/cpu_timer.h"
 #include "observe/interrupted.h"
 #include "output/files/deferred_signals.h"
@@ -205,8 +206,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         return;
     }
     /* Writes and sleeps are cancellation points, and a crash must not end just this thread. */
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct pak_cancellation cancellation = pak_hold_cancellation();
     visit.caught.info = info;
     visit.caught.context = info ? context : NULL;
     int const entry = pak_interrupted_add(visit.caught.context);
@@ -220,14 +220,14 @@ static void on_signal(int number, siginfo_t *info, void *context)
         return;
     }
     pak_interrupted_remove(entry);
-    pthread_setcancelstate(cancel_state, NULL);
+    pak_restore_cancellation(cancellation);
     errno = saved_errno;
     if (is_function(&earlier))
         call_earlier(hook, &earlier, info, context, is_called_by_kernel);
     if (lives_on(hook, &visit.caught)) {
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        cancellation = pak_hold_cancellation();
         pak_registry_visit(&targets, note_survived, &visit.caught);
-        pthread_setcancelstate(cancel_state, NULL);
+        pak_restore_cancellation(cancellation);
     }
     errno = saved_errno;
 }
