@@ -108,8 +108,6 @@ int main(void)
 
 @pytest.mark.parametrize("timer", ["ITIMER_PROF", "ITIMER_VIRTUAL"])
 def test_a_sample_does_not_turn_the_same_ticks_signal_to_a_sleeper(launcher, timer):
-    if is_sanitized():
-        pytest.skip("a sanitizer's own handler stands in front of pak's")
     job = run(launcher, PROFILES_BESIDE_A_SLEEPER, f"-DTIMER={timer}", sample=1000)
     assert int(job.stdout) <= 5  # of 50, and a few may come before the first sample
 
@@ -152,8 +150,6 @@ int main(void)
 
 
 def test_cancelled_threads_leave_the_sampling_whole(launcher):
-    if is_sanitized():
-        pytest.skip("sanitizers do not follow a cancellation out of a signal handler")
     run(launcher, CANCELS_READERS, "-w", sample=1000)
     assert float(sampling(launcher.run_dir().trace(0))["lost"]) < 0.4
 
@@ -244,8 +240,6 @@ int main(int argc, char **argv)
 
 
 def test_an_exit_that_fits_an_alternate_stack_still_fits_with_stacks(launcher):
-    if is_sanitized():
-        pytest.skip("a sanitizer's frames are larger")
     program = linked(launcher, EXITS_ON_ALTERNATE_STACK, "-Wl,-z,now")
 
     def exits(size, stacks):
