@@ -23,6 +23,7 @@ src_libcore_la_SOURCES = \
 	src/base/problems.h \
 	src/base/registry.c \
 	src/base/registry.h \
+	src/base/signal_action.h \
 	src/base/signal_mask.h \
 	src/base/time_limits.c \
 	src/base/time_limits.h \

@@ -2,6 +2,7 @@
 
 #include "base/cancellation.h"
 #include "base/lock.h"
+#include "base/signal_action.h"
 #include "observe/proc.h"
 #include "observe/sample_table.h"
 
@@ -93,13 +94,12 @@ static bool is_ours(struct sigaction const *action)
 
 static bool is_models(struct sigaction const *action)
 {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN && !is_ours(action);
+    return pak_action_is_function(action) && !is_ours(action);
 }
 
 static bool model_handles(int number)
 {
-    struct sigaction current = {.sa_handler = SIG_DFL};
-    sigaction(number, NULL, &current);
+    struct sigaction const current = pak_signal_action(number);
     return is_models(&current);
 }
 
@@ -132,8 +132,7 @@ static bool replace_action(struct sigaction const *action, struct sigaction *rep
 
 bool pak_cpu_timers_are_usable(void)
 {
-    struct sigaction action = {.sa_handler = SIG_DFL};
-    sigaction(PAK_TIMER_SIGNAL, NULL, &action);
+    struct sigaction const action = pak_signal_action(PAK_TIMER_SIGNAL);
     for (size_t i = 0; i < PAK_COUNT_OF(let_in_if_ignored); i++)
         if (model_handles(let_in_if_ignored[i]) !=
             (sigismember(&action.sa_mask, let_in_if_ignored[i]) == 1))
@@ -157,9 +156,8 @@ bool pak_cpu_timers_begin(void)
 /* The earlier action would discard a signal that the model blocks and has yet to take. */
 void pak_cpu_timers_end(void)
 {
-    struct sigaction action = {.sa_handler = SIG_DFL};
+    struct sigaction action = pak_signal_action(PAK_TIMER_SIGNAL);
     sigset_t pending;
-    sigaction(PAK_TIMER_SIGNAL, NULL, &action);
     sigpending(&pending);
     if (--users == 0 && is_ours(&action) && sigismember(&pending, PAK_TIMER_SIGNAL) != 1)
         replace_action(&earlier, &action);

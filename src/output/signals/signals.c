@@ -1,6 +1,7 @@
 #include "output/signals/signals.h"
 
 #include "base/cancellation.h"
+#include "base/signal_action.h"
 #include "observe/cpu_timer.h"
 #include "observe/interrupted.h"
 #include "output/files/deferred_signals.h"
@@ -48,18 +49,6 @@ static bool is_ours(struct sigaction const *action)
     return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == on_signal;
 }
 
-static bool is_function(struct sigaction const *action)
-{
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
-static struct sigaction current_action(int number)
-{
-    struct sigaction action = {.sa_handler = SIG_DFL};
-    sigaction(number, NULL, &action);
-    return action;
-}
-
 static struct sigaction earlier_action(struct hook *hook)
 {
     return atomic_load(&hook->earlier_is_reset) ? (struct sigaction){.sa_handler = SIG_DFL}
@@ -81,7 +70,7 @@ static struct pak_caught_signal classify(struct hook const *hook, struct sigacti
     /* A fault cannot be ignored. Other signals do not kill process 1, and a later handler
      * that only passes them on to us has not asked to die. */
     caught.is_fatal = caught.is_fault
-                          ? !is_function(earlier)
+                          ? !pak_action_is_function(earlier)
                           : earlier->sa_handler == SIG_DFL && getpid() != 1 && is_called_by_kernel;
     return caught;
 }
@@ -182,7 +171,7 @@ static bool lives_on(struct hook *hook, struct pak_caught_signal const *caught)
 {
     sigset_t pending;
     sigpending(&pending);
-    struct sigaction const current = current_action(hook->number);
+    struct sigaction const current = pak_signal_action(hook->number);
     bool const is_pending = sigismember(&pending, hook->number) == 1;
     bool const is_reset = current.sa_handler == SIG_DFL || atomic_load(&hook->earlier_is_reset);
     if (caught->is_fault)
@@ -197,7 +186,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     while (hook->number != number && hook < hooks + PAK_COUNT_OF(hooks) - 1)
         hook++;
     struct sigaction const earlier = earlier_action(hook);
-    struct sigaction const current = current_action(number);
+    struct sigaction const current = pak_signal_action(number);
     bool const is_called_by_kernel = info && context && is_ours(&current);
     struct visit visit = {.caught = classify(hook, &earlier, info, is_called_by_kernel)};
     bool const can_wait = is_called_by_kernel && !visit.caught.is_fault && !visit.caught.is_abort;
@@ -222,7 +211,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     pak_interrupted_remove(entry);
     pak_restore_cancellation(cancellation);
     errno = saved_errno;
-    if (is_function(&earlier))
+    if (pak_action_is_function(&earlier))
         call_earlier(hook, &earlier, info, context, is_called_by_kernel);
     if (lives_on(hook, &visit.caught)) {
         cancellation = pak_hold_cancellation();
@@ -234,8 +223,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 static void install(struct hook *hook)
 {
-    struct sigaction const current = current_action(hook->number);
-    if (is_ours(&current) || (hook->is_installed && is_function(&current)))
+    struct sigaction const current = pak_signal_action(hook->number);
+    if (is_ours(&current) || (hook->is_installed && pak_action_is_function(&current)))
         return;
     /* Catching an ignored signal would interrupt the model's sleeps, and reach its children. */
     if (current.sa_handler == SIG_IGN && !hook->can_be_fault)
@@ -245,8 +234,8 @@ static void install(struct hook *hook)
 
     /* Only an overflow needs the small alternate stack; the model's handlers may need more. */
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
-    ours.sa_flags |=
-        is_function(&current) ? current.sa_flags & (SA_RESTART | SA_ONSTACK) : SA_RESTART;
+    ours.sa_flags |= pak_action_is_function(&current) ? current.sa_flags & (SA_RESTART | SA_ONSTACK)
+                                                      : SA_RESTART;
     if (hook->number == SIGSEGV || hook->number == SIGBUS)
         ours.sa_flags |= SA_ONSTACK;
     sigfillset(&ours.sa_mask);
@@ -257,7 +246,7 @@ static void install(struct hook *hook)
 static void restore_all(void)
 {
     for (struct hook *hook = hooks; hook < hooks + PAK_COUNT_OF(hooks); hook++) {
-        struct sigaction const current = current_action(hook->number);
+        struct sigaction const current = pak_signal_action(hook->number);
         struct sigaction const earlier = earlier_action(hook);
         if (is_ours(&current))
             hook->is_installed = sigaction(hook->number, &earlier, NULL) != 0;
