@@ -17,6 +17,7 @@ src_libcore_la_SOURCES = \
 	src/base/lock.h \
 	src/base/log.c \
 	src/base/log.h \
+	src/base/memory.c \
 	src/base/memory.h \
 	src/base/nanoseconds.h \
 	src/base/problems.c \

@@ -2,6 +2,7 @@
 #include "api/object.h"
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/time_limits.h"
 #include "collective/foreign_mpi.h"
 #include "collective/wtime.h"
@@ -156,7 +157,7 @@ static struct pak *allocate(bool is_preloaded)
     if (recorder) {
         pak->recorder = recorder;
         pak->launch_group.comm = MPI_COMM_NULL;
-        recorder->mpi = is_preloaded ? calloc(1, sizeof *recorder->mpi) : NULL;
+        recorder->mpi = is_preloaded ? pak_allocate_zeroed(1, sizeof *recorder->mpi) : NULL;
     }
     if (recorder && (recorder->mpi || !is_preloaded))
         return pak;

@@ -1,4 +1,7 @@
-/* Allocation for the recorder's slow paths, which must leave errno alone. */
+/* Memory for all that a recording thread allocates. These calls leave errno alone.
+ *
+ * glibc reserves an arena of 64 MiB for each further thread that calls malloc or free, which ends
+ * a model under ulimit -v. So only the main thread uses malloc, and the others share mappings. */
 #ifndef PAK_BASE_MEMORY_H
 #define PAK_BASE_MEMORY_H
 
@@ -8,22 +11,12 @@
 
 enum { PAK_CACHE_LINE = 64 };
 
-static inline void *pak_allocate_zeroed(size_t count, size_t size)
-{
-    int const saved_errno = errno;
-    void *const memory = calloc(count, size);
-    errno = saved_errno;
-    return memory;
-}
+void *pak_allocate_zeroed(size_t count, size_t size);
 
 /* The memory is zeroed, and starts at a cache line. */
-static inline void *pak_allocate_lines(size_t size)
-{
-    int const saved_errno = errno;
-    void *memory = NULL;
-    int const error = posix_memalign(&memory, PAK_CACHE_LINE, size);
-    errno = saved_errno;
-    return error ? NULL : memset(memory, 0, size);
-}
+void *pak_allocate_lines(size_t size);
+
+/* Any thread may free what either of them gave. */
+void pak_free(void *memory);
 
 #endif

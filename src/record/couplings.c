@@ -28,7 +28,7 @@ int pak_declarations_add(struct pak_declarations *couplings, struct pak_coupling
         status = are_equal(other, coupling) ? 0 : status;
         end = &other->next;
     }
-    free(copy);
+    pak_free(copy);
     return status;
 }
 
@@ -37,7 +37,7 @@ void pak_declarations_destroy(struct pak_declarations *couplings)
     struct pak_coupling *coupling = PAK_GET(couplings->first);
     while (coupling) {
         struct pak_coupling *const next = PAK_GET(coupling->next);
-        free(coupling);
+        pak_free(coupling);
         coupling = next;
     }
 }

@@ -40,7 +40,7 @@ void pak_fields_destroy(struct pak_fields *fields)
     struct pak_field *field = PAK_GET(fields->first);
     while (field) {
         struct pak_field *const next = PAK_GET(field->next);
-        free(field);
+        pak_free(field);
         field = next;
     }
 }

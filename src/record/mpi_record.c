@@ -5,7 +5,7 @@
 #define FREE_LIST(newest)                                                                          \
     for (__typeof__(newest) node = (newest), older; node; node = older) {                          \
         older = node->older;                                                                       \
-        free(node);                                                                                \
+        pak_free(node);                                                                                \
     }
 
 struct pak_peer_totals *pak_mpi_totals_add_peer(struct pak_mpi_totals *totals, int rank)
@@ -31,8 +31,8 @@ void pak_mpi_totals_delete(struct pak_mpi_totals *totals)
     if (!totals)
         return;
     FREE_LIST(PAK_GET(totals->newest_peer))
-    free(totals->scratch.memory);
-    free(totals);
+    pak_free(totals->scratch.memory);
+    pak_free(totals);
 }
 
 void pak_mpi_record_delete(struct pak_mpi_record *record)
@@ -42,5 +42,5 @@ void pak_mpi_record_delete(struct pak_mpi_record *record)
     FREE_LIST(PAK_GET(record->newest_comm))
     FREE_LIST(PAK_GET(record->newest_module))
     pak_open_events_destroy(&record->requests);
-    free(record);
+    pak_free(record);
 }

@@ -29,7 +29,7 @@ static struct pak_name *create(struct pak_names *names, char const *text, size_t
         atomic_init(&name->known_at, length > 0 ? name->text : NULL);
         atomic_init(&name->timer, -1);
     }
-    free(scratch);
+    pak_free(scratch);
     return name;
 }
 
@@ -121,11 +121,11 @@ void pak_names_destroy(struct pak_names *names)
         struct pak_name *name = PAK_GET(names->buckets[i]);
         while (name) {
             struct pak_name *const next = name->next_in_bucket;
-            free(name);
+            pak_free(name);
             name = next;
         }
     }
-    free(names->timers);
+    pak_free(names->timers);
     pak_filter_destroy(&names->filter);
     pthread_mutex_destroy(&names->insertion);
 }

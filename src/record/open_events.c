@@ -25,7 +25,7 @@ int pak_open_events_grow(struct pak_open_events *open)
 void pak_open_events_destroy(struct pak_open_events *open)
 {
     for (size_t i = 0; i < PAK_COUNT_OF(open->chunks); i++)
-        free(open->chunks[i]);
+        pak_free(open->chunks[i]);
 }
 
 size_t pak_open_events_list(struct pak_open_events *open, struct pak_open_entry *entries)

@@ -52,10 +52,10 @@ static void delete_state(struct pak_thread *thread)
     pak_mpi_totals_delete(PAK_GET(thread->mpi));
     pak_fields_destroy(&thread->fields);
     pak_open_events_destroy(&thread->open);
-    free(thread->labels);
+    pak_free(thread->labels);
     pak_ring_destroy(&thread->ring);
     pak_timer_tree_destroy(&thread->timers);
-    free(thread);
+    pak_free(thread);
 }
 
 static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_options const *options)
@@ -242,7 +242,7 @@ void pak_recorder_delete(struct pak_recorder *recorder)
     pak_declarations_destroy(&recorder->couplings);
     pak_names_destroy(&recorder->names);
     pthread_mutex_destroy(&recorder->attaching);
-    free(recorder);
+    pak_free(recorder);
 }
 
 struct pak_thread *pak_recorder_find_thread(struct pak_recorder *recorder, int tid)

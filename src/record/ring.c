@@ -4,13 +4,10 @@
 
 int pak_ring_init(struct pak_ring *ring, uint64_t capacity)
 {
-    /* calloc leaves a large ring's pages untouched. Spare slots are for alignment and prefetch. */
-    char *const memory =
-        pak_allocate_zeroed(capacity + 2 + PAK_RING_BATCH, sizeof(struct pak_event));
-    if (!memory)
+    /* A large ring's pages stay untouched. The spare slots are for prefetching. */
+    ring->slots = pak_allocate_lines((capacity + 1 + PAK_RING_BATCH) * sizeof(struct pak_event));
+    if (!ring->slots)
         return PAK_ERR_NO_MEMORY;
-    ring->allocation = memory;
-    ring->slots = (void *)(memory + PAK_CACHE_LINE - (uintptr_t)memory % PAK_CACHE_LINE);
     ring->slots_end = ring->slots + capacity + 1;
     ring->next = ring->slots;
     ring->capacity = capacity;
@@ -20,7 +17,7 @@ int pak_ring_init(struct pak_ring *ring, uint64_t capacity)
 
 void pak_ring_destroy(struct pak_ring *ring)
 {
-    free(ring->allocation);
+    pak_free(ring->slots);
 }
 
 void pak_ring_read_from(struct pak_ring_cursor *cursor, struct pak_ring *ring, uint64_t position)

@@ -15,7 +15,6 @@ struct pak_ring {
     struct pak_event *slots_end;
     _Atomic uint64_t head; /* events ever pushed */
     uint64_t capacity;
-    void *allocation;
 };
 
 int pak_ring_init(struct pak_ring *ring, uint64_t capacity);

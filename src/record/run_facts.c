@@ -27,7 +27,7 @@ void pak_run_facts_destroy(struct pak_run_facts *facts)
     struct pak_metadata_entry *entry = PAK_GET(facts->first_metadata);
     while (entry) {
         struct pak_metadata_entry *const next = PAK_GET(entry->next);
-        free(entry);
+        pak_free(entry);
         entry = next;
     }
     pthread_mutex_destroy(&facts->lock);

@@ -22,7 +22,7 @@ void pak_timer_tree_init(struct pak_timer_tree *tree)
 static void free_buckets(struct pak_timer_tree *tree)
 {
     if (tree->buckets != &tree->only_bucket)
-        free(tree->buckets);
+        pak_free(tree->buckets);
 }
 
 void pak_timer_tree_destroy(struct pak_timer_tree *tree)
@@ -30,13 +30,13 @@ void pak_timer_tree_destroy(struct pak_timer_tree *tree)
     struct pak_timer_node *block = NULL;
     for (struct pak_timer_node *node = PAK_GET(tree->root.next); node; node = PAK_GET(node->next)) {
         if (node->index % NODES_PER_BLOCK == 0) {
-            free(block);
+            pak_free(block);
             block = node;
         }
     }
-    free(block);
+    pak_free(block);
     free_buckets(tree);
-    free(tree->refused_by_timer);
+    pak_free(tree->refused_by_timer);
 }
 
 static void link_in_bucket(struct pak_timer_tree *tree, struct pak_timer_node *node)
@@ -172,7 +172,7 @@ void pak_timer_tree_unwind(struct pak_timer_tree *tree)
         top->event = NULL;
         pak_timer_tree_pop(tree, top, 0);
     }
-    free(tree->refused_by_timer);
+    pak_free(tree->refused_by_timer);
     tree->refused_by_timer = NULL;
     tree->refused_starts = 0;
 }

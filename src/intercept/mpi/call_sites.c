@@ -21,7 +21,7 @@ static struct pak_module *describe(struct dl_phdr_info const *object, ElfW(Phdr)
     char const *const name = object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe";
     char const *const path = realpath(name, absolute) ? absolute : name;
     size_t const length = strnlen(path, PAK_MAX_NAME_BYTES);
-    struct pak_module *const module = calloc(1, sizeof *module + length + 1);
+    struct pak_module *const module = pak_allocate_zeroed(1, sizeof *module + length + 1);
     if (!module)
         return NULL;
     memcpy(module->path, path, length);
@@ -66,7 +66,7 @@ static PAK_COLD void add_module(uintptr_t site)
     int const saved_errno = errno;
     struct search search = {site, NULL};
     if (!dl_iterate_phdr(look_in, &search) &&
-        (search.found = calloc(1, sizeof *search.found + 1))) {
+        (search.found = pak_allocate_zeroed(1, sizeof *search.found + 1))) {
         search.found->begin = site & ~(uintptr_t)0xFFF;
         search.found->end = search.found->begin + 0x1000;
     }
@@ -79,7 +79,7 @@ static PAK_COLD void add_module(uintptr_t site)
     }
     pak_tracer_unlock();
     if (!is_new)
-        free(search.found);
+        pak_free(search.found);
     errno = saved_errno;
 }
 

@@ -91,7 +91,7 @@ static uint64_t list_members(MPI_Group group, bool is_wanted, char text[PAK_MEMB
     PMPI_Group_translate_ranks(group, size, ranks, world_group, world_ranks);
     pak_format_members(text, world_ranks, size);
     uint64_t const hash = pak_hash_bytes(1, (char const *)world_ranks, size * sizeof *ranks);
-    free(ranks);
+    pak_free(ranks);
     return hash;
 }
 
@@ -169,7 +169,7 @@ static struct pak_comm *describe(struct origin const *origin, struct pak_comm_su
     struct pak_comm *const comm = pak_allocate_zeroed(1, sizeof *comm);
     if (!comm || PMPI_Comm_test_inter(origin->members, &is_inter) != MPI_SUCCESS ||
         PMPI_Comm_group(origin->members, &local) != MPI_SUCCESS) {
-        free(comm);
+        pak_free(comm);
         return NULL;
     }
     *comm = (struct pak_comm){.handle = {origin->key, origin->kind, NULL},
@@ -343,8 +343,8 @@ struct pak_comm *pak_comm_hold(struct pak_comm *comm)
 static void destroy(struct pak_comm *comm)
 {
     free_group(comm->peers);
-    free(comm->peer_cache);
-    free(comm);
+    pak_free(comm->peer_cache);
+    pak_free(comm);
 }
 
 void pak_comm_release(struct pak_comm *comm)

@@ -99,7 +99,7 @@ static void restore(struct outer_call const *outer)
     pak_is_inside_library = outer->is_inside;
     callback_site = outer->callback_site;
     if (outer->totals) {
-        free(outer->totals->scratch.memory);
+        pak_free(outer->totals->scratch.memory);
         outer->totals->scratch = outer->scratch;
     }
 }

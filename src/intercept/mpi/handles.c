@@ -18,6 +18,6 @@ void pak_handle_pool_free(struct pak_handle_pool *pool)
     while (pool->first) {
         struct pak_handle *const handle = pool->first;
         pool->first = handle->next;
-        free(handle);
+        pak_free(handle);
     }
 }

@@ -36,7 +36,7 @@ void *pak_scratch(struct pak_traced_call const *traced, size_t bytes)
 {
     struct pak_scratch *const scratch = &traced->totals->scratch;
     if (PAK_UNLIKELY(bytes >= scratch->bytes)) {
-        free(scratch->memory);
+        pak_free(scratch->memory);
         scratch->memory = pak_allocate_zeroed(2, bytes + 1);
         scratch->bytes = scratch->memory ? 2 * (bytes + 1) : 0;
     }
