@@ -8,6 +8,7 @@ src_libcore_la_LIBADD = $(CJSON_LIBS) -lm
 src_libcore_la_SOURCES = \
 	src/api/settings.c \
 	src/api/settings.h \
+	src/base/batch_job.h \
 	src/base/cancellation.h \
 	src/base/compiler.h \
 	src/base/guard.c \

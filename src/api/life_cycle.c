@@ -33,10 +33,16 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
 {
     struct pak_place const *const place = &pak->plan.place;
     struct pak_settings *const settings = &decisions->settings;
-    struct pak_claimant const claimant = {place->world_rank, place->world_size,
-                                          must_not_communicate(preload) ? place->size : 0,
-                                          preload ? preload->began : pak_ns_monotonic()};
+    pak_ns_t const began = preload ? preload->began : pak_ns_monotonic();
     pak_settings_read(settings, place->rank == 0);
+    struct pak_claimant const claimant = {
+        .world_rank = place->world_rank,
+        .world_size = place->world_size,
+        .sharers = must_not_communicate(preload) ? place->size : 0,
+        .began = began,
+        .is_left_out = place->rank % settings->stride != 0,
+        .has_whole_world = place->size == place->world_size,
+    };
     int const error =
         settings->trace
             ? pak_run_directory_claim(&decisions->directory, settings->dir, settings->run, claimant)

@@ -116,6 +116,53 @@ def test_requeued_slurm_job_counts_its_steps_anew_but_gets_a_new_run(launcher):
     assert entries(launcher) == ["latest", "slurm-169.0", "slurm-169.0-2"]
 
 
+UUID = "604c0000-a13b-3896-c863-0600c0f94a2c"
+STEP = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_PROCID": "1", "SLURM_STEP_NUM_TASKS": "2"}
+PMI = {"PMI_RANK": "2", "PMI_SIZE": "3"}
+INTEL = {"I_MPI_HYDRA_UUID": UUID, "MPI_LOCALNRANKS": "3", **PMI}
+FLUX = {"FLUX_JOB_ID": "\u0192D2e73NP", "FLUX_TASK_RANK": "2", "FLUX_JOB_SIZE": "3"}
+PALS = {"PALS_APID": UUID, "PALS_RANKID": "2"}
+OPEN_MPI = {"PMIX_NAMESPACE": "5", "OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "4"}
+
+
+def name_and_place(launcher):
+    run = launcher.run_dir()
+    return run.path.name, int(run.trace().header["world_rank"]), run.metadata()["world_size"]
+
+
+@pytest.mark.parametrize("env, expected", [
+    pytest.param(INTEL, (f"impi-{UUID}", 2, 3), id="intel"),
+    pytest.param({**STEP, **INTEL}, (f"slurm-7.impi-{UUID}", 2, 3), id="intel_in_step"),
+    pytest.param({**STEP, **FLUX}, ("flux-fD2e73NP", 2, 3), id="flux_in_step"),
+    pytest.param({**FLUX, "PALS_APID": "99", "PALS_RANKID": "2"}, ("flux-fD2e73NP", 2, 3),
+                 id="flux_on_cray"),
+    pytest.param({**STEP, "PALS_APID": "7.0", "PALS_RANKID": "1"}, ("slurm-7.0", 1, 2),
+                 id="srun_on_cray"),
+    pytest.param({**STEP, **PALS, **PMI}, (f"pals-{UUID}", 2, 3), id="pals_in_step"),
+    pytest.param({**PALS, "PMIX_RANK": "2"}, (f"pals-{UUID}", 0, 1), id="pals_without_size"),
+    pytest.param({**STEP, **PMI}, ("slurm-7.0", 0, 1), id="unknown_in_step"),
+    pytest.param({**FLUX, "FLUX_TASK_RANK": "x"}, ("flux-fD2e73NP", 0, 1), id="bad_rank")])
+def test_launcher_gives_name_and_place(launcher, env, expected):
+    launcher.run(WITHOUT_MPI, env={**tracing(), **env})
+    assert name_and_place(launcher) == expected
+
+
+@pytest.mark.parametrize("outer, inner, expected", [
+    (OPEN_MPI, FLUX, ("flux-fD2e73NP", 2, 3)), (FLUX, OPEN_MPI, ("ompi-5", 0, 4))],
+    ids=["flux_in_mpirun", "mpirun_in_flux"])
+def test_innermost_launcher_counts(launcher, outer, inner, expected):
+    daemon = ["sh", "-c", 'env "$@"; exit', "sh", *(f"{name}={inner[name]}" for name in inner)]
+    launcher.run(WITHOUT_MPI, env={**tracing(), **outer}, prefix=daemon)
+    assert name_and_place(launcher) == expected
+
+
+def test_equal_ids_of_two_flux_instances_get_two_runs(launcher):
+    for rank, instance in enumerate("ab"):
+        launcher.run(WITHOUT_MPI, env={**tracing(), **FLUX, "FLUX_TASK_RANK": str(rank),
+                                       "FLUX_JOB_ID_PATH": f"/f{instance}/fD2e73NP"})
+    assert entries(launcher) == ["flux-fD2e73NP", "flux-fD2e73NP-2", "latest"]
+
+
 @pytest.mark.parametrize("absolute", [False, True])
 def test_parents_are_created(launcher, absolute):
     directory = f"{launcher.cwd if absolute else '.'}/a/b c//d/"

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from harness import App
+from harness import MPICC, App, is_sanitized, scenario, tracing
 from tracefiles import RunDir
-from .support import assert_every_send_is_received, named, program, run_quietly, traced
+from .support import assert_every_send_is_received, build, named, program, run_quietly, traced
 
 RING = traced("process", "ring")
 
@@ -86,9 +86,70 @@ def test_rerun_keeps_the_earlier_run(launcher, env):
 
 
 def test_two_programs_in_turn_within_one_launch_do_not_mix(launcher):
-    # Without a launcher, as no launcher lets a rank initialise MPI twice.
+    # Without a launcher, as Open MPI's does not let a rank initialise MPI twice.
     launcher.run([*RING[:2], "sh", "-c", '"$0" ring && "$0" ring', program("process")])
     assert [list(run.traces()) for run in runs_in(launcher)] == [[0], [0]]
+
+
+HIDES_LAUNCHER = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+
+char *getenv(char const *name)
+{
+    char *(*const next)(char const *) = dlsym(RTLD_NEXT, "getenv");
+    Dl_info caller;
+    int const is_hidden = (!strcmp(name, "PMIX_NAMESPACE") || !strcmp(name, "MPI_LOCALNRANKS") ||
+                           !strcmp(name, "OMPI_MCA_ess_base_jobid")) &&
+                          dladdr(__builtin_return_address(0), &caller) &&
+                          strstr(caller.dli_fname, "/libpak.");
+    return is_hidden ? NULL : next(name);
+}
+"""
+
+
+@pytest.fixture
+def run_in_step(launcher):
+    """Launches 4 ranks, which pak takes for one and the same Slurm step each time."""
+    if is_sanitized():
+        pytest.skip("the sanitizer must be the first library")
+    source, library = launcher.cwd / "hide.c", launcher.cwd / "hide.so"
+    source.write_text(HIDES_LAUNCHER)
+    build(*MPICC, "-shared", "-fPIC", source, "-o", library, "-ldl")
+    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "4"}
+
+    def run(command, task="${PMIX_RANK:-$PMI_RANK}", **settings):
+        script = f'LD_PRELOAD=$0 SLURM_PROCID={task} exec "$@"'
+        job = launcher.run(["sh", "-c", script, library, *command], 4,
+                           {**step, **tracing(**settings)})
+        assert job.messages == []
+    return run
+
+
+@pytest.mark.parametrize("strides", [(1, 1), (4, 1), (1, 4), (2, 3)], ids=str)
+@pytest.mark.parametrize("how", [{}, {"task": 0}], ids=["script", "unknown_launcher"])
+def test_programs_in_turn_in_one_step_get_a_run_each(launcher, run_in_step, how, strides):
+    for name, stride in zip("ab", strides):
+        run_in_step(RING, component=name, stride=stride, **how)
+    assert {run.path.name: run.files("trace_*.csv") for run in runs_in(launcher)} == {
+        run: [f"trace_{name}_{rank:06d}.csv" for rank in range(0, 4, stride)]
+        for run, name, stride in zip(["slurm-7.0", "slurm-7.0-2"], "ab", strides)}
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["linked_first", "preloaded_first"])
+def test_linked_and_preloaded_programs_in_turn_do_not_mix(launcher, run_in_step, order):
+    for command in [scenario("timers", "nested"), RING][::order]:
+        run_in_step(command)
+    assert [(sorted(run.traces()), list(run.path.glob("pak-*"))) for run in runs_in(launcher)] == [
+        ([0, 1, 2, 3], [])] * 2
+
+
+def test_ranks_that_are_left_out_share_one_signature_file(launcher, run_in_step):
+    run_in_step(RING, stride=4)
+    run = launcher.run_dir().path
+    assert [path.name for path in run.glob(".rank-*")] == [".rank-0"]
+    assert len(list(run.glob(".host-*"))) == 1
 
 
 @pytest.mark.parametrize("env", [{}, {"YAC_PAK_TRACE_RUN": "same"}], ids=["default", "named"])

@@ -1,6 +1,8 @@
 #include "output/files/launch.h"
 
+#include "base/batch_job.h"
 #include "base/compiler.h"
+#include "base/hash.h"
 #include "base/nanoseconds.h"
 #include "format/escape.h"
 
@@ -34,15 +36,59 @@ static char const *variable(char const *name)
     return value ? value : "";
 }
 
+/* Returns -1 unless the variable holds a number from 0 to INT_MAX. */
+static int number_in(char const *name)
+{
+    char const *const text = variable(name);
+    char *end = NULL;
+    long const number = strtol(text, &end, 10);
+    return end == text || *end || number < 0 || number > INT_MAX ? -1 : (int)number;
+}
+
 static bool read_place(char const *rank_variable, char const *size_variable)
 {
-    long const rank = strtol(variable(rank_variable), NULL, 10);
-    long const size = strtol(variable(size_variable), NULL, 10);
-    if (rank < 0 || rank >= size || size > INT_MAX)
+    int const rank = number_in(rank_variable);
+    int const size = number_in(size_variable);
+    if (rank < 0 || rank >= size)
         return false;
-    launch.rank = (int)rank;
-    launch.size = (int)size;
+    launch.rank = rank;
+    launch.size = size;
     return true;
+}
+
+static bool is_unset_or_equal(char const *name, char const *other)
+{
+    return !*variable(name) || number_in(name) == number_in(other);
+}
+
+/* A task may be the daemon of a launcher that we do not know. MPI gets its place through PMI or
+ * PMIx, so the task's place counts only if they do not contradict it. */
+static void read_task_place(char const *rank_variable, char const *size_variable)
+{
+    if (is_unset_or_equal("PMI_RANK", rank_variable) &&
+        is_unset_or_equal("PMIX_RANK", rank_variable) &&
+        is_unset_or_equal("PMI_SIZE", size_variable))
+        read_place(rank_variable, size_variable);
+}
+
+/* The token is the name, what tells launches of that name apart, and the PMIx namespace, which
+ * also tells apart those of an unknown launcher inside. */
+static void make_token(char const *detail, char const *other_detail)
+{
+    char const *const parts[] = {detail, other_detail, variable("PMIX_NAMESPACE")};
+    uint64_t hash = 1;
+    for (size_t i = 0; i < PAK_COUNT_OF(parts); i++)
+        hash = pak_hash_bytes(hash, parts[i], strlen(parts[i]) + 1);
+    format_word(launch.token, "%.120s-%016" PRIx64, launch.name, hash);
+}
+
+/* One allocation may hold many runs of mpirun, so the job's number is only a prefix. */
+static void name_mpirun(char const *kind, char const *id)
+{
+    if (*variable("SLURM_JOB_ID"))
+        format_word(launch.name, "slurm-%.20s.%s-%.80s", variable("SLURM_JOB_ID"), kind, id);
+    else
+        format_word(launch.name, "%s-%.80s", kind, id);
 }
 
 char *pak_read_process_file(int pid, char const *name, size_t *length)
@@ -86,6 +132,30 @@ static bool read_option(int pid, char const *option, char value[PAK_LAUNCH_WORD_
     return found;
 }
 
+static bool was_started_with(int pid, char const *name)
+{
+    size_t length = 0;
+    size_t const name_length = strlen(name);
+    char *const entries = pak_read_process_file(pid, "environ", &length);
+    bool found = false;
+    for (size_t at = 0; entries && at < length && !found; at += strlen(entries + at) + 1)
+        found = strncmp(entries + at, name, name_length) == 0 && entries[at + name_length] == '=';
+    free(entries);
+    return found;
+}
+
+/* Counts the ancestors through which this process has inherited a variable. */
+static int inheritance_depth(char const *name)
+{
+    if (!getenv(name))
+        return MAX_ANCESTORS;
+    int depth = 0;
+    for (int pid = getppid(); depth < MAX_ANCESTORS && was_started_with(pid, name);
+         pid = parent_of(pid))
+        depth++;
+    return depth;
+}
+
 /* Open MPI's job number has 16 bits and recurs; its transport key is random. */
 static bool identify_open_mpi(void)
 {
@@ -93,11 +163,12 @@ static bool identify_open_mpi(void)
                                                         : variable("OMPI_MCA_ess_base_jobid");
     if (!*job || !read_place("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"))
         return false;
-    format_word(launch.name, "ompi-%.80s", job);
+    name_mpirun("ompi", job);
     /* Half of the key is unique enough, and keeps the full key out of the files. */
     format_word(launch.token, "%.80s-%.16s", job,
                 variable("OMPI_MCA_orte_precondition_transports"));
-    launch.is_unique = *variable("OMPI_MCA_orte_precondition_transports");
+    if (*variable("OMPI_MCA_orte_precondition_transports"))
+        launch.task = launch.rank;
     return true;
 }
 
@@ -115,7 +186,7 @@ static bool identify_hydra(void)
         char *const colon = strrchr(address, '_');
         if (colon)
             *colon = '-';
-        format_word(launch.name, "hydra-%.80s", address);
+        name_mpirun("hydra", address);
         format_word(launch.token, "%.80s", address);
         read_place("PMI_RANK", "PMI_SIZE");
         return true;
@@ -123,41 +194,90 @@ static bool identify_hydra(void)
     return false;
 }
 
+static bool identify_intel_mpi(void)
+{
+    char const *const id = variable("I_MPI_HYDRA_UUID");
+    if (!*id)
+        return false;
+    name_mpirun("impi", id);
+    format_word(launch.token, "%.80s", id);
+    /* A spawned world has its parents' id, and counts its ranks anew. */
+    if (read_place("PMI_RANK", "PMI_SIZE") && number_in("PMI_SPAWNED") <= 0)
+        launch.task = launch.rank;
+    return true;
+}
+
+/* A Flux id is unique only in its instance, and each batch job is an instance. The path tells
+ * apart only the instances that one Flux has started. */
+static bool identify_flux(void)
+{
+    static char const hooked_f[] = "\xC6\x92";
+    char const *const id = variable("FLUX_JOB_ID");
+    if (!*id)
+        return false;
+    /* Flux takes a plain f for the U+0192 that its ids start with. */
+    if (strncmp(id, hooked_f, strlen(hooked_f)) == 0)
+        format_word(launch.name, "flux-f%.100s", id + strlen(hooked_f));
+    else
+        format_word(launch.name, "flux-%.100s", id);
+    make_token(variable("FLUX_JOB_ID_PATH"), "");
+    read_task_place("FLUX_TASK_RANK", "FLUX_JOB_SIZE");
+    return true;
+}
+
+/* PALS's own id is a UUID. Slurm and Flux put their numbers there for Cray's MPI. */
+static bool identify_pals(void)
+{
+    char const *const id = variable("PALS_APID");
+    bool const is_own = strchr(id, '-') != NULL;
+    if (!*id || (!is_own && *variable("SLURM_STEP_ID")))
+        return false;
+    format_word(launch.name, "pals-%.100s", id);
+    make_token("", "");
+    if (is_own) {
+        /* PALS has no variable of its own for the size, and with PMIx it gives none. */
+        if (getenv("PMI_RANK"))
+            read_task_place("PALS_RANKID", "PMI_SIZE");
+        launch.task = number_in("PALS_RANKID");
+    }
+    return true;
+}
+
+/* A requeued job counts its steps anew. In a heterogeneous step, the job id is the leader's, and
+ * the rank and size are of all components together. */
 static bool identify_slurm_step(void)
 {
     if (!*variable("SLURM_JOB_ID") || !*variable("SLURM_STEP_ID"))
         return false;
     format_word(launch.name, "slurm-%s.%s", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
-    format_word(launch.token, "%.80s-%s-%s", launch.name, variable("SLURM_RESTART_COUNT"),
-                variable("SLURM_CLUSTER_NAME"));
-    read_place("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
-    launch.is_unique = true;
+    make_token(variable("SLURM_RESTART_COUNT"), variable("SLURM_CLUSTER_NAME"));
+    read_task_place("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+    launch.task = number_in("SLURM_PROCID");
     return true;
 }
 
-/* One allocation may hold many runs of mpirun, so the job's number is only a prefix. */
-static bool identify_mpirun(void)
-{
-    if (!identify_open_mpi() && !identify_hydra())
-        return false;
-    if (*variable("SLURM_JOB_ID"))
-        format_word(launch.name, "slurm-%.20s.%.100s", variable("SLURM_JOB_ID"), launch.name);
-    return true;
-}
-
-static bool identify_other_launcher(void)
+/* Launchers nest in any order, and a process has the variables of them all. Those of the innermost
+ * have come through the fewest ancestors. Where that cannot be seen, the table's order decides. */
+static bool identify_innermost_launcher(void)
 {
     static struct {
-        char const *prefix;
-        char const *variable;
-    } const launchers[] = {{"pals", "PALS_APID"}, {"flux", "FLUX_JOB_ID"}};
-    for (size_t i = 0; i < PAK_COUNT_OF(launchers); i++) {
-        if (!*variable(launchers[i].variable))
-            continue;
-        format_word(launch.name, "%s-%.100s", launchers[i].prefix, variable(launchers[i].variable));
-        format_word(launch.token, "%s", launch.name);
-        return true;
-    }
+        char const *task_variable; /* which the launcher's daemon gives to tasks, but lacks */
+        bool (*identify)(void);
+    } const launchers[] = {
+        {"OMPI_COMM_WORLD_RANK", identify_open_mpi},
+        {"MPI_LOCALNRANKS", identify_hydra},
+        {"MPI_LOCALNRANKS", identify_intel_mpi},
+        {"FLUX_TASK_RANK", identify_flux},
+        {"PALS_RANKID", identify_pals},
+        {"SLURM_PROCID", identify_slurm_step},
+    };
+    int depths[PAK_COUNT_OF(launchers)];
+    for (size_t i = 0; i < PAK_COUNT_OF(launchers); i++)
+        depths[i] = inheritance_depth(launchers[i].task_variable);
+    for (int depth = 0; depth <= MAX_ANCESTORS; depth++)
+        for (size_t i = 0; i < PAK_COUNT_OF(launchers); i++)
+            if (depths[i] == depth && launchers[i].identify())
+                return true;
     return false;
 }
 
@@ -170,12 +290,11 @@ static void identify_by_process(pak_ns_t now)
         (void)strftime(date, sizeof date, "%Y%m%dT%H%M%SZ", &utc);
     format_word(launch.name, "%s-%s-%d", date, launch.host, (int)getpid());
     format_word(launch.token, "%s", launch.process);
-    launch.is_unique = true;
 }
 
 static void find_job_id(void)
 {
-    static char const *const names[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"};
+    static char const *const names[] = {PAK_JOB_ID_VARIABLES};
     for (size_t i = 0; i < PAK_COUNT_OF(names) && !launch.job_id; i++) {
         (void)snprintf(job_id, sizeof job_id, "%s", variable(names[i]));
         launch.job_id = job_id[0] ? job_id : NULL;
@@ -186,10 +305,11 @@ static void identify(void)
 {
     pak_ns_t const now = pak_ns_wall();
     launch.size = 1;
+    launch.task = -1;
     gethostname(launch.host, sizeof launch.host - 1);
     format_word(launch.process, "%s-%d-%" PRId64, launch.host, (int)getpid(), now);
     find_job_id();
-    if (!identify_mpirun() && !identify_slurm_step() && !identify_other_launcher())
+    if (!identify_innermost_launcher())
         identify_by_process(now);
 }
 

@@ -15,9 +15,12 @@ struct pak_launch {
     char process[PAK_LAUNCH_WORD_BYTES]; /* this process and no other */
     char host[HOST_NAME_MAX + 1];
     char const *job_id; /* NULL outside a batch job */
-    int rank;           /* 0 of 1 without a launcher */
+    /* What the launcher says the place in MPI_COMM_WORLD will be, or 0 of 1 if it does not say. */
+    int rank;
     int size;
-    bool is_unique; /* the token never recurs */
+    /* If the token is of one call of the launcher and no other, the launcher's number for this
+     * task, and otherwise -1. A task stays on its host, but may run any number of programs. */
+    int task;
 };
 
 /* The launch is identified only once in a process, since MPI_Init may change the environment. */

@@ -1,8 +1,13 @@
 /* A directory is claimed by renaming a draft onto its name. That is atomic on every
  * parallel file system, fails if the name holds anything, and makes the directory
- * appear with the marker that says whose it is already inside. */
+ * appear with the marker that says whose it is already inside.
+ *
+ * No launcher's id proves that a directory is ours, as one task may run several programs. But a
+ * world has only one process for each rank. So each rank that shares a directory signs it, and a
+ * process that finds its rank's signature there goes on to the next name. */
 #include "output/files/run_directory.h"
 
+#include "base/hash.h"
 #include "format/escape.h"
 #include "output/files/file.h"
 #include "output/files/launch.h"
@@ -28,7 +33,11 @@ struct marker {
     int world_rank;
     int sharers;
     pak_ns_t wall_origin;
+    bool has_whole_world;
 };
+
+/* The signature that this process has left, so that its later paks know it for their own. */
+static _Atomic uint64_t own_signature;
 
 /* These outcomes of a claim are negative, to tell them from errno values. */
 enum { TAKEN = -1, FOREIGN = -2, JOINED = -3 };
@@ -43,12 +52,14 @@ static bool read_marker(char const *directory, struct marker *marker)
     char rank[32];
     char sharers[32];
     char origin[32];
-    int const fields =
-        fscanf(file, "launch=%159s process=%159s world_rank=%31s sharers=%31s origin=%31s",
-               marker->token, marker->process, rank, sharers, origin);
+    char whole_world[2] = "0";
+    int const fields = fscanf(
+        file, "launch=%159s process=%159s world_rank=%31s sharers=%31s origin=%31s whole_world=%1s",
+        marker->token, marker->process, rank, sharers, origin, whole_world);
     (void)fclose(file);
-    if (fields != 5)
+    if (fields < 5)
         return false;
+    marker->has_whole_world = whole_world[0] == '1';
     marker->world_rank = (int)strtol(rank, NULL, 10);
     marker->sharers = (int)strtol(sharers, NULL, 10);
     marker->wall_origin = strtoll(origin, NULL, 10);
@@ -72,9 +83,11 @@ static int create_marked(char const *parent, char const *directory, struct marke
         return errno;
 
     char text[3 * PAK_LAUNCH_WORD_BYTES];
-    (void)snprintf(
-        text, sizeof text, "launch=%s\nprocess=%s\nworld_rank=%d\nsharers=%d\norigin=%" PRId64,
-        marker->token, marker->process, marker->world_rank, marker->sharers, marker->wall_origin);
+    (void)snprintf(text, sizeof text,
+                   "launch=%s\nprocess=%s\nworld_rank=%d\nsharers=%d\norigin=%" PRId64
+                   "\nwhole_world=%d",
+                   marker->token, marker->process, marker->world_rank, marker->sharers,
+                   marker->wall_origin, marker->has_whole_world);
     int error = pak_file_replace(marker_path, text);
     if (!error && rename(draft, directory) != 0) {
         error = errno;
@@ -89,27 +102,92 @@ static int create_marked(char const *parent, char const *directory, struct marke
     return error;
 }
 
-/* Launch ids can recur, but one launch has only one process for each world rank. */
-static bool same_launch(struct marker const *a, struct marker const *b)
+static uint64_t signature_in(char const *directory, int rank)
 {
-    return strcmp(a->token, b->token) == 0 &&
-           (a->world_rank != b->world_rank || strcmp(a->process, b->process) == 0);
+    return pak_hash_bytes((uint64_t)rank + 1, directory, strlen(directory));
 }
 
-/* Where launch ids can recur, each sharer leaves a file named after its rank. One that finds its
- * file there already knows that the directory is an earlier run's. */
-static int leave_rank_file(char const *directory, struct marker const *ours, int result)
+static int format_rank_path(char path[PATH_MAX], char const *directory, int rank)
+{
+    return pak_path_format(path, "%s/.rank-%d", directory, rank);
+}
+
+/* A host's list has a byte for each rank. Only that host uses it, so it needs no lock, and NFS
+ * cannot lose a write to it. */
+static bool open_host_list(struct pak_file *list, char const *directory, int flags)
+{
+    char host[HOST_NAME_MAX + 1];
+    *pak_put_file_word(host, pak_launch()->host, HOST_NAME_MAX) = '\0';
+    list->fd = pak_path_format(list->path, "%s/.host-%s", directory, host)
+                   ? -1
+                   : open(list->path, flags | O_CLOEXEC, 0666);
+    return list->fd >= 0;
+}
+
+static bool is_in_host_list(char const *directory, int rank)
+{
+    struct pak_file list;
+    char mark = 0;
+    if (!open_host_list(&list, directory, O_RDONLY))
+        return false;
+    int const error = pak_file_read(&list, &mark, 1, (uint64_t)rank);
+    pak_file_close(&list);
+    return !error && mark;
+}
+
+static bool add_to_host_list(char const *directory, int rank)
+{
+    struct pak_file list;
+    uint64_t offset = (uint64_t)rank;
+    if (!open_host_list(&list, directory, O_WRONLY | O_CREAT))
+        return false;
+    pak_file_read_size_limit(&list);
+    int const error = pak_file_write(&list, "x", 1, &offset);
+    return pak_file_close(&list) == 0 && !error;
+}
+
+static bool is_signed_by_another(char const *directory, int rank)
 {
     char path[PATH_MAX];
-    if (!ours->sharers || pak_launch()->is_unique)
-        return result;
-    if (pak_path_format(path, "%s/.rank-%d", directory, ours->world_rank))
-        return ENAMETOOLONG;
-    int const fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return errno == EEXIST ? FOREIGN : errno;
-    close(fd);
-    return result;
+    if (atomic_load(&own_signature) == signature_in(directory, rank))
+        return false;
+    return (format_rank_path(path, directory, rank) == 0 && access(path, F_OK) == 0) ||
+           is_in_host_list(directory, rank);
+}
+
+/* A file of the rank's own is seen from every host, whatever the launcher. A rank that writes
+ * nothing is spared it if a later process of that rank and token can only be on the same host. */
+static int sign(char const *directory, struct pak_claimant const *claimant)
+{
+    int const rank = claimant->world_rank;
+    uint64_t const signature = signature_in(directory, rank);
+    if (!claimant->sharers || atomic_load(&own_signature) == signature)
+        return 0;
+    bool const may_use_list = claimant->is_left_out && pak_launch()->task == rank;
+    if (!may_use_list || !add_to_host_list(directory, rank)) {
+        char path[PATH_MAX];
+        if (format_rank_path(path, directory, rank))
+            return ENAMETOOLONG;
+        int const fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (fd < 0)
+            return errno == EEXIST ? FOREIGN : errno;
+        close(fd);
+    }
+    atomic_store(&own_signature, signature);
+    return 0;
+}
+
+static bool same_launch(char const *directory, struct marker const *ours,
+                        struct marker const *theirs)
+{
+    if (strcmp(ours->token, theirs->token) != 0)
+        return false;
+    if (ours->world_rank == theirs->world_rank)
+        return strcmp(ours->process, theirs->process) == 0;
+    if (theirs->sharers)
+        return !is_signed_by_another(directory, ours->world_rank);
+    /* A sharer claims as MPI starts, before it can take part in making a pak of the whole world. */
+    return !ours->sharers || !theirs->has_whole_world;
 }
 
 /* Sharers all arrive at once, and must not all try to create the same thing. So the higher a
@@ -128,23 +206,25 @@ static void wait_for_lower_ranks(char const *path, struct marker const *ours)
 
 /* TAKEN and JOINED both mean that another pak of this launch has made the directory, and `ours`
  * then adopts its origin. FOREIGN means that it belongs to something else. */
-static int claim(char const *parent, char const *directory, struct marker *ours)
+static int claim(char const *parent, char const *directory, struct marker *ours,
+                 struct pak_claimant const *claimant)
 {
     struct marker theirs;
     wait_for_lower_ranks(directory, ours);
     if (!read_marker(directory, &theirs)) {
         int const result = create_marked(parent, directory, ours);
         if (result != TAKEN)
-            return result == 0 ? leave_rank_file(directory, ours, 0) : result;
+            return result == 0 ? sign(directory, claimant) : result;
         if (!read_marker(directory, &theirs))
             return FOREIGN;
     }
-    if (!same_launch(ours, &theirs))
+    if (!same_launch(directory, ours, &theirs))
         return FOREIGN;
     ours->wall_origin = theirs.wall_origin;
     if (!ours->sharers || !theirs.sharers)
         return TAKEN;
-    return ours->sharers == theirs.sharers ? leave_rank_file(directory, ours, JOINED) : FOREIGN;
+    int const result = ours->sharers == theirs.sharers ? sign(directory, claimant) : FOREIGN;
+    return result == 0 ? JOINED : result;
 }
 
 /* The link is only a convenience, so a file system without links is no error. */
@@ -175,7 +255,7 @@ static int claim_in_run(struct pak_run_directory *directory, char const *dir, st
     if (pak_path_format(run_path, "%s/%s", dir, directory->run_id))
         return ENAMETOOLONG;
     memcpy(directory->path, run_path, sizeof directory->path);
-    int result = claim(dir, directory->path, &ours);
+    int result = claim(dir, directory->path, &ours, claimant);
     if (result == 0)
         point_latest_at(dir, directory->run_id);
 
@@ -185,7 +265,7 @@ static int claim_in_run(struct pak_run_directory *directory, char const *dir, st
             return EMLINK;
         if (pak_path_format(directory->path, "%s/pak-%" PRId64, run_path, number))
             return ENAMETOOLONG;
-        result = claim(run_path, directory->path, &ours);
+        result = claim(run_path, directory->path, &ours, claimant);
     }
     directory->wall_origin = ours.wall_origin;
     directory->made_shared = ours.sharers && result == 0;
@@ -209,7 +289,8 @@ int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PAT
     struct pak_launch const *const launch = pak_launch();
     struct marker ours = {.world_rank = claimant.world_rank,
                           .sharers = claimant.sharers,
-                          .wall_origin = claimant.began + pak_ns_wall_offset()};
+                          .wall_origin = claimant.began + pak_ns_wall_offset(),
+                          .has_whole_world = claimant.has_whole_world};
     memcpy(ours.token, launch->token, sizeof ours.token);
     memcpy(ours.process, launch->process, sizeof ours.process);
 

@@ -27,7 +27,9 @@ struct pak_claimant {
     /* If not 0, this many ranks each claim for themselves, without a message, and are to end up
      * in one directory. */
     int sharers;
-    pak_ns_t began; /* on CLOCK_MONOTONIC; the launch's first claim makes it the origin */
+    pak_ns_t began;       /* on CLOCK_MONOTONIC; the launch's first claim makes it the origin */
+    bool is_left_out;     /* by the stride, so that it should not create a file of its own */
+    bool has_whole_world; /* every rank of the world is in the pak */
 };
 
 /* Makes `parent` absolute and claims a directory in it. An empty `run_name` stands for the

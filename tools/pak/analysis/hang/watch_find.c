@@ -1,5 +1,6 @@
 #include "analysis/hang/watch_find.h"
 
+#include "base/batch_job.h"
 #include "model/open.h"
 #include "util/memory.h"
 
@@ -9,8 +10,7 @@
 /* A watcher outside any batch job, as on a login node, takes any job's run. */
 static bool is_of_another_job(struct pak_run const *run)
 {
-    static char const *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
-                                            "FLUX_JOB_ID"};
+    static char const *const variables[] = {PAK_JOB_ID_VARIABLES};
     char const *const theirs = run->part_count > 0 ? run->parts[0].job_id : "";
     bool is_in_job = false;
     for (size_t i = 0; theirs[0] && i < sizeof variables / sizeof *variables; i++) {
