@@ -44,6 +44,7 @@ include tests/compat/Makefile.inc
 include tests/package/Makefile.inc
 include tests/aarch64/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/random_mpi/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
 include tests/preload_hang/Makefile.inc

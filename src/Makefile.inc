@@ -107,6 +107,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/step_file.h \
 	src/output/files/stream.c \
 	src/output/files/stream.h \
+	src/output/files/thread_totals.c \
+	src/output/files/thread_totals.h \
 	src/output/files/totals.c \
 	src/output/files/totals.h \
 	src/output/files/trace_file.c \
@@ -225,6 +227,8 @@ src_libcalls_la_SOURCES = \
 	src/intercept/mpi/datatypes.h \
 	src/intercept/mpi/dispatch.c \
 	src/intercept/mpi/dispatch.h \
+	src/intercept/mpi/fatal_errors.c \
+	src/intercept/mpi/fatal_errors.h \
 	src/intercept/mpi/function.h \
 	src/intercept/mpi/handles.c \
 	src/intercept/mpi/handles.h \
@@ -258,6 +262,6 @@ endif
 src_libpak_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
 src_libpak_mpi_la_SOURCES = src/base/log.c src/intercept/loader/entry_points.c src/intercept/mpi/functions.def \
-	src/intercept/loader/loader.c src/intercept/loader/loader.h src/intercept/loader/pmix_abort.c
+	src/intercept/loader/loader.c src/intercept/loader/loader.h src/intercept/loader/exit.c
 
 include src/bindings/functions/Makefile.inc

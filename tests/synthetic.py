@@ -78,6 +78,7 @@ class Rank:
         self.clock_checks = []  # (time, ahead, uncertainty)
         self.anchors = []  # (time, the wall clock's seconds since ORIGIN)
         self.header = {}  # overrides
+        self.counts = {}  # further keys of the totals, such as {"catches_sigterm": 0}
         self.totals = {}  # overrides, such as {"field": [{part: value}]}
         self.records = {}  # further totals without a number, such as {"look": {part: value}}
         self.sampling = {}  # overrides of what `sample` adds up to, such as {"lost": 1.0}
@@ -249,7 +250,7 @@ class Rank:
             **self.totals,
         }
         text = _comments(totals_updated=self.now, rows=row_count, filtered=0, refused=0,
-                         untotalled=0)
+                         untotalled=0, **self.counts)
         if self.steps:
             text += _entry("steps", dict(count=len(self.steps), cores=1))
         text += "".join(_entry(key, parts) for key, parts in self.records.items())

@@ -9,6 +9,7 @@
 static struct pak_registry living;
 static _Atomic(struct pak *) oldest;
 static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int owner; /* the process that has made the paks */
 static int exit_status = -1;
 
 static void note_exit_status(int status, void *unused)
@@ -65,6 +66,7 @@ void pak_at_exit_add(struct pak *pak)
     pthread_once(&forks, watch_forks);
     if (pak->output)
         pthread_once(&status, watch_exit_status);
+    atomic_store(&owner, getpid());
     pak_registry_add(&living, &pak->link);
     choose_default();
 }
@@ -76,23 +78,43 @@ bool pak_at_exit_remove(struct pak *pak)
     return is_unlisted;
 }
 
-/* Frees nothing, since other threads may still be recording. */
-static void save(struct pak_registry_link *link, void *unused)
+static void show_own_call(struct pak_registry_link *link, void *call)
 {
-    (void)unused;
+    pak_show_own_call(PAK_CONTAINER_OF(link, struct pak, link), *(char const **)call);
+}
+
+void pak_show_own_call_in_all(char const *call)
+{
+    pak_registry_visit(&living, show_own_call, &call);
+}
+
+/* Frees nothing, since other threads may still be recording. */
+static void save(struct pak_registry_link *link, void *context)
+{
     struct pak *const pak = PAK_CONTAINER_OF(link, struct pak, link);
-    if (pak->pid != getpid()) /* a child made without the fork handlers */
+    struct pak_end end = *(struct pak_end const *)context;
+    if (atomic_load(&pak->has_finalized) && !atomic_load(&pak->is_held_by_model))
+        end.state = PAK_STATE_FINISHED;
+    if (pak->output)
+        pak_output_end(pak->output, end);
+    pak_problems_summarize(&pak->plan.problems);
+}
+
+void pak_save_at_exit(int status)
+{
+    /* A child may have been made without the fork handlers, and may even share our memory. */
+    if (atomic_load(&owner) != getpid())
         return;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    if (pak->output)
-        pak_output_end(pak->output, PAK_STATE_EXITED, exit_status);
-    pak_problems_summarize(&pak->plan.problems);
+    struct pak_end end = {PAK_STATE_EXITED, status, pak_mpi_is_running(), NULL};
+    pak_registry_visit(&living, save, &end);
+    pak_output_end_after_delete(end);
     pak_guard_leave(&guard);
 }
 
 /* A destructor runs after the model's own exit handlers, which may still record or delete. */
 __attribute__((destructor)) static void save_living_paks(void)
 {
-    pak_registry_visit(&living, save, NULL);
+    pak_save_at_exit(exit_status);
 }

@@ -11,7 +11,6 @@
 #include "output/files/launch.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* What rank 0 decides for all. */
 struct decisions {
@@ -34,7 +33,7 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
     struct pak_place const *const place = &pak->plan.place;
     struct pak_settings *const settings = &decisions->settings;
     pak_ns_t const began = preload ? preload->began : pak_ns_monotonic();
-    pak_settings_read(settings, place->rank == 0);
+    pak_settings_read(settings, place->rank == 0 && !(preload && preload->is_quiet));
     struct pak_claimant const claimant = {
         .world_rank = place->world_rank,
         .world_size = place->world_size,
@@ -43,8 +42,13 @@ static void decide(struct pak *pak, struct pak_preload const *preload, struct de
         .is_left_out = place->rank % settings->stride != 0,
         .has_whole_world = place->size == place->world_size,
     };
+    bool const is_claimed = preload && preload->directory;
+    if (is_claimed) {
+        decisions->directory = *preload->directory;
+        decisions->directory.made_shared = false;
+    }
     int const error =
-        settings->trace
+        settings->trace && !is_claimed
             ? pak_run_directory_claim(&decisions->directory, settings->dir, settings->run, claimant)
             : 0;
     decisions->has_directory = settings->trace && !error;
@@ -92,11 +96,18 @@ int pak_check_clocks(struct pak *pak, struct pak_group const *group)
     return status;
 }
 
+/* MPI installs its own signal handlers only if it finds none, so ours must come after. */
+void pak_follow_init(struct pak *pak)
+{
+    pak->has_wtime_offset = pak_mpi_is_callable() && pak_wtime_measure_offset(&pak->wtime_offset);
+    if (pak->output)
+        pak_output_catch_signals(pak->output);
+}
+
 static void start_tracing(struct pak *pak)
 {
     struct pak_output_plan *const plan = &pak->plan;
     pak_mpi_describe(plan->mpi_version, sizeof plan->mpi_version);
-    pak->has_wtime_offset = pak_mpi_is_callable() && pak_wtime_measure_offset(&pak->wtime_offset);
     if (pak->settings.config &&
         pak_path_format(pak->config_path, "%s/coupling_config.json", plan->directory.path))
         pak->config_path[0] = '\0';
@@ -125,7 +136,6 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
     struct pak_settings const *const settings = &pak->settings;
     struct pak_place *const place = &pak->plan.place;
     pak->serial = pak->recorder->serial;
-    pak->pid = getpid();
     pak->plan.recorder = pak->recorder;
     *place = pak->group.place;
     if (preload) {
@@ -142,8 +152,10 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
     if (has_directory) {
         align_clocks(pak, preload);
         start_tracing(pak);
+        if (!(preload && preload->is_before_init))
+            pak_follow_init(pak);
     }
-    if (settings->verbose && place->rank == 0)
+    if (settings->verbose && place->rank == 0 && !(preload && preload->is_quiet))
         log_settings(pak);
     pak->created = preload ? preload->began : pak_clock_now_ns();
     pak_at_exit_add(pak);
@@ -188,6 +200,10 @@ static void hold(struct pak *pak, struct pak_group const *group, int group_statu
     atomic_fetch_add(&pak->holders, 1);
     atomic_store(&pak->is_held_by_model, by_model);
     pak->group = *group;
+    if (by_model && group->place.size > 1) {
+        PAK_SET(pak->recorder->own_collectives.group_size, group->place.size);
+        PAK_SET(pak->recorder->own_collectives.group, group->id);
+    }
     if (group_status < 0)
         pak_problem(&pak->plan.problems, group_status,
                     "pak_new cannot use the communicator, so this rank is a run of its own");

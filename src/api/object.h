@@ -22,10 +22,10 @@ struct pak {
     struct pak_group launch_group; /* all ranks, for a preloaded pak that may communicate */
     atomic_int holders;            /* the model, the preload library, or both */
     atomic_bool is_held_by_model;  /* if not, pak_delete only flushes: see pak_default */
+    atomic_bool has_finalized;     /* a preloaded pak, once MPI_Finalize has returned */
     pak_ns_t created;
     pak_ns_t wtime_offset;
     bool has_wtime_offset;
-    int pid;
     struct pak_registry_link link;
     char config_path[PATH_MAX];
     struct pak_settings settings;
@@ -42,22 +42,36 @@ static inline bool pak_is_usable(struct pak const *pak)
 struct pak_preload {
     char const *component;
     bool may_communicate;
+    bool is_before_init;
+    bool is_quiet; /* another pak will take its place, and give the warnings */
     pak_ns_t began;
+    struct pak_run_directory const *directory; /* claimed already, or NULL */
 };
 
 /* These three are called under a guard. `preload` is NULL for the model's own pak. */
 struct pak *pak_create(MPI_Comm comm, int capacity, struct pak_preload const *preload);
 void pak_release(struct pak *pak);
+
+/* Does the part of a tracing pak's set-up that has to wait for MPI_Init. */
+void pak_follow_init(struct pak *pak);
 int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, char const *words);
 
 /* Collective. Measures the clocks again, if the group has all of a tracing pak's ranks. */
 int pak_check_clocks(struct pak *pak, struct pak_group const *group);
 
-/* These make and end the preloaded pak. With tracing off, the first returns NULL. */
-struct pak *pak_preloaded_new(pak_ns_t began);
+/* These make and end the preloaded pak. The first two return NULL if there is none. The second
+ * takes over what the first has given, and may replace it. */
+struct pak *pak_preloaded_before_init(pak_ns_t began);
+struct pak *pak_preloaded_after_init(struct pak *early, pak_ns_t began);
 void pak_preloaded_prepare_for_finalize(struct pak *pak);
-void pak_preloaded_release(struct pak *pak);
-void pak_preloaded_abort(struct pak *pak, int code);
+void pak_preloaded_after_finalize(struct pak *pak);
+void pak_preloaded_abort(struct pak *pak, int code, char const *mpi_error);
+void pak_preloaded_resume(struct pak *pak);
+
+/* Shows in the files that this thread is in one of pak's own collectives or, with NULL, has left
+ * it. Other ranks would else be taken to wait for one that computes. */
+void pak_show_own_call(struct pak *pak, char const *call);
+void pak_show_own_call_in_all(char const *call);
 
 /* Returns the preloaded pak if it can be joined. Nobody else gets it until it is unreserved. */
 struct pak *pak_preloaded_reserve(void);
@@ -91,5 +105,8 @@ PAK_COLD int pak_site_resolve(struct pak *pak, struct pak_site *site, char const
  * for pak_default. Removing returns whether the pak may be freed. */
 void pak_at_exit_add(struct pak *pak);
 bool pak_at_exit_remove(struct pak *pak);
+
+/* Saves all paks, as the process is ending with this status; negative if unknown. */
+void pak_save_at_exit(int status);
 
 #endif

@@ -2,6 +2,7 @@
 #include "api/object.h"
 
 #include "base/guard.h"
+#include "base/lock.h"
 
 char const *pak_version(void)
 {
@@ -12,9 +13,25 @@ struct pak *pak_new(MPI_Comm comm, int capacity)
 {
     struct pak_guard guard;
     pak_guard_enter(&guard);
+    bool const is_collective = comm != MPI_COMM_NULL;
+    if (is_collective)
+        pak_show_own_call_in_all(__func__);
     struct pak *const pak = pak_create(comm, capacity, NULL);
+    if (is_collective)
+        pak_show_own_call_in_all(NULL);
     pak_guard_leave(&guard);
     return pak;
+}
+
+void pak_show_own_call(struct pak *pak, char const *call)
+{
+    struct pak_own_collectives *const own = &pak->recorder->own_collectives;
+    if (!pak->output || (!call && !PAK_GET(own->call)))
+        return;
+    PAK_SET(own->tid, pak_own_tid());
+    PAK_SET(own->changed, pak_clock_now_ns());
+    PAK_PUBLISH(own->call, call);
+    pak_output_follow_totals(pak->output);
 }
 
 void pak_delete(struct pak *pak)

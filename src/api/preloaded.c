@@ -1,28 +1,70 @@
-/* The pak that the preload library makes, and that the model's first pak_new joins. */
+/* The pak that the preload library makes, and that the model's first pak_new joins. It lasts
+ * until the process exits, since a rank may still fail or hang after MPI_Finalize. */
 #include "api/object.h"
 
 #include "base/guard.h"
+#include "output/files/launch.h"
 
 #include <errno.h>
 
 /* The preloaded pak, until it is joined or MPI ends. */
 static _Atomic(struct pak *) joinable;
 
-struct pak *pak_preloaded_new(pak_ns_t began)
+static struct pak *create(struct pak_settings const *own, struct pak_preload preload)
+{
+    preload.component = own->component[0] ? own->component : program_invocation_short_name;
+    struct pak *const pak = pak_create(MPI_COMM_WORLD, 0, &preload);
+    if (!pak || pak->is_tracing)
+        return pak;
+    pak_release(pak);
+    return NULL;
+}
+
+/* The files are made this early so that they show who has arrived if MPI_Init hangs. */
+struct pak *pak_preloaded_before_init(pak_ns_t began)
 {
     struct pak_settings own;
     pak_settings_read(&own, false);
-    if (!own.trace)
+    if (!own.trace || pak_launch()->size == 1)
         return NULL;
-    struct pak_preload const preload = {
-        .component = own.component[0] ? own.component : program_invocation_short_name,
-        .may_communicate = own.sync,
-        .began = began,
-    };
-    struct pak *const pak = pak_create(MPI_COMM_WORLD, 0, &preload);
-    if (pak && !pak->is_tracing) {
-        pak_release(pak);
-        return NULL;
+    return create(
+        &own, (struct pak_preload){.is_before_init = true, .is_quiet = own.sync, .began = began});
+}
+
+static void withdraw(struct pak *early)
+{
+    if (!early)
+        return;
+    if (early->output)
+        pak_output_withdraw(early->output);
+    pak_release(early);
+}
+
+static bool launcher_has_told_our_place(void)
+{
+    int rank = 0;
+    int size = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size > 1 && rank == pak_launch()->rank && size == pak_launch()->size;
+}
+
+struct pak *pak_preloaded_after_init(struct pak *early, pak_ns_t began)
+{
+    struct pak_settings own;
+    pak_settings_read(&own, false);
+    bool const is_placed = launcher_has_told_our_place();
+    struct pak *pak = early;
+    if (own.trace && (own.sync || !is_placed)) {
+        struct pak_run_directory const directory =
+            early ? early->plan.directory : (struct pak_run_directory){0};
+        withdraw(early);
+        pak =
+            create(&own, (struct pak_preload){.may_communicate = own.sync,
+                                              .began = began,
+                                              .directory = early && is_placed ? &directory : NULL});
+    } else if (early) {
+        pak_follow_init(early);
     }
     atomic_store(&joinable, pak);
     return pak;
@@ -53,19 +95,32 @@ void pak_preloaded_prepare_for_finalize(struct pak *pak)
     pak_guard_leave(&guard);
 }
 
-void pak_preloaded_release(struct pak *pak)
+void pak_preloaded_after_finalize(struct pak *pak)
 {
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    pak_release(pak);
+    atomic_store(&pak->has_finalized, true);
+    if (pak->output)
+        pak_output_complete(pak->output);
     pak_guard_leave(&guard);
 }
 
-void pak_preloaded_abort(struct pak *pak, int code)
+void pak_preloaded_abort(struct pak *pak, int code, char const *mpi_error)
 {
     struct pak_guard guard;
     pak_guard_enter(&guard);
     if (pak->output)
-        pak_output_end(pak->output, PAK_STATE_ABORTED, code < 0 ? code & 0xFF : code);
+        pak_output_end(pak->output, (struct pak_end){.state = PAK_STATE_ABORTED,
+                                                     .status = code < 0 ? code & 0xFF : code,
+                                                     .mpi_error = mpi_error});
+    pak_guard_leave(&guard);
+}
+
+void pak_preloaded_resume(struct pak *pak)
+{
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    if (pak->output)
+        pak_output_resume(pak->output);
     pak_guard_leave(&guard);
 }

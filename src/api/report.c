@@ -111,9 +111,14 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         status = PAK_ERR_NO_MEMORY;
     }
     if (!report.is_local) {
+        if (group == &pak->group && group->place.size > 1) {
+            PAK_ADD(pak->recorder->own_collectives.reports, 1);
+            pak_show_own_call(pak, PAK_REPORT_CALL);
+        }
         status = first_error(status, pak_group_reduce_profile(group, &report.profile));
         status = first_error(status, pak_group_reduce_profile(group, &report.flat));
         status = first_error(status, pak_check_clocks(pak, group));
+        pak_show_own_call(pak, NULL);
     }
     if (status < 0)
         pak_problem(&pak->plan.problems, status, "pak_report may lack some ranks");

@@ -5,6 +5,7 @@
 
 char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited", "signal",
                                                       "aborted"};
+char const *const pak_misuse_names[PAK_MISUSE_COUNT] = {"", "freed_request", "shared_request"};
 char const *const pak_signal_source_names[PAK_SOURCE_COUNT] = {"kernel", "self", "other"};
 
 char *pak_put_header(char *out, struct pak_header const *header)
@@ -35,11 +36,19 @@ char *pak_put_header(char *out, struct pak_header const *header)
     return pak_put_column_names(out, header->is_preloaded);
 }
 
+char *pak_put_exit(char *out, int status, bool skipped_finalize)
+{
+    if (status >= 0)
+        out = count_line(out, "exit_status", status);
+    return skipped_finalize ? count_line(out, "finalized", 0) : out;
+}
+
 char *pak_put_status(char *out, struct pak_status const *status)
 {
     out = end_line(pak_put_string(put_key(out, "state"), pak_state_names[status->state]));
-    if (status->exit_status >= 0)
-        out = count_line(out, "exit_status", status->exit_status);
+    out = pak_put_exit(out, status->exit_status, status->skipped_finalize);
+    if (status->mpi_error)
+        out = text_line(out, "mpi_error", status->mpi_error);
     if (status->signal) {
         out = text_line(out, "signal", status->signal);
         out = text_line(out, "signal_source", pak_signal_source_names[status->signal_source]);
@@ -61,6 +70,7 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
     out = count_line(out, "filtered", (int64_t)counts->filtered);
     out = count_line(out, "refused", (int64_t)counts->refused);
     out = count_line(out, "untotalled", (int64_t)counts->untotalled);
+    out = count_line(out, "catches_sigterm", counts->catches_sigterm);
     return counts->flush_time < 0 ? out : time_line(out, "flush_time", counts->flush_time);
 }
 
@@ -93,6 +103,36 @@ char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *l
     out = time_part(out, "seconds", pak_clock_scale(totals->ticks, slope));
     out = time_part(out, "longest", pak_clock_scale(totals->longest, slope));
     return end_parts(text_part(out, "date", date, date_length));
+}
+
+char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals const *thread)
+{
+    out = count_part(begin_parts(out, "thread", number), "thread", thread->thread);
+    out = count_part(out, "tid", thread->tid);
+    out = time_part(out, "last_event", thread->last_event);
+    if (thread->times.elapsed > 0) {
+        out = time_part(out, "seconds", thread->times.elapsed);
+        out = time_part(out, "asleep", thread->times.asleep);
+        out = time_part(out, "in_mpi", thread->times.in_mpi);
+        out = count_part(out, "mpi_calls", (int64_t)thread->times.mpi_calls);
+    }
+    if (thread->misuse != PAK_MISUSE_NONE)
+        out = word_part(out, "misuse", pak_misuse_names[thread->misuse]);
+    return end_parts(out);
+}
+
+char *pak_put_own_collectives(char *out, struct pak_own_collectives *own, pak_ns_t origin)
+{
+    char const *const call = PAK_ACQUIRE(own->call);
+    pak_ns_t const changed = PAK_GET(own->changed);
+    out = count_part(put_key(out, "group"), "id", (int64_t)(PAK_GET(own->group) >> 16));
+    out = count_part(out, "size", PAK_GET(own->group_size));
+    out = count_part(out, "reports", (int64_t)PAK_GET(own->reports));
+    if (changed != 0)
+        out = time_part(out, "time", changed - origin);
+    if (call)
+        out = count_part(word_part(out, "call", call), "tid", PAK_GET(own->tid));
+    return end_parts(out);
 }
 
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling)

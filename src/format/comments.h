@@ -2,12 +2,11 @@
 #ifndef PAK_FORMAT_COMMENTS_H
 #define PAK_FORMAT_COMMENTS_H
 
-#include "record/component.h"
-#include "record/couplings.h"
-#include "record/fields.h"
+#include "record/recorder.h"
 
 #define PAK_CHECKSUM_KEY "checksum"
 #define PAK_TOTALS_CHECKSUM_KEY "totals_checksum"
+#define PAK_REPORT_CALL "pak_report"
 #define PAK_TRUNCATED_LINE "# truncated=max_bytes\n"
 
 /* A process's place in the run. */
@@ -51,13 +50,16 @@ enum pak_state {
 enum pak_signal_source { PAK_SOURCE_KERNEL, PAK_SOURCE_SELF, PAK_SOURCE_OTHER, PAK_SOURCE_COUNT };
 
 extern char const *const pak_state_names[PAK_STATE_COUNT];
+extern char const *const pak_misuse_names[PAK_MISUSE_COUNT];
 extern char const *const pak_signal_source_names[PAK_SOURCE_COUNT];
 
 struct pak_status {
     enum pak_state state;
-    int exit_status;    /* negative: none */
-    int write_error;    /* an errno value, or 0 */
-    char const *signal; /* NULL: none */
+    int exit_status; /* negative: none */
+    bool skipped_finalize;
+    char const *mpi_error; /* the class of a fatal one, or NULL */
+    int write_error;       /* an errno value, or 0 */
+    char const *signal;    /* NULL: none */
     enum pak_signal_source signal_source;
     bool has_ended;
     pak_ns_t ended;
@@ -73,6 +75,7 @@ struct pak_counts {
     uint64_t filtered;
     uint64_t refused;
     uint64_t untotalled;
+    bool catches_sigterm;
     pak_ns_t flush_time; /* negative: not wanted */
 };
 
@@ -86,6 +89,14 @@ struct pak_timer_totals {
     struct pak_name const *name;
 };
 
+struct pak_thread_totals {
+    uint32_t thread;
+    int tid;
+    pak_ns_t last_event;
+    struct pak_thread_times times; /* while the main thread has stood still; may be all zero */
+    enum pak_misuse misuse;
+};
+
 /* A clock check or a wall-clock anchor. */
 struct pak_clock_reading {
     pak_ns_t time;
@@ -96,10 +107,14 @@ struct pak_clock_reading {
 /* The comments and the column names. */
 char *pak_put_header(char *out, struct pak_header const *header);
 char *pak_put_status(char *out, struct pak_status const *status);
+/* The part of the status that says how the process exited. */
+char *pak_put_exit(char *out, int status, bool skipped_finalize);
 char *pak_put_counts(char *out, struct pak_counts const *counts);
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer);
 char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
                            struct pak_field_totals const *totals, uint64_t slope);
+char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals const *thread);
+char *pak_put_own_collectives(char *out, struct pak_own_collectives *own, pak_ns_t origin);
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling);
 char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check);
 char *pak_put_wall_clock(char *out, uint64_t number, struct pak_clock_reading const *anchor);

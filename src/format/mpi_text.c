@@ -90,23 +90,43 @@ char *pak_put_peer_totals(char *out, uint64_t number, struct pak_peer_totals *pe
     out = count_part(out, "sent_bytes", (int64_t)PAK_GET(peer->sent_bytes));
     out = count_part(out, "received", (int64_t)PAK_GET(peer->received));
     out = count_part(out, "received_bytes", (int64_t)PAK_GET(peer->received_bytes));
+    out = count_part(out, "sent_sum",
+                     (int64_t)(PAK_GET(peer->sent_envelopes) % PAK_ENVELOPE_MODULUS));
+    out = count_part(out, "received_sum",
+                     (int64_t)(PAK_GET(peer->received_envelopes) % PAK_ENVELOPE_MODULUS));
     out = count_part(out, "last_comm", PAK_GET(peer->last_comm));
     return end_parts(count_part(out, "last_tag", PAK_GET(peer->last_tag)));
 }
 
-static char *recent_part(char *out, struct pak_comm_summary const *comm)
+/* Adds "name/number" or "name" to a list. */
+static char *put_item(char *out, bool is_first, char const *name, int64_t number)
+{
+    out = pak_put_string(is_first ? out : pak_put_string(out, "+"), name);
+    return number < 0 ? out : pak_put_optional(pak_put_string(out, "/"), number);
+}
+
+static char *recent_part(char *out, struct pak_comm_summary const *comm, char const *part,
+                         bool gives_bytes)
 {
     uint64_t const end = comm->collectives;
-    out = begin_part(out, "recent");
-    for (uint64_t seq = end > PAK_RECENT_COLLECTIVES ? end - PAK_RECENT_COLLECTIVES : 0; seq < end;
-         seq++) {
-        int const root = comm->recent[seq % PAK_RECENT_COLLECTIVES].root;
-        out = pak_put_string(out, comm->recent[seq % PAK_RECENT_COLLECTIVES].function->text);
-        if (root >= 0)
-            out = pak_put_optional(pak_put_string(out, "/"), root);
-        if (seq + 1 < end)
-            out = pak_put_string(out, "+");
+    uint64_t const first = end > PAK_RECENT_COLLECTIVES ? end - PAK_RECENT_COLLECTIVES : 0;
+    out = begin_part(out, part);
+    for (uint64_t seq = first; seq < end; seq++) {
+        struct pak_recent_collective const *const call =
+            &comm->recent[seq % PAK_RECENT_COLLECTIVES];
+        /* Threads that wrongly make collectives at once may leave a place empty. */
+        char const *const name = call->function ? call->function->text : "unknown";
+        out = put_item(out, seq == first, name, gives_bytes ? call->bytes : call->root);
     }
+    return pak_put_string(out, " ");
+}
+
+static char *locks_part(char *out, struct pak_comm_summary const *window)
+{
+    out = begin_part(out, "locks");
+    for (int i = 0; i < window->lock_count && i < PAK_LISTED_LOCKS; i++)
+        out = put_item(out, i == 0, window->locks[i].is_exclusive ? PAK_EXCLUSIVE_LOCK : "shared",
+                       window->locks[i].target);
     return pak_put_string(out, " ");
 }
 
@@ -121,7 +141,13 @@ char *pak_put_comm(char *out, uint64_t number, struct pak_comm_summary const *co
     out = word_part(out, "remote_members", comm->remote_members);
     out = count_part(out, "freed", comm->is_freed);
     out = count_part(out, "collectives", (int64_t)comm->collectives);
-    return end_parts(recent_part(out, comm));
+    out = recent_part(out, comm, "recent", false);
+    out = recent_part(out, comm, "recent_bytes", true);
+    if (comm->site)
+        out = address_part(out, "site", comm->site);
+    if (comm->file_name[0])
+        out = word_part(out, "name", comm->file_name);
+    return end_parts(comm->kind == PAK_COMM_WINDOW ? locks_part(out, comm) : out);
 }
 
 char *pak_put_module(char *out, uint64_t number, struct pak_module const *module)

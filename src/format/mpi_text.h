@@ -7,6 +7,7 @@
 enum { PAK_MPI_COLUMN_COUNT = 11 };
 
 #define PAK_WILDCARD_CELL "any"
+#define PAK_EXCLUSIVE_LOCK "exclusive"
 
 extern char const *const pak_mpi_column_names[PAK_MPI_COLUMN_COUNT];
 extern char const *const pak_role_names[PAK_ROLE_COUNT];

@@ -29,11 +29,12 @@ char *pak_put_step_row(char *out, struct pak_step_row const *row)
     return end_line(pak_put_seconds(out, row->exclusive));
 }
 
-char *pak_put_step_summary(char *out, struct pak_step_summary const *steps)
+char *pak_put_step_summary(char *out, struct pak_step_summary const *steps, pak_ns_t origin)
 {
     struct pak_model_time const *const time = &steps->model_time;
     out = count_part(put_key(out, "steps"), "count", (int64_t)steps->count);
     out = count_part(out, "cores", steps->cores);
+    out = time_part(out, "last", steps->last - origin);
     if (time->calendar < 0)
         return end_parts(out);
     out = time_part(out, "wall_seconds", steps->wall_time);

@@ -21,7 +21,7 @@ char *pak_put_step_header(char *out, char const *run_id, struct pak_place const 
                           char const *component);
 char *pak_put_step_row(char *out, struct pak_step_row const *row);
 
-char *pak_put_step_summary(char *out, struct pak_step_summary const *steps);
+char *pak_put_step_summary(char *out, struct pak_step_summary const *steps, pak_ns_t origin);
 char *pak_put_metadata(char *out, uint64_t number, struct pak_name const *key, char const *value);
 
 #endif

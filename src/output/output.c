@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/time_limits.h"
+#include "format/number.h"
 #include "observe/cpu_timer.h"
-
 #include "observe/unwinder.h"
 #include "output/modes/mode.h"
 #include "output/modes/sampler_thread.h"
@@ -25,6 +25,13 @@ struct pak_output {
     pthread_mutex_t stepping; /* lets one thread at a time compose a step */
     struct pak_rank_files files;
 };
+
+/* The process may yet fail after its last pak is gone. */
+static struct {
+    struct pak_lock lock;
+    int pid;
+    char path[PATH_MAX];
+} last_closed;
 
 static struct pak_mode const *const modes[PAK_MODE_COUNT] = {
     [PAK_MODE_AT_FINALIZE] = &pak_mode_at_finalize,
@@ -63,11 +70,20 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     if (plan->options.sample_rate > 0)
         pak_sampler_thread_acquire(plan->options.sample_rate, plan->place.world_rank);
     pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
-    if (plan->options.catches_signals) {
-        plan->recorder->options.prepare_thread = pak_signal_stack_provide;
-        pak_signals_watch(&output->signal_target);
-    }
     return output;
+}
+
+void pak_output_catch_signals(struct pak_output *output)
+{
+    if (!output->plan->options.catches_signals)
+        return;
+    output->plan->recorder->options.prepare_thread = pak_signal_stack_provide;
+    pak_signals_watch(&output->signal_target);
+}
+
+void pak_output_withdraw(struct pak_output *output)
+{
+    PAK_SET(output->files.writer.is_withdrawn, true);
 }
 
 /* After a failure or a stall the files may be unable to say what they lack. */
@@ -85,18 +101,43 @@ static void log_unwritten_rows(struct pak_output *output, bool is_done)
                 unconfirmed);
 }
 
+static void remember_closed_trace(struct pak_writer *writer)
+{
+    if (!PAK_GET(writer->is_chosen) || PAK_GET(writer->error) != 0 ||
+        !pak_lock_acquire(&last_closed.lock, 0))
+        return;
+    last_closed.pid = getpid();
+    memcpy(last_closed.path, writer->trace.file.path, sizeof last_closed.path);
+    pak_lock_release(&last_closed.lock);
+}
+
+void pak_output_end_after_delete(struct pak_end end)
+{
+    if ((end.status <= 0 && !end.skipped_finalize) || !pak_lock_acquire(&last_closed.lock, 0))
+        return;
+    char text[64 + PAK_FORMAT_SLACK];
+    if (last_closed.pid == getpid())
+        pak_file_append(last_closed.path, text,
+                        (size_t)(pak_put_exit(text, end.status, end.skipped_finalize) - text));
+    pak_lock_release(&last_closed.lock);
+}
+
 bool pak_output_delete(struct pak_output *output)
 {
+    struct pak_writer *const writer = &output->files.writer;
     /* A signal handler of the model's has interrupted a write, which still needs the output. */
     if (pak_lock_is_mine(&output->files.lock))
         return false;
     if (output->plan->options.sample_rate > 0)
         pak_sampler_thread_release();
-    PAK_SET(output->files.writer.state, PAK_STATE_FINISHED);
+    PAK_SET(writer->state, PAK_STATE_FINISHED);
+    PAK_SET(writer->is_complete, !PAK_GET(writer->is_withdrawn));
     bool const is_closed = pak_helper_perform(&output->helper, PAK_JOB_CLOSE | PAK_JOB_METADATA);
     log_unwritten_rows(output, is_closed);
+    if (is_closed)
+        remember_closed_trace(writer);
     bool const is_unwatched =
-        !output->plan->options.catches_signals || pak_signals_unwatch(&output->signal_target);
+        !PAK_GET(writer->own_handler) || pak_signals_unwatch(&output->signal_target);
     if (!pak_helper_stop(&output->helper) || !is_closed || !is_unwatched)
         return false;
     pak_rank_files_destroy(&output->files);
@@ -105,27 +146,39 @@ bool pak_output_delete(struct pak_output *output)
     return true;
 }
 
-void pak_output_end(struct pak_output *output, enum pak_state state, int status)
+void pak_output_end(struct pak_output *output, struct pak_end end)
 {
     struct pak_writer *const writer = &output->files.writer;
-    if (PAK_GET(writer->state) == PAK_STATE_ABORTED) /* MPI_Abort may go on to exit */
+    if (PAK_GET(writer->state) == PAK_STATE_ABORTED || PAK_GET(writer->is_closed))
         return;
     if (pak_lock_is_mine(&output->files.lock) && !pak_rank_files_take_over(&output->files))
         return;
+    bool const closes = end.state == PAK_STATE_FINISHED;
+    bool const is_clean = closes && end.status <= 0;
     pak_ns_t const now = pak_clock_now_ns();
-    if (!pak_cause_is_active(&writer->cause, now)) {
+    if (!is_clean && !pak_cause_is_active(&writer->cause, now)) {
         atomic_store(&writer->cause.ended, now);
         if (output->plan->options.records_stacks && pak_writer_is_active(writer))
             pak_cause_take_exit_stack(&writer->cause);
     }
-    PAK_SET(writer->exit_status, status);
-    PAK_PUBLISH(writer->state, state); /* from here on a handler may save it */
+    PAK_SET(writer->exit_status, is_clean ? -1 : end.status);
+    PAK_SET(writer->skipped_finalize, end.skipped_finalize);
+    PAK_SET(writer->mpi_error, end.mpi_error);
+    PAK_PUBLISH(writer->state, end.state); /* from here on a handler may save it */
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */
     bool const updates_metadata =
         output->plan->options.measures_flush_time && !PAK_GET(writer->cause.name);
-    unsigned const jobs =
-        PAK_JOB_WRITE_ALL | PAK_JOB_CONFIRM | (updates_metadata ? PAK_JOB_METADATA : 0);
+    unsigned const jobs = (closes ? PAK_JOB_CLOSE : PAK_JOB_WRITE_ALL | PAK_JOB_CONFIRM) |
+                          (updates_metadata ? PAK_JOB_METADATA : 0);
     log_unwritten_rows(output, pak_helper_perform(&output->helper, jobs));
+}
+
+void pak_output_resume(struct pak_output *output)
+{
+    struct pak_writer *const writer = &output->files.writer;
+    PAK_SET(writer->exit_status, -1);
+    PAK_PUBLISH(writer->state, PAK_STATE_RUNNING);
+    pak_output_flush(output);
 }
 
 void pak_output_follow_component(struct pak_output *output)
@@ -179,6 +232,18 @@ int pak_output_write_report(struct pak_output *output, char const *name, cJSON *
     pak_document_delete(atomic_exchange(&output->files.report, report));
     return pak_helper_perform(&output->helper, PAK_JOB_REPORT) ? output->files.report_status
                                                                : PAK_ERR_IO;
+}
+
+void pak_output_follow_totals(struct pak_output *output)
+{
+    if (output->mode->starts_helper)
+        hand_over(output, PAK_JOB_WRITE_EVENTS_AND_TOTALS);
+}
+
+void pak_output_complete(struct pak_output *output)
+{
+    PAK_SET(output->files.writer.is_complete, true);
+    pak_helper_perform(&output->helper, PAK_JOB_WRITE_ALL | PAK_JOB_METADATA);
 }
 
 int pak_output_flush(struct pak_output *output)

@@ -11,6 +11,12 @@ struct pak_output;
 /* Creates the files, and sets the recorder's listener. Returns NULL without memory. */
 struct pak_output *pak_output_new(struct pak_output_plan *plan);
 
+/* Has the files saved on a signal, if the plan says so. */
+void pak_output_catch_signals(struct pak_output *output);
+
+/* Makes pak_output_delete remove the rank's files, as another output is to take their place. */
+void pak_output_withdraw(struct pak_output *output);
+
 /* Flushes and frees. Returns false if the plan and recorder are still in use and must stay. */
 bool pak_output_delete(struct pak_output *output);
 
@@ -29,8 +35,27 @@ int pak_output_write_report(struct pak_output *output, char const *name, cJSON *
 
 int pak_output_flush(struct pak_output *output);
 
-/* The process is exiting or aborting, with this status or, if negative, an unknown one. */
-void pak_output_end(struct pak_output *output, enum pak_state state, int status);
+/* Brings the totals up to date soon, though no event has been recorded. */
+void pak_output_follow_totals(struct pak_output *output);
+
+/* Flushes, and marks the run as complete. The files stay open, for how the process will end. */
+void pak_output_complete(struct pak_output *output);
+
+struct pak_end {
+    enum pak_state state; /* PAK_STATE_FINISHED closes the files */
+    int status;           /* negative if unknown */
+    bool skipped_finalize;
+    char const *mpi_error; /* the class of a fatal one, or NULL */
+};
+
+/* The process is exiting or aborting. Nothing later replaces an abort. */
+void pak_output_end(struct pak_output *output, struct pak_end end);
+
+/* MPI has refused the abort, and the process goes on. */
+void pak_output_resume(struct pak_output *output);
+
+/* Adds a bad end to the last trace that this process has closed, if there is one. */
+void pak_output_end_after_delete(struct pak_end end);
 
 /* `measured` is how far this rank's times are ahead of rank 0's. */
 void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offset measured);

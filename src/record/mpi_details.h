@@ -22,6 +22,18 @@ enum pak_role {
 
 enum { PAK_NOT_GIVEN = -1, PAK_WILDCARD = -2 };
 
+/* The ways in which a wait may be given a request that it must not have. */
+enum pak_misuse { PAK_MISUSE_NONE, PAK_FREED_REQUEST, PAK_SHARED_REQUEST, PAK_MISUSE_COUNT };
+
+/* Each side adds this up over a pair's messages, so the difference shows which one is missing. */
+static inline uint64_t pak_envelope_number(int64_t comm, int64_t tag)
+{
+    return (uint64_t)(comm + tag);
+}
+
+/* The files have the sums modulo this, which a spreadsheet keeps exactly. */
+#define PAK_ENVELOPE_MODULUS (UINT64_C(1) << 48)
+
 struct pak_mpi_details {
     int32_t peer;
     int32_t tag;

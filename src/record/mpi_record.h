@@ -11,7 +11,9 @@ enum {
     PAK_MAX_PEERS = 4096,
     PAK_PEER_BUCKETS = 251, /* a prime, since neighbours on a grid are powers of two apart */
     PAK_RECENT_COLLECTIVES = 8,
-    PAK_MEMBERS_BYTES = 128
+    PAK_MEMBERS_BYTES = 128,
+    PAK_FILE_NAME_BYTES = 96,
+    PAK_LISTED_LOCKS = 8
 };
 
 struct pak_function_totals {
@@ -29,6 +31,8 @@ struct pak_peer_totals {
     _Atomic uint64_t sent_bytes;
     _Atomic uint64_t received;
     _Atomic uint64_t received_bytes;
+    _Atomic uint64_t sent_envelopes;
+    _Atomic uint64_t received_envelopes;
     struct pak_peer_totals *next_in_bucket;
     struct pak_peer_totals *older;
 };
@@ -44,16 +48,28 @@ struct pak_type_size {
     uint64_t types_freed; /* when the size was asked; it is valid until another is freed */
 };
 
+/* What a thread has done between its unsuccessful polls, since that was last reviewed. */
+struct pak_poll_review {
+    pak_ticks_t began;
+    pak_ticks_t due;
+    pak_ns_t cpu_time;
+    uint64_t polls;
+    pak_ticks_t between_polls;
+    pak_ns_t has_computed_for; /* over the reviews in a row that found it computing */
+};
+
 /* The totals of one thread's MPI calls. */
 struct pak_mpi_totals {
     struct pak_function_totals functions[PAK_MAX_MPI_FUNCTIONS];
     _Atomic(struct pak_peer_totals *) newest_peer;
+    _Atomic enum pak_misuse misuse; /* by the wait that the thread is in */
     int peer_count;
     struct pak_peer_totals *buckets[PAK_PEER_BUCKETS];
 
     /* Only the owning thread uses these. */
     struct pak_scratch scratch; /* for long arrays of requests */
     struct pak_type_size last_type;
+    struct pak_poll_review review;
     uintptr_t code_begin; /* of the binary that made the last call */
     uintptr_t code_bytes;
 };
@@ -88,6 +104,12 @@ enum pak_comm_kind {
 struct pak_recent_collective {
     struct pak_name const *function;
     int root;
+    int64_t bytes; /* negative unless MPI demands the same of all members */
+};
+
+struct pak_window_lock {
+    int target; /* negative for all */
+    bool is_exclusive;
 };
 
 struct pak_comm_summary {
@@ -101,6 +123,10 @@ struct pak_comm_summary {
     struct pak_recent_collective recent[PAK_RECENT_COLLECTIVES]; /* by seq, modulo their number */
     char members[PAK_MEMBERS_BYTES];
     char remote_members[PAK_MEMBERS_BYTES];
+    uintptr_t site; /* of the call that made a window or opened a file */
+    char file_name[PAK_FILE_NAME_BYTES];
+    int lock_count; /* may be more than are listed */
+    struct pak_window_lock locks[PAK_LISTED_LOCKS];
 };
 
 struct pak_comm_entry {

@@ -12,8 +12,11 @@ _Static_assert(1 << PAK_HANDLE_INDEX_BITS == PAK_MAX_OPEN_EVENTS, "a handle name
 struct pak_open_event {
     _Atomic uint64_t stamp; /* 0 while free; else rises with each start */
     struct pak_open_event *next_free;
-    struct pak_field *field; /* where its time is added up, if anywhere */
-    int handle;              /* -1 unless a caller may stop it by handle */
+    union {
+        struct pak_field *field; /* where its time is added up, if anywhere */
+        uintptr_t request;       /* the handle of a pending message, if it has one */
+    };
+    int handle; /* -1 unless a caller may stop it by handle */
     uint32_t index;
     struct pak_event event;
 };

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
+#include <unistd.h>
+
 /* An ended thread's state goes to a new thread once nothing in it would be lost.
  * Past this many idle states it goes regardless, to keep memory bounded. */
 enum { MAX_IDLE_STATES = 128 };
@@ -198,12 +200,17 @@ struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder)
 {
     struct pak_recorder_counts counts = {0};
     PAK_FOR_EACH_THREAD (thread, recorder) {
-        counts.progress += PAK_ACQUIRE(thread->ring.head) + PAK_ACQUIRE(thread->open.started);
+        counts.progress += pak_thread_progress(thread);
         counts.filtered += PAK_GET(thread->filtered);
         counts.untotalled += PAK_GET(thread->untotalled);
     }
-    counts.progress += counts.filtered;
     return counts;
+}
+
+uint64_t pak_recorder_main_progress(struct pak_recorder *recorder)
+{
+    struct pak_thread *const main_thread = pak_recorder_find_thread(recorder, recorder->pid);
+    return main_thread ? pak_thread_progress(main_thread) : pak_recorder_progress(recorder);
 }
 
 struct pak_recorder *pak_recorder_new(pak_name_encoder *encode)
@@ -217,6 +224,7 @@ struct pak_recorder *pak_recorder_new(pak_name_encoder *encode)
         return NULL;
     recorder->serial = atomic_fetch_add(&serials, 1) + 1;
     recorder->fork_generation = fork_generation;
+    recorder->pid = getpid();
     pthread_mutex_init(&recorder->attaching, NULL);
     pak_run_facts_init(&recorder->facts);
     pak_registry_add(&recorders, &recorder->link);

@@ -16,6 +16,16 @@ struct pak_recorder_options {
     void (*prepare_thread)(void); /* if not NULL, called by each thread before it records */
 };
 
+/* The rank's part in pak's own collectives, which have no events. */
+struct pak_own_collectives {
+    _Atomic uint64_t group; /* the id of the ranks that report together; 0 for a lone one */
+    atomic_int group_size;
+    _Atomic uint64_t reports;   /* how many it has begun */
+    _Atomic(char const *) call; /* that a thread is in, or NULL */
+    atomic_int tid;             /* of that thread */
+    _Atomic pak_ns_t changed;   /* when a call last began or ended; 0 if none has */
+};
+
 struct pak_recorder {
     uint64_t serial; /* never reused, unlike the address */
     /* Set before any thread records. */
@@ -27,7 +37,9 @@ struct pak_recorder {
     struct pak_component_choice component;
     struct pak_declarations couplings;
     struct pak_run_facts facts;
+    struct pak_own_collectives own_collectives;
     struct pak_mpi_record *mpi; /* NULL unless preloaded; set before any thread records */
+    int pid;
     unsigned fork_generation;
     uint32_t thread_count;
     pthread_mutex_t attaching;
@@ -93,5 +105,8 @@ static inline uint64_t pak_recorder_progress(struct pak_recorder *recorder)
 {
     return pak_recorder_count(recorder).progress;
 }
+
+/* That of the process's main thread alone, or of all threads if it has never recorded. */
+uint64_t pak_recorder_main_progress(struct pak_recorder *recorder);
 
 #endif

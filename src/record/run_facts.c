@@ -84,6 +84,7 @@ uint64_t pak_run_facts_add_step(struct pak_run_facts *facts, struct pak_model_da
     pthread_mutex_lock(&facts->lock);
     struct pak_step_summary steps = facts->steps;
     steps.count++;
+    steps.last = now;
     if (date) {
         if (facts->guess.dates == 0)
             facts->first_dated_step = now;

@@ -20,6 +20,7 @@ struct pak_metadata_entry {
 /* The model's speed is taken between the first and the last step that had a date. */
 struct pak_step_summary {
     _Alignas(16) uint64_t count;
+    pak_ns_t last; /* when the latest step ended */
     pak_ns_t wall_time;
     struct pak_model_time model_time;
     int cores;

@@ -36,6 +36,22 @@ struct pak_ring_progress {
     uint64_t seen;             /* the head when the consumer last looked */
 };
 
+/* How a thread has spent its time. */
+struct pak_thread_times {
+    pak_ns_t elapsed;
+    pak_ns_t asleep;
+    pak_ns_t in_mpi;
+    uint64_t mpi_calls;
+};
+
+/* What the writer remembers of a thread from one set of totals to the next. */
+struct pak_thread_history {
+    uint64_t progress;
+    pak_ns_t last_event; /* when that count was first seen */
+    bool has_baseline;
+    struct pak_thread_times baseline; /* from early in the main thread's standstill */
+};
+
 struct pak_thread {
     struct pak_timer_tree timers;
     struct pak_ring ring;
@@ -58,10 +74,18 @@ struct pak_thread {
 
     /* Other threads write these, so they lie far from the cache lines of the hot path. */
     struct pak_ring_progress progress;
+    struct pak_thread_history history;
     _Atomic uint32_t owner; /* a thread token, or 0 once that thread has ended */
     atomic_int tid;         /* the kernel's id of that thread */
     _Atomic(struct pak_thread *) next;
 };
+
+/* Counts its starts, stops and filtered events. Any thread may call this. */
+static inline uint64_t pak_thread_progress(struct pak_thread *thread)
+{
+    return PAK_ACQUIRE(thread->ring.head) + PAK_ACQUIRE(thread->open.started) +
+           PAK_GET(thread->filtered);
+}
 
 /* Tells the listener that the ring is filling up, and sets when to do so next. */
 PAK_COLD void pak_thread_await_room(struct pak_thread *thread);

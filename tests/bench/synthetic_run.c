@@ -65,7 +65,7 @@ static void put_mpi_totals(struct rank *rank)
     struct pak_stream *const stream = &rank->stream;
     struct pak_step_summary const steps = {
         .count = (uint64_t)rank->step, .model_time.calendar = -1, .cores = 1};
-    pak_stream_advance(stream, pak_put_step_summary(stream->at, &steps));
+    pak_stream_advance(stream, pak_put_step_summary(stream->at, &steps, 0));
     for (uint64_t i = 0; i < FUNCTION_COUNT; i++)
         if (rank->functions[i].calls > 0)
             pak_stream_advance(stream,

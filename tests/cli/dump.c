@@ -50,7 +50,7 @@ static void add_comms(cJSON *list, struct pak_read_totals const *totals)
             json_add_count(members, NULL, pak_rank_list_at(&comm->members, rank));
         cJSON *const recent = json_add_array(entry, "recent");
         for (size_t j = 0; j < comm->recent.count; j++)
-            json_add_text(recent, NULL, comm->recent.calls[j].name);
+            json_add_text(recent, NULL, comm->recent.items[j].name);
     }
 }
 

@@ -30,7 +30,7 @@ static void check_comms(struct pak_read_totals const *totals)
         int64_t const last = pak_rank_list_at(&comm->members, comm->members.count - 1);
         assert(comm->members.count == 0 || pak_rank_list_find(&comm->members, last) >= 0);
         for (size_t k = 0; k < comm->recent.count; k++)
-            assert(comm->recent.calls[k].name[0]);
+            assert(comm->recent.items[k].name[0]);
     }
 }
 

@@ -147,6 +147,16 @@ static void end_loop(void)
         passes = 0;
 }
 
+static void report(void)
+{
+    CHECK_OK(pak_report(pak, stderr));
+}
+
+static void step(void)
+{
+    CHECK_OK(pak_step(pak, NULL));
+}
+
 static void fault(void)
 {
     char volatile *const page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -234,6 +244,8 @@ static struct {
     {"send", send_to},
     {"receive", receive_from},
     {"work", work},
+    {"report", report},
+    {"step", step},
     {"say", say},
     {"await", await_file},
     {"loop", begin_loop},

@@ -79,14 +79,62 @@ def test_a_kill_excuses_only_if_the_clocks_are_sure_that_it_came_first(tmp_path,
     assert hang(run.write()).verdict == verdict
 
 
-def test_rank_that_died_without_a_word_is_pointed_out(launcher, mode):
+def test_rank_that_died_first_and_without_a_word_has_crashed(launcher, mode):
     run = Run(launcher, models.healthy(), mode).settle(0)
     with run.launcher_stopped():
         run.job.signal_ranks(signal.SIGKILL, [2])
         for rank in 0, 1, 3:
             terminate(run, rank)
     wait_until(lambda: not run.job.rank_pids(), "the ranks to die")
-    assert "Unlike the others, ocean rank 2 recorded no end" in run.text(after=60)
+    diagnosis = run.diagnose(after=None)
+    assert diagnosis.outcome == ("crashed", [2])
+    assert diagnosis.groups[0]["state"] == "gone"
+    assert any("out-of-memory" in note for note in diagnosis.notes)
+
+
+TERMINATED = {"signal": "SIGTERM", "signal_source": "other"}
+
+
+def with_silent_ranks(tmp_path, silent, lead=0, others=TERMINATED):
+    """Twelve ranks on three hosts. The silent ones last wrote `lead` seconds before the others."""
+    run = synthetic.Run(tmp_path / "run", {"model": 12})
+    for rank in run.ranks:
+        for _ in range(100 - 10 * lead * (rank.rank in silent)):
+            rank.timed("step", 0.1)
+        is_silent = rank.rank in silent or not others
+        rank.state, rank.status = ("running", {}) if is_silent else ("signal", others)
+    return run
+
+
+@pytest.mark.parametrize("silent, lead, others, culprits", [
+    ([5], 0, TERMINATED, [5]),
+    ([4, 5, 6, 7], 0, TERMINATED, [4, 5, 6, 7]),
+    ([1, 9], 8, TERMINATED, [1, 9]),
+    ([1, 9], 0, TERMINATED, []),  # SIGKILL came too soon for some
+    ([], 0, None, []),  # SIGKILL for all
+    ([0, 1, 2, 3], 8, None, []),  # a slow copy of a running job
+])
+def test_which_silent_ranks_have_crashed(tmp_path, silent, lead, others, culprits):
+    diagnosis = hang(with_silent_ranks(tmp_path, silent, lead, others).write())
+    assert diagnosis.outcome == ("crashed" if culprits else "interrupted", culprits)
+    assert ("all ranks on host node1 fell silent" in diagnosis.reason) == (len(culprits) == 4)
+
+
+def test_silence_says_nothing_where_the_model_has_taken_sigterm_over(tmp_path):
+    run = with_silent_ranks(tmp_path, [5])
+    run.ranks[5].counts["catches_sigterm"] = 0
+    assert hang(run.write()).outcome == ("interrupted", [])
+
+
+@pytest.mark.parametrize("status, words", [(3, "status 3"), (0, "before MPI_Finalize")])
+def test_linked_model_that_fails_after_pak_delete(launcher, status, words):
+    model = models.finishing(atmo=1, ocean=1)
+    model.components[1].do("delete", "work", 300, "exit", status)
+    run = Run(launcher, model)
+    run.job.wait()
+    diagnosis = run.diagnose(after=None)
+    assert diagnosis.outcome == ("crashed", [1])
+    assert words in diagnosis.reason and "after pak_delete" in diagnosis.reason
 
 
 @pytest.fixture

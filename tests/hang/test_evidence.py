@@ -63,6 +63,28 @@ def test_nobody_is_accused_in_place_of_a_missing_rank(tmp_path):
     assert diagnosis.outcome in [("stalled", []), ("blocked", [1])]
 
 
+def lose(path):
+    path.unlink()
+
+
+def cut_to(fraction):
+    def cut(path):
+        path.write_bytes(path.read_bytes()[:int(fraction * path.stat().st_size)])
+    return cut
+
+
+@pytest.mark.parametrize("spoil", [lose, cut_to(0), cut_to(0.5), cut_to(0.95)],
+                         ids=["missing", "empty", "rows_cut", "totals_cut"])
+def test_rank_whose_files_are_still_being_copied_is_unknown(tmp_path, spoil):
+    run = generated(tmp_path, models.deadlocked(atmo=1, ocean=1))
+    spoil(*run.files("open_*_000001.csv"))
+    if spoil is not lose:
+        cut_to(0.5)(*run.files("trace_*_000001.csv"))
+    diagnosis = run.diagnose()
+    assert diagnosis.outcome == ("stalled", [])
+    assert all(group["state"] == "unknown" for group in diagnosis.groups if 1 in group["ranks"])
+
+
 def test_only_writers_count_as_missing(tmp_path):
     run = generated(tmp_path, models.deadlocked(atmo=3), stride=2)
     remove_files(run, 2)

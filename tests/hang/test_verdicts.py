@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+import synthetic
 from harness import wait_until
 from pak_tool import hang
 
@@ -91,13 +92,13 @@ def test_abort_sent_for_a_core_dump_is_no_crash(launcher):
 
 
 @each_streaming_mode
-def test_rank_that_vanished_blocks_the_rest(launcher, mode):
+def test_rank_that_vanished_while_the_rest_go_on_has_crashed(launcher, mode):
     run = Run(launcher, models.lagging(), mode).settle(0)
     with run.launcher_stopped():
         run.job.signal_ranks(signal.SIGKILL, [1])
         wait_until(lambda: 1 not in run.job.rank_pids())
         run.settle(ranks=[0, 2, 3, 4])
-        assert run.diagnose().outcome == ("blocked", [1])
+        assert run.diagnose().outcome == ("crashed", [1])
 
 
 @each_ending
@@ -133,6 +134,19 @@ def test_slow_job_is_measured_by_its_own_earlier_waits(launcher, mode):
     run.kill()
     assert run.diagnose(after=None).outcome == ("interrupted", [])
     assert run.diagnose(after=1).outcome == ("blocked", [0, 1])
+
+
+@pytest.mark.parametrize("kind, outcome", [("GET", ("deadlock", [0, 1])),
+                                           ("PUT", ("interrupted", []))])
+def test_earlier_slow_waits_hide_no_cycle_but_a_put_may_just_be_slow(tmp_path, kind, outcome):
+    run = synthetic.Run(tmp_path / "run", {"atmo": 1, "ocean": 1})
+    for rank, (put, get) in zip(run.ranks, [("flux", "sst"), ("sst", "flux")]):
+        rank.put(put, 60)
+        rank.get(get, 60)
+        rank.begin(kind, get if kind == "GET" else put)
+        rank.compute(5)
+        rank.state, rank.status = "signal", {"signal": "SIGTERM", "signal_source": "other"}
+    assert hang(run.write()).outcome == outcome
 
 
 @each_streaming_mode

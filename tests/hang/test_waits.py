@@ -92,14 +92,57 @@ def test_thread_that_has_ended_does_not_hide_a_deadlock(launcher, mode):
 
 
 @each_streaming_mode
-def test_busy_thread_might_yet_put_so_the_waits_are_only_shown(launcher, mode):
+def test_heartbeat_thread_does_not_hide_a_deadlock(launcher, mode):
     def tick(atmo):
         atmo.do("loop")
         atmo.work(10, "heartbeat")
         atmo.do("times", 10**6)
     diagnosis = killed(launcher, beside_a_deadlock(tick), mode).diagnose()
-    assert diagnosis.outcome == ("interrupted", []), diagnosis
-    assert ("GET", "sst") in diagnosis.stacks[0] and ("GET", "flux") in diagnosis.stacks[2]
+    assert diagnosis.outcome == ("deadlock", [0, 1, 2, 3]), diagnosis
+    assert any("atmo ranks 0-1 keeps recording" in note for note in diagnosis.notes)
+
+
+def test_rank_in_pak_report_waits_and_does_not_compute(launcher, mode):
+    """Rank 1 waits for rank 0, which has gone on to the report. Rank 2 has yet to come."""
+    model = Model(atmo=1, ocean=1, ice=1)
+    atmo, ocean, ice = model.components
+    ocean.declare(atmo, "flux", ocean, "flux")
+    atmo.arrive()
+    atmo.do("report")
+    ocean.get("flux", atmo, 0, hangs=True)
+    ice.arrive()
+    ice.do("report")
+    diagnosis = killed(launcher, model, mode).diagnose()
+    assert diagnosis.outcome == ("deadlock", [0, 1]), diagnosis
+    assert "waits in pak_report; ocean rank 1 has not reached that call" in diagnosis.reason
+
+
+def test_rank_that_is_late_for_pak_report_blocks_it(launcher):
+    model = Model(atmo=2, ocean=1)
+    atmo, ocean = model.components
+    atmo.arrive()
+    atmo.do("report")
+    ocean.compute()
+    assert killed(launcher, model).diagnose().outcome == ("blocked", [2])
+
+
+def stepping(marks_every_step):
+    model = Model(atmo=1)
+    (atmo,) = model.components
+    atmo.do("loop", "step", "times", 50)
+    atmo.arrive()
+    atmo.do("loop", *["step"] * marks_every_step)
+    atmo.work(10, "iterate")
+    atmo.do("times", 10**6)
+    return model
+
+
+@pytest.mark.parametrize("marks_every_step", [False, True])
+def test_repeating_the_same_calls_without_a_step_may_be_a_livelock(launcher, marks_every_step):
+    diagnosis = Run(launcher, stepping(marks_every_step)).settle(1.2).diagnose(after=None)
+    assert diagnosis.outcome == ("progressing", [])
+    assert any("livelock" in note and "iterate" in note
+               for note in diagnosis.notes) != marks_every_step
 
 
 @pytest.mark.parametrize("status, verdict", [(3, "crashed"), (0, "blocked")])

@@ -1,5 +1,6 @@
 """pak hang --watch, as a job script uses it."""
 
+import shutil
 import signal
 import subprocess
 import time
@@ -118,6 +119,29 @@ def test_busy_io_server_does_not_keep_a_deadlocked_job_alive(launcher):
     model.components[2].keep_busy("write_output")
     _, watcher = watch_from_before_the_job(launcher, model, IMPATIENT)
     assert result_of(watcher.wait(10 * IMPATIENT)).outcome == ("deadlock", [0, 1, 2, 3])
+
+
+def test_run_that_is_deleted_under_the_job(launcher):
+    run, watcher = watch_from_before_the_job(launcher, models.blocked(), PATIENT / 10)
+    run.settle(0.6)
+    shutil.rmtree(run.dir)
+    assert watcher.wait().returncode == 2 and "has been deleted" in watcher.stderr, watcher
+    wait_until(lambda: run.job.messages)
+    launcher.resume()
+    (message,) = run.finish().job.messages
+    assert "was deleted" in message
+
+
+def test_job_that_the_watcher_found_hung_does_not_read_as_interrupted(launcher):
+    model = models.coupled(steps=0)
+    atmo, ocean = model.components
+    atmo.work(700)
+    models.exchange(atmo, ocean, 0)
+    atmo.compute()
+    ocean.get("flux", atmo, 1, hangs=True)
+    run, watcher = watch_from_before_the_job(launcher, model, IMPATIENT)
+    assert result_of(watcher).outcome == ("blocked", [0, 1])
+    assert run.kill().diagnose(after=None).outcome == ("blocked", [0, 1])
 
 
 def test_job_that_crashes(launcher):

@@ -103,13 +103,14 @@ def test_idle_rank_writes_at_doubling_intervals_and_does_nothing_else(launcher, 
     job.kill()
 
     waiting = {"futex", "clock_gettime", "clock_nanosleep", "restart_syscall", "prlimit64"}
+    checking = {"access", "rt_sigaction"}  # that the files and the handler are still there
     looking = {"rt_sigprocmask", "gettid", "process_vm_readv", "pselect6"}
     steps = []
     for name, text in calls:
         record = re.search(r"unchanged_for=([\d.]+)", text)
         if record and float(record[1]) > 0.5 * interval:
             steps.append([float(record[1]) / interval])
-        if steps and name not in waiting | looking and "/proc/" not in text:
+        if steps and name not in waiting | looking | checking and "/proc/" not in text:
             steps[-1].append((name, re.search(r"/(open|trace)_\w+\.csv|$", text)[1]))
     # The helper notices the last event up to an interval late, and counts from then.
     if steps[0][1:] == [("pwrite64", "open")]:

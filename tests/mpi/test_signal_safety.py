@@ -24,7 +24,7 @@ POSIX = set("""clock_gettime close fcntl fdatasync ftruncate getpid memchr memcm
 SYSTEM_CALLS = {"pwrite", "syscall"}
 OWN_THREAD = {"errno_location", "pthread_setcancelstate", "pthread_setcanceltype"}
 IN_HANDLER = POSIX | SYSTEM_CALLS | OWN_THREAD | {"stack_chk_fail"}
-IN_FLUSH = IN_HANDLER | set("""getrlimit sigtimedwait strerrordesc_np uselocale feholdexcept
+IN_FLUSH = IN_HANDLER | set("""access getrlimit sigtimedwait strerrordesc_np uselocale feholdexcept
     fesetenv fesetround pthread_once""".split())
 
 # A flush asks for none of the jobs that these do, and pak_new has made the locale.

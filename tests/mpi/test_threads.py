@@ -21,6 +21,11 @@ def test_64_threads_on_one_timer(launcher, mode):
     assert job.stderr == ""
 
 
+def test_a_recording_thread_takes_about_a_megabyte_of_virtual_memory(launcher, mode):
+    job = launcher.run(scenario("threads", "address_space", 12), env=tracing(mode))
+    assert 0 < int(job.stdout.split()[0]) < 12 * 1024
+
+
 def test_counts_are_exact_under_contention(launcher):
     launcher.run(scenario("threads", "one_timer", 64, 50000), env=tracing(capacity=10))
     component = launcher.run_dir().report().component

@@ -1,6 +1,7 @@
 /* Threads and forked children. */
 #include "scenario.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -106,10 +107,47 @@ static void forked(struct pak *pak)
     pak_delete(pak);
 }
 
+static pthread_barrier_t measured;
+
+static long address_space_in_kib(void)
+{
+    char pages[32] = "";
+    int const fd = open("/proc/self/statm", O_RDONLY);
+    CHECK(fd >= 0 && read(fd, pages, sizeof pages - 1) > 0);
+    CHECK_OK(close(fd));
+    return strtol(pages, NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
+}
+
+static void *record_once_measured(void *pak)
+{
+    pthread_barrier_wait(&measured);
+    for (int i = 0; i < 100; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "column %d", i);
+        time_calls(pak, name, 2);
+    }
+    pthread_barrier_wait(&measured);
+    pthread_barrier_wait(&measured);
+    return NULL;
+}
+
+/* ARGUMENT: threads. Prints by how many KiB their recording enlarges the address space. */
+static void address_space(struct pak *pak)
+{
+    CHECK_OK(pthread_barrier_init(&measured, NULL, int_argument(0) + 1));
+    for (int i = 0; i < int_argument(0); i++)
+        CHECK_OK(pthread_create(&threads[i], NULL, record_once_measured, pak));
+    long const before = address_space_in_kib();
+    pthread_barrier_wait(&measured);
+    pthread_barrier_wait(&measured);
+    printf("%ld\n", address_space_in_kib() - before);
+    pthread_barrier_wait(&measured);
+    for (int i = 0; i < int_argument(0); i++)
+        CHECK_OK(pthread_join(threads[i], NULL));
+}
+
 struct scenario const scenarios[] = {
-    SCENARIO(one_timer, WITH_PAK),
-    SCENARIO(flushed_meanwhile, WITH_PAK),
-    SCENARIO(stopped_by_another, WITH_PAK),
-    SCENARIO(forked, BARE),
-    {0},
+    SCENARIO(one_timer, WITH_PAK),          SCENARIO(flushed_meanwhile, WITH_PAK),
+    SCENARIO(stopped_by_another, WITH_PAK), SCENARIO(forked, BARE),
+    SCENARIO(address_space, WITH_PAK),      {0},
 };

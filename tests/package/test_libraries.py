@@ -46,8 +46,8 @@ def test_function_library_exports_only_the_hooks(installed):
                                                        "__cyg_profile_func_exit"}
 
 
-def test_preload_library_exports_only_mpi(installed):
-    assert unlike(r"(P?MPI|mpi)_\w+|PMIx_Abort", exported(installed, "libpak_mpi")) == set()
+def test_preload_library_exports_only_mpi_and_the_exits_without_handlers(installed):
+    assert unlike(r"(P?MPI|mpi)_\w+|_[eE]xit", exported(installed, "libpak_mpi")) == set()
 
 
 def test_fortran_library_exports_only_the_module(installed):

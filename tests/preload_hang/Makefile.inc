@@ -20,6 +20,12 @@ tests_preload_hang_correct_SOURCES = tests/preload_hang/correct.c $(hang_steps)
 tests_preload_hang_correct_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_hang_correct_LDADD = $(PLAIN_MPI_LIBS)
 
+check_PROGRAMS += tests/preload_hang/rare_calls
+tests_preload_hang_rare_calls_SOURCES = tests/preload_hang/rare_calls.c $(hang_steps)
+tests_preload_hang_rare_calls_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_preload_hang_rare_calls_CFLAGS = $(AM_CFLAGS) -g -fno-optimize-sibling-calls
+tests_preload_hang_rare_calls_LDADD = $(PLAIN_MPI_LIBS)
+
 if HAVE_FORTRAN
 check_PROGRAMS += tests/preload_hang/exchange
 tests_preload_hang_exchange_SOURCES = tests/preload_hang/exchange.f90

@@ -218,31 +218,6 @@ static void sender_aborts(void)
     RECV(1, TAG, WORLD);
 }
 
-static void message_is_too_long(void)
-{
-    if (rank == 0)
-        MPI_Send((int[2]){0}, 2, MPI_INT, 1, TAG, WORLD);
-    if (rank == 1)
-        RECV(0, TAG, WORLD);
-    MPI_Barrier(WORLD);
-}
-
-static void peer_does_not_exist(void)
-{
-    MPI_Barrier(WORLD);
-    if (rank == 1)
-        SEND(99, TAG, WORLD);
-    MPI_Barrier(WORLD);
-}
-
-static void network_fails(void)
-{
-    MPI_Barrier(WORLD);
-    if (rank == 1)
-        MPI_Comm_call_errhandler(WORLD, MPI_ERR_INTERN);
-    MPI_Barrier(WORLD);
-}
-
 struct scenario const scenarios[] = {
     SCENARIO(sender_computes),
     SCENARIO(receiver_computes),
@@ -271,8 +246,5 @@ struct scenario const scenarios[] = {
     SCENARIO(only_one_duplicates),
     SCENARIO(sender_faults),
     SCENARIO(sender_aborts),
-    SCENARIO(message_is_too_long),
-    SCENARIO(peer_does_not_exist),
-    SCENARIO(network_fails),
     {0},
 };

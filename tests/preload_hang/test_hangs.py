@@ -109,29 +109,6 @@ def test_crash(launcher, scenario):
     assert job.diagnose().outcome == ("crashed", [1])
 
 
-def failed(launcher, scenario, mode):
-    job = Job(launcher, traced("stragglers", scenario, ranks=3, options=("--mode", mode)))
-    assert job.job.wait().returncode != 0
-    if "Open MPI" not in launcher.run_dir().metadata()["mpi_version"]:
-        pytest.skip("this MPI has no PMIx_Abort")
-    return job
-
-
-@pytest.mark.parametrize("scenario, call", [("message_is_too_long", "MPI_Recv"),
-                                            ("peer_does_not_exist", "MPI_Send")])
-def test_fatal_mpi_error(launcher, mode, scenario, call):
-    diagnosis = failed(launcher, scenario, mode).diagnose()
-    assert diagnosis.outcome == ("crashed", [1])
-    assert diagnosis.stacks[1] == [("MPI", call)]
-    assert f"in {call} at {scenario}" in diagnosis.reason
-
-
-def test_error_that_a_lost_peer_may_have_caused_is_saved_but_no_crash(launcher):
-    job = failed(launcher, "network_fails", "at_finalize")
-    assert launcher.run_dir().trace(1).names == ["MPI_Init", "MPI_Barrier"]
-    assert job.diagnose(after=60).culprits == []
-
-
 def untraced(name, scenario):
     return App([program(name), scenario])
 

@@ -320,6 +320,7 @@ static void check_comm(struct sample *sample, struct pak_comments *comments)
                                           &comm.recent[i].function),
                          0);
         comm.recent[i].root = i - 1;
+        comm.recent[i].bytes = (int64_t)i << 32;
     }
     read_line(comments, pak_put_comm(line, 0, &comm), &sample->pool);
 
@@ -332,9 +333,11 @@ static void check_comm(struct sample *sample, struct pak_comments *comments)
     int64_t const kept = pak_min(read->collectives, PAK_RECENT_COLLECTIVES);
     ck_assert_int_eq(read->recent.count, kept);
     for (int64_t i = 0; i < kept; i++) {
-        struct pak_read_collective const *const call = &read->recent.calls[i];
+        struct pak_read_item const *const call = &read->recent.items[i];
         int64_t const slot = (read->collectives - kept + i) % PAK_RECENT_COLLECTIVES;
-        ck_assert(call->root == slot - 1 && is_same(call->name, comm.recent[slot].function->text));
+        ck_assert_int_eq(read->recent_bytes.items[i].number, slot << 32);
+        ck_assert(call->number == slot - 1 &&
+                  is_same(call->name, comm.recent[slot].function->text));
     }
 }
 
@@ -350,10 +353,12 @@ START_TEST(communicators_and_peers_read_back)
                                        .sent_bytes = 3,
                                        .received = 4,
                                        .received_bytes = 5,
+                                       .sent_envelopes = 8,
+                                       .received_envelopes = 9,
                                        .last_comm = 6,
                                        .last_tag = 7};
         read_line(&comments, pak_put_peer_totals(line, 0, &peer), &sample->pool);
-        struct pak_read_peer const expected = {0, 1, 2, 3, 4, 5, 6, 7};
+        struct pak_read_peer const expected = {0, 1, 2, 3, 4, 5, 8, 9, 6, 7};
         ck_assert(memcmp(comments.totals.peers, &expected, sizeof expected) == 0);
         pak_comments_free(&comments);
         free_sample(sample);

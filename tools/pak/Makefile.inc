@@ -94,20 +94,30 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/awaited_transfer.c %D%/analysis/hang/awaited_transfer.h \
 	%D%/analysis/hang/calls.c %D%/analysis/hang/calls.h \
 	%D%/analysis/hang/collectives.c %D%/analysis/hang/collectives.h \
+	%D%/analysis/hang/consequences.c %D%/analysis/hang/consequences.h \
+	%D%/analysis/hang/crashes.c %D%/analysis/hang/crashes.h \
+	%D%/analysis/hang/diagnosis.h \
 	%D%/analysis/hang/drawing.c %D%/analysis/hang/drawing.h \
 	%D%/analysis/hang/edges.h \
 	%D%/analysis/hang/edges_exchange.c \
 	%D%/analysis/hang/edges_finalize.c \
+	%D%/analysis/hang/edges_init.c \
 	%D%/analysis/hang/edges_mpi.c \
+	%D%/analysis/hang/edges_own_calls.c \
 	%D%/analysis/hang/edges_setup.c \
 	%D%/analysis/hang/explain_chain.c \
 	%D%/analysis/hang/explain_mpi.c %D%/analysis/hang/explain_mpi.h \
+	%D%/analysis/hang/explain_rank.c %D%/analysis/hang/explain_rank.h \
 	%D%/analysis/hang/explain_stack.c %D%/analysis/hang/explain_stack.h \
 	%D%/analysis/hang/explain_wait.c %D%/analysis/hang/explain_wait.h \
+	%D%/analysis/hang/fate.c %D%/analysis/hang/fate.h \
 	%D%/analysis/hang/graph.c %D%/analysis/hang/graph.h \
 	%D%/analysis/hang/groups.c %D%/analysis/hang/groups.h \
 	%D%/analysis/hang/job.c %D%/analysis/hang/job.h \
+	%D%/analysis/hang/linker.h \
+	%D%/analysis/hang/livelock.c %D%/analysis/hang/livelock.h \
 	%D%/analysis/hang/liveness.c %D%/analysis/hang/liveness.h \
+	%D%/analysis/hang/locks.c %D%/analysis/hang/locks.h \
 	%D%/analysis/hang/messages.c %D%/analysis/hang/messages.h \
 	%D%/analysis/hang/mismatch.c %D%/analysis/hang/mismatch.h \
 	%D%/analysis/hang/near_miss.c \
@@ -118,6 +128,8 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/process.c \
 	%D%/analysis/hang/reason.c %D%/analysis/hang/reason.h \
 	%D%/analysis/hang/sample.c %D%/analysis/hang/sample.h \
+	%D%/analysis/hang/senders.c %D%/analysis/hang/senders.h \
+	%D%/analysis/hang/side_threads.c %D%/analysis/hang/side_threads.h \
 	%D%/analysis/hang/stack_tree.c %D%/analysis/hang/stack_tree.h \
 	%D%/analysis/hang/threads.c %D%/analysis/hang/threads.h \
 	%D%/analysis/hang/transfer_counts.c %D%/analysis/hang/transfer_counts.h \
@@ -125,6 +137,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/waits.c %D%/analysis/hang/waits.h \
 	%D%/analysis/hang/watch.c %D%/analysis/hang/watch.h \
 	%D%/analysis/hang/watch_find.c %D%/analysis/hang/watch_find.h \
+	%D%/analysis/hang/watch_limit.c %D%/analysis/hang/watch_limit.h \
 	%D%/analysis/steps/table.c %D%/analysis/steps/table.h \
 	%D%/analysis/timeline/call_tree.c %D%/analysis/timeline/call_tree.h \
 	%D%/analysis/timeline/causality.c %D%/analysis/timeline/causality.h \

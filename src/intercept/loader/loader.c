@@ -166,7 +166,8 @@ static int choose_handler(struct pak_mpi_call *call)
     return PAK_ACQUIRE(pak_loader_handler)(call);
 }
 
-bool pak_loader_has_chosen(void)
+bool pak_loader_has_libpak(void)
 {
-    return PAK_ACQUIRE(pak_loader_handler) != choose_handler;
+    pak_mpi_handler *const handler = PAK_ACQUIRE(pak_loader_handler);
+    return handler != choose_handler && handler != pass_through;
 }

@@ -17,8 +17,8 @@ struct pak_symbol {
  * with one that only passes calls on. */
 extern PAK_HIDDEN _Atomic(pak_mpi_handler *) pak_loader_handler;
 
-/* Returns whether the process has made an MPI call. */
-bool pak_loader_has_chosen(void);
+/* Returns whether the handler is libpak's. */
+bool pak_loader_has_libpak(void);
 
 PAK_COLD pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol);
 

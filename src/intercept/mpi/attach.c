@@ -13,7 +13,7 @@ bool pak_call_attach_slowly(struct pak_traced_call *traced)
         status = PAK_ERR_NO_MEMORY;
     if (status == 0 && !thread->open.free)
         status = pak_open_events_grow(&thread->open);
-    if (status < 0)
+    if (status < 0 && pak_tracer.pak)
         pak_refuse(pak_tracer.pak, status, "tracing", traced->function->name);
     return status == 0;
 }

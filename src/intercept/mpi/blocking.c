@@ -103,7 +103,7 @@ int pak_handle_sendrecv(struct pak_traced_call *traced)
     struct pak_event message;
     if (receives)
         pak_describe_message(traced, &message, traced->call->id, &receive.details, start);
-    struct pak_open_event *const pending = receives ? pak_pending_open(&message) : NULL;
+    struct pak_open_event *const pending = receives ? pak_pending_open(&message, 0) : NULL;
     pak_thread_notify(traced->thread);
 
     int const result = pak_mpi_call_next(traced->call);

@@ -11,7 +11,7 @@ enum pak_mpi_function_id {
 #define XC X
 #include "intercept/mpi/functions.def"
     PAK_MPI_FUNCTION_COUNT,
-    PAK_PMIX_ABORT /* no MPI function, and it has no row */
+    PAK_EXIT /* _exit, whose argument is the address of the status; it is not passed on */
 };
 
 enum { PAK_MPI_MAX_ARGUMENTS = 12 };

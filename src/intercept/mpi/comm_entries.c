@@ -40,3 +40,35 @@ void pak_comm_entry_mark_freed(struct pak_comm_entry *entry)
     pak_sequence_end_change(&entry->version);
     freed[(freed_first + freed_count++) % MAX_ENTRIES] = entry;
 }
+
+/* The last place stands for all locks that have none. */
+void pak_comm_entry_add_lock(struct pak_comm_entry *entry, struct pak_window_lock lock)
+{
+    struct pak_comm_summary *const window = &entry->summary;
+    pak_tracer_lock();
+    pak_sequence_begin_change(&entry->version);
+    if (window->lock_count < PAK_LISTED_LOCKS) {
+        window->locks[window->lock_count] = lock;
+    } else {
+        struct pak_window_lock *const last = &window->locks[PAK_LISTED_LOCKS - 1];
+        *last = (struct pak_window_lock){PAK_NOT_GIVEN, last->is_exclusive || lock.is_exclusive};
+    }
+    window->lock_count++;
+    pak_sequence_end_change(&entry->version);
+    pak_tracer_unlock();
+}
+
+void pak_comm_entry_remove_lock(struct pak_comm_entry *entry, int target)
+{
+    struct pak_comm_summary *const window = &entry->summary;
+    pak_tracer_lock();
+    int const listed =
+        window->lock_count < PAK_LISTED_LOCKS ? window->lock_count : PAK_LISTED_LOCKS;
+    pak_sequence_begin_change(&entry->version);
+    for (int i = 0; i < listed; i++)
+        if (window->locks[i].target == target)
+            window->locks[i] = window->locks[listed - 1];
+    window->lock_count -= window->lock_count > 0;
+    pak_sequence_end_change(&entry->version);
+    pak_tracer_unlock();
+}

@@ -9,6 +9,10 @@
 struct pak_comm_entry *pak_comm_entry_add(struct pak_comm_summary const *summary);
 void pak_comm_entry_mark_freed(struct pak_comm_entry *entry);
 
+/* Notes that the rank has taken or released a lock on the window. Both take the tracer's lock. */
+void pak_comm_entry_add_lock(struct pak_comm_entry *entry, struct pak_window_lock lock);
+void pak_comm_entry_remove_lock(struct pak_comm_entry *entry, int target);
+
 /* Returns what was in the place of `seq`. It needs no lock, since MPI allows one collective at a
  * time on a communicator. */
 static inline struct pak_recent_collective

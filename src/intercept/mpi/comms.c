@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "format/mpi_text.h"
 #include "intercept/mpi/comm_entries.h"
+#include "intercept/mpi/fatal_errors.h"
 
 #include <limits.h>
 
@@ -241,6 +242,15 @@ static uint64_t series_of(struct pak_traced_call const *traced, struct pak_comm 
            SERIES_PER_MEMBER_SET;
 }
 
+/* Of a long name, the end says most. */
+static void copy_file_name(char name[PAK_FILE_NAME_BYTES], char const *path)
+{
+    size_t const length = strlen(path);
+    bool const fits = length < PAK_FILE_NAME_BYTES;
+    (void)snprintf(name, PAK_FILE_NAME_BYTES, "%s%s", fits ? "" : "...",
+                   fits ? path : path + length + sizeof "..." - PAK_FILE_NAME_BYTES);
+}
+
 void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm const *parent,
                            int64_t seq)
 {
@@ -249,6 +259,8 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
     uintptr_t const key = pak_object_key(kind, pak_argument(traced, function->created));
     if (kind == PAK_OBJECT_COMM && key == PAK_KEY_OF(MPI_COMM_NULL))
         return;
+    if (kind == PAK_OBJECT_WINDOW)
+        pak_fatal_errors_watch_window(PAK_AS_HANDLE(MPI_Win, key));
     /* An unknown parent may be a session's, whose groups must not be compared with the world's. */
     if (!parent && MPI_VERSION >= 4)
         return;
@@ -265,7 +277,12 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
                                   function->named_by_members,
                                   series_of(traced, parent)};
     struct pak_comm_summary summary;
-    enter(describe(&origin, &summary), &summary);
+    struct pak_comm *const comm = describe(&origin, &summary);
+    if (kind != PAK_OBJECT_COMM)
+        summary.site = (uintptr_t)traced->call->site;
+    if (kind == PAK_OBJECT_FILE)
+        copy_file_name(summary.file_name, pak_argument(traced, 2));
+    enter(comm, &summary);
 }
 
 static struct pak_comm *comm_of(struct pak_handle *handle)
@@ -353,13 +370,11 @@ void pak_comm_release(struct pak_comm *comm)
         destroy(comm);
 }
 
-int64_t pak_comm_begin_collective(struct pak_comm *comm, enum pak_mpi_function_id function,
-                                  int root)
+int64_t pak_comm_begin_collective(struct pak_comm *comm, struct pak_recent_collective call)
 {
     if (!comm)
         return PAK_NOT_GIVEN;
     uint64_t const seq = comm->collectives++;
-    struct pak_recent_collective const call = {pak_tracer.record->functions[function], root};
     if (comm->entry)
         comm->displaced = pak_comm_entry_swap_collective(comm->entry, seq, call, seq + 1);
     return (int64_t)seq;

@@ -62,8 +62,7 @@ PAK_INLINE int pak_comm_world_rank(struct pak_comm *comm, int rank)
 int pak_group_only_member(MPI_Group group);
 
 /* Returns the collective's sequence number. */
-int64_t pak_comm_begin_collective(struct pak_comm *comm, enum pak_mpi_function_id function,
-                                  int root);
+int64_t pak_comm_begin_collective(struct pak_comm *comm, struct pak_recent_collective call);
 
 /* Takes back a collective that never began. Returns false if another has come since. */
 bool pak_comm_withdraw_collective(struct pak_comm *comm, int64_t seq);

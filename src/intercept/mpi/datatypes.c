@@ -29,7 +29,7 @@ static bool may_be_gone(MPI_Datatype type, uint64_t freed_before)
 
 int64_t pak_type_ask_size(struct pak_type_size *last, MPI_Datatype type, uint64_t freed_before)
 {
-    if (type == MPI_DATATYPE_NULL)
+    if (type == MPI_DATATYPE_NULL || PAK_KEY_OF(type) == 0) /* as an invalid Fortran handle is */
         return 0;
     MPI_Count size = PAK_NOT_GIVEN;
     pak_tracer_lock();

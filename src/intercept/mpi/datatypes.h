@@ -1,5 +1,5 @@
-/* The sizes of datatypes. We ask only once a call has accepted the datatype, and by then another
- * thread may have freed it, as MPI allows. */
+/* The sizes of datatypes. We mostly ask once a call has accepted the datatype, and by then
+ * another thread may have freed it, as MPI allows. */
 #ifndef PAK_INTERCEPT_MPI_DATATYPES_H
 #define PAK_INTERCEPT_MPI_DATATYPES_H
 

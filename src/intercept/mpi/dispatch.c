@@ -4,6 +4,7 @@
 #include "intercept/mpi/attach.h"
 #include "intercept/mpi/blocking.h"
 #include "intercept/mpi/datatypes.h"
+#include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/life_cycle.h"
 #include "intercept/mpi/polls.h"
 #include "intercept/mpi/requests.h"
@@ -68,8 +69,7 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
     under_way.is_unfinished = true;
     PAK_SET(traced->thread->mpi_caller_stack, (uintptr_t)call->stack);
     int const result = handler(traced);
-    if (PAK_LIKELY(pak_tracer.pak)) /* MPI_Finalize frees the thread's state. */
-        PAK_SET(traced->thread->mpi_caller_stack, 0);
+    PAK_SET(traced->thread->mpi_caller_stack, 0);
     under_way.is_unfinished = false;
     return result;
 }
@@ -129,8 +129,8 @@ static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
 
 static int handle(struct pak_mpi_call *call)
 {
-    if (PAK_UNLIKELY(call->id == PAK_PMIX_ABORT))
-        return pak_handle_pmix_abort(call);
+    if (PAK_UNLIKELY(call->id == PAK_EXIT))
+        return pak_handle_exit(call);
     struct pak_mpi_function const *const function = &functions[call->id];
     bool const is_plain =
         !pak_is_inside_library && !function->runs_callbacks && !function->has_no_row;

@@ -22,6 +22,7 @@ enum pak_mpi_kind {
     PAK_KIND_FINALIZE,
     PAK_KIND_BUFFER_DETACH,
     PAK_KIND_START,
+    PAK_KIND_ABORT,
     PAK_KIND_CONNECT, /* to processes of another world */
     PAK_KIND_LOCK,
     PAK_KIND_UNLOCK,
@@ -56,7 +57,7 @@ struct pak_mpi_function {
     char const *name;
     int (*handle)(struct pak_traced_call *traced);
     uint8_t role;   /* an enum pak_role, of the blocking form */
-    uint8_t kind;   /* an enum pak_mpi_kind; only the tool reads it */
+    uint8_t kind;   /* an enum pak_mpi_kind */
     uint8_t comm;   /* or window or file, as `object` says */
     uint8_t object; /* an enum pak_object_kind */
     uint8_t peer;   /* or root */
@@ -84,6 +85,7 @@ struct pak_mpi_function {
     uint8_t creation_tag;
     uint8_t group;
     uint8_t epoch;         /* an enum pak_epoch */
+    bool has_equal_blocks; /* all members of an intracommunicator must give as many bytes */
     bool keeps_group;      /* what is created has the members of `comm` */
     bool named_by_members; /* not all members of what is created share a parent */
     bool frees;            /* `comm` is a pointer to the handle */

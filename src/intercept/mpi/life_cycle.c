@@ -3,7 +3,7 @@
 #include "api/object.h"
 #include "base/guard.h"
 #include "intercept/mpi/attach.h"
-#include "intercept/mpi/pending.h"
+#include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/polls.h"
 #include "intercept/mpi/probed_messages.h"
 #include "intercept/mpi/requests.h"
@@ -40,6 +40,7 @@ static int stop_tracing(MPI_Comm comm, int key, void *value, void *state)
     pak_requests_stop();
     pak_probed_messages_stop();
     pak_comms_stop();
+    pak_fatal_errors_stop();
     pak_tracer.pak = NULL;
     pak_preloaded_prepare_for_finalize(pak);
     return MPI_SUCCESS;
@@ -54,18 +55,36 @@ static bool stop_tracing_at_finalize(void)
            PMPI_Comm_free_keyval(&key) == MPI_SUCCESS;
 }
 
-static bool prepare_tracer(struct pak *pak)
+/* Its times are in nanoseconds, as there was no cycle counter when the call began. Returns NULL
+ * without memory. */
+static struct pak_open_event *open_init(struct pak_traced_call *traced, struct pak *pak,
+                                        pak_ns_t start)
 {
-    int provided = MPI_THREAD_MULTIPLE;
-    PMPI_Query_thread(&provided);
-    pak_tracer.is_threaded = provided == MPI_THREAD_MULTIPLE;
     pak_tracer.recorder = pak->recorder;
     pak_tracer.record = pak->recorder->mpi;
     for (int id = 0; id < PAK_MPI_FUNCTION_COUNT; id++)
         if (pak_names_intern(&pak->recorder->names, function_names[id],
                              &pak_tracer.record->functions[id]) < 0)
-            return false;
-    return pak_comms_start() && stop_tracing_at_finalize();
+            return NULL;
+    if (!pak_call_attach(traced))
+        return NULL;
+    struct pak_mpi_details const details = pak_details_of(traced);
+    struct pak_open_event *const slot = pak_open_events_claim(&traced->thread->open);
+    pak_describe_event(traced->thread, &slot->event, PAK_EVENT_TYPE_MPI, traced->call->id, &details,
+                       (pak_ticks_t)start);
+    slot->event.core.flags |= PAK_EVENT_IN_NS;
+    pak_open_events_publish(&traced->thread->open, slot);
+    return slot;
+}
+
+static void close_init(struct pak_traced_call *traced, struct pak_open_event *slot, pak_ns_t end)
+{
+    pak_call_count(traced, pak_clock_ticks_in(end - (pak_ns_t)slot->event.core.start));
+    struct pak_event_core core = slot->event.core;
+    core.end = (pak_ticks_t)end;
+    pak_tracer_push(traced, traced->call->id, &core, &slot->event.mpi);
+    pak_open_events_release(&traced->thread->open, slot);
+    pak_thread_notify(traced->thread);
 }
 
 /* The first use of a page takes microseconds, for which the rank's neighbours wait too. So the
@@ -78,40 +97,50 @@ static void touch_ring(struct pak_ring const *ring)
         ring->next[i].core.flags = 0;
 }
 
-/* The times are in nanoseconds, as there was no pak and no cycle counter when the call began. */
-static void record_init(struct pak_traced_call *traced, pak_ns_t start, pak_ns_t end)
+static void start_tracing(struct pak_traced_call *traced, struct pak *pak,
+                          struct pak_open_event *init, pak_ns_t end)
 {
-    struct pak_mpi_details const details = pak_details_of(traced);
-    struct pak_event event;
-    pak_describe_message(traced, &event, traced->call->id, &details, (pak_ticks_t)start);
-    event.core.type = PAK_EVENT_TYPE_MPI;
-    event.core.flags |= PAK_EVENT_IN_NS;
-    event.core.end = (pak_ticks_t)end;
-    pak_call_count(traced, pak_clock_ticks_in(end - start));
-    pak_tracer_push(traced, traced->call->id, &event.core, &details);
-    pak_thread_notify(traced->thread);
+    int provided = MPI_THREAD_MULTIPLE;
+    PMPI_Query_thread(&provided);
+    pak_tracer.is_threaded = provided == MPI_THREAD_MULTIPLE;
+    if (init)
+        close_init(traced, init, end);
+    if (!init || !pak_comms_start() || !stop_tracing_at_finalize()) {
+        pak_problem(&pak->plan.problems, PAK_ERR_NO_MEMORY, "MPI calls cannot be traced");
+        return;
+    }
+    pak_fatal_errors_start();
+    touch_ring(&traced->thread->ring);
+    pak_tracer.pak = pak;
+    /* The rank may be killed before its next write, and must not seem to be in MPI_Init. */
+    if (pak->output)
+        pak_output_follow_totals(pak->output);
 }
 
 int pak_handle_init(struct pak_traced_call *traced)
 {
+    static atomic_flag was_called = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&was_called))
+        return pak_mpi_call_next(traced->call);
     pak_ns_t const start = pak_ns_monotonic();
-    int const result = pak_mpi_call_next(traced->call);
-    pak_ns_t const end = pak_ns_monotonic();
-    if (result != MPI_SUCCESS || pak_tracer.pak)
-        return result;
-
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    struct pak *const pak = pak_preloaded_new(start);
-    if (pak && prepare_tracer(pak)) {
-        pak_tracer.pak = pak;
-        if (pak_call_attach(traced)) {
-            touch_ring(&traced->thread->ring);
-            record_init(traced, start, end);
-        }
-    } else if (pak) {
-        pak_problem(&pak->plan.problems, PAK_ERR_NO_MEMORY, "MPI calls cannot be traced");
-    }
+    struct pak *const early = pak_preloaded_before_init(start);
+    uint64_t const early_serial = early ? early->serial : 0;
+    struct pak_open_event *init = early ? open_init(traced, early, start) : NULL;
+    if (init && early->output)
+        pak_output_follow_totals(early->output);
+    pak_guard_leave(&guard);
+
+    int const result = pak_mpi_call_next(traced->call);
+    pak_ns_t const end = pak_ns_monotonic();
+
+    pak_guard_enter(&guard);
+    struct pak *const pak = result == MPI_SUCCESS ? pak_preloaded_after_init(early, start) : NULL;
+    if (pak && pak->serial != early_serial)
+        init = open_init(traced, pak, start);
+    if (pak)
+        start_tracing(traced, pak, init, end);
     pak_guard_leave(&guard);
     return result;
 }
@@ -129,7 +158,7 @@ int pak_handle_finalize(struct pak_traced_call *traced)
         pak_preloaded_reserve(); /* so that nobody joins it */
     }
     pak_call_end(traced, slot, &details, pak_time_after(slot->event.core.start));
-    pak_preloaded_release(pak);
+    pak_preloaded_after_finalize(pak);
     return result;
 }
 
@@ -139,35 +168,18 @@ int pak_handle_abort(struct pak_traced_call *traced)
     pak_operation_describe(traced, &operation);
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
     pak_operation_release(&operation);
-    pak_preloaded_abort(pak_tracer.pak, pak_int_argument(traced, 2));
+    pak_preloaded_abort(pak_tracer.pak, pak_int_argument(traced, 2), NULL);
     int const result = pak_mpi_call_next(traced->call);
-    pak_call_end(traced, slot, &operation.details, pak_time_after(slot->event.core.start));
+    /* MPICH 5 may return before the launcher's kill comes. The event then stays open. */
+    if (result != MPI_SUCCESS) {
+        pak_call_end(traced, slot, &operation.details, pak_time_after(slot->event.core.start));
+        pak_preloaded_resume(pak_tracer.pak);
+    }
     return result;
 }
 
-/* A rank that has merely lost a peer also gets these errors, and must not be blamed. */
-static bool may_be_network_error(int status)
+int pak_handle_exit(struct pak_mpi_call *call)
 {
-#ifdef MPI_ERR_PROC_ABORTED
-    if (status == MPI_ERR_PROC_ABORTED)
-        return true;
-#endif
-#ifdef MPI_ERR_PROC_FAILED
-    if (status == MPI_ERR_PROC_FAILED)
-        return true;
-#endif
-    return status <= 0 || status == MPI_ERR_OTHER || status == MPI_ERR_INTERN ||
-           status == MPI_ERR_UNKNOWN;
-}
-
-/* The call that has failed is still open, and so the files show it. */
-int pak_handle_pmix_abort(struct pak_mpi_call *call)
-{
-    struct pak *const pak = pak_tracer.pak;
-    int const status = (int)(intptr_t)call->arguments[0];
-    if (may_be_network_error(status))
-        pak_flush_trace(pak);
-    else if (pak_is_usable(pak))
-        pak_preloaded_abort(pak, status);
-    return pak_mpi_call_next(call);
+    pak_save_at_exit(*(int const *)call->arguments[0] & 0xFF);
+    return MPI_SUCCESS;
 }

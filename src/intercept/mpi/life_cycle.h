@@ -7,6 +7,6 @@
 int pak_handle_init(struct pak_traced_call *traced);
 int pak_handle_finalize(struct pak_traced_call *traced);
 int pak_handle_abort(struct pak_traced_call *traced);
-int pak_handle_pmix_abort(struct pak_mpi_call *call);
+int pak_handle_exit(struct pak_mpi_call *call);
 
 #endif

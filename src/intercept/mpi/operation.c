@@ -1,5 +1,6 @@
 #include "intercept/mpi/operation.h"
 
+#include "intercept/mpi/comm_entries.h"
 #include "intercept/mpi/probed_messages.h"
 
 static struct pak_comm *find_comm(struct pak_traced_call const *traced)
@@ -51,8 +52,13 @@ void pak_operation_describe(struct pak_traced_call const *traced, struct pak_ope
     else if (function->message)
         pak_probed_message_take(pak_argument(traced, function->message), details);
 
-    if (function->role == PAK_ROLE_COLLECTIVE)
-        details->seq = pak_comm_begin_collective(comm, traced->call->id, details->peer);
+    if (function->role != PAK_ROLE_COLLECTIVE)
+        return;
+    bool const is_comparable = function->has_equal_blocks && comm && !comm->is_inter;
+    details->seq = pak_comm_begin_collective(
+        comm, (struct pak_recent_collective){
+                  pak_tracer.record->functions[traced->call->id], details->peer,
+                  is_comparable ? pak_operation_bytes(traced, operation) : PAK_NOT_GIVEN});
 }
 
 static int64_t sum_of_counts(struct pak_traced_call const *traced, int position, int first, int end)
@@ -109,6 +115,21 @@ bool pak_error_is_refusal(int error)
     return false;
 }
 
+static void note_locks(struct pak_traced_call const *traced, struct pak_operation const *operation)
+{
+    struct pak_mpi_function const *const function = traced->function;
+    struct pak_comm_entry *const entry = operation->comm ? operation->comm->entry : NULL;
+    int const target = operation->details.peer;
+    if (!entry || (function->peer && target < 0))
+        return;
+    if (function->kind == PAK_KIND_LOCK)
+        pak_comm_entry_add_lock(
+            entry, (struct pak_window_lock){target, function->peer && pak_int_argument(traced, 1) ==
+                                                                          MPI_LOCK_EXCLUSIVE});
+    else if (function->kind == PAK_KIND_UNLOCK)
+        pak_comm_entry_remove_lock(entry, target);
+}
+
 void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,
                             int result, MPI_Status const *status)
 {
@@ -135,6 +156,8 @@ void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_ope
         pak_operation_resolve(operation, status);
     else if (function->type && function->role != PAK_ROLE_RECV)
         details->bytes = pak_operation_bytes(traced, operation);
+    if (PAK_UNLIKELY(function->role == PAK_ROLE_SYNC))
+        note_locks(traced, operation);
     if (PAK_UNLIKELY(function->created))
         pak_comm_note_created(traced, operation->comm, details->seq);
     if (PAK_UNLIKELY(function->message && function->role == PAK_ROLE_PROBE))

@@ -1,6 +1,7 @@
 /* An operation: what a call does, such as a send to some peer. It is worked out from the call's
- * arguments, and becomes the details of its row. Nothing here asks MPI about an argument before
- * the call has accepted it, so errors arise where they would without us. */
+ * arguments, and becomes the details of its row. Errors must arise where they would without
+ * us, so of the arguments only a collective's datatype is looked at before the call accepts them.
+ */
 #ifndef PAK_INTERCEPT_MPI_OPERATION_H
 #define PAK_INTERCEPT_MPI_OPERATION_H
 

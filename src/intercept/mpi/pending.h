@@ -15,8 +15,9 @@ static inline void pak_describe_message(struct pak_traced_call const *traced,
     PAK_ADD(traced->thread->open.started, 1);
 }
 
-/* Returns NULL if there is no room. */
-static inline struct pak_open_event *pak_pending_open(struct pak_event const *event)
+/* `request` is the key of its handle, or 0. Returns NULL if there is no room. */
+static inline struct pak_open_event *pak_pending_open(struct pak_event const *event,
+                                                      uintptr_t request)
 {
     struct pak_open_events *const pool = &pak_tracer.record->requests;
     struct pak_open_event *slot = NULL;
@@ -24,6 +25,7 @@ static inline struct pak_open_event *pak_pending_open(struct pak_event const *ev
     if (pool->free || pak_open_events_grow(pool) == 0) {
         slot = pak_open_events_claim(pool);
         slot->event = *event;
+        slot->request = request;
         pak_open_events_publish(pool, slot);
     }
     pak_tracer_unlock();

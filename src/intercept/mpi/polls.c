@@ -3,6 +3,9 @@
 #include "intercept/mpi/operation.h"
 #include "intercept/mpi/pending.h"
 
+/* A review costs a system call, so a thread makes one at most this often. */
+#define REVIEW_PERIOD (100 * PAK_MILLISECOND)
+
 PAK_THREAD_LOCAL struct pak_poll_loop pak_poll_loop;
 
 /* The polled requests may have been freed or handed on, so the pool is searched. */
@@ -40,10 +43,51 @@ void pak_poll_loop_end(struct pak_traced_call const *traced)
     finish_loop(traced, &pak_poll_loop.event->event.mpi);
 }
 
+/* A bare loop takes far less than the first figure from one poll to the next, and a nap less CPU
+ * time than the second. The smaller share is for a thread that has to share its core. */
+static bool is_computing(pak_ns_t work, pak_ns_t elapsed, uint64_t polls)
+{
+    pak_ns_t const per_poll = work / (pak_ns_t)polls;
+    return (per_poll >= 2 * PAK_MICROSECOND && work >= elapsed / 2) ||
+           (per_poll >= 200 * PAK_MICROSECOND && work >= elapsed / 50);
+}
+
+/* Returns whether the thread has computed for much of its loop. One stray review must not make a
+ * long wait young again. */
+static PAK_COLD bool review_loop(struct pak_poll_review *review, pak_ticks_t now)
+{
+    uint64_t const slope = pak_clock_mean_slope();
+    pak_ns_t const cpu_time = pak_ns_read(CLOCK_THREAD_CPUTIME_ID);
+    pak_ticks_t const loop_start =
+        pak_poll_loop.event ? pak_poll_loop.event->event.core.start : now;
+    pak_ns_t const age = pak_clock_scale(now - loop_start, slope);
+    pak_ns_t const elapsed = pak_clock_scale(now - review->began, slope);
+    pak_ns_t const in_loop = age < elapsed ? age : elapsed;
+    pak_ns_t const on_core = cpu_time - review->cpu_time - (elapsed - in_loop);
+    pak_ns_t const outside = pak_clock_scale(review->between_polls, slope);
+    bool const computes =
+        pak_poll_loop.event && review->polls > 0 &&
+        is_computing(on_core < outside ? on_core : outside, in_loop, review->polls);
+    pak_ns_t const for_long = computes ? review->has_computed_for + in_loop : 0;
+    *review = (struct pak_poll_review){.began = now,
+                                       .due = now + pak_clock_ticks_in(REVIEW_PERIOD),
+                                       .cpu_time = cpu_time,
+                                       .has_computed_for = for_long};
+    return computes && (for_long >= age / 2 || for_long >= PAK_SECOND);
+}
+
 void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_details const *details,
                      pak_ticks_t start, pak_ticks_t end)
 {
+    struct pak_poll_review *const review = &traced->totals->review;
     pak_call_count(traced, end - start);
+    if (PAK_LIKELY(pak_poll_loop.event)) {
+        pak_ticks_t const last_poll = pak_poll_loop.event->event.mpi.later;
+        review->polls++;
+        review->between_polls += start > last_poll ? start - last_poll : 0;
+    }
+    if (PAK_UNLIKELY(end >= review->due) && review_loop(review, end))
+        pak_poll_loop_end(traced);
     if (PAK_LIKELY(pak_poll_loop.event)) {
         /* These are single words, so a racing reader gets the old value or the new. */
         struct pak_mpi_details *const loop = &pak_poll_loop.event->event.mpi;
@@ -53,6 +97,7 @@ void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_detail
             loop->role = details->role == PAK_ROLE_WAIT_UNKNOWN ? details->role : PAK_ROLE_WAIT_ANY;
         return;
     }
+    review->polls = review->between_polls = 0;
     struct pak_mpi_details loop = *details;
     loop.polls = 1;
     loop.later = end;
@@ -93,7 +138,7 @@ static bool show_pattern(struct pak_traced_call const *traced, struct pak_mpi_de
     struct pak_event event;
     pattern.awaited_by = (int32_t)PAK_GET(traced->thread->number);
     pak_describe_message(traced, &event, traced->call->id, &pattern, start);
-    struct pak_open_event *const pending = pak_pending_open(&event);
+    struct pak_open_event *const pending = pak_pending_open(&event, 0);
     if (pending)
         pak_poll_loop.patterns[pak_poll_loop.pattern_count++] = pending;
     pak_thread_notify(traced->thread);

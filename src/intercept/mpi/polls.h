@@ -1,5 +1,6 @@
 /* Poll loops. All the unsuccessful tests and probes that a thread makes in a row are one open
- * event. They do not count as progress, so a rank that polls in vain is seen to stand still. */
+ * event. They do not count as progress, so a rank that polls in vain is seen to stand still. But
+ * the event ends whenever the thread is found to compute between its polls. */
 #ifndef PAK_INTERCEPT_MPI_POLLS_H
 #define PAK_INTERCEPT_MPI_POLLS_H
 

@@ -10,6 +10,46 @@ static struct pak_handle_pool pool;
  * After any MPI_Cancel, each status is therefore asked whether its request was cancelled. */
 static atomic_bool has_cancelled;
 
+/* The last handles that were freed while they were active. The tracer's lock covers them. */
+static uintptr_t freed[64];
+static size_t freed_count;
+
+/* MPI may let the second waiter return at once, and leave the first waiting for ever. */
+static void tell_waiter(int32_t number)
+{
+    PAK_FOR_EACH_THREAD (thread, pak_tracer.recorder) {
+        struct pak_mpi_totals *const totals = PAK_ACQUIRE(thread->mpi);
+        if (totals && (int32_t)PAK_GET(thread->number) == number)
+            PAK_SET(totals->misuse, PAK_SHARED_REQUEST);
+    }
+}
+
+enum pak_misuse pak_request_misuse(MPI_Request handle)
+{
+    struct pak_open_events *const pending = &pak_tracer.record->requests;
+    enum pak_misuse misuse = PAK_MISUSE_NONE;
+    pak_tracer_lock();
+    for (size_t i = 0; i < freed_count && i < PAK_COUNT_OF(freed); i++)
+        if (freed[i] == PAK_KEY_OF(handle))
+            misuse = PAK_FREED_REQUEST;
+    for (uint32_t i = 0; pak_tracer.is_threaded && i < PAK_GET(pending->slot_count); i++) {
+        struct pak_open_event *const slot = pak_open_events_slot(pending, i);
+        if (PAK_GET(slot->stamp) != 0 && slot->request == PAK_KEY_OF(handle)) {
+            misuse = PAK_SHARED_REQUEST;
+            tell_waiter(slot->event.mpi.awaited_by);
+        }
+    }
+    pak_tracer_unlock();
+    return misuse;
+}
+
+static void note_freed(struct pak_request const *request)
+{
+    pak_tracer_lock();
+    freed[freed_count++ % PAK_COUNT_OF(freed)] = request->handle.key;
+    pak_tracer_unlock();
+}
+
 static struct pak_request *new_request(MPI_Request handle)
 {
     struct pak_request *const request = pak_handle_pool_get(&pool, sizeof *request);
@@ -110,7 +150,7 @@ static void activate(struct pak_traced_call const *traced, struct pak_request *r
 {
     bool const has_work = event->mpi.role != PAK_ROLE_NONE;
     if (request) {
-        request->pending = has_work ? pak_pending_open(event) : NULL;
+        request->pending = has_work ? pak_pending_open(event, request->handle.key) : NULL;
         request->is_untracked = has_work && !request->pending;
     }
     if (!request || !request->pending)
@@ -170,8 +210,8 @@ static void restart(struct pak_traced_call const *traced, MPI_Request before, MP
     struct pak_event event;
     request->operation.details.site = (uintptr_t)traced->call->site;
     pak_describe_message(traced, &event, request->function, &request->operation.details, start);
-    activate(traced, request, request->function, &event);
     request->handle.key = PAK_KEY_OF(after);
+    activate(traced, request, request->function, &event);
     put(request);
 }
 
@@ -231,6 +271,8 @@ int pak_handle_request_free(struct pak_traced_call *traced)
     MPI_Request const *const handle = pak_argument(traced, traced->function->request);
     struct pak_request *const request = handle ? take_by_address(handle) : NULL;
     int const result = pak_handle_blocking(traced);
+    if (request && request->pending && result == MPI_SUCCESS)
+        note_freed(request);
     if (request && result == MPI_SUCCESS)
         pak_request_dispose(traced, request);
     else if (request)

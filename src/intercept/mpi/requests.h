@@ -29,6 +29,9 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
 /* Forgets a request that is out of the table, and whose handle is gone. */
 void pak_request_dispose(struct pak_traced_call const *traced, struct pak_request *request);
 
+/* Says why a handle that is not in the table must not be waited for, if that is known. */
+PAK_COLD enum pak_misuse pak_request_misuse(MPI_Request handle);
+
 /* Frees the memory that was kept for reuse. */
 void pak_requests_stop(void);
 

@@ -132,11 +132,13 @@ PAK_INLINE void pak_count_message(struct pak_traced_call const *traced, bool is_
     } else if (is_send) {
         PAK_ADD(peer->sent, 1);
         PAK_ADD(peer->sent_bytes, bytes);
+        PAK_ADD(peer->sent_envelopes, pak_envelope_number(details->comm, details->tag));
         PAK_SET(peer->last_comm, details->comm);
         PAK_SET(peer->last_tag, details->tag);
     } else {
         PAK_ADD(peer->received, 1);
         PAK_ADD(peer->received_bytes, bytes);
+        PAK_ADD(peer->received_envelopes, pak_envelope_number(details->comm, details->tag));
     }
 }
 

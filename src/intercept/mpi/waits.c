@@ -28,7 +28,8 @@ static atomic_bool must_not_peek;
 int pak_handle_error_handler(struct pak_traced_call *traced)
 {
 #ifndef OPEN_MPI
-    PAK_SET(must_not_peek, true);
+    if (pak_tracer.pak) /* Ours are made before, and end the process. */
+        PAK_SET(must_not_peek, true);
 #endif
     return traced->function->has_no_row ? pak_mpi_call_next(traced->call)
                                         : pak_handle_blocking(traced);
@@ -262,17 +263,29 @@ static struct pak_mpi_details details_of(struct batch const *batch)
     return details;
 }
 
+/* Only the first unknown request is examined, as there may be thousands. */
+static enum pak_misuse misuse_in(struct batch const *batch)
+{
+    for (int i = 0; i < batch->count; i++)
+        if (!batch->requests[i] && batch->handles[i] != MPI_REQUEST_NULL)
+            return pak_request_misuse(batch->handles[i]);
+    return PAK_MISUSE_NONE;
+}
+
 int pak_handle_wait(struct pak_traced_call *traced)
 {
     struct batch batch;
     open_batch(&batch, traced);
     struct pak_mpi_details const details = details_of(&batch);
+    PAK_SET(traced->totals->misuse,
+            PAK_UNLIKELY(batch.has_unknown) ? misuse_in(&batch) : PAK_MISUSE_NONE);
     struct pak_open_event *const slot = pak_call_begin(traced, &details);
     if (details.role == PAK_ROLE_WAIT_ALL)
         await_all_but_one(&batch);
 
     int const result = pak_mpi_call_next(traced->call);
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
+    PAK_SET(traced->totals->misuse, PAK_MISUSE_NONE);
     take_results(&batch, result, end);
     close_batch(&batch, false);
     pak_call_end(traced, slot, &details, end);

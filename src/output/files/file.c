@@ -58,9 +58,9 @@ int pak_make_directories(char const *path)
     return error ? error : make_directory(path);
 }
 
-static int open_above_standard_streams(char const *path, int if_exists)
+static int open_above_standard_streams(char const *path, int creation)
 {
-    int const flags = O_RDWR | O_CREAT | if_exists | O_CLOEXEC | O_NOCTTY;
+    int const flags = O_RDWR | creation | O_CLOEXEC | O_NOCTTY;
     int const fd = (int)TEMP_FAILURE_RETRY(open(path, flags, 0666));
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
@@ -76,13 +76,13 @@ static int create(struct pak_file *file, char const *path, int if_exists)
     int error = pak_path_format(file->path, "%s", path);
     if (error)
         return error;
-    file->fd = open_above_standard_streams(path, if_exists);
+    file->fd = open_above_standard_streams(path, O_CREAT | if_exists);
     char *const slash = strrchr(file->path, '/');
     if (file->fd < 0 && errno == ENOENT && slash) {
         *slash = '\0';
         pak_make_directories(file->path);
         *slash = '/';
-        file->fd = open_above_standard_streams(path, if_exists);
+        file->fd = open_above_standard_streams(path, O_CREAT | if_exists);
     }
     error = after_disk_call(file->fd);
     pak_file_read_size_limit(file);
@@ -183,6 +183,18 @@ int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint6
 int pak_file_cut(struct pak_file const *file, uint64_t size)
 {
     return after_disk_call(TEMP_FAILURE_RETRY(ftruncate(file->fd, (off_t)size)));
+}
+
+int pak_file_append(char const *path, char const *text, size_t length)
+{
+    struct pak_file file = {.fd = open_above_standard_streams(path, 0)};
+    if (file.fd < 0)
+        return errno;
+    pak_file_read_size_limit(&file);
+    uint64_t offset = (uint64_t)lseek(file.fd, 0, SEEK_END);
+    int const error = pak_file_write(&file, text, length, &offset);
+    int const close_error = pak_file_close(&file);
+    return error ? error : close_error;
 }
 
 int pak_file_replace(char const *path, char const *text)

@@ -47,6 +47,9 @@ int pak_file_read(struct pak_file const *file, char *bytes, size_t length, uint6
 int pak_file_write(struct pak_file const *file, char const *bytes, size_t length, uint64_t *offset);
 int pak_file_cut(struct pak_file const *file, uint64_t size);
 
+/* Adds to the end of a file that exists. */
+int pak_file_append(char const *path, char const *text, size_t length);
+
 /* Readers see the old contents or the new, never a mixture. A NULL document gives ENOMEM. */
 int pak_file_replace(char const *path, char const *text);
 int pak_file_replace_json(char const *path, cJSON const *document);

@@ -3,22 +3,26 @@
 #include "base/log.h"
 #include "format/stack_text.h"
 
-bool pak_look_for(struct pak_writer *writer, struct pak_look_request request)
+bool pak_look_for(struct pak_writer *writer, struct pak_look_request request, bool others_advance)
 {
     if (!writer->plan->options.records_stacks || !pak_writer_is_active(writer))
         return false;
     uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
-    request.starts_standstill = !pak_writer_has_looked_at(writer, progress);
+    uint64_t const main_progress = pak_recorder_main_progress(writer->plan->recorder);
+    request.starts_standstill = others_advance
+                                    ? !pak_writer_has_look(writer)
+                                    : atomic_load(&writer->progress_at_look) != progress + 1;
     request.recorder = writer->plan->recorder;
     if (!pak_look_take(&request))
         return false;
     atomic_store(&writer->progress_at_look, progress + 1);
+    atomic_store(&writer->main_progress_at_look, main_progress + 1);
     return true;
 }
 
 void pak_look_after_signal(struct pak_writer *writer)
 {
-    if (pak_look_for(writer, (struct pak_look_request){.patience = 50 * PAK_MILLISECOND}))
+    if (pak_look_for(writer, (struct pak_look_request){.patience = 50 * PAK_MILLISECOND}, false))
         pak_writer_write_all(writer);
 }
 

@@ -3,7 +3,7 @@
 #include "format/number.h"
 
 /* The status and its checksum at their longest. */
-enum { STATUS_BYTES = 352, SPARE_BYTES = 256 };
+enum { STATUS_BYTES = 416, SPARE_BYTES = 256 };
 
 int pak_open_file_create_draft(struct pak_open_file *open, char const *path)
 {

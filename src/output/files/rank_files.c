@@ -10,6 +10,8 @@ static struct {
 } const writer_jobs[] = {
     {~(unsigned)(PAK_JOB_WRITE_ROWS | PAK_JOB_STEP), pak_writer_read_size_limit},
     {PAK_JOB_FOLLOW_COMPONENT, pak_writer_follow_component},
+    {PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_WRITE_ALL | PAK_JOB_CLOSE,
+     pak_writer_check_directory},
     {PAK_JOB_SAVE_FOR_SIGNAL, pak_writer_write_all_open_file_first},
     {PAK_JOB_LOOK_AFTER_SIGNAL, pak_look_after_signal},
     {PAK_JOB_WRITE_ROWS, pak_writer_write_rows},
@@ -103,8 +105,7 @@ static void write_json_files(struct pak_rank_files *files, unsigned jobs)
         pak_document_delete(report);
     }
     if (jobs & PAK_JOB_METADATA)
-        pak_metadata_write(writer->plan, PAK_GET(writer->state) == PAK_STATE_FINISHED,
-                           writer->flush_time);
+        pak_metadata_write(writer->plan, PAK_GET(writer->is_complete), writer->flush_time);
 }
 
 static int sync_file(struct pak_rank_files *files, struct pak_file const *file)

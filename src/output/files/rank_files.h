@@ -23,7 +23,9 @@ enum {
     PAK_JOB_METADATA = 1 << 11,
     /* The process is about to die, and must not do so in the middle of a later write. */
     PAK_JOB_KEEP_LOCK = 1 << 12,
-    PAK_JOB_SYNC = 1 << 13 /* only the helper thread may do this one */
+    /* Only the helper thread does these two, and it takes the look before all else. */
+    PAK_JOB_SYNC = 1 << 13,
+    PAK_JOB_LOOK = 1 << 14
 };
 
 struct pak_rank_files {

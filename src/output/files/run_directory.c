@@ -22,6 +22,7 @@
 #include <unistd.h>
 
 #define MARKER_NAME ".launch"
+#define ANNOUNCEMENT_NAME ".last-launch"
 
 enum { MAX_SUFFIX = 1000000, LAST_CONTESTED_PAK = 16, FILE_COMPONENT_BYTES = 64 };
 
@@ -42,11 +43,10 @@ static _Atomic uint64_t own_signature;
 /* These outcomes of a claim are negative, to tell them from errno values. */
 enum { TAKEN = -1, FOREIGN = -2, JOINED = -3 };
 
-static bool read_marker(char const *directory, struct marker *marker)
+static bool read_marker(char const *directory, char const *name, struct marker *marker)
 {
     char path[PATH_MAX];
-    FILE *const file =
-        pak_path_format(path, "%s/" MARKER_NAME, directory) ? NULL : fopen(path, "re");
+    FILE *const file = pak_path_format(path, "%s/%s", directory, name) ? NULL : fopen(path, "re");
     if (!file)
         return false;
     char rank[32];
@@ -66,6 +66,17 @@ static bool read_marker(char const *directory, struct marker *marker)
     return true;
 }
 
+static int write_marker(char const *path, struct marker const *marker)
+{
+    char text[3 * PAK_LAUNCH_WORD_BYTES];
+    (void)snprintf(text, sizeof text,
+                   "launch=%s\nprocess=%s\nworld_rank=%d\nsharers=%d\norigin=%" PRId64
+                   "\nwhole_world=%d",
+                   marker->token, marker->process, marker->world_rank, marker->sharers,
+                   marker->wall_origin, marker->has_whole_world);
+    return pak_file_replace(path, text);
+}
+
 static int format_draft_path(char path[PATH_MAX], char const *parent)
 {
     static atomic_uint drafts;
@@ -82,13 +93,7 @@ static int create_marked(char const *parent, char const *directory, struct marke
     if (mkdir(draft, 0777) != 0)
         return errno;
 
-    char text[3 * PAK_LAUNCH_WORD_BYTES];
-    (void)snprintf(text, sizeof text,
-                   "launch=%s\nprocess=%s\nworld_rank=%d\nsharers=%d\norigin=%" PRId64
-                   "\nwhole_world=%d",
-                   marker->token, marker->process, marker->world_rank, marker->sharers,
-                   marker->wall_origin, marker->has_whole_world);
-    int error = pak_file_replace(marker_path, text);
+    int error = write_marker(marker_path, marker);
     if (!error && rename(draft, directory) != 0) {
         error = errno;
         struct stat existing;
@@ -211,11 +216,11 @@ static int claim(char const *parent, char const *directory, struct marker *ours,
 {
     struct marker theirs;
     wait_for_lower_ranks(directory, ours);
-    if (!read_marker(directory, &theirs)) {
+    if (!read_marker(directory, MARKER_NAME, &theirs)) {
         int const result = create_marked(parent, directory, ours);
         if (result != TAKEN)
             return result == 0 ? sign(directory, claimant) : result;
-        if (!read_marker(directory, &theirs))
+        if (!read_marker(directory, MARKER_NAME, &theirs))
             return FOREIGN;
     }
     if (!same_launch(directory, ours, &theirs))
@@ -283,8 +288,7 @@ static int make_absolute_directory(char dir[PATH_MAX])
     return pak_path_format(dir, "%s", absolute);
 }
 
-int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PATH_MAX],
-                            char const *run_name, struct pak_claimant claimant)
+static struct marker marker_of(struct pak_claimant claimant)
 {
     struct pak_launch const *const launch = pak_launch();
     struct marker ours = {.world_rank = claimant.world_rank,
@@ -293,13 +297,19 @@ int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PAT
                           .has_whole_world = claimant.has_whole_world};
     memcpy(ours.token, launch->token, sizeof ours.token);
     memcpy(ours.process, launch->process, sizeof ours.process);
+    return ours;
+}
 
+int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PATH_MAX],
+                            char const *run_name, struct pak_claimant claimant)
+{
+    struct marker const ours = marker_of(claimant);
     wait_for_lower_ranks(parent, &ours);
     int result = make_absolute_directory(parent);
     if (result)
         return result;
 
-    char const *const name = run_name[0] ? run_name : launch->name;
+    char const *const name = run_name[0] ? run_name : pak_launch()->name;
     (void)snprintf(directory->run_id, sizeof directory->run_id, "%s", name);
     for (int suffix = 2; (result = claim_in_run(directory, parent, ours, &claimant)) == FOREIGN;
          suffix++) {
@@ -309,6 +319,28 @@ int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PAT
     }
     directory->origin = claimant.began - (ours.wall_origin - directory->wall_origin);
     return result;
+}
+
+void pak_launch_announce(char const *parent)
+{
+    struct pak_launch const *const launch = pak_launch();
+    struct marker const marker =
+        marker_of((struct pak_claimant){.sharers = launch->size, .began = pak_ns_monotonic()});
+    char path[PATH_MAX];
+    if (launch->rank == 0 && launch->size > 1 && access(parent, F_OK) == 0 &&
+        pak_path_format(path, "%s/" ANNOUNCEMENT_NAME, parent) == 0)
+        write_marker(path, &marker);
+}
+
+int pak_launch_count_unstarted(char const *parent, char const *latest_run)
+{
+    struct marker announced;
+    struct marker latest;
+    bool const is_newer = read_marker(parent, ANNOUNCEMENT_NAME, &announced) &&
+                          read_marker(latest_run, MARKER_NAME, &latest) &&
+                          strcmp(announced.token, latest.token) != 0 &&
+                          announced.wall_origin > latest.wall_origin;
+    return is_newer ? announced.sharers : 0;
 }
 
 int pak_run_directory_csv_path(char path[PATH_MAX], struct pak_run_directory const *directory,

@@ -37,6 +37,13 @@ struct pak_claimant {
 int pak_run_directory_claim(struct pak_run_directory *directory, char parent[PATH_MAX],
                             char const *run_name, struct pak_claimant claimant);
 
+/* On a launch's rank 0, notes the launch in `parent` if that exists. Its latest run is then not
+ * mistaken for that of this launch, should no rank get as far as a claim. */
+void pak_launch_announce(char const *parent);
+
+/* Returns the size of an announced launch that is newer than that run, or 0. */
+int pak_launch_count_unstarted(char const *parent, char const *latest_run);
+
 /* Gives the path of KIND_COMPONENT_RANK.csv in the directory. A negative rank is left out. */
 int pak_run_directory_csv_path(char path[PATH_MAX], struct pak_run_directory const *directory,
                                char const *kind, char const *component, int rank);

@@ -7,8 +7,8 @@
 #include "record/recorder.h"
 
 struct pak_stack_totals {
-    bool has_look; /* nothing has been recorded since the latest */
-    uint64_t progress;
+    bool has_look;     /* the main thread has recorded nothing since the latest */
+    uint64_t progress; /* the rank's at that look */
     struct pak_cause *cause;
     bool has_samples;
     pak_ns_t origin;

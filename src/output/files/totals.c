@@ -2,6 +2,7 @@
 
 #include "format/mpi_text.h"
 #include "format/step_text.h"
+#include "output/files/thread_totals.h"
 
 void pak_clock_log_add(struct pak_clock_log *log, struct pak_clock_reading reading)
 {
@@ -91,11 +92,11 @@ static void write_mpi_record(struct pak_mpi_record *record, struct pak_stream *s
             pak_stream_advance(stream, pak_put_module(stream->at, number++, module));
 }
 
-static void write_run_facts(struct pak_run_facts *facts, struct pak_stream *stream)
+static void write_run_facts(struct pak_run_facts *facts, pak_ns_t origin, struct pak_stream *stream)
 {
     struct pak_step_summary const steps = pak_run_facts_steps(facts);
     if (steps.count > 0)
-        pak_stream_advance(stream, pak_put_step_summary(stream->at, &steps));
+        pak_stream_advance(stream, pak_put_step_summary(stream->at, &steps, origin));
     uint64_t number = 0;
     /* The value is copied into the far end of the line's room, as a signal's stack is small. */
     PAK_FOR_EACH_METADATA (entry, facts) {
@@ -118,7 +119,12 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
     uint64_t const slope = pak_clock_mean_slope();
     pak_stream_advance(stream, pak_put_counts(stream->at, &totals->counts));
 
-    write_run_facts(&totals->recorder->facts, stream);
+    pak_ns_t const origin = totals->stacks.origin;
+    write_run_facts(&totals->recorder->facts, origin, stream);
+    struct pak_own_collectives *const own = &totals->recorder->own_collectives;
+    if (PAK_GET(own->group) != 0 || PAK_GET(own->changed) != 0)
+        pak_stream_advance(stream, pak_put_own_collectives(stream->at, own, origin));
+    pak_thread_totals_write(totals->recorder, origin, stream);
 
     int64_t timers = 0;
     PAK_FOR_EACH_THREAD (thread, totals->recorder)

@@ -1,7 +1,10 @@
 #include "output/files/writer.h"
 
+#include "base/log.h"
+#include "base/signal_action.h"
 #include "output/files/launch.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* Logs the wall clock against ours. It takes the quickest of several tries, since an interrupted
@@ -84,6 +87,8 @@ static struct pak_status take_status(struct pak_writer *writer)
     struct pak_status status = {
         .state = PAK_GET(writer->state),
         .exit_status = PAK_GET(writer->exit_status),
+        .skipped_finalize = PAK_GET(writer->skipped_finalize),
+        .mpi_error = PAK_GET(writer->mpi_error),
         .write_error = PAK_GET(writer->error),
         .signal = PAK_ACQUIRE(writer->cause.name),
         .updated = now - writer->context.origin,
@@ -98,7 +103,7 @@ static struct pak_status take_status(struct pak_writer *writer)
         status.state = PAK_STATE_SIGNAL;
     pak_ns_t const ended = atomic_load(&writer->cause.ended);
     status.has_ended = ended != 0 && (is_in_handler || status.state == PAK_STATE_EXITED ||
-                                      status.state == PAK_STATE_ABORTED);
+                                      status.exit_status >= 0);
     status.ended = ended - writer->context.origin;
     return status;
 }
@@ -111,6 +116,7 @@ static struct pak_totals take_totals(struct pak_writer *writer)
     pak_ns_t const updated = now - writer->context.origin;
     log_wall_clock(writer);
 
+    pak_signal_handler *const own_handler = PAK_GET(writer->own_handler);
     pak_ns_t const flush_time = writer->flush_time + now - writer->writing_since;
     return (struct pak_totals){
         .counts = {.updated = updated,
@@ -118,12 +124,15 @@ static struct pak_totals take_totals(struct pak_writer *writer)
                    .filtered = counts.filtered,
                    .refused = PAK_GET(recorder->refused),
                    .untotalled = counts.untotalled,
+                   .catches_sigterm = own_handler
+                                          ? pak_signal_action(SIGTERM).sa_sigaction == own_handler
+                                          : writer->plan->options.catches_signals,
                    .flush_time = writer->plan->options.measures_flush_time ? flush_time : -1},
         .recorder = recorder,
         .clock_checks = &writer->clock_checks,
         .wall_clock = &writer->wall_clock,
-        .stacks = {.has_look = pak_writer_has_looked_at(writer, counts.progress),
-                   .progress = counts.progress,
+        .stacks = {.has_look = pak_writer_has_look(writer),
+                   .progress = atomic_load(&writer->progress_at_look) - 1,
                    .cause = &writer->cause,
                    .has_samples = writer->plan->options.sample_rate > 0,
                    .origin = writer->context.origin,
@@ -271,6 +280,11 @@ static void remove_file(struct pak_writer *writer, struct pak_file *file)
 
 void pak_writer_close(struct pak_writer *writer)
 {
+    if (PAK_GET(writer->is_withdrawn)) {
+        PAK_SET(writer->is_chosen, false);
+        remove_file(writer, &writer->open.file);
+        remove_file(writer, &writer->trace.file);
+    }
     pak_writer_write_all(writer);
     atomic_store(&writer->is_moving_files, true);
     atomic_store(&writer->is_closed, true);
@@ -284,6 +298,24 @@ void pak_writer_read_size_limit(struct pak_writer *writer)
 {
     pak_file_read_size_limit(&writer->trace.file);
     writer->open.file.size_limit = writer->trace.file.size_limit;
+}
+
+void pak_writer_check_directory(struct pak_writer *writer)
+{
+    struct pak_output_plan const *const plan = writer->plan;
+    bool const is_shared = plan->alignment.uncertainty < 0;
+    if (writer->removal_is_logged ||
+        !(is_shared ? plan->directory.made_shared : plan->place.rank == 0))
+        return;
+    char const *const path =
+        writer->trace.file.fd >= 0 ? writer->trace.file.path : plan->directory.path;
+    if (access(path, F_OK) == 0 || (errno != ENOENT && errno != ESTALE))
+        return;
+    writer->removal_is_logged = true;
+    pak_log_texts(-1, (char const *[]){"the run in ", plan->directory.path,
+                                       " was deleted or moved; the model goes on, but a deleted "
+                                       "trace is lost and pak hang cannot watch it",
+                                       NULL});
 }
 
 static void write_headers(struct pak_writer *writer, struct pak_component const *component)

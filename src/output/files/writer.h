@@ -9,6 +9,8 @@
 #include "output/files/plan.h"
 #include "output/files/trace_file.h"
 
+typedef void pak_signal_handler(int number, siginfo_t *info, void *context);
+
 struct pak_writer {
     struct pak_output_plan *plan;
     struct pak_row_context context;
@@ -17,19 +19,27 @@ struct pak_writer {
     atomic_int error; /* an errno value, or 0 */
     struct pak_file const *failed_file;
     bool failure_is_logged;
+    bool removal_is_logged;
     uint64_t synced_rows;              /* known to be on the disk; only the helper sets it */
     _Atomic uint64_t unconfirmed_rows; /* written after those, if a close or sync has failed */
 
     /* Whoever asks for a write sets these first. */
     _Atomic enum pak_state state;
     atomic_int exit_status;
+    atomic_bool skipped_finalize;
+    _Atomic(char const *) mpi_error;
+    atomic_bool is_complete;  /* for the metadata */
+    atomic_bool is_withdrawn; /* closing is to remove the files */
+    _Atomic(pak_signal_handler *) own_handler;
 
     /* After a signal the files give the state as `signal`, until no handler is active and the model
      * has recorded something new. */
     struct pak_cause cause;
     _Atomic uint64_t progress_at_signal;
 
-    _Atomic uint64_t progress_at_look; /* plus 1; 0 before the first look at the threads */
+    /* Both are plus 1, and 0 before the first look at the threads. */
+    _Atomic uint64_t progress_at_look;
+    _Atomic uint64_t main_progress_at_look;
 
     atomic_bool is_moving_files;
     uint64_t progress;      /* the recorder's count, as last written */
@@ -84,6 +94,9 @@ void pak_writer_confirm(struct pak_writer *writer);
 void pak_writer_close(struct pak_writer *writer);
 
 void pak_writer_read_size_limit(struct pak_writer *writer);
+
+/* Says once, and on one rank only, that the files are no longer where they were made. */
+void pak_writer_check_directory(struct pak_writer *writer);
 void pak_writer_log_failure(struct pak_writer *writer);
 
 /* Any thread may call the rest at any time. */
@@ -92,10 +105,11 @@ static inline bool pak_writer_is_active(struct pak_writer *writer)
     return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
 }
 
-/* Returns whether the latest look at the threads was taken at this count of progress. */
-static inline bool pak_writer_has_looked_at(struct pak_writer *writer, uint64_t progress)
+/* Returns whether the main thread has recorded nothing since the latest look at the threads. */
+static inline bool pak_writer_has_look(struct pak_writer *writer)
 {
-    return atomic_load(&writer->progress_at_look) == progress + 1;
+    return atomic_load(&writer->main_progress_at_look) ==
+           pak_recorder_main_progress(writer->plan->recorder) + 1;
 }
 
 /* Counts the finished events that the trace lacks and can no longer get. */

@@ -14,13 +14,21 @@
 /* A busy thread answers a look within a tick of running, but may have to wait for a core. */
 #define LOOK_PATIENCE (200 * PAK_MILLISECOND)
 
+/* A count of progress that stands still is due for a look after 1, 2, 4... intervals. */
+struct standstill {
+    uint64_t progress;
+    pak_ns_t since;
+    pak_ns_t due_after;
+};
+
+enum motion { ADVANCES, STANDS_STILL, IS_DUE };
+
 /* What the helper remembers from one round to the next. */
 struct schedule {
     pak_ns_t interval;
     pak_ns_t next_check;
-    uint64_t progress;
-    pak_ns_t idle_since;
-    pak_ns_t next_idle_record; /* after idle_since */
+    struct standstill of_rank;
+    struct standstill of_main_thread;
     pak_ns_t last_ring_check;
     pak_ns_t sleep_time;
     uint64_t sample_count;
@@ -31,22 +39,35 @@ static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
     return a < b ? a : b;
 }
 
+static enum motion follow(struct standstill *standstill, uint64_t progress, pak_ns_t now,
+                          pak_ns_t interval)
+{
+    if (progress != standstill->progress) {
+        *standstill = (struct standstill){progress, now, interval};
+        return ADVANCES;
+    }
+    enum motion motion = STANDS_STILL;
+    for (; standstill->due_after <= now - standstill->since; standstill->due_after *= 2)
+        motion = IS_DUE;
+    return motion;
+}
+
 static unsigned periodic_jobs(struct pak_writer *writer, struct schedule *schedule, pak_ns_t now)
 {
     if (now < schedule->next_check)
         return 0;
+    struct pak_recorder *const recorder = writer->plan->recorder;
+    enum motion const rank =
+        follow(&schedule->of_rank, pak_recorder_progress(recorder), now, schedule->interval);
+    enum motion const main_thread = follow(
+        &schedule->of_main_thread, pak_recorder_main_progress(recorder), now, schedule->interval);
     unsigned jobs = PAK_JOB_READ_SIZE_LIMIT;
-    uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
-    if (progress != schedule->progress) {
-        schedule->progress = progress;
-        schedule->idle_since = now;
-        schedule->next_idle_record = schedule->interval;
+    if (rank != STANDS_STILL)
         jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS;
-    } else if (now - schedule->idle_since >= schedule->next_idle_record) {
-        while (schedule->next_idle_record <= now - schedule->idle_since)
-            schedule->next_idle_record *= 2;
-        jobs |= PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_SYNC;
-    }
+    if (rank == IS_DUE)
+        jobs |= PAK_JOB_LOOK | PAK_JOB_SYNC;
+    if (rank == ADVANCES && main_thread == IS_DUE)
+        jobs |= PAK_JOB_LOOK;
     if (writer->plan->options.sample_rate > 0 &&
         pak_sample_table_count() != schedule->sample_count) {
         schedule->sample_count = pak_sample_table_count();
@@ -54,7 +75,7 @@ static unsigned periodic_jobs(struct pak_writer *writer, struct schedule *schedu
     }
     /* The check comes a little early, so that no file gets older than an interval. */
     schedule->next_check = earlier(now + schedule->interval - schedule->interval / 8,
-                                   schedule->idle_since + schedule->next_idle_record);
+                                   schedule->of_rank.since + schedule->of_rank.due_after);
     return jobs;
 }
 
@@ -84,14 +105,15 @@ static unsigned ring_jobs(struct pak_writer *writer, struct schedule *schedule, 
 }
 
 /* Whoever asks for a job meanwhile ends the look. */
-static void look_at_threads(struct pak_helper *helper, uint32_t ticket)
+static void look_at_threads(struct pak_helper *helper, uint32_t ticket, bool others_advance)
 {
     struct pak_writer *const writer = &helper->files->writer;
     struct pak_look_request const request = {
         .patience = LOOK_PATIENCE, .bell = &helper->requested, .quiet_bell = ticket};
     /* The other causes hold for all ranks alike, and the files name them. */
     struct pak_look look;
-    if (pak_look_for(writer, request) && pak_look_read(&look) && look.lacks == PAK_LACKS_SIGNAL)
+    if (pak_look_for(writer, request, others_advance) && pak_look_read(&look) &&
+        look.lacks == PAK_LACKS_SIGNAL)
         pak_log_stack_lack(writer->plan->place.world_rank, look.lacks);
 }
 
@@ -111,7 +133,8 @@ static void *serve(void *argument)
 
     pak_ns_t const interval = files->writer.plan->options.interval;
     pak_ns_t const began = pak_ns_monotonic();
-    struct schedule schedule = {interval, began, 0, began, interval, began, SHORTEST_SLEEP, 0};
+    struct standstill const at_start = {0, began, interval};
+    struct schedule schedule = {interval, began, at_start, at_start, began, SHORTEST_SLEEP, 0};
     for (bool is_last = false; !is_last;) {
         uint32_t const ticket = atomic_load(&helper->requested);
         is_last = atomic_load(&helper->must_stop);
@@ -125,8 +148,8 @@ static void *serve(void *argument)
         if (helper->empties_rings)
             jobs |= ring_jobs(&files->writer, &schedule, now);
 
-        if (jobs & PAK_JOB_SYNC) /* which only a standstill brings */
-            look_at_threads(helper, ticket);
+        if (jobs & PAK_JOB_LOOK)
+            look_at_threads(helper, ticket, !(jobs & PAK_JOB_SYNC));
         while (jobs && !pak_rank_files_perform(files, jobs)) {
         }
         atomic_store(&helper->completed, ticket);

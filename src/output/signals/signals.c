@@ -273,6 +273,7 @@ void pak_signals_watch(struct pak_signal_target *target)
     pthread_once(&once, watch_forks);
     pak_signal_stack_provide();
     pak_registry_add(&targets, &target->link);
+    PAK_SET(target->files->writer.own_handler, on_signal);
 
     pak_lock_acquire(&setup_lock, PAK_FOREVER);
     if (!target->helper->exists)

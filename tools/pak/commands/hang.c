@@ -3,6 +3,7 @@
 #include "analysis/hang/liveness.h"
 #include "analysis/hang/sample.h"
 #include "analysis/hang/watch.h"
+#include "analysis/hang/watch_limit.h"
 #include "model/binaries.h"
 #include "model/open.h"
 #include "render/hang.h"
@@ -16,10 +17,10 @@ static char const description[] =
 static char const epilogue[] =
     "Verdicts, and their exit status:\n"
     "  finished     0  every rank that writes a trace closed cleanly\n"
-    "  crashed      1  a rank died of its own fault, aborted or exited with an error\n"
+    "  crashed      1  a rank died, aborted, failed, or left before MPI_Finalize\n"
     "  mismatch     1  members of a communicator disagree on a collective\n"
     "  deadlock     1  ranks wait for each other, and nothing else can release them\n"
-    "  blocked      1  ranks wait for others that compute, finalize or are gone\n"
+    "  blocked      1  ranks wait for others that compute, finalize or never started\n"
     "  progressing  0  the job is running, and advancing\n"
     "  interrupted  0  the job was killed while it was advancing\n"
     "  stalled      1  nothing advances, and the files do not show why\n"
@@ -33,11 +34,8 @@ struct request {
 
 static int report(struct hang_job const *job, struct request const *request)
 {
-    /* A watcher caps the history's threshold, so that a wait as long as its timeout is stuck. */
-    struct hang_limits const limits = {request->after,
-                                       request->watch ? request->timeout / 2 : PAK_FOREVER};
     struct hang_answer answer;
-    hang_answer_find(&answer, job, limits);
+    hang_answer_find(&answer, job, hang_limits_for(job->run, request->after, request->timeout));
     pak_run_print_problems(job->run);
     if (request->json)
         hang_render_json(stdout, &answer);
@@ -48,6 +46,8 @@ static int report(struct hang_job const *job, struct request const *request)
     /* To a watcher, a job that is frozen, helper threads and all, looks interrupted too. */
     bool const is_finding = hang_verdict_is_finding(answer.diagnosis.verdict) ||
                             (request->watch && !hang_has_surely_ended(job));
+    if (request->watch && is_finding && answer.diagnosis.verdict != HANG_VERDICT_CRASHED)
+        hang_leave_timeout(job->run, request->timeout);
     hang_answer_free(&answer);
     return is_finding ? PAK_EXIT_FINDING : PAK_EXIT_FINE;
 }
@@ -55,10 +55,11 @@ static int report(struct hang_job const *job, struct request const *request)
 /* Samples the run once. Like hang_watch, it returns false after a message. */
 static bool look_once(struct hang_job *job, char const *path)
 {
-    struct pak_run *const run = pak_run_open_or_tell(path);
+    struct pak_run *run = pak_run_open_unstarted(path);
+    run = run ? run : pak_run_open_or_tell(path);
     if (!run)
         return false;
-    if (hang_sample(job, run) && job->rank_count > 0)
+    if (hang_sample(job, run) && (job->rank_count > 0 || run->unstarted_ranks > 0))
         return true;
     pak_run_print_problems(run);
     if (!run->refusal)
@@ -113,6 +114,6 @@ int pak_command_hang(int argc, char **argv)
     if (given.json && given.dot)
         return pak_usage_error("hang", "give --json or --dot, not both");
 
-    given.timeout = pak_bounded(given.timeout);
+    given.timeout = given.watch ? pak_bounded(given.timeout) : -1;
     return pak_binaries_are_in(binaries) ? diagnose(&given) : PAK_EXIT_ERROR;
 }

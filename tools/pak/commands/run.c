@@ -1,6 +1,8 @@
 #include "commands/commands.h"
 
 #include "commands/launch/launch.h"
+#include "model/open.h"
+#include "output/files/run_directory.h"
 #include "record/native_stack.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -72,5 +74,6 @@ int pak_command_run(int argc, char **argv)
                                PAK_MAX_SAMPLE_RATE, settings.sample);
     if (!launch_set_preload() || !launch_set_settings(&settings))
         return PAK_EXIT_ERROR;
+    pak_launch_announce(pak_run_default_path());
     return launch_execute(argv + 1);
 }

@@ -206,6 +206,23 @@ struct pak_run *pak_run_open(char const *path, char **why)
     return run;
 }
 
+struct pak_run *pak_run_open_unstarted(char const *path)
+{
+    enum { MOST_RANKS = 1 << 22 };
+    path = path ? path : pak_run_default_path();
+    char *why = NULL;
+    char *const latest = pak_run_find(path, &why);
+    int const ranks = latest ? pak_launch_count_unstarted(path, latest) : 0;
+    free(latest);
+    free(why);
+    if (ranks <= 0 || ranks > MOST_RANKS)
+        return NULL;
+    struct pak_run *const run = pak_allocate(1, sizeof *run);
+    *run = (struct pak_run){
+        .path = pak_format("%s", path), .id = "", .directory = -1, .unstarted_ranks = ranks};
+    return run;
+}
+
 struct pak_run *pak_run_open_or_tell(char const *path)
 {
     char *why = NULL;

@@ -17,6 +17,9 @@ struct pak_run *pak_run_open(char const *path, char **why);
 /* Calls pak_run_open, and prints the reason for a failure on stderr. */
 struct pak_run *pak_run_open_or_tell(char const *path);
 
+/* If `path` is a DIR whose latest launch has made no run, an empty run that says so; else NULL. */
+struct pak_run *pak_run_open_unstarted(char const *path);
+
 /* Lists the files and reads the metadata again, as a running job adds and renames files,
  * and forgets the problems so far. The pool stays, and so do earlier snapshots. */
 void pak_run_refresh(struct pak_run *run);

@@ -34,6 +34,7 @@ struct pak_run {
     size_t part_count;
     struct pak_rank_files *files; /* by part, then rank */
     size_t file_count;
+    int unstarted_ranks;  /* of a launch that has yet to make its RUN; `path` is then the DIR */
     struct pak_pool pool; /* of all texts read from the run: equal texts are equal pointers */
 
     /* What the reading came across, as "FILE:LINE: what". */

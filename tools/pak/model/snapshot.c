@@ -74,7 +74,8 @@ static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
     snapshot->open_unknown = !(checksums.rows_match || is_trusted) || reader->damaged_lines > 0;
     if (checksums.rows_match || is_trusted)
         snapshot->comments.status = reader->comments.status;
-    if (checksums.totals_match || is_trusted)
+    snapshot->totals_unknown = !checksums.totals_match && !is_trusted;
+    if (!snapshot->totals_unknown)
         swap_totals(&snapshot->comments, &reader->comments);
     else
         pak_reader_report(reader, PAK_DAMAGE, 0,
@@ -155,17 +156,19 @@ static void take_trailer(struct pak_snapshot *snapshot, struct pak_reader *reade
     bool const tells_more = theirs->status.updated > ours->status.updated &&
                             (theirs->status.progress != ours->status.progress ||
                              theirs->status.state != ours->status.state);
-    if (theirs->status.state >= 0 && (ours->status.state < 0 || tells_more)) {
+    /* How the process ended after pak_delete is added to the trace alone. */
+    bool const has_finished = theirs->status.state == PAK_STATE_FINISHED;
+    if (theirs->status.state >= 0 && (ours->status.state < 0 || tells_more || has_finished)) {
         /* The rank finished, so its open file is stale, as in a copy that was updated later. */
-        if (theirs->status.state == PAK_STATE_FINISHED &&
-            theirs->status.progress > ours->status.progress)
+        if (has_finished && theirs->status.progress > ours->status.progress)
             snapshot->open_count = 0;
         ours->status = theirs->status;
     }
     /* Totals that are cut short would pass for a rank that never put a field. */
-    if (theirs->totals.updated > ours->totals.updated &&
-        (!reader->torn || theirs->status.state == PAK_STATE_FINISHED))
+    if (theirs->totals.updated > ours->totals.updated && (!reader->torn || has_finished)) {
         swap_totals(ours, theirs);
+        snapshot->totals_unknown &= theirs->status.progress != ours->status.progress;
+    }
 }
 
 static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, size_t rows)

@@ -19,7 +19,8 @@ struct pak_snapshot {
     bool readable;
     /* The open file exists but its rows cannot be trusted: what is open is unknown. */
     bool open_unknown;
-    pak_ns_t modified; /* the latest mtime of the files read, since 1970 */
+    bool totals_unknown; /* likewise for its totals, and the trace has none that are as new */
+    pak_ns_t modified;   /* the latest mtime of the files read, since 1970 */
 
     /* From the open file, or from the trace if that is newer or the only one. A readable
      * rank has header.rank and header.world_rank; it may lack the status and totals. */

@@ -37,6 +37,8 @@ static struct pak_member const keys[] = {
     STATUS(signal, WORD),
     STATUS(signal_source, SOURCE),
     STATUS(exit_status, NUMBER),
+    STATUS(finalized, NUMBER),
+    STATUS(mpi_error, WORD),
     STATUS(ended, TIME),
     STATUS(write_error, NUMBER),
     STATUS(updated, TIME),
@@ -48,6 +50,7 @@ static struct pak_member const keys[] = {
     TOTAL(filtered, NUMBER),
     TOTAL(refused, NUMBER),
     TOTAL(untotalled, NUMBER),
+    TOTAL(catches_sigterm, NUMBER),
     TOTAL(flush_time, TIME),
     PAK_MEMBER(struct pak_comments, "truncated", truncated, WORD, false),
 };
@@ -61,13 +64,21 @@ static struct pak_member const timer_parts[] = {
 static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
 
 static struct pak_member const steps_parts[] = {
-    PART(steps, count, NUMBER),
-    PART(steps, cores, NUMBER),
-    PART(steps, wall_seconds, TIME),
-    PART(steps, model_days, NUMBER),
-    PART(steps, model_seconds, TIME),
-    PART(steps, calendar, WORD),
-    PART(steps, calendar_assumed, NUMBER),
+    PART(steps, count, NUMBER),      PART(steps, cores, NUMBER),
+    PART(steps, last, TIME),         PART(steps, wall_seconds, TIME),
+    PART(steps, model_days, NUMBER), PART(steps, model_seconds, TIME),
+    PART(steps, calendar, WORD),     PART(steps, calendar_assumed, NUMBER),
+};
+
+static struct pak_member const group_parts[] = {
+    PART(group, id, NUMBER), PART(group, size, NUMBER), PART(group, reports, NUMBER),
+    PART(group, time, TIME), PART(group, call, WORD),   PART(group, tid, NUMBER),
+};
+
+static struct pak_member const thread_parts[] = {
+    PART(thread, thread, NUMBER),    PART(thread, tid, NUMBER),  PART(thread, last_event, TIME),
+    PART(thread, seconds, TIME),     PART(thread, asleep, TIME), PART(thread, in_mpi, TIME),
+    PART(thread, mpi_calls, NUMBER), PART(thread, misuse, WORD),
 };
 
 static struct pak_member const field_parts[] = {
@@ -102,7 +113,8 @@ static struct pak_member const function_parts[] = {
 static struct pak_member const peer_parts[] = {
     PART(peer, rank, NUMBER),           PART(peer, sent, NUMBER),
     PART(peer, sent_bytes, NUMBER),     PART(peer, received, NUMBER),
-    PART(peer, received_bytes, NUMBER), PART(peer, last_comm, NUMBER),
+    PART(peer, received_bytes, NUMBER), PART(peer, sent_sum, NUMBER),
+    PART(peer, received_sum, NUMBER),   PART(peer, last_comm, NUMBER),
     PART(peer, last_tag, NUMBER),
 };
 
@@ -116,7 +128,11 @@ static struct pak_member const comm_parts[] = {
     PART(comm, remote_members, RANKS),
     PART(comm, freed, NUMBER),
     PART(comm, collectives, NUMBER),
-    PART(comm, recent, COLLECTIVES),
+    PART(comm, recent, ITEMS),
+    PART(comm, recent_bytes, ITEMS),
+    PART(comm, site, ADDRESS),
+    PART(comm, name, WORD),
+    PART(comm, locks, ITEMS),
 };
 
 static struct pak_member const module_parts[] = {
@@ -163,13 +179,14 @@ static struct record {
     struct pak_member const *parts;
     size_t part_count;
     size_t offset;
-} const records[] = {RECORD(steps), RECORD(look), RECORD(sampling)};
+} const records[] = {RECORD(steps), RECORD(group), RECORD(look), RECORD(sampling)};
 
 /* Each entry starts with its number. */
 union entry {
     int64_t number;
     struct pak_read_timer timer;
     struct pak_read_fact fact;
+    struct pak_read_thread thread;
     struct pak_read_field field;
     struct pak_read_coupling coupling;
     struct pak_read_clock_check clock_check;
@@ -207,6 +224,7 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
 #define DETAILS(X)                                                                                 \
     X(timer, timers, "timer", PAK_READ_TIMERS)                                                     \
     X(fact, facts, "metadata", PAK_READ_TIMERS)                                                    \
+    X(thread, threads, "thread", PAK_READ_STACKS)                                                  \
     X(field, fields, "field", 0)                                                                   \
     X(coupling, couplings, "coupling", 0)                                                          \
     X(function, functions, "mpi", PAK_READ_FUNCTIONS)                                              \
@@ -266,8 +284,8 @@ static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_
 {
     if (kind == PAK_VALUE_RANKS)
         return pak_parse_rank_list(text, value, pool);
-    if (kind == PAK_VALUE_COLLECTIVES)
-        return pak_parse_collective_list(text, value, pool);
+    if (kind == PAK_VALUE_ITEMS)
+        return pak_parse_item_list(text, value, pool);
     if (kind == PAK_VALUE_FRAME)
         return pak_parse_frame(text, value);
     if (kind == PAK_VALUE_FRAMES)
@@ -442,6 +460,9 @@ void pak_comments_free(struct pak_comments *comments)
 {
     struct pak_read_totals *const totals = &comments->totals;
     ALL_LISTS(DROP)
-    *totals = (struct pak_read_totals){
-        .updated = PAK_NO_TIME, .steps.calendar = "", .look.lacks = "", .sampling.lacks = ""};
+    *totals = (struct pak_read_totals){.updated = PAK_NO_TIME,
+                                       .steps.calendar = "",
+                                       .group.call = "",
+                                       .look.lacks = "",
+                                       .sampling.lacks = ""};
 }

@@ -35,6 +35,8 @@ struct pak_read_status {
     char const *signal;
     int64_t signal_source; /* an enum pak_signal_source */
     int64_t exit_status;
+    int64_t finalized; /* 0, or absent */
+    char const *mpi_error;
     pak_ns_t ended;
     int64_t write_error;
     pak_ns_t updated;
@@ -100,11 +102,34 @@ struct pak_read_fact {
 struct pak_read_steps {
     int64_t count;
     int64_t cores;
+    pak_ns_t last;
     pak_ns_t wall_seconds;
     int64_t model_days;
     pak_ns_t model_seconds;
     char const *calendar;
     int64_t calendar_assumed;
+};
+
+/* The rank's part in pak's own collectives. */
+struct pak_read_group {
+    int64_t id;
+    int64_t size;
+    int64_t reports;
+    pak_ns_t time;
+    char const *call;
+    int64_t tid;
+};
+
+struct pak_read_thread {
+    int64_t number;
+    int64_t thread;
+    int64_t tid; /* absent once it has ended */
+    pak_ns_t last_event;
+    pak_ns_t seconds;
+    pak_ns_t asleep;
+    pak_ns_t in_mpi;
+    int64_t mpi_calls;
+    char const *misuse;
 };
 
 /* Each list is in order of `number`. */
@@ -114,8 +139,12 @@ struct pak_read_totals {
     int64_t filtered;
     int64_t refused;
     int64_t untotalled;
+    int64_t catches_sigterm;
     pak_ns_t flush_time;
     struct pak_read_steps steps;
+    struct pak_read_group group;
+    struct pak_read_thread *threads; /* needs PAK_READ_STACKS */
+    size_t thread_count;
     struct pak_read_fact *facts; /* metadata.N; needs PAK_READ_TIMERS */
     size_t fact_count;
     struct pak_read_timer *timers;

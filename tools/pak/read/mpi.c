@@ -3,31 +3,27 @@
 #include "read/quick.h"
 #include "util/memory.h"
 
-#include <limits.h>
-
-/* "NAME" or "NAME/ROOT". Returns the next in the list or its end, or NULL if it is neither. */
-static char const *read_collective(char const *text, struct pak_read_collective *call,
-                                   struct pak_pool *pool)
+/* Returns the next in the list or its end, or NULL if the text is no item. */
+static char const *read_item(char const *text, struct pak_read_item *item, struct pak_pool *pool)
 {
     size_t const length = strcspn(text, "/+");
-    *call = (struct pak_read_collective){pak_pool_keep(pool, text, length), PAK_NO_NUMBER};
+    *item = (struct pak_read_item){pak_pool_keep(pool, text, length), PAK_NO_NUMBER};
     char const *end = length ? text + length : NULL;
     if (end && *end == '/') {
-        end = pak_quick_number((char *)end + 1, &call->root);
-        end = call->root >= 0 && call->root <= INT_MAX ? end : NULL;
+        end = pak_quick_number((char *)end + 1, &item->number);
+        end = item->number >= 0 ? end : NULL;
     }
     if (!end || *end == '\0')
         return end;
     return end[0] == '+' && end[1] ? end + 1 : NULL;
 }
 
-bool pak_parse_collective_list(char const *text, struct pak_collective_list *list,
-                               struct pak_pool *pool)
+bool pak_parse_item_list(char const *text, struct pak_item_list *list, struct pak_pool *pool)
 {
-    struct pak_read_collective *calls = NULL;
+    struct pak_read_item *items = NULL;
     list->count = 0;
     while (text && *text)
-        text = read_collective(text, PAK_APPEND(calls, list->count), pool);
-    list->calls = pak_pool_array(pool, calls, list->count * sizeof *calls);
+        text = read_item(text, PAK_APPEND(items, list->count), pool);
+    list->items = pak_pool_array(pool, items, list->count * sizeof *items);
     return text != NULL;
 }

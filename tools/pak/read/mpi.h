@@ -7,14 +7,15 @@
 #include "read/row.h"
 #include "util/ranks.h"
 
-struct pak_read_collective {
+/* "name/number" or "name", such as a collective with its root. */
+struct pak_read_item {
     char const *name;
-    int64_t root;
+    int64_t number;
 };
 
-/* The calls are oldest first. The array is pooled, so equal lists share it. */
-struct pak_collective_list {
-    struct pak_read_collective const *calls;
+/* The array is pooled, so equal lists share it. */
+struct pak_item_list {
+    struct pak_read_item const *items;
     size_t count;
 };
 
@@ -35,6 +36,8 @@ struct pak_read_peer {
     int64_t sent_bytes;
     int64_t received;
     int64_t received_bytes;
+    int64_t sent_sum;
+    int64_t received_sum;
     int64_t last_comm;
     int64_t last_tag;
 };
@@ -50,7 +53,11 @@ struct pak_read_comm {
     struct pak_rank_list remote_members;
     int64_t freed;
     int64_t collectives;
-    struct pak_collective_list recent;
+    struct pak_item_list recent;
+    struct pak_item_list recent_bytes;
+    int64_t site;
+    char const *name;
+    struct pak_item_list locks;
 };
 
 struct pak_read_module {
@@ -63,7 +70,6 @@ struct pak_read_module {
 };
 
 /* False if the text is no such list. */
-bool pak_parse_collective_list(char const *text, struct pak_collective_list *list,
-                               struct pak_pool *pool);
+bool pak_parse_item_list(char const *text, struct pak_item_list *list, struct pak_pool *pool);
 
 #endif

@@ -180,8 +180,8 @@ void pak_member_clear(void *object, struct pak_member const *member, char const 
         *(struct pak_read_frame *)value = (struct pak_read_frame){PAK_NO_NUMBER, PAK_NO_NUMBER};
     else if (member->kind == PAK_VALUE_FRAMES)
         *(struct pak_frame_list *)value = (struct pak_frame_list){0};
-    else if (member->kind == PAK_VALUE_COLLECTIVES)
-        *(struct pak_collective_list *)value = (struct pak_collective_list){0};
+    else if (member->kind == PAK_VALUE_ITEMS)
+        *(struct pak_item_list *)value = (struct pak_item_list){0};
     else
         *(int64_t *)value = absent(member->kind);
 }

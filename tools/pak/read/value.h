@@ -15,12 +15,12 @@ enum pak_value_kind {
     PAK_VALUE_ROLE,
     PAK_VALUE_COMM_KIND,
     PAK_VALUE_THREAD_STATE,
-    PAK_VALUE_CELL,       /* struct pak_text */
-    PAK_VALUE_WORD,       /* a pooled char const * */
-    PAK_VALUE_RANKS,      /* struct pak_rank_list */
-    PAK_VALUE_FRAME,      /* struct pak_read_frame */
-    PAK_VALUE_FRAMES,     /* struct pak_frame_list */
-    PAK_VALUE_COLLECTIVES /* struct pak_collective_list */
+    PAK_VALUE_CELL,   /* struct pak_text */
+    PAK_VALUE_WORD,   /* a pooled char const * */
+    PAK_VALUE_RANKS,  /* struct pak_rank_list */
+    PAK_VALUE_FRAME,  /* struct pak_read_frame */
+    PAK_VALUE_FRAMES, /* struct pak_frame_list */
+    PAK_VALUE_ITEMS   /* struct pak_item_list */
 };
 
 struct pak_member {

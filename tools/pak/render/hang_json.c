@@ -136,6 +136,7 @@ static cJSON *json_of_group(struct hang_diagnosis const *diagnosis, struct hang_
     json_add_text(object, "state", member->state);
     json_add(object, "signal", text_or_null(rank->main->comments.status.signal));
     json_add_count(object, "exit_status", rank->main->comments.status.exit_status);
+    json_add(object, "mpi_error", text_or_null(rank->main->comments.status.mpi_error));
     json_add_seconds(object, "quiet_min", group->least_quiet);
     json_add_seconds(object, "quiet_max", group->most_quiet);
 
@@ -227,6 +228,8 @@ void hang_render_json(FILE *out, struct hang_answer const *answer)
     for (size_t i = 0; i < job->rank_count; i++)
         if (diagnosis->is_culprit[i])
             json_add_count(culprits, NULL, job->ranks[i].world_rank);
+    for (size_t i = 0; i < diagnosis->unstarted_count; i++)
+        json_add_count(culprits, NULL, diagnosis->unstarted[i]);
     add_missing(document, &job->absent);
     json_add_count(document, "unwritten_ranks", job->absent.left_out);
     json_add_text(document, "run_id", job->run->id);

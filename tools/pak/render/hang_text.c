@@ -91,9 +91,10 @@ static void print_heading(FILE *out, struct hang_group const *group, bool in_ful
         fprintf(out, " %s[culprit]%s", pak_style(out, PAK_RED), pak_style(out, PAK_PLAIN));
     print_hosts(out, group, in_full);
     fprintf(out, ": %s", member->state);
-    if (!hang_rank_has_closed(rank) && rank->fate < HANG_UNKNOWN) {
-        fprintf(out, "%s%s", rank->fate == HANG_VANISHED ? " for " : ", there for ",
-                hang_duration(group->least_quiet));
+    bool const is_gone = strcmp(member->state, "gone") == 0;
+    if (!hang_rank_has_closed(rank) && rank->fate < HANG_UNKNOWN &&
+        is_gone == (rank->fate == HANG_VANISHED)) {
+        fprintf(out, "%s%s", is_gone ? " for " : ", there for ", hang_duration(group->least_quiet));
         if (group->most_quiet - group->least_quiet > pak_max(group->most_quiet / 5, PAK_SECOND))
             fprintf(out, " to %s", hang_duration(group->most_quiet));
     }

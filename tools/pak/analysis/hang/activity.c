@@ -12,7 +12,7 @@ enum { PACE_FACTOR = 3 };
 
 static bool is_dead(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_KILLED || rank->fate == HANG_VANISHED;
+    return rank->fate == HANG_KILLED || rank->fate == HANG_VANISHED || rank->fate == HANG_CUT_OFF;
 }
 
 pak_ns_t hang_quiet_time(struct hang_job const *job, struct hang_rank const *rank)
@@ -101,24 +101,20 @@ static pak_ns_t *find_thresholds(struct hang_graph const *graph, struct hang_job
     return threshold;
 }
 
-/* Whether a thread that has put recently is busy and not waiting, so that it may still put. */
-static bool putting_thread_computes(struct hang_waits const *waits, size_t rank)
+/* A rank that could still go on. Unlike one that has died, it proves nothing by standing still. */
+static bool may_resume(struct hang_job const *job, struct hang_waits const *waits, size_t index)
 {
-    struct pak_snapshot const *const pak = waits->items[waits->first[rank]].pak;
-    for (size_t i = 0; i < pak->recent_count; i++) {
-        struct pak_row const *const put = &pak->recent[i];
-        if (put->type != PAK_EVENT_TYPE_PUT || hang_thread_waits(waits, rank, pak, put->thread))
-            continue;
-        for (size_t open = 0; open < pak->stack_count; open++)
-            if (pak->open[open].thread == put->thread)
-                return true;
-    }
-    return false;
+    struct hang_rank const *const rank = &job->ranks[index];
+    if (rank->fate == HANG_VANISHED)
+        return job->liveness != HANG_ENDED && rank->process != HANG_ABSENT;
+    return !rank->has_finalized && !hang_is_in_finalize(waits, index);
 }
 
-static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits const *waits,
-                                   size_t index, pak_ns_t threshold, struct hang_limits limits)
+static enum hang_node_kind kind_of(struct hang_diagnosis const *diagnosis, size_t index,
+                                   pak_ns_t threshold)
 {
+    struct hang_job const *const job = diagnosis->job;
+    struct hang_waits const *const waits = &diagnosis->waits;
     struct hang_rank const *const rank = &job->ranks[index];
     if (rank->fate == HANG_UNKNOWN)
         return HANG_OPAQUE;
@@ -129,13 +125,18 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
     pak_ns_t own_threshold = PAK_FOREVER;
     for (size_t i = waits->first[index]; i < waits->first[index + 1]; i++) {
         struct hang_wait const *const wait = &waits->items[i];
-        has_young_wait |= !wait->is_stuck;
+        has_young_wait |= !wait->is_stuck && !hang_is_heartbeat(rank, wait->tid) &&
+                          !(i + 1 < waits->count && wait[1].is_enclosed && wait[1].is_stuck);
         if (wait->cause.kind != HANG_CAUSE_NONE && !hang_wait_is_finalize(wait))
             own_threshold = pak_min(own_threshold, wait->threshold);
     }
     bool const is_stuck = own_threshold != PAK_FOREVER;
-    threshold = is_stuck ? own_threshold
-                         : hang_limit(limits, pak_max(threshold, PACE_FACTOR * pace_of(rank)));
+    bool const only_waits = is_stuck && diagnosis->spares[index].kind == HANG_NO_SPARE;
+    if (diagnosis->limits.seeks_proof && !only_waits && may_resume(job, waits, index))
+        return HANG_FREE;
+    pak_ns_t const pace = diagnosis->limits.seeks_proof ? 0 : PACE_FACTOR * pace_of(rank);
+    threshold =
+        only_waits ? own_threshold : hang_limit(diagnosis->limits, pak_max(threshold, pace));
 
     if (hang_quiet_time(job, rank) < threshold)
         return HANG_FREE;
@@ -144,14 +145,14 @@ static enum hang_node_kind kind_of(struct hang_job const *job, struct hang_waits
     /* With out-of-date totals, the rank would seem to owe transfers that it has made. */
     if (has_young_wait || (rank->counts_lag && job->liveness != HANG_ENDED && !is_dead(rank)))
         return HANG_FREE;
-    return !is_stuck || putting_thread_computes(waits, index) ? HANG_DEAD_END : HANG_ANY_OF;
+    return is_stuck ? HANG_ANY_OF : HANG_DEAD_END;
 }
 
-void hang_judge_activity(struct hang_graph *graph, struct hang_job const *job,
-                         struct hang_waits const *waits, struct hang_limits limits)
+void hang_judge_activity(struct hang_diagnosis *diagnosis)
 {
-    pak_ns_t *const threshold = find_thresholds(graph, job, waits);
-    for (size_t i = 0; i < job->rank_count; i++)
-        graph->kinds[i] = kind_of(job, waits, i, threshold[i], limits);
+    pak_ns_t *const threshold =
+        find_thresholds(&diagnosis->graph, diagnosis->job, &diagnosis->waits);
+    for (size_t i = 0; i < diagnosis->job->rank_count; i++)
+        diagnosis->graph.kinds[i] = kind_of(diagnosis, i, threshold[i]);
     free(threshold);
 }

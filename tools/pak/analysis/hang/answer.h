@@ -1,11 +1,12 @@
 /* Who waits for what, and who caused it. The parts, in the order in which they run:
  *
  *   sample, liveness        read the files, twice if the job may be running
- *   job                     how each process ended, and until when its state is known
+ *   job, fate               how each process ended, and until when its state is known
+ *   threads, side_threads   where each thread is in the code, and which of them matter
  *   waits                   the open waits, and which of them are stuck
  *   edges_*, operations     whom each stuck wait depends on, as edges of the graph
- *   verdict, mismatch       graph reduction and cycles; collectives that differ
- *   threads, stack_tree     where each thread is in the code, and which ranks are at one place
+ *   verdict                 graph reduction and cycles, with what crashes and mismatch find
+ *   stack_tree              which ranks are at one place
  *   groups, reason, notes   the answer, with the sentences of explain_*
  */
 #ifndef PAK_ANALYSIS_HANG_ANSWER_H

@@ -26,12 +26,34 @@ bool hang_call_waits(struct pak_snapshot const *pak, struct pak_row const *row)
         return !hang_has_stopped_polling(pak, row);
     /* An MPI_Sendrecv has no role if it sends to MPI_PROC_NULL. */
     struct pak_mpi_function const *const traits = pak_row_traits(row);
-    return pak_call_is_sendrecv(row) || traits->kind == PAK_KIND_FINALIZE ||
-           traits->kind == PAK_KIND_BUFFER_DETACH || traits->created;
+    return pak_call_is_sendrecv(row) || traits->kind == PAK_KIND_INIT ||
+           traits->kind == PAK_KIND_FINALIZE || traits->kind == PAK_KIND_BUFFER_DETACH ||
+           traits->created;
 }
 
 bool hang_call_awaits(struct pak_row const *call, struct pak_row const *request)
 {
     return call->type == PAK_EVENT_TYPE_MPI && request->awaited_by >= 0 &&
            request->awaited_by == call->thread;
+}
+
+struct pak_read_thread const *hang_thread_totals(struct pak_snapshot const *pak, int64_t thread)
+{
+    struct pak_read_totals const *const totals = &pak->comments.totals;
+    for (size_t i = 0; i < totals->thread_count; i++)
+        if (totals->threads[i].thread == thread)
+            return &totals->threads[i];
+    return NULL;
+}
+
+int64_t hang_tid_of(struct pak_snapshot const *pak, int64_t thread)
+{
+    struct pak_read_totals const *const totals = &pak->comments.totals;
+    struct pak_read_thread const *const own = hang_thread_totals(pak, thread);
+    if (own)
+        return own->tid;
+    for (size_t i = 0; i < totals->stack_count; i++)
+        if (totals->stacks[i].thread == thread)
+            return totals->stacks[i].tid;
+    return thread == 0 ? pak->comments.header.pid : PAK_NO_NUMBER;
 }

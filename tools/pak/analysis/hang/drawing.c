@@ -61,6 +61,8 @@ static void say_places(FILE *out, struct hang_member const *member)
     struct hang_rank const *const rank = member->rank;
     if (rank->fate != HANG_ACTIVE && rank->fate != HANG_KILLED)
         fprintf(out, "\n%s", member->state);
+    else if (shown == 0 && hang_untraced_call(&member->threads))
+        fprintf(out, "\n%s", hang_name(hang_untraced_call(&member->threads)));
     else if (shown == 0)
         fputs(rank->preloaded ? "\noutside MPI" : "\noutside any event", out);
 }

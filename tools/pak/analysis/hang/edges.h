@@ -15,8 +15,19 @@ void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *jo
 void hang_add_setup_edges(struct hang_graph *graph, struct hang_job const *job,
                           struct hang_waits *waits);
 
+/* A collective of pak's own depends on the ranks of its group that have not come that far. */
+void hang_add_own_call_edges(struct hang_graph *graph, struct hang_job const *job,
+                             struct hang_waits *waits);
+
+/* MPI_Init depends on the ranks that have left no files, for which one DEAD_END node stands. */
+void hang_add_init_edges(struct hang_graph *graph, struct hang_job const *job,
+                         struct hang_waits *waits);
+
+/* The world ranks that are known not to have reached MPI_Init. To be freed. */
+int *hang_unstarted_ranks(struct hang_job const *job, size_t *count);
+
 /* An MPI call depends on its peers, or on the members that have not come that far. Call this after
- * the two above, since the coupler's waits may enclose MPI calls. */
+ * the first two, since the coupler's waits may enclose MPI calls. */
 void hang_add_mpi_edges(struct hang_graph *graph, struct hang_job const *job,
                         struct hang_waits *waits);
 

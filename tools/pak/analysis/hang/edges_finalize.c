@@ -1,7 +1,6 @@
 /* Ranks that are done early sit in MPI_Finalize by design, so it counts as a wait only when no
  * other is stuck, and is held only if none of the remaining ranks advances. */
 #include "analysis/hang/edges.h"
-#include "util/memory.h"
 
 static struct hang_operation link_remaining(struct hang_graph *graph, struct hang_job const *job,
                                             struct hang_waits const *waits)
@@ -9,7 +8,8 @@ static struct hang_operation link_remaining(struct hang_graph *graph, struct han
     struct hang_operation operation = {NULL, HANG_ALL_ENTERED,
                                        hang_graph_add_node(graph, HANG_ANY_OF)};
     for (size_t i = 0; i < job->rank_count; i++) {
-        if (hang_is_in_finalize(waits, i) || job->ranks[i].fate == HANG_FINISHED)
+        if (hang_is_in_finalize(waits, i) || job->ranks[i].fate == HANG_FINISHED ||
+            job->ranks[i].has_finalized)
             continue;
         hang_graph_add_edge(graph, operation.node, i);
         operation.obstacle = HANG_LATE_MEMBERS;
@@ -37,10 +37,6 @@ void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *jo
         if (!operation.row)
             operation = link_remaining(graph, job, waits);
         operation.row = wait->row;
-        *PAK_APPEND(wait->operations, wait->operation_count) = operation;
-        wait->cause = (struct hang_cause){.kind = hang_obstacle_is_known(operation.obstacle)
-                                                      ? HANG_CALL_NEEDS_RANKS
-                                                      : HANG_CALL_IS_UNEXPLAINED,
-                                          .node = operation.node};
+        hang_wait_depends_on(wait, operation);
     }
 }

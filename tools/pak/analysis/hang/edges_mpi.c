@@ -84,34 +84,8 @@ static void keep_more_exact(struct hang_wait *event, struct hang_wait *call)
 
 static bool is_stuck_call(struct hang_wait const *wait)
 {
-    return wait->is_stuck && pak_row_is_mpi(wait->row) && !hang_wait_is_finalize(wait);
-}
-
-static bool is_listening(struct hang_wait const *wait)
-{
-    for (size_t i = 0; i < wait->operation_count; i++)
-        if (wait->operations[i].obstacle == HANG_ANY_SENDER)
-            return true;
-    return false;
-}
-
-static bool sends_messages(char const *function)
-{
-    struct pak_mpi_function const *const traits = pak_mpi_traits(function);
-    return traits->role == PAK_ROLE_SEND || traits->kind == PAK_KIND_START;
-}
-
-/* A thread outside MPI may be computing or long gone. It may yet send if it has sent before, or if
- * the waiting thread receives from any source, as a listener beside a worker thread does. */
-static bool has_spare_thread(struct hang_waits const *waits, struct hang_wait const *wait)
-{
-    struct pak_read_totals const *const totals = &wait->pak->comments.totals;
-    bool const listens = is_listening(wait);
-    for (size_t i = 0; i < totals->function_count; i++)
-        if ((listens || sends_messages(totals->functions[i].name)) &&
-            !hang_thread_waits(waits, wait->rank, wait->pak, totals->functions[i].thread))
-            return true;
-    return false;
+    return wait->is_stuck && pak_row_is_mpi(wait->row) && !hang_wait_is_finalize(wait) &&
+           !pak_call_is(wait->row, PAK_KIND_INIT);
 }
 
 void hang_add_mpi_edges(struct hang_graph *graph, struct hang_job const *job,
@@ -131,9 +105,6 @@ void hang_add_mpi_edges(struct hang_graph *graph, struct hang_job const *job,
         link_call(&linker, wait);
         if (wait->is_enclosed)
             keep_more_exact(&wait[-1], wait);
-        wait->has_spare_thread = has_spare_thread(waits, wait);
-        if (wait->has_spare_thread)
-            hang_graph_add_edge(graph, wait->rank, hang_graph_add_node(graph, HANG_OPAQUE));
     }
     hang_linker_free(&linker);
 }

@@ -1,5 +1,7 @@
 #include "analysis/hang/explain_mpi.h"
 
+#include "util/text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -39,10 +41,19 @@ static void say_pairs(FILE *out, struct hang_diagnosis const *diagnosis,
     }
 }
 
+static void say_window_or_file(FILE *out, struct hang_diagnosis const *diagnosis,
+                               struct hang_wait const *wait)
+{
+    struct pak_row const *const row = wait->lead->row;
+    if (row->comm >= 0 && pak_row_traits(row)->object != PAK_OBJECT_COMM)
+        fprintf(out, " on %s", hang_object(diagnosis->job, wait->pak, row->comm));
+}
+
 static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosis,
                                 struct hang_wait const *wait, bool const *within)
 {
     struct pak_row const *const row = wait->lead->row;
+    say_window_or_file(out, diagnosis, wait);
     if (pak_row_sends(row))
         fputs(" to send", out);
     else
@@ -53,6 +64,8 @@ static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosi
         say_pairs(out, diagnosis, wait, within);
     if (wait->lead->obstacle == HANG_SLOW_TRANSFER)
         fputs("; the other side is in that transfer too, so it may just be slow", out);
+    else if (wait->lead->obstacle == HANG_MESSAGE_IS_SENT)
+        fputs("; its send has completed, so MPI or the network has yet to deliver it", out);
     else if (wait->lead->obstacle == HANG_UNSEEN_PEER)
         fputs("; no files show the other side's MPI calls", out);
 }
@@ -83,7 +96,10 @@ static void tell_collective(FILE *out, struct hang_diagnosis const *diagnosis,
     if (row != wait->row)
         fprintf(out, " for %s", hang_event(row));
     fputs(hang_on_comm(row), out);
-    if (wait->lead->obstacle == HANG_LATE_MEMBERS) {
+    say_window_or_file(out, diagnosis, wait);
+    if (wait->lead->obstacle == HANG_RANKS_NOT_STARTED) {
+        fputs(", which cannot end without all ranks", out);
+    } else if (wait->lead->obstacle == HANG_LATE_MEMBERS) {
         bool are_gone = false;
         size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
         fputs(are_gone ? hang_by_count(count, " is gone", " are gone")
@@ -92,27 +108,54 @@ static void tell_collective(FILE *out, struct hang_diagnosis const *diagnosis,
               out);
     } else if (wait->lead->obstacle == HANG_UNSEEN_PEER) {
         fputs("; all with usable files have entered it, but there are others", out);
-    } else if (hang_wait_is_finalize(wait)) {
+    } else if (!pak_row_is_collective(row)) {
         fputs("; every rank has entered it", out);
     } else {
         fputs("; all members have entered it, so it is slow or their arguments do not fit", out);
     }
 }
 
+/* What a call between two jobs waits for, once all members that we can see have entered it. */
+static char const *outside_cause(struct pak_row const *row)
+{
+    static struct {
+        char const *call;
+        char const *cause;
+    } const causes[] = {
+        {"MPI_Comm_accept", "nobody has called MPI_Comm_connect with its port"},
+        {"MPI_Comm_connect", "nobody has answered with MPI_Comm_accept on that port"},
+        {"MPI_Comm_disconnect", "it needs the same call from the other side, and all messages "
+                                "between the two to be complete"},
+        {"MPI_Comm_spawn", "the new processes have not all started and called MPI_Init"},
+    };
+    for (size_t i = 0; i < PAK_COUNT_OF(causes); i++)
+        if (pak_starts_with(row->name.text, causes[i].call))
+            return causes[i].cause;
+    return NULL;
+}
+
 void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
                     bool const *within)
 {
     struct hang_operation const *const lead = wait->lead;
-    if (lead->obstacle == HANG_UNTRACKED) {
-        fputs(wait->row->role == PAK_ROLE_WAIT_UNKNOWN
+    if (!hang_obstacle_is_known(lead->obstacle) && outside_cause(lead->row)) {
+        fprintf(out, "; %s", outside_cause(lead->row));
+    } else if (lead->obstacle == HANG_UNTRACKED) {
+        say_window_or_file(out, diagnosis, wait);
+        fputs(wait->misuse != HANG_NO_MISUSE ? ""
+              : wait->row->role == PAK_ROLE_WAIT_UNKNOWN
                   ? "; one of the requests is of a kind that pak does not track"
                   : "; the files do not show for whom",
               out);
     } else if (lead->obstacle == HANG_LOCK_HOLDERS) {
+        say_window_or_file(out, diagnosis, wait);
         bool are_gone = false;
         size_t const count = say_awaited(out, diagnosis, wait, within, &are_gone);
         fputs(hang_by_count(count, " holds a lock", " hold locks"), out);
-    } else if (pak_row_is_collective(lead->row) || hang_wait_is_finalize(wait)) {
+        if (lead->row->peer >= 0)
+            fprintf(out, " on rank %" PRId64, lead->row->peer);
+    } else if (pak_row_is_collective(lead->row) || hang_wait_is_finalize(wait) ||
+               pak_call_is(lead->row, PAK_KIND_INIT)) {
         tell_collective(out, diagnosis, wait, within);
     } else {
         tell_point_to_point(out, diagnosis, wait, within);
@@ -136,6 +179,8 @@ static void tell_member_calls(FILE *out, struct hang_job const *job,
     fprintf(out, "%s called %s", hang_ranks(job, set), hang_name(calls->name));
     if (calls->root >= 0)
         fprintf(out, " with root %" PRId64, calls->root);
+    if (calls->bytes >= 0)
+        fprintf(out, " with %" PRId64 " byte%s", calls->bytes, pak_plural(calls->bytes));
     if (open)
         fputs(hang_site(hang_site_of(job, job->ranks[open->rank].preloaded, open->row)), out);
     else
@@ -144,12 +189,17 @@ static void tell_member_calls(FILE *out, struct hang_job const *job,
     free(set.items);
 }
 
-void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis)
+void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis, char const *opening)
 {
     struct hang_mismatch const *const mismatch = &diagnosis->mismatch;
     struct hang_member_call const *const calls = mismatch->calls;
-    fprintf(out, "the members of %s disagree on %s (seq %" PRId64 ").\n", hang_comm(mismatch->comm),
-            calls->root >= 0 ? "the root of a collective" : "which collective to call", calls->seq);
+    fprintf(
+        out, "%s members of %s disagree on %s (seq %" PRId64 ").\n", opening,
+        hang_object(diagnosis->job, diagnosis->job->ranks[calls->rank].preloaded, mismatch->comm),
+        calls->bytes >= 0  ? "the size of a collective"
+        : calls->root >= 0 ? "the root of a collective"
+                           : "which collective to call",
+        calls->seq);
     size_t named = 0;
     for (size_t begin = 0, end = 0; begin < mismatch->count; begin = end) {
         while (end < mismatch->count && hang_member_calls_agree(&calls[begin], &calls[end]))
@@ -160,4 +210,35 @@ void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis)
     }
     if (named > CALLS_NAMED)
         fprintf(out, "In all there are %zu different calls.\n", named);
+}
+
+static char const *misuse_text(struct hang_job const *job, struct hang_wait const *wait)
+{
+    if (wait->misuse == HANG_TWO_COLLECTIVES)
+        return pak_phrase("two threads are in collectives on %s at once; each needs a communicator "
+                          "of its own",
+                          hang_object(job, wait->pak, wait->row->comm));
+    return pak_phrase("%s%s was given a request that %s", hang_event(wait->row),
+                      hang_site(hang_site_of(job, wait->pak, wait->row)),
+                      wait->misuse == HANG_FREED_REQUEST ? "MPI_Request_free had freed"
+                                                         : "two threads have waited for at once");
+}
+
+void hang_tell_misuse(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    for (int misuse = HANG_FREED_REQUEST; misuse <= HANG_TWO_COLLECTIVES; misuse++) {
+        struct hang_set set = {0};
+        struct hang_wait const *first = NULL;
+        for (size_t i = 0; i < diagnosis->waits.count; i++) {
+            struct hang_wait const *const wait = &diagnosis->waits.items[i];
+            if ((int)wait->misuse != misuse)
+                continue;
+            first = first ? first : wait;
+            hang_set_add(&set, wait->rank);
+        }
+        if (first)
+            fprintf(out, "Against MPI's rules, on %s %s.\n", hang_ranks(diagnosis->job, set),
+                    misuse_text(diagnosis->job, first));
+        free(set.items);
+    }
 }

@@ -8,8 +8,9 @@
 void hang_tell_call(FILE *out, struct hang_diagnosis const *diagnosis, struct hang_wait const *wait,
                     bool const *within);
 
-/* The next two print whole lines. */
-void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis);
+/* The rest print whole lines. `opening` is what goes before "members". */
+void hang_tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis, char const *opening);
+void hang_tell_misuse(FILE *out, struct hang_diagnosis const *diagnosis);
 
 /* Messages that would end a wait `within` those nodes, but for their tag, communicator,
  * source or destination. */

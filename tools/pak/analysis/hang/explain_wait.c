@@ -1,6 +1,5 @@
 #include "analysis/hang/explain_wait.h"
 
-#include "analysis/hang/activity.h"
 #include "analysis/hang/explain_mpi.h"
 #include "format/row.h"
 #include "util/text.h"
@@ -67,6 +66,8 @@ static void tell_cause(FILE *out, struct hang_diagnosis const *diagnosis,
     struct hang_cause const *const cause = &wait->cause;
     if (cause->kind == HANG_PEERS_ARE_DONE) {
         tell_done(out, diagnosis->job, wait);
+    } else if (cause->kind == HANG_PEERS_UNKNOWN) {
+        fputs("the files do not show for whom", out);
     } else if (cause->kind == HANG_NO_PEER) {
         tell_no_peer(out, diagnosis->job, cause);
     } else {
@@ -122,108 +123,4 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
         tell_cause(out, diagnosis, wait, within);
     }
     free(waiters.items);
-}
-
-/* Of all its threads and paks, the event that began last; NULL if none is open. */
-static struct pak_row const *innermost(struct hang_rank const *rank)
-{
-    struct pak_row const *found = NULL;
-    for (size_t k = 0; k < rank->pak_count; k++)
-        for (size_t i = 0; i < rank->paks[k]->stack_count; i++)
-            if ((!found || rank->paks[k]->open[i].tstart >= found->tstart) &&
-                !hang_has_stopped_polling(rank->paks[k], &rank->paks[k]->open[i]))
-                found = &rank->paks[k]->open[i];
-    return found;
-}
-
-bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b)
-{
-    struct pak_read_status const *const status = &a->main->comments.status;
-    struct pak_read_status const *const other = &b->main->comments.status;
-    bool const are_open = (a->fate == HANG_ACTIVE || a->fate == HANG_KILLED) &&
-                          (b->fate == HANG_ACTIVE || b->fate == HANG_KILLED);
-    if (!are_open && (a->fate != b->fate || status->signal != other->signal ||
-                      status->exit_status != other->exit_status))
-        return false;
-    struct pak_row const *const here = innermost(a);
-    struct pak_row const *const there = innermost(b);
-    if (!here || !there)
-        return here == there;
-    return here->type == there->type && here->name.text == there->name.text;
-}
-
-/* Returns the last MPI call of a rank that is outside MPI; NULL if the files do not show it. */
-static struct pak_row const *last_call(struct pak_snapshot const *pak)
-{
-    if (pak->stack_count > 0) /* a loop of polls that it has left */
-        return &pak->open[pak->stack_count - 1];
-    struct pak_row const *last = NULL;
-    for (size_t i = 0; hang_pak_has_last_rows(pak) && i < pak->recent_count; i++)
-        if (pak->recent[i].type == PAK_EVENT_TYPE_MPI &&
-            (!last || pak->recent[i].tend >= last->tend))
-            last = &pak->recent[i];
-    for (size_t i = 0; i < pak->open_count; i++)
-        if (!last || pak->open[i].tstart > last->tend)
-            return &pak->open[pak->open_count - 1];
-    return last;
-}
-
-static void say_place(FILE *out, struct hang_job const *job, struct hang_rank const *rank)
-{
-    struct pak_row const *row = innermost(rank);
-    if (row || !rank->preloaded) {
-        fputs(row ? " in " : " outside any event", out);
-    } else {
-        row = last_call(rank->preloaded);
-        fputs(row ? " outside MPI, after " : " outside MPI", out);
-    }
-    if (row)
-        fputs(hang_event(row), out);
-    if (row && rank->preloaded)
-        fputs(hang_site(hang_site_of(job, rank->preloaded, row)), out);
-}
-
-static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
-                     size_t count)
-{
-    struct pak_read_status const *const status = &rank->main->comments.status;
-    if (rank->fate == HANG_FAULTED && strcmp(status->signal, "SIGABRT") == 0) {
-        fputs(" aborted (SIGABRT)", out);
-    } else if (rank->fate == HANG_FAULTED) {
-        fprintf(out, " died of %s", hang_name(status->signal));
-    } else if (rank->fate == HANG_ABORTED) {
-        fprintf(out, " aborted with code %" PRId64, pak_max(status->exit_status, 0));
-    } else if (rank->fate == HANG_VANISHED) {
-        fprintf(out, " %s gone without a word, last seen", hang_by_count(count, "is", "are"));
-    } else if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
-        fprintf(out, " %s killed by %s", hang_by_count(count, "was", "were"),
-                hang_name(status->signal));
-    } else {
-        fprintf(out, " exited with status %" PRId64, pak_max(status->exit_status, 0));
-    }
-    say_place(out, job, rank);
-    fprintf(out, ", %s into the run", hang_duration(rank->ended));
-}
-
-void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
-                           size_t count)
-{
-    struct pak_row const *const row = innermost(rank);
-    bool const is_finalizing = row && pak_call_is(row, PAK_KIND_FINALIZE);
-    /* If the rank had stood still well before the signal, report that rather than the kill. */
-    bool const stood_still = rank->fate == HANG_KILLED &&
-                             rank->updated - rank->last_activity > job->horizon - rank->updated;
-    if (rank->fate == HANG_FINISHED) {
-        fprintf(out, " %s already finished", hang_by_count(count, "has", "have"));
-    } else if (is_finalizing && (rank->fate == HANG_ACTIVE || rank->fate == HANG_KILLED)) {
-        fputs(hang_by_count(count, " is already", " are already"), out);
-        say_place(out, job, rank);
-    } else if (rank->fate == HANG_ACTIVE || stood_still) {
-        fprintf(out, "%s recorded nothing for %s,",
-                job->liveness == HANG_ENDED ? " had" : hang_by_count(count, " has", " have"),
-                hang_duration(hang_quiet_time(job, rank)));
-        say_place(out, job, rank);
-    } else {
-        tell_end(out, job, rank, count);
-    }
 }

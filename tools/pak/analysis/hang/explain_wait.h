@@ -1,4 +1,4 @@
-/* Sentences about waits, and about the ranks that are waited for. */
+/* Sentences about waits. */
 #ifndef PAK_ANALYSIS_HANG_EXPLAIN_WAIT_H
 #define PAK_ANALYSIS_HANG_EXPLAIN_WAIT_H
 
@@ -11,12 +11,5 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
 
 /* Whole lines about the few waits `within` that explain most. Returns how many. */
 size_t hang_tell_waits(FILE *out, struct hang_diagnosis const *diagnosis, bool const *within);
-
-/* Whether hang_tell_whereabouts would say the same of both. */
-bool hang_ranks_alike(struct hang_rank const *a, struct hang_rank const *b);
-
-/* Prints what follows the name of `count` such ranks, such as " has already finished". */
-void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,
-                           size_t count);
 
 #endif

@@ -65,7 +65,7 @@ void hang_graph_free(struct hang_graph *graph)
 
 static bool has_edges(struct hang_graph const *graph, size_t node)
 {
-    return graph->kinds[node] == HANG_ALL_OF || graph->kinds[node] == HANG_ANY_OF;
+    return graph->kinds[node] >= HANG_ALL_OF;
 }
 
 static size_t edges_end(struct hang_graph const *graph, size_t node)
@@ -192,6 +192,8 @@ bool *hang_graph_deadlocked(struct hang_graph const *graph)
     size_t *const part = keep_cycles(graph, held);
     reduce(graph, held, part);
     free(part);
+    for (size_t node = 0; node < graph->node_count; node++)
+        held[node] &= graph->kinds[node] != HANG_ASIDE;
     free(keep_cycles(graph, held));
     return held;
 }

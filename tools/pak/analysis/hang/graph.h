@@ -11,7 +11,8 @@ enum hang_node_kind {
     HANG_DEAD_END, /* waits for nobody and does not go on */
     HANG_OPAQUE,   /* the files do not show whether it will */
     HANG_ALL_OF,   /* goes on once all that it points to do */
-    HANG_ANY_OF    /* goes on once one of them does */
+    HANG_ANY_OF,   /* goes on once one of them does */
+    HANG_ASIDE     /* likewise, but they are not to be blamed through it */
 };
 
 struct hang_edge {
@@ -25,7 +26,7 @@ struct hang_adjacency {
     size_t *nodes;
 };
 
-/* A zeroed struct is an empty graph. Only the edges of ALL_OF and ANY_OF nodes count. */
+/* A zeroed struct is an empty graph. The edges of the first three kinds do not count. */
 struct hang_graph {
     enum hang_node_kind *kinds;
     size_t node_count;
@@ -58,7 +59,8 @@ void hang_graph_free(struct hang_graph *graph);
 /* For each node, whether it can never go on. To be freed. */
 bool *hang_graph_held(struct hang_graph const *graph, bool opaque_goes_on);
 
-/* For each node, whether it is on a cycle that nothing outside can release. To be freed. */
+/* For each node, whether it is on a cycle that nothing outside can release, and that passes no
+ * ASIDE node. To be freed. */
 bool *hang_graph_deadlocked(struct hang_graph const *graph);
 
 /* A breadth-first search that may be continued from further roots. */

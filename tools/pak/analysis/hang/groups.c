@@ -1,6 +1,7 @@
 #include "analysis/hang/groups.h"
 
 #include "analysis/hang/activity.h"
+#include "analysis/hang/crashes.h"
 #include "analysis/hang/stack_tree.h"
 #include "util/memory.h"
 #include "util/sort.h"
@@ -14,6 +15,7 @@ static char const *state_of(struct hang_job const *job, struct hang_rank const *
         [HANG_FINISHED] = "finished", [HANG_EXITED] = "exited",   [HANG_ACTIVE] = "running",
         [HANG_VANISHED] = "gone",     [HANG_KILLED] = "killed",   [HANG_UNKNOWN] = "unknown",
         [HANG_FAILED] = "crashed",    [HANG_ABORTED] = "aborted", [HANG_FAULTED] = "crashed",
+        [HANG_LEFT] = "exited",       [HANG_CUT_OFF] = "aborted",
     };
     bool const died_with_job = rank->fate == HANG_ACTIVE && job->liveness == HANG_ENDED;
     return names[died_with_job ? HANG_KILLED : rank->fate];
@@ -22,8 +24,12 @@ static char const *state_of(struct hang_job const *job, struct hang_rank const *
 static struct hang_member member_of(struct hang_diagnosis const *diagnosis, size_t index)
 {
     struct hang_rank const *const rank = &diagnosis->job->ranks[index];
-    struct hang_member member = {rank, diagnosis->is_culprit[index], state_of(diagnosis->job, rank),
-                                 .threads = hang_threads_of(diagnosis->job, rank)};
+    bool const is_culprit = diagnosis->is_culprit[index];
+    bool const went_first = is_culprit && diagnosis->verdict == HANG_VERDICT_CRASHED &&
+                            hang_is_silent(diagnosis->job, rank);
+    struct hang_member member = {rank, is_culprit,
+                                 went_first ? "gone" : state_of(diagnosis->job, rank),
+                                 .threads = *hang_threads_of(diagnosis->job, rank)};
     for (size_t k = 0; rank->fate != HANG_UNKNOWN && k < rank->pak_count; k++) {
         struct pak_snapshot const *const pak = rank->paks[k];
         for (size_t i = 0; i < pak->stack_count; i++)
@@ -143,10 +149,8 @@ void hang_groups_free(struct hang_groups *groups)
         free(groups->items[i].hosts);
         free(groups->items[i].world_ranks);
     }
-    for (size_t i = 0; i < groups->member_count; i++) {
+    for (size_t i = 0; i < groups->member_count; i++)
         free(groups->members[i].stack);
-        free(groups->members[i].threads.items);
-    }
     free(groups->items);
     free(groups->members);
 }

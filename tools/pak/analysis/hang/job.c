@@ -4,6 +4,7 @@
 #include "model/mpi_traits.h"
 #include "util/memory.h"
 
+#include <pak.h>
 #include <stdlib.h>
 
 pak_ns_t hang_time(struct pak_snapshot const *pak, pak_ns_t time)
@@ -32,7 +33,12 @@ bool hang_shows_mpi(struct hang_rank const *rank)
 
 bool hang_rank_has_closed(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_FINISHED || rank->fate == HANG_EXITED;
+    return rank->fate <= HANG_LEFT;
+}
+
+bool hang_rank_is_past_mpi(struct hang_rank const *rank)
+{
+    return rank->has_finalized || hang_rank_has_closed(rank);
 }
 
 bool hang_rank_is_under_way(struct hang_rank const *rank)
@@ -68,47 +74,6 @@ pak_ns_t hang_pak_interval(struct pak_snapshot const *pak)
 {
     pak_ns_t const interval = pak_bounded(pak->comments.header.interval);
     return interval > 0 ? interval : PAK_SECOND;
-}
-
-static bool has_own_fault(struct pak_read_status const *status)
-{
-    static char const *const faults[] = {"SIGSEGV", "SIGBUS",  "SIGFPE",
-                                         "SIGILL",  "SIGTRAP", "SIGABRT"};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        if (strcmp(status->signal, faults[i]) == 0)
-            return status->signal_source != PAK_SOURCE_OTHER;
-    return false;
-}
-
-/* A handler of the model's may turn any signal into an exit, or into pak_delete. */
-static enum hang_fate fate_after_signal(struct pak_snapshot const *pak)
-{
-    struct pak_read_status const *const status = &pak->comments.status;
-    bool const was_cut_short = status->state == PAK_STATE_SIGNAL ||
-                               status->state == PAK_STATE_ABORTED || status->exit_status > 0 ||
-                               (status->state == PAK_STATE_EXITED && pak->open_count > 0);
-    if (was_cut_short)
-        return has_own_fault(status) ? HANG_FAULTED : HANG_KILLED;
-    return status->state == PAK_STATE_FINISHED ? HANG_FINISHED : HANG_EXITED;
-}
-
-static enum hang_fate fate_of(struct pak_snapshot const *pak)
-{
-    struct pak_read_status const *const status = &pak->comments.status;
-    if (status->state == PAK_NO_NUMBER)
-        return HANG_UNKNOWN;
-    bool const is_stale = status->write_error > 0 || pak->open_unknown;
-    if (status->state == PAK_STATE_RUNNING)
-        return is_stale || pak_has_mode(pak, "at_finalize") ? HANG_UNKNOWN : HANG_ACTIVE;
-    if (status->state == PAK_STATE_SIGNAL || status->signal[0]) {
-        enum hang_fate const fate = fate_after_signal(pak);
-        return fate == HANG_KILLED && is_stale ? HANG_UNKNOWN : fate;
-    }
-    if (status->state == PAK_STATE_ABORTED)
-        return HANG_ABORTED;
-    if (status->state == PAK_STATE_FINISHED)
-        return HANG_FINISHED;
-    return status->exit_status > 0 ? HANG_FAILED : HANG_EXITED;
 }
 
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak)
@@ -156,10 +121,28 @@ static pak_ns_t last_activity_of(struct pak_snapshot const *pak)
     return pak_max(seen, noticed);
 }
 
+static void add_own_call(struct hang_rank *rank, struct pak_snapshot const *pak)
+{
+    struct pak_read_group const *const group = &pak->comments.totals.group;
+    if (!group->call[0] || rank->own_call)
+        return;
+    struct pak_text const none = {"", 0};
+    rank->own_call_pak = pak;
+    rank->own_call = pak_allocate(1, sizeof *rank->own_call);
+    *rank->own_call = (struct pak_row){.thread = PAK_NO_NUMBER,
+                                       .id = PAK_NO_NUMBER,
+                                       .type = PAK_EVENT_TYPE_REGION,
+                                       .name = {group->call, strlen(group->call)},
+                                       .component = none,
+                                       .datetime = none,
+                                       .tstart = group->time,
+                                       .peer = PAK_NO_NUMBER};
+}
+
 static void add_pak(struct hang_rank *rank, struct pak_snapshot const *pak)
 {
     struct pak_read_status const *const status = &pak->comments.status;
-    enum hang_fate const fate = fate_of(pak);
+    enum hang_fate const fate = hang_fate_of(pak);
     pak_ns_t const alive = hang_time(pak, hang_last_seen_alive(pak));
     if (!rank->main || fate > rank->fate) {
         rank->ended = alive;
@@ -167,7 +150,10 @@ static void add_pak(struct hang_rank *rank, struct pak_snapshot const *pak)
         rank->main = pak;
     }
 
-    pak_ns_t const activity = hang_time(pak, last_activity_of(pak));
+    rank->has_finalized |= hang_has_finalized(pak);
+    add_own_call(rank, pak);
+    pak_ns_t const activity =
+        hang_time(pak, pak_max(last_activity_of(pak), pak->comments.totals.group.time));
     pak_ns_t const updated = pak_max(activity, alive);
     rank->progress = pak_bounded(rank->progress + pak_bounded(status->progress));
     rank->counts_lag |= hang_time(pak, pak->comments.totals.updated) < activity;
@@ -184,6 +170,7 @@ static void gather_ranks(struct hang_job *job)
 {
     job->rank_count = job->snapshots.process_count;
     job->ranks = pak_allocate(job->rank_count, sizeof *job->ranks);
+    job->threads = pak_allocate(job->rank_count, sizeof(struct hang_threads *));
     job->is_one_program = true;
     for (size_t i = 0; i < job->rank_count; i++) {
         struct pak_process const *const process = &job->snapshots.processes[i];
@@ -216,6 +203,11 @@ void hang_job_free(struct hang_job *job)
 {
     pak_symbols_free(job->symbols);
     pak_missing_ranks_free(&job->absent);
+    for (size_t i = 0; i < job->rank_count; i++) {
+        free(job->threads[i]);
+        free(job->ranks[i].own_call);
+    }
+    free(job->threads);
     free(job->ranks);
     pak_snapshots_free(&job->snapshots);
     *job = (struct hang_job){0};

@@ -4,21 +4,9 @@
 #define PAK_ANALYSIS_HANG_JOB_H
 
 #include "analysis/hang/calls.h"
+#include "analysis/hang/fate.h"
 #include "model/missing_ranks.h"
 #include "model/symbols.h"
-
-/* How a process ended, if it did. Where its paks disagree, the one listed later holds. */
-enum hang_fate {
-    HANG_FINISHED,
-    HANG_EXITED,   /* with status 0, but without pak_delete */
-    HANG_ACTIVE,   /* no end is recorded: it runs, or was killed with the rest */
-    HANG_VANISHED, /* no end is recorded, but the job outlived it */
-    HANG_KILLED,   /* by a signal that was not its fault */
-    HANG_UNKNOWN,  /* its files are out of date or damaged */
-    HANG_FAILED,   /* a non-zero exit */
-    HANG_ABORTED,  /* by MPI_Abort */
-    HANG_FAULTED   /* its own fault signal or abort */
-};
 
 enum hang_process { HANG_UNSEEN, HANG_PRESENT, HANG_ABSENT };
 
@@ -33,6 +21,13 @@ struct hang_rank {
     struct pak_snapshot const *preloaded; /* the one with its MPI calls, or NULL */
     enum hang_fate fate;
     enum hang_process process; /* what this host knows of its pid */
+    bool was_absent;           /* that pid, at the reading before this one */
+    bool has_finalized;        /* its MPI_Finalize has returned */
+    bool has_heartbeat;        /* `last_activity` leaves out such threads */
+
+    /* Stands for the collective of pak's own that it is in, which has no row. */
+    struct pak_row *own_call;
+    struct pak_snapshot const *own_call_pak;
 
     int64_t progress;
     bool counts_lag;        /* its totals are older than its last event */
@@ -51,6 +46,7 @@ struct hang_job {
     size_t rank_count;
     bool is_one_program; /* all ranks are preloaded, and of one component */
     struct pak_symbols *symbols;
+    struct hang_threads **threads; /* by rank, each one block; NULL until hang_threads_of */
 
     pak_ns_t read_at; /* this host's clock as the reading began */
     pak_ns_t updated; /* the last sign of life from any rank */
@@ -75,10 +71,14 @@ struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_s
 /* Whether its files tell which MPI calls it has made. */
 bool hang_shows_mpi(struct hang_rank const *rank);
 
+/* Whether it has ended by itself, and without an error. */
 bool hang_rank_has_closed(struct hang_rank const *rank);
 
 /* Whether its files are up to date, and show no clean end. */
 bool hang_rank_is_under_way(struct hang_rank const *rank);
+
+/* Whether it has returned from MPI_Finalize or ended, and so will call MPI no more. */
+bool hang_rank_is_past_mpi(struct hang_rank const *rank);
 
 size_t hang_count_ranks(struct hang_job const *job, bool (*test)(struct hang_rank const *));
 bool hang_has_fate(struct hang_job const *job, enum hang_fate fate);

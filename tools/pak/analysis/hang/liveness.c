@@ -1,6 +1,7 @@
 #include "analysis/hang/liveness.h"
 
-#include "model/time_axis.h"
+#include "analysis/hang/consequences.h"
+#include "analysis/hang/side_threads.h"
 #include "util/memory.h"
 #include "util/sort.h"
 
@@ -18,7 +19,8 @@ struct hang_rank_progress *hang_reduce_to_progress(struct hang_job *job, size_t 
     struct hang_rank_progress *const ranks = pak_allocate(*count, sizeof *ranks);
     for (size_t i = 0; i < *count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
-        ranks[i] = (struct hang_rank_progress){rank->world_rank, rank->progress, rank->updated};
+        ranks[i] = (struct hang_rank_progress){rank->world_rank, rank->progress, rank->updated,
+                                               rank->process == HANG_ABSENT};
     }
     hang_job_free(job);
     return ranks;
@@ -35,6 +37,7 @@ bool hang_compare_samples(struct hang_job *job, struct hang_rank_progress const 
             at++;
         if (at == count || earlier[at].world_rank != rank->world_rank)
             continue;
+        rank->was_absent = earlier[at].is_absent;
         if (rank->progress != earlier[at].progress) {
             /* The rank has advanced even if its rows do not show it, as a filter may hide them. */
             rank->last_activity = pak_max(rank->last_activity, earlier[at].updated);
@@ -116,26 +119,6 @@ static pak_ns_t horizon_of(struct hang_job const *job, pak_ns_t silence)
     return job->updated + silence;
 }
 
-/* MPI libraries abort or exit when they lose a peer, and runtimes do on SIGTERM. But a launcher
- * answers an abort with kills within milliseconds, so the kill must surely have come first. */
-static void count_consequences_as_kills(struct hang_job *job)
-{
-    pak_ns_t first_kill = PAK_FOREVER;
-    for (size_t i = 0; i < job->rank_count; i++) {
-        struct hang_rank const *const rank = &job->ranks[i];
-        if (rank->fate == HANG_KILLED)
-            first_kill = pak_min(first_kill, rank->ended + pak_time_uncertainty(rank->main));
-    }
-    for (size_t i = 0; i < job->rank_count; i++) {
-        struct hang_rank *const rank = &job->ranks[i];
-        bool const gave_up =
-            rank->fate == HANG_FAILED || rank->fate == HANG_ABORTED ||
-            (rank->fate == HANG_FAULTED && !strcmp(rank->main->comments.status.signal, "SIGABRT"));
-        if (gave_up && rank->ended - pak_time_uncertainty(rank->main) > first_kill)
-            rank->fate = HANG_KILLED;
-    }
-}
-
 static bool may_be_hidden_by_cache(struct hang_job const *job, struct hang_rank const *rank)
 {
     return job->liveness != HANG_ENDED && rank->process == HANG_UNSEEN &&
@@ -151,8 +134,9 @@ static void judge_active_rank(struct hang_job const *job, struct hang_rank *rank
     if (may_be_hidden_by_cache(job, rank))
         return;
     bool const is_overdue = job->horizon > rank->due + interval + LATENESS;
-    if (rank->process != HANG_PRESENT &&
-        (is_overdue || (rank->process == HANG_ABSENT && pids_are_ours))) {
+    /* One reading may race a rank's clean end, or a kill of all. */
+    bool const is_missed = rank->process == HANG_ABSENT && rank->was_absent && pids_are_ours;
+    if (rank->process != HANG_PRESENT && (is_overdue || is_missed)) {
         rank->fate = HANG_VANISHED;
         return;
     }
@@ -172,6 +156,7 @@ void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)
         rank->known_until = pak_min(rank->updated, job->horizon);
         if (rank->fate == HANG_ACTIVE)
             judge_active_rank(job, rank, pids_are_ours);
+        hang_discount_heartbeats(job, rank);
     }
-    count_consequences_as_kills(job);
+    hang_excuse_consequences(job);
 }

@@ -9,6 +9,7 @@ struct hang_rank_progress {
     int world_rank;
     int64_t progress;
     pak_ns_t updated;
+    bool is_absent;
 };
 
 /* Frees the job, and returns the progress of each of its ranks, to be freed. */

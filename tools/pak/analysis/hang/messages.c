@@ -3,6 +3,7 @@
 #include "util/memory.h"
 #include "util/sort.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* These also order messages and traffic, since both structs begin with their route. */
@@ -43,22 +44,96 @@ bool hang_receive_accepts(struct pak_row const *receive, int64_t comm, int64_t t
     return receive->comm == comm && (receive->tag == tag || receive->tag == PAK_WILDCARD);
 }
 
+/* The part of a pair's backlog that has the envelope of this send or receive. The sums show it if
+ * the whole backlog has one envelope; else only the last message sent is known. */
+static int64_t backlog_like(struct hang_traffic const *traffic, struct pak_row const *row)
+{
+    int64_t const backlog = traffic->sent - traffic->received;
+    if (traffic->has_sums && row->tag >= 0 && backlog != 0) {
+        uint64_t const count = (uint64_t)imaxabs(backlog);
+        uint64_t const sum =
+            (backlog > 0 ? traffic->envelopes : -traffic->envelopes) % PAK_ENVELOPE_MODULUS;
+        if (sum == count * pak_envelope_number(row->comm, row->tag) % PAK_ENVELOPE_MODULUS)
+            return backlog;
+        if (sum % count == 0)
+            return 0;
+    }
+    return backlog <= 0 ? backlog
+                        : hang_receive_accepts(row, traffic->last_comm, traffic->last_tag);
+}
+
+static int64_t backlog_for(struct hang_messages const *messages, struct hang_route route,
+                           struct pak_row const *row, int64_t at_least)
+{
+    size_t count = 0;
+    struct hang_traffic const *const traffic =
+        hang_traffic_on(messages, route, route.sender == PAK_WILDCARD, &count);
+    int64_t backlog = 0;
+    for (size_t i = 0; i < count; i++)
+        backlog += pak_clamp(backlog_like(&traffic[i], row), at_least, INT32_MAX);
+    return backlog;
+}
+
 /* Each side counts a message only once its whole call has returned. */
 bool hang_half_is_done(struct hang_messages const *messages, struct hang_route route,
                        struct pak_row const *row)
 {
     if (!pak_call_is_sendrecv(row))
         return false;
-    if (pak_row_sends(row))
-        return hang_backlog(messages, route) < 0;
+    return pak_row_sends(row) ? hang_backlog(messages, route) < 0
+                              : backlog_for(messages, route, row, 0) > 0;
+}
+
+/* The open sends and receives that could match a row, or compete with it. */
+struct rivals {
+    int64_t sends;
+    int64_t receives;
+    struct hang_message const *idle_partner;
+};
+
+static void add_rivals(struct rivals *rivals, struct hang_messages const *messages,
+                       struct hang_route route, bool from_anyone, struct pak_row const *row)
+{
     size_t count = 0;
-    struct hang_traffic const *const traffic =
-        hang_traffic_on(messages, route, route.sender == PAK_WILDCARD, &count);
-    for (size_t i = 0; i < count; i++)
-        if (traffic[i].sent > traffic[i].received &&
-            hang_receive_accepts(row, traffic[i].last_comm, traffic[i].last_tag))
-            return true;
-    return false;
+    struct hang_message const *const open = hang_messages_on(messages, route, from_anyone, &count);
+    for (struct hang_message const *other = open; other && other < open + count; other++) {
+        if (other->row == row || other->row->role == PAK_ROLE_PROBE || other->comm != row->comm ||
+            (other->tag != row->tag && other->tag != PAK_WILDCARD && row->tag != PAK_WILDCARD))
+            continue;
+        *(other->is_send ? &rivals->sends : &rivals->receives) += 1;
+        if (other->is_send != pak_row_sends(row) && !other->is_awaited)
+            rivals->idle_partner = other;
+    }
+}
+
+static struct rivals rivals_of(struct hang_messages const *messages, struct hang_route route,
+                               struct pak_row const *row)
+{
+    struct rivals rivals = {0};
+    add_rivals(&rivals, messages, route, route.sender == PAK_WILDCARD, row);
+    if (route.sender != PAK_WILDCARD)
+        add_rivals(&rivals, messages, (struct hang_route){route.receiver, PAK_WILDCARD}, false,
+                   row);
+    return rivals;
+}
+
+bool hang_is_sent(struct hang_messages const *messages, struct hang_route route,
+                  struct pak_row const *receive)
+{
+    int64_t const backlog = backlog_for(messages, route, receive, 0);
+    return backlog > 0 && backlog > rivals_of(messages, route, receive).receives;
+}
+
+struct hang_message const *hang_find_idle_partner(struct hang_messages const *messages,
+                                                  struct hang_route route,
+                                                  struct pak_row const *row)
+{
+    struct rivals const rivals = rivals_of(messages, route, row);
+    if (!rivals.idle_partner)
+        return NULL;
+    int64_t const surplus =
+        rivals.sends + backlog_for(messages, route, row, INT32_MIN) - rivals.receives;
+    return (pak_row_sends(row) ? surplus < 0 : surplus > 0) ? rivals.idle_partner : NULL;
 }
 
 PAK_DEFINE_ORDER(order_messages, hang_message,
@@ -115,10 +190,18 @@ static void add_traffic(struct hang_messages *messages, int64_t own,
         struct pak_read_peer const *const peer = &totals->peers[i];
         if (peer->sent > 0)
             *PAK_APPEND(messages->traffic, messages->traffic_count) = (struct hang_traffic){
-                {peer->rank, own}, pak_bounded(peer->sent), 0, peer->last_comm, peer->last_tag};
+                {peer->rank, own},   pak_bounded(peer->sent),  0,
+                peer->sent_sum >= 0, (uint64_t)peer->sent_sum, peer->last_comm,
+                peer->last_tag};
         if (peer->received > 0)
-            *PAK_APPEND(messages->traffic, messages->traffic_count) = (struct hang_traffic){
-                {own, peer->rank}, 0, pak_bounded(peer->received), PAK_NO_NUMBER, PAK_NO_NUMBER};
+            *PAK_APPEND(messages->traffic, messages->traffic_count) =
+                (struct hang_traffic){{own, peer->rank},
+                                      0,
+                                      pak_bounded(peer->received),
+                                      peer->received_sum >= 0,
+                                      -(uint64_t)peer->received_sum,
+                                      PAK_NO_NUMBER,
+                                      PAK_NO_NUMBER};
     }
 }
 
@@ -138,6 +221,8 @@ static void merge_traffic(struct hang_messages *messages)
             sum->last_comm = traffic[i].last_comm;
             sum->last_tag = traffic[i].last_tag;
         }
+        sum->has_sums &= traffic[i].has_sums;
+        sum->envelopes += traffic[i].envelopes;
         sum->sent = pak_bounded(sum->sent + traffic[i].sent);
         sum->received = pak_bounded(sum->received + traffic[i].received);
     }

@@ -25,6 +25,8 @@ struct hang_traffic {
     struct hang_route route;
     int64_t sent;
     int64_t received;
+    bool has_sums;
+    uint64_t envelopes; /* the sum over those sent, less that over those received */
     int64_t last_comm;
     int64_t last_tag;
 };
@@ -64,6 +66,16 @@ bool hang_half_is_done(struct hang_messages const *messages, struct hang_route r
 struct hang_message const *hang_find_receive(struct hang_messages const *messages,
                                              struct hang_route route, int64_t comm, int64_t tag,
                                              bool must_be_awaited);
+
+/* Whether the counts show that a send which has completed is for this very receive. */
+bool hang_is_sent(struct hang_messages const *messages, struct hang_route route,
+                  struct pak_row const *receive);
+
+/* The other side of a send or receive, if that is a request which nobody waits for and which the
+ * counts show to be unspent; else NULL. */
+struct hang_message const *hang_find_idle_partner(struct hang_messages const *messages,
+                                                  struct hang_route route,
+                                                  struct pak_row const *row);
 
 /* The other side of a send or receive, if a thread is waiting in that too; else NULL. */
 struct hang_message const *hang_find_partner(struct hang_messages const *messages,

@@ -8,28 +8,31 @@
 
 bool hang_member_calls_agree(struct hang_member_call const *a, struct hang_member_call const *b)
 {
-    return a->name == b->name && a->root == b->root;
+    return a->name == b->name && a->root == b->root && a->bytes == b->bytes;
 }
 
 PAK_DEFINE_ORDER(order_calls, hang_member_call,
                  PAK_BY(seq) || PAK_BY_FALLING(is_minority) || PAK_BY_TEXT(name) || PAK_BY(root) ||
-                     PAK_BY(rank))
+                     PAK_BY(bytes) || PAK_BY(rank))
 
 /* A member may have left a collective that the others are stuck in, so its recent ones count. */
 static void add_calls(struct hang_mismatch *all, struct pak_comm_member const *member)
 {
     struct pak_snapshot const *const pak = member->pak;
-    struct pak_collective_list const *const recent = &member->entry->recent;
+    struct pak_item_list const *const recent = &member->entry->recent;
+    struct pak_item_list const *const bytes = &member->entry->recent_bytes;
     int64_t const end = pak_bounded(member->entry->collectives);
     int64_t const begin = end - (int64_t)recent->count;
     size_t const first = all->count;
     for (size_t i = 0; i < recent->count; i++)
-        *PAK_APPEND(all->calls, all->count) = (struct hang_member_call){begin + (int64_t)i,
-                                                                        recent->calls[i].name,
-                                                                        recent->calls[i].root,
-                                                                        member->process,
-                                                                        NULL,
-                                                                        false};
+        *PAK_APPEND(all->calls, all->count) = (struct hang_member_call){
+            begin + (int64_t)i,
+            recent->items[i].name,
+            recent->items[i].number,
+            bytes->count == recent->count ? bytes->items[i].number : PAK_NO_NUMBER,
+            member->process,
+            NULL,
+            false};
     for (size_t i = 0; i < pak->open_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         if (!pak_row_is_collective(row) || row->comm != all->comm || row->seq < 0)
@@ -38,24 +41,46 @@ static void add_calls(struct hang_mismatch *all, struct pak_comm_member const *m
             all->calls[first + (size_t)(row->seq - begin)].row = row;
         else
             *PAK_APPEND(all->calls, all->count) = (struct hang_member_call){
-                row->seq, row->name.text, row->peer, member->process, row, false};
+                row->seq, row->name.text, row->peer, PAK_NO_NUMBER, member->process, row, false};
     }
 }
 
-/* Keeps one collective's sorted calls if they disagree, and returns how many; else 0. Calls without
- * a root are ignored, as on an intercommunicator the root's fellow members name none. */
-static size_t keep_differences(struct hang_member_call *calls, size_t count)
+enum difference { IN_NOTHING, IN_BYTES, IN_ROOT, IN_NAME };
+
+/* An absent number differs from none: on an intercommunicator the root's fellows name no root. */
+static enum difference difference_in(struct hang_member_call const *calls, size_t count)
 {
-    if (calls[0].name != calls[count - 1].name) {
-        for (size_t i = 0; i < count; i++)
-            calls[i].root = PAK_NO_NUMBER;
-        return count;
+    int64_t root = PAK_NO_NUMBER;
+    int64_t bytes = PAK_NO_NUMBER;
+    enum difference difference = IN_NOTHING;
+    for (struct hang_member_call const *call = calls; call < calls + count; call++) {
+        if (call->name != calls->name)
+            return IN_NAME;
+        root = root < 0 ? call->root : root;
+        bytes = bytes < 0 ? call->bytes : bytes;
+        if (call->root >= 0 && call->root != root)
+            difference = IN_ROOT;
+        else if (call->bytes >= 0 && call->bytes != bytes && difference == IN_NOTHING)
+            difference = IN_BYTES;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (calls[i].root >= 0)
-            calls[kept++] = calls[i];
-    return kept > 0 && calls[0].root != calls[kept - 1].root ? kept : 0;
+    return difference;
+}
+
+/* Copies the calls that show the difference, and only that of them. */
+static struct hang_mismatch mismatch_of(int64_t comm, struct hang_member_call const *calls,
+                                        size_t count, enum difference difference)
+{
+    struct hang_mismatch mismatch = {.comm = comm, .is_latent = difference == IN_BYTES};
+    for (size_t i = 0; i < count; i++) {
+        struct hang_member_call call = calls[i];
+        call.root = difference == IN_ROOT ? call.root : PAK_NO_NUMBER;
+        call.bytes = difference == IN_BYTES ? call.bytes : PAK_NO_NUMBER;
+        mismatch.is_latent &= !call.row;
+        if (difference == IN_NAME || call.root >= 0 || call.bytes >= 0)
+            *PAK_APPEND(mismatch.calls, mismatch.count) = call;
+    }
+    PAK_SORT(mismatch.calls, mismatch.count, order_calls);
+    return mismatch;
 }
 
 static void mark_minority(struct hang_member_call *calls, size_t count)
@@ -77,47 +102,45 @@ static void mark_minority(struct hang_member_call *calls, size_t count)
     PAK_SORT(calls, count, order_calls);
 }
 
-static struct hang_mismatch examine(struct pak_comm const *comm)
+static bool is_settled(struct hang_mismatch const *found)
+{
+    return found->count > 0 && !found->is_latent;
+}
+
+static void examine(struct hang_mismatch *found, struct pak_comm const *comm)
 {
     struct hang_mismatch all = {.comm = comm->id};
     for (size_t i = 0; i < comm->count; i++)
         add_calls(&all, &comm->members[i]);
     PAK_SORT(all.calls, all.count, order_calls);
-    for (size_t begin = 0, end = 0; begin < all.count; begin = end) {
+    for (size_t begin = 0, end = 0; begin < all.count && !is_settled(found); begin = end) {
         while (end < all.count && all.calls[end].seq == all.calls[begin].seq)
             end++;
-        size_t const count = keep_differences(&all.calls[begin], end - begin);
-        if (count == 0)
+        enum difference const difference = difference_in(&all.calls[begin], end - begin);
+        if (difference == IN_NOTHING)
             continue;
-        memmove(all.calls, &all.calls[begin], count * sizeof *all.calls);
-        all.count = count;
-        mark_minority(all.calls, count);
-        return all;
+        struct hang_mismatch const next =
+            mismatch_of(comm->id, &all.calls[begin], end - begin, difference);
+        bool const is_better = found->count == 0 || !next.is_latent;
+        free(is_better ? found->calls : next.calls);
+        *found = is_better ? next : *found;
     }
     free(all.calls);
-    return (struct hang_mismatch){0};
-}
-
-static bool has_held_member(struct pak_comm const *comm, struct hang_waits const *waits,
-                            bool const *held)
-{
-    for (size_t k = 0; k < comm->count; k++) {
-        size_t const rank = comm->members[k].process;
-        for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
-            if (waits->items[i].cause.kind != HANG_CAUSE_NONE && held[waits->items[i].node])
-                return true;
-    }
-    return false;
 }
 
 struct hang_mismatch hang_mismatch_find(struct hang_job const *job, struct hang_waits const *waits,
-                                        bool const *held)
+                                        bool const *in_trouble)
 {
     struct pak_comms comms = hang_comms_new(job, waits);
     struct hang_mismatch found = {0};
-    for (size_t i = 0; i < comms.count && found.count == 0; i++)
-        if (has_held_member(&comms.items[i], waits, held))
-            found = examine(&comms.items[i]);
+    for (size_t i = 0; i < comms.count && !is_settled(&found); i++) {
+        bool is_suspect = false;
+        for (size_t k = 0; k < comms.items[i].count; k++)
+            is_suspect |= in_trouble[comms.items[i].members[k].process];
+        if (is_suspect)
+            examine(&found, &comms.items[i]);
+    }
     pak_comms_free(&comms);
+    mark_minority(found.calls, found.count);
     return found;
 }

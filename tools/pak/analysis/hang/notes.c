@@ -1,4 +1,5 @@
 #include "analysis/hang/alike.h"
+#include "analysis/hang/livelock.h"
 #include "analysis/hang/reason.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -24,6 +25,16 @@ static bool is_damaged(struct hang_rank const *rank)
     return rank->fate == HANG_UNKNOWN && !has_failed_write(rank) && !writes_only_at_end(rank);
 }
 
+static bool lacks_open_file(struct hang_rank const *rank)
+{
+    return is_damaged(rank) && !rank->main->files.open;
+}
+
+static bool has_damaged_files(struct hang_rank const *rank)
+{
+    return is_damaged(rank) && !lacks_open_file(rank);
+}
+
 static bool recorded_no_end(struct hang_rank const *rank)
 {
     return rank->fate == HANG_ACTIVE || rank->fate == HANG_VANISHED || writes_only_at_end(rank);
@@ -34,9 +45,14 @@ static bool exited_early(struct hang_rank const *rank)
     return rank->fate == HANG_EXITED && !rank->preloaded;
 }
 
-static bool skipped_finalize(struct hang_rank const *rank)
+static bool has_left(struct hang_rank const *rank)
 {
-    return rank->fate == HANG_EXITED && rank->preloaded;
+    return rank->fate == HANG_LEFT;
+}
+
+static bool has_heartbeat(struct hang_rank const *rank)
+{
+    return rank->has_heartbeat;
 }
 
 static void note_ranks(FILE *out, struct hang_job const *job,
@@ -90,24 +106,57 @@ static void note_unknown_ranks(FILE *out, struct hang_job const *job)
                "Run with YAC_PAK_TRACE_WRITE_MODE=live (or instant).");
     note_ranks(out, job, has_failed_write, "A write failed on ",
                ", whose files have not been kept up since; check the disk and the quota.");
-    note_ranks(out, job, is_damaged, "The open events of ", " are unknown: the files are damaged.");
+    note_ranks(out, job, lacks_open_file, "The open events of ",
+               " are unknown: the open file is missing, as in a copy that is not complete.");
+    note_ranks(out, job, has_damaged_files, "The open events of ",
+               " are unknown: the files are damaged, or still being copied.");
 }
 
 /* The launcher kills the rest when one rank dies, so ranks that ended differently may be why. */
-static void note_odd_ends(FILE *out, struct hang_diagnosis const *diagnosis)
+static void note_ends(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_job const *const job = diagnosis->job;
-    if (job->liveness != HANG_ENDED || (diagnosis->verdict != HANG_VERDICT_INTERRUPTED &&
-                                        diagnosis->verdict != HANG_VERDICT_STALLED))
+    bool blames_silent = false;
+    bool blames_cut_off = false;
+    for (size_t i = 0; diagnosis->verdict == HANG_VERDICT_CRASHED && i < job->rank_count; i++) {
+        blames_silent |= diagnosis->is_culprit[i] && recorded_no_end(&job->ranks[i]);
+        blames_cut_off |= diagnosis->is_culprit[i] && job->ranks[i].fate == HANG_CUT_OFF;
+    }
+    if (blames_silent)
+        fputs(
+            "SIGKILL, as from the out-of-memory killer, and the loss of a node leave no word; see "
+            "the host's kernel log and the launcher's output.\n",
+            out);
+    if (blames_cut_off)
+        fputs("MPI may also end a rank like that when it loses a peer or the network.\n", out);
+    if (diagnosis->verdict < HANG_VERDICT_PROGRESSING)
+        return;
+    note_ranks(out, job, has_left, "The job has lost ", ", which exited without MPI_Finalize.");
+    if (job->liveness != HANG_ENDED)
         return;
     if (2 * hang_count_ranks(job, recorded_no_end) < job->rank_count)
         note_ranks(out, job, recorded_no_end, "Unlike the others, ",
-                   " recorded no end. SIGKILL (as from the out-of-memory killer), MPI_Abort, "
-                   "a fatal MPI error and the loss of a node look like that.");
+                   " recorded no end, as when SIGKILL comes before a rank has saved.");
     note_ranks(out, job, exited_early, "The launcher may have ended the job because ",
                " exited without pak_delete.");
-    note_ranks(out, job, skipped_finalize, "The launcher may have ended the job because ",
-               " exited without MPI_Finalize.");
+}
+
+static void note_threads(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    struct hang_job const *const job = diagnosis->job;
+    struct hang_set spare = {0};
+    for (size_t i = 0; diagnosis->verdict == HANG_VERDICT_STALLED && i < job->rank_count; i++)
+        if (diagnosis->spares[i].kind != HANG_NO_SPARE && diagnosis->held[i])
+            hang_set_add(&spare, i);
+    if (spare.count > 0)
+        fprintf(out,
+                "Other threads of %s do not wait and may yet act, so this is not called a "
+                "deadlock.\n",
+                hang_ranks(job, spare));
+    free(spare.items);
+    if (diagnosis->verdict > HANG_VERDICT_CRASHED && hang_verdict_is_finding(diagnosis->verdict))
+        note_ranks(out, job, has_heartbeat, "A thread of ",
+                   " keeps recording but does no work, like a heartbeat, and is left out.");
 }
 
 static void note_matching(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -115,7 +164,8 @@ static void note_matching(FILE *out, struct hang_diagnosis const *diagnosis)
     bool lacks_peer = false;
     bool is_ambiguous = false;
     bool lacks_history = diagnosis->verdict == HANG_VERDICT_BLOCKED &&
-                         diagnosis->job->liveness != HANG_ENDED && diagnosis->limits.after < 0;
+                         diagnosis->job->liveness != HANG_ENDED && diagnosis->limits.after < 0 &&
+                         !diagnosis->limits.seeks_proof && diagnosis->job->rank_count > 0;
     for (size_t i = 0; i < diagnosis->waits.count; i++) {
         struct hang_wait const *const wait = &diagnosis->waits.items[i];
         lacks_peer |= wait->cause.kind == HANG_NO_PEER && !wait->cause.component;
@@ -160,31 +210,16 @@ static void note_stacks(FILE *out, struct hang_groups const *groups)
                 omitted, pak_plural(omitted));
 }
 
-static void note_calls(FILE *out, struct hang_diagnosis const *diagnosis, char const *why_no_line)
+static void note_lines(FILE *out, struct hang_diagnosis const *diagnosis, char const *why_no_line)
 {
-    struct hang_set threaded = {0};
-    bool accuses_polling = false;
-
-    for (size_t i = 0; i < diagnosis->waits.count; i++) {
+    for (size_t i = 0; !why_no_line[0] && i < diagnosis->waits.count; i++) {
         struct hang_wait const *const wait = &diagnosis->waits.items[i];
-        if (!hang_wait_is_within(wait, diagnosis->held))
-            continue;
-        if (wait->has_spare_thread && diagnosis->verdict == HANG_VERDICT_STALLED)
-            hang_set_add(&threaded, wait->rank);
-        accuses_polling |= wait->row->polls > 0 && diagnosis->is_culprit[wait->rank] &&
-                           diagnosis->verdict == HANG_VERDICT_DEADLOCK;
-        struct pak_location const *const site = hang_site_of(diagnosis->job, wait->pak, wait->row);
-        if (site && !why_no_line[0])
-            why_no_line = site->why;
+        struct pak_location const *const site =
+            hang_wait_is_within(wait, diagnosis->held)
+                ? hang_site_of(diagnosis->job, wait->pak, wait->row)
+                : NULL;
+        why_no_line = site ? site->why : "";
     }
-    if (threaded.count > 0)
-        fprintf(out,
-                "Other threads of %s are outside MPI and may yet send, so this is not called a "
-                "deadlock.\n",
-                hang_ranks(diagnosis->job, threaded));
-    free(threaded.items);
-    if (accuses_polling)
-        fputs("A loop of polls counts as a wait, even if the rank computes between them.\n", out);
     if (why_no_line[0])
         fprintf(out, "No source lines: %s.\n", pak_safe_text(why_no_line, 0));
 }
@@ -194,10 +229,17 @@ char *hang_notes(struct hang_diagnosis const *diagnosis, struct hang_groups cons
     struct pak_text_stream stream;
     FILE *const out = pak_text_begin(&stream);
     note_unknown_ranks(out, diagnosis->job);
-    note_odd_ends(out, diagnosis);
+    if (diagnosis->job->run->unstarted_ranks > 0)
+        fputs("A program without MPI, or that pak cannot trace, looks the same. For an earlier "
+              "run, give its directory.\n",
+              out);
+    note_ends(out, diagnosis);
+    note_threads(out, diagnosis);
+    if (!hang_verdict_is_finding(diagnosis->verdict))
+        hang_note_livelock(out, diagnosis->job);
     if (diagnosis->verdict != HANG_VERDICT_CRASHED)
         note_matching(out, diagnosis);
-    note_calls(out, diagnosis, why_frames_lack_lines(groups));
+    note_lines(out, diagnosis, why_frames_lack_lines(groups));
     note_stacks(out, groups);
     return pak_text_end(&stream);
 }

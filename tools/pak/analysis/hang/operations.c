@@ -1,5 +1,7 @@
 #include "analysis/hang/operations.h"
 
+#include "analysis/hang/locks.h"
+#include "analysis/hang/senders.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -9,8 +11,7 @@ struct hang_comm_nodes {
     struct hang_chain late[2]; /* for any [0] or all [1] of its first members */
     size_t senders[2];         /* for each of an intercommunicator's groups */
     size_t entrants;
-    size_t lock_holders;
-    size_t lock_holder_count;
+    struct hang_locks locks;
 };
 
 static struct hang_comm_nodes *nodes_of(struct hang_linker const *linker,
@@ -39,6 +40,7 @@ void hang_linker_free(struct hang_linker *linker)
     for (size_t i = 0; i < linker->comms.count; i++) {
         free(linker->comm_nodes[i].late[0].nodes);
         free(linker->comm_nodes[i].late[1].nodes);
+        free(linker->comm_nodes[i].locks.items);
     }
     free(linker->comm_nodes);
     pak_comms_free(&linker->comms);
@@ -67,8 +69,6 @@ static struct hang_operation link_transfer(struct hang_linker const *linker,
     return (struct hang_operation){row, HANG_SLOW_TRANSFER, node};
 }
 
-/* The receiver counts among the senders, so that all receivers can share one node. This releases a
- * receiver only if another of its threads goes on. */
 static struct hang_operation link_any_sender(struct hang_linker const *linker, size_t rank,
                                              struct pak_row const *row)
 {
@@ -80,33 +80,28 @@ static struct hang_operation link_any_sender(struct hang_linker const *linker, s
     if (!comm || !own || (is_inter && own->remote_members.count == 0))
         return link_unknown(linker, row, HANG_UNTRACKED);
 
-    struct pak_rank_list const *const remote = &own->remote_members;
-    size_t *const node =
-        &nodes_of(linker, comm)
-             ->senders[is_inter &&
-                       pak_rank_list_find(remote, ranks[comm->members[0].process].world_rank) >= 0];
-    if (!*node) {
-        *node = hang_graph_add_node(linker->graph, HANG_ANY_OF);
-        int64_t unseen = is_inter ? own->remote_size : own->size;
-        for (size_t i = 0; i < comm->count; i++) {
-            if (is_inter &&
-                pak_rank_list_find(remote, ranks[comm->members[i].process].world_rank) < 0)
-                continue;
-            hang_graph_add_edge(linker->graph, *node, comm->members[i].process);
-            unseen -= unseen > 0;
-        }
-        if (unseen != 0)
-            hang_graph_add_edge(linker->graph, *node, linker->anybody);
-    }
+    bool const first_is_remote =
+        is_inter &&
+        pak_rank_list_find(&own->remote_members, ranks[comm->members[0].process].world_rank) >= 0;
+    size_t *const node = &nodes_of(linker, comm)->senders[first_is_remote];
+    if (!*node)
+        *node = hang_link_senders(linker, comm, own);
     return (struct hang_operation){row, HANG_ANY_SENDER, *node};
 }
 
+/* A request that nobody waits for moves on only while its rank is inside MPI. */
 static struct hang_operation link_message(struct hang_linker const *linker, size_t rank,
                                           struct pak_row const *row)
 {
-    struct hang_message const *const partner =
-        hang_find_partner(&linker->messages, hang_route_of(&linker->job->ranks[rank], row), row);
+    struct hang_route const route = hang_route_of(&linker->job->ranks[rank], row);
+    struct hang_message const *partner = hang_find_partner(&linker->messages, route, row);
     if (partner)
+        return link_transfer(linker, row, partner->rank);
+    if (pak_row_receives(row) && hang_is_sent(&linker->messages, route, row))
+        return link_unknown(linker, row, HANG_MESSAGE_IS_SENT);
+    partner = hang_find_idle_partner(&linker->messages, route, row);
+    if (partner && hang_waiting_call(linker->waits, partner->rank) &&
+        !hang_is_gone(linker->job, linker->waits, partner->rank))
         return link_transfer(linker, row, partner->rank);
     return row->peer == PAK_WILDCARD ? link_any_sender(linker, rank, row) : link_peer(linker, row);
 }
@@ -185,46 +180,6 @@ static struct hang_operation link_collective(struct hang_linker const *linker, s
     return (struct hang_operation){row, HANG_ALL_ENTERED, nodes->entrants};
 }
 
-/* The lock may be on any window, since the totals do not tell windows apart. */
-static bool holds_lock(struct hang_rank const *rank)
-{
-    struct pak_read_totals const *const totals = &rank->preloaded->comments.totals;
-    int64_t locks = 0;
-    int64_t unlocks = 0;
-    for (size_t i = 0; i < totals->function_count; i++) {
-        struct pak_read_function const *const function = &totals->functions[i];
-        int const kind = pak_mpi_traits(function->name)->kind;
-        if (kind == PAK_KIND_LOCK)
-            locks = pak_bounded(locks + pak_bounded(function->calls));
-        else if (kind == PAK_KIND_UNLOCK)
-            unlocks = pak_bounded(unlocks + pak_bounded(function->calls));
-    }
-    return locks > unlocks;
-}
-
-static void link_lock_holders(struct hang_linker const *linker, struct pak_comm *window)
-{
-    struct hang_comm_nodes *const nodes = nodes_of(linker, window);
-    nodes->lock_holders = hang_graph_add_node(linker->graph, HANG_ANY_OF);
-    for (size_t i = 0; i < window->count; i++) {
-        if (!holds_lock(&linker->job->ranks[window->members[i].process]))
-            continue;
-        hang_graph_add_edge(linker->graph, nodes->lock_holders, window->members[i].process);
-        nodes->lock_holder_count++;
-    }
-    if (window->has_unseen_members)
-        hang_graph_add_edge(linker->graph, nodes->lock_holders, linker->anybody);
-}
-
-/* The innermost MPI call in which a thread of the rank waits, or NULL. */
-static struct pak_row const *waiting_call(struct hang_waits const *waits, size_t rank)
-{
-    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
-        if (pak_row_is_mpi(waits->items[i].row))
-            return waits->items[i].row;
-    return NULL;
-}
-
 /* The target of a lock has only to be inside MPI. MPI may put off taking the lock until a
  * flush or the unlock, so those can wait for its holder too. */
 static struct hang_operation link_passive(struct hang_linker const *linker, size_t rank,
@@ -233,15 +188,13 @@ static struct hang_operation link_passive(struct hang_linker const *linker, size
     struct pak_comm *const window = pak_comm_find(&linker->comms, row->comm);
     if (!window)
         return link_unknown(linker, row, HANG_UNTRACKED);
-    struct hang_comm_nodes const *const nodes = nodes_of(linker, window);
-    if (!nodes->lock_holders)
-        link_lock_holders(linker, window);
-    bool const is_contended = nodes->lock_holder_count > holds_lock(&linker->job->ranks[rank]);
-    if (is_contended && pak_call_is(row, PAK_KIND_LOCK))
-        return (struct hang_operation){row, HANG_LOCK_HOLDERS, nodes->lock_holders};
+    size_t const holders =
+        hang_link_lock_holders(linker, &nodes_of(linker, window)->locks, window, rank, row);
+    if (holders)
+        return (struct hang_operation){row, HANG_LOCK_HOLDERS, holders};
 
     struct hang_operation const target = link_peer(linker, row);
-    if (target.obstacle == HANG_NAMED_PEER && waiting_call(linker->waits, target.node))
+    if (target.obstacle == HANG_NAMED_PEER && hang_waiting_call(linker->waits, target.node))
         return link_unknown(linker, row, HANG_UNTRACKED);
     return target;
 }
@@ -253,8 +206,9 @@ static struct hang_operation link_sync(struct hang_linker const *linker, size_t 
         pak_call_is(row, PAK_KIND_FLUSH))
         return link_passive(linker, rank, row);
     struct hang_operation const operation = link_peer(linker, row);
-    struct pak_row const *const other =
-        operation.obstacle == HANG_NAMED_PEER ? waiting_call(linker->waits, operation.node) : NULL;
+    struct pak_row const *const other = operation.obstacle == HANG_NAMED_PEER
+                                            ? hang_waiting_call(linker->waits, operation.node)
+                                            : NULL;
     bool const is_paired =
         other && other->comm == row->comm &&
         ((pak_call_is(row, PAK_KIND_END_EXPOSURE) && pak_call_is(other, PAK_KIND_END_ACCESS)) ||

@@ -69,7 +69,7 @@ char const *hang_ranks(struct hang_job const *job, struct hang_set set)
 
 char const *hang_event(struct pak_row const *row)
 {
-    if (pak_row_is_mpi(row))
+    if (pak_row_is_mpi(row) || row->id < 0) /* The second is a call of pak's own. */
         return hang_name(row->name.text);
     return pak_phrase("%s%s%s%s", pak_event_type_name((int)row->type),
                       row->name.length > 0 ? pak_phrase(" `%s`", hang_name(row->name.text)) : "",
@@ -79,6 +79,19 @@ char const *hang_event(struct pak_row const *row)
 char const *hang_comm(int64_t comm)
 {
     return comm == 0 ? "MPI_COMM_WORLD" : pak_phrase("communicator %" PRId64, comm);
+}
+
+char const *hang_object(struct hang_job const *job, struct pak_snapshot const *pak, int64_t id)
+{
+    struct pak_read_totals const *const totals = &pak->comments.totals;
+    struct pak_read_comm const *const entry = pak_totals_comm(totals, id);
+    if (!entry || (entry->kind != PAK_COMM_WINDOW && entry->kind != PAK_COMM_FILE))
+        return hang_comm(id);
+    if (entry->name[0])
+        return pak_phrase("file `%s`", pak_safe_text(entry->name, LOCATION_CHARACTERS));
+    struct pak_location const *const site = pak_symbols_locate(job->symbols, totals, entry->site);
+    return site ? pak_phrase("the %s made%s", pak_comm_kind_names[entry->kind], hang_site(site))
+                : pak_phrase("%s %" PRId64, pak_comm_kind_names[entry->kind], id);
 }
 
 char const *hang_location(struct pak_location const *site)

@@ -30,6 +30,9 @@ char const *hang_event(struct pak_row const *row);
 /* "MPI_COMM_WORLD", or "communicator 4711" */
 char const *hang_comm(int64_t comm);
 
+/* The same, or by that pak's totals "file `restart.nc`" or "the window made at init (halo.c:12)" */
+char const *hang_object(struct hang_job const *job, struct pak_snapshot const *pak, int64_t id);
+
 /* "solve (ocean.f90:12)" */
 char const *hang_location(struct pak_location const *site);
 

@@ -1,7 +1,9 @@
 #include "analysis/hang/reason.h"
 
 #include "analysis/hang/activity.h"
+#include "analysis/hang/crashes.h"
 #include "analysis/hang/explain_mpi.h"
+#include "analysis/hang/explain_rank.h"
 #include "analysis/hang/explain_stack.h"
 #include "analysis/hang/explain_wait.h"
 #include "util/memory.h"
@@ -65,9 +67,11 @@ static char const *lead_key(struct hang_member const *member)
 }
 
 /* Tells of the ranks that are like `first`, and takes them out of those that are left. */
-static void tell_alike(FILE *out, struct hang_job const *job, struct hang_groups const *groups,
-                       struct hang_member const *first, bool *is_left)
+static void tell_alike(FILE *out, struct hang_diagnosis const *diagnosis,
+                       struct hang_groups const *groups, struct hang_member const *first,
+                       bool *is_left)
 {
+    struct hang_job const *const job = diagnosis->job;
     struct hang_set alike = {0};
     for (size_t i = 0; i < groups->member_count; i++) {
         struct hang_member const *const member = &groups->members[i];
@@ -79,11 +83,13 @@ static void tell_alike(FILE *out, struct hang_job const *job, struct hang_groups
         }
     }
     char const *const subject = hang_ranks(job, alike);
-    bool const has_ended = lead_key(first) && first->threads.items->activity == HANG_ENDING;
+    bool const has_crashed = diagnosis->verdict == HANG_VERDICT_CRASHED;
+    bool const has_ended =
+        has_crashed || (lead_key(first) && first->threads.items->activity == HANG_ENDING);
     if (!has_ended)
         hang_tell_stack(out, subject, alike.count, &first->threads);
     fputs(subject, out);
-    hang_tell_whereabouts(out, job, first->rank, alike.count);
+    hang_tell_whereabouts(out, job, first->rank, alike.count, has_crashed);
     fputs(".\n", out);
     if (has_ended)
         hang_tell_stack(out, subject, alike.count, &first->threads);
@@ -91,16 +97,17 @@ static void tell_alike(FILE *out, struct hang_job const *job, struct hang_groups
 }
 
 /* Frees the set. */
-static void tell_ranks(FILE *out, struct hang_job const *job, struct hang_groups const *groups,
-                       struct hang_set set)
+static void tell_ranks(FILE *out, struct hang_diagnosis const *diagnosis,
+                       struct hang_groups const *groups, struct hang_set set)
 {
+    struct hang_job const *const job = diagnosis->job;
     bool *const is_left = pak_allocate(job->rank_count, sizeof *is_left);
     for (size_t i = 0; i < set.count; i++)
         is_left[set.items[i]] = true;
     struct hang_member const *first = NULL;
     for (int told = 0; told < RANK_SENTENCES && (first = most_telling(groups, is_left, job));
          told++)
-        tell_alike(out, job, groups, first, is_left);
+        tell_alike(out, diagnosis, groups, first, is_left);
     free(is_left);
     free(set.items);
 }
@@ -115,6 +122,51 @@ static void tell_finished(FILE *out, struct hang_diagnosis const *diagnosis)
     bool const has_others = job->absent.left_out > 0 || job->absent.untraced > 0;
     fprintf(out, "%s closed cleanly, after %s.\n", has_others ? " with a trace" : "",
             hang_duration(job->updated));
+}
+
+static bool has_left(struct hang_rank const *rank)
+{
+    return rank->fate == HANG_LEFT;
+}
+
+static void tell_crashed(FILE *out, struct hang_diagnosis const *diagnosis,
+                         struct hang_groups const *groups)
+{
+    struct hang_job const *const job = diagnosis->job;
+    char const *const host = hang_silent_host(diagnosis);
+    if (host)
+        fprintf(out, "all ranks on host %s fell silent, and no others.\n", hang_name(host));
+    if (hang_count_ranks(job, has_left) == job->rank_count)
+        fputs("no rank called MPI_Finalize, so the job did not close cleanly.\n", out);
+    tell_ranks(out, diagnosis, groups, culprits_of(diagnosis));
+    if (diagnosis->mismatch.count > 0)
+        hang_tell_mismatch(out, diagnosis, "Before that, the");
+}
+
+static void tell_mismatch(FILE *out, struct hang_diagnosis const *diagnosis,
+                          struct hang_groups const *groups)
+{
+    struct hang_job const *const job = diagnosis->job;
+    if (diagnosis->mismatch.count > 0)
+        hang_tell_mismatch(out, diagnosis, "the");
+    else
+        fputs("the order of the collectives on a communicator is up to chance.\n", out);
+    struct hang_set failed = {0};
+    for (size_t i = 0; i < job->rank_count; i++)
+        if (job->ranks[i].fate >= HANG_CUT_OFF)
+            hang_set_add(&failed, i);
+    tell_ranks(out, diagnosis, groups, failed);
+}
+
+static void tell_unstarted(FILE *out, struct hang_diagnosis const *diagnosis)
+{
+    size_t const count = diagnosis->unstarted_count;
+    char const *const ranks = hang_world_ranks("", diagnosis->unstarted, count, false);
+    if (diagnosis->job->rank_count == 0)
+        fprintf(out, "none of %s of the latest launch has reached MPI_Init.\n", ranks);
+    else
+        fprintf(out, "%s never reached MPI_Init.\n", ranks);
+    hang_tell_waits(out, diagnosis, NULL);
 }
 
 static void tell_deadlock(FILE *out, struct hang_diagnosis const *diagnosis)
@@ -143,7 +195,7 @@ static void tell_blocked(FILE *out, struct hang_diagnosis const *diagnosis,
         fprintf(out, "%zu %s.\n", queued, hang_by_count(queued, "other", "others"));
     else
         fputs("the job.\n", out);
-    tell_ranks(out, diagnosis->job, groups, culprits);
+    tell_ranks(out, diagnosis, groups, culprits);
     hang_tell_waits(out, diagnosis, diagnosis->involved);
     hang_tell_near_misses(out, diagnosis, diagnosis->involved);
 }
@@ -234,7 +286,7 @@ static void tell_stalled(FILE *out, struct hang_diagnosis const *diagnosis,
     fputs(", and the files do not show who is at fault.\n", out);
     hang_tell_waits(out, diagnosis, diagnosis->held);
     hang_tell_near_misses(out, diagnosis, diagnosis->held);
-    tell_ranks(out, job, groups, still);
+    tell_ranks(out, diagnosis, groups, still);
 }
 
 char *hang_reason(struct hang_diagnosis const *diagnosis, struct hang_groups const *groups)
@@ -246,16 +298,19 @@ char *hang_reason(struct hang_diagnosis const *diagnosis, struct hang_groups con
         tell_finished(out, diagnosis);
         break;
     case HANG_VERDICT_CRASHED:
-        tell_ranks(out, diagnosis->job, groups, culprits_of(diagnosis));
+        tell_crashed(out, diagnosis, groups);
         break;
     case HANG_VERDICT_MISMATCH:
-        hang_tell_mismatch(out, diagnosis);
+        tell_mismatch(out, diagnosis, groups);
         break;
     case HANG_VERDICT_DEADLOCK:
         tell_deadlock(out, diagnosis);
         break;
     case HANG_VERDICT_BLOCKED:
-        tell_blocked(out, diagnosis, groups);
+        if (diagnosis->unstarted_count > 0)
+            tell_unstarted(out, diagnosis);
+        else
+            tell_blocked(out, diagnosis, groups);
         break;
     case HANG_VERDICT_PROGRESSING:
         tell_progressing(out, diagnosis);
@@ -267,5 +322,7 @@ char *hang_reason(struct hang_diagnosis const *diagnosis, struct hang_groups con
         tell_stalled(out, diagnosis, groups);
         break;
     }
+    if (hang_verdict_is_finding(diagnosis->verdict))
+        hang_tell_misuse(out, diagnosis);
     return pak_text_end(&stream);
 }

@@ -17,6 +17,11 @@ static bool has_kind(struct hang_thread const *thread, size_t begin, size_t end,
     return begin < end;
 }
 
+bool hang_thread_is_within(struct hang_thread const *thread, enum pak_code_kind kind)
+{
+    return has_kind(thread, 0, thread->own, kind);
+}
+
 size_t hang_next_frame(struct hang_thread const *thread, size_t frame)
 {
     struct pak_source_frame const *const frames = thread->stack.frames;
@@ -40,6 +45,15 @@ struct pak_location const *hang_callee(struct hang_thread const *thread)
         if (pak_mpi_call_at(frames[i].place))
             return frames[i].place;
     return frames[thread->own < thread->stack.count ? thread->own - 1 : 0].place;
+}
+
+char const *hang_untraced_call(struct hang_threads const *threads)
+{
+    struct hang_thread const *const lead = hang_lead_thread(threads);
+    if (!lead || lead->call || !hang_thread_is_within(lead, PAK_CODE_MPI))
+        return NULL;
+    char const *const name = pak_mpi_call_at(hang_callee(lead));
+    return name ? name : "an MPI call";
 }
 
 static struct pak_row const *innermost_event(struct pak_snapshot const *pak, int64_t thread)
@@ -68,7 +82,7 @@ static bool awaits_threads(struct hang_thread const *thread)
             !has_kind(thread, thread->own, thread->stack.count, PAK_CODE_OPENMP));
 }
 
-static bool pauses(struct hang_thread const *thread)
+bool hang_thread_pauses(struct hang_thread const *thread)
 {
     return strstr(thread->read->call, "nanosleep") || calls(thread, "*sleep*");
 }
@@ -78,7 +92,8 @@ static bool may_poll(struct hang_thread const *thread)
 {
     bool const is_busy_once = thread->read->state == PAK_THREAD_BUSY && thread->read->looks < 2 &&
                               !calls(thread, "MPI_*");
-    return is_busy_once || pauses(thread) || calls(thread, "MPI_@(Test*|Iprobe|Improbe)");
+    return is_busy_once || hang_thread_pauses(thread) ||
+           calls(thread, "MPI_@(Test*|Iprobe|Improbe)");
 }
 
 static enum hang_activity activity_of(struct hang_thread const *thread, struct pak_row const *event)
@@ -88,19 +103,19 @@ static enum hang_activity activity_of(struct hang_thread const *thread, struct p
     if (read->state == PAK_THREAD_ENDING && (has_own || thread->pak->comments.status.signal[0]))
         return HANG_ENDING;
     /* A stack that was cut short may have lost the model's frames. */
-    if (!has_own && (read->whole > 0 || has_kind(thread, 0, thread->own, PAK_CODE_MPI)))
+    if (!has_own && (read->whole > 0 || hang_thread_is_within(thread, PAK_CODE_MPI)))
         return HANG_NOT_THE_MODELS;
     if (thread->call)
         return HANG_IN_TRACED_CALL;
     if (event && event->type != PAK_EVENT_TYPE_REGION && may_poll(thread))
         return HANG_POLLING;
-    if (has_kind(thread, 0, thread->own, PAK_CODE_MPI))
+    if (hang_thread_is_within(thread, PAK_CODE_MPI))
         return HANG_IN_MPI;
     if (has_own && awaits_threads(thread))
         return HANG_AWAITS_THREADS;
     if (read->state == PAK_THREAD_BUSY)
         return HANG_BUSY;
-    return pauses(thread) ? HANG_PAUSING : HANG_BLOCKED;
+    return hang_thread_pauses(thread) ? HANG_PAUSING : HANG_BLOCKED;
 }
 
 /* If the calls up to a function were the same in every look, the thread was always within it. */
@@ -179,7 +194,7 @@ static struct hang_thread thread_of(struct hang_job const *job, struct pak_snaps
     return thread;
 }
 
-/* A look is out of date once any of the rank's paks has recorded something. */
+/* A look is out of date once any of the rank's paks has recorded something, but for a heartbeat. */
 static struct pak_snapshot const *pak_with_look(struct hang_rank const *rank)
 {
     struct pak_snapshot const *found = NULL;
@@ -187,7 +202,9 @@ static struct pak_snapshot const *pak_with_look(struct hang_rank const *rank)
     for (size_t k = 0; k < rank->pak_count; k++) {
         struct pak_comments const *const comments = &rank->paks[k]->comments;
         pak_ns_t const time = hang_time(rank->paks[k], comments->totals.look.time);
-        if (comments->totals.look.progress == comments->status.progress && time >= latest) {
+        bool const holds = comments->totals.look.progress == comments->status.progress ||
+                           (rank->has_heartbeat && comments->totals.look.progress >= 0);
+        if (holds && time >= latest) {
             found = rank->paks[k];
             latest = time;
         }
@@ -211,7 +228,7 @@ PAK_DEFINE_ORDER(by_interest, hang_thread,
                  PAK_BY_ORDER(PAK_ORDER(a->alike == 0, b->alike == 0)) || PAK_BY(activity) ||
                      PAK_BY(alike) || PAK_BY(read->tid))
 
-struct hang_threads hang_threads_of(struct hang_job const *job, struct hang_rank const *rank)
+static struct hang_threads find_threads(struct hang_job const *job, struct hang_rank const *rank)
 {
     struct hang_threads threads = {0};
     if (rank->fate == HANG_FINISHED || rank->fate == HANG_UNKNOWN)
@@ -230,6 +247,21 @@ struct hang_threads hang_threads_of(struct hang_job const *job, struct hang_rank
     }
     PAK_SORT(threads.items, threads.count, by_interest);
     return threads;
+}
+
+struct hang_threads const *hang_threads_of(struct hang_job const *job, struct hang_rank const *rank)
+{
+    struct hang_threads **const kept = &job->threads[rank - job->ranks];
+    if (*kept)
+        return *kept;
+    struct hang_threads const found = find_threads(job, rank);
+    size_t const bytes = found.count * sizeof *found.items;
+    *kept = pak_allocate(1, sizeof found + bytes);
+    **kept = found;
+    if (found.items)
+        (*kept)->items = memcpy(*kept + 1, found.items, bytes);
+    free(found.items);
+    return *kept;
 }
 
 bool hang_thread_is_telling(struct hang_thread const *thread)

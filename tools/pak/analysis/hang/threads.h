@@ -38,8 +38,10 @@ struct hang_threads {
     struct pak_read_look const *look; /* that they are from, or NULL */
 };
 
-/* Has only what still holds at the rank's end. Free `items`. */
-struct hang_threads hang_threads_of(struct hang_job const *job, struct hang_rank const *rank);
+/* Has only what still holds at the rank's end. The job keeps the result, since finding it means
+ * reading the binaries. */
+struct hang_threads const *hang_threads_of(struct hang_job const *job,
+                                           struct hang_rank const *rank);
 
 /* Whether it is one of those that stand for the rank. */
 bool hang_thread_is_telling(struct hang_thread const *thread);
@@ -53,6 +55,15 @@ static inline struct hang_thread const *hang_lead_thread(struct hang_threads con
 /* The frame after this one in a folded stack, or stack.count. Such a stack has the model's own
  * frames, and of a library like netCDF the function that was called. */
 size_t hang_next_frame(struct hang_thread const *thread, size_t frame);
+
+/* Whether code of that kind lies below the model's innermost frame. */
+bool hang_thread_is_within(struct hang_thread const *thread, enum pak_code_kind kind);
+
+/* Whether it sleeps for a set time. */
+bool hang_thread_pauses(struct hang_thread const *thread);
+
+/* The MPI function that the most telling thread is in without a row, such as MPI_Put; or NULL. */
+char const *hang_untraced_call(struct hang_threads const *threads);
 
 /* What the model's innermost frame has called, or NULL. */
 struct pak_location const *hang_callee(struct hang_thread const *thread);

@@ -2,32 +2,7 @@
 #ifndef PAK_ANALYSIS_HANG_VERDICT_H
 #define PAK_ANALYSIS_HANG_VERDICT_H
 
-#include "analysis/hang/graph.h"
-#include "analysis/hang/mismatch.h"
-
-/* The first verdict that fits is given. */
-enum hang_verdict {
-    HANG_VERDICT_FINISHED,
-    HANG_VERDICT_CRASHED,
-    HANG_VERDICT_MISMATCH,
-    HANG_VERDICT_DEADLOCK,
-    HANG_VERDICT_BLOCKED,
-    HANG_VERDICT_PROGRESSING,
-    HANG_VERDICT_INTERRUPTED,
-    HANG_VERDICT_STALLED
-};
-
-struct hang_diagnosis {
-    struct hang_job const *job;
-    struct hang_limits limits;
-    struct hang_waits waits;
-    struct hang_graph graph; /* node i is rank i of the job */
-    bool *held;              /* by node: it cannot go on, as far as the files show */
-    bool *involved;          /* by node: on the cycles, or on the way to the culprits */
-    bool *is_culprit;        /* by rank */
-    struct hang_mismatch mismatch;
-    enum hang_verdict verdict;
-};
+#include "analysis/hang/diagnosis.h"
 
 void hang_diagnose(struct hang_diagnosis *diagnosis, struct hang_job const *job,
                    struct hang_limits limits);

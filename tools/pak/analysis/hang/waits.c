@@ -1,5 +1,6 @@
 #include "analysis/hang/waits.h"
 
+#include "analysis/hang/threads.h"
 #include "util/memory.h"
 #include "util/sort.h"
 
@@ -22,12 +23,27 @@ bool hang_is_collective_setup(int64_t type)
            type == PAK_EVENT_TYPE_ENDDEF;
 }
 
-static bool is_wait(struct pak_row const *row)
+bool hang_event_waits(struct pak_row const *row)
 {
     if (row->type == PAK_EVENT_TYPE_GET || row->type == PAK_EVENT_TYPE_WAIT ||
         row->type == PAK_EVENT_TYPE_PUT)
         return pak_row_moves_data(row);
     return hang_is_collective_setup(row->type);
+}
+
+static struct hang_wait wait_in(struct hang_job const *job, size_t index,
+                                struct pak_snapshot const *pak, struct pak_row const *row)
+{
+    struct hang_rank const *const rank = &job->ranks[index];
+    return (struct hang_wait){
+        .rank = index,
+        .pak = pak,
+        .row = row,
+        .tid =
+            row == rank->own_call ? pak->comments.totals.group.tid : hang_tid_of(pak, row->thread),
+        .component = pak_component_of(pak, row->component.text),
+        .lasted = pak_max(0, rank->known_until - hang_time(pak, row->tstart)),
+    };
 }
 
 /* Adds each thread's innermost wait in the coupler, and its innermost wait in MPI. */
@@ -39,21 +55,15 @@ static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, s
     for (size_t i = 0; i < pak->stack_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         bool const is_call = pak == rank->preloaded && hang_call_waits(pak, row);
-        if (!is_call && !is_wait(row))
+        if (!is_call && !hang_event_waits(row))
             continue;
         bool const is_nested = wait && wait->row->thread == row->thread;
         bool const was_call = is_nested && pak_row_is_mpi(wait->row);
         bool const is_enclosed = is_nested && is_call && (!was_call || wait->is_enclosed);
         if (!is_nested || is_call != was_call)
             wait = PAK_APPEND(waits->items, waits->count);
-        *wait = (struct hang_wait){
-            .rank = index,
-            .pak = pak,
-            .row = row,
-            .is_enclosed = is_enclosed,
-            .component = pak_component_of(pak, row->component.text),
-            .lasted = pak_max(0, rank->known_until - hang_time(pak, row->tstart)),
-        };
+        *wait = wait_in(job, index, pak, row);
+        wait->is_enclosed = is_enclosed;
     }
 }
 
@@ -114,6 +124,49 @@ static void find_longest(struct hang_waits *waits, struct hang_job const *job)
     free(histories);
 }
 
+/* A put may be slow without waiting for anybody, as when it writes a file. */
+static bool surely_waits(struct hang_job const *job, struct hang_wait const *wait)
+{
+    if (wait->row->type != PAK_EVENT_TYPE_PUT)
+        return true;
+    struct hang_threads const *const threads = hang_threads_of(job, &job->ranks[wait->rank]);
+    for (size_t i = 0; i < threads->count; i++)
+        if (threads->items[i].read->tid == wait->tid)
+            return hang_thread_is_within(&threads->items[i], PAK_CODE_MPI) ||
+                   hang_thread_pauses(&threads->items[i]);
+    return false;
+}
+
+static pak_ns_t threshold_of(struct hang_job const *job, struct hang_wait const *wait,
+                             struct hang_limits limits)
+{
+    /* A job that ended there has never advanced, however soon that was. */
+    if (pak_call_is(wait->row, PAK_KIND_INIT) && job->liveness == HANG_ENDED)
+        return 0;
+    bool const needs_history = !limits.seeks_proof || !surely_waits(job, wait);
+    return hang_limit(limits, needs_history ? STUCK_FACTOR * wait->longest : 0);
+}
+
+static enum hang_misuse misuse_of(struct hang_waits const *waits, struct hang_wait const *wait)
+{
+    struct pak_row const *const row = wait->row;
+    struct pak_read_thread const *const thread =
+        row->role >= PAK_ROLE_WAIT_ALL && row->role <= PAK_ROLE_WAIT_UNKNOWN
+            ? hang_thread_totals(wait->pak, row->thread)
+            : NULL;
+    for (int misuse = 0; thread && misuse < PAK_MISUSE_COUNT; misuse++)
+        if (strcmp(thread->misuse, pak_misuse_names[misuse]) == 0)
+            return (enum hang_misuse)misuse;
+    if (row->role != PAK_ROLE_COLLECTIVE || row->comm < 0)
+        return HANG_NO_MISUSE;
+    for (size_t i = waits->first[wait->rank]; i < waits->first[wait->rank + 1]; i++) {
+        struct pak_row const *const other = waits->items[i].row;
+        if (other != row && other->role == PAK_ROLE_COLLECTIVE && other->comm == row->comm)
+            return HANG_TWO_COLLECTIVES;
+    }
+    return HANG_NO_MISUSE;
+}
+
 struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits limits)
 {
     struct hang_waits waits = {.first = pak_allocate(job->rank_count + 1, sizeof(size_t))};
@@ -123,6 +176,9 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
             for (size_t pak = 0; pak < rank->pak_count; pak++)
                 if (rank->paks[pak]->comments.status.state != PAK_STATE_FINISHED)
                     add_waits_of(&waits, job, i, rank->paks[pak]);
+        if (hang_rank_is_under_way(rank) && rank->own_call)
+            *PAK_APPEND(waits.items, waits.count) =
+                wait_in(job, i, rank->own_call_pak, rank->own_call);
         waits.first[i + 1] = waits.count;
     }
     find_longest(&waits, job);
@@ -131,10 +187,20 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
         /* One field's history says more than that of all calls of the function. */
         if (wait->is_enclosed)
             wait->longest = wait[-1].longest;
-        wait->threshold = hang_limit(limits, STUCK_FACTOR * wait->longest);
+        wait->threshold = threshold_of(job, wait, limits);
+        wait->misuse = misuse_of(&waits, wait);
         wait->is_stuck = wait->lasted >= wait->threshold;
     }
     return waits;
+}
+
+void hang_wait_depends_on(struct hang_wait *wait, struct hang_operation operation)
+{
+    *PAK_APPEND(wait->operations, wait->operation_count) = operation;
+    bool const is_known = hang_obstacle_is_known(operation.obstacle);
+    wait->cause =
+        (struct hang_cause){.kind = is_known ? HANG_CALL_NEEDS_RANKS : HANG_CALL_IS_UNEXPLAINED,
+                            .node = operation.node};
 }
 
 void hang_waits_free(struct hang_waits *waits)
@@ -145,12 +211,17 @@ void hang_waits_free(struct hang_waits *waits)
     free(waits->items);
 }
 
-bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
+bool hang_has_stuck_wait(struct hang_waits const *waits, size_t rank)
 {
     for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
         if (waits->items[i].is_stuck)
-            return false;
-    return job->ranks[rank].fate == HANG_VANISHED;
+            return true;
+    return false;
+}
+
+bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
+{
+    return job->ranks[rank].fate == HANG_VANISHED && !hang_has_stuck_wait(waits, rank);
 }
 
 bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank)
@@ -161,11 +232,10 @@ bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank)
     return false;
 }
 
-bool hang_thread_waits(struct hang_waits const *waits, size_t rank, struct pak_snapshot const *pak,
-                       int64_t thread)
+struct pak_row const *hang_waiting_call(struct hang_waits const *waits, size_t rank)
 {
     for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
-        if (waits->items[i].pak == pak && waits->items[i].row->thread == thread)
-            return true;
-    return false;
+        if (pak_row_is_mpi(waits->items[i].row))
+            return waits->items[i].row;
+    return NULL;
 }

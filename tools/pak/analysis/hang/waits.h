@@ -9,6 +9,9 @@
 struct hang_limits {
     pak_ns_t after;   /* the value of --after; negative to go by the run's own history */
     pak_ns_t at_most; /* a bound on what the history gives */
+    /* The history does not count, and no rank that could go on is a dead end. So a finding is one
+     * that no length of time would mend. */
+    bool seeks_proof;
 };
 
 enum hang_cause_kind {
@@ -17,6 +20,7 @@ enum hang_cause_kind {
     HANG_PEERS_ARE_DONE,   /* all that we can see have done it */
     HANG_NO_PEER,          /* nobody is known to do the other half */
     HANG_PEERS_ARE_LATE,   /* they have yet to enter this collective call */
+    HANG_PEERS_UNKNOWN,    /* of a collective of pak's own */
     HANG_CALL_NEEDS_RANKS, /* an MPI call; its operations say which */
     HANG_CALL_IS_UNEXPLAINED
 };
@@ -47,8 +51,10 @@ enum hang_obstacle {
     HANG_ANY_SENDER,
     HANG_LATE_MEMBERS,
     HANG_LOCK_HOLDERS,
+    HANG_RANKS_NOT_STARTED,
     /* The obstacles from here on name no rank to blame. */
     HANG_SLOW_TRANSFER, /* the other side is in the matching operation */
+    HANG_MESSAGE_IS_SENT,
     HANG_ALL_ENTERED,
     HANG_UNSEEN_PEER,
     HANG_UNTRACKED
@@ -66,10 +72,19 @@ struct hang_operation {
     size_t node; /* what it depends on; for a named peer, that rank */
 };
 
+/* How a wait breaks MPI's rules. */
+enum hang_misuse {
+    HANG_NO_MISUSE = PAK_MISUSE_NONE,
+    HANG_FREED_REQUEST = PAK_FREED_REQUEST,
+    HANG_SHARED_REQUEST = PAK_SHARED_REQUEST,
+    HANG_TWO_COLLECTIVES /* another thread is in one on the same communicator */
+};
+
 struct hang_wait {
     size_t rank; /* index into the job's ranks */
     struct pak_snapshot const *pak;
     struct pak_row const *row;
+    int64_t tid; /* of its thread */
     char const *component;
     pak_ns_t lasted;  /* at least */
     pak_ns_t longest; /* of the comparable finished waits; 0 if there is none */
@@ -80,8 +95,8 @@ struct hang_wait {
     struct hang_cause set_aside; /* the cause, if the MPI call inside replaced this wait */
 
     /* Only an MPI call has the rest. */
-    bool is_enclosed;      /* by the coupler's wait that comes just before it */
-    bool has_spare_thread; /* the rank has another, outside MPI, that may yet act */
+    bool is_enclosed; /* by the coupler's wait that comes just before it */
+    enum hang_misuse misuse;
     struct hang_operation *operations;
     size_t operation_count;
     struct hang_operation const *lead; /* the one that bears most on the verdict */
@@ -91,6 +106,14 @@ static inline bool hang_wait_is_finalize(struct hang_wait const *wait)
 {
     return pak_call_is(wait->row, PAK_KIND_FINALIZE);
 }
+
+static inline bool hang_wait_is_on_main_thread(struct hang_wait const *wait)
+{
+    return wait->tid == wait->pak->comments.header.pid;
+}
+
+/* Makes this the wait's only operation, and so its cause. */
+void hang_wait_depends_on(struct hang_wait *wait, struct hang_operation operation);
 
 struct hang_waits {
     struct hang_wait *items; /* by rank; for a thread at most the coupler's, then MPI's */
@@ -102,13 +125,19 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
 void hang_waits_free(struct hang_waits *waits);
 
 bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank);
-bool hang_thread_waits(struct hang_waits const *waits, size_t rank, struct pak_snapshot const *pak,
-                       int64_t thread);
+
+/* The innermost MPI call in which a thread of the rank waits, or NULL. */
+struct pak_row const *hang_waiting_call(struct hang_waits const *waits, size_t rank);
+
+bool hang_has_stuck_wait(struct hang_waits const *waits, size_t rank);
 
 /* Whether the rank vanished before any of its waits was stuck, and so is not merely waiting. */
 bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
 
 bool hang_is_collective_setup(int64_t type);
+
+/* Whether an open event of a coupler's may not end without other ranks. */
+bool hang_event_waits(struct pak_row const *row);
 
 /* Returns --after if given, or else `suggested` limited to between 1 s and `at_most`. */
 pak_ns_t hang_limit(struct hang_limits limits, pak_ns_t suggested);

@@ -27,6 +27,8 @@ struct watch {
     enum hang_ownership ownership;
     struct hang_job job;
     bool has_job;
+    bool had_metadata;
+    bool has_seen_crash;
     bool is_alive;        /* we have seen it write, or its processes */
     pak_ns_t written_at;  /* when we last saw it write; negative if never */
     pak_ns_t advanced_at; /* when we last saw it advance, or first saw it */
@@ -45,6 +47,7 @@ static void take_run(struct watch *watch, struct pak_run *run, enum hang_ownersh
     drop_run(watch);
     watch->run = run;
     watch->ownership = ownership;
+    watch->had_metadata = run->parts[0].has_metadata;
     watch->written_at = -1;
     watch->advanced_at = pak_ns_monotonic();
 }
@@ -84,19 +87,26 @@ static bool sample(struct watch *watch)
     return true;
 }
 
-static enum outcome judge(struct watch const *watch)
+static enum outcome judge(struct watch *watch)
 {
     struct hang_job const *const job = &watch->job;
     pak_ns_t const now = hang_pauses_note(watch->pauses, 0);
     pak_ns_t const timeout = hang_pauses_stretch(watch->pauses, watch->timeout);
     struct hang_diagnosis diagnosis;
-    hang_diagnose(&diagnosis, job, (struct hang_limits){timeout, timeout});
+    hang_diagnose(&diagnosis, job, (struct hang_limits){.after = timeout, .at_most = timeout});
     enum hang_verdict const verdict = diagnosis.verdict;
     hang_diagnosis_free(&diagnosis);
 
     bool const shows_progress = hang_count_ranks(job, hang_rank_is_under_way) > 0;
     /* The ranks of a job that has just begun have yet to create their files. */
     bool const has_ended = hang_has_surely_ended(job) && job->absent.missing == 0;
+    /* The others' next writes may show what led to it. */
+    if (verdict == HANG_VERDICT_CRASHED && !has_ended && !watch->has_seen_crash) {
+        watch->has_seen_crash = true;
+        watch->next_sample =
+            now + pak_min(hang_pak_interval(job->ranks[0].main) * 5 / 4, watch->timeout);
+        return KEEP_WATCHING;
+    }
     if (has_ended || (verdict != HANG_VERDICT_PROGRESSING && verdict != HANG_VERDICT_INTERRUPTED &&
                       (verdict != HANG_VERDICT_STALLED || shows_progress)))
         return CONCLUDE;
@@ -123,7 +133,14 @@ static enum outcome step(struct watch *watch)
         drop_run(watch);
         return KEEP_WATCHING;
     }
-    if (watch->ownership == HANG_RUN_IS_OURS || watch->is_alive)
+    bool const is_deleted = watch->had_metadata && !watch->run->parts[0].has_metadata;
+    watch->had_metadata |= watch->run->parts[0].has_metadata;
+    bool const is_ours = watch->ownership == HANG_RUN_IS_OURS || watch->is_alive;
+    if (is_ours && is_deleted) {
+        pak_message("cannot watch %s any longer: it has been deleted", watch->run->path);
+        return GIVE_UP;
+    }
+    if (is_ours)
         return judge(watch);
     /* An earlier job's run is not worth reading again and again. */
     struct hang_job const *const job = &watch->job;

@@ -1,6 +1,7 @@
 /* What `pak hang` says about the run. */
 #include "analysis/hang/drawing.h"
 #include "analysis/hang/sample.h"
+#include "analysis/hang/watch_limit.h"
 #include "render/hang.h"
 #include "render/html/data.h"
 #include "util/text.h"
@@ -62,7 +63,7 @@ bool html_add_diagnosis(cJSON *document, struct pak_run *run, pak_ns_t after,
     bool const is_readable = hang_sample(&job, run) && job.rank_count > 0;
     if (is_readable) {
         struct hang_answer answer;
-        hang_answer_find(&answer, &job, (struct hang_limits){after, PAK_FOREVER});
+        hang_answer_find(&answer, &job, hang_limits_for(run, after, -1));
         add_answer(document, &answer);
         *culprits = first_culprits(&answer.diagnosis);
         hang_answer_free(&answer);

@@ -1,0 +1,18 @@
+/* Fatal MPI errors. A launcher may answer one with SIGKILL for all ranks, which leaves no trace of
+ * the cause. So a handler of ours stands in for MPI_ERRORS_ARE_FATAL: it records the error, and
+ * then passes it on. The model still sees and sets MPI_ERRORS_ARE_FATAL. */
+#ifndef PAK_INTERCEPT_MPI_FATAL_ERRORS_H
+#define PAK_INTERCEPT_MPI_FATAL_ERRORS_H
+
+#include "intercept/mpi/tracer.h"
+
+void pak_fatal_errors_start(void);
+void pak_fatal_errors_stop(void);
+
+/* A communicator inherits its handler, but a new window has MPI_ERRORS_ARE_FATAL. */
+void pak_fatal_errors_watch_window(MPI_Win window);
+
+int pak_handle_set_error_handler(struct pak_traced_call *traced);
+int pak_handle_get_error_handler(struct pak_traced_call *traced);
+
+#endif

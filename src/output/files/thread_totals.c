@@ -1,0 +1,79 @@
+#include "output/files/thread_totals.h"
+
+#include "format/comments.h"
+#include "observe/task.h"
+
+/* A loop of polls is counted poll by poll. */
+static pak_ticks_t ticks_in_open_call(struct pak_thread *thread)
+{
+    for (uint32_t i = 0; i < PAK_ACQUIRE(thread->open.slot_count); i++) {
+        struct pak_open_event *const slot = pak_open_events_slot(&thread->open, i);
+        struct pak_open_entry const entry = {PAK_ACQUIRE(slot->stamp), slot};
+        struct pak_event event;
+        if (entry.stamp != 0 && pak_open_entry_read(&entry, &event) &&
+            event.core.flags == PAK_EVENT_HAS_MPI && event.mpi.polls == 0)
+            return pak_clock_now() - event.core.start;
+    }
+    return 0;
+}
+
+/* Only the difference of two results has a meaning. */
+static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
+{
+    struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
+    struct pak_thread_times times = {.elapsed = now,
+                                     .asleep = now - pak_task_time_awake(PAK_GET(thread->tid))};
+    pak_ticks_t ticks = mpi ? ticks_in_open_call(thread) : 0;
+    for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++) {
+        ticks += PAK_GET(mpi->functions[id].ticks);
+        times.mpi_calls += PAK_GET(mpi->functions[id].calls);
+    }
+    times.in_mpi = pak_clock_scale(ticks, pak_clock_mean_slope());
+    return times;
+}
+
+static struct pak_thread_times times_in_standstill(struct pak_thread *thread, pak_ns_t now)
+{
+    struct pak_thread_times const times = times_of(thread, now);
+    struct pak_thread_times *const baseline = &thread->history.baseline;
+    if (!thread->history.has_baseline)
+        *baseline = times;
+    thread->history.has_baseline = true;
+    return (struct pak_thread_times){
+        times.elapsed - baseline->elapsed,
+        times.asleep > baseline->asleep ? times.asleep - baseline->asleep : 0,
+        times.in_mpi > baseline->in_mpi ? times.in_mpi - baseline->in_mpi : 0,
+        times.mpi_calls - baseline->mpi_calls};
+}
+
+void pak_thread_totals_write(struct pak_recorder *recorder, pak_ns_t origin,
+                             struct pak_stream *stream)
+{
+    struct pak_thread *const first = PAK_ACQUIRE(recorder->threads);
+    bool const has_several = first && PAK_ACQUIRE(first->next);
+    struct pak_thread *const main_thread = pak_recorder_find_thread(recorder, recorder->pid);
+    bool const main_stands_still =
+        main_thread && pak_thread_progress(main_thread) == main_thread->history.progress;
+    pak_ns_t const now = pak_clock_now_ns();
+    uint64_t count = 0;
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        struct pak_thread_history *const history = &thread->history;
+        uint64_t const progress = pak_thread_progress(thread);
+        if (progress != history->progress || history->last_event == 0)
+            history->last_event = now;
+        history->progress = progress;
+
+        struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
+        bool const is_alive = PAK_GET(thread->owner) != 0;
+        struct pak_thread_totals totals = {.thread = PAK_GET(thread->number),
+                                           .tid = is_alive ? PAK_GET(thread->tid) : -1,
+                                           .last_event = history->last_event - origin,
+                                           .misuse = mpi ? PAK_GET(mpi->misuse) : PAK_MISUSE_NONE};
+        if (main_stands_still && is_alive && thread != main_thread)
+            totals.times = times_in_standstill(thread, now);
+        else
+            history->has_baseline = false;
+        if (has_several || totals.misuse != PAK_MISUSE_NONE)
+            pak_stream_advance(stream, pak_put_thread_totals(stream->at, count++, &totals));
+    }
+}
