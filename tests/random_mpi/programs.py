@@ -92,8 +92,8 @@ class Writer:
 
     def collective(self):
         comm, members = self.group()
-        name = self.random.choice("barrier bcast reduce allreduce gather allgather alltoall".split())
-        self.do(members, name, comm, self.random.choice([1, 50, 9000]),
+        names = "barrier bcast reduce allreduce gather allgather alltoall".split()
+        self.do(members, self.random.choice(names), comm, self.random.choice([1, 50, 9000]),
                 self.random.randrange(len(members)))
 
     def message(self):
