@@ -100,21 +100,26 @@ static void save(struct pak_registry_link *link, void *context)
     pak_problems_summarize(&pak->plan.problems);
 }
 
-void pak_save_at_exit(int status)
+static void save_all(int status, bool may_be_in_handler)
 {
     /* A child may have been made without the fork handlers, and may even share our memory. */
     if (atomic_load(&owner) != getpid())
         return;
     struct pak_guard guard;
     pak_guard_enter(&guard);
-    struct pak_end end = {PAK_STATE_EXITED, status, pak_mpi_is_running(), NULL};
+    struct pak_end end = {PAK_STATE_EXITED, status, pak_mpi_is_running(), NULL, may_be_in_handler};
     pak_registry_visit(&living, save, &end);
     pak_output_end_after_delete(end);
     pak_guard_leave(&guard);
 }
 
+void pak_save_at_abrupt_exit(int status)
+{
+    save_all(status, true);
+}
+
 /* A destructor runs after the model's own exit handlers, which may still record or delete. */
 __attribute__((destructor)) static void save_living_paks(void)
 {
-    pak_save_at_exit(exit_status);
+    save_all(exit_status, false);
 }

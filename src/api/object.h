@@ -106,7 +106,7 @@ PAK_COLD int pak_site_resolve(struct pak *pak, struct pak_site *site, char const
 void pak_at_exit_add(struct pak *pak);
 bool pak_at_exit_remove(struct pak *pak);
 
-/* Saves all paks, as the process is ending with this status; negative if unknown. */
-void pak_save_at_exit(int status);
+/* Saves all paks, as the process is ending without its exit handlers. */
+void pak_save_at_abrupt_exit(int status);
 
 #endif

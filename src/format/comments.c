@@ -113,7 +113,8 @@ char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals
     if (thread->times.elapsed > 0) {
         out = time_part(out, "seconds", thread->times.elapsed);
         out = time_part(out, "asleep", thread->times.asleep);
-        out = time_part(out, "in_mpi", thread->times.in_mpi);
+        out = time_part(out, "cpu", thread->times.cpu);
+        out = time_part(out, "mpi_cpu", thread->times.mpi_cpu);
         out = count_part(out, "mpi_calls", (int64_t)thread->times.mpi_calls);
     }
     if (thread->misuse != PAK_MISUSE_NONE)

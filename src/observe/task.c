@@ -156,11 +156,10 @@ void pak_find_kernel_function(struct pak_sleep *sleep, int tid)
         sleep->kernel_function[0] = '\0';
 }
 
-pak_ns_t pak_task_time_awake(int tid)
+pak_ns_t pak_task_time_queued(int tid)
 {
     char text[96];
     pak_proc_read_task_file(tid, "schedstat", text, sizeof text);
     char const *queued = pak_proc_skip(text, 1);
-    return pak_ns_read(pak_task_clock(tid, PAK_USER_AND_SYSTEM_TIME)) +
-           (pak_ns_t)pak_proc_number(&queued, 10);
+    return (pak_ns_t)pak_proc_number(&queued, 10);
 }

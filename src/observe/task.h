@@ -29,9 +29,8 @@ bool pak_task_awaits_signals(struct pak_task const *task);
 void pak_describe_sleep(struct pak_sleep *sleep, int tid, struct pak_system_call const *call);
 void pak_find_kernel_function(struct pak_sleep *sleep, int tid);
 
-/* For how long the thread has run or waited for a core. Without the kernel's statistics, only the
- * first counts. */
-pak_ns_t pak_task_time_awake(int tid);
+/* For how long the thread has waited for a core. It is 0 without the kernel's statistics. */
+pak_ns_t pak_task_time_queued(int tid);
 
 enum pak_cpu_clock { PAK_USER_TIME = 1, PAK_USER_AND_SYSTEM_TIME = 2 };
 

@@ -166,8 +166,8 @@ void pak_output_end(struct pak_output *output, struct pak_end end)
     PAK_SET(writer->mpi_error, end.mpi_error);
     PAK_PUBLISH(writer->state, end.state); /* from here on a handler may save it */
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */
-    bool const updates_metadata =
-        output->plan->options.measures_flush_time && !PAK_GET(writer->cause.name);
+    bool const updates_metadata = output->plan->options.measures_flush_time &&
+                                  !end.may_be_in_handler && !PAK_GET(writer->cause.name);
     unsigned const jobs = (closes ? PAK_JOB_CLOSE : PAK_JOB_WRITE_ALL | PAK_JOB_CONFIRM) |
                           (updates_metadata ? PAK_JOB_METADATA : 0);
     log_unwritten_rows(output, pak_helper_perform(&output->helper, jobs));

@@ -46,6 +46,7 @@ struct pak_end {
     int status;           /* negative if unknown */
     bool skipped_finalize;
     char const *mpi_error; /* the class of a fatal one, or NULL */
+    bool may_be_in_handler;
 };
 
 /* The process is exiting or aborting. Nothing later replaces an abort. */

@@ -63,6 +63,9 @@ struct pak_mpi_totals {
     struct pak_function_totals functions[PAK_MAX_MPI_FUNCTIONS];
     _Atomic(struct pak_peer_totals *) newest_peer;
     _Atomic enum pak_misuse misuse; /* by the wait that the thread is in */
+    /* The writer asks the thread to measure how long its next calls leave the core. */
+    atomic_int calls_to_meter;
+    _Atomic pak_ns_t off_core;
     int peer_count;
     struct pak_peer_totals *buckets[PAK_PEER_BUCKETS];
 

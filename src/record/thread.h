@@ -40,7 +40,8 @@ struct pak_ring_progress {
 struct pak_thread_times {
     pak_ns_t elapsed;
     pak_ns_t asleep;
-    pak_ns_t in_mpi;
+    pak_ns_t cpu;
+    pak_ns_t mpi_cpu;
     uint64_t mpi_calls;
 };
 

@@ -120,6 +120,18 @@ def test_which_silent_ranks_have_crashed(tmp_path, silent, lead, others, culprit
     assert ("all ranks on host node1 fell silent" in diagnosis.reason) == (len(culprits) == 4)
 
 
+def test_wait_in_which_a_rank_was_last_seen_closes_no_cycle(tmp_path):
+    run = synthetic.Run(tmp_path / "run", {"model": 2}, preloaded=True)
+    for rank in run.ranks:
+        rank.header["interval"] = 0.1
+        rank.until(5)
+        rank.begin("MPI", "MPI_Recv", role="recv", peer=1 - rank.rank, tag=0, comm=0)
+    survivor = run.ranks[0]
+    survivor.until(6.2)
+    survivor.state, survivor.status = "signal", TERMINATED
+    assert hang(run.write()).outcome == ("crashed", [1])
+
+
 def test_silence_says_nothing_where_the_model_has_taken_sigterm_over(tmp_path):
     run = with_silent_ranks(tmp_path, [5])
     run.ranks[5].counts["catches_sigterm"] = 0

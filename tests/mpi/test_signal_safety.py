@@ -16,10 +16,10 @@ from harness import BUILD_DIR, TIMEOUT
 LIBRARY = BUILD_DIR / "src" / ".libs" / "libpak.so"
 
 # The part of signal-safety(7) that we use, or that a compiler may use for us.
-POSIX = set("""clock_gettime close fcntl fdatasync ftruncate getpid memchr memcmp memcpy memmove
-    memset pselect pthread_sigmask raise sigaction sigaddset sigdelset sigemptyset sigfillset
-    sigismember sigpending stpcpy strchr strcmp strcpy strlen strnlen strrchr timer_settime
-    write""".split())
+POSIX = set("""clock_gettime close fcntl fdatasync fstat ftruncate getpid memchr memcmp memcpy
+    memmove memset open pselect pthread_sigmask raise sigaction sigaddset sigdelset sigemptyset
+    sigfillset sigismember sigpending stpcpy strchr strcmp strcpy strlen strnlen strrchr
+    timer_settime write""".split())
 # doc/architecture.md says why these are safe.
 SYSTEM_CALLS = {"pwrite", "syscall"}
 OWN_THREAD = {"errno_location", "pthread_setcancelstate", "pthread_setcanceltype"}

@@ -1,7 +1,12 @@
 /* Hangs and errors in the less common corners of MPI. */
 #include "steps.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static MPI_Request request;
 
@@ -41,6 +46,88 @@ static void handler_is_set_again(void)
         SEND(99, TAG, WORLD);
     MPI_Barrier(WORLD);
 }
+
+static void survive(int result)
+{
+    CHECK(result != MPI_SUCCESS);
+    puts("survived");
+    fflush(stdout);
+}
+
+static void err_after_setting_handler_of(MPI_Comm comm)
+{
+    MPI_Comm copy = duplicate_world();
+    MPI_Win window = new_window();
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    survive(SEND(99, TAG, comm));
+    survive(MPI_Type_size(MPI_DATATYPE_NULL, &(int){0}));
+    survive(SEND(99, TAG, copy));
+    survive(SEND(99, TAG, MPI_COMM_SELF));
+    survive(MPI_Win_unlock(0, window));
+    MPI_Win_free(&window);
+}
+
+static void world_returns_errors(void)
+{
+    err_after_setting_handler_of(WORLD);
+}
+
+static void self_returns_errors(void)
+{
+    err_after_setting_handler_of(MPI_COMM_SELF);
+}
+
+static void type_is_invalid(void)
+{
+    MPI_Comm copy = duplicate_world();
+    MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
+    survive(MPI_Bcast(&(int){0}, 1, MPI_Type_f2c(12345), 0, copy));
+}
+
+static void descriptors_are_closed(void)
+{
+    enum { MOST = 100 };
+    MPI_Finalize();
+    for (int fd = STDERR_FILENO + 1; fd < MOST; fd++)
+        close(fd);
+    for (int i = 0; i < MOST; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "result.%d.%d", rank, i);
+        CHECK(write(open(name, O_WRONLY | O_CREAT, 0666), "data", 4) == 4);
+    }
+    exit(0);
+}
+
+static void leave(int number)
+{
+    (void)number;
+    _exit(0);
+}
+
+static void handler_interrupts_malloc(void)
+{
+    MPI_Finalize();
+    signal(SIGALRM, leave);
+    ualarm(10000, 0);
+    for (;;) {
+        void *volatile block = malloc(50000);
+        free(block);
+    }
+}
+
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): they never complete */
+static void many_requests_are_tested(void)
+{
+    enum { COUNT = 2000 };
+    static int inboxes[COUNT];
+    static MPI_Request requests[COUNT];
+    static MPI_Status statuses[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        MPI_Irecv(&inboxes[i], 1, MPI_INT, 1 - rank, TAG, WORLD, &requests[i]);
+    for (;;)
+        MPI_Testall(COUNT, requests, &(int){0}, statuses);
+}
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static void network_fails(void)
 {
@@ -163,6 +250,12 @@ static void one_disconnects(void)
 struct scenario const scenarios[] = {
     SCENARIO(handlers_are_queried),
     SCENARIO(handler_is_set_again),
+    SCENARIO(world_returns_errors),
+    {.name = "self_returns_errors", .run = self_returns_errors, .is_threaded = true},
+    SCENARIO(type_is_invalid),
+    SCENARIO(descriptors_are_closed),
+    SCENARIO(handler_interrupts_malloc),
+    SCENARIO(many_requests_are_tested),
     SCENARIO(network_fails),
     SCENARIO(put_is_out_of_range),
     SCENARIO(buffered_send_needs_its_sender),

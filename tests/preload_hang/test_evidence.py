@@ -46,9 +46,10 @@ def test_heartbeat_that_calls_mpi_hides_nothing(launcher, second, outcome):
     assert job.kill(signal.SIGTERM).diagnose().outcome == outcome
 
 
-def test_second_thread_that_computes_between_its_calls_is_no_heartbeat(launcher):
-    job = ScriptedJob(launcher, *(f"init:1 split:1 thread:4 loop compute:20 barrier:1 again "
-                                  f"recv:{other}" for other in (1, 0)))
+@pytest.mark.parametrize("sleep", [0, 40])
+def test_second_thread_that_computes_between_its_calls_is_no_heartbeat(launcher, sleep):
+    job = ScriptedJob(launcher, *(f"init:1 split:1 thread:5 loop compute:20 sleep:{sleep} "
+                                  f"barrier:1 again recv:{other}" for other in (1, 0)))
     await_main_threads(job, 2)
     assert job.diagnose().outcome == ("progressing", [])
 
@@ -86,6 +87,11 @@ def test_polling_after_the_work_is_done_is_a_wait(launcher, nap):
     wait_until(lambda: job.files("open_*_000001.csv") and job.diagnose().verdict == "deadlock",
                timeout=20)
     assert job.diagnose().culprits == [0, 1]
+
+
+def test_polling_many_requests_is_a_wait(launcher):
+    job = Job(launcher, traced("rare_calls", "many_requests_are_tested"))
+    assert job.hang_in("Testall Testall", still=1.5).diagnose().outcome == ("deadlock", [0, 1])
 
 
 def test_sender_whose_send_has_completed_is_no_culprit(launcher):

@@ -4,18 +4,18 @@ import signal
 
 import pytest
 
-from harness import MPICC, App, wait_until
+from harness import MPICC, App, settings, wait_until
 from pak_tool import PAK, hang
 from preload.support import build, is_open_mpi
 from random_mpi.programs import PLAYER
 
-from .jobs import traced
+from .jobs import program, traced
 from .scripted import ScriptedJob
 
 HEALTHY = "init barrier finalize"
 
 
-@pytest.mark.parametrize("way", ["exit", "quit"])
+@pytest.mark.parametrize("way", ["exit", "quit", "quick_exit"])
 def test_rank_that_leaves_without_finalize(launcher, mode, way):
     diagnosis = ScriptedJob(launcher, "init barrier barrier finalize", f"init barrier {way}:0",
                             write_mode=mode).fail().diagnose()
@@ -32,6 +32,7 @@ def test_no_rank_finalizes(launcher):
 
 
 @pytest.mark.parametrize("end, words", [("exit:3", "status 3"), ("quit:3", "status 3"),
+                                        ("quick_exit:3", "status 3"),
                                         (f"raise:{signal.SIGSEGV:d}", "SIGSEGV"),
                                         (f"raise:{signal.SIGKILL:d}", "without a word")])
 def test_failure_after_finalize(launcher, end, words):
@@ -102,6 +103,30 @@ def test_fatal_error_ends_the_job_as_without_pak(launcher):
 
 def test_model_sees_the_fatal_handler_that_it_has_set(launcher):
     launcher.run([traced("rare_calls", "handlers_are_queried", ranks=1)])
+
+
+@pytest.mark.parametrize("scenario", ["world_returns_errors", "self_returns_errors",
+                                      "type_is_invalid"])
+def test_model_survives_the_errors_that_it_survives_without_pak(launcher, scenario):
+    """In the MPICH family, an object whose handler was never set follows another's."""
+    plain = launcher.run([App([program("rare_calls"), scenario], 1)], status=None)
+    job = launcher.run([traced("rare_calls", scenario, ranks=1)], status=None)
+    assert (job.stdout.count("survived"), job.returncode) == (plain.stdout.count("survived"),
+                                                              plain.returncode)
+
+
+def test_model_that_closes_all_descriptors_after_finalize(launcher, mode):
+    launcher.run([traced("rare_calls", "descriptors_are_closed", options=["--mode", mode])])
+    assert {path.read_text() for path in launcher.cwd.glob("result.*")} == {"data"}
+    assert hang(launcher.cwd / "pak_trace").verdict == "finished"
+
+
+def test_exit_from_a_handler_that_has_interrupted_malloc(launcher):
+    for _ in range(5):
+        launcher.run([traced("rare_calls", "handler_interrupts_malloc", ranks=1,
+                             options=["--mode", "at_finalize"])],
+                     env={**settings(flush_time=1), "MALLOC_ARENA_MAX": "1"})
+        assert hang(launcher.cwd / "pak_trace").verdict == "finished"
 
 
 @pytest.mark.parametrize("scenario, words", [

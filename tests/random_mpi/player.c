@@ -157,7 +157,8 @@ static void compute_and_poll(struct player *p)
     X(raise, raise(p->n[0])) \
     X(abort, MPI_Abort(comms[0], p->n[0])) \
     X(exit, exit(p->n[0])) \
-    X(quit, _exit(p->n[0]))
+    X(quit, _exit(p->n[0])) \
+    X(quick_exit, quick_exit(p->n[0]))
 /* clang-format on */
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): another step waits for the request */

@@ -1,4 +1,4 @@
-/* _exit runs no exit handler, so a rank that leaves by it would look as if it had been killed. */
+/* These run no exit handler, so a rank that leaves by one would look as if it had been killed. */
 #include "intercept/loader/loader.h"
 
 #include <dlfcn.h>
@@ -7,22 +7,26 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void (*next_exit)(int status);
+typedef void exit_function(int status);
 
-/* A signal handler or a forked child could not safely look it up. */
-__attribute__((constructor)) static void find_next_exit(void)
+static exit_function *next_exit;
+static exit_function *next_quick_exit;
+
+/* A signal handler or a forked child could not safely look them up. */
+__attribute__((constructor)) static void find_next_exits(void)
 {
-    void *const address = dlsym(RTLD_NEXT, "_exit");
-    memcpy(&next_exit, &address, sizeof next_exit);
+    void *const addresses[] = {dlsym(RTLD_NEXT, "_exit"), dlsym(RTLD_NEXT, "quick_exit")};
+    memcpy(&next_exit, &addresses[0], sizeof next_exit);
+    memcpy(&next_quick_exit, &addresses[1], sizeof next_quick_exit);
 }
 
-static _Noreturn void leave(int status)
+static _Noreturn void leave(exit_function *next, int status)
 {
     struct pak_mpi_call call = {.arguments = {&status}, .id = PAK_EXIT};
     if (pak_loader_has_libpak())
         PAK_ACQUIRE(pak_loader_handler)(&call);
-    if (next_exit)
-        next_exit(status);
+    if (next)
+        next(status);
     for (;;)
         syscall(SYS_exit_group, status);
 }
@@ -30,11 +34,16 @@ static _Noreturn void leave(int status)
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __attribute__((visibility("default"))) void _exit(int status)
 {
-    leave(status);
+    leave(next_exit, status);
 }
 
 __attribute__((visibility("default"))) void _Exit(int status)
 {
-    leave(status);
+    leave(next_exit, status);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+__attribute__((visibility("default"))) void quick_exit(int status)
+{
+    leave(next_quick_exit, status);
+}

@@ -1,5 +1,7 @@
 #include "intercept/mpi/datatypes.h"
 
+#include "intercept/mpi/fatal_errors.h"
+
 enum { REMEMBERED = 64 };
 
 _Atomic uint64_t pak_types_freed = 1;
@@ -33,8 +35,10 @@ int64_t pak_type_ask_size(struct pak_type_size *last, MPI_Datatype type, uint64_
         return 0;
     MPI_Count size = PAK_NOT_GIVEN;
     pak_tracer_lock();
+    pak_ignores_mpi_errors = true;
     if (!may_be_gone(type, freed_before))
         PMPI_Type_size_x(type, &size);
+    pak_ignores_mpi_errors = false;
     pak_tracer_unlock();
     if (size >= 0)
         *last = (struct pak_type_size){PAK_KEY_OF(type), size, freed_before};

@@ -49,6 +49,19 @@ PAK_INLINE void leave(struct call_under_way const *under_way)
     pak_is_inside_library = false;
 }
 
+static PAK_COLD int handle_metered(struct pak_traced_call *traced)
+{
+    struct pak_mpi_totals *const totals = traced->totals;
+    PAK_SET(totals->calls_to_meter, PAK_GET(totals->calls_to_meter) - 1);
+    pak_ns_t const cpu_before = pak_ns_read(CLOCK_THREAD_CPUTIME_ID);
+    pak_ns_t const start = pak_ns_monotonic();
+    int const result = traced->function->handle(traced);
+    pak_ns_t const elapsed = pak_ns_monotonic() - start;
+    pak_ns_t const on_core = pak_ns_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+    PAK_SET(totals->off_core, PAK_GET(totals->off_core) + elapsed - on_core);
+    return result;
+}
+
 PAK_INLINE int trace(struct pak_mpi_call *call)
 {
     __attribute__((cleanup(leave))) struct call_under_way under_way = {
@@ -68,7 +81,8 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
     under_way.started = PAK_GET(traced->thread->open.started);
     under_way.is_unfinished = true;
     PAK_SET(traced->thread->mpi_caller_stack, (uintptr_t)call->stack);
-    int const result = handler(traced);
+    bool const is_metered = PAK_GET(traced->totals->calls_to_meter) > 0;
+    int const result = PAK_UNLIKELY(is_metered) ? handle_metered(traced) : handler(traced);
     PAK_SET(traced->thread->mpi_caller_stack, 0);
     under_way.is_unfinished = false;
     return result;

@@ -9,12 +9,14 @@
 #define LONGEST_DELAY (2 * PAK_SECOND)
 
 static MPI_Errhandler stand_ins[PAK_OBJECT_FILE + 1];
+static MPI_Errhandler default_stand_in; /* for a communicator whose handler the model has not set */
 static bool has_stand_ins;
 
 /* It keeps MPI's own handler, of which only a query gives a reference that the model may free. */
 static MPI_Comm unwatched;
 
 static PAK_THREAD_LOCAL bool is_passing_on;
+PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
 
 static char const *name_of(int error_class)
 {
@@ -95,6 +97,8 @@ static void record(int code)
     DECLARE_OWN_HANDLER(Kind, kind)                                                                \
     static void on_##kind##_error(MPI_##Kind *object, int *code, ...)                              \
     {                                                                                              \
+        if (pak_ignores_mpi_errors)                                                                \
+            return;                                                                                \
         record(*code);                                                                             \
         CALL_OWN_HANDLER(kind)                                                                     \
         PMPI_##Kind##_set_errhandler(*object, MPI_ERRORS_ARE_FATAL);                               \
@@ -106,19 +110,45 @@ DEFINE_STAND_IN(Comm, comm)
 DEFINE_STAND_IN(Win, win)
 DEFINE_STAND_IN(File, file)
 
-static void watch_comm(MPI_Comm comm)
+static bool has_handler(MPI_Comm comm, MPI_Errhandler expected)
 {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     if (comm == MPI_COMM_NULL || PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS)
-        return;
-    if (handler == MPI_ERRORS_ARE_FATAL)
-        PMPI_Comm_set_errhandler(comm, stand_ins[PAK_OBJECT_COMM]);
+        return false;
+    bool const is_equal = handler == expected;
     PMPI_Errhandler_free(&handler);
+    return is_equal;
+}
+
+#ifdef MPICH_NUMVERSION
+/* In the MPICH family an object whose handler was never set follows MPI_COMM_WORLD's, and from
+ * version 4.2 on rather MPI_COMM_SELF's. So a new window needs no stand-in. */
+enum { WINDOWS_FOLLOW = true };
+
+static void on_default_error(MPI_Comm *comm, int *code, ...)
+{
+    if (MPICH_NUMVERSION >= 40200000 && !has_handler(MPI_COMM_SELF, default_stand_in))
+        PMPI_Comm_call_errhandler(MPI_COMM_SELF, *code);
+    else if (!has_handler(MPI_COMM_WORLD, default_stand_in))
+        PMPI_Comm_call_errhandler(MPI_COMM_WORLD, *code);
+    else
+        on_comm_error(comm, code);
+}
+#else
+enum { WINDOWS_FOLLOW = false };
+#define on_default_error on_comm_error
+#endif
+
+static void watch_comm(MPI_Comm comm)
+{
+    if (has_handler(comm, MPI_ERRORS_ARE_FATAL))
+        PMPI_Comm_set_errhandler(comm, default_stand_in);
 }
 
 void pak_fatal_errors_start(void)
 {
     has_stand_ins =
+        PMPI_Comm_create_errhandler(on_default_error, &default_stand_in) == MPI_SUCCESS &&
         PMPI_Comm_create_errhandler(on_comm_error, &stand_ins[PAK_OBJECT_COMM]) == MPI_SUCCESS &&
         PMPI_Win_create_errhandler(on_win_error, &stand_ins[PAK_OBJECT_WINDOW]) == MPI_SUCCESS &&
         PMPI_File_create_errhandler(on_file_error, &stand_ins[PAK_OBJECT_FILE]) == MPI_SUCCESS &&
@@ -141,13 +171,14 @@ void pak_fatal_errors_stop(void)
         return;
     has_stand_ins = false;
     PMPI_Comm_free(&unwatched);
+    PMPI_Errhandler_free(&(MPI_Errhandler){default_stand_in}); /* MPI may still call it */
     for (size_t i = 0; i < PAK_COUNT_OF(stand_ins); i++)
         PMPI_Errhandler_free(&stand_ins[i]);
 }
 
 void pak_fatal_errors_watch_window(MPI_Win window)
 {
-    if (has_stand_ins)
+    if (has_stand_ins && !WINDOWS_FOLLOW)
         PMPI_Win_set_errhandler(window, stand_ins[PAK_OBJECT_WINDOW]);
 }
 
@@ -164,7 +195,8 @@ int pak_handle_get_error_handler(struct pak_traced_call *traced)
 {
     int const result = pak_mpi_call_next(traced->call);
     MPI_Errhandler *const handler = pak_argument(traced, 2);
-    if (result == MPI_SUCCESS && has_stand_ins && *handler == stand_ins[traced->function->object]) {
+    if (result == MPI_SUCCESS && has_stand_ins &&
+        (*handler == stand_ins[traced->function->object] || *handler == default_stand_in)) {
         PMPI_Errhandler_free(handler);
         PMPI_Comm_get_errhandler(unwatched, handler);
     }

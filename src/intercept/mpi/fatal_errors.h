@@ -6,6 +6,9 @@
 
 #include "intercept/mpi/tracer.h"
 
+/* Set around a query of ours about an argument that MPI has not checked yet. */
+extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
+
 void pak_fatal_errors_start(void);
 void pak_fatal_errors_stop(void);
 

@@ -180,6 +180,6 @@ int pak_handle_abort(struct pak_traced_call *traced)
 
 int pak_handle_exit(struct pak_mpi_call *call)
 {
-    pak_save_at_exit(*(int const *)call->arguments[0] & 0xFF);
+    pak_save_at_abrupt_exit(*(int const *)call->arguments[0] & 0xFF);
     return MPI_SUCCESS;
 }

@@ -8,6 +8,8 @@
 enum { SPINS_PER_PEEK_AT_ALL = 256 };
 #define TESTALL_PEEK_TICKS (UINT64_C(1) << 20)
 
+enum { FEW_REQUESTS = 8 };
+
 /* The requests of one call, out of the table while it lasts. */
 struct batch {
     struct pak_traced_call const *traced;
@@ -294,14 +296,14 @@ int pak_handle_wait(struct pak_traced_call *traced)
 
 int pak_handle_test(struct pak_traced_call *traced)
 {
+    pak_ticks_t const start = pak_clock_now();
     struct batch batch;
     open_batch(&batch, traced);
     struct pak_mpi_details details = details_of(&batch);
     bool const has_work = batch.pending > 0 || batch.has_unknown;
 
-    pak_ticks_t const start = pak_clock_now();
     int const result = pak_mpi_call_next(traced->call);
-    pak_ticks_t const end = pak_time_after(start);
+    pak_ticks_t end = pak_time_after(start);
 
     /* A loop over an array also tests the requests that it has finished. That is no success. */
     bool const is_success = take_results(&batch, result, end) && (has_work || !pak_poll_loop.event);
@@ -310,6 +312,9 @@ int pak_handle_test(struct pak_traced_call *traced)
         pak_poll_loop.next_peek = end + TESTALL_PEEK_TICKS;
     }
     close_batch(&batch, !is_success);
+    /* Our work on many requests must not pass for the model's between two polls. */
+    if (!is_success && batch.count > FEW_REQUESTS)
+        end = pak_time_after(start);
     (is_success ? pak_poll_succeeded : pak_poll_failed)(traced, &details, start, end);
     return result;
 }

@@ -70,6 +70,26 @@ static int open_above_standard_streams(char const *path, int creation)
     return moved;
 }
 
+static void note_identity(struct pak_file *file)
+{
+    struct stat status = {0};
+    if (file->fd >= 0)
+        fstat(file->fd, &status);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+}
+
+void pak_file_reclaim(struct pak_file *file)
+{
+    dev_t const device = file->device;
+    ino_t const inode = file->inode;
+    note_identity(file);
+    if (file->fd < 0 || (file->device == device && file->inode == inode))
+        return;
+    file->fd = open_above_standard_streams(file->path, 0);
+    note_identity(file);
+}
+
 static int create(struct pak_file *file, char const *path, int if_exists)
 {
     file->fd = -1;
@@ -85,6 +105,7 @@ static int create(struct pak_file *file, char const *path, int if_exists)
         file->fd = open_above_standard_streams(path, O_CREAT | if_exists);
     }
     error = after_disk_call(file->fd);
+    note_identity(file);
     pak_file_read_size_limit(file);
     return error;
 }

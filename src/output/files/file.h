@@ -9,10 +9,13 @@
 #include <cJSON.h>
 #include <limits.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct pak_file {
     int fd;              /* -1 while closed */
     uint64_t size_limit; /* writing at or past RLIMIT_FSIZE would raise SIGXFSZ */
+    dev_t device;
+    ino_t inode;
     char path[PATH_MAX];
 };
 
@@ -34,6 +37,10 @@ int pak_file_rename(struct pak_file *file, char const *path);
 int pak_file_close(struct pak_file *file);
 int pak_file_remove(struct pak_file *file);
 void pak_file_read_size_limit(struct pak_file *file);
+
+/* Opens the file again if the model has closed its descriptor, whose number may by now be that of
+ * a file of the model's. It is async-signal-safe. */
+void pak_file_reclaim(struct pak_file *file);
 
 /* NFS reports a failed write only when the file is closed or synced, and only once. Confirming
  * closes a copy of the descriptor, which costs nothing on a local disk. */

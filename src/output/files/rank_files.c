@@ -33,6 +33,14 @@ void pak_rank_files_destroy(struct pak_rank_files *files)
     pak_step_file_destroy(&files->steps);
 }
 
+/* Once MPI has ended, a model is free to close all descriptors. */
+static void reclaim_files(struct pak_rank_files *files)
+{
+    pak_file_reclaim(&files->writer.open.file);
+    pak_file_reclaim(&files->writer.trace.file);
+    pak_file_reclaim(&files->steps.file);
+}
+
 bool pak_rank_files_lock(struct pak_rank_files *files, pak_ns_t limit)
 {
     struct pak_write_progress *const progress = pak_rank_files_progress(files);
@@ -42,6 +50,8 @@ bool pak_rank_files_lock(struct pak_rank_files *files, pak_ns_t limit)
         uint32_t const seen = atomic_load(&progress->count);
         if (pak_lock_acquire(&files->lock, PAK_WAIT_SLICE)) {
             pak_file_count_progress_in(progress);
+            if (PAK_UNLIKELY(PAK_GET(files->writer.is_complete)))
+                reclaim_files(files);
             return true;
         }
         left = atomic_load(&progress->count) != seen ? limit : left - PAK_WAIT_SLICE;

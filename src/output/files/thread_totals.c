@@ -3,6 +3,9 @@
 #include "format/comments.h"
 #include "observe/task.h"
 
+/* Metering costs two system calls. Any further call is taken to spin. */
+enum { METERED_CALLS_PER_WRITE = 1000 };
+
 /* A loop of polls is counted poll by poll. */
 static pak_ticks_t ticks_in_open_call(struct pak_thread *thread)
 {
@@ -21,14 +24,19 @@ static pak_ticks_t ticks_in_open_call(struct pak_thread *thread)
 static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
 {
     struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
-    struct pak_thread_times times = {.elapsed = now,
-                                     .asleep = now - pak_task_time_awake(PAK_GET(thread->tid))};
+    int const tid = PAK_GET(thread->tid);
+    struct pak_thread_times times = {
+        .elapsed = now, .cpu = pak_ns_read(pak_task_clock(tid, PAK_USER_AND_SYSTEM_TIME))};
+    times.asleep = now - times.cpu - pak_task_time_queued(tid);
     pak_ticks_t ticks = mpi ? ticks_in_open_call(thread) : 0;
     for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++) {
         ticks += PAK_GET(mpi->functions[id].ticks);
         times.mpi_calls += PAK_GET(mpi->functions[id].calls);
     }
-    times.in_mpi = pak_clock_scale(ticks, pak_clock_mean_slope());
+    if (mpi) {
+        times.mpi_cpu = pak_clock_scale(ticks, pak_clock_mean_slope()) - PAK_GET(mpi->off_core);
+        PAK_SET(mpi->calls_to_meter, METERED_CALLS_PER_WRITE);
+    }
     return times;
 }
 
@@ -42,7 +50,8 @@ static struct pak_thread_times times_in_standstill(struct pak_thread *thread, pa
     return (struct pak_thread_times){
         times.elapsed - baseline->elapsed,
         times.asleep > baseline->asleep ? times.asleep - baseline->asleep : 0,
-        times.in_mpi > baseline->in_mpi ? times.in_mpi - baseline->in_mpi : 0,
+        times.cpu > baseline->cpu ? times.cpu - baseline->cpu : 0,
+        times.mpi_cpu > baseline->mpi_cpu ? times.mpi_cpu - baseline->mpi_cpu : 0,
         times.mpi_calls - baseline->mpi_calls};
 }
 

@@ -87,7 +87,7 @@ int pak_command_hang(int argc, char **argv)
         {"after", "SECONDS",
          "a wait is stuck once it has lasted this long (default: ten times\n"
          "the longest finished wait for that field or MPI function,\n"
-         "and at least 1)",
+         "and at least 1; but 1 if nothing can end the wait)",
          .seconds = &given.after},
         {"all", NULL, "show every group of ranks and whole stacks, not just one screen",
          .flag = &given.all},

@@ -76,9 +76,9 @@ static struct pak_member const group_parts[] = {
 };
 
 static struct pak_member const thread_parts[] = {
-    PART(thread, thread, NUMBER),    PART(thread, tid, NUMBER),  PART(thread, last_event, TIME),
-    PART(thread, seconds, TIME),     PART(thread, asleep, TIME), PART(thread, in_mpi, TIME),
-    PART(thread, mpi_calls, NUMBER), PART(thread, misuse, WORD),
+    PART(thread, thread, NUMBER), PART(thread, tid, NUMBER),       PART(thread, last_event, TIME),
+    PART(thread, seconds, TIME),  PART(thread, asleep, TIME),      PART(thread, mpi_cpu, TIME),
+    PART(thread, cpu, TIME),      PART(thread, mpi_calls, NUMBER), PART(thread, misuse, WORD),
 };
 
 static struct pak_member const field_parts[] = {

@@ -127,7 +127,8 @@ struct pak_read_thread {
     pak_ns_t last_event;
     pak_ns_t seconds;
     pak_ns_t asleep;
-    pak_ns_t in_mpi;
+    pak_ns_t cpu;
+    pak_ns_t mpi_cpu;
     int64_t mpi_calls;
     char const *misuse;
 };

@@ -6,7 +6,7 @@
 #include "analysis/hang/mismatch.h"
 #include "analysis/hang/side_threads.h"
 
-/* The first verdict that fits is given. */
+/* Up to `blocked`, an earlier verdict says more than a later one. */
 enum hang_verdict {
     HANG_VERDICT_FINISHED,
     HANG_VERDICT_CRASHED,

@@ -126,7 +126,8 @@ static bool may_be_hidden_by_cache(struct hang_job const *job, struct hang_rank 
            job->horizon - rank->updated < WRITEBACK_DELAY;
 }
 
-/* A rank writes whenever it changes, so its state is known to hold until nearly the horizon. */
+/* A rank writes whenever it changes, so its state holds for nearly as long as it is known to live.
+ */
 static void judge_active_rank(struct hang_job const *job, struct hang_rank *rank,
                               bool pids_are_ours)
 {
@@ -141,7 +142,9 @@ static void judge_active_rank(struct hang_job const *job, struct hang_rank *rank
         return;
     }
     pak_ns_t const delay = pak_has_mode(rank->main, "instant") ? 0 : interval + interval / 2;
-    rank->known_until = pak_max(rank->known_until, job->horizon - delay);
+    pak_ns_t const alive_until =
+        rank->process == HANG_PRESENT ? job->horizon : pak_min(job->horizon, rank->due);
+    rank->known_until = pak_max(rank->known_until, alive_until - delay);
 }
 
 void hang_judge_liveness(struct hang_job *job, pak_ns_t silence)

@@ -9,7 +9,9 @@
 /* pak's own part in an MPI call takes less than this. */
 #define LEAST_WORK_PER_CALL (2 * PAK_MICROSECOND)
 
-enum { LEAST_WORK_SHARE = 50 };
+/* A heartbeat works for less than this part of its time. If its MPI calls are not traced, they
+ * pass for work. */
+enum { WORK_PARTS = 50, UNTRACED_WORK_PARTS = 4 };
 
 static bool has_exchanged_lately(struct pak_snapshot const *pak, int64_t thread)
 {
@@ -23,11 +25,13 @@ static bool has_exchanged_lately(struct pak_snapshot const *pak, int64_t thread)
 static bool idles_along(struct pak_snapshot const *pak, struct pak_read_thread const *thread)
 {
     pak_ns_t const seconds = pak_bounded(thread->seconds);
-    pak_ns_t const asleep = pak_bounded(thread->asleep);
-    pak_ns_t const work = seconds - asleep - pak_bounded(thread->in_mpi);
+    pak_ns_t const cpu = pak_bounded(thread->cpu);
+    pak_ns_t const work = cpu - pak_bounded(thread->mpi_cpu);
+    /* The wait for a core is left out, so that a busy host changes nothing. */
+    pak_ns_t const own_time = cpu + pak_bounded(thread->asleep);
     return seconds >= hang_pak_interval(pak) / 2 &&
            pak_bounded(thread->last_event) > pak_bounded(pak->comments.totals.updated) - seconds &&
-           (work < asleep || work < seconds / LEAST_WORK_SHARE ||
+           (work < own_time / (thread->mpi_calls > 0 ? WORK_PARTS : UNTRACED_WORK_PARTS) ||
             work / LEAST_WORK_PER_CALL < thread->mpi_calls) &&
            !has_exchanged_lately(pak, thread->thread);
 }
