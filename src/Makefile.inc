@@ -227,6 +227,8 @@ src_libcalls_la_SOURCES = \
 	src/intercept/mpi/datatypes.h \
 	src/intercept/mpi/dispatch.c \
 	src/intercept/mpi/dispatch.h \
+	src/intercept/mpi/error_names.c \
+	src/intercept/mpi/error_names.h \
 	src/intercept/mpi/fatal_errors.c \
 	src/intercept/mpi/fatal_errors.h \
 	src/intercept/mpi/function.h \

@@ -92,13 +92,23 @@ def test_fatal_mpi_error(launcher, mode, init, first, second, error, call):
     assert f"died of the MPI error {error} in {call}" in diagnosis.reason
 
 
-def test_fatal_error_ends_the_job_as_without_pak(launcher):
-    steps = ["init", "send:99"]
+@pytest.mark.parametrize("init", ["init", "init:1"], ids=["funneled", "multiple"])
+def test_fatal_error_ends_the_job_as_without_pak(launcher, init):
+    steps = [init, "send:99"]
     plain = launcher.run([PLAYER, *steps], status=None)
     job = launcher.run([PAK, "run", PLAYER, *steps], status=None)
     words = "An error occurred in MPI_Send" if is_open_mpi() else "Invalid rank has value 99"
     assert words in plain.stderr and words in job.stderr
     assert job.returncode == plain.returncode != 0
+
+
+@pytest.mark.parametrize("init", ["init", "init:1"], ids=["funneled", "multiple"])
+def test_fatal_error_ends_all_ranks_though_the_launcher_would_not(launcher, init):
+    if is_open_mpi():
+        pytest.skip("this MPI has no such launcher")
+    launcher.run([App(["-disable-auto-cleanup", PAK, "run", PLAYER, init, "barrier", "pause"]),
+                  App([PAK, "run", PLAYER, init, "barrier", "send:99"])], status=None)
+    assert hang(launcher.cwd / "pak_trace").outcome == ("crashed", [1])
 
 
 def test_model_sees_the_fatal_handler_that_it_has_set(launcher):

@@ -1,5 +1,6 @@
 #include "intercept/mpi/blocking.h"
 
+#include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/operation.h"
 #include "intercept/mpi/pending.h"
 
@@ -11,7 +12,7 @@ int pak_handle_blocking(struct pak_traced_call *traced)
     pak_operation_describe(traced, &operation);
 
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
     pak_operation_conclude(traced, &operation, result, status);
     pak_call_end(traced, slot, &operation.details, end);
@@ -44,8 +45,8 @@ PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
                           pak_int_argument(traced, TAG));
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
     void *const *const a = traced->call->arguments;
-    int const result = traced->call->next(a[0], a[1], a[2], a[3], a[4], a[5], status, NULL, NULL,
-                                          NULL, NULL, NULL);
+    int const result = pak_unless_fatal(traced->call->next(a[0], a[1], a[2], a[3], a[4], a[5],
+                                                           status, NULL, NULL, NULL, NULL, NULL));
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
 
     struct pak_mpi_details *const details = &operation.details;
@@ -106,7 +107,7 @@ int pak_handle_sendrecv(struct pak_traced_call *traced)
     struct pak_open_event *const pending = receives ? pak_pending_open(&message, 0) : NULL;
     pak_thread_notify(traced->thread);
 
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ticks_t const end = pak_time_after(start);
     if (receives) {
         if (result == MPI_SUCCESS)

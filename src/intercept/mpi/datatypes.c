@@ -15,7 +15,7 @@ int pak_handle_type_free(struct pak_traced_call *traced)
     freed[PAK_GET(pak_types_freed) % REMEMBERED] = type ? PAK_KEY_OF(*type) : 0;
     PAK_ADD(pak_types_freed, 1);
     pak_tracer_unlock();
-    return pak_mpi_call_next(traced->call);
+    return pak_call_next(traced);
 }
 
 static bool may_be_gone(MPI_Datatype type, uint64_t freed_before)

@@ -53,11 +53,13 @@ static PAK_COLD int handle_metered(struct pak_traced_call *traced)
 {
     struct pak_mpi_totals *const totals = traced->totals;
     PAK_SET(totals->calls_to_meter, PAK_GET(totals->calls_to_meter) - 1);
+    _Atomic pak_ticks_t const *const ticks = &totals->functions[traced->call->id].ticks;
+    pak_ticks_t const ticks_before = PAK_GET(*ticks);
     pak_ns_t const cpu_before = pak_ns_read(CLOCK_THREAD_CPUTIME_ID);
-    pak_ns_t const start = pak_ns_monotonic();
     int const result = traced->function->handle(traced);
-    pak_ns_t const elapsed = pak_ns_monotonic() - start;
     pak_ns_t const on_core = pak_ns_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+    pak_ns_t const elapsed =
+        pak_clock_scale(PAK_GET(*ticks) - ticks_before, pak_clock_mean_slope());
     PAK_SET(totals->off_core, PAK_GET(totals->off_core) + elapsed - on_core);
     return result;
 }
@@ -85,7 +87,7 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
     int const result = PAK_UNLIKELY(is_metered) ? handle_metered(traced) : handler(traced);
     PAK_SET(traced->thread->mpi_caller_stack, 0);
     under_way.is_unfinished = false;
-    return result;
+    return pak_unless_fatal(result); /* a query of ours may have failed since */
 }
 
 /* The site of the thread's innermost call, if that runs the callbacks of attributes. */

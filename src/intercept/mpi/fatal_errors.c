@@ -2,8 +2,11 @@
 
 #include "api/object.h"
 #include "base/guard.h"
+#include "intercept/mpi/error_names.h"
 
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* The other ranks get at most this long to write where they are. */
 #define LONGEST_DELAY (2 * PAK_SECOND)
@@ -11,41 +14,15 @@
 static MPI_Errhandler stand_ins[PAK_OBJECT_FILE + 1];
 static MPI_Errhandler default_stand_in; /* for a communicator whose handler the model has not set */
 static bool has_stand_ins;
+static atomic_bool model_has_set_world;
+static atomic_bool model_has_set_self;
 
 /* It keeps MPI's own handler, of which only a query gives a reference that the model may free. */
 static MPI_Comm unwatched;
 
+/* Our own calls about handlers come through the wrappers too, which must leave them alone. */
 static PAK_THREAD_LOCAL bool is_passing_on;
 PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
-
-static char const *name_of(int error_class)
-{
-    /* clang-format off */
-#define C(name) {MPI_ERR_##name, "MPI_ERR_" #name},
-    static struct {
-        int number;
-        char const *name;
-    } const classes[] = {
-        C(BUFFER) C(COUNT) C(TYPE) C(TAG) C(COMM) C(RANK) C(REQUEST) C(ROOT) C(GROUP) C(OP)
-        C(TOPOLOGY) C(DIMS) C(ARG) C(TRUNCATE) C(OTHER) C(INTERN) C(IN_STATUS) C(PENDING) C(KEYVAL)
-        C(NO_MEM) C(BASE) C(INFO_KEY) C(INFO_VALUE) C(INFO_NOKEY) C(INFO) C(SPAWN) C(PORT)
-        C(SERVICE) C(NAME) C(WIN) C(SIZE) C(DISP) C(LOCKTYPE) C(ASSERT) C(RMA_CONFLICT) C(RMA_SYNC)
-        C(RMA_RANGE) C(RMA_ATTACH) C(RMA_SHARED) C(RMA_FLAVOR) C(FILE) C(NOT_SAME) C(AMODE)
-        C(UNSUPPORTED_DATAREP) C(UNSUPPORTED_OPERATION) C(NO_SUCH_FILE) C(FILE_EXISTS) C(BAD_FILE)
-        C(ACCESS) C(NO_SPACE) C(QUOTA) C(READ_ONLY) C(FILE_IN_USE) C(DUP_DATAREP) C(CONVERSION) C(IO)
-#ifdef MPI_ERR_PROC_ABORTED
-        C(PROC_ABORTED)
-#endif
-#ifdef MPI_ERR_PROC_FAILED
-        C(PROC_FAILED)
-#endif
-    };
-    /* clang-format on */
-    for (size_t i = 0; i < PAK_COUNT_OF(classes); i++)
-        if (classes[i].number == error_class)
-            return classes[i].name;
-    return "MPI_ERR_UNKNOWN";
-}
 
 static bool is_in_collective(void)
 {
@@ -69,28 +46,59 @@ static void record(int code)
         return;
     int error_class = MPI_ERR_UNKNOWN;
     PMPI_Error_class(code, &error_class);
-    pak_preloaded_abort(pak, error_class, name_of(error_class));
+    pak_preloaded_abort(pak, error_class, pak_error_class_name(error_class));
     struct pak_output_options const *const options = &pak->plan.options;
     pak_ns_t const delay = options->interval + 100 * PAK_MILLISECOND;
     if (options->write_mode != PAK_MODE_AT_FINALIZE && is_in_collective())
         pak_ns_sleep(delay < LONGEST_DELAY ? delay : LONGEST_DELAY);
 }
 
-#ifdef OPEN_MPI
+#ifdef PAK_IS_MPICH
+PAK_THREAD_LOCAL int pak_deferred_error;
+
+/* MPI_Comm_call_errhandler would end this process alone, and some launchers leave the rest. */
+static _Noreturn void end_job(int code, bool may_call_mpi)
+{
+    char text[MPI_MAX_ERROR_STRING] = "";
+    PMPI_Error_string(code, text, &(int){0});
+    fprintf(stderr, "Fatal error in MPI: %s\n", text);
+    if (may_call_mpi)
+        PMPI_Abort(MPI_COMM_WORLD, code);
+    exit(code & 0xFF ? code : EXIT_FAILURE);
+}
+
+void pak_end_job_for_deferred_error(void)
+{
+    end_job(pak_deferred_error, true);
+}
+
+/* With threads, MPI_Abort needs a lock that MPI holds until the failed call has returned. */
+static void pass_on(int code)
+{
+    struct pak_thread *const thread = pak_recorder_cached_thread(pak_tracer.recorder->serial);
+    if (pak_tracer.is_threaded && thread && PAK_GET(thread->mpi_caller_stack))
+        pak_deferred_error = code;
+    else
+        end_job(code, !pak_tracer.is_threaded);
+}
+
+#define DECLARE_OWN_HANDLER(Kind, kind)
+#define PASS_ON(Kind, kind) (void)object, pass_on(*code);
+#else
 /* Open MPI gives a handler the name of the call, and prints it only if its own handler has it. */
 #define DECLARE_OWN_HANDLER(Kind, kind)                                                            \
     __attribute__((weak, visibility("default"))) void ompi_mpi_errors_are_fatal_##kind##_handler(  \
         MPI_##Kind *object, int *code, ...);
-#define CALL_OWN_HANDLER(kind)                                                                     \
+#define PASS_ON(Kind, kind)                                                                        \
     va_list more;                                                                                  \
     va_start(more, code);                                                                          \
-    char const *const call = va_arg(more, char const *);                                           \
-    va_end(more);                                                                                  \
     if (ompi_mpi_errors_are_fatal_##kind##_handler)                                                \
-        ompi_mpi_errors_are_fatal_##kind##_handler(object, code, call, NULL);
-#else
-#define DECLARE_OWN_HANDLER(Kind, kind)
-#define CALL_OWN_HANDLER(kind)
+        ompi_mpi_errors_are_fatal_##kind##_handler(object, code, va_arg(more, char const *),       \
+                                                   NULL);                                          \
+    va_end(more);                                                                                  \
+    PMPI_##Kind##_set_errhandler(*object, MPI_ERRORS_ARE_FATAL);                                   \
+    PMPI_##Kind##_call_errhandler(*object, *code);                                                 \
+    PMPI_Abort(MPI_COMM_WORLD, *code);
 #endif
 
 #define DEFINE_STAND_IN(Kind, kind)                                                                \
@@ -100,49 +108,43 @@ static void record(int code)
         if (pak_ignores_mpi_errors)                                                                \
             return;                                                                                \
         record(*code);                                                                             \
-        CALL_OWN_HANDLER(kind)                                                                     \
-        PMPI_##Kind##_set_errhandler(*object, MPI_ERRORS_ARE_FATAL);                               \
-        PMPI_##Kind##_call_errhandler(*object, *code);                                             \
-        PMPI_Abort(MPI_COMM_WORLD, *code);                                                         \
+        PASS_ON(Kind, kind)                                                                        \
     }
 
 DEFINE_STAND_IN(Comm, comm)
 DEFINE_STAND_IN(Win, win)
 DEFINE_STAND_IN(File, file)
 
-static bool has_handler(MPI_Comm comm, MPI_Errhandler expected)
-{
-    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    if (comm == MPI_COMM_NULL || PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS)
-        return false;
-    bool const is_equal = handler == expected;
-    PMPI_Errhandler_free(&handler);
-    return is_equal;
-}
-
-#ifdef MPICH_NUMVERSION
-/* In the MPICH family an object whose handler was never set follows MPI_COMM_WORLD's, and from
- * version 4.2 on rather MPI_COMM_SELF's. So a new window needs no stand-in. */
-enum { WINDOWS_FOLLOW = true };
+#ifdef PAK_IS_MPICH
+/* Here an object whose handler was never set follows MPI_COMM_WORLD's, and from version 4.2 on
+ * rather MPI_COMM_SELF's. So only the first needs a stand-in, but its copies must follow too. */
+enum { OTHERS_FOLLOW_WORLD = true };
 
 static void on_default_error(MPI_Comm *comm, int *code, ...)
 {
-    if (MPICH_NUMVERSION >= 40200000 && !has_handler(MPI_COMM_SELF, default_stand_in))
+    if (pak_ignores_mpi_errors)
+        return;
+    if (MPICH_NUMVERSION >= 40200000 && PAK_GET(model_has_set_self))
         PMPI_Comm_call_errhandler(MPI_COMM_SELF, *code);
-    else if (!has_handler(MPI_COMM_WORLD, default_stand_in))
+    else if (PAK_GET(model_has_set_world))
         PMPI_Comm_call_errhandler(MPI_COMM_WORLD, *code);
     else
         on_comm_error(comm, code);
 }
 #else
-enum { WINDOWS_FOLLOW = false };
+enum { OTHERS_FOLLOW_WORLD = false };
 #define on_default_error on_comm_error
 #endif
 
 static void watch_comm(MPI_Comm comm)
 {
-    if (has_handler(comm, MPI_ERRORS_ARE_FATAL))
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    if (comm == MPI_COMM_NULL || (OTHERS_FOLLOW_WORLD && comm != MPI_COMM_WORLD) ||
+        PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS)
+        return;
+    if (handler == MPI_ERRORS_ARE_FATAL)
         PMPI_Comm_set_errhandler(comm, default_stand_in);
+    PMPI_Errhandler_free(&handler);
 }
 
 void pak_fatal_errors_start(void)
@@ -157,12 +159,12 @@ void pak_fatal_errors_start(void)
         return;
     is_passing_on = true;
     PMPI_Comm_set_errhandler(unwatched, MPI_ERRORS_ARE_FATAL);
-    is_passing_on = false;
     MPI_Comm parent = MPI_COMM_NULL;
     PMPI_Comm_get_parent(&parent);
     watch_comm(parent);
     watch_comm(MPI_COMM_WORLD);
     watch_comm(MPI_COMM_SELF);
+    is_passing_on = false;
 }
 
 void pak_fatal_errors_stop(void)
@@ -171,31 +173,38 @@ void pak_fatal_errors_stop(void)
         return;
     has_stand_ins = false;
     PMPI_Comm_free(&unwatched);
-    PMPI_Errhandler_free(&(MPI_Errhandler){default_stand_in}); /* MPI may still call it */
+    PMPI_Errhandler_free(&default_stand_in);
     for (size_t i = 0; i < PAK_COUNT_OF(stand_ins); i++)
         PMPI_Errhandler_free(&stand_ins[i]);
 }
 
 void pak_fatal_errors_watch_window(MPI_Win window)
 {
-    if (has_stand_ins && !WINDOWS_FOLLOW)
+    if (has_stand_ins && !OTHERS_FOLLOW_WORLD)
         PMPI_Win_set_errhandler(window, stand_ins[PAK_OBJECT_WINDOW]);
 }
 
 int pak_handle_set_error_handler(struct pak_traced_call *traced)
 {
+    if (!has_stand_ins || is_passing_on)
+        return pak_call_next(traced);
     void **const handler = &traced->call->arguments[1];
-    if (has_stand_ins && !is_passing_on &&
-        PAK_AS_HANDLE(MPI_Errhandler, *handler) == MPI_ERRORS_ARE_FATAL)
+    if (PAK_AS_HANDLE(MPI_Errhandler, *handler) == MPI_ERRORS_ARE_FATAL)
         *handler = PAK_AS_HANDLE(void *, stand_ins[traced->function->object]);
-    return pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
+    if (result == MPI_SUCCESS && traced->function->object == PAK_OBJECT_COMM) {
+        MPI_Comm comm = PAK_AS_HANDLE(MPI_Comm, pak_argument(traced, 1));
+        if (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF)
+            atomic_store(comm == MPI_COMM_WORLD ? &model_has_set_world : &model_has_set_self, true);
+    }
+    return result;
 }
 
 int pak_handle_get_error_handler(struct pak_traced_call *traced)
 {
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     MPI_Errhandler *const handler = pak_argument(traced, 2);
-    if (result == MPI_SUCCESS && has_stand_ins &&
+    if (result == MPI_SUCCESS && has_stand_ins && !is_passing_on &&
         (*handler == stand_ins[traced->function->object] || *handler == default_stand_in)) {
         PMPI_Errhandler_free(handler);
         PMPI_Comm_get_errhandler(unwatched, handler);

@@ -121,7 +121,7 @@ int pak_handle_init(struct pak_traced_call *traced)
 {
     static atomic_flag was_called = ATOMIC_FLAG_INIT;
     if (atomic_flag_test_and_set(&was_called))
-        return pak_mpi_call_next(traced->call);
+        return pak_call_next(traced);
     pak_ns_t const start = pak_ns_monotonic();
     struct pak_guard guard;
     pak_guard_enter(&guard);
@@ -132,7 +132,7 @@ int pak_handle_init(struct pak_traced_call *traced)
         pak_output_follow_totals(early->output);
     pak_guard_leave(&guard);
 
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ns_t const end = pak_ns_monotonic();
 
     pak_guard_enter(&guard);
@@ -151,7 +151,7 @@ int pak_handle_finalize(struct pak_traced_call *traced)
     struct pak_mpi_details const details = pak_details_of(traced);
     struct pak_open_event *const slot = pak_call_begin(traced, &details);
     finalizing = traced;
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     finalizing = NULL;
     if (pak_tracer.pak) { /* a callback before ours has failed, and MPI may be gone */
         pak_tracer.pak = NULL;
@@ -169,7 +169,7 @@ int pak_handle_abort(struct pak_traced_call *traced)
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
     pak_operation_release(&operation);
     pak_preloaded_abort(pak_tracer.pak, pak_int_argument(traced, 2), NULL);
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     /* MPICH 5 may return before the launcher's kill comes. The event then stays open. */
     if (result != MPI_SUCCESS) {
         pak_call_end(traced, slot, &operation.details, pak_time_after(slot->event.core.start));

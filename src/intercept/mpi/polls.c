@@ -1,5 +1,6 @@
 #include "intercept/mpi/polls.h"
 
+#include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/operation.h"
 #include "intercept/mpi/pending.h"
 
@@ -153,7 +154,7 @@ int pak_handle_poll(struct pak_traced_call *traced)
     pak_operation_describe(traced, &operation);
 
     pak_ticks_t const start = pak_clock_now();
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ticks_t const end = pak_time_after(start);
 
     if (result != MPI_SUCCESS || *(int const *)pak_argument(traced, traced->function->flag)) {

@@ -1,6 +1,7 @@
 #include "intercept/mpi/requests.h"
 
 #include "intercept/mpi/blocking.h"
+#include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/pending.h"
 
 _Static_assert(offsetof(struct pak_request, handle) == 0, "the pool needs the handle first");
@@ -163,7 +164,7 @@ int pak_handle_nonblocking(struct pak_traced_call *traced)
     pak_operation_describe(traced, &operation);
     /* Should the call itself hang, it blocks on the operation. */
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     struct pak_event event = {.core = slot->event.core};
     event.core.end = pak_time_after(event.core.start);
 
@@ -188,7 +189,7 @@ int pak_handle_persistent(struct pak_traced_call *traced)
     struct pak_mpi_details no_transfer = operation.details;
     no_transfer.role = PAK_ROLE_NONE;
     struct pak_open_event *const slot = pak_call_begin(traced, &no_transfer);
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_call_end(traced, slot, &no_transfer, pak_time_after(slot->event.core.start));
 
     pak_operation_conclude(traced, &operation, result, NULL);
@@ -229,7 +230,7 @@ int pak_handle_start(struct pak_traced_call *traced)
         memcpy(before, handles, count * sizeof(MPI_Request));
 
     struct pak_open_event *const slot = pak_call_begin(traced, &details);
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
     for (size_t i = 0; result == MPI_SUCCESS && i < count; i++)
         restart(traced, before ? before[i] : handles[i], handles[i], slot->event.core.start);

@@ -1,6 +1,7 @@
 #include "intercept/mpi/waits.h"
 
 #include "intercept/mpi/blocking.h"
+#include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/polls.h"
 #include "intercept/mpi/requests.h"
 
@@ -33,8 +34,7 @@ int pak_handle_error_handler(struct pak_traced_call *traced)
     if (pak_tracer.pak) /* Ours are made before, and end the process. */
         PAK_SET(must_not_peek, true);
 #endif
-    return traced->function->has_no_row ? pak_mpi_call_next(traced->call)
-                                        : pak_handle_blocking(traced);
+    return traced->function->has_no_row ? pak_call_next(traced) : pak_handle_blocking(traced);
 }
 
 static void set_awaited(struct pak_request *request, int32_t thread)
@@ -285,7 +285,7 @@ int pak_handle_wait(struct pak_traced_call *traced)
     if (details.role == PAK_ROLE_WAIT_ALL)
         await_all_but_one(&batch);
 
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
     PAK_SET(traced->totals->misuse, PAK_MISUSE_NONE);
     take_results(&batch, result, end);
@@ -302,7 +302,7 @@ int pak_handle_test(struct pak_traced_call *traced)
     struct pak_mpi_details details = details_of(&batch);
     bool const has_work = batch.pending > 0 || batch.has_unknown;
 
-    int const result = pak_mpi_call_next(traced->call);
+    int const result = pak_call_next(traced);
     pak_ticks_t end = pak_time_after(start);
 
     /* A loop over an array also tests the requests that it has finished. That is no success. */

@@ -33,10 +33,8 @@ static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
         ticks += PAK_GET(mpi->functions[id].ticks);
         times.mpi_calls += PAK_GET(mpi->functions[id].calls);
     }
-    if (mpi) {
+    if (mpi)
         times.mpi_cpu = pak_clock_scale(ticks, pak_clock_mean_slope()) - PAK_GET(mpi->off_core);
-        PAK_SET(mpi->calls_to_meter, METERED_CALLS_PER_WRITE);
-    }
     return times;
 }
 
@@ -82,6 +80,8 @@ void pak_thread_totals_write(struct pak_recorder *recorder, pak_ns_t origin,
             totals.times = times_in_standstill(thread, now);
         else
             history->has_baseline = false;
+        if (mpi)
+            PAK_SET(mpi->calls_to_meter, history->has_baseline ? METERED_CALLS_PER_WRITE : 0);
         if (has_several || totals.misuse != PAK_MISUSE_NONE)
             pak_stream_advance(stream, pak_put_thread_totals(stream->at, count++, &totals));
     }
