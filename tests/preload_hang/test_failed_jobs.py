@@ -126,7 +126,7 @@ def test_model_survives_the_errors_that_it_survives_without_pak(launcher, scenar
 
 
 def test_model_that_closes_all_descriptors_after_finalize(launcher, mode):
-    launcher.run([traced("rare_calls", "descriptors_are_closed", options=["--mode", mode])])
+    launcher.run([PAK, "run", "--mode", mode, program("rare_calls"), "descriptors_are_closed"])
     assert {path.read_text() for path in launcher.cwd.glob("result.*")} == {"data"}
     assert hang(launcher.cwd / "pak_trace").verdict == "finished"
 

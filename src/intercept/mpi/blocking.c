@@ -45,7 +45,7 @@ PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
                           pak_int_argument(traced, TAG));
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
     void *const *const a = traced->call->arguments;
-    int const result = pak_unless_fatal(traced->call->next(a[0], a[1], a[2], a[3], a[4], a[5],
+    int const result = pak_settle_error(traced->call->next(a[0], a[1], a[2], a[3], a[4], a[5],
                                                            status, NULL, NULL, NULL, NULL, NULL));
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
 

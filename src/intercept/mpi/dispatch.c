@@ -87,7 +87,8 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
     int const result = PAK_UNLIKELY(is_metered) ? handle_metered(traced) : handler(traced);
     PAK_SET(traced->thread->mpi_caller_stack, 0);
     under_way.is_unfinished = false;
-    return pak_unless_fatal(result); /* a query of ours may have failed since */
+    pak_settle_error(result); /* a query of ours may have failed since */
+    return result;
 }
 
 /* The site of the thread's innermost call, if that runs the callbacks of attributes. */

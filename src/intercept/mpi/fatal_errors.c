@@ -55,6 +55,7 @@ static void record(int code)
 
 #ifdef PAK_IS_MPICH
 PAK_THREAD_LOCAL int pak_deferred_error;
+static PAK_THREAD_LOCAL bool deferred_is_fatal;
 
 /* MPI_Comm_call_errhandler would end this process alone, and some launchers leave the rest. */
 static _Noreturn void end_job(int code, bool may_call_mpi)
@@ -67,19 +68,28 @@ static _Noreturn void end_job(int code, bool may_call_mpi)
     exit(code & 0xFF ? code : EXIT_FAILURE);
 }
 
-void pak_end_job_for_deferred_error(void)
+int pak_take_deferred_error(int result)
 {
-    end_job(pak_deferred_error, true);
+    int const code = pak_deferred_error;
+    pak_deferred_error = MPI_SUCCESS;
+    if (deferred_is_fatal)
+        end_job(code, true);
+    return result == MPI_SUCCESS ? code : result;
+}
+
+static bool is_in_traced_call(void)
+{
+    struct pak_thread *const thread = pak_recorder_cached_thread(pak_tracer.recorder->serial);
+    return thread && PAK_GET(thread->mpi_caller_stack) != 0;
 }
 
 /* With threads, MPI_Abort needs a lock that MPI holds until the failed call has returned. */
 static void pass_on(int code)
 {
-    struct pak_thread *const thread = pak_recorder_cached_thread(pak_tracer.recorder->serial);
-    if (pak_tracer.is_threaded && thread && PAK_GET(thread->mpi_caller_stack))
-        pak_deferred_error = code;
-    else
+    if (!pak_tracer.is_threaded || !is_in_traced_call())
         end_job(code, !pak_tracer.is_threaded);
+    pak_deferred_error = code;
+    deferred_is_fatal = true;
 }
 
 #define DECLARE_OWN_HANDLER(Kind, kind)
@@ -124,6 +134,8 @@ static void on_default_error(MPI_Comm *comm, int *code, ...)
 {
     if (pak_ignores_mpi_errors)
         return;
+    if (is_in_traced_call()) /* After any handler, MPICH 5 has the call return success. */
+        pak_deferred_error = *code;
     if (MPICH_NUMVERSION >= 40200000 && PAK_GET(model_has_set_self))
         PMPI_Comm_call_errhandler(MPI_COMM_SELF, *code);
     else if (PAK_GET(model_has_set_world))

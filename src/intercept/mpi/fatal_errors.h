@@ -12,22 +12,22 @@ extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
 #ifdef MPICH_NUMVERSION
 #define PAK_IS_MPICH
 extern PAK_HIDDEN PAK_THREAD_LOCAL int pak_deferred_error;
-PAK_COLD void pak_end_job_for_deferred_error(void);
+PAK_COLD int pak_take_deferred_error(int result);
 #endif
 
 /* Takes the result of the real call at once, so that the event of a fatal one stays open. */
-PAK_INLINE int pak_unless_fatal(int result)
+PAK_INLINE int pak_settle_error(int result)
 {
 #ifdef PAK_IS_MPICH
     if (PAK_UNLIKELY(pak_deferred_error))
-        pak_end_job_for_deferred_error();
+        return pak_take_deferred_error(result);
 #endif
     return result;
 }
 
 PAK_INLINE int pak_call_next(struct pak_traced_call const *traced)
 {
-    return pak_unless_fatal(pak_mpi_call_next(traced->call));
+    return pak_settle_error(pak_mpi_call_next(traced->call));
 }
 
 void pak_fatal_errors_start(void);
