@@ -5,7 +5,7 @@
 #define FREE_LIST(newest)                                                                          \
     for (__typeof__(newest) node = (newest), older; node; node = older) {                          \
         older = node->older;                                                                       \
-        pak_free(node);                                                                                \
+        pak_free(node);                                                                            \
     }
 
 struct pak_peer_totals *pak_mpi_totals_add_peer(struct pak_mpi_totals *totals, int rank)
