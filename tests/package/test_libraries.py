@@ -47,7 +47,8 @@ def test_function_library_exports_only_the_hooks(installed):
 
 
 def test_preload_library_exports_only_mpi_and_the_exits_without_handlers(installed):
-    assert unlike(r"(P?MPI|mpi)_\w+|_Exit|(quick)?_exit", exported(installed, "libpak_mpi")) == set()
+    assert unlike(r"(P?MPI|mpi)_\w+|_Exit|(quick)?_exit",
+                  exported(installed, "libpak_mpi")) == set()
 
 
 def test_fortran_library_exports_only_the_module(installed):
