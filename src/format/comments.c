@@ -21,6 +21,7 @@ char *pak_put_header(char *out, struct pak_header const *header)
     out = count_line(out, "component_size", header->component.size);
     out = text_line(out, "host", header->host);
     out = count_line(out, "pid", header->pid);
+    out = count_line(out, "pid_namespace", header->pid_namespace);
     out = text_line(out, "mode", header->mode);
     out = count_line(out, "stride", header->stride);
     out = time_line(out, "interval", header->interval);

@@ -28,6 +28,7 @@ struct pak_header {
     struct pak_component component;
     char const *host;
     int pid;
+    int64_t pid_namespace;
     char const *mode;
     int64_t stride;
     pak_ns_t interval;

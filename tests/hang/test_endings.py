@@ -132,6 +132,22 @@ def test_wait_in_which_a_rank_was_last_seen_closes_no_cycle(tmp_path):
     assert hang(run.write()).outcome == ("crashed", [1])
 
 
+@pytest.mark.parametrize("others_have_left", [False, True])
+@pytest.mark.parametrize("since_last, verdict", [(0.5, "interrupted"), (5, "stalled")])
+def test_finalize_counts_from_the_last_arrival(tmp_path, others_have_left, since_last, verdict):
+    run = synthetic.Run(tmp_path / "run", {"model": 2}, preloaded=True)
+    for rank, arrival in zip(run.ranks, (1, 100)):
+        rank.mpi("MPI_Init")
+        rank.until(arrival)
+        call = rank.begin("MPI", "MPI_Finalize")
+        if others_have_left and rank.rank > 0:
+            rank.end(call)
+        else:
+            rank.until(100 + since_last)
+            rank.state, rank.status = "signal", TERMINATED
+    assert hang(run.write()).outcome == (verdict, [])
+
+
 def test_silence_says_nothing_where_the_model_has_taken_sigterm_over(tmp_path):
     run = with_silent_ranks(tmp_path, [5])
     run.ranks[5].counts["catches_sigterm"] = 0

@@ -2,16 +2,18 @@
 
 import shutil
 import signal
+import socket
 import subprocess
 import time
 
 import pytest
 
-from harness import process, wait_until
+import synthetic
+from harness import process, succeeds, tracing, wait_until
 from pak_tool import PAK, Diagnosis
 
 from . import models
-from .runs import AFTER, Run, each_streaming_mode, killed
+from .runs import AFTER, INTERVAL, Run, each_streaming_mode, killed
 
 PATIENT = 50
 IMPATIENT = 2
@@ -24,9 +26,9 @@ EARLIER_RUNS = {
 each_earlier_run = pytest.mark.parametrize("earlier", EARLIER_RUNS)
 
 
-def watch(launcher, timeout, *options):
+def watch(launcher, timeout, *options, path="pak_trace"):
     """Returns once the watcher has had its first look and sleeps."""
-    watcher = launcher.start([PAK, "hang", "--watch", "--timeout", timeout, *options, "pak_trace"])
+    watcher = launcher.start([PAK, "hang", "--watch", "--timeout", timeout, *options, path])
     wait_until(lambda: watcher.returncode is not None
                or process(watcher.process.pid).state == "S")
     return watcher
@@ -152,3 +154,47 @@ def test_job_that_crashes(launcher):
     ocean[1].compute()
     _, watcher = watch_from_before_the_job(launcher, model, IMPATIENT)
     assert result_of(watcher).outcome == ("crashed", [2])
+
+
+def test_job_that_finishes_between_the_reading_of_its_files_and_of_its_pids(launcher):
+    run = synthetic.Run(launcher.cwd / "run", {"model": 2})
+    for rank in run.ranks:
+        rank.header.update(host=socket.gethostname(), pid=2**22 + 1, interval=2.0)
+        rank.timed("step", 1)
+        rank.state = "running"
+    watcher = watch(launcher, PATIENT / 10, "--json", path=run.write())
+    for rank in run.ranks:
+        rank.state = "finished"
+    for path in run.write().glob("open_*"):
+        path.unlink()
+    assert result_of(watcher).verdict == "finished"
+
+
+def test_member_whose_next_write_breaks_the_tie_of_a_mismatch(launcher):
+    run = synthetic.Run(launcher.cwd / "run", {"model": 3}, preloaded=True)
+    odd, victim, late = run.ranks
+    for rank in run.ranks:
+        rank.header["interval"] = 2.0
+        rank.mpi("MPI_Init", 1)
+    collective = {"role": "collective", "comm": 0, "seq": 0}
+    odd.begin("MPI", "MPI_Bcast", **collective)
+    victim.begin("MPI", "MPI_Allreduce", **collective)
+    victim.state, victim.status = "aborted", {"mpi_error": "MPI_ERR_TRUNCATE"}
+    late.state = "running"
+    watcher = watch(launcher, PATIENT / 10, "--json", path=run.write())
+    late.begin("MPI", "MPI_Allreduce", **collective)
+    run.write()
+    assert result_of(watcher).outcome == ("mismatch", [0])
+
+
+def test_job_in_a_container_with_our_host_name_and_its_own_pids(launcher):
+    container = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child"]
+    if not succeeds(*container, "true"):
+        pytest.skip("pid namespaces are not allowed here")
+    watcher = watch(launcher, PATIENT, "--json")
+    model = models.blocked()
+    job = launcher.start(model.apps(), env=tracing("live", interval=INTERVAL), prefix=container)
+    job.wait_for_output("arrived", count=len(model.awaited))
+    assert_keeps_watching(watcher, 3)
+    launcher.resume()
+    assert result_of(watcher).verdict == "finished"

@@ -1,5 +1,6 @@
 """However a job fails, from before MPI_Init to after MPI_Finalize, it does not read as fine."""
 
+import os
 import signal
 
 import pytest
@@ -9,7 +10,7 @@ from pak_tool import PAK, hang
 from preload.support import build, is_open_mpi
 from random_mpi.programs import PLAYER
 
-from .jobs import program, traced
+from .jobs import program, seconds, traced
 from .scripted import ScriptedJob
 
 HEALTHY = "init barrier finalize"
@@ -170,6 +171,21 @@ def test_different_sizes_are_a_mismatch_even_if_another_rank_gets_the_error(laun
     assert diagnosis.outcome == ("mismatch", [0]), diagnosis
     for words in "rank 0 called MPI_Bcast with 36 bytes", "with 8 bytes", "died of the MPI error":
         assert words in diagnosis.reason
+
+
+BUSY = "loop compute:5 irecv:{rank} send:{rank} wait_all again"
+
+
+@pytest.mark.parametrize("steps", ["thread:1 recv:-1:9 " + BUSY, "recv:0:9"],
+                         ids=["beside_a_listener", "in_a_long_wait"])
+def test_rank_that_vanishes_while_the_others_go_on(launcher, steps):
+    job = ScriptedJob(launcher, "init:1 " + BUSY.format(rank=0), "init:1 " + steps.format(rank=1))
+    job.wait_for(1, lambda file: any(row.name == "MPI_Recv" and
+                                     seconds(file, "updated") > float(row.tstart) + 1
+                                     for row in file.rows))
+    with job.launcher_stopped():
+        os.kill(job.job.rank_pids()[1], signal.SIGKILL)
+        assert job.diagnose().outcome == ("crashed", [1])
 
 
 def test_crash_after_a_mismatch_shows_both(launcher):

@@ -61,8 +61,8 @@ def faults_of(result):
             yield column
 
 
-COLUMNS = ["runs", "healthy job stopped", "failed job with status 0", "watcher inexact",
-           "afterwards inexact"]
+COLUMNS = ["runs", "healthy job stopped", "failed job with status 0", "invalid output",
+           "watcher inexact", "afterwards inexact"]
 
 
 def run_seed(seed):
@@ -70,6 +70,9 @@ def run_seed(seed):
     launcher = Launcher(tempfile.mkdtemp(prefix=f"pak-verdict-{seed}-"))
     try:
         result = judge(launcher, generate(seed))
+    except AssertionError as error:
+        print(f"seed {seed}: {error}; see {launcher.cwd}", flush=True)
+        return generate(seed).kind, ["invalid output"]
     finally:
         launcher.close()
     faults = list(faults_of(result))
@@ -96,7 +99,7 @@ def main():
     print(f"{'':30}", *COLUMNS, sep="  ")
     for row in *KINDS, "all":
         print(f"{row:30}", *(f"{counts[row, name]:{len(name)}}" for name in COLUMNS), sep="  ")
-    return any(counts["all", column] for column in COLUMNS[1:3])
+    return any(counts["all", column] for column in COLUMNS[1:4])
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_ANCESTORS = 16, MAX_PROCESS_FILE = 256 * 1024 };
@@ -89,6 +90,12 @@ static void name_mpirun(char const *kind, char const *id)
         format_word(launch.name, "slurm-%.20s.%s-%.80s", variable("SLURM_JOB_ID"), kind, id);
     else
         format_word(launch.name, "%s-%.80s", kind, id);
+}
+
+int64_t pak_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? (int64_t)status.st_ino : -1;
 }
 
 char *pak_read_process_file(int pid, char const *name, size_t *length)

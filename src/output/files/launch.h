@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { PAK_LAUNCH_WORD_BYTES = 160 };
 
@@ -25,6 +26,10 @@ struct pak_launch {
 
 /* The launch is identified only once in a process, since MPI_Init may change the environment. */
 struct pak_launch const *pak_launch(void);
+
+/* Tells apart the containers of one host, in which a pid means different processes. Negative if
+ * unknown. */
+int64_t pak_pid_namespace(void);
 
 /* Returns the contents of /proc/PID/NAME and a NUL, which the caller frees, or else NULL. */
 char *pak_read_process_file(int pid, char const *name, size_t *length);

@@ -327,6 +327,7 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
         .component = *component,
         .host = pak_launch()->host,
         .pid = getpid(),
+        .pid_namespace = pak_pid_namespace(),
         .mode = plan->options.write_mode_name,
         .stride = plan->options.stride,
         .interval = plan->options.interval,

@@ -24,6 +24,7 @@ static struct pak_member const keys[] = {
     HEADER(component_size, NUMBER),
     HEADER(host, WORD),
     HEADER(pid, NUMBER),
+    HEADER(pid_namespace, NUMBER),
     HEADER(mode, WORD),
     HEADER(stride, NUMBER),
     HEADER(interval, TIME),

@@ -19,6 +19,7 @@ struct pak_read_header {
     int64_t component_size;
     char const *host;
     int64_t pid;
+    int64_t pid_namespace;
     char const *mode;
     int64_t stride;
     pak_ns_t interval;

@@ -26,7 +26,7 @@ static bool was_ended_by_others(struct hang_rank const *rank)
 
 /* A rank also falls silent when its disk stalls, or in a copy that took long. So its process must
  * be missing, or the job must have stopped with it. */
-static bool accuse_vanished(struct hang_diagnosis *diagnosis)
+static bool accuse_vanished(struct hang_diagnosis *diagnosis, bool even_if_stuck)
 {
     struct hang_job const *const job = diagnosis->job;
     bool const has_stopped = hang_count_ranks(job, was_ended_by_others) > 0;
@@ -34,8 +34,9 @@ static bool accuse_vanished(struct hang_diagnosis *diagnosis)
     bool found = false;
     for (size_t i = 0; i < job->rank_count; i++) {
         bool const is_missed = sees_processes && job->ranks[i].process == HANG_ABSENT;
-        if (hang_is_gone(job, &diagnosis->waits, i) &&
-            (has_stopped || is_missed || diagnosis->involved[i]))
+        bool const is_gone = even_if_stuck ? job->ranks[i].fate == HANG_VANISHED
+                                           : hang_is_gone(job, &diagnosis->waits, i);
+        if (is_gone && (has_stopped || is_missed || diagnosis->involved[i]))
             found = diagnosis->is_culprit[i] = true;
     }
     return found;
@@ -46,7 +47,7 @@ bool hang_accuse_failures(struct hang_diagnosis *diagnosis)
 {
     bool const has_fault = accuse_fate(diagnosis, HANG_FAULTED);
     bool const has_abort = accuse_fate(diagnosis, HANG_ABORTED);
-    return has_fault || has_abort || accuse_vanished(diagnosis) ||
+    return has_fault || has_abort || accuse_vanished(diagnosis, false) ||
            accuse_fate(diagnosis, HANG_FAILED);
 }
 
@@ -109,7 +110,7 @@ static bool accuse_cut_off(struct hang_diagnosis *diagnosis, bool even_if_stuck)
         struct hang_rank const *const rank = &diagnosis->job->ranks[i];
         if (rank->fate == HANG_CUT_OFF &&
             (even_if_stuck || rank->main->comments.status.mpi_error[0] ||
-             !hang_has_stuck_wait(&diagnosis->waits, i)))
+             !hang_is_held_up(diagnosis->job, &diagnosis->waits, i)))
             found = diagnosis->is_culprit[i] = true;
     }
     return found;
@@ -123,12 +124,13 @@ bool hang_accuse_odd_ends(struct hang_diagnosis *diagnosis, bool even_if_stuck)
     for (size_t i = 0; has_odd_ones && i < job->rank_count; i++) {
         struct hang_rank const *const rank = &job->ranks[i];
         bool const stood_still =
-            hang_has_stuck_wait(&diagnosis->waits, i) ||
+            hang_is_held_up(job, &diagnosis->waits, i) ||
             (rank->has_finalized && diagnosis->graph.kinds[i] == HANG_DEAD_END);
         if (would_have_recorded_kill(job, rank) && (even_if_stuck || !stood_still))
             found = diagnosis->is_culprit[i] = true;
     }
-    return found || accuse_cut_off(diagnosis, even_if_stuck);
+    return found || accuse_vanished(diagnosis, even_if_stuck) ||
+           accuse_cut_off(diagnosis, even_if_stuck);
 }
 
 char const *hang_silent_host(struct hang_diagnosis const *diagnosis)

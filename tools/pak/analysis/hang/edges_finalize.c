@@ -23,6 +23,21 @@ static struct hang_operation link_remaining(struct hang_graph *graph, struct han
     return operation;
 }
 
+static pak_ns_t last_activity_of(struct hang_job const *job)
+{
+    pak_ns_t last = 0;
+    for (size_t i = 0; i < job->rank_count; i++)
+        last = pak_max(last, job->ranks[i].last_activity);
+    return last;
+}
+
+/* The call's own work begins only when the last rank has come. */
+static void count_from(struct hang_wait *wait, pak_ns_t time)
+{
+    wait->threshold += pak_max(0, time - hang_time(wait->pak, wait->row->tstart));
+    wait->is_stuck = wait->lasted >= wait->threshold;
+}
+
 void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *job,
                              struct hang_waits *waits)
 {
@@ -30,6 +45,7 @@ void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *jo
         if (waits->items[i].cause.kind != HANG_CAUSE_NONE)
             return;
     struct hang_operation operation = {0};
+    pak_ns_t const last_activity = last_activity_of(job);
     for (size_t i = 0; i < waits->count; i++) {
         struct hang_wait *const wait = &waits->items[i];
         if (!wait->is_stuck || !hang_wait_is_finalize(wait))
@@ -37,6 +53,9 @@ void hang_add_finalize_edges(struct hang_graph *graph, struct hang_job const *jo
         if (!operation.row)
             operation = link_remaining(graph, job, waits);
         operation.row = wait->row;
-        hang_wait_depends_on(wait, operation);
+        if (operation.obstacle != HANG_LATE_MEMBERS)
+            count_from(wait, last_activity);
+        if (wait->is_stuck)
+            hang_wait_depends_on(wait, operation);
     }
 }

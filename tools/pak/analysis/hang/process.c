@@ -1,6 +1,8 @@
 /* What this host knows of the processes that wrote the files. */
 #include "analysis/hang/liveness.h"
 
+#include "output/files/launch.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -48,13 +50,15 @@ void hang_find_processes(struct hang_job *job)
     char host[HOST_NAME_MAX + 1] = "";
     if (gethostname(host, sizeof host - 1) != 0 || access("/proc/self/fd", R_OK) != 0)
         return;
+    int64_t const pid_namespace = pak_pid_namespace();
     for (size_t i = 0; i < job->rank_count; i++) {
         struct hang_rank *const rank = &job->ranks[i];
         struct pak_read_header const *const header = &rank->main->comments.header;
         /* After a failed write the library may have closed its files. */
         bool const holds_files = rank->main->comments.status.write_error <= 0;
         if (!hang_rank_has_closed(rank) && holds_files && header->pid > 0 &&
-            strcmp(header->host, host) == 0)
+            strcmp(header->host, host) == 0 &&
+            (header->pid_namespace <= 0 || header->pid_namespace == pid_namespace))
             rank->process = find_process(job->run, rank->main);
     }
 }

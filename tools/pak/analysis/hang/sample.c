@@ -46,7 +46,7 @@ static bool deserves_second_look(struct hang_job const *job)
     pak_ns_t const due = hang_last_due(job);
     if (due < 0)
         return false;
-    /* A container may have our host name and its own pids, so fresh files outweigh a lost pid. */
+    /* The job may have ended after its files were read, or they may not name their container. */
     if (hang_has_surely_ended(job))
         return job->read_at - job->updated < pause_for(job);
     return hang_has_process(job, HANG_PRESENT) ||

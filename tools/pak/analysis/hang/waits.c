@@ -211,17 +211,20 @@ void hang_waits_free(struct hang_waits *waits)
     free(waits->items);
 }
 
-bool hang_has_stuck_wait(struct hang_waits const *waits, size_t rank)
+bool hang_is_held_up(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
 {
-    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++)
-        if (waits->items[i].is_stuck)
+    pak_ns_t const quiet = job->ranks[rank].known_until - job->ranks[rank].last_activity;
+    for (size_t i = waits->first[rank]; i < waits->first[rank + 1]; i++) {
+        struct hang_wait const *const wait = &waits->items[i];
+        if (wait->is_stuck && (hang_wait_is_on_main_thread(wait) || quiet >= wait->threshold))
             return true;
+    }
     return false;
 }
 
 bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank)
 {
-    return job->ranks[rank].fate == HANG_VANISHED && !hang_has_stuck_wait(waits, rank);
+    return job->ranks[rank].fate == HANG_VANISHED && !hang_is_held_up(job, waits, rank);
 }
 
 bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank)

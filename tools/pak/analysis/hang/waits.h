@@ -129,9 +129,10 @@ bool hang_is_in_finalize(struct hang_waits const *waits, size_t rank);
 /* The innermost MPI call in which a thread of the rank waits, or NULL. */
 struct pak_row const *hang_waiting_call(struct hang_waits const *waits, size_t rank);
 
-bool hang_has_stuck_wait(struct hang_waits const *waits, size_t rank);
+/* Whether it was last seen in a stuck wait, other than a listener's beside threads that go on. */
+bool hang_is_held_up(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
 
-/* Whether the rank vanished before any of its waits was stuck, and so is not merely waiting. */
+/* Whether the rank vanished before it was held up, and so is not merely waiting. */
 bool hang_is_gone(struct hang_job const *job, struct hang_waits const *waits, size_t rank);
 
 bool hang_is_collective_setup(int64_t type);

@@ -28,7 +28,7 @@ struct watch {
     struct hang_job job;
     bool has_job;
     bool had_metadata;
-    bool has_seen_crash;
+    bool is_confirming;   /* the reading before this one would have ended the watch */
     bool is_alive;        /* we have seen it write, or its processes */
     pak_ns_t written_at;  /* when we last saw it write; negative if never */
     pak_ns_t advanced_at; /* when we last saw it advance, or first saw it */
@@ -77,7 +77,8 @@ static bool sample(struct watch *watch)
         watch->written_at = began;
     if (watch->has_job && progress_of(job) != progress)
         watch->advanced_at = began;
-    hang_judge_liveness(job, watch->written_at < 0 ? -1 : began - watch->written_at);
+    bool const may_write = watch->written_at >= 0 && !hang_has_surely_ended(job);
+    hang_judge_liveness(job, may_write ? began - watch->written_at : -1);
     watch->has_job = true;
     watch->is_alive |= watch->written_at >= 0 || job->liveness == HANG_RUNNING;
 
@@ -100,13 +101,6 @@ static enum outcome judge(struct watch *watch)
     bool const shows_progress = hang_count_ranks(job, hang_rank_is_under_way) > 0;
     /* The ranks of a job that has just begun have yet to create their files. */
     bool const has_ended = hang_has_surely_ended(job) && job->absent.missing == 0;
-    /* The others' next writes may show what led to it. */
-    if (verdict == HANG_VERDICT_CRASHED && !has_ended && !watch->has_seen_crash) {
-        watch->has_seen_crash = true;
-        watch->next_sample =
-            now + pak_min(hang_pak_interval(job->ranks[0].main) * 5 / 4, watch->timeout);
-        return KEEP_WATCHING;
-    }
     if (has_ended || (verdict != HANG_VERDICT_PROGRESSING && verdict != HANG_VERDICT_INTERRUPTED &&
                       (verdict != HANG_VERDICT_STALLED || shows_progress)))
         return CONCLUDE;
@@ -121,6 +115,19 @@ static enum outcome judge(struct watch *watch)
                 "YAC_PAK_TRACE_WRITE_MODE=live or instant, and room on the disk",
                 watch->run->path);
     return GIVE_UP;
+}
+
+/* The ranks' files are not of one moment, so their next writes may tell another story. */
+static enum outcome confirm(struct watch *watch, enum outcome outcome)
+{
+    struct hang_job const *const job = &watch->job;
+    watch->is_confirming = outcome == CONCLUDE && !watch->is_confirming &&
+                           hang_count_ranks(job, hang_rank_has_closed) < job->rank_count;
+    if (!watch->is_confirming)
+        return outcome;
+    watch->next_sample =
+        pak_ns_monotonic() + pak_min(hang_pak_interval(job->ranks[0].main) * 5 / 4, watch->timeout);
+    return KEEP_WATCHING;
 }
 
 static enum outcome step(struct watch *watch)
@@ -141,7 +148,7 @@ static enum outcome step(struct watch *watch)
         return GIVE_UP;
     }
     if (is_ours)
-        return judge(watch);
+        return confirm(watch, judge(watch));
     /* An earlier job's run is not worth reading again and again. */
     struct hang_job const *const job = &watch->job;
     if (job->liveness == HANG_ENDED && job->read_at - job->updated > watch->timeout)
