@@ -185,6 +185,7 @@ def test_rank_that_vanishes_while_the_others_go_on(launcher, steps):
                                      for row in file.rows))
     with job.launcher_stopped():
         os.kill(job.job.rank_pids()[1], signal.SIGKILL)
+        wait_until(lambda: job.diagnose().verdict != "progressing", "the kill to act", timeout=20)
         assert job.diagnose().outcome == ("crashed", [1])
 
 
