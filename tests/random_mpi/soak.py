@@ -67,22 +67,23 @@ COLUMNS = ["runs", "healthy job stopped", "failed job with status 0", "invalid o
 
 def run_seed(seed):
     """Returns the kind and the faults. The files of a wrong verdict stay."""
+    program = generate(seed)
     launcher = Launcher(tempfile.mkdtemp(prefix=f"pak-verdict-{seed}-"))
     try:
-        result = judge(launcher, generate(seed))
+        result = judge(launcher, program)
     except AssertionError as error:
         print(f"seed {seed}: {error}; see {launcher.cwd}", flush=True)
-        return generate(seed).kind, ["invalid output"]
+        return program.kind, ["invalid output"]
     finally:
         launcher.close()
     faults = list(faults_of(result))
     if faults:
         verdicts = [each and each.outcome for each in (result.watched, result.afterwards)]
-        print(f"seed {seed}, {result.program.kind} by {result.program.culprits}: {verdicts}; "
+        print(f"seed {seed}, {program.kind} by {program.culprits}: {verdicts}; "
               f"see {launcher.cwd}", flush=True)
     else:
         shutil.rmtree(launcher.cwd)
-    return result.program.kind, faults
+    return program.kind, faults
 
 
 def main():

@@ -129,7 +129,7 @@ bool hang_accuse_odd_ends(struct hang_diagnosis *diagnosis, bool even_if_stuck)
         if (would_have_recorded_kill(job, rank) && (even_if_stuck || !stood_still))
             found = diagnosis->is_culprit[i] = true;
     }
-    return found || accuse_vanished(diagnosis, even_if_stuck) ||
+    return found || (even_if_stuck && accuse_vanished(diagnosis, true)) ||
            accuse_cut_off(diagnosis, even_if_stuck);
 }
 
