@@ -36,11 +36,15 @@ static void refused_matched_receive(void)
     MPI_Mrecv(values, 3, MPI_INT, &message, MPI_STATUS_IGNORE);
 }
 
-/* ARGUMENT names the function that finds the truncation. */
+/*
+ * ARGUMENT names the function that finds the truncation. Open MPI's MPI_Waitall overlooks it in a
+ * message that came before MPI_Start, so the sender waits for an empty one from the receiver.
+ */
 static void persistent_request_fails(void)
 {
     return_errors();
     if (rank == 1) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 1, WORLD, MPI_STATUS_IGNORE);
         MPI_Send(values, 2, MPI_INT, 0, 2, WORLD);
         return;
     }
@@ -50,6 +54,7 @@ static void persistent_request_fails(void)
     MPI_Request request;
     MPI_Recv_init(values, 1, MPI_INT, 1, 2, WORLD, &request);
     MPI_Start(&request);
+    MPI_Send(NULL, 0, MPI_INT, 1, 1, WORLD);
     int const result = argument_is("MPI_Wait")      ? MPI_Wait(&request, &status)
                        : argument_is("MPI_Waitany") ? MPI_Waitany(1, &request, &index, &status)
                        : argument_is("MPI_Waitall")

@@ -30,7 +30,7 @@ def test_failed_persistent_request_is_no_message(launcher, function):
     job, traces = run_quietly(launcher, traced("corners", *words))
     assert job.stdout == plain.stdout
     assert [row.role for row in traces[0].rows if row.type == "MESSAGE"] == [None]
-    assert traffic(traces[0]) == {}
+    assert traffic(traces[0]) == {1: (1, 0, 0, 0)}  # The empty message went out, and none came in.
 
 
 def test_invalid_group_raises_no_error_of_ours(launcher):
