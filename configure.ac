@@ -9,7 +9,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 dnl libtool's current:revision:age. It follows the ABI, not the release number.
-AC_SUBST([PAK_LT_VERSION], [0:0:0])
+AC_SUBST([PAK_LT_VERSION], [1:0:1])
 
 AC_PROG_CC
 AM_PROG_AR
@@ -29,6 +29,10 @@ PAK_SYSTEM_INCLUDES([CJSON_CFLAGS])
 dnl Before glibc 2.34 these are libraries of their own.
 AC_SEARCH_LIBS([timer_create], [rt])
 AC_SEARCH_LIBS([dladdr], [dl])
+PAK_COUPLER([oasis], [OASIS], [lib/libpsmile.MPI1.a],
+  [test with the OASIS3-MCT built in PREFIX @<:@default: Debian's@:>@])
+PAK_COUPLER([yac], [YAC], [include/yac.h],
+  [test with the YAC in PREFIX @<:@default: only with a stand-in@:>@])
 
 # The tool
 PKG_CHECK_MODULES([LIBDW], [libdw >= 0.171 libelf], [],
@@ -56,7 +60,8 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PAK_PYTHON
 
 AC_CONFIG_FILES([Makefile cmake/pakConfig.cmake cmake/pakConfigVersion.cmake
-  src/pak.pc src/bindings/fortran/pak_fortran.pc src/bindings/functions/pak_functions.pc])
+  src/pak.pc src/bindings/fortran/pak_fortran.pc src/bindings/functions/pak_functions.pc
+  src/intercept/oasis/pak_oasis.pc src/intercept/yac/pak_yac.pc])
 AC_OUTPUT
 
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])

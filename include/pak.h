@@ -26,7 +26,7 @@ extern "C" {
 #endif
 
 /* Rises when the interface gains something; nothing is ever taken away. */
-#define PAK_API_VERSION 1
+#define PAK_API_VERSION 2
 
 #if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && defined(__x86_64__) &&            \
     !defined(__INTEL_COMPILER) && !defined(__NVCOMPILER)
@@ -196,6 +196,10 @@ PAK_API int pak_trace_start_ex(struct pak *pak, char const *field, char const *c
  * ignored. A handle that was already stopped gives PAK_ERR_HANDLE for at least
  * the thread's next 524,287 events. */
 PAK_API int pak_trace_stop(struct pak *pak, int handle);
+
+/* The same for a put or get whose action is known only when it returns. A negative action
+ * leaves the one that was given at the start. Since PAK_API_VERSION 2. */
+PAK_API int pak_trace_stop_as(struct pak *pak, int handle, int action);
 
 /* Adds a finished event from two MPI_Wtime() values. A REGION counts as COARSE. */
 PAK_API int pak_trace_record(struct pak *pak, char const *field, char const *component,

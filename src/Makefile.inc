@@ -212,6 +212,13 @@ src_libcalls_la_SOURCES = \
 	src/collective/reduce_profile.c \
 	src/collective/wtime.c \
 	src/collective/wtime.h \
+	src/intercept/coupler/adapter.c \
+	src/intercept/coupler/adapter.h \
+	src/intercept/coupler/call.h \
+	src/intercept/coupler/field.c \
+	src/intercept/coupler/field.h \
+	src/intercept/couplers.c \
+	src/intercept/couplers.h \
 	src/intercept/mpi/attach.c \
 	src/intercept/mpi/attach.h \
 	src/intercept/mpi/blocking.c \
@@ -248,7 +255,19 @@ src_libcalls_la_SOURCES = \
 	src/intercept/mpi/tracer.c \
 	src/intercept/mpi/tracer.h \
 	src/intercept/mpi/waits.c \
-	src/intercept/mpi/waits.h
+	src/intercept/mpi/waits.h \
+	src/intercept/oasis/namcouple.c \
+	src/intercept/oasis/namcouple.h \
+	src/intercept/oasis/oasis.c \
+	src/intercept/oasis/oasis.h \
+	src/intercept/oasis/symbols.def \
+	src/intercept/yac/config.c \
+	src/intercept/yac/config.h \
+	src/intercept/yac/dates.c \
+	src/intercept/yac/dates.h \
+	src/intercept/yac/symbols.def \
+	src/intercept/yac/yac.c \
+	src/intercept/yac/yac.h
 
 # nodelete: hooks for exit, fork and thread exit point into the library.
 lib_LTLIBRARIES += src/libpak.la
@@ -262,8 +281,33 @@ if HAVE_SHARED
 lib_LTLIBRARIES += src/libpak_mpi.la
 endif
 src_libpak_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
-src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete
-src_libpak_mpi_la_SOURCES = src/base/log.c src/intercept/loader/entry_points.c src/intercept/mpi/functions.def \
-	src/intercept/loader/loader.c src/intercept/loader/loader.h src/intercept/loader/exit.c
+COUPLERS_MAP = $(srcdir)/src/intercept/loader/couplers.map
+src_libpak_mpi_la_LDFLAGS = -shared -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete \
+	-Wl,--version-script=$(COUPLERS_MAP)
+EXTRA_src_libpak_mpi_la_DEPENDENCIES = $(COUPLERS_MAP)
+src_libpak_mpi_la_SOURCES = \
+	src/base/log.c \
+	src/intercept/loader/coupler_entry_points.c \
+	src/intercept/loader/coupler_entry_points.h \
+	src/intercept/loader/couplers.map \
+	src/intercept/loader/entry_points.c \
+	src/intercept/loader/exit.c \
+	src/intercept/loader/loader.c \
+	src/intercept/loader/loader.h \
+	src/intercept/loader/words.h \
+	src/intercept/mpi/functions.def
+
+# The entry points for a relink. They are archives whatever else is built, since --wrap acts within
+# one link, and position-independent, since that link may make a Python module.
+if HAVE_SHARED
+lib_LIBRARIES = src/libpak_oasis.a src/libpak_yac.a
+pkgconfig_DATA += src/intercept/oasis/pak_oasis.pc src/intercept/yac/pak_yac.pc
+endif
+src_libpak_oasis_a_CFLAGS = $(LIBRARY_CFLAGS) -fPIC
+src_libpak_oasis_a_SOURCES = src/intercept/loader/wrap_oasis.c src/intercept/loader/wrappers.h
+src_libpak_yac_a_CFLAGS = $(LIBRARY_CFLAGS) -fPIC
+src_libpak_yac_a_SOURCES = src/intercept/loader/wrap_yac.c
+CONFIG_STATUS_DEPENDENCIES = $(srcdir)/src/intercept/oasis/symbols.def \
+	$(srcdir)/src/intercept/yac/symbols.def
 
 include src/bindings/functions/Makefile.inc

@@ -3,13 +3,15 @@
 #   make check-pytest PYTEST_FLAGS='-k install -x'
 PYTEST_RESULTS = tests/pytest.xml
 
+COUPLERS_ENV = MPIFC='$(MPIFC)' PAK_WITH_OASIS='$(WITH_OASIS)' PAK_WITH_YAC='$(WITH_YAC)'
+
 RUN_PYTEST = { test -n '$(PYTHON)' && test -n '$(MPIEXEC)' || { \
 		echo 'The tests need pytest, pytest-xdist, pandas and an MPI launcher. On Debian:' \
 			'apt-get install python3-pytest-xdist python3-pandas openmpi-bin.' \
 			'Then run configure again.' >&2; \
 		exit 1; }; } && \
 	PAK_BUILD_DIR='$(abs_top_builddir)' PAK_SOURCE_DIR='$(abs_top_srcdir)' \
-	MPIEXEC='$(MPIEXEC)' MPICC='$(MPICC)' MPICXX='$(MPICXX)' PYTHONDONTWRITEBYTECODE=1 \
+	MPIEXEC='$(MPIEXEC)' MPICC='$(MPICC)' MPICXX='$(MPICXX)' $(COUPLERS_ENV) PYTHONDONTWRITEBYTECODE=1 \
 	$(PYTHON) -m pytest --rootdir='$(abs_top_srcdir)'
 
 EXTRA_DIST += $(srcdir)/tests/*.py tests/pytest.ini $(srcdir)/tests/cli/*.py

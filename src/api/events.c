@@ -210,17 +210,20 @@ int pak_trace_start_setup(struct pak *pak, char const *name, pak_event_type_t ty
     return pak_trace_start_ex(pak, name, NULL, NULL, type, -1, NULL, -1, PAK_TRACE_LEVEL_COARSE);
 }
 
-/* Adds the event to its field's totals, and returns an end that is not before its start. */
-PAK_INLINE pak_ticks_t count(struct pak_open_event *slot, pak_ticks_t end)
+/* Gives the event its action, and adds it to its field's totals. Returns an end that is not before
+ * its start. */
+PAK_INLINE pak_ticks_t conclude(struct pak_open_event *slot, int action, pak_ticks_t end)
 {
     pak_ticks_t const begin = slot->event.core.start;
     end = end > begin ? end : begin;
+    if (action >= 0) /* A racing reader gets the old word or the new. */
+        slot->event.core.action = action;
     if (slot->field)
         pak_field_count(slot->field, &slot->event, end - begin);
     return end;
 }
 
-static PAK_NOINLINE int stop_slowly(struct pak *pak, int handle)
+static PAK_NOINLINE int stop_slowly(struct pak *pak, int handle, int action)
 {
     pak_ticks_t const end = pak_clock_now();
     struct pak_thread *thread = NULL;
@@ -229,11 +232,11 @@ static PAK_NOINLINE int stop_slowly(struct pak *pak, int handle)
     struct pak_open_event *const slot = thread ? pak_open_events_find(&thread->open, handle) : NULL;
     if (!slot)
         return pak_problem(&pak->plan.problems, PAK_ERR_HANDLE, "pak_trace_stop(%d)", handle);
-    pak_thread_close(thread, slot, count(slot, end));
+    pak_thread_close(thread, slot, conclude(slot, action, end));
     return 0;
 }
 
-PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
+PAK_INLINE int stop(struct pak *pak, int handle, int action)
 {
     if (PAK_LIKELY(handle == PAK_NOT_RECORDED) || !pak)
         return 0;
@@ -242,9 +245,19 @@ PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
                                             ? pak_open_events_find(&thread->open, handle)
                                             : NULL;
     if (!slot || !pak_thread_ring_has_room(thread))
-        return stop_slowly(pak, handle);
-    pak_thread_finish(thread, slot, count(slot, pak_clock_read_counter()));
+        return stop_slowly(pak, handle, action);
+    pak_thread_finish(thread, slot, conclude(slot, action, pak_clock_read_counter()));
     return 0;
+}
+
+PAK_LINE_ALIGNED int pak_trace_stop(struct pak *pak, int handle)
+{
+    return stop(pak, handle, -1);
+}
+
+PAK_LINE_ALIGNED int pak_trace_stop_as(struct pak *pak, int handle, int action)
+{
+    return stop(pak, handle, action);
 }
 
 int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time)

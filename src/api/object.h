@@ -23,6 +23,7 @@ struct pak {
     atomic_int holders;            /* the model, the preload library, or both */
     atomic_bool is_held_by_model;  /* if not, pak_delete only flushes: see pak_default */
     atomic_bool has_finalized;     /* a preloaded pak, once MPI_Finalize has returned */
+    bool is_named_by_user;         /* as with --component, which a coupler's name leaves alone */
     pak_ns_t created;
     pak_ns_t wtime_offset;
     bool has_wtime_offset;
@@ -68,6 +69,9 @@ void pak_preloaded_after_finalize(struct pak *pak);
 void pak_preloaded_abort(struct pak *pak, int code, char const *mpi_error);
 void pak_preloaded_resume(struct pak *pak);
 
+/* Logs the text, unless another rank of the run has. It is called under a guard. */
+void pak_preloaded_log_once(struct pak *pak, char const *text);
+
 /* Shows in the files that this thread is in one of pak's own collectives or, with NULL, has left
  * it. Other ranks would else be taken to wait for one that computes. */
 void pak_show_own_call(struct pak *pak, char const *call);
@@ -81,8 +85,10 @@ void pak_preloaded_unreserve(struct pak *pak);
  * PAK_NOT_RECORDED through. */
 PAK_COLD int pak_refuse(struct pak *pak, int error, char const *function, char const *name);
 
+void pak_name_component(struct pak *pak, enum pak_namer namer, struct pak_component component);
+
 /* Makes an event's component the rank's, unless the rank has one. */
-void pak_suggest_component(struct pak *pak, struct pak_name const *component);
+void pak_suggest_component(struct pak *pak, struct pak_name const *name);
 
 /* Reads the filter file. It is collective. */
 void pak_load_filter(struct pak *pak);

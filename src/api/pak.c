@@ -57,8 +57,10 @@ int pak_refuse(struct pak *pak, int error, char const *function, char const *nam
     return pak_problem(&pak->plan.problems, error, "%s(\"%.80s\")", function, name ? name : "");
 }
 
-static void follow_component(struct pak *pak)
+void pak_name_component(struct pak *pak, enum pak_namer namer, struct pak_component component)
 {
+    if (!pak_component_give(&pak->recorder->component, namer, component))
+        return;
     PAK_SET(pak->is_named, true);
     if (!pak->output)
         return;
@@ -68,10 +70,10 @@ static void follow_component(struct pak *pak)
     pak_guard_leave(&guard);
 }
 
-void pak_suggest_component(struct pak *pak, struct pak_name const *component)
+void pak_suggest_component(struct pak *pak, struct pak_name const *name)
 {
-    if (!PAK_GET(pak->is_named) && pak_component_suggest(&pak->recorder->component, component))
-        follow_component(pak);
+    if (!PAK_GET(pak->is_named) && name->length > 0)
+        pak_name_component(pak, PAK_NAMED_BY_EVENT, (struct pak_component){name, -1, -1});
 }
 
 void pak_set_component(struct pak *pak, char const *comp_name, int comp_rank, int comp_size)
@@ -87,8 +89,8 @@ void pak_set_component(struct pak *pak, char const *comp_name, int comp_rank, in
     int const status = pak_names_intern(&pak->recorder->names, comp_name, &component.name);
     if (status < 0)
         pak_refuse(pak, status, __func__, comp_name);
-    else if (pak_component_declare(&pak->recorder->component, component))
-        follow_component(pak);
+    else
+        pak_name_component(pak, PAK_NAMED_BY_MODEL, component);
 }
 
 int pak_declare_coupling(struct pak *pak, char const *source_component, char const *source_field,

@@ -3,9 +3,11 @@
 #include "api/object.h"
 
 #include "base/guard.h"
+#include "base/log.h"
 #include "output/files/launch.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 /* The preloaded pak, until it is joined or MPI ends. */
 static _Atomic(struct pak *) joinable;
@@ -14,10 +16,19 @@ static struct pak *create(struct pak_settings const *own, struct pak_preload pre
 {
     preload.component = own->component[0] ? own->component : program_invocation_short_name;
     struct pak *const pak = pak_create(MPI_COMM_WORLD, 0, &preload);
-    if (!pak || pak->is_tracing)
-        return pak;
-    pak_release(pak);
-    return NULL;
+    if (pak && !pak->is_tracing) {
+        pak_release(pak);
+        return NULL;
+    }
+    if (pak)
+        pak->is_named_by_user = own->component[0];
+    return pak;
+}
+
+void pak_preloaded_log_once(struct pak *pak, char const *text)
+{
+    if (pak_run_directory_note(&pak->plan.directory, text))
+        pak_log(-1, "%s", text);
 }
 
 /* The files are made this early so that they show who has arrived if MPI_Init hangs. */
@@ -66,6 +77,9 @@ struct pak *pak_preloaded_after_init(struct pak *early, pak_ns_t began)
     } else if (early) {
         pak_follow_init(early);
     }
+    char const *const notice = getenv(PAK_NOTICE_VARIABLE);
+    if (pak && notice)
+        pak_preloaded_log_once(pak, notice);
     atomic_store(&joinable, pak);
     return pak;
 }

@@ -6,6 +6,7 @@
 char const *const pak_state_names[PAK_STATE_COUNT] = {"running", "finished", "exited", "signal",
                                                       "aborted"};
 char const *const pak_misuse_names[PAK_MISUSE_COUNT] = {"", "freed_request", "shared_request"};
+char const *const pak_coupling_end_names[PAK_END_COUNT] = {"", "source", "target"};
 char const *const pak_signal_source_names[PAK_SOURCE_COUNT] = {"kernel", "self", "other"};
 
 char *pak_put_header(char *out, struct pak_header const *header)
@@ -72,6 +73,10 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
     out = count_line(out, "refused", (int64_t)counts->refused);
     out = count_line(out, "untotalled", (int64_t)counts->untotalled);
     out = count_line(out, "catches_sigterm", counts->catches_sigterm);
+    if (counts->coupler)
+        out = text_line(out, "coupler", counts->coupler);
+    if (counts->coupler && counts->coupler_site)
+        out = end_line(pak_put_address(put_key(out, "coupler_site"), counts->coupler_site));
     return counts->flush_time < 0 ? out : time_line(out, "flush_time", counts->flush_time);
 }
 
@@ -87,12 +92,16 @@ char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals c
     return end_parts(count_part(out, "running", timer->running));
 }
 
-char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
-                           struct pak_field_totals const *totals, uint64_t slope)
+static char *date_part(char *out, char const *part, union pak_date const *date)
 {
-    size_t date_length = 0;
-    char const *const date = pak_date_text(&totals->last_date, &date_length);
+    size_t length = 0;
+    char const *const text = pak_date_text(date, &length);
+    return text_part(out, part, text, length);
+}
 
+char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
+                           struct pak_field_totals const *totals, uint64_t slope, bool has_coupler)
+{
     out = begin_parts(out, "field", number);
     out = word_part(out, "type", pak_event_type_name(label->type));
     out = name_part(out, "name", label->name);
@@ -103,7 +112,14 @@ char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *l
     out = count_part(out, "transfers", (int64_t)totals->transfers);
     out = time_part(out, "seconds", pak_clock_scale(totals->ticks, slope));
     out = time_part(out, "longest", pak_clock_scale(totals->longest, slope));
-    return end_parts(text_part(out, "date", date, date_length));
+    out = date_part(out, "date", &totals->last_date);
+    if (has_coupler)
+        out = time_part(out, "local_seconds", pak_clock_scale(totals->local_ticks, slope));
+    /* A line has no room for two overlong dates. */
+    if (has_coupler && totals->last_local_call == totals->calls &&
+        totals->last_local_date.copied.length != PAK_DATE_INTERNED)
+        out = date_part(out, "reached", &totals->last_local_date);
+    return end_parts(out);
 }
 
 char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals const *thread)
@@ -144,7 +160,14 @@ char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *co
     out = name_part(out, "source_field", coupling->source_field);
     out = count_part(out, "put_idx", coupling->put_idx);
     out = name_part(out, "target_component", coupling->target_component);
-    return end_parts(name_part(out, "target_field", coupling->target_field));
+    out = name_part(out, "target_field", coupling->target_field);
+    if (coupling->end == PAK_END_NONE)
+        return end_parts(out);
+    out = word_part(out, "end", pak_coupling_end_names[coupling->end]);
+    out = count_part(out, "entry", coupling->entry);
+    out = name_part(out, "period", coupling->period);
+    out = name_part(out, "source_lag", coupling->source_lag);
+    return end_parts(name_part(out, "target_lag", coupling->target_lag));
 }
 
 char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check)

@@ -52,6 +52,7 @@ enum pak_signal_source { PAK_SOURCE_KERNEL, PAK_SOURCE_SELF, PAK_SOURCE_OTHER, P
 
 extern char const *const pak_state_names[PAK_STATE_COUNT];
 extern char const *const pak_misuse_names[PAK_MISUSE_COUNT];
+extern char const *const pak_coupling_end_names[PAK_END_COUNT];
 extern char const *const pak_signal_source_names[PAK_SOURCE_COUNT];
 
 struct pak_status {
@@ -77,6 +78,8 @@ struct pak_counts {
     uint64_t refused;
     uint64_t untotalled;
     bool catches_sigterm;
+    char const *coupler; /* or NULL */
+    uintptr_t coupler_site;
     pak_ns_t flush_time; /* negative: not wanted */
 };
 
@@ -113,7 +116,7 @@ char *pak_put_exit(char *out, int status, bool skipped_finalize);
 char *pak_put_counts(char *out, struct pak_counts const *counts);
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer);
 char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,
-                           struct pak_field_totals const *totals, uint64_t slope);
+                           struct pak_field_totals const *totals, uint64_t slope, bool has_coupler);
 char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals const *thread);
 char *pak_put_own_collectives(char *out, struct pak_own_collectives *own, pak_ns_t origin);
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling);

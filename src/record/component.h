@@ -1,4 +1,5 @@
-/* Which component a rank belongs to: the first declared, else the first in an event. */
+/* Which component a rank belongs to: the first that the model has declared, else the first that
+ * it has told its coupler, else the first in an event. */
 #ifndef PAK_RECORD_COMPONENT_H
 #define PAK_RECORD_COMPONENT_H
 
@@ -10,22 +11,27 @@
 
 struct pak_component {
     struct pak_name const *name; /* NULL while there is none */
-    int rank;                    /* both -1 unless declared */
+    int rank;                    /* both -1 if unknown */
     int size;
 };
 
+/* Each goes before those after it. */
+enum pak_namer { PAK_NAMED_BY_MODEL, PAK_NAMED_BY_COUPLER, PAK_NAMED_BY_EVENT, PAK_NAMER_COUNT };
+
 struct pak_component_choice {
-    _Atomic(struct pak_name const *) from_event;
-    atomic_bool claimed;
-    atomic_bool is_declared; /* publishes `declared` */
-    struct pak_component declared;
+    struct {
+        atomic_bool is_claimed;
+        atomic_bool is_given; /* publishes `component` */
+        struct pak_component component;
+    } by[PAK_NAMER_COUNT];
 };
 
 static inline struct pak_component pak_component_current(struct pak_component_choice *choice)
 {
-    if (PAK_ACQUIRE(choice->is_declared))
-        return choice->declared;
-    return (struct pak_component){PAK_ACQUIRE(choice->from_event), -1, -1};
+    for (int namer = 0; namer < PAK_NAMER_COUNT; namer++)
+        if (PAK_ACQUIRE(choice->by[namer].is_given))
+            return choice->by[namer].component;
+    return (struct pak_component){NULL, -1, -1};
 }
 
 static inline char const *pak_component_text(struct pak_component const *component)
@@ -33,25 +39,20 @@ static inline char const *pak_component_text(struct pak_component const *compone
     return component->name ? component->name->text : PAK_UNNAMED_COMPONENT;
 }
 
-/* Both return whether the rank's component has changed. */
-static inline bool pak_component_declare(struct pak_component_choice *choice,
-                                         struct pak_component component)
+/* An empty name keeps the current one. Returns whether the rank's component has changed. */
+static inline bool pak_component_give(struct pak_component_choice *choice, enum pak_namer namer,
+                                      struct pak_component component)
 {
-    if (atomic_exchange(&choice->claimed, true))
+    if (atomic_exchange(&choice->by[namer].is_claimed, true))
         return false;
     if (component.name->length == 0)
-        component.name = PAK_ACQUIRE(choice->from_event);
-    choice->declared = component;
-    PAK_PUBLISH(choice->is_declared, true);
+        component.name = pak_component_current(choice).name;
+    choice->by[namer].component = component;
+    PAK_PUBLISH(choice->by[namer].is_given, true);
+    for (int other = 0; other < (int)namer; other++)
+        if (PAK_ACQUIRE(choice->by[other].is_given))
+            return false;
     return true;
-}
-
-static inline bool pak_component_suggest(struct pak_component_choice *choice,
-                                         struct pak_name const *name)
-{
-    struct pak_name const *none = NULL;
-    return name->length > 0 && atomic_compare_exchange_strong(&choice->from_event, &none, name) &&
-           !PAK_ACQUIRE(choice->is_declared);
 }
 
 #endif

@@ -8,7 +8,7 @@ static bool are_equal(struct pak_coupling const *a, struct pak_coupling const *b
 {
     return a->source_component == b->source_component && a->source_field == b->source_field &&
            a->target_component == b->target_component && a->target_field == b->target_field &&
-           a->put_idx == b->put_idx;
+           a->put_idx == b->put_idx && a->end == b->end && a->entry == b->entry;
 }
 
 int pak_declarations_add(struct pak_declarations *couplings, struct pak_coupling const *coupling)

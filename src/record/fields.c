@@ -49,6 +49,6 @@ struct pak_field_totals pak_field_sample(struct pak_field *field)
 {
     struct pak_field_totals totals;
     if (!pak_sequence_read(&field->version, &totals, &field->totals, sizeof totals))
-        totals.last_date.copied.length = 0;
+        totals.last_date.copied.length = totals.last_local_date.copied.length = 0;
     return totals;
 }

@@ -21,6 +21,11 @@ struct pak_field_totals {
     pak_ticks_t ticks;
     pak_ticks_t longest;
     union pak_date last_date;
+
+    /* These are of the calls that moved no data. */
+    pak_ticks_t local_ticks;
+    uint64_t last_local_call; /* its number, from 1 */
+    union pak_date last_local_date;
 };
 
 struct pak_field {
@@ -50,15 +55,20 @@ PAK_INLINE void pak_field_count(struct pak_field *field, struct pak_event const 
     totals->calls++;
     totals->ticks += duration;
     totals->longest = duration > totals->longest ? duration : totals->longest;
+    union pak_date *date = &totals->last_date;
     if (pak_action_moves_data(event->core.action)) {
         totals->transfers++;
-        if (event->core.flags & PAK_EVENT_HAS_DATE)
-            pak_date_copy(&totals->last_date, &event->date);
+    } else {
+        totals->local_ticks += duration;
+        totals->last_local_call = totals->calls;
+        date = &totals->last_local_date;
     }
+    if (event->core.flags & PAK_EVENT_HAS_DATE)
+        pak_date_copy(date, &event->date);
     pak_sequence_end_change(&field->version);
 }
 
-/* Any thread or handler may call this. The date is left out if it keeps changing. */
+/* Any thread or handler may call this. The dates are left out if they keep changing. */
 struct pak_field_totals pak_field_sample(struct pak_field *field);
 
 #endif

@@ -36,6 +36,8 @@ struct pak_recorder {
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     struct pak_component_choice component;
     struct pak_declarations couplings;
+    _Atomic(char const *) coupler;  /* the name of the one whose calls are traced, or NULL */
+    _Atomic uintptr_t coupler_site; /* the return address of the latest of them */
     struct pak_run_facts facts;
     struct pak_own_collectives own_collectives;
     struct pak_mpi_record *mpi; /* NULL unless preloaded; set before any thread records */

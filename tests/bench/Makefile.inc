@@ -62,13 +62,21 @@ EXTRA_DIST += tests/bench/large.py
 CLEANFILES += tests/bench/large
 tests/bench/large: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT)
 
+BENCHMARKS += tests/bench/coupled
+EXTRA_DIST += tests/bench/coupled.py tests/bench/oasis_puts.f90 tests/bench/yac_puts.c \
+	tests/bench/put_cost.c tests/bench/put_cost.h
+CLEANFILES += tests/bench/coupled
+tests/bench/coupled: Makefile tools/pak/pak$(EXEEXT) $(lib_LTLIBRARIES) $(lib_LIBRARIES)
+
 # These are Python behind a launcher, so that they are run like the other programs.
-tests/bench/summary tests/bench/report tests/bench/large:
+EXTRA_DIST += tests/bench/cases.py
+tests/bench/summary tests/bench/report tests/bench/large tests/bench/coupled:
 	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
 		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
+		"export MPICC='$(MPICC)' $(COUPLERS_ENV)" \
 		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
 		'test -n "$(PYTHON)" || exec echo "$(@F) is left out: it needs Python" >&2' \
-		"exec '$(PYTHON)' '$(abs_top_srcdir)/tests/bench/$(@F).py' \"\$$@\"" >$@ && chmod +x $@
+		"exec '$(PYTHON)' -m bench.$(@F) \"\$$@\"" >$@ && chmod +x $@
 
 BENCHMARKS += tests/bench/scale
 EXTRA_DIST += tests/bench/scale.py

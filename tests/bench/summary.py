@@ -1,8 +1,6 @@
 """`pak summary` beside pandas, and its advice followed on the demo. See doc/performance.md."""
 
-import argparse
 import contextlib
-import fnmatch
 import json
 import os
 import statistics
@@ -13,6 +11,7 @@ import time
 from pathlib import Path
 
 import harness
+from bench.cases import goal, parser_for, require, run_cases
 from pak_tool import PAK, pak
 
 MAKE_RUN = harness.BUILD_DIR / "tests" / "bench" / "make_run"
@@ -26,15 +25,6 @@ rows = pandas.concat(pandas.read_csv(path, comment="#")
                      for path in glob.glob(glob.escape(sys.argv[1]) + "/trace_*.csv"))
 print(rows.groupby(["component", "type", "name"])["duration"].agg(["count", "sum"])["count"].sum())
 """
-
-
-def require(condition, message):
-    if not condition:
-        sys.exit(f"bench: {message}")
-
-
-def goal(text, is_met):
-    print(f"  {text}: {'met' if is_met else 'MISSED'}", flush=True)
 
 
 def measure(command):
@@ -118,18 +108,9 @@ CASES = {"summary-speed": speed, "summary-scaling": scaling, "summary-advice": a
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("patterns", nargs="*", default=["*"], help="the cases to run")
-    parser.add_argument("--list", action="store_true", help="name the cases")
-    parser.add_argument("--dir", default=".", help="where to write, about 100 bytes a row")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser = parser_for(__doc__)
     parser.add_argument("--rows", type=int, default=10**7)
-    options = parser.parse_args()
-    for name, case in CASES.items():
-        if any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns):
-            print(name, flush=True)
-            if not options.list:
-                case(options)
+    run_cases(CASES, parser.parse_args())
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ static void put_totals(struct rank *rank)
     struct pak_field const *const fields[] = {&rank->put, &rank->get};
     for (uint64_t i = 0; i < 2; i++)
         pak_stream_advance(stream, pak_put_field_totals(stream->at, i, &fields[i]->label,
-                                                        &fields[i]->totals, NS_PER_TICK));
+                                                        &fields[i]->totals, NS_PER_TICK, false));
     if (rank->generator->run->mpi)
         put_mpi_totals(rank);
     put_anchors(rank, rank->generator->run->mpi ? MOST_ANCHORS : 1);

@@ -83,7 +83,8 @@ contains
                                 PAK_EVENT_TYPE_PUT, 2, padded('2000-01-01T06:00:00'), &
                                 PAK_ACTION_COUPLING, PAK_TRACE_LEVEL_COARSE)
     call pak_trace_stop(pak, handle)
-    call pak_trace_stop(pak, pak_trace_start_ex(pak, 'defaults'))
+    call pak_trace_stop_as(pak, pak_trace_start_ex(pak, 'defaults'), PAK_ACTION_REDUCTION, ierror)
+    call expect_status(PAK_SUCCESS, 'stop_as')
     handle = pak_trace_start_ex(pak, 'detail', level=PAK_TRACE_LEVEL_FINE, ierror=ierror)
     call expect(handle == PAK_NOT_RECORDED, 'a fine region')
     call expect_status(PAK_SUCCESS, 'left out is no error')

@@ -62,7 +62,8 @@ def test_every_call_reaches_the_files_without_its_padding(run, launcher):
     put, defaults, get, step = trace.rows[3:7]
     assert (put.component, put.grid, put.put_idx, put.datetime, put.action) == (
         "land", "rivers", 2, "2000-01-01T06:00:00", 2)
-    assert (defaults.grid, defaults.put_idx, defaults.datetime) == ("", None, "")
+    assert (defaults.grid, defaults.put_idx, defaults.datetime, defaults.action) == (
+        "", None, "", 1)
     assert (get.grid, float(get.duration)) == ("cells", pytest.approx(0.25))
     assert step.datetime == "2000-01-02T00:00:00"
     (coupling,) = trace.entries("coupling").values()

@@ -29,6 +29,9 @@ LIBRARY_LAYERS = MPI_FREE_LAYERS + [
     "src/collective",
     "src/api",
     "src/intercept/mpi",
+    "src/intercept/coupler",
+    "src/intercept/oasis src/intercept/yac",
+    "src/intercept",
     "src/intercept/loader",
     "src/bindings/fortran src/bindings/functions",
 ]

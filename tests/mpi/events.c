@@ -94,6 +94,21 @@ static void actions(struct pak *pak)
     }
 }
 
+/* ARGUMENTS: for each put, its action at the start and at the stop. */
+static void actions_at_stop(struct pak *pak)
+{
+    int handle = PAK_NOT_RECORDED;
+    CHECK_OK(pak_trace_stop_as(pak, handle, PAK_ACTION_NONE));
+    for (int i = 0; i < argument_count(); i += 2) {
+        handle = pak_trace_start_ex(pak, "sst", NULL, NULL, PAK_EVENT_TYPE_PUT, -1,
+                                    numbered("2000-01-0", i / 2 + 1), int_argument(i),
+                                    PAK_TRACE_LEVEL_COARSE);
+        CHECK_OK(pak_trace_stop_as(pak, handle, int_argument(i + 1)));
+    }
+    CHECK_OK(pak_trace_stop_as(NULL, handle, PAK_ACTION_NONE));
+    CHECK_EQUAL(pak_trace_stop_as(pak, handle, PAK_ACTION_NONE), PAK_ERR_HANDLE);
+}
+
 static void stopped_in_any_order(struct pak *pak)
 {
     int a = start_region(pak, "a");
@@ -159,6 +174,7 @@ struct scenario const scenarios[] = {
     SCENARIO(every_kind, WITH_PAK),
     SCENARIO(yac_names, WITH_MPI),
     SCENARIO(actions, WITH_PAK),
+    SCENARIO(actions_at_stop, WITH_PAK),
     SCENARIO(stopped_in_any_order, WITH_PAK),
     SCENARIO(stale_handle, WITH_PAK),
     SCENARIO(bad_arguments, WITH_PAK),

@@ -45,6 +45,13 @@ def test_zero_is_an_action_and_negative_is_none(launcher, mode):
     assert [row.action for row in trace.rows] == [0, None, None, 8]
 
 
+def test_action_given_at_the_stop_decides_the_row_and_the_totals(launcher, mode):
+    _, trace = trace_of(launcher, mode, "actions_at_stop", -1, 2, 0, 4, 2, 0, 1, -1, -1, 8)
+    assert [row.action for row in trace.rows] == [2, 4, 0, 1, 8]
+    (field,) = trace.entries("field").values()
+    assert (field["calls"], field["transfers"], field["date"]) == ("5", "2", "2000-01-02")
+
+
 def test_stale_handle_after_its_slot_was_reused(launcher, mode):
     job, trace = trace_of(launcher, mode, "stale_handle", 100)
     assert trace.names == ["first"] + ["later"] * 100

@@ -35,10 +35,10 @@ def test_libpak_exports_exactly_the_list(installed):
     assert unlike(r"pak_\w+", LISTED) == set()
 
 
-def test_list_is_the_header_and_the_preload_librarys_way_in(installed):
+def test_list_is_the_header_and_the_preload_librarys_ways_in(installed):
     declared = re.findall(r"^PAK_API [^(]*\b(pak_\w+)\(", installed.file("pak.h").read_text(),
                           re.MULTILINE)
-    assert sorted([*declared, "pak_private_mpi_handler"]) == LISTED
+    assert sorted([*declared, "pak_private_coupler_handler", "pak_private_mpi_handler"]) == LISTED
 
 
 def test_function_library_exports_only_the_hooks(installed):
@@ -46,9 +46,19 @@ def test_function_library_exports_only_the_hooks(installed):
                                                        "__cyg_profile_func_exit"}
 
 
-def test_preload_library_exports_only_mpi_and_the_exits_without_handlers(installed):
-    assert unlike(r"(P?MPI|mpi)_\w+|_Exit|(quick)?_exit",
-                  exported(installed, "libpak_mpi")) == set()
+def test_preload_library_lets_a_link_see_only_mpi_and_the_exits_without_handlers(installed):
+    names = exported(installed, "libpak_mpi")
+    of_couplers = {name for name in names if re.fullmatch(r"\w+@PAK_COUPLERS", name)}
+    assert unlike(r"(yac|__mod_oasis)_.*", of_couplers) == set()
+    assert unlike(r"(P?MPI|mpi)_\w+|_Exit|(quick)?_exit|pak_private_coupler_call|PAK_COUPLERS",
+                  names - of_couplers) == set()
+
+
+@pytest.mark.parametrize("package", ["pak_oasis", "pak_yac"])
+def test_relink_flags_wrap_exactly_what_the_archive_has(installed, package):
+    flags = " ".join(installed.pkg_config("--libs", package=package))
+    assert defined(installed.libdir / f"lib{package}.a") == {
+        f"{package}_wrappers", *(f"__wrap_{name}" for name in re.findall(r"--wrap=(\w+)", flags))}
 
 
 def test_fortran_library_exports_only_the_module(installed):

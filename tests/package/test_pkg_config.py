@@ -2,6 +2,9 @@
 
 import pytest
 
+import harness
+from couplers import builds
+
 from .installation import COMPILERS, other_wrapper, output_of
 from .models import MODELS, check
 
@@ -27,6 +30,16 @@ def test_header_is_c99_and_compiles_without_mpi(installed, tmp_path, header):
 def test_shared_link_names_only_our_libraries(installed):
     assert installed.pkg_config("--libs-only-l", package="pak_functions") == [
         "-lpak_functions", "-lpak"]
+
+
+def test_model_is_relinked_for_its_static_coupler(installed, launcher):
+    flags = installed.pkg_config("--libs", package="pak_yac")
+    launcher.run([*harness.MPICC, builds.SOURCES / "yac_model.c", *flags,
+                  f"-Wl,-rpath,{installed.libdir}", *builds.stand_in_flags(launcher.cwd, False),
+                  "-o", "model"], timeout=300)
+    launcher.run(["./model", "sea", "60", "1", "couple:sea:out:sea:in:60:0:0:0", "put:out",
+                  "get:in"], ranks=1, env=harness.tracing())
+    assert [row.type for row in launcher.run_dir().trace().rows if row.name == "out"] == ["PUT"]
 
 
 UNTIMED_MODELS = {

@@ -46,7 +46,7 @@ class Job(Run):
             for path in self.files(f"open_*_{rank:06d}.csv"):
                 try:
                     seen[:] = [OpenFile(path)]
-                except (AssertionError, UnicodeDecodeError):  # we raced a write
+                except (AssertionError, UnicodeDecodeError, FileNotFoundError):  # we raced it
                     return False
             return seen and condition(seen[0])
         try:

@@ -16,12 +16,16 @@ UNIT_TESTS = tests/unit/calendar \
 	tests/unit/terminal \
 	tests/unit/text \
 	tests/unit/time_limits \
-	tests/unit/timer_tree
+	tests/unit/timer_tree \
+	tests/unit/yac_dates
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 
 tests_unit_calendar_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_calendar_LDADD = $(UNIT_LIBS)
+tests_unit_yac_dates_SOURCES = tests/unit/yac_dates.c src/intercept/yac/dates.c
+tests_unit_yac_dates_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_yac_dates_LDADD = $(UNIT_LIBS)
 tests_unit_cause_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_cause_LDADD = $(UNIT_LIBS)
 tests_unit_filter_CPPFLAGS = $(UNIT_CPPFLAGS)

@@ -11,6 +11,7 @@ MODEL_FILES = \
 	%D%/model/code_kind.c %D%/model/code_kind.h \
 	%D%/model/communicators.c %D%/model/communicators.h \
 	%D%/model/couplings.c %D%/model/couplings.h \
+	%D%/model/declarations.c %D%/model/declarations.h \
 	%D%/model/events.c %D%/model/events.h \
 	%D%/model/frame_rules.c %D%/model/frame_rules.h \
 	%D%/model/listing.c %D%/model/listing.h \
@@ -77,6 +78,8 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
 	%D%/analysis/balance/findings.c \
 	%D%/analysis/balance/mpi.c \
+	%D%/analysis/balance/mpi_waits.c %D%/analysis/balance/mpi_waits.h \
+	%D%/analysis/balance/other_ranks.c %D%/analysis/balance/other_ranks.h \
 	%D%/analysis/balance/partners.c \
 	%D%/analysis/balance/regions.c %D%/analysis/balance/regions.h \
 	%D%/analysis/balance/scan.c %D%/analysis/balance/scan.h \
@@ -106,6 +109,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/edges_own_calls.c \
 	%D%/analysis/hang/edges_setup.c \
 	%D%/analysis/hang/explain_chain.c \
+	%D%/analysis/hang/explain_coupling.c %D%/analysis/hang/explain_coupling.h \
 	%D%/analysis/hang/explain_mpi.c %D%/analysis/hang/explain_mpi.h \
 	%D%/analysis/hang/explain_rank.c %D%/analysis/hang/explain_rank.h \
 	%D%/analysis/hang/explain_stack.c %D%/analysis/hang/explain_stack.h \
@@ -152,6 +156,7 @@ tools_pak_pak_SOURCES = \
 	%D%/commands/diff.c \
 	%D%/commands/export.c \
 	%D%/commands/hang.c \
+	%D%/commands/launch/couplers.c \
 	%D%/commands/launch/environment.c \
 	%D%/commands/launch/execute.c \
 	%D%/commands/launch/launch.h \

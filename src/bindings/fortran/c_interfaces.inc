@@ -74,6 +74,12 @@ interface
     integer(c_int), value :: handle
   end function
 
+  integer(c_int) function c_trace_stop_as(pak, handle, action) bind(c, name='pak_trace_stop_as')
+    import
+    type(c_ptr), value :: pak
+    integer(c_int), value :: handle, action
+  end function
+
   integer(c_int) function c_flush_trace(pak) bind(c, name='pak_flush_trace')
     import
     type(c_ptr), value :: pak

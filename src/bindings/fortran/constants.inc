@@ -1,6 +1,6 @@
 ! The constants of pak.h, which explains them. A test keeps the two equal.
 
-integer(c_int), parameter, public :: PAK_API_VERSION = 1
+integer(c_int), parameter, public :: PAK_API_VERSION = 2
 
 integer(c_int), parameter, public :: PAK_EVENT_TYPE_INIT = 0
 integer(c_int), parameter, public :: PAK_EVENT_TYPE_DEF_COMP = 1

@@ -18,7 +18,7 @@ module pak_mod
   public :: pak_report, pak_report_with
   public :: pak_trace_is_enabled, pak_setup_trace_is_enabled, pak_region_trace_is_enabled
   public :: pak_get_config_output_path, pak_trace_start_setup, pak_trace_start_ex, pak_trace_stop
-  public :: pak_trace_record, pak_declare_coupling, pak_flush_trace
+  public :: pak_trace_stop_as, pak_trace_record, pak_declare_coupling, pak_flush_trace
 
   ! Until it is assigned, and after pak_delete, every call on it does nothing.
   type, public :: pak_t
@@ -222,6 +222,13 @@ contains
     integer(c_int), intent(in) :: handle
     integer(c_int), intent(out), optional :: ierror
     call hand_back(c_trace_stop(pak%ptr, handle), ierror)
+  end subroutine
+
+  recursive subroutine pak_trace_stop_as(pak, handle, action, ierror)
+    type(pak_t), intent(in) :: pak
+    integer(c_int), intent(in) :: handle, action
+    integer(c_int), intent(out), optional :: ierror
+    call hand_back(c_trace_stop_as(pak%ptr, handle, action), ierror)
   end subroutine
 
   recursive subroutine pak_trace_record(pak, field, component, grid, type, tstart, tend, ierror)

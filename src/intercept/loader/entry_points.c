@@ -4,8 +4,7 @@
  * arrives here with its handles and sentinels already converted by MPI itself, and libpak
  * counts only the outermost of nested entries. The Fortran names only note the call site. */
 #include "intercept/loader/loader.h"
-
-#define EXPORT __attribute__((visibility("default")))
+#include "intercept/loader/words.h"
 
 /* MPI_ERR_OTHER differs between MPIs; any nonzero code is an error. */
 enum { NO_MPI = 1 };
@@ -37,25 +36,6 @@ static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symb
         return NO_MPI;
     return fortran_caller.site ? handle_from_fortran(call) : PAK_ACQUIRE(pak_loader_handler)(call);
 }
-
-typedef void *word;
-
-#define LIST_0(item, none) none
-#define LIST_1(item, none) item(1)
-#define LIST_2(item, none) LIST_1(item, none), item(2)
-#define LIST_3(item, none) LIST_2(item, none), item(3)
-#define LIST_4(item, none) LIST_3(item, none), item(4)
-#define LIST_5(item, none) LIST_4(item, none), item(5)
-#define LIST_6(item, none) LIST_5(item, none), item(6)
-#define LIST_7(item, none) LIST_6(item, none), item(7)
-#define LIST_8(item, none) LIST_7(item, none), item(8)
-#define LIST_9(item, none) LIST_8(item, none), item(9)
-#define LIST_10(item, none) LIST_9(item, none), item(10)
-#define LIST_11(item, none) LIST_10(item, none), item(11)
-#define LIST_12(item, none) LIST_11(item, none), item(12)
-#define LIST_13(item, none) LIST_12(item, none), item(13)
-#define PARAMETER(number) word a##number
-#define ARGUMENT(number) a##number
 
 #define C_ENTRY(name, Name, count, is_large)                                                       \
     EXPORT int name(LIST_##count(PARAMETER, void));                                                \

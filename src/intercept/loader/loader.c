@@ -13,11 +13,12 @@
 #include <string.h>
 
 #define PAK_LIBRARY_SONAME "libpak.so.0" /* it never changes, as the ABI is kept */
-#define HANDLER_SYMBOL "pak_private_mpi_handler"
 
-static int choose_handler(struct pak_mpi_call *call);
+static pak_mpi_handler choose_handler;
+static pak_coupler_handler choose_coupler_handler;
 
 _Atomic(pak_mpi_handler *) pak_loader_handler = choose_handler;
+_Atomic(pak_coupler_handler *) pak_loader_coupler_handler = choose_coupler_handler;
 
 static pak_any_function *as_function(void *address)
 {
@@ -69,22 +70,29 @@ static void *find_in_any_object(char const *name)
     }
 }
 
-static void *find_next(char const *name)
+static void *find(void *scope, char const *name)
 {
-    void *address = dlsym(RTLD_NEXT, name);
+    void *address = dlsym(scope, name);
     if (!address)
         address = find_in_any_object(name);
     dlerror(); /* the model must not see the errors of our tries */
     return address;
 }
 
+/* The program comes first, as it may have its own copy of a library's variable. */
+void *pak_symbol_find(char const *symbol)
+{
+    return find(RTLD_DEFAULT, symbol);
+}
+
 pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol)
 {
     static atomic_flag has_logged = ATOMIC_FLAG_INIT;
     int const saved_errno = errno;
-    pak_any_function *const next = as_function(find_next(symbol->text));
+    pak_any_function *const next = as_function(find(RTLD_NEXT, symbol->text));
     if (!next && !atomic_flag_test_and_set(&has_logged))
-        pak_log(-1, "%s was called, but no loaded library has it; link the program with MPI",
+        pak_log(-1,
+                "%s was called, but no loaded library has it; link the program with that library",
                 symbol->text);
     PAK_PUBLISH(symbol->next, next);
     errno = saved_errno;
@@ -112,12 +120,12 @@ static bool has_our_mpi(void)
         pak_log(-1,
                 "%s uses the MPI in %s, but this pak was built for " PAK_MPI_SONAME
                 "; it runs untraced. Build pak with that MPI: configure MPICC=...",
-                program_invocation_short_name, file_of(find_next("PMPI_Init")));
+                program_invocation_short_name, file_of(find(RTLD_NEXT, "PMPI_Init")));
     return false;
 }
 
 /* This prefers a libpak that the program has loaded, so that both record into one trace. */
-static void *find_libpak_symbol(void)
+static void *open_libpak(void)
 {
     void *library = dlopen(PAK_LIBRARY_SONAME, RTLD_NOW | RTLD_NOLOAD);
     char const *const slash = strrchr(own_file(), '/');
@@ -127,13 +135,14 @@ static void *find_libpak_symbol(void)
                        own_file());
         library = dlopen(path, RTLD_NOW);
     }
-    return library ? dlsym(library, HANDLER_SYMBOL) : NULL;
+    return library;
 }
 
-static pak_mpi_handler *load_libpak(void)
+static pak_mpi_handler *mpi_handler_of(void *libpak)
 {
     pak_mpi_handler *(*const get_handler)(char const *, int) =
-        (pak_mpi_handler * (*)(char const *, int)) as_function(find_libpak_symbol());
+        (pak_mpi_handler * (*)(char const *, int))
+            as_function(libpak ? dlsym(libpak, "pak_private_mpi_handler") : NULL);
     char const *const error = get_handler ? NULL : dlerror();
     pak_mpi_handler *const handler =
         get_handler ? get_handler(PACKAGE_VERSION, PAK_MPI_FUNCTION_COUNT) : NULL;
@@ -150,20 +159,45 @@ static int pass_through(struct pak_mpi_call *call)
     return pak_mpi_call_next(call);
 }
 
-static void choose_once(void)
+static void *pass_coupler_through(struct pak_coupler_entry *entry, pak_coupler_routine *next,
+                                  void *const *arguments, void const *site)
+{
+    (void)entry, (void)site;
+    return pak_coupler_pass_on(next, arguments);
+}
+
+static void choose_handlers(void)
 {
     int const saved_errno = errno;
-    pak_mpi_handler *const handler = has_our_mpi() ? load_libpak() : NULL;
+    bool const is_usable = has_our_mpi();
+    void *const libpak = is_usable ? open_libpak() : NULL;
+    pak_mpi_handler *const handler = is_usable ? mpi_handler_of(libpak) : NULL;
+    pak_coupler_handler *const coupler_handler = (pak_coupler_handler *)as_function(
+        handler ? dlsym(libpak, "pak_private_coupler_handler") : NULL);
     dlerror();
     PAK_PUBLISH(pak_loader_handler, handler ? handler : pass_through);
+    PAK_PUBLISH(pak_loader_coupler_handler,
+                coupler_handler ? coupler_handler : pass_coupler_through);
     errno = saved_errno;
+}
+
+static void choose_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_handlers);
 }
 
 static int choose_handler(struct pak_mpi_call *call)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_once);
+    choose_once();
     return PAK_ACQUIRE(pak_loader_handler)(call);
+}
+
+static void *choose_coupler_handler(struct pak_coupler_entry *entry, pak_coupler_routine *next,
+                                    void *const *arguments, void const *site)
+{
+    choose_once();
+    return PAK_ACQUIRE(pak_loader_coupler_handler)(entry, next, arguments, site);
 }
 
 bool pak_loader_has_libpak(void)

@@ -1,9 +1,10 @@
-/* The loader is the part of libpak_mpi that finds the real MPI functions and, at the first MPI
- * call, loads libpak. */
+/* The loader is the part of libpak_mpi that finds the real functions of MPI and of the couplers
+ * and, at the first call of one, loads libpak. */
 #ifndef PAK_INTERCEPT_LOADER_LOADER_H
 #define PAK_INTERCEPT_LOADER_LOADER_H
 
 #include "base/compiler.h"
+#include "intercept/coupler/call.h"
 #include "intercept/mpi/call.h"
 
 typedef void pak_any_function(void);
@@ -13,12 +14,16 @@ struct pak_symbol {
     _Atomic(pak_any_function *) next;
 };
 
-/* All calls go to this handler. The first replaces it with libpak's, or, if that cannot be used,
- * with one that only passes calls on. */
+/* All calls go to these handlers. The first replaces them with libpak's, or, if that cannot be
+ * used, with ones that only pass calls on. */
 extern PAK_HIDDEN _Atomic(pak_mpi_handler *) pak_loader_handler;
+extern PAK_HIDDEN _Atomic(pak_coupler_handler *) pak_loader_coupler_handler;
 
 /* Returns whether the handler is libpak's. */
 bool pak_loader_has_libpak(void);
+
+/* Finds a symbol that we do not define. */
+pak_symbol_finder pak_symbol_find;
 
 PAK_COLD pak_any_function *pak_symbol_resolve(struct pak_symbol *symbol);
 

@@ -1,5 +1,7 @@
 #include "intercept/mpi/call_sites.h"
 
+#include "api/object.h"
+#include "base/guard.h"
 #include "base/memory.h"
 #include "observe/binaries.h"
 
@@ -83,13 +85,39 @@ static PAK_COLD void add_module(uintptr_t site)
     errno = saved_errno;
 }
 
+/* YAC's Python module holds all of YAC. Some Pythons, such as Debian's, link a module so that its
+ * calls of its own functions cannot be intercepted. */
+void pak_point_out_unseen_coupler(void)
+{
+    struct pak *const pak = pak_tracer.pak;
+    if (!pak || PAK_GET(pak->recorder->coupler))
+        return;
+    struct pak_guard guard;
+    pak_guard_enter(&guard);
+    for (struct pak_module const *module = PAK_ACQUIRE(pak_tracer.record->newest_module); module;
+         module = module->older)
+        if (strstr(module->path, "/yac/_yac."))
+            pak_preloaded_log_once(pak, "YAC's Python module calls YAC directly, so only its MPI "
+                                        "calls are traced; for its puts and gets, build it with "
+                                        "LIBS=\"$(pkg-config --libs pak_yac)\"");
+    pak_guard_leave(&guard);
+}
+
+struct pak_module const *pak_note_binary(void const *site)
+{
+    struct pak_module const *const module = find_known((uintptr_t)site);
+    if (PAK_LIKELY(module) || module_count >= MAX_MODULES)
+        return module;
+    add_module((uintptr_t)site);
+    return find_known((uintptr_t)site);
+}
+
 void pak_note_call_site(struct pak_mpi_totals *totals, void const *site)
 {
-    struct pak_module const *module = find_known((uintptr_t)site);
-    if (PAK_UNLIKELY(!module) && module_count < MAX_MODULES) {
-        add_module((uintptr_t)site);
-        module = find_known((uintptr_t)site);
-    }
+    int const known = module_count;
+    struct pak_module const *const module = pak_note_binary(site);
+    if (PAK_UNLIKELY(module_count > known))
+        pak_point_out_unseen_coupler();
     if (module) {
         totals->code_begin = module->begin;
         totals->code_bytes = module->end - module->begin;

@@ -11,4 +11,10 @@ void pak_note_call_site(struct pak_mpi_totals *totals, void const *site);
 /* Returns whether a traced call has come from that binary, which is then the model's, not MPI's. */
 bool pak_call_site_is_known(void const *site);
 
+/* Lists the site's binary, and returns it; NULL if there is no room. */
+struct pak_module const *pak_note_binary(void const *site);
+
+/* Says once in a run if a binary that has called MPI holds a coupler whose calls pass us by. */
+PAK_COLD void pak_point_out_unseen_coupler(void);
+
 #endif

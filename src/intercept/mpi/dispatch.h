@@ -5,8 +5,8 @@
 
 #include "intercept/mpi/call.h"
 
-/* This is libpak's one symbol that is not public; libpak_mpi looks it up by name. It returns NULL
- * unless both libraries are of one build. */
+/* It is not public: libpak_mpi looks it up by name. It returns NULL unless
+ * both libraries are of one build. */
 __attribute__((visibility("default"))) pak_mpi_handler *pak_private_mpi_handler(char const *version,
                                                                                 int function_count);
 

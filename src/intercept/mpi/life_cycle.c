@@ -16,6 +16,8 @@ static char const *const function_names[PAK_MPI_FUNCTION_COUNT] = {
 
 static PAK_THREAD_LOCAL struct pak_traced_call *finalizing;
 
+PAK_THREAD_LOCAL struct pak_init_listener *pak_init_listener;
+
 static void dispose(struct pak_handle *handle, void *traced)
 {
     if (handle->kind == PAK_OBJECT_REQUEST)
@@ -112,6 +114,9 @@ static void start_tracing(struct pak_traced_call *traced, struct pak *pak,
     pak_fatal_errors_start();
     touch_ring(&traced->thread->ring);
     pak_tracer.pak = pak;
+    if (pak_init_listener)
+        pak_init_listener->tracing_starts(pak_init_listener);
+    pak_point_out_unseen_coupler();
     /* The rank may be killed before its next write, and must not seem to be in MPI_Init. */
     if (pak->output)
         pak_output_follow_totals(pak->output);

@@ -4,6 +4,13 @@
 
 #include "intercept/mpi/tracer.h"
 
+/* Lets a coupler's call that initialises MPI begin its event as soon as there is a pak. */
+struct pak_init_listener {
+    void (*tracing_starts)(struct pak_init_listener *self);
+};
+
+extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_init_listener *pak_init_listener;
+
 int pak_handle_init(struct pak_traced_call *traced);
 int pak_handle_finalize(struct pak_traced_call *traced);
 int pak_handle_abort(struct pak_traced_call *traced);

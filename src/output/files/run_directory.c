@@ -343,6 +343,18 @@ int pak_launch_count_unstarted(char const *parent, char const *latest_run)
     return is_newer ? announced.sharers : 0;
 }
 
+bool pak_run_directory_note(struct pak_run_directory const *directory, char const *text)
+{
+    char path[PATH_MAX];
+    struct pak_file file;
+    int error = pak_path_format(path, "%s/.said-%016" PRIx64, directory->path,
+                                pak_hash_bytes(1, text, strlen(text)));
+    error = error ? error : pak_file_create_new(&file, path);
+    if (!error)
+        pak_file_close(&file);
+    return error != EEXIST;
+}
+
 int pak_run_directory_csv_path(char path[PATH_MAX], struct pak_run_directory const *directory,
                                char const *kind, char const *component, int rank)
 {

@@ -11,6 +11,10 @@
 /* Run directories are made in this one, unless the user names another. */
 #define PAK_DEFAULT_DIR "pak_trace"
 
+/* `pak run` cannot tell which of its processes is a program's first. So it leaves what it has to
+ * say in this variable, for the first rank that notes it in the run's directory. */
+#define PAK_NOTICE_VARIABLE "PAK_RUN_NOTICE"
+
 /* It holds no pointer, so that it can be broadcast. */
 struct pak_run_directory {
     char run_id[NAME_MAX + 1];
@@ -43,6 +47,9 @@ void pak_launch_announce(char const *parent);
 
 /* Returns the size of an announced launch that is newer than that run, or 0. */
 int pak_launch_count_unstarted(char const *parent, char const *latest_run);
+
+/* Returns false if that text has been noted in the directory before, by any rank. */
+bool pak_run_directory_note(struct pak_run_directory const *directory, char const *text);
 
 /* Gives the path of KIND_COMPONENT_RANK.csv in the directory. A negative rank is left out. */
 int pak_run_directory_csv_path(char path[PATH_MAX], struct pak_run_directory const *directory,

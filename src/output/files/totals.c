@@ -44,13 +44,13 @@ static int64_t write_timers(struct pak_thread *thread, int64_t first, uint64_t s
 }
 
 static uint64_t write_fields(struct pak_thread *thread, uint64_t number, uint64_t slope,
-                             struct pak_stream *stream)
+                             bool has_coupler, struct pak_stream *stream)
 {
     for (struct pak_field *field = PAK_ACQUIRE(thread->fields.first); field;
          field = PAK_ACQUIRE(field->next)) {
         struct pak_field_totals const totals = pak_field_sample(field);
-        pak_stream_advance(
-            stream, pak_put_field_totals(stream->at, number++, &field->label, &totals, slope));
+        pak_stream_advance(stream, pak_put_field_totals(stream->at, number++, &field->label,
+                                                        &totals, slope, has_coupler));
     }
     return number;
 }
@@ -131,7 +131,7 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
         timers = write_timers(thread, timers, slope, stream);
     uint64_t fields = 0;
     PAK_FOR_EACH_THREAD (thread, totals->recorder)
-        fields = write_fields(thread, fields, slope, stream);
+        fields = write_fields(thread, fields, slope, totals->counts.coupler, stream);
     uint64_t couplings = 0;
     for (struct pak_coupling *coupling = PAK_ACQUIRE(totals->recorder->couplings.first); coupling;
          coupling = PAK_ACQUIRE(coupling->next))

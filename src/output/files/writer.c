@@ -127,6 +127,8 @@ static struct pak_totals take_totals(struct pak_writer *writer)
                    .catches_sigterm = own_handler
                                           ? pak_signal_action(SIGTERM).sa_sigaction == own_handler
                                           : writer->plan->options.catches_signals,
+                   .coupler = PAK_GET(recorder->coupler),
+                   .coupler_site = PAK_GET(recorder->coupler_site),
                    .flush_time = writer->plan->options.measures_flush_time ? flush_time : -1},
         .recorder = recorder,
         .clock_checks = &writer->clock_checks,

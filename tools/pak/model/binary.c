@@ -55,18 +55,52 @@ char *pak_binary_open(struct pak_binary *binary, char const *path, char const *b
                       is_binary ? "has been rebuilt since the run" : "is not a binary");
 }
 
-bool pak_binary_is_static(char const *path)
+/* A binary without libdw's session, for a quick look. `elf` is NULL if it cannot be read. */
+struct plain_file {
+    int fd;
+    Elf *elf;
+};
+
+static struct plain_file open_plainly(char const *path)
 {
     int const fd = open(path, O_RDONLY | O_CLOEXEC);
-    Elf *const elf = fd >= 0 && elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
-    bool is_static = elf_kind(elf) == ELF_K_ELF;
+    return (struct plain_file){
+        fd, fd >= 0 && elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) : NULL};
+}
+
+static void close_plainly(struct plain_file file)
+{
+    elf_end(file.elf);
+    if (file.fd >= 0)
+        close(file.fd);
+}
+
+bool pak_binary_is_static(char const *path)
+{
+    struct plain_file const file = open_plainly(path);
+    bool is_static = elf_kind(file.elf) == ELF_K_ELF;
     GElf_Phdr segment;
-    for (int i = 0; is_static && gelf_getphdr(elf, i, &segment); i++)
+    for (int i = 0; is_static && gelf_getphdr(file.elf, i, &segment); i++)
         is_static = segment.p_type != PT_INTERP;
-    elf_end(elf);
-    if (fd >= 0)
-        close(fd);
+    close_plainly(file);
     return is_static;
+}
+
+void pak_binary_visit_symbols(char const *path, pak_symbol_visitor *visit, void *context)
+{
+    struct plain_file const file = open_plainly(path);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         gelf_getshdr(section = elf_nextscn(file.elf, section), &header);) {
+        Elf_Data *const data = header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+            char const *const name = elf_strptr(file.elf, header.sh_link, symbol.st_name);
+            if (name)
+                visit(context, name, symbol.st_shndx != SHN_UNDEF);
+        }
+    }
+    close_plainly(file);
 }
 
 void pak_binary_close(struct pak_binary *binary)

@@ -49,4 +49,8 @@ struct pak_location const *pak_binary_locate(struct pak_binary *binary, struct p
 /* Whether it is a program that needs no dynamic loader. */
 bool pak_binary_is_static(char const *path);
 
+/* Goes through the symbols that a binary defines or needs. A stripped one has none. */
+typedef void pak_symbol_visitor(void *context, char const *name, bool is_defined);
+void pak_binary_visit_symbols(char const *path, pak_symbol_visitor *visit, void *context);
+
 #endif

@@ -9,7 +9,8 @@ char const *const pak_code_kind_names[PAK_CODE_KIND_COUNT] = {"own", "library", 
 
 static char const *const binaries[PAK_CODE_KIND_COUNT] = {
     [PAK_CODE_LIBRARY] = "lib@(hdf5*|netcdf*|pnetcdf*|pio[cf]|blas|openblas*|lapack|scalapack*|"
-                         "mkl_*|sci_*|fftw3*|z|cuda|cudart|amdhip64|hsa-runtime64)[.-]*",
+                         "mkl_*|sci_*|fftw3*|z|psmile|scrip|mct|mpeu|yac*|yaxt*|"
+                         "cuda|cudart|amdhip64|hsa-runtime64)[.-]*",
     [PAK_CODE_MPI] = "@(mca_*.so|lib@(mpi|mpi_*|mpich*|mpifort*|mpicxx|mpl|open-pal|open-rte|"
                      "open_mpi|mca_*|pmi*|uc[cmpst]*(_*)|fabric|*-fi|psm2|psm_infinipath|ibverbs|"
                      "mlx[45]|hcoll|xpmem|hwloc|event*)[.-]*)",
@@ -22,8 +23,11 @@ static char const *const binaries[PAK_CODE_KIND_COUNT] = {
 };
 
 static char const *const functions[PAK_CODE_KIND_COUNT] = {
+    /* The couplers are mostly linked statically. */
+    [PAK_CODE_LIBRARY] = "@(mod_oasis_*::*|m_@(transfer|router|rearranger|matattrvectmul)::*|"
+                         "yac_*|xt_*)",
     [PAK_CODE_MPI] = "@(?(P)MPI_[A-Z][a-z]*|pmpi_*|ompi_*|opal_*|mca_*|MPI[DR]*_*)",
-    [PAK_CODE_PAK] = "pak_*",
+    [PAK_CODE_PAK] = "@(pak_*|?(__)wrap_@(yac_|__mod_oasis_)*)",
     [PAK_CODE_OPENMP] = "@(GOMP_*|gomp_*|__kmp*)",
     [PAK_CODE_SYSTEM] = "@(_start|_gfortran*|std::*|__gnu_cxx::*|__gthread_*)",
 };

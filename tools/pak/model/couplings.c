@@ -16,6 +16,7 @@ struct pak_field_usage {
 /* Each declaration is stored twice, once from each end. Both ends carry its put_idx. */
 struct pak_declaration {
     struct pak_endpoint near, far;
+    struct pak_read_coupling const *coupling;
 };
 
 static struct pak_field_use completed(struct pak_snapshot const *snapshot, struct pak_field_use use)
@@ -93,7 +94,6 @@ size_t pak_couplings_add_use(struct pak_couplings *couplings, struct pak_field_u
     return number;
 }
 
-/* Repeats are dropped, since every rank may declare every coupling. */
 static void add_declaration(struct pak_couplings *couplings,
                             struct pak_read_coupling const *coupling)
 {
@@ -101,15 +101,10 @@ static void add_declaration(struct pak_couplings *couplings,
                                         .put_idx = coupling->put_idx};
     struct pak_endpoint const target = {coupling->target_field, false, coupling->target_component,
                                         .put_idx = coupling->put_idx};
-    struct pak_key const key = {{source.field, source.component, target.field, target.component},
-                                {coupling->put_idx}};
-    size_t number = 0;
-    if (!pak_number(&couplings->declaration_keys, &key, &number))
-        return;
     *PAK_APPEND(couplings->declarations, couplings->declaration_count) =
-        (struct pak_declaration){source, target};
+        (struct pak_declaration){source, target, coupling};
     *PAK_APPEND(couplings->declarations, couplings->declaration_count) =
-        (struct pak_declaration){target, source};
+        (struct pak_declaration){target, source, coupling};
 }
 
 void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot const *snapshot)
@@ -126,8 +121,7 @@ void pak_couplings_add(struct pak_couplings *couplings, struct pak_snapshot cons
         usage->has_rank_with_both |=
             usage->last_to_put == snapshot && usage->last_to_get == snapshot;
     }
-    for (size_t i = 0; i < snapshot->comments.totals.coupling_count; i++)
-        add_declaration(couplings, &snapshot->comments.totals.couplings[i]);
+    pak_declared_add(&couplings->declared, snapshot);
 }
 
 /* A key without a component or grid matches any. This also orders declarations, by `near`. */
@@ -154,6 +148,9 @@ void pak_couplings_seal(struct pak_couplings *couplings)
     for (size_t i = 0; i < couplings->count; i++)
         couplings->sorted[i] = couplings->endpoints[i];
     PAK_SORT(couplings->sorted, couplings->count, order_endpoints);
+    pak_declared_seal(&couplings->declared);
+    for (size_t i = 0; i < couplings->declared.count; i++)
+        add_declaration(couplings, &couplings->declared.items[i]);
     PAK_SORT(couplings->declarations, couplings->declaration_count, order_declarations);
 }
 
@@ -161,7 +158,7 @@ void pak_couplings_free(struct pak_couplings *couplings)
 {
     pak_numbering_free(&couplings->endpoint_keys);
     pak_numbering_free(&couplings->usage_keys);
-    pak_numbering_free(&couplings->declaration_keys);
+    pak_declared_free(&couplings->declared);
     free(couplings->endpoints);
     free(couplings->sorted);
     free(couplings->usages);
@@ -252,10 +249,11 @@ static void add_endpoint(struct pak_peers *peers, size_t number)
 }
 
 static void add_declared_peer(struct pak_peers *peers, struct pak_couplings const *couplings,
-                              struct pak_endpoint const *far)
+                              struct pak_declaration const *declaration)
 {
+    struct pak_endpoint const *const far = &declaration->far;
     *PAK_APPEND(peers->items, peers->count) = (struct pak_peer){
-        far->component, far->field, .is_declared = true, .first = peers->endpoint_count};
+        far->component, far->field, declaration->coupling, .first = peers->endpoint_count};
     size_t count = 0;
     struct pak_endpoint const *const found =
         endpoints_of(couplings, far->field, far->puts, far->component, &count);
@@ -296,10 +294,23 @@ struct pak_peers pak_peers_find(struct pak_couplings const *couplings, struct pa
     struct pak_declaration const *const declared = declarations_of(couplings, own, &count);
     for (size_t i = 0; i < count; i++)
         if (!own.puts || indexes_fit(declared[i].near.put_idx, own.put_idx))
-            add_declared_peer(&peers, couplings, &declared[i].far);
+            add_declared_peer(&peers, couplings, &declared[i]);
     if (goes_by_name(couplings, &own))
         add_named_peers(&peers, couplings, &own);
     return peers;
+}
+
+char const *pak_next_field_of_entry(struct pak_couplings const *couplings,
+                                    struct pak_read_coupling const *declared, size_t *index)
+{
+    while (*index < couplings->declared.count) {
+        struct pak_read_coupling const *const other = &couplings->declared.items[(*index)++];
+        if (other->target_field != declared->target_field && other->entry == declared->entry &&
+            other->source_component == declared->source_component &&
+            other->target_component == declared->target_component)
+            return other->target_field;
+    }
+    return NULL;
 }
 
 void pak_peers_free(struct pak_peers *peers)

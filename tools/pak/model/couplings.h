@@ -1,13 +1,12 @@
-/* Which put feeds which get. A get's sources are those that pak_declare_coupling names. Without
- * any, they are the other components that put a field of its name, and failing those its own
+/* Which put feeds which get. A get's sources are those that are declared. Without any,
+ * they are the other components that put a field of its name, and failing those its own
  * component. A put's targets are the gets that have it as a source.
  *
  * Add the snapshots, and any rows that their totals may lack; then seal; then ask for peers. */
 #ifndef PAK_MODEL_COUPLINGS_H
 #define PAK_MODEL_COUPLINGS_H
 
-#include "model/processes.h"
-#include "util/numbering.h"
+#include "model/declarations.h"
 
 /* A rank's total for a field and an event type, or one of its rows. */
 struct pak_field_use {
@@ -60,7 +59,8 @@ struct pak_couplings {
     bool lacks_ranks; /* set it if some ranks of the world have no snapshot */
 
     /* The rest is private. */
-    struct pak_numbering endpoint_keys, usage_keys, declaration_keys;
+    struct pak_numbering endpoint_keys, usage_keys;
+    struct pak_declared declared;
     struct pak_endpoint *sorted;
     struct pak_field_usage *usages;
     struct pak_declaration *declarations;
@@ -82,8 +82,8 @@ unsigned pak_types_used(struct pak_couplings const *couplings, char const *compo
 /* A component at the other end, with those of its endpoints that fit. A declared one has none if
  * it never used the field. */
 struct pak_peer {
-    char const *component, *field;
-    bool is_declared;
+    char const *component, *field; /* the component is "" if its coupler and files do not name it */
+    struct pak_read_coupling const *declared; /* or NULL */
     /* It is the asking component itself, which may only be passing the field on. */
     bool may_be_relay;
     size_t first, count; /* of its `endpoints` in the list below */
@@ -99,6 +99,11 @@ struct pak_peers {
 
 /* Uses only the `field`, `puts`, `component` and, for a put, `put_idx` of `own`. */
 struct pak_peers pak_peers_find(struct pak_couplings const *couplings, struct pak_endpoint own);
+
+/* Steps through the fields that a component gets together with the one that a coupler has
+ * declared, starting with `*index` 0. Returns NULL after the last. */
+char const *pak_next_field_of_entry(struct pak_couplings const *couplings,
+                                    struct pak_read_coupling const *declared, size_t *index);
 void pak_peers_free(struct pak_peers *peers);
 
 #endif

@@ -34,6 +34,8 @@ void pak_run_add_problem(void *context, struct pak_read_problem const *problem)
         run->refusal = run->refusal ? run->refusal : describe(run, problem);
         return;
     }
+    if (run->is_muted)
+        return;
     char *const text = describe(run, problem);
     for (size_t i = 0; i < problems_kept(run); i++) {
         if (strcmp(run->problems[i], text) == 0) { /* from a second look at the file */

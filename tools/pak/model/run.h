@@ -42,6 +42,7 @@ struct pak_run {
     bool is_note[PAK_PROBLEMS_KEPT];
     size_t problem_count; /* also those not kept */
     size_t damage_count;  /* those that are more than a note */
+    bool is_muted;        /* set it for a second reading, whose problems are known */
     char *refusal;        /* if set, give up with PAK_EXIT_ERROR */
 };
 

@@ -101,7 +101,10 @@ static void enter(struct builder *builder, struct position *position,
     if (is_system && (place->inlined_into || position->within != PAK_CODE_OWN))
         return;
     bool const is_mpi_or_pak = place->kind == PAK_CODE_MPI || place->kind == PAK_CODE_PAK;
-    if (position->entered && !is_mpi_or_pak && !is_callback(builder, position, place))
+    /* Outside an MPI call, a library below pak's frames is a coupler whose call it passes on. */
+    bool const is_coupler = place->kind == PAK_CODE_LIBRARY && position->call == NO_FUNCTION;
+    if (position->entered && !is_mpi_or_pak && !is_coupler &&
+        !is_callback(builder, position, place))
         return;
     size_t const function = pak_sampled_function_at(builder->functions, place, start);
     if (is_mpi_or_pak) {

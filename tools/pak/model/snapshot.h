@@ -46,6 +46,13 @@ static inline bool pak_has_mode(struct pak_snapshot const *snapshot, char const 
     return strcmp(snapshot->comments.header.mode, mode) == 0;
 }
 
+/* Whether its puts, gets and setup events are a coupler's calls under `pak run`. Whatever they wait
+ * for then shows in the MPI calls within them. */
+static inline bool pak_has_coupler(struct pak_snapshot const *snapshot)
+{
+    return snapshot->comments.totals.coupler && snapshot->comments.totals.coupler[0];
+}
+
 /* Whether it ended by pak_delete or by an exit, and so will write nothing more. */
 static inline bool pak_has_closed(struct pak_snapshot const *snapshot)
 {

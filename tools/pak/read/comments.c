@@ -52,6 +52,8 @@ static struct pak_member const keys[] = {
     TOTAL(refused, NUMBER),
     TOTAL(untotalled, NUMBER),
     TOTAL(catches_sigterm, NUMBER),
+    TOTAL(coupler, WORD),
+    TOTAL(coupler_site, ADDRESS),
     TOTAL(flush_time, TIME),
     PAK_MEMBER(struct pak_comments, "truncated", truncated, WORD, false),
 };
@@ -83,16 +85,18 @@ static struct pak_member const thread_parts[] = {
 };
 
 static struct pak_member const field_parts[] = {
-    PART(field, type, TYPE),        PART(field, name, WORD),      PART(field, component, WORD),
-    PART(field, grid, WORD),        PART(field, put_idx, NUMBER), PART(field, calls, NUMBER),
-    PART(field, transfers, NUMBER), PART(field, seconds, TIME),   PART(field, longest, TIME),
-    PART(field, date, WORD),
+    PART(field, type, TYPE),        PART(field, name, WORD),          PART(field, component, WORD),
+    PART(field, grid, WORD),        PART(field, put_idx, NUMBER),     PART(field, calls, NUMBER),
+    PART(field, transfers, NUMBER), PART(field, seconds, TIME),       PART(field, longest, TIME),
+    PART(field, date, WORD),        PART(field, local_seconds, TIME), PART(field, reached, WORD),
 };
 
 static struct pak_member const coupling_parts[] = {
     PART(coupling, source_component, WORD), PART(coupling, source_field, WORD),
     PART(coupling, put_idx, NUMBER),        PART(coupling, target_component, WORD),
-    PART(coupling, target_field, WORD),
+    PART(coupling, target_field, WORD),     PART(coupling, end, WORD),
+    PART(coupling, entry, NUMBER),          PART(coupling, period, WORD),
+    PART(coupling, source_lag, WORD),       PART(coupling, target_lag, WORD),
 };
 
 static struct pak_member const clock_check_parts[] = {

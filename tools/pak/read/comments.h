@@ -69,6 +69,8 @@ struct pak_read_field {
     pak_ns_t seconds;
     pak_ns_t longest;
     char const *date;
+    pak_ns_t local_seconds;
+    char const *reached;
 };
 
 struct pak_read_coupling {
@@ -78,6 +80,11 @@ struct pak_read_coupling {
     int64_t put_idx;
     char const *target_component;
     char const *target_field;
+    char const *end; /* only a coupler's has this and the rest */
+    int64_t entry;
+    char const *period;
+    char const *source_lag;
+    char const *target_lag;
 };
 
 struct pak_read_clock_check {
@@ -142,6 +149,8 @@ struct pak_read_totals {
     int64_t refused;
     int64_t untotalled;
     int64_t catches_sigterm;
+    char const *coupler;
+    int64_t coupler_site;
     pak_ns_t flush_time;
     struct pak_read_steps steps;
     struct pak_read_group group;

@@ -108,16 +108,18 @@ static char const *short_event(struct pak_row const *row)
 }
 
 /* The peer shown is that of the group's first rank, which is named if the others' may differ. */
-static void print_envelope(FILE *out, struct hang_group const *group, struct pak_row const *row,
-                           bool is_shared)
+static void print_envelope(FILE *out, struct hang_job const *job, struct hang_group const *group,
+                           struct pak_row const *row, bool is_shared)
 {
     if (is_shared)
-        fputs(hang_envelope(row), out);
+        fprintf(out, "%s%s", hang_envelope(row), hang_on_comm(job, row));
     else if (row->peer != PAK_NO_NUMBER)
-        fprintf(out, " (rank %d:%s)", group->world_ranks[0], hang_envelope(row));
+        fprintf(out, " (rank %d:%s%s)", group->world_ranks[0], hang_envelope(row),
+                hang_on_comm(job, row));
 }
 
-static void print_call_details(FILE *out, struct hang_group const *group, size_t position)
+static void print_call_details(FILE *out, struct hang_job const *job,
+                               struct hang_group const *group, size_t position)
 {
     struct hang_frame const *const frame = &group->members->stack[position];
     fputs(hang_site(frame->site), out);
@@ -128,7 +130,7 @@ static void print_call_details(FILE *out, struct hang_group const *group, size_t
     bool is_shared = true;
     for (size_t i = 1; i < group->count; i++)
         is_shared &= hang_envelopes_equal(frame->row, group->members[i].stack[position].row);
-    print_envelope(out, group, frame->row, is_shared);
+    print_envelope(out, job, group, frame->row, is_shared);
 }
 
 static void print_requests(FILE *out, struct hang_job const *job, struct hang_group const *group,
@@ -144,7 +146,7 @@ static void print_requests(FILE *out, struct hang_job const *job, struct hang_gr
         fputs(pak_call_is_sendrecv(request) ? "a message" : hang_event(request), out);
         if (request->site != call->row->site)
             fputs(hang_site(hang_site_of(job, pak, request)), out);
-        print_envelope(out, group, request, group->count == 1);
+        print_envelope(out, job, group, request, group->count == 1);
     }
     if (count > REQUESTS && !in_full)
         fprintf(out, ", and %zu more", count - REQUESTS);
@@ -181,7 +183,7 @@ static void print_stack(FILE *out, struct hang_job const *job, struct hang_group
             end++;
         print_thread(out, &member->stack[begin], end - begin, in_full);
         struct hang_frame const *const inner = &member->stack[end - 1];
-        print_call_details(out, group, end - 1);
+        print_call_details(out, job, group, end - 1);
         if (threads > 1 && member->rank->pak_count == 1)
             fprintf(out, " (thread %d)", (int)member->stack[begin].row->thread);
         fputc('\n', out);

@@ -87,18 +87,40 @@ static void finish_fields(struct pak_summary *summary, struct summary_scan const
     PAK_SORT(summary->fields, summary->field_count, by_field);
 }
 
+/* Returns NULL if there is none, as for a rank that left no figures. */
+static struct summary_component *component_named(struct pak_summary *summary, char const *name)
+{
+    for (size_t i = 0; i < summary->component_count; i++)
+        if (summary->components[i].name == name)
+            return &summary->components[i];
+    return NULL;
+}
+
+static struct summary_partners const *partners_of(struct pak_summary *summary,
+                                                  struct summary_scan const *scan,
+                                                  struct pak_key const *wait)
+{
+    static struct summary_partners const unknown;
+    if (wait->texts[1]) {
+        struct summary_component const *const other = component_named(summary, wait->texts[1]);
+        return other ? &other->alone : &unknown;
+    }
+    struct summary_field const *const field =
+        PAK_FIND(summary->fields, summary->field_count, &scan->all_fields.fields[wait->numbers[0]],
+                 by_field);
+    return field ? &field->partners : NULL;
+}
+
 static void attribute_waits(struct pak_summary *summary, struct summary_scan const *scan)
 {
+    for (size_t i = 0; i < summary->component_count; i++)
+        summary->components[i].alone = (struct summary_partners){&summary->components[i].name, 1};
     for (size_t i = 0; i < scan->wait_index.count; i++) {
         struct pak_key const *const key = &scan->wait_index.keys[i];
-        struct summary_field const *const field =
-            PAK_FIND(summary->fields, summary->field_count,
-                     &scan->all_fields.fields[key->numbers[0]], by_field);
-        struct summary_component *component = summary->components;
-        while (component->name != key->texts[0])
-            component++;
-        if (field && scan->wait_seconds[i] > 0)
-            summary_add_wait(component, &field->partners,
+        struct summary_partners const *const partners = partners_of(summary, scan, key);
+        struct summary_component *const component = component_named(summary, key->texts[0]);
+        if (component && partners && scan->wait_seconds[i] > 0)
+            summary_add_wait(component, partners,
                              scan->wait_seconds[i] / (double)component->elapsed.count);
     }
 }
@@ -113,11 +135,11 @@ static void free_scan(struct summary_scan *scan)
     pak_couplings_free(&scan->couplings);
 }
 
-struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
-                                       unsigned also)
+static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *snapshots,
+                                  unsigned also, struct summary_other_ranks *others)
 {
     struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
-    struct summary_scan scan = {.summary = &summary, .run = run, .all_fields.pool = &run->pool};
+    struct summary_scan scan = {&summary, run, others, .all_fields.pool = &run->pool};
     pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS | also,
                         summary_scan_process, &scan);
     pak_run_report_end(&summary.report);
@@ -139,5 +161,25 @@ struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots
     summary_state_findings(&summary);
 
     free_scan(&scan);
+    return summary;
+}
+
+struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
+                                       unsigned also)
+{
+    struct summary_other_ranks others = {0};
+    struct pak_summary summary = compute(run, snapshots, also, &others);
+    if (!run->refusal && summary_other_ranks_seal(&others)) {
+        struct pak_samples const samples = summary.samples;
+        summary.samples = (struct pak_samples){0};
+        pak_summary_free(&summary);
+        pak_snapshots_free(snapshots);
+        run->is_muted = true;
+        summary = compute(run, snapshots, 0, &others);
+        run->is_muted = false;
+        pak_samples_free(&summary.samples);
+        summary.samples = samples;
+    }
+    summary_other_ranks_free(&others);
     return summary;
 }

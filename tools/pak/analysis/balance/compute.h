@@ -1,11 +1,12 @@
-/* Computes a run's summary: one pass over the files, followed by the stages of stages.h. */
+/* Computes a run's summary: a pass over the files, followed by the stages of stages.h. */
 #ifndef PAK_ANALYSIS_BALANCE_COMPUTE_H
 #define PAK_ANALYSIS_BALANCE_COMPUTE_H
 
 #include "analysis/balance/summary.h"
 
-/* Reads every trace once, and leaves the snapshots as pak_processes_visit does. Check run->refusal
- * afterwards. The run must outlive the result. `also` is PAK_READ_SAMPLES or 0. */
+/* Reads every trace once or, if MPI calls may wait for another component, twice. Leaves the
+ * snapshots as pak_processes_visit does. Check run->refusal afterwards. The run must outlive the
+ * result. `also` is PAK_READ_SAMPLES or 0. */
 struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
                                        unsigned also);
 

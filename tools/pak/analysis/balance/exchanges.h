@@ -11,6 +11,7 @@ struct summary_call {
     uint32_t field;
     uint32_t date_hash; /* 0 without a date */
     bool is_transfer;
+    bool is_local; /* a traced coupler's call that moved no data, and so did not wait */
 };
 
 /* How one rank's rows of a field are to be numbered. */

@@ -26,6 +26,7 @@ static void add_sums(struct summary_sums *sums, struct summary_sums more)
     pak_add_figure(&sums->calls, more.calls);
     pak_add_figure(&sums->transfers, more.transfers);
     pak_add_figure(&sums->time, more.time);
+    pak_add_figure(&sums->local_time, more.local_time);
     sums->longest = pak_max(sums->longest, more.longest);
 }
 
@@ -43,7 +44,7 @@ void field_totals_begin_snapshot(struct field_totals *all_fields,
         struct summary_snapshot_use *const use = &all_fields->uses[number].use;
         use->has_threads |= use->totals.calls > 0;
         add_sums(&use->totals, (struct summary_sums){field->calls, field->transfers, field->seconds,
-                                                     field->longest});
+                                                     field->longest, field->local_seconds});
     }
 }
 
@@ -59,12 +60,13 @@ void field_totals_add_row(struct field_totals *all_fields, struct pak_slice cons
     struct summary_snapshot_use *const use = &own->use;
     bool const is_transfer = !slice->is_unfinished && field.transfers > 0;
     pak_ns_t const time = row->tend - row->tstart;
+    bool const is_local = field.transfers == 0 && pak_has_coupler(all_fields->snapshot);
 
-    pak_add_figure(&own->in_rows, time);
+    pak_add_figure(&own->in_rows, is_local ? 0 : time);
     if (slice->is_unfinished) {
-        add_sums(&own->sums, (struct summary_sums){0, 0, time, time});
+        add_sums(&own->sums, (struct summary_sums){0, 0, time, time, is_local ? time : 0});
     } else {
-        struct summary_sums const call = {1, is_transfer, time, time};
+        struct summary_sums const call = {1, is_transfer, time, time, is_local ? time : 0};
         use->has_threads |= use->rows.calls > 0 && use->thread != row->thread;
         use->thread = row->thread;
         add_sums(&use->rows, call);
@@ -80,8 +82,9 @@ void field_totals_add_row(struct field_totals *all_fields, struct pak_slice cons
             pak_reallocate(all_fields->calls, all_fields->call_capacity, sizeof *all_fields->calls);
     }
     all_fields->calls[all_fields->call_count++] = (struct summary_call){
-        row->tstart, row->tend, (uint32_t)number,
-        (uint32_t)pak_hash_bytes(0, row->datetime.text, row->datetime.length), is_transfer};
+        row->tstart,      row->tend,
+        (uint32_t)number, (uint32_t)pak_hash_bytes(0, row->datetime.text, row->datetime.length),
+        is_transfer,      is_local};
 }
 
 static int by_start(void const *first, void const *second)
@@ -158,6 +161,8 @@ static bool divide_overlaps(struct field_totals *all_fields)
     pak_ns_t covered = INT64_MIN;
     for (size_t i = 0; i < all_fields->call_count; i++) {
         struct summary_call const *const call = &all_fields->calls[i];
+        if (call->is_local)
+            continue;
         overlaps |= call->start < covered && call->start < call->end;
         pak_add_figure(&all_fields->uses[call->field].unshared,
                        call->end - pak_max(call->start, covered));
@@ -187,8 +192,9 @@ bool field_totals_end_process(struct field_totals *all_fields, int rank)
         if (field->type == PAK_EVENT_TYPE_UPDATE)
             continue;
         double const share = own->in_rows > 0 ? (double)own->unshared / (double)own->in_rows : 1;
-        own->waiting = share * pak_seconds(own->sums.time);
-        is_exact &= !(overlaps && own->sums.time > own->in_rows);
+        pak_ns_t const waited = pak_max(own->sums.time - own->sums.local_time, 0);
+        own->waiting = share * pak_seconds(waited);
+        is_exact &= !(overlaps && waited > own->in_rows);
     }
     return is_exact;
 }

@@ -9,6 +9,7 @@
 struct summary_sums {
     int64_t calls, transfers;
     pak_ns_t time, longest;
+    pak_ns_t local_time; /* the part of `time` that was no waiting */
 };
 
 /* One snapshot's use of one field. */
@@ -25,7 +26,7 @@ struct summary_process_use {
     bool is_used;
     struct summary_snapshot_use use;
     struct summary_sums sums;
-    pak_ns_t in_rows;  /* the time of the calls that have rows, open ones included */
+    pak_ns_t in_rows;  /* the time of the waits that have rows, open ones included */
     pak_ns_t unshared; /* the part of that which no earlier wait covers */
     double waiting;    /* what field_totals_end_process found */
 };
@@ -56,7 +57,8 @@ void field_totals_add_row(struct field_totals *all_fields, struct pak_slice cons
 void field_totals_end_snapshot(struct field_totals *all_fields, struct pak_row_ids *ids,
                                struct pak_events const *events);
 
-/* Sets `waiting` for the `used` fields, and returns whether that is exact. */
+/* Sorts the `calls` by their start, sets `waiting` for the `used` fields, and returns whether that
+ * is exact. */
 bool field_totals_end_process(struct field_totals *all_fields, int rank);
 
 /* Call it once the process's `waiting` has been read. */

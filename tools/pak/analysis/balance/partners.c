@@ -16,10 +16,11 @@ static void find_partners(struct summary_field *field, struct pak_couplings cons
         pak_peers_find(couplings, (struct pak_endpoint){field->name, puts, field->component,
                                                         .put_idx = field->put_idx});
     char const **const names = pak_allocate(peers.count, sizeof *names);
+    size_t count = 0;
     for (size_t i = 0; i < peers.count; i++)
-        names[i] = peers.items[i].component;
-    field->partners =
-        (struct summary_partners){names, PAK_SORT_UNIQUE(names, peers.count, by_name)};
+        if (!peers.items[i].declared || peers.items[i].component[0])
+            names[count++] = peers.items[i].component;
+    field->partners = (struct summary_partners){names, PAK_SORT_UNIQUE(names, count, by_name)};
     pak_peers_free(&peers);
 }
 

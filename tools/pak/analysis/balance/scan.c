@@ -8,6 +8,7 @@
 struct reading {
     bool has_figures, is_unfinished, lacks_calls;
     pak_ns_t start, end;
+    struct mpi_waits mpi;
 };
 
 static pak_ns_t time_in(struct pak_read_totals const *totals, enum pak_mpi_kind kind)
@@ -17,6 +18,19 @@ static pak_ns_t time_in(struct pak_read_totals const *totals, enum pak_mpi_kind 
         if (pak_mpi_traits(totals->functions[i].name)->kind == kind)
             pak_add_figure(&time, totals->functions[i].seconds);
     return time;
+}
+
+static void read_mpi_row(struct summary_scan *scan, struct pak_slice const *slice,
+                         struct reading *reading)
+{
+    if (!scan->others->is_sealed) {
+        summary_other_ranks_add_row(scan->others, reading->mpi.own, &slice->row);
+        return;
+    }
+    mpi_waits_add_row(&reading->mpi, slice);
+    if (slice->is_unfinished && slice->row.role != PAK_ROLE_NONE)
+        scan->longest_open_wait =
+            pak_max(scan->longest_open_wait, slice->row.tend - slice->row.tstart);
 }
 
 /* The rank's part of the run lies between MPI_Init and MPI_Finalize. */
@@ -33,6 +47,8 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
 
     for (struct pak_slice slice; pak_events_next(events, &slice);) {
         struct pak_row const *const row = &slice.row;
+        if (pak_row_is_mpi(row))
+            read_mpi_row(scan, &slice, reading);
         /* The totals may be newer than the status, and the time between is not computing. */
         if (slice.is_unfinished)
             slice.row.tend = pak_max(row->tend, updated);
@@ -114,36 +130,51 @@ static int join_component(struct pak_summary *summary, struct pak_read_header co
     return (int)at - 1;
 }
 
+static void add_wait(struct summary_scan *scan, struct pak_key key, double seconds)
+{
+    size_t number = 0;
+    if (pak_number(&scan->wait_index, &key, &number))
+        scan->wait_seconds = pak_grow(scan->wait_seconds, number, sizeof *scan->wait_seconds);
+    scan->wait_seconds[number] += seconds;
+}
+
 /* Returns the process's waiting, capped at its elapsed time, as dropped rows can hide overlaps. */
 static double add_waits(struct summary_scan *scan, struct summary_component *component,
-                        double elapsed)
+                        struct mpi_waits const *mpi, double elapsed)
 {
     struct field_totals const *const all_fields = &scan->all_fields;
     double sum = 0;
     for (size_t i = 0; i < all_fields->used_count; i++)
         sum += all_fields->uses[all_fields->used[i]].waiting;
+    for (size_t i = 0; i < mpi->count; i++)
+        sum += mpi->items[i].seconds;
     double const scale = sum > elapsed ? elapsed / sum : 1;
-    component->is_exact &= scale > 1 - 1e-6;
+    component->is_exact &= scale > 1 - 1e-6 && !mpi->is_estimate;
     for (size_t i = 0; i < all_fields->used_count; i++) {
         if (!pak_waits_for_transfer(all_fields->fields[all_fields->used[i]].type))
             continue;
-        struct pak_key const key = {{component->name}, {(int64_t)all_fields->used[i]}};
-        size_t number = 0;
-        if (pak_number(&scan->wait_index, &key, &number))
-            scan->wait_seconds = pak_grow(scan->wait_seconds, number, sizeof *scan->wait_seconds);
-        scan->wait_seconds[number] += scale * all_fields->uses[all_fields->used[i]].waiting;
+        add_wait(scan, (struct pak_key){{component->name}, {(int64_t)all_fields->used[i]}},
+                 scale * all_fields->uses[all_fields->used[i]].waiting);
         component->is_coupled = true;
     }
+    for (size_t i = 0; i < mpi->count; i++)
+        add_wait(scan, (struct pak_key){.texts = {component->name, mpi->items[i].component}},
+                 scale * mpi->items[i].seconds);
+    component->is_coupled |= mpi->is_coupled;
     return fmin(sum, elapsed);
 }
 
 static void add_figures(struct summary_scan *scan, struct summary_component *component,
-                        struct reading const *reading, int rank)
+                        struct reading *reading, struct pak_process const *process)
 {
+    int const rank = process->rank;
+    struct field_totals *const all_fields = &scan->all_fields;
     double const elapsed = pak_seconds(reading->end - reading->start);
-    component->is_exact &=
-        field_totals_end_process(&scan->all_fields, rank) && !reading->lacks_calls;
-    double const waiting = add_waits(scan, component, elapsed);
+    component->is_exact &= field_totals_end_process(all_fields, rank) && !reading->lacks_calls;
+    if (scan->others->is_sealed && process->preloaded)
+        mpi_waits_finish(&reading->mpi, process->preloaded, all_fields->calls,
+                         all_fields->call_count);
+    double const waiting = add_waits(scan, component, &reading->mpi, elapsed);
     pak_spread_add(&component->elapsed, elapsed, rank);
     pak_spread_add(&component->waiting, waiting, rank);
     pak_spread_add(&component->computing, elapsed - waiting, rank);
@@ -155,7 +186,12 @@ void summary_scan_process(void *context, struct pak_process const *process)
     struct summary_scan *const scan = context;
     struct pak_summary *const summary = scan->summary;
     struct summary_process kept = {.rank = process->rank, .component = -1};
-    struct reading reading = {.start = INT64_MAX, .end = INT64_MIN};
+    char const *const name = naming_header(process)->component;
+    struct reading reading = {.start = INT64_MAX,
+                              .end = INT64_MIN,
+                              .mpi = {scan->others, &scan->run->pool, name, process->rank}};
+    if (!scan->others->is_sealed)
+        summary_other_ranks_add_process(scan->others, process, name);
     pak_run_report_add(&summary->report, process);
     if (process->paks[0]->wanted & PAK_READ_SAMPLES)
         pak_samples_add(&summary->samples, process);
@@ -163,9 +199,10 @@ void summary_scan_process(void *context, struct pak_process const *process)
         read_snapshot(scan, process->paks[i], &reading);
     if (reading.has_figures) {
         kept.component = join_component(summary, naming_header(process));
-        add_figures(scan, &summary->components[kept.component], &reading, process->rank);
+        add_figures(scan, &summary->components[kept.component], &reading, process);
         summary_add_mpi_time(summary, process, &kept, pak_seconds(reading.end - reading.start));
     }
+    mpi_waits_free(&reading.mpi);
     field_totals_forget_process(&scan->all_fields);
     *PAK_APPEND(scan->processes.all, scan->processes.count) = kept;
 }

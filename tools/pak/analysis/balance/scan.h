@@ -1,14 +1,16 @@
-/* The summary's one pass over the ranks' files, and what it collects. */
+/* The summary's pass over the ranks' files, and what it collects. */
 #ifndef PAK_ANALYSIS_BALANCE_SCAN_H
 #define PAK_ANALYSIS_BALANCE_SCAN_H
 
 #include "analysis/balance/field_totals.h"
+#include "analysis/balance/mpi_waits.h"
 #include "analysis/balance/regions.h"
 
-/* Set `summary`, `run` and `tally.pool`, and zero the rest. */
+/* Set the first three members and `all_fields.pool`, and zero the rest. */
 struct summary_scan {
     struct pak_summary *summary;
     struct pak_run *run;
+    struct summary_other_ranks *others; /* the pass fills it or, if it is sealed, uses it */
 
     struct summary_processes processes;
     struct pak_couplings couplings;
@@ -16,7 +18,8 @@ struct summary_scan {
     struct summary_regions regions;
     pak_ns_t longest_open_wait;
 
-    /* Seconds of waiting, by a component's name and a field's number. */
+    /* Seconds of waiting, by a component's name and either a field's number or, for MPI calls, the
+     * other component's name. */
     struct pak_numbering wait_index;
     double *wait_seconds;
 };

@@ -49,8 +49,8 @@ static inline bool summary_is_matched(struct summary_field const *field, size_t 
 }
 
 struct summary_wait {
-    struct summary_partners const *partners;
-    double seconds; /* of the mean rank */
+    struct summary_partners const *partners; /* a field's, or a component's `alone` */
+    double seconds;                          /* of the mean rank */
 };
 
 /* Over the ranks whose MPI calls were traced; none if `outside.count` is 0. */
@@ -62,10 +62,11 @@ struct summary_efficiency {
 
 struct summary_component {
     char const *name;
-    int64_t size; /* the figures cover `elapsed.count` of these ranks */
+    struct summary_partners alone; /* its own name */
+    int64_t size;                  /* the figures cover `elapsed.count` of these ranks */
     int64_t unfinished;
     struct pak_spread elapsed, computing, waiting;
-    bool is_coupled; /* it gets or puts */
+    bool is_coupled; /* it gets or puts, or calls MPI with another component */
     bool is_exact;
     struct summary_wait *waits; /* longest first */
     size_t wait_count;

@@ -138,6 +138,8 @@ static struct hang_cause link_peer(struct builder *builder, struct hang_cause ca
 
     cause.component = candidate->peer->component;
     cause.field = candidate->peer->field;
+    if (pak_is_from_coupler(candidate->peer->declared))
+        cause.coupling = *candidate->peer->declared;
     if (is_first && shared->newcomers) {
         cause.kind = HANG_PEERS_LAG;
         cause.node = shared->newcomers;
@@ -156,9 +158,9 @@ static struct hang_cause link_peer(struct builder *builder, struct hang_cause ca
 static bool is_plausible(struct pak_peers const *peers, struct candidate const *candidate,
                          struct hang_awaited_transfer const *awaited)
 {
-    if (candidate->peer->is_declared)
+    if (candidate->peer->declared)
         return true;
-    return candidate->side && (!peers->items[0].is_declared || peers->is_sole_source) &&
+    return candidate->side && (!peers->items[0].declared || peers->is_sole_source) &&
            !(awaited->does_both && candidate->peer->component == awaited->own.component);
 }
 
@@ -187,7 +189,7 @@ static struct hang_cause find_cause(struct builder *builder,
     size_t by_name = 0;
     size_t lagging = 0;
     for (size_t i = 0; i < peers.count; i++) {
-        bool const is_declared = peers.items[i].is_declared;
+        bool const is_declared = peers.items[i].declared;
         struct candidate const candidate = likeliest_side(builder, &peers, i, awaited->number);
         if (!is_plausible(&peers, &candidate, awaited) ||
             (candidate.fit != best && !(is_declared && candidate.fit != FIT_DONE)))
@@ -206,6 +208,22 @@ static struct hang_cause find_cause(struct builder *builder,
     result.has_further_peers = lagging > 1;
     pak_peers_free(&peers);
     return result;
+}
+
+/* A coupler sends the fields of one entry together, so a get also waits for the others' puts. */
+static struct hang_cause find_cause_in_entry(struct builder *builder,
+                                             struct hang_awaited_transfer awaited)
+{
+    struct hang_cause const own = find_cause(builder, &awaited);
+    if (own.kind != HANG_PEERS_ARE_DONE || awaited.own.puts || !own.coupling.end)
+        return own;
+    for (size_t next = 0; (awaited.own.field = pak_next_field_of_entry(&builder->counts.couplings,
+                                                                       &own.coupling, &next));) {
+        struct hang_cause const other = find_cause(builder, &awaited);
+        if (other.kind == HANG_PEERS_LAG)
+            return other;
+    }
+    return own;
 }
 
 static bool is_stuck_exchange(struct hang_wait const *wait)
@@ -240,7 +258,7 @@ void hang_add_exchange_edges(struct hang_graph *graph, struct hang_job const *jo
             {awaited.number, awaited.own.put_idx, 2 * awaited.own.puts + awaited.does_both}};
         size_t number = 0;
         if (pak_number(&known, &key, &number))
-            causes[number] = find_cause(&builder, &awaited);
+            causes[number] = find_cause_in_entry(&builder, awaited);
         waits->items[i].cause = causes[number];
     }
     free(causes);

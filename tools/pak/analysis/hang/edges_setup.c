@@ -70,7 +70,8 @@ void hang_add_setup_edges(struct hang_graph *graph, struct hang_job const *job,
     for (size_t i = 0; i < waits->count; i++) {
         struct hang_wait *const wait = &waits->items[i];
         int64_t const call = wait->row->type;
-        if (!wait->is_stuck || !hang_is_collective_setup(call))
+        /* A traced coupler's MPI calls show whom it needs, which may not be every rank. */
+        if (!wait->is_stuck || !hang_is_collective_setup(call) || pak_has_coupler(wait->pak))
             continue;
         if (!is_known[call])
             causes[call] = find_late_ranks(graph, job, call);

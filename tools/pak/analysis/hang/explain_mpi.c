@@ -59,7 +59,7 @@ static void tell_point_to_point(FILE *out, struct hang_diagnosis const *diagnosi
     else
         fputs(pak_row_receives(row) ? " for a message" : " to synchronise", out);
     if (have_one_envelope(diagnosis, wait, within))
-        fputs(hang_envelope(row), out);
+        fprintf(out, "%s%s", hang_envelope(row), hang_on_comm(diagnosis->job, row));
     else
         say_pairs(out, diagnosis, wait, within);
     if (wait->lead->obstacle == HANG_SLOW_TRANSFER)
@@ -95,7 +95,7 @@ static void tell_collective(FILE *out, struct hang_diagnosis const *diagnosis,
     struct pak_row const *const row = wait->lead->row;
     if (row != wait->row)
         fprintf(out, " for %s", hang_event(row));
-    fputs(hang_on_comm(row), out);
+    fputs(hang_on_comm(diagnosis->job, row), out);
     say_window_or_file(out, diagnosis, wait);
     if (wait->lead->obstacle == HANG_RANKS_NOT_STARTED) {
         fputs(", which cannot end without all ranks", out);

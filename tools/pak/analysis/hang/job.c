@@ -3,7 +3,9 @@
 #include "model/lost_rows.h"
 #include "model/mpi_traits.h"
 #include "util/memory.h"
+#include "util/numbering.h"
 
+#include <inttypes.h>
 #include <pak.h>
 #include <stdlib.h>
 
@@ -184,6 +186,47 @@ static void gather_ranks(struct hang_job *job)
     }
 }
 
+static void note_comm(struct pak_numbering *ids, int64_t id)
+{
+    size_t number = 0;
+    if (id >= 0)
+        pak_number(ids, &(struct pak_key){.numbers = {id}}, &number);
+}
+
+int64_t hang_short_comm_id(struct hang_job const *job, int64_t id)
+{
+    for (int digits = snprintf(NULL, 0, "%" PRId64, id); digits > job->comm_digits; digits--)
+        id /= 10;
+    return id;
+}
+
+static bool short_ids_differ(struct hang_job const *job, struct pak_numbering const *ids)
+{
+    struct pak_numbering short_ids = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        note_comm(&short_ids, hang_short_comm_id(job, ids->keys[i].numbers[0]));
+    bool const differ = short_ids.count == ids->count;
+    pak_numbering_free(&short_ids);
+    return differ;
+}
+
+static void survey_comms(struct hang_job *job)
+{
+    enum { FEWEST_DIGITS = 4 };
+    struct pak_numbering ids = {0};
+    struct pak_snapshot const *const paks = job->snapshots.ranks;
+    for (struct pak_snapshot const *pak = paks; pak < paks + job->snapshots.count; pak++)
+        for (size_t i = 0; i < pak->open_count; i++)
+            note_comm(&ids, pak->open[i].comm);
+    job->has_several_comms = ids.count > 1;
+    for (struct pak_snapshot const *pak = paks; pak < paks + job->snapshots.count; pak++)
+        for (size_t i = 0; i < pak->comments.totals.peer_count; i++)
+            note_comm(&ids, pak->comments.totals.peers[i].last_comm);
+    for (job->comm_digits = FEWEST_DIGITS; !short_ids_differ(job, &ids);)
+        job->comm_digits++;
+    pak_numbering_free(&ids);
+}
+
 bool hang_job_read(struct hang_job *job, struct pak_run *run)
 {
     pak_ns_t const now = pak_ns_wall();
@@ -194,6 +237,7 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
         return false;
     job->symbols = pak_symbols_new();
     gather_ranks(job);
+    survey_comms(job);
     job->read_at = now - job->snapshots.origin;
     job->absent = pak_missing_ranks_find(run, &job->snapshots);
     return true;

@@ -44,7 +44,9 @@ struct hang_job {
     struct pak_missing_ranks absent;
     struct hang_rank *ranks; /* one for each process */
     size_t rank_count;
-    bool is_one_program; /* all ranks are preloaded, and of one component */
+    bool is_one_program;    /* all ranks are preloaded, and of one component */
+    bool has_several_comms; /* in its open calls */
+    int comm_digits;        /* so many of an id's first digits tell those in its last calls apart */
     struct pak_symbols *symbols;
     struct hang_threads **threads; /* by rank, each one block; NULL until hang_threads_of */
 
@@ -60,6 +62,9 @@ void hang_job_free(struct hang_job *job);
 
 /* Converts a time in `pak`'s files to the run's axis. It is never negative, and safe to add up. */
 pak_ns_t hang_time(struct pak_snapshot const *pak, pak_ns_t time);
+
+/* The first digits of a communicator's id, by which the text calls it. */
+int64_t hang_short_comm_id(struct hang_job const *job, int64_t id);
 
 /* NULL if it left no readable files. */
 struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank);

@@ -157,20 +157,21 @@ static void examine(struct finder *finder, struct hang_wait const *wait)
         finder->best = best;
 }
 
-static void say_difference(FILE *out, enum likeness likeness, int64_t comm, int64_t tag)
+static void say_difference(FILE *out, struct hang_job const *job, enum likeness likeness,
+                           int64_t comm, int64_t tag)
 {
     if (likeness != OTHER_COMM && tag >= 0)
         fprintf(out, " with tag %" PRId64, tag);
     if (likeness == OTHER_COMM || likeness == OTHER_COMM_AND_TAG)
-        fprintf(out, " on %s", hang_comm(comm));
+        fprintf(out, " on %s", hang_comm(job, comm));
 }
 
-static void tell(FILE *out, struct miss const *miss, size_t waits)
+static void tell(FILE *out, struct hang_job const *job, struct miss const *miss, size_t waits)
 {
     struct offer const *const offer = &miss->offer;
     fprintf(out, "Near miss: rank %" PRId64 " %s rank %" PRId64 " a message", offer->route.sender,
             offer->row ? "is sending" : "has sent", offer->route.receiver);
-    say_difference(out, miss->likeness, offer->comm, offer->tag);
+    say_difference(out, job, miss->likeness, offer->comm, offer->tag);
     fprintf(out,
             miss->likeness == OTHER_DESTINATION ? ", but it is rank %" PRId64 " that asks for one"
                                                 : ", but rank %" PRId64 " asks for one",
@@ -178,7 +179,7 @@ static void tell(FILE *out, struct miss const *miss, size_t waits)
     if (miss->likeness == OTHER_SOURCE)
         fprintf(out, " from rank %" PRId64, miss->receive->peer);
     else if (miss->likeness != OTHER_DESTINATION)
-        say_difference(out, miss->likeness, miss->receive->comm, miss->receive->tag);
+        say_difference(out, job, miss->likeness, miss->receive->comm, miss->receive->tag);
     if (waits > 1)
         fprintf(out, "; %zu more %s a near miss", waits - 1,
                 hang_by_count(waits - 1, "wait has", "waits have"));
@@ -191,9 +192,11 @@ void hang_tell_near_misses(FILE *out, struct hang_diagnosis const *diagnosis, bo
     struct finder finder = {.diagnosis = diagnosis,
                             .messages = hang_messages_new(diagnosis->job, waits)};
     for (size_t i = 0; i < waits->count; i++)
-        if (hang_wait_is_within(&waits->items[i], within))
+        /* A coupler's tags stand for fields, and another field's message is no near miss. */
+        if (hang_wait_is_within(&waits->items[i], within) &&
+            !hang_wait_serves_exchange(&waits->items[i]))
             examine(&finder, &waits->items[i]);
     if (finder.best.likeness != UNLIKE)
-        tell(out, &finder.best, finder.waits);
+        tell(out, diagnosis->job, &finder.best, finder.waits);
     hang_messages_free(&finder.messages);
 }

@@ -76,9 +76,10 @@ char const *hang_event(struct pak_row const *row)
                       row->datetime.length > 0 ? " for " : "", hang_name(row->datetime.text));
 }
 
-char const *hang_comm(int64_t comm)
+char const *hang_comm(struct hang_job const *job, int64_t comm)
 {
-    return comm == 0 ? "MPI_COMM_WORLD" : pak_phrase("communicator %" PRId64, comm);
+    return comm == 0 ? "MPI_COMM_WORLD"
+                     : pak_phrase("communicator %" PRId64, hang_short_comm_id(job, comm));
 }
 
 char const *hang_object(struct hang_job const *job, struct pak_snapshot const *pak, int64_t id)
@@ -86,12 +87,13 @@ char const *hang_object(struct hang_job const *job, struct pak_snapshot const *p
     struct pak_read_totals const *const totals = &pak->comments.totals;
     struct pak_read_comm const *const entry = pak_totals_comm(totals, id);
     if (!entry || (entry->kind != PAK_COMM_WINDOW && entry->kind != PAK_COMM_FILE))
-        return hang_comm(id);
+        return hang_comm(job, id);
     if (entry->name[0])
         return pak_phrase("file `%s`", pak_safe_text(entry->name, LOCATION_CHARACTERS));
     struct pak_location const *const site = pak_symbols_locate(job->symbols, totals, entry->site);
     return site ? pak_phrase("the %s made%s", pak_comm_kind_names[entry->kind], hang_site(site))
-                : pak_phrase("%s %" PRId64, pak_comm_kind_names[entry->kind], id);
+                : pak_phrase("%s %" PRId64, pak_comm_kind_names[entry->kind],
+                             hang_short_comm_id(job, id));
 }
 
 char const *hang_location(struct pak_location const *site)
@@ -111,10 +113,11 @@ char const *hang_preposition(struct pak_row const *row)
     return pak_row_receives(row) ? "from" : "with";
 }
 
-char const *hang_on_comm(struct pak_row const *row)
+char const *hang_on_comm(struct hang_job const *job, struct pak_row const *row)
 {
-    bool const is_told = row->comm > 0 && pak_call_object(row) == PAK_OBJECT_COMM;
-    return is_told ? pak_phrase(" on %s", hang_comm(row->comm)) : "";
+    bool const is_told =
+        job->has_several_comms && row->comm > 0 && pak_call_object(row) == PAK_OBJECT_COMM;
+    return is_told ? pak_phrase(" on %s", hang_comm(job, row->comm)) : "";
 }
 
 char const *hang_envelope(struct pak_row const *row)
@@ -128,7 +131,7 @@ char const *hang_envelope(struct pak_row const *row)
                           pak_row_is_collective(row) ? "root" : "rank", row->peer);
     if (row->tag >= 0)
         tag = pak_phrase(" with tag %" PRId64, row->tag);
-    return pak_phrase("%s%s%s", peer, tag, hang_on_comm(row));
+    return pak_phrase("%s%s", peer, tag);
 }
 
 bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b)

@@ -28,7 +28,7 @@ char const *hang_ranks(struct hang_job const *job, struct hang_set set);
 char const *hang_event(struct pak_row const *row);
 
 /* "MPI_COMM_WORLD", or "communicator 4711" */
-char const *hang_comm(int64_t comm);
+char const *hang_comm(struct hang_job const *job, int64_t comm);
 
 /* The same, or by that pak's totals "file `restart.nc`" or "the window made at init (halo.c:12)" */
 char const *hang_object(struct hang_job const *job, struct pak_snapshot const *pak, int64_t id);
@@ -38,8 +38,10 @@ char const *hang_location(struct pak_location const *site);
 
 /* These begin with a blank, and are empty where there is nothing to say. */
 char const *hang_site(struct pak_location const *site); /* " at solve (ocean.f90:12)" */
-char const *hang_on_comm(struct pak_row const *row);    /* unless it is the world */
 char const *hang_envelope(struct pak_row const *row);   /* " from rank 3 with tag 7" */
+
+/* " on communicator 4711"; empty for the world, or if all open calls are on this one. */
+char const *hang_on_comm(struct hang_job const *job, struct pak_row const *row);
 
 bool hang_envelopes_equal(struct pak_row const *a, struct pak_row const *b);
 

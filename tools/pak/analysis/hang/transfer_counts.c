@@ -16,7 +16,7 @@ static void count_use(struct hang_side *side, size_t rank, struct pak_field_use 
         return;
     struct hang_tally *const tally = &side->tallies[side->count - 1];
     tally->transfers = pak_bounded(tally->transfers + use->transfers);
-    if (strcmp(use->date, tally->date) > 0)
+    if (strverscmp(use->date, tally->date) > 0)
         tally->date = use->date;
 }
 

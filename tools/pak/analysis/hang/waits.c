@@ -46,6 +46,20 @@ static struct hang_wait wait_in(struct hang_job const *job, size_t index,
     };
 }
 
+/* A traced coupler's call waits only where MPI does: it may also remap, or read a file. */
+static bool event_waits_at(struct pak_snapshot const *pak, size_t index)
+{
+    struct pak_row const *const row = &pak->open[index];
+    if (!pak_has_coupler(pak))
+        return hang_event_waits(row);
+    if (row->type == PAK_EVENT_TYPE_REGION || row->type >= PAK_EVENT_TYPE_COUNT)
+        return false;
+    for (size_t i = index + 1; i < pak->stack_count && pak->open[i].thread == row->thread; i++)
+        if (hang_call_waits(pak, &pak->open[i]))
+            return true;
+    return false;
+}
+
 /* Adds each thread's innermost wait in the coupler, and its innermost wait in MPI. */
 static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, size_t index,
                          struct pak_snapshot const *pak)
@@ -55,7 +69,7 @@ static void add_waits_of(struct hang_waits *waits, struct hang_job const *job, s
     for (size_t i = 0; i < pak->stack_count; i++) {
         struct pak_row const *const row = &pak->open[i];
         bool const is_call = pak == rank->preloaded && hang_call_waits(pak, row);
-        if (!is_call && !hang_event_waits(row))
+        if (!is_call && !event_waits_at(pak, i))
             continue;
         bool const is_nested = wait && wait->row->thread == row->thread;
         bool const was_call = is_nested && pak_row_is_mpi(wait->row);
@@ -184,12 +198,17 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
     find_longest(&waits, job);
     for (size_t i = 0; i < waits.count; i++) {
         struct hang_wait *const wait = &waits.items[i];
+        bool const is_couplers = wait->is_enclosed && pak_has_coupler(wait->pak);
         /* One field's history says more than that of all calls of the function. */
-        if (wait->is_enclosed)
+        if (is_couplers ? hang_wait_serves_exchange(wait) : wait->is_enclosed)
             wait->longest = wait[-1].longest;
         wait->threshold = threshold_of(job, wait, limits);
         wait->misuse = misuse_of(&waits, wait);
         wait->is_stuck = wait->lasted >= wait->threshold;
+        if (is_couplers) {
+            wait[-1].threshold = wait->threshold;
+            wait[-1].is_stuck = wait->is_stuck;
+        }
     }
     return waits;
 }

@@ -28,15 +28,16 @@ enum hang_cause_kind {
 /* What a source of edges found out about a stuck wait. */
 struct hang_cause {
     enum hang_cause_kind kind;
-    bool peer_puts;         /* else it gets */
-    bool is_ambiguous;      /* other components may be the peer as well */
-    bool has_further_peers; /* that lag too, of which the members below say nothing */
-    size_t node;            /* what the wait depends on */
-    char const *component;  /* the peer's; may be NULL */
-    char const *field;      /* under the peer's name */
-    char const *date;       /* of the peer's last transfer, or "" */
-    int64_t needed;         /* the number of the awaited transfer, from 1 */
-    int64_t done;           /* how many the peer has made */
+    bool peer_puts;                    /* else it gets */
+    bool is_ambiguous;                 /* other components may be the peer as well */
+    bool has_further_peers;            /* that lag too, of which the members below say nothing */
+    size_t node;                       /* what the wait depends on */
+    char const *component;             /* the peer's; may be NULL */
+    char const *field;                 /* under the peer's name */
+    char const *date;                  /* of the peer's last transfer, or "" */
+    int64_t needed;                    /* the number of the awaited transfer, from 1 */
+    int64_t done;                      /* how many the peer has made */
+    struct pak_read_coupling coupling; /* as a coupler has declared it; else all zero */
 };
 
 static inline bool hang_cause_names_ranks(struct hang_cause const *cause)
@@ -110,6 +111,13 @@ static inline bool hang_wait_is_finalize(struct hang_wait const *wait)
 static inline bool hang_wait_is_on_main_thread(struct hang_wait const *wait)
 {
     return wait->tid == wait->pak->comments.header.pid;
+}
+
+/* Whether it is an MPI call that a traced coupler makes for a put or get. */
+static inline bool hang_wait_serves_exchange(struct hang_wait const *wait)
+{
+    return wait->is_enclosed && pak_has_coupler(wait->pak) &&
+           !pak_event_type_is_setup((int)wait[-1].row->type);
 }
 
 /* Makes this the wait's only operation, and so its cause. */

@@ -168,7 +168,7 @@ static struct feeders *find_feeders(struct pak_couplings const *couplings)
         if (couplings->endpoints[i].puts)
             continue;
         struct pak_peers peers = pak_peers_find(couplings, couplings->endpoints[i]);
-        size_t const together = peers.count > 0 && peers.items->is_declared ? 1 : peers.count;
+        size_t const together = peers.count > 0 && peers.items->declared ? 1 : peers.count;
         for (size_t k = 0; k < peers.count; k += together)
             add_sole_feeder(&feeders[i], couplings, &peers, k, together);
         for (size_t k = 0; k < feeders[i].count; k++)

@@ -1,6 +1,7 @@
 #include "commands/launch/launch.h"
 
 #include "model/binary.h"
+#include "output/files/run_directory.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -55,6 +56,10 @@ int launch_execute(char **command)
     bool const exists = path != NULL;
     if (exists && pak_binary_is_static(path))
         pak_message("%s is statically linked, so its MPI calls cannot be traced", path);
+    char *const notice = exists ? launch_coupler_notice(path) : NULL;
+    if (notice ? setenv(PAK_NOTICE_VARIABLE, notice, 1) : unsetenv(PAK_NOTICE_VARIABLE))
+        pak_out_of_memory();
+    free(notice);
     free(path);
 
     execvp(command[0], command);

@@ -26,6 +26,9 @@ bool launch_set_settings(struct launch_settings const *settings);
  * there is none, it prints where it looked and returns NULL. */
 char *launch_find_library(void);
 
+/* Returns why the program's coupler will not be traced, to be freed, or NULL. */
+char *launch_coupler_notice(char const *program);
+
 /* Replaces this process. On failure it prints why, and returns a shell's status: 127 or 126. */
 int launch_execute(char **command);
 
