@@ -151,6 +151,15 @@ PAK_INLINE int set_date(struct pak *pak, struct pak_event *event, char const *da
 }
 
 /* Returns the handle. */
+PAK_INLINE int publish(struct pak_thread *thread, struct pak_open_event *slot,
+                       pak_ticks_t (*now)(void))
+{
+    int const handle = pak_open_events_issue_handle(&thread->open, slot);
+    slot->event.core.start = now();
+    pak_open_events_publish(&thread->open, slot);
+    return handle;
+}
+
 PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
                           struct pak_cached_label const *entry, struct description const *event,
                           pak_ticks_t (*now)(void))
@@ -159,10 +168,7 @@ PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
     int const status = event->datetime ? set_date(pak, &slot->event, event->datetime) : 0;
     if (PAK_UNLIKELY(status < 0))
         return pak_refuse(pak, status, "pak_trace_start", event->datetime);
-    int const handle = pak_open_events_issue_handle(&thread->open, slot);
-    slot->event.core.start = now();
-    pak_open_events_publish(&thread->open, slot);
-    return handle;
+    return publish(thread, slot, now);
 }
 
 static PAK_NOINLINE int start_slowly(struct pak *pak, struct description const *event)
@@ -208,6 +214,34 @@ PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char
 int pak_trace_start_setup(struct pak *pak, char const *name, pak_event_type_t type)
 {
     return pak_trace_start_ex(pak, name, NULL, NULL, type, -1, NULL, -1, PAK_TRACE_LEVEL_COARSE);
+}
+
+static PAK_NOINLINE int start_and_remember(struct pak *pak, struct pak_event_memo *memo,
+                                           struct pak_label const *label, char const *date)
+{
+    int const handle = start(pak, label->name->text, label->component->text, label->grid->text,
+                             label->type, label->put_idx, date, -1, PAK_TRACE_LEVEL_COARSE);
+    struct pak_thread *const thread = handle >= 0 ? pak_recorder_cached_thread(pak->serial) : NULL;
+    if (thread)
+        memo->entry = *pak_thread_label_entry(thread, label->name->text, label->grid->text,
+                                              label->type, label->put_idx);
+    memo->thread = thread && memo->entry.field ? thread : NULL;
+    return handle < 0 ? PAK_NOT_RECORDED : handle;
+}
+
+int pak_start_exchange(struct pak *pak, struct pak_event_memo *memo, struct pak_label const *label,
+                       union pak_date const *date)
+{
+    struct pak_thread *thread = NULL;
+    if (PAK_UNLIKELY(!pak_recorder_fast_path_thread(pak->serial, &thread) ||
+                     thread != memo->thread || !thread->open.free ||
+                     memo->entry.label.type != label->type ||
+                     memo->entry.label.put_idx != label->put_idx))
+        return start_and_remember(pak, memo, label, date->copied.text);
+    struct pak_open_event *const slot = describe(thread, &memo->entry, -1);
+    slot->event.core.flags |= PAK_EVENT_HAS_DATE;
+    pak_date_copy(&slot->event.date, date);
+    return publish(thread, slot, pak_clock_read_counter);
 }
 
 /* Gives the event its action, and adds it to its field's totals. Returns an end that is not before

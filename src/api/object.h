@@ -93,6 +93,18 @@ void pak_suggest_component(struct pak *pak, struct pak_name const *name);
 /* Reads the filter file. It is collective. */
 void pak_load_filter(struct pak *pak);
 
+/* What a caller keeps of its last put or get, to start the next like it without a search. */
+struct pak_event_memo {
+    struct pak_thread *thread; /* NULL at first */
+    struct pak_cached_label entry;
+};
+
+/* Starts an exchange with no action. The label's names are interned, and only its type and put_idx
+ * may change between the calls with one memo. The date is followed by a NUL. Returns a handle or
+ * PAK_NOT_RECORDED. */
+int pak_start_exchange(struct pak *pak, struct pak_event_memo *memo, struct pak_label const *label,
+                       union pak_date const *date);
+
 int pak_record_step_mark(struct pak *pak, char const *datetime, pak_ticks_t time);
 
 /* A site's key holds a timer, and the serial of the pak that the timer belongs to. */

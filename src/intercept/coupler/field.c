@@ -1,6 +1,5 @@
 #include "intercept/coupler/field.h"
 
-#include "api/object.h"
 #include "base/memory.h"
 #include "intercept/mpi/tracer.h"
 
@@ -18,15 +17,15 @@ struct pak_coupler_field *pak_coupler_field_define(struct pak_adapter *adapter, 
     if (!adapter->fields)
         adapter->fields =
             pak_allocate_zeroed(PAK_MAX_COUPLER_ID + 1, sizeof(struct pak_coupler_field *));
-    struct pak_name const *const own_name = pak_coupler_intern(name);
+    struct pak_label const label = {pak_coupler_intern(name), pak_coupler_intern(component),
+                                    pak->recorder->names.empty, PAK_EVENT_TYPE_PUT, -1};
+    bool const is_named = label.name && label.component;
     struct pak_coupler_field *const field =
-        adapter->fields && own_name ? pak_allocate_zeroed(1, bytes) : NULL;
-    if (field) {
-        field->name = own_name->text;
-        field->component = component;
-    } else if (own_name) {
+        adapter->fields && is_named ? pak_allocate_zeroed(1, bytes) : NULL;
+    if (field)
+        field->label = label;
+    else if (is_named)
         pak_refuse(pak, PAK_ERR_NO_MEMORY, adapter->name, name);
-    }
     if (adapter->fields) {
         pak_free(adapter->fields[id]); /* A coupler that has started anew gives its ids again. */
         adapter->fields[id] = field;
@@ -39,29 +38,29 @@ void pak_coupler_field_connect(struct pak_coupler_field *field,
                                struct pak_field_coupling const *coupling)
 {
     bool const is_source = coupling->is_source;
-    struct pak_coupling declared = {
-        .source_component =
-            pak_coupler_intern(is_source ? field->component : coupling->far_component),
-        .source_field = pak_coupler_intern(is_source ? field->name : coupling->far_field),
-        .target_component =
-            pak_coupler_intern(is_source ? coupling->far_component : field->component),
-        .target_field = pak_coupler_intern(is_source ? coupling->far_field : field->name),
-        .put_idx = -1,
-        .end = is_source ? PAK_END_SOURCE : PAK_END_TARGET,
-        .entry = coupling->entry,
-        .period = pak_coupler_intern(coupling->period),
-        .source_lag = pak_coupler_intern(coupling->source_lag),
-        .target_lag = pak_coupler_intern(coupling->target_lag)};
+    struct pak_label const *const own = &field->label;
+    struct pak_name const *const far_component = pak_coupler_intern(coupling->far_component);
+    struct pak_name const *const far_field = pak_coupler_intern(coupling->far_field);
+    struct pak_coupling declared = {.source_component = is_source ? own->component : far_component,
+                                    .source_field = is_source ? own->name : far_field,
+                                    .target_component = is_source ? far_component : own->component,
+                                    .target_field = is_source ? far_field : own->name,
+                                    .put_idx = -1,
+                                    .end = is_source ? PAK_END_SOURCE : PAK_END_TARGET,
+                                    .entry = coupling->entry,
+                                    .period = pak_coupler_intern(coupling->period),
+                                    .source_lag = pak_coupler_intern(coupling->source_lag),
+                                    .target_lag = pak_coupler_intern(coupling->target_lag)};
     if (is_source && field->target_count < PAK_MAX_PUT_TARGETS) {
         declared.put_idx = field->target_count++;
         field->targets[declared.put_idx].schedule = coupling->schedule;
     }
-    if (!declared.source_component || !declared.source_field || !declared.target_component ||
-        !declared.target_field || !declared.period || !declared.source_lag || !declared.target_lag)
+    if (!far_component || !far_field || !declared.period || !declared.source_lag ||
+        !declared.target_lag)
         return;
     int const status = pak_declarations_add(&pak_tracer.pak->recorder->couplings, &declared);
     if (status < 0)
-        pak_refuse(pak_tracer.pak, status, "a coupler's coupling", field->name);
+        pak_refuse(pak_tracer.pak, status, "a coupler's coupling", own->name->text);
 }
 
 /* A model that has its own events around the coupler's calls would have each transfer twice. */
@@ -76,17 +75,16 @@ static PAK_NOINLINE bool is_traced_by_model(struct pak *pak)
     return false;
 }
 
-PAK_INLINE int start(struct pak *pak, struct pak_coupler_field const *field, pak_event_type_t type,
+PAK_INLINE int start(struct pak *pak, struct pak_coupler_field *field, pak_event_type_t type,
                      int target)
 {
-    int const put_idx = type == PAK_EVENT_TYPE_PUT && field->target_count > 1 ? target : -1;
-    int const handle = pak_trace_start_ex(pak, field->name, field->component, field->grid, type,
-                                          put_idx, field->date, -1, PAK_TRACE_LEVEL_COARSE);
-    return handle < 0 ? PAK_NOT_RECORDED : handle;
+    field->label.type = (int)type;
+    field->label.put_idx = type == PAK_EVENT_TYPE_PUT && field->target_count > 1 ? target : -1;
+    return pak_start_exchange(pak, &field->memo, &field->label, &field->date);
 }
 
 /* Returns whether any is due. */
-static bool start_due_targets(struct pak *pak, struct pak_coupler_field *field)
+static PAK_NOINLINE bool start_due_targets(struct pak *pak, struct pak_coupler_field *field)
 {
     bool is_any_due = false;
     for (int i = 0; i < field->target_count; i++) {
@@ -121,7 +119,7 @@ void pak_exchange_end(struct pak_exchange const *exchange, int action)
     }
 }
 
-void pak_exchange_note_put(struct pak_coupler_field const *field, int target, int action)
+void pak_exchange_note_put(struct pak_coupler_field *field, int target, int action)
 {
     struct pak *const pak = pak_tracer.pak;
     pak_trace_stop_as(pak, start(pak, field, PAK_EVENT_TYPE_PUT, target), action);

@@ -4,9 +4,9 @@
 #ifndef PAK_INTERCEPT_COUPLER_FIELD_H
 #define PAK_INTERCEPT_COUPLER_FIELD_H
 
+#include "api/object.h"
 #include "format/number.h"
 #include "intercept/coupler/adapter.h"
-#include "record/event.h"
 
 enum { PAK_MAX_COUPLER_ID = 65535, PAK_MAX_PUT_TARGETS = 16 };
 
@@ -24,21 +24,20 @@ struct pak_put_target {
 };
 
 struct pak_coupler_field {
-    /* pak's own copies, which it compares by address. */
-    char const *name;
-    char const *component; /* NULL for the rank's */
-    char const *grid;
+    struct pak_label label; /* an empty component is the rank's */
+    struct pak_event_memo memo;
 
     /* The adapter sets these before each call. */
     int64_t time;
-    char date[PAK_DATE_BYTES + PAK_FORMAT_SLACK];
+    union pak_date date;          /* followed by a NUL */
+    char slack[PAK_FORMAT_SLACK]; /* for the writers of numbers */
 
     int target_count;
     struct pak_put_target targets[PAK_MAX_PUT_TARGETS];
 };
 
 /* Returns a zeroed field of `bytes`, so that an adapter may add members after it, or NULL if
- * nothing is traced. The component must be one that pak_coupler_add_component has returned. */
+ * nothing is traced. The component is NULL for the rank's. */
 struct pak_coupler_field *pak_coupler_field_define(struct pak_adapter *adapter, int id,
                                                    size_t bytes, char const *name,
                                                    char const *component);
@@ -85,6 +84,6 @@ struct pak_exchange pak_exchange_begin(struct pak_coupler_field *field, pak_even
 void pak_exchange_end(struct pak_exchange const *exchange, int action);
 
 /* Records a transfer to one target, which the coupler has made by itself. */
-void pak_exchange_note_put(struct pak_coupler_field const *field, int target, int action);
+void pak_exchange_note_put(struct pak_coupler_field *field, int target, int action);
 
 #endif

@@ -83,9 +83,9 @@ static void connect_entry(struct pak_namcouple const *namcouple, int entry,
     char grid[PAK_OASIS_NAME_BYTES];
     struct list grids =
         list_at(is_source ? namcouple->source_grids : namcouple->target_grids, entry);
-    struct pak_name const *const own_grid =
-        !field->grid && take_name(&grids, grid) ? pak_coupler_intern(grid) : NULL;
-    field->grid = own_grid ? own_grid->text : field->grid;
+    bool const needs_grid = field->label.grid->length == 0 && take_name(&grids, grid);
+    struct pak_name const *const own_grid = needs_grid ? pak_coupler_intern(grid) : NULL;
+    field->label.grid = own_grid ? own_grid : field->label.grid;
 
     struct pak_schedule const schedule = {number_at(namcouple->periods, entry),
                                           number_at(namcouple->lags, entry), *namcouple->run_time};
@@ -109,7 +109,7 @@ void pak_namcouple_connect(struct pak_namcouple const *namcouple, struct pak_cou
         char source[PAK_OASIS_NAME_BYTES];
         char target[PAK_OASIS_NAME_BYTES];
         while (take_name(&sources, source) && take_name(&targets, target))
-            if (strcmp(is_source ? source : target, field->name) == 0)
+            if (strcmp(is_source ? source : target, field->label.name->text) == 0)
                 connect_entry(namcouple, entry, field, is_source, is_source ? target : source);
     }
 }

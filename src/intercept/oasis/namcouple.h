@@ -25,12 +25,14 @@ void pak_namcouple_connect(struct pak_namcouple const *namcouple, struct pak_cou
 /* Copies a Fortran text without its blanks at either end. */
 void pak_copy_trimmed(char name[PAK_OASIS_NAME_BYTES], char const *text, size_t length);
 
-/* Writes a time or duration, such as "3600 s", with its NUL. */
-static inline void pak_put_oasis_time(char *out, int64_t seconds)
+/* Writes a time or duration, such as "3600 s", with a NUL, and returns its length. */
+PAK_INLINE uint8_t pak_put_oasis_time(char *out, int64_t seconds)
 {
     *out = '-';
-    memcpy(pak_put_uint(out + (seconds < 0), (uint64_t)(seconds < 0 ? -seconds : seconds)), " s",
-           3);
+    char *const end =
+        pak_put_uint(out + (seconds < 0), (uint64_t)(seconds < 0 ? -seconds : seconds));
+    memcpy(end, " s", sizeof " s");
+    return (uint8_t)(end + strlen(" s") - out);
 }
 
 #endif

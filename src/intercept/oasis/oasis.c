@@ -78,13 +78,19 @@ static void handle_def_var(struct pak_coupler_call *call)
         variable->is_source = integer_argument(call, DIRECTION) == OUTGOING;
 }
 
+PAK_INLINE void set_time(struct pak_coupler_field *field, int64_t seconds)
+{
+    field->time = seconds;
+    field->date.copied.length = pak_put_oasis_time(field->date.copied.text, seconds);
+}
+
 /* With a positive lag the first get is fed from the restart file, which oasis_enddef has sent. */
 static void note_restart_puts(struct pak_coupler_field *field)
 {
     for (int i = 0; i < field->target_count; i++) {
         if (field->targets[i].schedule.lag <= 0)
             continue;
-        pak_put_oasis_time(field->date, -field->targets[i].schedule.lag);
+        set_time(field, -field->targets[i].schedule.lag);
         pak_exchange_note_put(field, i, PAK_ACTION_PUT_FOR_RESTART);
     }
 }
@@ -138,8 +144,7 @@ static void handle_exchange(struct pak_coupler_call *call)
         pak_coupler_call_next(call);
         return;
     }
-    field->time = integer_argument(call, TIME);
-    pak_put_oasis_time(field->date, field->time);
+    set_time(field, integer_argument(call, TIME));
     struct pak_exchange const exchange = pak_exchange_begin(field, call->function->type);
     pak_coupler_call_next(call);
     int32_t const *const info = pak_coupler_argument(call, INFO);

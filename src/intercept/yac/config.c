@@ -18,8 +18,8 @@ struct coupling {
 static void connect_end(struct coupling const *coupling, int end, struct pak_yac_field *own)
 {
     if (!own || (own->config && own->config != coupling->config) ||
-        strcmp(own->field.name, coupling->fields[end]) != 0 ||
-        strcmp(own->field.grid, coupling->grids[end]) != 0 ||
+        strcmp(own->field.label.name->text, coupling->fields[end]) != 0 ||
+        strcmp(own->field.label.grid->text, coupling->grids[end]) != 0 ||
         strcmp(own->component, coupling->components[end]) != 0)
         return;
     own->config = coupling->config;

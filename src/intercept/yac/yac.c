@@ -79,7 +79,7 @@ static void define_field(int id)
         pak_coupler_add_component(component->text, -1, -1));
     if (!own)
         return;
-    own->field.grid = grid->text;
+    own->field.label.grid = grid;
     own->component = component->text;
     own->step = get_timestep ? pak_yac_duration(get_timestep(id)) : 0;
 }
@@ -116,8 +116,10 @@ static PAK_NOINLINE void ask_for_date(struct pak_yac_field *own, int id)
 {
     int const saved_errno = errno;
     char const *const date = get_date(id);
-    *pak_put_bytes(own->field.date, date, strnlen(date, PAK_DATE_BYTES)) = '\0';
-    own->time_of_day = pak_time_of_day_in(own->field.date);
+    size_t const length = strnlen(date, PAK_DATE_BYTES - 1);
+    *pak_put_bytes(own->field.date.copied.text, date, length) = '\0';
+    own->field.date.copied.length = (uint8_t)length;
+    own->time_of_day = pak_time_of_day_in(own->field.date.copied.text);
     errno = saved_errno;
 }
 
