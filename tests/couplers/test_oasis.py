@@ -7,6 +7,7 @@ import pytest
 
 import harness
 from pak_tool import hang, samples
+from preload.support import build, pak_run
 
 from . import builds
 from .support import (Entry, Model, apps, arrows_of, assert_waiting_is_the_models_own, events, hung,
@@ -17,6 +18,8 @@ NONE, REDUCTION, COUPLING, FOR_RESTART, OUT_OF_BOUND = 0, 1, 2, 5, 8
 ATMOSPHERE = Model("atmos", 900, 8, "put:AFLUX get:ASST")
 OCEAN = Model("ocean", 1800, 4, "get:OFLUX put:OSST")
 ENTRIES = [Entry("AFLUX", "OFLUX", 3600), Entry("OSST", "ASST", 3600)]
+
+INIT_COMP = "__mod_oasis_method_MOD_oasis_init_comp"
 
 each_linkage = pytest.mark.parametrize("linkage", ["shared", "relinked"])
 
@@ -167,6 +170,36 @@ def test_linking_libpak_mpi_leaves_a_static_coupler_in_place(launcher):
               env=harness.tracing())
     assert (job.messages, len(printed(job, "result"))) == ([], 2)
     assert "MPI_Waitall" in launcher.run_dir().trace(0).names
+
+
+def run_with_other_oasis(launcher, symbol, more=""):
+    """Runs a model that only calls `symbol`, which a shared library of that source has."""
+    (launcher.cwd / "other.c").write_text(
+        f"#include <mpi.h>\nvoid {symbol}(int *id) {{ MPI_Init(0, 0); *id = 7; }}\n{more}\n")
+    (launcher.cwd / "model.c").write_text(
+        f"#include <mpi.h>\nvoid {symbol}(int *, char *, int *, long);\n"
+        f'int main(void) {{ int id; {symbol}(&id, "sea", 0, 3); return MPI_Finalize() + id - 7; }}\n')
+    build(*harness.MPICC, "-shared", "-fPIC", launcher.cwd / "other.c", "-o", launcher.cwd / "o.so")
+    build(*harness.MPICC, *builds.sanitizer_flags(), launcher.cwd / "model.c",
+          launcher.cwd / "o.so", "-o", launcher.cwd / "model")
+    (message,) = launcher.run(pak_run("./model"), ranks=2).messages
+    assert launcher.run_dir().trace(1).header["component"] == "model"
+    return message
+
+
+def test_version_that_lacks_a_symbol_passes_through_with_one_line(launcher):
+    assert "it has no __mod_oasis_namcouple" in run_with_other_oasis(launcher, INIT_COMP)
+    assert launcher.run_dir().trace(1).names == ["MPI_Init", "MPI_Finalize"]
+
+
+def test_version_with_other_arrays_passes_through_with_one_line(launcher):
+    table = (harness.SOURCE_DIR / "src" / "intercept" / "oasis" / "symbols.def").read_text()
+    variables = "".join(f"long {name}[8] = {{1}};" for name in re.findall(r"USE\((\w+),", table))
+    assert "another layout" in run_with_other_oasis(launcher, INIT_COMP, variables)
+
+
+def test_oasis_of_another_compiler_is_pointed_out_once(launcher):
+    assert "gfortran" in run_with_other_oasis(launcher, "mod_oasis_method_mp_oasis_init_comp_")
 
 
 def test_samples_in_the_coupler_are_not_paks_overhead(launcher):

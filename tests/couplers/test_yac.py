@@ -6,7 +6,7 @@ import pytest
 
 import harness
 from pak_tool import hang
-from preload.support import build
+from preload.support import LIBRARY, build
 
 from . import builds
 from .support import (Model, apps, arrows_of, assert_waiting_is_the_models_own, events, hung,
@@ -157,6 +157,27 @@ def test_other_interfaces(launcher, source, linkage):
                "sst_in flux_in")
     assert job.diagnose().outcome == ("deadlock", [0, 1])
     assert "(as `flux_out`)" in reason_of(job) and "(as `sst_out`)" in reason_of(job)
+
+
+def test_models_own_events_and_name_are_not_doubled(launcher):
+    (launcher.cwd / "own.c").write_text("""#include <pak.h>
+        void yac_cput_(int, int, double *, int *, int *);
+        void own_put(int id, int levels, double *values, int *info, int *error) {
+            static struct pak *pak;
+            pak = pak ? pak : pak_new(MPI_COMM_SELF, 0);
+            pak_set_component(pak, "air", 0, 1);
+            int put = pak_trace_start_ex(pak, "flux_out", 0, 0, PAK_EVENT_TYPE_PUT, -1, 0, -1, 1);
+            yac_cput_(id, levels, values, info, error);
+            pak_trace_stop_as(pak, put, *info);
+        }""")
+    build(*harness.MPICC, f"-I{harness.SOURCE_DIR}/include", "-c", launcher.cwd / "own.c", "-o",
+          launcher.cwd / "own.o")
+    own = builds.yac("stand_in", "shared", more_flags=(
+        "-Dyac_cput_=own_put", launcher.cwd / "own.o", f"-L{LIBRARY.parent}",
+        f"-Wl,-rpath,{LIBRARY.parent}", "-lpak"))
+    launcher.run(apps([own, builds.yac("stand_in", "shared")], PAIR))
+    assert transfers(launcher)["flux_out", "PUT", None] == (2, ["ocean"])
+    assert transfers(launcher)["flux_in", "GET", None] == (2, ["air"])
 
 
 def test_python_module_that_calls_yac_directly_is_pointed_out_once(launcher):

@@ -40,7 +40,9 @@ int pak_command_run(int argc, char **argv)
          "live, instant or at_finalize\n(default: $YAC_PAK_TRACE_WRITE_MODE, else live)",
          .text = &settings.mode, .choices = {"live", "instant", "at_finalize"},
          .ignores_case = true},
-        {"component", "NAME", "what to call these ranks (default: the executable's name)",
+        {"component", "NAME",
+         "what to call these ranks (default: the name that they give\n"
+         "OASIS3-MCT or YAC, else the executable's)",
          .text = &settings.component},
         {"sample", "HZ",
          "profile the program: take HZ stacks in each second of a\n"

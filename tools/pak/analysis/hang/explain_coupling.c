@@ -48,7 +48,8 @@ static char const *due_time(struct hang_wait const *wait)
     long date = 0;
     long lag = 0;
     bool const is_known = wait->cause.peer_puts && read_seconds(wait->row->datetime.text, &date) &&
-                          read_seconds(wait->cause.coupling.source_lag, &lag) && lag != 0;
+                          read_seconds(wait->cause.coupling.source_lag, &lag) && lag != 0 &&
+                          date >= lag;
     return is_known ? pak_phrase(", so the put is due at %ld s", date - lag) : "";
 }
 
