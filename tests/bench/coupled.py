@@ -32,7 +32,8 @@ def cost_flags():
 
 
 def put_cost(launcher, command, receiver):
-    job = launcher.run([harness.App(pak_run(*command, options=["--mode", "at_finalize"])), receiver])
+    sender = harness.App(pak_run(*command, options=["--mode", "at_finalize"]))
+    job = launcher.run([sender, receiver])
     ((calls, put, added, event, ratio),) = printed(job, "cost")
     counts = {field["name"]: (field["calls"], field["transfers"])
               for field in summary_of(launcher)["fields"]}
@@ -54,10 +55,12 @@ def oasis_put(options):
 def yac_put(which):
     def case(options):
         step, period = 300, 300 * 500000
-        ocean = Model("ocean", period, 1, f"get:OFLUX couple:atmos:AFLUX:ocean:OFLUX:{period}:0:0:0")
+        ocean = Model("ocean", period, 1,
+                      f"get:OFLUX couple:atmos:AFLUX:ocean:OFLUX:{period}:0:0:0")
         with new_launcher(options) as launcher:
             command = builds.yac(which, "relinked", SOURCES / "yac_puts.c", cost_flags())
-            put_cost(launcher, [*command, step, period], *apps(builds.yac(which, "shared"), [ocean]))
+            (receiver,) = apps(builds.yac(which, "shared"), [ocean])
+            put_cost(launcher, [*command, step, period], receiver)
     return case
 
 
@@ -105,7 +108,8 @@ def unless_absent(case):
     return attempt
 
 
-CASES = {"oasis-put": oasis_put, "yac-put": yac_put("real"), "yac-put-stand-in": yac_put("stand_in"),
+CASES = {"oasis-put": oasis_put, "yac-put": yac_put("real"),
+         "yac-put-stand-in": yac_put("stand_in"),
          **{f"{coupler}-balance-{linkage}": balance(coupler, linkage)
             for coupler in ("oasis", "yac") for linkage in ("shared", "relinked", "static")}}
 

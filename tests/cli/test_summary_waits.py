@@ -159,6 +159,48 @@ def test_dropped_rows_give_an_estimate_with_nothing_twice(tmp_path, keep, has_ge
     assert summary(run)["components"][1]["exact"] is False
 
 
+@pytest.mark.parametrize("keep, expected", [(slice(-7, None), {"air": 200}),
+                                            (slice(7), {"air": 200}), (slice(0), {})])
+def test_collectives_that_the_other_component_dropped_give_an_estimate(tmp_path, keep, expected):
+    run = pair(tmp_path)
+    air, sea = run.ranks
+    for _ in range(100):
+        air.compute(2)
+        air.collective("MPI_Barrier", 0)
+        sea.collective("MPI_Barrier", 2)
+    air.keep = keep
+    assert waits(run) == expected
+    assert summary(run)["components"][1]["exact"] is False
+
+
+def test_requests_of_a_thread_that_has_no_calls_do_not_slow_the_others(tmp_path):
+    run = pair(tmp_path)
+    sea = run.ranks[1]
+    for _ in range(80000):
+        request(sea, 0, sea.now + 1, thread=7)
+        sea.recv(0, 8, 1)
+    assert waits(run) == {"air": 80000}
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_members_of_an_ensemble_keep_their_own_partners(tmp_path, is_renamed):
+    """Of the second pair --component may have renamed both, and sea3 has no files."""
+    run = Run(tmp_path / "run", {f"{name}{member}": 1 for member in (1, 2, 3)
+                                 for name in ("air", "sea")}, preloaded=True)
+    for rank in run.ranks:
+        is_source, member = rank.component.startswith("air"), rank.component[-1]
+        far = "other" if is_renamed and member == "2" else ("sea" if is_source else "air") + member
+        rank.missing = rank.component == "sea3" or (is_renamed and member == "3")
+        rank.counts["coupler"] = "YAC"
+        rank.totals["coupling"] = [dict(
+            source_component="" if is_source else far, target_component=far if is_source else "",
+            source_field="A", target_field="O", end="source" if is_source else "target", entry=0)]
+        rank.put("A", action=2) if is_source else rank.get("O", 1, action=2)
+    partners = {field["component"]: field["partners"] for field in summary(run)["fields"]}
+    assert [partners[name] for name in ("air1", "sea1", "air2", "sea2")] == [
+        ["sea1"], ["air1"], ["sea2"], ["air2"]]
+
+
 def test_wait_that_never_ended_counts_and_gives_no_advice(tmp_path):
     run = pair(tmp_path, 2, 1)
     sea = run.ranks[2]

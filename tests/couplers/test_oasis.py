@@ -107,6 +107,28 @@ def test_calls_that_move_no_data_are_no_transfers_and_no_waiting(launcher):
         ["ocean"]]
 
 
+def test_put_that_is_also_written_to_a_file_is_a_transfer(launcher):
+    run(launcher, [ATMOSPHERE._replace(actions="put:AFLUX"), OCEAN._replace(actions="get:OFLUX")],
+        [ENTRIES[0]._replace(status="EXPOUT"), Entry("AFLUX", "AFLUX", 900, status="OUTPUT")])
+    assert transfers(launcher) == {("AFLUX", None): (2, ["ocean"]), ("OFLUX", None): (2, ["atmos"])}
+
+
+def test_rank_that_is_not_coupled_has_no_fields(launcher):
+    if not builds.OASIS:
+        pytest.skip("needs configure's --with-oasis, of version 4 or later")
+    source = launcher.cwd / "uncoupled.f90"
+    text = (builds.SOURCES / "oasis_model.f90").read_text()
+    for call, more in [("trim(name), status", ", coupled=name /= 'server')\nactions%id = (1"),
+                       ("oasis_terminate(status", ")\nif (name == 'server') call MPI_Finalize(i")]:
+        text = text.replace(call, call + more)
+    source.write_text(text)
+    models = [ATMOSPHERE, OCEAN, ATMOSPHERE._replace(name="server")]
+    write_namcouple(launcher.cwd, models, ENTRIES)
+    launcher.run(apps(builds.oasis("shared", source), models))
+    assert events(launcher.run_dir().trace(2), "PUT", "GET") == []
+    assert transfers(launcher)["OSST", None] == (2, ["atmos"])
+
+
 def test_fields_of_one_entry_are_each_a_transfer(launcher):
     models = [ATMOSPHERE._replace(actions="put:AU put:AV"), OCEAN._replace(actions="get:OU get:OV")]
     run(launcher, models, [Entry("AU:AV", "OU:OV", 3600, lag=900)])
@@ -178,7 +200,8 @@ def run_with_other_oasis(launcher, symbol, more=""):
         f"#include <mpi.h>\nvoid {symbol}(int *id) {{ MPI_Init(0, 0); *id = 7; }}\n{more}\n")
     (launcher.cwd / "model.c").write_text(
         f"#include <mpi.h>\nvoid {symbol}(int *, char *, int *, long);\n"
-        f'int main(void) {{ int id; {symbol}(&id, "sea", 0, 3); return MPI_Finalize() + id - 7; }}\n')
+        f'int main(void) {{ int id; {symbol}(&id, "sea", 0, 3);\n'
+        "return MPI_Finalize() + id - 7; }\n")
     build(*harness.MPICC, "-shared", "-fPIC", launcher.cwd / "other.c", "-o", launcher.cwd / "o.so")
     build(*harness.MPICC, *builds.sanitizer_flags(), launcher.cwd / "model.c",
           launcher.cwd / "o.so", "-o", launcher.cwd / "model")
@@ -215,8 +238,8 @@ def test_deadlock_is_told_in_the_couplers_words(launcher, linkage):
     job = run_to_hang(launcher, models, ENTRIES, "ASST ASST OFLUX", linkage)
     assert job.diagnose().outcome == ("deadlock", [0, 1, 2])
     reason = re.sub(r"\.f90:\d+", "", reason_of(job))
-    assert ("atmos ranks 0-1 wait in GET `ASST` for 0 s at exchange (oasis_model); ocean rank 2 has "
-            "never put it (as `OSST`) and has reached 0 s (period 3600 s, lag 0 s).") in reason
+    assert ("atmos ranks 0-1 wait in GET `ASST` for 0 s at exchange (oasis_model); ocean rank 2 "
+            "has never put it (as `OSST`) and has reached 0 s (period 3600 s, lag 0 s).") in reason
     assert "ocean rank 2 waits in GET `OFLUX`" in reason and "(as `AFLUX`)" in reason
     assert not re.search("MPI_|tag|communicator", reason)
 

@@ -45,8 +45,8 @@ def date(seconds):
 
 
 def transfers(launcher):
-    return {(field["name"], field["type"], field["put_idx"]): (field["transfers"], field["partners"])
-            for field in summary_of(launcher)["fields"]}
+    return {(each["name"], each["type"], each["put_idx"]): (each["transfers"], each["partners"])
+            for each in summary_of(launcher)["fields"]}
 
 
 @each_linkage
@@ -110,6 +110,21 @@ def test_put_is_counted_for_each_target_at_its_own_pace(launcher, which):
                   ) == [(2, ["ocean"]), (4, ["ice"])]
 
 
+def test_target_with_a_period_in_months(launcher, which):
+    models = [Model(name, 43200, 250, action) for name, action in [
+        ("atmos", "put:flux"), ("ocean", "get:flux"), ("output", "get:flux")]]
+    run(launcher, which, coupled(models, "couple:atmos:flux:ocean:flux:86400:0:0:0",
+                                 "couple:atmos:flux:output:flux:P02M:0:0:0"))
+    assert sorted(value for (_, type, _), value in transfers(launcher).items() if type == "PUT"
+                  ) == [(3, ["output"]), (125, ["ocean"])]
+
+
+@each_linkage
+def test_emitting_the_configuration_connects_each_field_once(launcher, which, linkage):
+    run(launcher, which, PAIR, linkage, env={"EMIT": "1"})
+    assert transfers(launcher)["flux_out", "PUT", None] == (2, ["ocean"])
+
+
 def test_waiting_is_what_the_model_has_timed(launcher, which):
     job = run(launcher, which, [PAIR[0]._replace(actions=f"work:0.1 {PAIR[0].actions}"), PAIR[1]])
     assert_waiting_is_the_models_own(launcher, job, "ocean", "atmos")
@@ -122,7 +137,8 @@ def test_component_option_goes_before_the_couplers_name(launcher, which):
 
 
 def test_static_coupler_is_pointed_out_once(launcher, which):
-    (message,) = run(launcher, which, [model._replace(ranks=2) for model in PAIR], "static").messages
+    models = [model._replace(ranks=2) for model in PAIR]
+    (message,) = run(launcher, which, models, "static").messages
     assert "pkg-config --libs pak_yac" in message
 
 
@@ -187,7 +203,8 @@ def test_python_module_that_calls_yac_directly_is_pointed_out_once(launcher):
           builds.SOURCES / "yac_model.c", *builds.STAND_IN, "-o", module)
     (launcher.cwd / "main.c").write_text(
         "int run(int, char **);\nint main(int c, char **v) { return run(c, v); }\n")
-    build("cc", *builds.sanitizer_flags(), launcher.cwd / "main.c", module, "-o", launcher.cwd / "main")
+    build("cc", *builds.sanitizer_flags(), launcher.cwd / "main.c", module,
+          "-o", launcher.cwd / "main")
     (message,) = launcher.run(apps(["./main"], PAIR)).messages
     assert "Python" in message and "pkg-config --libs pak_yac" in message
 

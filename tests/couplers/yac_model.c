@@ -2,8 +2,9 @@
  *     yac_model NAME SECONDS_PER_STEP STEPS ACTION...
  * An ACTION is "work:SECONDS", which its ranks share, "stop:STEP", "exchange:PUT_FIELD:GET_FIELD",
  * or "put", "get", "aget", "wait" or "update" with ":FIELD". It may also define a coupling:
- * "couple:COMPONENT:FIELD:COMPONENT:FIELD:PERIOD:LAG:LAG:AVERAGES". Each rank prints the bits of
- * its result, and the seconds that it has spent in YAC's calls. */
+ * "couple:COMPONENT:FIELD:COMPONENT:FIELD:PERIOD:LAG:LAG:AVERAGES", with seconds or such a period
+ * as P01M. With $EMIT it asks for YAC's configuration. Each rank prints the bits of its result, and
+ * the seconds that it has spent in YAC's calls. */
 #ifdef WITH_YAC
 #include <yac.h>
 #else
@@ -44,7 +45,7 @@ static void couple(char const *const *words)
     yac_cget_interp_stack_config(&stack);
     yac_cadd_interp_stack_config_nnn(stack, YAC_NNN_AVG, 1, 0.0, 1.0);
     yac_cdef_couple(words[1], words[1], words[2], words[3], words[3], words[4], words[5],
-                    YAC_TIME_UNIT_SECOND,
+                    words[5][0] == 'P' ? YAC_TIME_UNIT_ISO_FORMAT : YAC_TIME_UNIT_SECOND,
                     integer(words[8]) ? YAC_REDUCTION_TIME_AVERAGE : YAC_REDUCTION_TIME_NONE, stack,
                     integer(words[6]), integer(words[7]));
 }
@@ -78,7 +79,12 @@ static void define(char const *name, char const *step)
                 yac_cdef_field(each->words[i + 1], component, &points, 1, 1, step,
                                YAC_TIME_UNIT_SECOND, &each->ids[i]);
     }
-    yac_cenddef();
+    char *config = NULL;
+    if (getenv("EMIT"))
+        yac_cenddef_and_emit_config(YAC_YAML_EMITTER_DEFAULT, &config);
+    else
+        yac_cenddef();
+    free(config);
 }
 
 static void exchange(struct action *action)

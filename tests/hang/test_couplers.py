@@ -47,6 +47,17 @@ def test_times_are_compared_as_numbers(tmp_path):
             "13500 s).") in diagnosis_of(run).reason
 
 
+def test_put_with_the_awaited_date_that_fed_an_earlier_get_is_counted(tmp_path):
+    run = coupled(tmp_path)
+    air, sea = run.ranks
+    air.put("FLUX", datetime="3600 s", action=2)
+    sea.get("HEAT", datetime="0 s", action=2)
+    sea.begin("GET", "HEAT", datetime="3600 s")
+    receive(sea, 0)
+    assert ("last put it, as `FLUX`, for 3600 s, but only 1 of 2 times, and has reached 3600 s"
+            in diagnosis_of(run).reason)
+
+
 def test_source_without_files_is_known_by_its_field(tmp_path):
     run = coupled(tmp_path)
     air, sea = run.ranks

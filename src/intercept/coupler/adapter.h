@@ -21,8 +21,8 @@ struct pak_coupler_function {
     char const *symbol;
     void (*handle)(struct pak_coupler_call *call);
     struct pak_adapter *adapter;
-    pak_event_type_t type;
     char const *name; /* of a setup event, if that is not the symbol */
+    pak_event_type_t type;
     bool is_internal; /* it is traced within another of the coupler's calls */
     uint8_t subject;  /* the place, from 1, of the argument that names the field or component */
     uint8_t result;   /* and that of the one which says what the call did */

@@ -89,7 +89,7 @@ static PAK_NOINLINE bool start_due_targets(struct pak *pak, struct pak_coupler_f
     bool is_any_due = false;
     for (int i = 0; i < field->target_count; i++) {
         struct pak_put_target *const target = &field->targets[i];
-        bool const is_due = pak_schedule_is_due(&target->schedule, field->time);
+        bool const is_due = pak_target_is_due(field, i);
         target->handle = is_due ? start(pak, field, PAK_EVENT_TYPE_PUT, i) : PAK_NOT_RECORDED;
         is_any_due |= is_due;
     }

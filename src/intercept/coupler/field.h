@@ -15,7 +15,8 @@ enum { PAK_MAX_COUPLER_ID = 65535, PAK_MAX_PUT_TARGETS = 16 };
 struct pak_schedule {
     int64_t period; /* 0 if unknown */
     int64_t lag;
-    int64_t end; /* 0 if unknown */
+    int64_t end;    /* 0 if unknown */
+    int64_t months; /* of a period that has no fixed length, or 0 */
 };
 
 struct pak_put_target {
@@ -29,6 +30,7 @@ struct pak_coupler_field {
 
     /* The adapter sets these before each call. */
     int64_t time;
+    int64_t month; /* since the start, or -1 between whole ones; only for a schedule of months */
     union pak_date date;          /* followed by a NUL */
     char slack[PAK_FORMAT_SLACK]; /* for the writers of numbers */
 
@@ -63,9 +65,12 @@ struct pak_field_coupling {
 void pak_coupler_field_connect(struct pak_coupler_field *field,
                                struct pak_field_coupling const *coupling);
 
-PAK_INLINE bool pak_schedule_is_due(struct pak_schedule const *schedule, int64_t time)
+PAK_INLINE bool pak_target_is_due(struct pak_coupler_field const *field, int target)
 {
-    int64_t const date = time + schedule->lag;
+    struct pak_schedule const *const schedule = &field->targets[target].schedule;
+    if (schedule->months > 0)
+        return field->month >= 0 && field->month % schedule->months == 0;
+    int64_t const date = field->time + schedule->lag;
     return (schedule->period <= 0 || date % schedule->period == 0) &&
            (schedule->end <= 0 || date < schedule->end);
 }

@@ -87,8 +87,9 @@ static void connect_entry(struct pak_namcouple const *namcouple, int entry,
     struct pak_name const *const own_grid = needs_grid ? pak_coupler_intern(grid) : NULL;
     field->label.grid = own_grid ? own_grid : field->label.grid;
 
-    struct pak_schedule const schedule = {number_at(namcouple->periods, entry),
-                                          number_at(namcouple->lags, entry), *namcouple->run_time};
+    struct pak_schedule const schedule = {.period = number_at(namcouple->periods, entry),
+                                          .lag = number_at(namcouple->lags, entry),
+                                          .end = *namcouple->run_time};
     char period[2 * PAK_FORMAT_SLACK];
     char lag[2 * PAK_FORMAT_SLACK];
     pak_put_oasis_time(period, schedule.period);

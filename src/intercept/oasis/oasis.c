@@ -6,6 +6,7 @@
 static struct pak_namcouple namcouple;
 static int32_t const *local_rank;
 static int32_t const *local_size;
+static int32_t const *is_coupled;
 
 /* The arguments whose places are the same in all versions. */
 enum { ID = 1, NAME = 2, TIME = 2, INFO = 4, DIRECTION = 5 };
@@ -16,6 +17,7 @@ enum {
     SENT = 4,
     ACCUMULATED = 5,
     TO_RESTART = 6,
+    OUTPUT = 7,
     SENT_AND_OUTPUT = 8,
     TO_RESTART_AND_OUTPUT = 9,
     FROM_RESTART = 10,
@@ -66,10 +68,12 @@ static void handle_init_comp(struct pak_coupler_call *call)
     pak_coupler_add_component(name, local_rank ? *local_rank : -1, local_size ? *local_size : -1);
 }
 
-/* A field that the namcouple lacks gets a negative id. */
+/* A field that the namcouple lacks gets a negative id, and one of an uncoupled rank none at all. */
 static void handle_def_var(struct pak_coupler_call *call)
 {
     pak_coupler_call_next(call);
+    if (is_coupled && !*is_coupled)
+        return;
     char name[PAK_OASIS_NAME_BYTES];
     read_name(call, name);
     struct variable *const variable = (struct variable *)pak_coupler_field_define(
@@ -109,7 +113,8 @@ static void handle_enddef(struct pak_coupler_call *call)
 }
 
 /* Only what reaches another component is a transfer, and not what goes to a file or comes from
- * one. A field that waits for the others of its entry will go where they go. */
+ * one. A field that waits for the others of its entry will go where they go, and an entry for
+ * output overwrites what the field's earlier entries have reported. */
 static int action_of(struct pak_coupler_field const *field, int info)
 {
     switch (info) {
@@ -127,10 +132,9 @@ static int action_of(struct pak_coupler_field const *field, int info)
     case TO_RESTART_AND_OUTPUT:
         return PAK_ACTION_OUT_OF_BOUND;
     case KEPT_FOR_GROUP:
-        return field->target_count > 0 &&
-                       pak_schedule_is_due(&field->targets->schedule, field->time)
-                   ? PAK_ACTION_COUPLING
-                   : PAK_ACTION_NONE;
+    case OUTPUT:
+        return field->target_count > 0 && pak_target_is_due(field, 0) ? PAK_ACTION_COUPLING
+                                                                      : PAK_ACTION_NONE;
     default:
         return PAK_ACTION_NONE;
     }

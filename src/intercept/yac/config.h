@@ -7,12 +7,13 @@
 
 struct pak_yac_field {
     struct pak_coupler_field field;
-    char const *component; /* as YAC calls it */
-    int64_t step;          /* 0 if its length varies */
-    void const *config;    /* that has given it its couplings */
+    char const *component;       /* as YAC calls it */
+    int64_t step;                /* 0 if its length varies */
+    struct pak_model_date start; /* of the run, if a target's period is in months; else 0 */
     int64_t calls;
     struct pak_time_of_day time_of_day;
     int last_action;
+    int setup; /* the one, from 1, that has given it its couplings */
 };
 
 /* YAC lists the pairs of components, and for each pair its couplings. */
@@ -28,6 +29,7 @@ struct pak_yac_config {
     pak_yac_get_names *components, *grids, *fields;
     char const *(*period)(void *config, size_t pair, size_t coupling);
     pak_yac_get_lag *source_lag, *target_lag;
+    char *(*start)(void *config); /* for the caller to free */
 };
 
 /* Gives the adapter's fields their couplings, unless a function is missing. */

@@ -13,18 +13,23 @@ static int take_digits(char const **text, int64_t *value)
     return count;
 }
 
-static int64_t unit_of(char letter, bool is_time)
+static struct pak_yac_duration unit_of(char letter, bool is_time)
 {
     if (!is_time)
-        return letter == 'D' ? DAY : 0;
-    return letter == 'H' ? HOUR : letter == 'M' ? MINUTE : letter == 'S' ? SECOND : 0;
+        return (struct pak_yac_duration){letter == 'Y' ? 12 : letter == 'M',
+                                         letter == 'D' ? DAY : 0};
+    return (struct pak_yac_duration){0, letter == 'H'   ? HOUR
+                                        : letter == 'M' ? MINUTE
+                                        : letter == 'S' ? SECOND
+                                                        : 0};
 }
 
-int64_t pak_yac_duration(char const *text)
+struct pak_yac_duration pak_yac_duration(char const *text)
 {
+    struct pak_yac_duration const unknown = {0, 0};
     if (!text || *text++ != 'P')
-        return 0;
-    int64_t sum = 0;
+        return unknown;
+    struct pak_yac_duration sum = unknown;
     for (bool is_time = false; *text; text++) {
         if (*text == 'T') {
             is_time = true;
@@ -36,23 +41,32 @@ int64_t pak_yac_duration(char const *text)
         if (*text == '.') {
             text++;
             if (take_digits(&text, &fraction) != 3 || *text != 'S')
-                return 0;
+                return unknown;
         }
-        int64_t const unit = unit_of(*text, is_time);
-        if (!*text || (!unit && whole > 0))
-            return 0;
-        sum += whole * unit + fraction;
+        struct pak_yac_duration const unit = unit_of(*text, is_time);
+        if (!unit.months && !unit.milliseconds)
+            return unknown;
+        sum.months += whole * unit.months;
+        sum.milliseconds += whole * unit.milliseconds + fraction;
     }
-    return sum;
+    return sum.months && sum.milliseconds ? unknown : sum;
+}
+
+int64_t pak_months_since(struct pak_model_date const *start, char const *date)
+{
+    struct pak_model_date now;
+    if (!pak_model_date_parse(date, &now) || now.day != start->day || now.time != start->time)
+        return -1;
+    return 12 * (now.year - start->year) + now.month - start->month;
 }
 
 struct pak_time_of_day pak_time_of_day_in(char *date)
 {
     static struct {
-        int digits;
         int64_t unit;
+        int digits;
         char after;
-    } const parts[] = {{2, HOUR, ':'}, {2, MINUTE, ':'}, {2, SECOND, '.'}, {3, 1, '\0'}};
+    } const parts[] = {{HOUR, 2, ':'}, {MINUTE, 2, ':'}, {SECOND, 2, '.'}, {1, 3, '\0'}};
     char *const separator = strchr(date, 'T');
     struct pak_time_of_day time = {separator ? separator + 1 : NULL, 0};
     char const *text = time.text;

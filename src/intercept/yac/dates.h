@@ -3,11 +3,19 @@
 #ifndef PAK_INTERCEPT_YAC_DATES_H
 #define PAK_INTERCEPT_YAC_DATES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "record/calendar.h"
 
-/* Returns the milliseconds in a duration such as "PT1H30M", or 0 if they vary, as for a month. */
-int64_t pak_yac_duration(char const *text);
+struct pak_yac_duration {
+    int64_t months;
+    int64_t milliseconds;
+};
+
+/* Reads a duration such as "PT1H30M" or "P1Y". One that has both parts, or another form, has 0 for
+ * both. */
+struct pak_yac_duration pak_yac_duration(char const *text);
+
+/* Returns -1 unless the date is a whole number of months after the start. */
+int64_t pak_months_since(struct pak_model_date const *start, char const *date);
 
 /* Where a date such as "2000-01-01T12:30:00.000" has its time of day. */
 struct pak_time_of_day {

@@ -81,7 +81,7 @@ static void define_field(int id)
         return;
     own->field.label.grid = grid;
     own->component = component->text;
-    own->step = get_timestep ? pak_yac_duration(get_timestep(id)) : 0;
+    own->step = get_timestep ? pak_yac_duration(get_timestep(id)).milliseconds : 0;
 }
 
 static void handle_def_field(struct pak_coupler_call *call)
@@ -131,6 +131,8 @@ static struct pak_exchange begin_step(struct pak_yac_field *own, int id, pak_eve
         !pak_time_of_day_advance(&own->time_of_day, own->step))
         ask_for_date(own, id);
     own->field.time = own->calls++ * own->step;
+    if (own->start.month)
+        own->field.month = pak_months_since(&own->start, own->field.date.copied.text);
     return pak_exchange_begin(&own->field, type);
 }
 

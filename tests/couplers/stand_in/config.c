@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <mpi.h>
+#include <string.h>
 
 struct config instance;
 
@@ -8,6 +9,11 @@ void yac_instance_setup(struct config *own)
 {
     (void)own;
     MPI_Barrier(MPI_COMM_WORLD);
+}
+
+void yac_instance_setup_and_emit_config(struct config *own)
+{
+    yac_instance_setup(own);
 }
 
 struct config *yac_instance_get_couple_config(struct config *own)
@@ -40,6 +46,12 @@ GET_NAMES(yac_couple_config_get_field_names, fields)
 char const *yac_couple_config_get_coupling_period(struct config *config, size_t pair, size_t at)
 {
     return config->couplings[pair + at].period_text;
+}
+
+char *yac_couple_config_get_start_datetime(struct config *config)
+{
+    (void)config;
+    return strdup("2000-01-01T00:00:00.000");
 }
 
 int yac_couple_config_get_source_lag(struct config *config, size_t pair, size_t at)

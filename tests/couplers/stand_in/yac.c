@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { NONE, REDUCTION, COUPLING, NO_ROLE = 0, YEAR_2000 = 946684800 };
+enum { NONE, REDUCTION, COUPLING, NO_ROLE = 0, DAY = 86400, YEAR_2000 = 946684800 };
 
 static char component[NAME_BYTES], components[MOST][NAME_BYTES], grid[NAME_BYTES];
 static MPI_Comm own_comm;
@@ -87,7 +87,7 @@ void yac_cdef_couple(char const *source_component, char const *source_grid,
                      char const *target_grid, char const *target_field, char const *period,
                      int unit, int reduction, int interpolation, int source_lag, int target_lag)
 {
-    (void)unit, (void)interpolation;
+    (void)interpolation;
     struct coupling *const coupling = &instance.couplings[instance.count++];
     *coupling = (struct coupling){.lags = {source_lag, target_lag}, .reduction = reduction};
     copy(coupling->components[SOURCE], source_component);
@@ -97,11 +97,14 @@ void yac_cdef_couple(char const *source_component, char const *source_grid,
     copy(coupling->fields[SOURCE], source_field);
     copy(coupling->fields[TARGET], target_field);
     coupling->period = take_seconds(coupling->period_text, period);
+    if (unit == YAC_TIME_UNIT_ISO_FORMAT) {
+        coupling->months = (int)strtol(period + 1, NULL, 10);
+        copy(coupling->period_text, period);
+    }
 }
 
-void yac_cenddef(void)
+static void give_roles(void)
 {
-    yac_instance_setup(&instance);
     for (struct field *field = fields; field < fields + field_count; field++)
         for (size_t i = 0; i < instance.count; i++)
             for (int end = SOURCE; end <= TARGET; end++)
@@ -110,6 +113,20 @@ void yac_cenddef(void)
                     field->role = end + 1;
                     field->couplings[field->count++] = i;
                 }
+}
+
+void yac_cenddef(void)
+{
+    yac_instance_setup(&instance);
+    give_roles();
+}
+
+void yac_cenddef_and_emit_config(int flags, char **text)
+{
+    (void)flags;
+    *text = NULL;
+    yac_instance_setup_and_emit_config(&instance);
+    give_roles();
 }
 
 void yac_cfinalize(void)
@@ -126,7 +143,11 @@ static int time_of(struct field const *field, size_t at)
 static int action_of(struct field const *field, size_t at)
 {
     struct coupling const *const coupling = &instance.couplings[field->couplings[at]];
-    if (time_of(field, at) % coupling->period == 0)
+    int const seconds = time_of(field, at);
+    struct tm date;
+    if (coupling->months ? seconds % DAY == 0 && gmtime_r(&(time_t){YEAR_2000 + seconds}, &date) &&
+                               date.tm_mday == 1 && date.tm_mon % coupling->months == 0
+                         : seconds % coupling->period == 0)
         return COUPLING;
     return coupling->reduction && field->role == SOURCE + 1 ? REDUCTION : NONE;
 }

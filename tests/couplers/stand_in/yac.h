@@ -9,6 +9,7 @@
 enum {
     YAC_LOCATION_CORNER,
     YAC_TIME_UNIT_SECOND,
+    YAC_TIME_UNIT_ISO_FORMAT, /* only for a period in months */
     YAC_PROLEPTIC_GREGORIAN,
     YAC_NNN_AVG,
     YAC_REDUCTION_TIME_NONE = 0,
@@ -19,6 +20,7 @@ enum {
 #define yac_cdef_calendar(calendar) ((void)0)
 #define yac_cdef_datetime(start, end) ((void)0)
 #define yac_cdef_points_reg2d(grid, counts, location, x, y, id) ((void)(*(id) = (grid)))
+#define YAC_YAML_EMITTER_DEFAULT 0
 #define yac_cget_interp_stack_config(id) ((void)(*(id) = 0))
 #define yac_cadd_interp_stack_config_nnn(id, type, count, distance, scale) ((void)0)
 
@@ -27,13 +29,14 @@ void yac_cdef_comp(char const *name, int *id);
 void yac_cget_comp_comm(int id, MPI_Comm *comm);
 void yac_cdef_grid_reg2d(char const *name, int const counts[2], int const cyclic[2],
                          double const *x, double const *y, int *id);
-void yac_cdef_field(char const *name, int component, int const *points, int point_sets, int levels,
-                    char const *step, int unit, int *id);
+void yac_cdef_field(char const *name, int component_id, int const *point_ids, int point_sets,
+                    int levels, char const *step, int unit, int *id);
 void yac_cdef_couple(char const *source_component, char const *source_grid,
                      char const *source_field, char const *target_component,
                      char const *target_grid, char const *target_field, char const *period,
                      int unit, int reduction, int interpolation, int source_lag, int target_lag);
 void yac_cenddef(void);
+void yac_cenddef_and_emit_config(int flags, char **text);
 void yac_cfinalize(void);
 
 void yac_cput_(int id, int levels, double *values, int *info, int *error);

@@ -24,8 +24,8 @@ static char const *const binaries[PAK_CODE_KIND_COUNT] = {
 
 static char const *const functions[PAK_CODE_KIND_COUNT] = {
     /* The couplers are mostly linked statically. */
-    [PAK_CODE_LIBRARY] = "@(mod_oasis_*::*|m_@(transfer|router|rearranger|matattrvectmul)::*|"
-                         "yac_*|xt_*)",
+    [PAK_CODE_LIBRARY] =
+        "@(mod_oasis_*::*|m_@(transfer|router|rearranger|matattrvectmul)::*|yac_*|xt_*)",
     [PAK_CODE_MPI] = "@(?(P)MPI_[A-Z][a-z]*|pmpi_*|ompi_*|opal_*|mca_*|MPI[DR]*_*)",
     [PAK_CODE_PAK] = "@(pak_*|?(__)wrap_@(yac_|__mod_oasis_)*)",
     [PAK_CODE_OPENMP] = "@(GOMP_*|gomp_*|__kmp*)",

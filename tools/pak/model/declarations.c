@@ -32,6 +32,42 @@ PAK_DEFINE_ORDER(by_coupling, pak_read_coupling,
 
 PAK_DEFINE_ORDER(by_end, pak_read_coupling, PAK_BY_ORDER(by_coupling(a, b)) || PAK_BY_TEXT(end))
 
+static bool has_same(struct pak_read_coupling const *a, struct pak_read_coupling const *b,
+                     enum pak_coupling_end side)
+{
+    return side == PAK_END_SOURCE ? strcmp(a->source_component, b->source_component) == 0
+                                  : strcmp(a->target_component, b->target_component) == 0;
+}
+
+/* Separate instances of a coupler, as in an ensemble, may have the same entry and fields. So an
+ * end that names its far component is joined to that alone, unless --component has renamed it. */
+static void join_ends(struct pak_declared *declared, struct pak_read_coupling const *ends,
+                      size_t sources, size_t count)
+{
+    struct {
+        bool has_named_end, is_joined;
+    } *const states = pak_allocate(count, sizeof *states);
+    for (size_t from = 0; from < sources; from++)
+        for (size_t to = sources; to < count; to++) {
+            states[from].has_named_end |= has_same(&ends[from], &ends[to], PAK_END_TARGET);
+            states[to].has_named_end |= has_same(&ends[from], &ends[to], PAK_END_SOURCE);
+        }
+    for (size_t from = 0; from < sources; from++)
+        for (size_t to = sources; to < count; to++) {
+            if ((states[from].has_named_end && !has_same(&ends[from], &ends[to], PAK_END_TARGET)) ||
+                (states[to].has_named_end && !has_same(&ends[from], &ends[to], PAK_END_SOURCE)))
+                continue;
+            states[from].is_joined = states[to].is_joined = true;
+            struct pak_read_coupling *const both = PAK_APPEND(declared->items, declared->count);
+            *both = ends[from];
+            both->target_component = ends[to].target_component;
+        }
+    for (size_t i = 0; i < count; i++)
+        if (!states[i].is_joined)
+            *PAK_APPEND(declared->items, declared->count) = ends[i];
+    free(states);
+}
+
 void pak_declared_seal(struct pak_declared *declared)
 {
     struct pak_read_coupling *const all = declared->items;
@@ -48,16 +84,8 @@ void pak_declared_seal(struct pak_declared *declared)
         for (end = targets; end < count && by_coupling(&all[first], &all[end]) == 0 &&
                             is_from(&all[end], PAK_END_TARGET);)
             end++;
-        bool const has_both = first < targets && targets < end;
         end += end == first;
-        for (size_t i = first; !has_both && i < end; i++)
-            *PAK_APPEND(declared->items, declared->count) = all[i];
-        for (size_t source = first; has_both && source < targets; source++)
-            for (size_t target = targets; target < end; target++) {
-                struct pak_read_coupling *const both = PAK_APPEND(declared->items, declared->count);
-                *both = all[source];
-                both->target_component = all[target].target_component;
-            }
+        join_ends(declared, all + first, targets - first, end - first);
     }
     free(all);
 }

@@ -11,9 +11,15 @@
 /* Another component's part in an operation, whose call may be yet to be read. */
 struct mpi_blocker {
     char const *component;
-    int64_t thread; /* that waits for it */
     pak_ns_t until;
     bool is_send;
+};
+
+/* What the next call of one thread waits for. */
+struct mpi_thread_blockers {
+    struct mpi_blocker *items;
+    size_t count;
+    bool lacks_any; /* another rank has dropped the row that would tell */
 };
 
 struct mpi_stretch {
@@ -34,14 +40,25 @@ struct mpi_function_rows {
     bool computes_between_polls;
 };
 
-static void add_blocker(struct mpi_waits *waits, struct mpi_blocker blocker)
+static struct mpi_thread_blockers *blockers_of(struct mpi_waits *waits, int64_t thread)
+{
+    size_t number = 0;
+    if (pak_number(&waits->thread_keys, &(struct pak_key){.numbers = {thread}}, &number))
+        waits->threads = pak_grow(waits->threads, number, sizeof *waits->threads);
+    return &waits->threads[number];
+}
+
+static void add_blocker(struct mpi_waits *waits, int64_t thread, struct mpi_blocker blocker)
 {
     waits->is_estimate |= !blocker.component;
     if (!blocker.component || blocker.component == waits->own)
         return;
     waits->is_coupled = true;
-    if (blocker.thread >= 0)
-        *PAK_APPEND(waits->blockers, waits->blocker_count) = blocker;
+    if (thread < 0)
+        return;
+    struct mpi_thread_blockers *const blockers = blockers_of(waits, thread);
+    *PAK_APPEND(blockers->items, blockers->count) = blocker;
+    blockers->lacks_any |= blocker.until == PAK_NO_TIME && waits->others->has_dropped_rows;
 }
 
 /* A collective's other members wait for its root, if it has one, and the root for them all. */
@@ -52,11 +69,12 @@ static void add_blockers(struct mpi_waits *waits, struct pak_slice const *slice,
         return;
     if (row->peer >= 0 && row->peer != waits->rank) {
         char const *const peer = summary_component_of_rank(waits->others, row->peer, waits->own);
-        add_blocker(waits, (struct mpi_blocker){peer, thread, slice->done, pak_row_sends(row)});
+        add_blocker(waits, thread, (struct mpi_blocker){peer, slice->done, pak_row_sends(row)});
         return;
     }
     if (!pak_row_is_collective(row))
         return;
+    waits->is_estimate |= waits->others->has_dropped_rows;
     struct summary_comm_arrivals const comm = summary_arrivals_on(waits->others, row->comm);
     for (size_t i = 0; i < comm.count; i++) {
         pak_ns_t const arrival = summary_arrival(&comm.components[i], row->seq);
@@ -64,8 +82,8 @@ static void add_blockers(struct mpi_waits *waits, struct pak_slice const *slice,
         pak_ns_t const until = slice->is_unfinished && arrival == PAK_NO_TIME
                                    ? slice->done
                                    : pak_min(arrival, slice->done);
-        add_blocker(waits,
-                    (struct mpi_blocker){comm.components[i].component, thread, until, false});
+        add_blocker(waits, thread,
+                    (struct mpi_blocker){comm.components[i].component, until, false});
     }
 }
 
@@ -91,24 +109,25 @@ static void add_stretch(struct mpi_waits *waits, struct mpi_stretch stretch, siz
 
 PAK_DEFINE_ORDER(by_end, mpi_blocker, PAK_BY(until) || PAK_BY(is_send) || PAK_BY_TEXT(component))
 
-/* Divides a call among the blockers of its thread, whose rows come before its own. */
-static void divide_call(struct mpi_waits *waits, struct pak_row const *call, size_t function)
+/* Divides a call among the blockers of its thread, whose rows come before its own. Returns false
+ * if they are not all known. */
+static bool divide_call(struct mpi_waits *waits, struct pak_row const *call, size_t function)
 {
-    PAK_SORT(waits->blockers, waits->blocker_count, by_end);
+    struct mpi_thread_blockers *const blockers = blockers_of(waits, call->thread);
+    bool const is_known = !blockers->lacks_any;
+    PAK_SORT(blockers->items, blockers->count, by_end);
     pak_ns_t start = call->tstart;
-    size_t kept = 0;
-    for (size_t i = 0; i < waits->blocker_count; i++) {
-        struct mpi_blocker const blocker = waits->blockers[i];
-        pak_ns_t const end = pak_min(blocker.until, call->tend);
-        if (blocker.thread != call->thread) {
-            waits->blockers[kept++] = blocker;
-        } else if (end > start) {
-            add_stretch(waits, (struct mpi_stretch){start, end, 0, call->depth > 0}, function,
-                        blocker.component);
-            start = end;
-        }
+    for (size_t i = 0; is_known && i < blockers->count; i++) {
+        pak_ns_t const end = pak_min(blockers->items[i].until, call->tend);
+        if (end <= start)
+            continue;
+        add_stretch(waits, (struct mpi_stretch){start, end, 0, call->depth > 0}, function,
+                    blockers->items[i].component);
+        start = end;
     }
-    waits->blocker_count = kept;
+    blockers->count = 0;
+    blockers->lacks_any = false;
+    return is_known;
 }
 
 /* The library ends a loop of polls in which it finds the thread computing. Only then does another
@@ -143,9 +162,10 @@ void mpi_waits_add_row(struct mpi_waits *waits, struct pak_slice const *slice)
             (struct mpi_open_call){*row, function};
         return;
     }
+    if (!divide_call(waits, row, function))
+        return; /* It counts like a dropped call. */
     pak_add_figure(&waits->functions[function].time, row->tend - row->tstart);
     pak_add_figure(&waits->functions[function].polls, row->polls);
-    divide_call(waits, row, function);
 }
 
 PAK_DEFINE_ORDER(by_start, mpi_stretch, PAK_BY(start) || PAK_BY(end))
@@ -205,18 +225,21 @@ void mpi_waits_finish(struct mpi_waits *waits, struct pak_snapshot const *preloa
         struct mpi_wait *const item = &waits->items[i];
         if (waits->functions[item->function].computes_between_polls)
             item->seconds = 0;
-        else if (has_dropped && !has_exchanges)
+        else if ((has_dropped || waits->others->has_dropped_rows) && !has_exchanges)
             item->seconds *= totals_to_rows(waits, &comments->totals, item->function);
     }
 }
 
 void mpi_waits_free(struct mpi_waits *waits)
 {
+    for (size_t i = 0; i < waits->thread_keys.count; i++)
+        free(waits->threads[i].items);
+    pak_numbering_free(&waits->thread_keys);
     pak_numbering_free(&waits->item_keys);
     pak_numbering_free(&waits->function_keys);
     free(waits->items);
     free(waits->functions);
-    free(waits->blockers);
+    free(waits->threads);
     free(waits->stretches);
     free(waits->open_calls);
 }

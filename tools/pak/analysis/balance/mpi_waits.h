@@ -26,10 +26,9 @@ struct mpi_waits {
     bool is_estimate;
 
     /* The rest is private. */
-    struct pak_numbering item_keys, function_keys;
+    struct pak_numbering item_keys, function_keys, thread_keys;
     struct mpi_function_rows *functions;
-    struct mpi_blocker *blockers;
-    size_t blocker_count;
+    struct mpi_thread_blockers *threads;
     struct mpi_stretch *stretches;
     size_t stretch_count;
     struct mpi_open_call *open_calls;

@@ -1,5 +1,6 @@
 #include "analysis/balance/other_ranks.h"
 
+#include "model/lost_rows.h"
 #include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/numbers.h"
@@ -25,6 +26,7 @@ void summary_other_ranks_add_process(struct summary_other_ranks *others,
     struct pak_read_header const *const header = &process->preloaded->comments.header;
     others->is_preloaded = true;
     others->has_stride |= header->stride > 1;
+    others->has_dropped_rows |= pak_has_dropped_rows(&process->preloaded->comments);
     others->world_size = pak_max(others->world_size, header->world_size);
 }
 

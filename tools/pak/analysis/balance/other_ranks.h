@@ -25,11 +25,12 @@ struct summary_other_ranks {
     struct summary_member *members;
     size_t member_count;
     int64_t world_size;
-    bool has_stride, is_preloaded;
+    bool has_stride, has_dropped_rows, is_preloaded;
     struct pak_numbering comm_ids;
     struct summary_comm_arrivals *comms;
 };
 
+/* Call this once the process's rows have been read. */
 void summary_other_ranks_add_process(struct summary_other_ranks *others,
                                      struct pak_process const *process, char const *component);
 void summary_other_ranks_add_row(struct summary_other_ranks *others, char const *component,

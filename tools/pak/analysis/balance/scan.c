@@ -187,16 +187,18 @@ void summary_scan_process(void *context, struct pak_process const *process)
     struct pak_summary *const summary = scan->summary;
     struct summary_process kept = {.rank = process->rank, .component = -1};
     char const *const name = naming_header(process)->component;
-    struct reading reading = {.start = INT64_MAX,
-                              .end = INT64_MIN,
-                              .mpi = {scan->others, &scan->run->pool, name, process->rank}};
-    if (!scan->others->is_sealed)
-        summary_other_ranks_add_process(scan->others, process, name);
+    struct reading reading = {
+        .start = INT64_MAX,
+        .end = INT64_MIN,
+        .mpi = {
+            .others = scan->others, .pool = &scan->run->pool, .own = name, .rank = process->rank}};
     pak_run_report_add(&summary->report, process);
     if (process->paks[0]->wanted & PAK_READ_SAMPLES)
         pak_samples_add(&summary->samples, process);
     for (size_t i = 0; i < process->pak_count; i++)
         read_snapshot(scan, process->paks[i], &reading);
+    if (!scan->others->is_sealed)
+        summary_other_ranks_add_process(scan->others, process, name);
     if (reading.has_figures) {
         kept.component = join_component(summary, naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process);

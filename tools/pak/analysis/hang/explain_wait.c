@@ -36,6 +36,10 @@ static void tell_lag(FILE *out, struct hang_wait const *wait, size_t peers)
                 field_phrase(wait, true));
     } else if (cause->date[0]) {
         fprintf(out, " last %s %s for %s", verb, field_phrase(wait, false), hang_name(cause->date));
+        /* The Nth put feeds the Nth get, whatever a lag has made of their dates. */
+        if (cause->coupling.end && strverscmp(cause->date, wait->row->datetime.text) >= 0)
+            fprintf(out, ", but only %" PRId64 " of %" PRId64 " times,", cause->done,
+                    cause->needed);
     } else {
         fprintf(out, " %s %s %s only %" PRId64 " of %" PRId64 " times",
                 hang_by_count(peers, "has", "have"), verb, field_phrase(wait, false), cause->done,
