@@ -37,9 +37,10 @@ def test_model_is_relinked_for_its_static_coupler(installed, launcher):
     launcher.run([*harness.MPICC, builds.SOURCES / "yac_model.c", *flags,
                   f"-Wl,-rpath,{installed.libdir}", *builds.stand_in_flags(launcher.cwd, False),
                   "-o", "model"], timeout=300)
-    launcher.run(["./model", "sea", "60", "1", "couple:sea:out:sea:in:60:0:0:0", "put:out",
-                  "get:in"], ranks=1, env=harness.tracing())
-    assert [row.type for row in launcher.run_dir().trace().rows if row.name == "out"] == ["PUT"]
+    launcher.run([harness.App(["./model", name, "60", "1", "couple:sea:sst:air:sst:60:0:0:0", verb])
+                  for name, verb in [("sea", "put:sst"), ("air", "get:sst")]],
+                 env=harness.tracing())
+    assert [row.type for row in launcher.run_dir().trace(0).rows if row.name == "sst"] == ["PUT"]
 
 
 UNTIMED_MODELS = {
