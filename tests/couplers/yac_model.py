@@ -23,4 +23,5 @@ for _ in range(int(steps)):
     if first_action.startswith("get"):
         flux.put(state)
     state = state / 3 + received / 7 + action.value
-print("result", name, state.sum().hex())
+# One write, or another rank's output could land within the line.
+sys.stdout.write(f"result {name} {state.sum().hex()}\n")
