@@ -1,5 +1,6 @@
 /* These run no exit handler, so a rank that leaves by one would look as if it had been killed. */
 #include "intercept/loader/loader.h"
+#include "intercept/loader/words.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -32,18 +33,18 @@ static _Noreturn void leave(exit_function *next, int status)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__attribute__((visibility("default"))) void _exit(int status)
+EXPORT void _exit(int status)
 {
     leave(next_exit, status);
 }
 
-__attribute__((visibility("default"))) void _Exit(int status)
+EXPORT void _Exit(int status)
 {
     leave(next_exit, status);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-__attribute__((visibility("default"))) void quick_exit(int status)
+EXPORT void quick_exit(int status)
 {
     leave(next_quick_exit, status);
 }

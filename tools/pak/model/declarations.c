@@ -32,13 +32,6 @@ PAK_DEFINE_ORDER(by_coupling, pak_read_coupling,
 
 PAK_DEFINE_ORDER(by_end, pak_read_coupling, PAK_BY_ORDER(by_coupling(a, b)) || PAK_BY_TEXT(end))
 
-static bool has_same(struct pak_read_coupling const *a, struct pak_read_coupling const *b,
-                     enum pak_coupling_end side)
-{
-    return side == PAK_END_SOURCE ? strcmp(a->source_component, b->source_component) == 0
-                                  : strcmp(a->target_component, b->target_component) == 0;
-}
-
 /* Separate instances of a coupler, as in an ensemble, may have the same entry and fields. So an
  * end that names its far component is joined to that alone, unless --component has renamed it. */
 static void join_ends(struct pak_declared *declared, struct pak_read_coupling const *ends,
@@ -49,13 +42,15 @@ static void join_ends(struct pak_declared *declared, struct pak_read_coupling co
     } *const states = pak_allocate(count, sizeof *states);
     for (size_t from = 0; from < sources; from++)
         for (size_t to = sources; to < count; to++) {
-            states[from].has_named_end |= has_same(&ends[from], &ends[to], PAK_END_TARGET);
-            states[to].has_named_end |= has_same(&ends[from], &ends[to], PAK_END_SOURCE);
+            states[from].has_named_end |= ends[from].target_component == ends[to].target_component;
+            states[to].has_named_end |= ends[from].source_component == ends[to].source_component;
         }
     for (size_t from = 0; from < sources; from++)
         for (size_t to = sources; to < count; to++) {
-            if ((states[from].has_named_end && !has_same(&ends[from], &ends[to], PAK_END_TARGET)) ||
-                (states[to].has_named_end && !has_same(&ends[from], &ends[to], PAK_END_SOURCE)))
+            if ((states[from].has_named_end &&
+                 ends[from].target_component != ends[to].target_component) ||
+                (states[to].has_named_end &&
+                 ends[from].source_component != ends[to].source_component))
                 continue;
             states[from].is_joined = states[to].is_joined = true;
             struct pak_read_coupling *const both = PAK_APPEND(declared->items, declared->count);

@@ -87,22 +87,14 @@ static void finish_fields(struct pak_summary *summary, struct summary_scan const
     PAK_SORT(summary->fields, summary->field_count, by_field);
 }
 
-/* Returns NULL if there is none, as for a rank that left no figures. */
-static struct summary_component *component_named(struct pak_summary *summary, char const *name)
-{
-    for (size_t i = 0; i < summary->component_count; i++)
-        if (summary->components[i].name == name)
-            return &summary->components[i];
-    return NULL;
-}
-
 static struct summary_partners const *partners_of(struct pak_summary *summary,
                                                   struct summary_scan const *scan,
                                                   struct pak_key const *wait)
 {
     static struct summary_partners const unknown;
     if (wait->texts[1]) {
-        struct summary_component const *const other = component_named(summary, wait->texts[1]);
+        struct summary_component const *const other =
+            summary_component_named(summary, wait->texts[1]);
         return other ? &other->alone : &unknown;
     }
     struct summary_field const *const field =
@@ -118,7 +110,7 @@ static void attribute_waits(struct pak_summary *summary, struct summary_scan con
     for (size_t i = 0; i < scan->wait_index.count; i++) {
         struct pak_key const *const key = &scan->wait_index.keys[i];
         struct summary_partners const *const partners = partners_of(summary, scan, key);
-        struct summary_component *const component = component_named(summary, key->texts[0]);
+        struct summary_component *const component = summary_component_named(summary, key->texts[0]);
         if (component && partners && scan->wait_seconds[i] > 0)
             summary_add_wait(component, partners,
                              scan->wait_seconds[i] / (double)component->elapsed.count);

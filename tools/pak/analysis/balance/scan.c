@@ -114,20 +114,24 @@ static struct pak_read_header const *naming_header(struct pak_process const *pro
     return &process->paks[0]->comments.header;
 }
 
+struct summary_component *summary_component_named(struct pak_summary *summary, char const *name)
+{
+    for (size_t i = summary->component_count; i-- > 0;)
+        if (summary->components[i].name == name)
+            return &summary->components[i];
+    return NULL;
+}
+
 /* Returns the component's index. */
 static int join_component(struct pak_summary *summary, struct pak_read_header const *header)
 {
-    size_t at = summary->component_count;
-    while (at > 0 && summary->components[at - 1].name != header->component)
-        at--;
-    if (at == 0) {
-        *PAK_APPEND(summary->components, summary->component_count) =
-            (struct summary_component){.name = header->component, .is_exact = true};
-        at = summary->component_count;
+    struct summary_component *component = summary_component_named(summary, header->component);
+    if (!component) {
+        component = PAK_APPEND(summary->components, summary->component_count);
+        *component = (struct summary_component){.name = header->component, .is_exact = true};
     }
-    struct summary_component *const component = &summary->components[at - 1];
     component->size = pak_max(component->size, pak_min(header->component_size, INT32_MAX));
-    return (int)at - 1;
+    return (int)(component - summary->components);
 }
 
 static void add_wait(struct summary_scan *scan, struct pak_key key, double seconds)

@@ -27,4 +27,7 @@ struct summary_scan {
 /* A pak_process_visitor whose context is the scan. */
 void summary_scan_process(void *context, struct pak_process const *process);
 
+/* Returns NULL if there is none, as for a rank that left no figures. */
+struct summary_component *summary_component_named(struct pak_summary *summary, char const *name);
+
 #endif

@@ -161,7 +161,7 @@ void hang_tell_wait(FILE *out, struct hang_diagnosis const *diagnosis, struct ha
         return;
     }
     /* A traced coupler's own MPI calls mean nothing to the model's people. */
-    bool const is_couplers = wait->is_enclosed && pak_has_coupler(wait->pak);
+    bool const is_couplers = hang_wait_is_couplers(wait);
     if (wait->is_enclosed) {
         if (tell_enclosing(out, diagnosis, wait[-1]) && is_couplers &&
             agrees_with_event(diagnosis, wait))

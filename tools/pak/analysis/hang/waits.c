@@ -198,7 +198,7 @@ struct hang_waits hang_waits_find(struct hang_job const *job, struct hang_limits
     find_longest(&waits, job);
     for (size_t i = 0; i < waits.count; i++) {
         struct hang_wait *const wait = &waits.items[i];
-        bool const is_couplers = wait->is_enclosed && pak_has_coupler(wait->pak);
+        bool const is_couplers = hang_wait_is_couplers(wait);
         /* One field's history says more than that of all calls of the function. */
         if (is_couplers ? hang_wait_serves_exchange(wait) : wait->is_enclosed)
             wait->longest = wait[-1].longest;

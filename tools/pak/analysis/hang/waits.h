@@ -113,11 +113,16 @@ static inline bool hang_wait_is_on_main_thread(struct hang_wait const *wait)
     return wait->tid == wait->pak->comments.header.pid;
 }
 
-/* Whether it is an MPI call that a traced coupler makes for a put or get. */
+/* Whether it is an MPI call that a traced coupler makes. */
+static inline bool hang_wait_is_couplers(struct hang_wait const *wait)
+{
+    return wait->is_enclosed && pak_has_coupler(wait->pak);
+}
+
+/* The same, for a put or get. */
 static inline bool hang_wait_serves_exchange(struct hang_wait const *wait)
 {
-    return wait->is_enclosed && pak_has_coupler(wait->pak) &&
-           !pak_event_type_is_setup((int)wait[-1].row->type);
+    return hang_wait_is_couplers(wait) && !pak_event_type_is_setup((int)wait[-1].row->type);
 }
 
 /* Makes this the wait's only operation, and so its cause. */
