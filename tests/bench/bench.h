@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <time.h>
 
 /* Either timed, with run, or a quantity that is taken once, with measure.
@@ -53,8 +54,19 @@ _Noreturn void bench_fail(char const *format, ...) __attribute__((format(printf,
 void bench_expect(char const *what, long found, long expected);
 void *bench_alloc(size_t bytes); /* zeroed */
 
+static inline int bench_compare_doubles(void const *left, void const *right)
+{
+    double a = *(double const *)left;
+    double b = *(double const *)right;
+    return (a > b) - (a < b);
+}
+
 /* Leaves the values sorted. */
-double bench_median(double *values, size_t count);
+static inline double bench_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, bench_compare_doubles);
+    return values[count / 2];
+}
 
 static inline uint64_t bench_nanoseconds(void)
 {

@@ -1,8 +1,12 @@
-"""What the benchmarks in Python share: choosing cases, and saying how they went."""
+"""What the benchmarks in Python share: choosing cases, a place to run, and saying how they went."""
 
 import argparse
+import contextlib
 import fnmatch
 import sys
+import tempfile
+
+import harness
 
 
 def require(condition, message):
@@ -12,6 +16,13 @@ def require(condition, message):
 
 def goal(text, is_met):
     print(f"  {text}: {'met' if is_met else 'MISSED'}", flush=True)
+
+
+@contextlib.contextmanager
+def new_launcher(parent):
+    with tempfile.TemporaryDirectory(prefix="pak-bench-", dir=parent) as directory:
+        with contextlib.closing(harness.Launcher(directory)) as launcher:
+            yield launcher
 
 
 def parser_for(description):

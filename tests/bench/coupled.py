@@ -1,26 +1,16 @@
 """Real couplers under `pak run`: a put's cost, the waiting, and the advice on the split. See
 doc/performance.md."""
 
-import contextlib
-import tempfile
-
 import pytest
 
 import harness
-from bench.cases import goal, parser_for, require, run_cases
+from bench.cases import goal, new_launcher, parser_for, require, run_cases
 from couplers import builds
 from couplers.support import Entry, Model, apps, printed, summary_of, write_namcouple
 from preload.support import LIBRARY, build, pak_run
 
 SOURCES = harness.SOURCE_DIR / "tests" / "bench"
 PERIOD, STEPS = 3600, 10
-
-
-@contextlib.contextmanager
-def new_launcher(options):
-    with tempfile.TemporaryDirectory(prefix="pak-bench-", dir=options.dir) as directory:
-        with contextlib.closing(harness.Launcher(directory)) as launcher:
-            yield launcher
 
 
 def cost_flags():
@@ -46,7 +36,7 @@ def put_cost(launcher, command, receiver):
 
 def oasis_put(options):
     models = [Model("atmos", 1, 1, ""), Model("ocean", 10**6, 1, "get:OFLUX")]
-    with new_launcher(options) as launcher:
+    with new_launcher(options.dir) as launcher:
         write_namcouple(launcher.cwd, models, [Entry("AFLUX", "OFLUX", 10**6)])
         put_cost(launcher, builds.oasis("shared", SOURCES / "oasis_puts.f90", cost_flags()),
                  *apps(builds.oasis("shared"), models[1:]))
@@ -57,7 +47,7 @@ def yac_put(which):
         step, period = 300, 300 * 500000
         ocean = Model("ocean", period, 1,
                       f"get:OFLUX couple:atmos:AFLUX:ocean:OFLUX:{period}:0:0:0")
-        with new_launcher(options) as launcher:
+        with new_launcher(options.dir) as launcher:
             command = builds.yac(which, "relinked", SOURCES / "yac_puts.c", cost_flags())
             (receiver,) = apps(builds.yac(which, "shared"), [ocean])
             put_cost(launcher, [*command, step, period], receiver)
@@ -70,7 +60,7 @@ def run_pair(options, coupler, linkage, atmosphere_ranks):
               Model("ocean", PERIOD, STEPS, "work:0.8 put:OSST get:OFLUX", 8 - atmosphere_ranks)]
     if linkage == "static":
         models = [model._replace(options=["--component", model.name]) for model in models]
-    with new_launcher(options) as launcher:
+    with new_launcher(options.dir) as launcher:
         if coupler == "oasis":
             write_namcouple(launcher.cwd, models,
                             [Entry("AFLUX", "OFLUX", PERIOD), Entry("OSST", "ASST", PERIOD)])

@@ -8,11 +8,11 @@ import re
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import harness
+from bench.cases import new_launcher, require
 from pak_tool import PAK
 
 ROUND_TRIP = harness.BUILD_DIR / "tests" / "bench" / "round_trip"
@@ -26,17 +26,11 @@ PLACEMENT = {"OMPI_MCA_hwloc_base_binding_policy": "core", "OMPI_MCA_mpi_yield_w
              "HYDRA_BINDING": "core"}
 
 
-def require(condition, message):
-    if not condition:
-        sys.exit(f"bench: {message}")
-
-
 @contextlib.contextmanager
 def finished_job(command, parent):
     """Gives the output and the directory of a job of two ranks."""
-    with tempfile.TemporaryDirectory(prefix="pak-bench-", dir=parent) as directory:
-        with contextlib.closing(harness.Launcher(directory)) as launcher:
-            yield launcher.run(command, 2, PLACEMENT, timeout=TIMEOUT).stdout, Path(directory)
+    with new_launcher(parent) as launcher:
+        yield launcher.run(command, 2, PLACEMENT, timeout=TIMEOUT).stdout, launcher.cwd
 
 
 def shuffled_turns(names, rounds):

@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <pak.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { ROUNDS = 201, CALLS = 1000 };
 
@@ -30,11 +29,6 @@ static double time_of(bench_puts *run)
     return (double)(bench_nanoseconds() - start) / CALLS;
 }
 
-static int order(void const *a, void const *b)
-{
-    return (*(double const *)a > *(double const *)b) - (*(double const *)a < *(double const *)b);
-}
-
 void bench_put_cost(bench_puts *traced, bench_puts *direct)
 {
     enum { PUT, ADDED, EVENT, RATIO, FIGURES };
@@ -46,9 +40,7 @@ void bench_put_cost(bench_puts *traced, bench_puts *direct)
         figures[RATIO][i] = figures[ADDED][i] / figures[EVENT][i];
     }
     printf("cost %d", ROUNDS * CALLS);
-    for (int i = 0; i < FIGURES; i++) {
-        qsort(figures[i], ROUNDS, sizeof(double), order);
-        printf(" %f", figures[i][ROUNDS / 2]);
-    }
+    for (int i = 0; i < FIGURES; i++)
+        printf(" %f", bench_median(figures[i], ROUNDS));
     putchar('\n');
 }

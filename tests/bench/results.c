@@ -8,13 +8,6 @@ struct spread {
     double lower_quartile, median, upper_quartile;
 };
 
-static int compare_doubles(void const *left, void const *right)
-{
-    double a = *(double const *)left;
-    double b = *(double const *)right;
-    return (a > b) - (a < b);
-}
-
 /* Ratios are taken round by round, so that a slow spell of the machine hits both sides. */
 static struct spread spread_of(struct bench_entry const *subject,
                                struct bench_entry const *baseline)
@@ -25,7 +18,7 @@ static struct spread spread_of(struct bench_entry const *subject,
     double *values = bench_alloc(count * sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = subject->samples[i] / (baseline ? baseline->samples[i] : 1.0);
-    qsort(values, count, sizeof *values, compare_doubles);
+    qsort(values, count, sizeof *values, bench_compare_doubles);
     struct spread spread = {values[count / 4], (values[(count - 1) / 2] + values[count / 2]) / 2,
                             values[count * 3 / 4]};
     free(values);
@@ -102,10 +95,4 @@ void bench_print_results(struct bench_plan *plan)
     printf("\n%-28s%9s      %-15s %s\n", "goal", "median", "quartiles", "limit");
     for (size_t i = 0; i < plan->goal_count; i++)
         print_goal(plan, &plan->goals[i]);
-}
-
-double bench_median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[count / 2];
 }

@@ -1,6 +1,5 @@
 """`pak summary` beside pandas, and its advice followed on the demo. See doc/performance.md."""
 
-import contextlib
 import json
 import os
 import statistics
@@ -11,7 +10,7 @@ import time
 from pathlib import Path
 
 import harness
-from bench.cases import goal, parser_for, require, run_cases
+from bench.cases import goal, new_launcher, parser_for, require, run_cases
 from pak_tool import PAK, pak
 
 MAKE_RUN = harness.BUILD_DIR / "tests" / "bench" / "make_run"
@@ -84,12 +83,11 @@ def scaling(options):
 
 
 def demo_summary(options, atmosphere_ranks):
-    with tempfile.TemporaryDirectory(prefix="pak-bench-", dir=options.dir) as directory:
-        with contextlib.closing(harness.Launcher(directory)) as launcher:
-            launcher.run([DEMO, "--steps", 4, "--sleep", 4000, "--atmosphere-work", 3,
-                          "--ocean-work", 1, "--atmosphere-ranks", atmosphere_ranks], 8,
-                         harness.tracing(), timeout=600)
-            return json.loads(pak("summary", "--json", cwd=directory).stdout)
+    with new_launcher(options.dir) as launcher:
+        launcher.run([DEMO, "--steps", 4, "--sleep", 4000, "--atmosphere-work", 3,
+                      "--ocean-work", 1, "--atmosphere-ranks", atmosphere_ranks], 8,
+                     harness.tracing(), timeout=600)
+        return json.loads(pak("summary", "--json", cwd=launcher.cwd).stdout)
 
 
 def advice(options):
