@@ -30,6 +30,8 @@ src_libcore_la_SOURCES = \
 	src/base/time_limits.c \
 	src/base/time_limits.h \
 	src/base/write_progress.h \
+	src/format/changes.c \
+	src/format/changes.h \
 	src/format/comment_parts.h \
 	src/format/comments.c \
 	src/format/comments.h \
@@ -88,12 +90,18 @@ src_libcore_la_SOURCES = \
 	src/output/files/deferred_signals.h \
 	src/output/files/file.c \
 	src/output/files/file.h \
+	src/output/files/history.c \
+	src/output/files/history.h \
 	src/output/files/launch.c \
 	src/output/files/launch.h \
 	src/output/files/looks.c \
 	src/output/files/looks.h \
 	src/output/files/metadata.c \
 	src/output/files/metadata.h \
+	src/output/files/mirror.c \
+	src/output/files/mirror.h \
+	src/output/files/newest.c \
+	src/output/files/newest.h \
 	src/output/files/open_file.c \
 	src/output/files/open_file.h \
 	src/output/files/plan.h \
@@ -121,12 +129,15 @@ src_libcore_la_SOURCES = \
 	src/output/modes/helper.h \
 	src/output/modes/mode.h \
 	src/output/modes/mode_at_finalize.c \
+	src/output/modes/mode_flight.c \
 	src/output/modes/mode_instant.c \
 	src/output/modes/mode_live.c \
 	src/output/modes/own_threads.c \
 	src/output/modes/own_threads.h \
 	src/output/modes/sampler_thread.c \
 	src/output/modes/sampler_thread.h \
+	src/output/modes/schedule.c \
+	src/output/modes/schedule.h \
 	src/output/output.c \
 	src/output/output.h \
 	src/output/signals/signal_save.c \

@@ -10,7 +10,7 @@ import time
 from decimal import Decimal
 from pathlib import Path
 from types import SimpleNamespace
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 COLUMNS = ("rank,thread,id,component,type,name,grid,put_idx,datetime,action,depth,"
            "tstart,tend,duration").split(",")
@@ -201,8 +201,35 @@ class Trace(CsvFile):
         assert keys.count("state") <= 1, "more than one status block"
 
 
+def _with_changes(data):
+    match = re.search(rb"\n# checksum=\w+ *\n(.*)# totals_checksum=\w+\n"
+                      rb"# totals_changes=(\w+)([^\n]*)\n\Z", data, re.DOTALL)
+    if not match:
+        return data
+    old, new = match[1], b""
+    for change in match[3].split():
+        parts = re.fullmatch(rb"(\d+)(?:-(\d+))?:(.*)", change)
+        assert parts, f"bad change {change!r}"
+        kept, text = int(parts[1]), unquote_to_bytes(parts[3])
+        new += old[:kept] + text
+        old = old[kept + int(parts[2] or len(text)):]
+    return data[:match.start(1)] + new + old + b"# totals_checksum=" + match[2] + b"\n"
+
+
 class OpenFile(CsvFile):
-    """An open_*.csv. Reading one that is being written may fail on its checksums."""
+    """An open_*.csv, with any `totals_changes` applied.
+
+    Reading one that is being written may fail on its checksums.
+    """
+
+    def __init__(self, path, data=None):
+        super().__init__(path, _with_changes(Path(path).read_bytes() if data is None else data))
+
+    @property
+    def last_rows(self):
+        """The rows of the comment `last_rows`, oldest first."""
+        rows = self.comments.get("last_rows", "").translate(str.maketrans(",|", "|,"))
+        return Trace(self.path, self.data[:self._body_start] + rows.encode()).rows
 
     def _check(self):
         assert all(row.tend is None and row.duration is None for row in self.rows), "finished row"

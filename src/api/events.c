@@ -77,6 +77,8 @@ static PAK_NOINLINE int cache_label(struct pak *pak, struct pak_thread *thread,
         return status;
 
     pak_suggest_component(pak, label.component);
+    if (pak_event_type_is_setup(label.type))
+        atomic_fetch_or(&pak->recorder->setups_begun, 1U << label.type);
     entry->label = label;
     entry->fast_path_level = PAK_NO_FAST_PATH_LEVEL;
     entry->field =

@@ -30,7 +30,7 @@ struct setting {
 };
 
 static char const *const write_mode_words[PAK_MODE_COUNT + 1] = {"at_finalize", "instant", "live",
-                                                                 NULL};
+                                                                 "flight", NULL};
 static char const *const switch_words[] = {"off",  "on", "0",   "1", "false",
                                            "true", "no", "yes", NULL};
 static char const *const level_words[] = {"none", "coarse", "medium", "fine", NULL};
@@ -51,8 +51,8 @@ static struct setting const table[] = {
     {SETTING("_STRIDE", stride), COUNT, "1", "a whole number from 1 to 2147483647", NULL, INT_MAX},
     {SETTING("_FLUSH_TIME", flush_time), ON_OR_OFF("off")},
     {SETTING("_CONFIG", config), ON_OR_OFF("off")},
-    {SETTING("_WRITE_MODE", write_mode), WORD, "at_finalize", "at_finalize, instant or live",
-     write_mode_words, 0},
+    {SETTING("_WRITE_MODE", write_mode), WORD, "at_finalize",
+     "at_finalize, instant, live or flight", write_mode_words, 0},
     {SETTING("_VERBOSE", verbose), ON_OR_OFF("off")},
     {SETTING("_RUN", run), FILE_NAME, "",
      "a name of up to 200 bytes without / or a leading dot, other than latest", NULL,
@@ -60,6 +60,7 @@ static struct setting const table[] = {
     {SETTING("_MAX_BYTES", max_bytes), BYTES, "256M",
      "a whole number of bytes with an optional K, M, G or T, or 0 for no limit", NULL, INT64_MAX},
     {SETTING("_INTERVAL", interval), SECONDS, "1", "seconds from 0.01 to 86400", NULL, 86400},
+    {SETTING("_STANDSTILL", standstill), SECONDS, "10", "seconds from 0.01 to 86400", NULL, 86400},
     {SETTING("_SIGNALS", signals), ON_OR_OFF("on")},
     {SETTING("_STACKS", stacks), ON_OR_OFF("on")},
     {SETTING("_SAMPLE", sample), RATE, "off", "off, on (100 Hz) or a whole number of Hz up to 1000",
@@ -327,6 +328,7 @@ struct pak_output_options pak_settings_for_output(struct pak_settings const *set
         .write_mode_name = write_mode_words[settings->write_mode],
         .stride = settings->stride,
         .interval = settings->interval,
+        .standstill = settings->standstill,
         .max_bytes = (uint64_t)settings->max_bytes,
         .measures_flush_time = settings->flush_time,
         .catches_signals = settings->signals,

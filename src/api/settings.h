@@ -30,7 +30,8 @@ struct pak_settings {
     int64_t verbose;
     int64_t max_bytes;
     int64_t clock;
-    int64_t interval; /* ns */
+    int64_t interval;   /* ns */
+    int64_t standstill; /* ns */
     int64_t signals;
     int64_t sync;
     int64_t stacks;

@@ -26,6 +26,8 @@ char *pak_put_header(char *out, struct pak_header const *header)
     out = text_line(out, "mode", header->mode);
     out = count_line(out, "stride", header->stride);
     out = time_line(out, "interval", header->interval);
+    if (header->standstill > 0)
+        out = time_line(out, "standstill", header->standstill);
     out = time_line(out, "origin", header->wall_origin);
     out = text_line(out, "clock", header->clock);
     out = time_line(out, "clock_offset", header->alignment.offset);
@@ -65,6 +67,17 @@ char *pak_put_status(char *out, struct pak_status const *status)
     return count_line(out, "dropped", (int64_t)status->dropped);
 }
 
+char *pak_put_newest_count(char *out, uint64_t rows, bool is_truncated)
+{
+    out = is_truncated ? pak_put_string(out, PAK_TRUNCATED_LINE) : out;
+    return count_line(out, "newest_rows", (int64_t)rows);
+}
+
+static char const *furthest_setup(unsigned setups_begun)
+{
+    return setups_begun ? pak_event_type_name(31 - __builtin_clz(setups_begun)) : PAK_NO_SETUP;
+}
+
 char *pak_put_counts(char *out, struct pak_counts const *counts)
 {
     out = time_line(out, "totals_updated", counts->updated);
@@ -72,6 +85,7 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
     out = count_line(out, "filtered", (int64_t)counts->filtered);
     out = count_line(out, "refused", (int64_t)counts->refused);
     out = count_line(out, "untotalled", (int64_t)counts->untotalled);
+    out = text_line(out, "furthest_setup", furthest_setup(counts->setups_begun));
     out = count_line(out, "catches_sigterm", counts->catches_sigterm);
     if (counts->coupler)
         out = text_line(out, "coupler", counts->coupler);

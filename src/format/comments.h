@@ -6,8 +6,17 @@
 
 #define PAK_CHECKSUM_KEY "checksum"
 #define PAK_TOTALS_CHECKSUM_KEY "totals_checksum"
+#define PAK_TOTALS_CHANGES_KEY "totals_changes"
+#define PAK_LAST_ROWS_KEY "last_rows"
+#define PAK_NO_SETUP "none"
 #define PAK_REPORT_CALL "pak_report"
 #define PAK_TRUNCATED_LINE "# truncated=max_bytes\n"
+
+/* Rows within a comment have their commas and bars exchanged, as a comma would take three bytes. */
+static inline char pak_swap_comma(char c)
+{
+    return (char)(c == ',' ? '|' : c == '|' ? ',' : c);
+}
 
 /* A process's place in the run. */
 struct pak_place {
@@ -32,6 +41,7 @@ struct pak_header {
     char const *mode;
     int64_t stride;
     pak_ns_t interval;
+    pak_ns_t standstill; /* 0: ranks that the stride leaves out never write */
     pak_ns_t wall_origin;
     char const *clock;
     struct pak_clock_offset alignment;
@@ -77,6 +87,7 @@ struct pak_counts {
     uint64_t filtered;
     uint64_t refused;
     uint64_t untotalled;
+    unsigned setups_begun; /* a bit for each type */
     bool catches_sigterm;
     char const *coupler; /* or NULL */
     uintptr_t coupler_site;
@@ -113,6 +124,8 @@ char *pak_put_header(char *out, struct pak_header const *header);
 char *pak_put_status(char *out, struct pak_status const *status);
 /* The part of the status that says how the process exited. */
 char *pak_put_exit(char *out, int status, bool skipped_finalize);
+/* What follows the trace's newest rows. */
+char *pak_put_newest_count(char *out, uint64_t rows, bool is_truncated);
 char *pak_put_counts(char *out, struct pak_counts const *counts);
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer);
 char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *label,

@@ -37,7 +37,13 @@ static struct pak_mode const *const modes[PAK_MODE_COUNT] = {
     [PAK_MODE_AT_FINALIZE] = &pak_mode_at_finalize,
     [PAK_MODE_INSTANT] = &pak_mode_instant,
     [PAK_MODE_LIVE] = &pak_mode_live,
+    [PAK_MODE_FLIGHT] = &pak_mode_flight,
 };
+
+static bool keeps_files_up(struct pak_mode const *mode)
+{
+    return mode->helper_duty >= PAK_HELPER_WRITES;
+}
 
 struct pak_output *pak_output_new(struct pak_output_plan *plan)
 {
@@ -45,6 +51,7 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     if (!output)
         return NULL;
     struct pak_mode const *const mode = modes[plan->options.write_mode];
+    plan->options.is_sparing = plan->recorder->options.keeps_start = mode->is_sparing;
     output->plan = plan;
     output->mode = mode;
     output->signal_target = (struct pak_signal_target){
@@ -60,13 +67,13 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
         pak_cpu_timers_prepare();
     }
 
-    int const error =
-        mode->starts_helper ? pak_helper_start(&output->helper, mode->helper_empties_rings) : 0;
+    int const error = pak_helper_start(&output->helper, mode->helper_duty);
     if (error)
         pak_log(plan->place.world_rank,
-                "cannot start the helper thread: %s; no row is lost, but the files may not show a "
-                "hang; raise ulimit -u",
-                strerror(error));
+                "cannot start the helper thread: %s; no row is lost, but %s; raise ulimit -u",
+                strerror(error),
+                keeps_files_up(mode) ? "the files may not show a hang"
+                                     : "the history will be coarse");
     if (plan->options.sample_rate > 0)
         pak_sampler_thread_acquire(plan->options.sample_rate, plan->place.world_rank);
     pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_COMPONENT | PAK_JOB_METADATA);
@@ -103,7 +110,7 @@ static void log_unwritten_rows(struct pak_output *output, bool is_done)
 
 static void remember_closed_trace(struct pak_writer *writer)
 {
-    if (!PAK_GET(writer->is_chosen) || PAK_GET(writer->error) != 0 ||
+    if (!PAK_GET(writer->has_files) || PAK_GET(writer->error) != 0 ||
         !pak_lock_acquire(&last_closed.lock, 0))
         return;
     last_closed.pid = getpid();
@@ -132,7 +139,8 @@ bool pak_output_delete(struct pak_output *output)
         pak_sampler_thread_release();
     PAK_SET(writer->state, PAK_STATE_FINISHED);
     PAK_SET(writer->is_complete, !PAK_GET(writer->is_withdrawn));
-    bool const is_closed = pak_helper_perform(&output->helper, PAK_JOB_CLOSE | PAK_JOB_METADATA);
+    bool const is_closed =
+        pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_NEED | PAK_JOB_CLOSE | PAK_JOB_METADATA);
     log_unwritten_rows(output, is_closed);
     if (is_closed)
         remember_closed_trace(writer);
@@ -158,7 +166,10 @@ void pak_output_end(struct pak_output *output, struct pak_end end)
     pak_ns_t const now = pak_clock_now_ns();
     if (!is_clean && !pak_cause_is_active(&writer->cause, now)) {
         atomic_store(&writer->cause.ended, now);
-        if (output->plan->options.records_stacks && pak_writer_is_active(writer))
+        if (end.status > 0 || end.skipped_finalize || end.state == PAK_STATE_ABORTED)
+            PAK_SET(writer->has_failed, true);
+        if (output->plan->options.records_stacks &&
+            (pak_writer_is_active(writer) || PAK_GET(writer->is_on_standby)))
             pak_cause_take_exit_stack(&writer->cause);
     }
     PAK_SET(writer->exit_status, is_clean ? -1 : end.status);
@@ -168,7 +179,8 @@ void pak_output_end(struct pak_output *output, struct pak_end end)
     /* The metadata needs the heap, which an exit from a signal handler may find locked. */
     bool const updates_metadata = output->plan->options.measures_flush_time &&
                                   !end.may_be_in_handler && !PAK_GET(writer->cause.name);
-    unsigned const jobs = (closes ? PAK_JOB_CLOSE : PAK_JOB_WRITE_ALL | PAK_JOB_CONFIRM) |
+    unsigned const jobs = PAK_JOB_FOLLOW_NEED |
+                          (closes ? PAK_JOB_CLOSE : PAK_JOB_WRITE_ALL | PAK_JOB_CONFIRM) |
                           (updates_metadata ? PAK_JOB_METADATA : 0);
     log_unwritten_rows(output, pak_helper_perform(&output->helper, jobs));
 }
@@ -177,8 +189,9 @@ void pak_output_resume(struct pak_output *output)
 {
     struct pak_writer *const writer = &output->files.writer;
     PAK_SET(writer->exit_status, -1);
+    PAK_SET(writer->has_failed, false);
     PAK_PUBLISH(writer->state, PAK_STATE_RUNNING);
-    pak_output_flush(output);
+    pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_NEED | PAK_JOB_WRITE_ALL);
 }
 
 void pak_output_follow_component(struct pak_output *output)
@@ -188,7 +201,7 @@ void pak_output_follow_component(struct pak_output *output)
 
 static void hand_over(struct pak_output *output, unsigned jobs)
 {
-    if (output->mode->writes_behind && output->helper.exists)
+    if (output->mode->writes_behind && output->helper.takes_jobs)
         pak_helper_ask(&output->helper, jobs);
     else
         pak_helper_perform(&output->helper, jobs);
@@ -196,10 +209,10 @@ static void hand_over(struct pak_output *output, unsigned jobs)
 
 void pak_output_follow_metadata(struct pak_output *output)
 {
-    /* The totals hold the metadata too. Writing them also writes the rings, which only a mode
-     * with a helper promises. */
+    /* The totals hold the metadata too. Writing them also writes the rings, which not every
+     * mode promises. */
     hand_over(output, PAK_JOB_METADATA |
-                          (output->mode->starts_helper ? PAK_JOB_WRITE_EVENTS_AND_TOTALS : 0));
+                          (keeps_files_up(output->mode) ? PAK_JOB_WRITE_EVENTS_AND_TOTALS : 0));
 }
 
 bool pak_output_wants_steps(struct pak_output *output)
@@ -216,7 +229,7 @@ static bool is_step_written(struct pak_helper *helper, void *unused)
 int pak_output_add_step(struct pak_output *output, struct pak_step_row step)
 {
     pthread_mutex_lock(&output->stepping);
-    if (output->helper.exists)
+    if (output->helper.takes_jobs)
         pak_helper_await(&output->helper, is_step_written, NULL);
     int const status = pak_step_file_compose(&output->files.steps, output->plan, step);
     hand_over(output, PAK_JOB_STEP);
@@ -236,7 +249,7 @@ int pak_output_write_report(struct pak_output *output, char const *name, cJSON *
 
 void pak_output_follow_totals(struct pak_output *output)
 {
-    if (output->mode->starts_helper)
+    if (keeps_files_up(output->mode))
         hand_over(output, PAK_JOB_WRITE_EVENTS_AND_TOTALS);
 }
 
@@ -269,9 +282,14 @@ void pak_output_add_clock_check(struct pak_output *output, struct pak_clock_offs
 
 struct pak_output_losses pak_output_losses(struct pak_output *output)
 {
+    struct pak_writer *const writer = &output->files.writer;
+    /* Only writing the newest rows shows how many of them fit. */
+    if (pak_writer_is_active(writer) &&
+        pak_trace_file_is_behind(&writer->trace, output->plan->recorder))
+        pak_helper_perform(&output->helper, PAK_JOB_WRITE_NEWEST);
     return (struct pak_output_losses){
-        .dropped = pak_writer_dropped(&output->files.writer),
-        .has_failed = PAK_GET(output->files.writer.error) != 0,
-        .is_left_out = !PAK_GET(output->files.writer.is_chosen),
+        .dropped = pak_writer_dropped(writer),
+        .has_failed = PAK_GET(writer->error) != 0,
+        .is_left_out = !PAK_GET(writer->has_files) || PAK_GET(writer->is_on_standby),
     };
 }

@@ -60,8 +60,16 @@ static void delete_state(struct pak_thread *thread)
     pak_free(thread);
 }
 
-static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_options const *options)
+/* The first threads get most, as they set the model up, and there is no telling how many follow. */
+static uint64_t events_to_keep(uint32_t thread_number)
 {
+    enum { MOST = 2048, HALVINGS = 6 };
+    return MOST >> (thread_number < HALVINGS ? thread_number : HALVINGS);
+}
+
+static int prepare_tracing(struct pak_thread *thread, struct pak_recorder const *recorder)
+{
+    struct pak_recorder_options const *const options = &recorder->options;
     size_t const label_count = (size_t)1 << PAK_LABEL_CACHE_BITS;
     thread->labels = pak_allocate_zeroed(label_count, sizeof *thread->labels);
     if (!thread->labels)
@@ -71,7 +79,8 @@ static int prepare_tracing(struct pak_thread *thread, struct pak_recorder_option
             (struct pak_cached_label){.label.type = -1, .fast_path_level = PAK_NO_FAST_PATH_LEVEL};
     thread->listener = options->listener;
     thread->room_until = options->listener.ring_fills ? (options->capacity + 1) / 2 : UINT64_MAX;
-    return pak_ring_init(&thread->ring, options->capacity);
+    return pak_ring_init(&thread->ring, options->capacity,
+                         options->keeps_start ? events_to_keep(recorder->thread_count) : 0);
 }
 
 static struct pak_thread *append_state(struct pak_recorder *recorder)
@@ -81,7 +90,7 @@ static struct pak_thread *append_state(struct pak_recorder *recorder)
         return NULL;
     pak_timer_tree_init(&thread->timers);
     thread->empty_name = recorder->names.empty;
-    if (recorder->options.capacity > 0 && prepare_tracing(thread, &recorder->options) < 0) {
+    if (recorder->options.capacity > 0 && prepare_tracing(thread, recorder) < 0) {
         delete_state(thread);
         return NULL;
     }
@@ -201,6 +210,7 @@ struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder)
     struct pak_recorder_counts counts = {0};
     PAK_FOR_EACH_THREAD (thread, recorder) {
         counts.progress += pak_thread_progress(thread);
+        counts.finished += PAK_ACQUIRE(thread->ring.head);
         counts.filtered += PAK_GET(thread->filtered);
         counts.untotalled += PAK_GET(thread->untotalled);
     }

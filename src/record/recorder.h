@@ -12,6 +12,7 @@
 struct pak_recorder_options {
     uint64_t capacity; /* 0: timers only */
     bool traces_timers;
+    bool keeps_start; /* the rings keep their first events */
     struct pak_listener listener;
     void (*prepare_thread)(void); /* if not NULL, called by each thread before it records */
 };
@@ -34,6 +35,7 @@ struct pak_recorder {
     _Atomic(struct pak_thread *) threads;
     _Atomic uint64_t refused;
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
+    atomic_uint setups_begun;   /* a bit for each type of setup event */
     struct pak_component_choice component;
     struct pak_declarations couplings;
     _Atomic(char const *) coupler;  /* the name of the one whose calls are traced, or NULL */
@@ -97,6 +99,7 @@ struct pak_thread *pak_recorder_find_thread(struct pak_recorder *recorder, int t
 /* Sums over all threads. Async-signal-safe. */
 struct pak_recorder_counts {
     uint64_t progress; /* starts, stops and filtered events */
+    uint64_t finished; /* events that have entered a ring */
     uint64_t filtered;
     uint64_t untotalled;
 };

@@ -1,6 +1,9 @@
 /* One thread's finished events. The thread is the only producer, and overwrites the
  * oldest unless its listener makes it wait. There is one consumer at a time, who
- * copies an event and then checks that it was not overwritten meanwhile. */
+ * copies an event and then checks that it was not overwritten meanwhile.
+ *
+ * The first events may be kept for good. Their slots lie just before the ring's own, so the
+ * producer runs through them once without knowing. */
 #ifndef PAK_RECORD_RING_H
 #define PAK_RECORD_RING_H
 
@@ -15,9 +18,10 @@ struct pak_ring {
     struct pak_event *slots_end;
     _Atomic uint64_t head; /* events ever pushed */
     uint64_t capacity;
+    uint64_t kept; /* so many first events are never overwritten */
 };
 
-int pak_ring_init(struct pak_ring *ring, uint64_t capacity);
+int pak_ring_init(struct pak_ring *ring, uint64_t capacity, uint64_t kept);
 void pak_ring_destroy(struct pak_ring *ring);
 
 PAK_INLINE struct pak_event *pak_ring_claim(struct pak_ring *ring)
@@ -34,6 +38,9 @@ PAK_INLINE void pak_ring_push(struct pak_ring *ring)
     ring->next = next == ring->slots_end ? ring->slots : next;
     PAK_PUBLISH(ring->head, PAK_GET(ring->head) + 1);
 }
+
+/* Copies the event at a position below the head. Returns false if it has been overwritten. */
+bool pak_ring_copy(struct pak_ring *ring, uint64_t position, struct pak_event *event);
 
 /* Events are copied and checked in batches, to leave the producer's cache line alone. */
 enum { PAK_RING_BATCH = 16 };

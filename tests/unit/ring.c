@@ -15,7 +15,7 @@ static void push(uint64_t id)
 
 START_TEST(a_full_ring_keeps_exactly_the_newest)
 {
-    ck_assert_int_eq(pak_ring_init(&ring, 3), 0);
+    ck_assert_int_eq(pak_ring_init(&ring, 3, 0), 0);
     for (uint64_t id = 0; id < 10; id++)
         push(id);
     struct pak_ring_cursor cursor;
@@ -36,7 +36,7 @@ static void *produce(void *unused)
 
 START_TEST(a_racing_reader_never_gets_a_torn_event)
 {
-    ck_assert_int_eq(pak_ring_init(&ring, 2), 0);
+    ck_assert_int_eq(pak_ring_init(&ring, 2, 0), 0);
     pthread_t producer;
     ck_assert_int_eq(pthread_create(&producer, NULL, produce, NULL), 0);
     uint64_t good = 0;

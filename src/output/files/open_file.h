@@ -1,5 +1,6 @@
 /* The open file: a rank's events in progress, its status and its totals. It is rewritten in
- * place with one write, so each section is padded with blanks to cover what was there before.
+ * place with one write for each section, so these are padded with blanks to cover what was there
+ * before.
  *
  * Functions return 0 or an errno value. An update is async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_OPEN_FILE_H
@@ -18,20 +19,27 @@ struct pak_open_file {
     uint64_t rows_begin;
     struct pak_section rows;
     struct pak_section totals;
-    size_t open_count; /* as of the last update */
+    /* The totals' section begins with the history's full bins, and may end with changes. */
+    uint64_t history_end;
+    uint64_t totals_end;   /* where their checksum's line starts */
+    uint64_t checksum_end; /* where that line's padding starts */
+    size_t open_count;     /* as of the last update */
     struct pak_stream stream;
     struct pak_open_entry entries[PAK_MAX_OPEN_EVENTS];
     char buffer[PAK_STREAM_BYTES];
+    char scratch[PAK_LINE_BYTES];
+    struct pak_mirror mirror;
 };
 
 /* The first update must bring the header. */
 int pak_open_file_create_draft(struct pak_open_file *open, char const *path);
 
 /* An update has two steps, so that finished rows can be written in between: an event
- * is then in one file or both, never in neither. `header` may be NULL. */
+ * is then in one file or both, never in neither. `header` may be NULL. `last_rows` is how many
+ * finished rows to show, for a trace that may lack them. */
 void pak_open_file_begin_update(struct pak_open_file *open, struct pak_header const *header,
                                 struct pak_recorder *recorder,
-                                struct pak_row_context const *context);
+                                struct pak_row_context const *context, size_t last_rows);
 
 /* Returns whether the update under way must rewrite the totals, as its rows reach into them. */
 bool pak_open_file_needs_totals(struct pak_open_file const *open);
@@ -40,10 +48,16 @@ bool pak_open_file_needs_totals(struct pak_open_file const *open);
 static inline void pak_open_file_recover(struct pak_open_file *open)
 {
     open->totals.used = open->totals.end;
+    open->mirror.known = 0;
 }
 
 /* `totals` may be NULL unless they are needed. */
 int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const *status,
                              struct pak_totals const *totals);
+
+/* Brings the totals up to date with few bytes: as changes to those on the disk if that is shorter,
+ * and with the history's full bins only if they can be had for `spare_bytes`. */
+int pak_open_file_amend_totals(struct pak_open_file *open, struct pak_totals const *totals,
+                               int64_t spare_bytes);
 
 #endif

@@ -10,14 +10,22 @@
 
 #include <cJSON.h>
 
-enum pak_write_mode { PAK_MODE_AT_FINALIZE, PAK_MODE_INSTANT, PAK_MODE_LIVE, PAK_MODE_COUNT };
+enum pak_write_mode {
+    PAK_MODE_AT_FINALIZE,
+    PAK_MODE_INSTANT,
+    PAK_MODE_LIVE,
+    PAK_MODE_FLIGHT,
+    PAK_MODE_COUNT
+};
 
 struct pak_output_options {
     enum pak_write_mode write_mode;
     char const *write_mode_name;
     int64_t stride;
     pak_ns_t interval;
+    pak_ns_t standstill;
     uint64_t max_bytes; /* of one file; 0: no limit */
+    bool is_sparing;    /* as the write mode has it; see struct pak_mode */
     bool measures_flush_time;
     bool catches_signals;
     bool records_stacks;
@@ -42,6 +50,12 @@ struct pak_output_plan {
 static inline pak_ns_t pak_plan_origin(struct pak_output_plan const *plan)
 {
     return plan->directory.origin + plan->alignment.offset;
+}
+
+/* Ranks on standby create their files in two rounds of this length, a thousand ranks a second. */
+static inline pak_ns_t pak_standby_round(int64_t world_size, pak_ns_t interval)
+{
+    return world_size * PAK_MILLISECOND > interval ? world_size * PAK_MILLISECOND : interval;
 }
 
 #endif

@@ -9,13 +9,18 @@ static struct {
     void (*perform)(struct pak_writer *writer);
 } const writer_jobs[] = {
     {~(unsigned)(PAK_JOB_WRITE_ROWS | PAK_JOB_STEP), pak_writer_read_size_limit},
+    {PAK_JOB_MEASURE, pak_writer_measure},
     {PAK_JOB_FOLLOW_COMPONENT, pak_writer_follow_component},
-    {PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_WRITE_ALL | PAK_JOB_CLOSE,
+    {PAK_JOB_FOLLOW_NEED, pak_writer_follow_need},
+    {PAK_JOB_UPDATE | PAK_JOB_WRITE_EVENTS_AND_TOTALS | PAK_JOB_WRITE_NEWEST | PAK_JOB_WRITE_ALL |
+         PAK_JOB_CLOSE,
      pak_writer_check_directory},
     {PAK_JOB_SAVE_FOR_SIGNAL, pak_writer_write_all_open_file_first},
     {PAK_JOB_LOOK_AFTER_SIGNAL, pak_look_after_signal},
     {PAK_JOB_WRITE_ROWS, pak_writer_write_rows},
+    {PAK_JOB_UPDATE, pak_writer_update},
     {PAK_JOB_WRITE_EVENTS_AND_TOTALS, pak_writer_write_events_and_totals},
+    {PAK_JOB_WRITE_NEWEST, pak_writer_write_newest},
     {PAK_JOB_WRITE_ALL, pak_writer_write_all},
     {PAK_JOB_CONFIRM, pak_writer_confirm},
     {PAK_JOB_CLOSE, pak_writer_close},
@@ -88,9 +93,10 @@ static void write_csv_files(struct pak_rank_files *files, unsigned jobs)
 {
     struct pak_writer *const writer = &files->writer;
     struct pak_step_file *const steps = &files->steps;
-    /* The save includes these two, and rows written after it would cut its trailer off. */
+    /* The save includes these, and rows written after it would cut its trailer off. */
     if (jobs & PAK_JOB_SAVE_FOR_SIGNAL)
-        jobs &= ~(unsigned)(PAK_JOB_WRITE_ROWS | PAK_JOB_WRITE_EVENTS_AND_TOTALS);
+        jobs &= ~(unsigned)(PAK_JOB_WRITE_ROWS | PAK_JOB_UPDATE | PAK_JOB_WRITE_EVENTS_AND_TOTALS |
+                            PAK_JOB_WRITE_NEWEST);
     pak_writer_start_timing(writer);
     if (jobs & PAK_JOB_STEP)
         pak_step_file_write(steps, writer->plan);

@@ -11,21 +11,25 @@
 enum {
     PAK_JOB_STEP = 1 << 0,
     PAK_JOB_READ_SIZE_LIMIT = 1 << 1,
-    PAK_JOB_FOLLOW_COMPONENT = 1 << 2,
-    PAK_JOB_SAVE_FOR_SIGNAL = 1 << 3,
-    PAK_JOB_LOOK_AFTER_SIGNAL = 1 << 4,
-    PAK_JOB_WRITE_ROWS = 1 << 5,
-    PAK_JOB_WRITE_EVENTS_AND_TOTALS = 1 << 6,
-    PAK_JOB_WRITE_ALL = 1 << 7,
-    PAK_JOB_CONFIRM = 1 << 8,
-    PAK_JOB_CLOSE = 1 << 9,
-    PAK_JOB_REPORT = 1 << 10,
-    PAK_JOB_METADATA = 1 << 11,
+    PAK_JOB_MEASURE = 1 << 2,
+    PAK_JOB_FOLLOW_COMPONENT = 1 << 3,
+    PAK_JOB_FOLLOW_NEED = 1 << 4,
+    PAK_JOB_SAVE_FOR_SIGNAL = 1 << 5,
+    PAK_JOB_LOOK_AFTER_SIGNAL = 1 << 6,
+    PAK_JOB_WRITE_ROWS = 1 << 7,
+    PAK_JOB_UPDATE = 1 << 8,
+    PAK_JOB_WRITE_EVENTS_AND_TOTALS = 1 << 9,
+    PAK_JOB_WRITE_NEWEST = 1 << 10,
+    PAK_JOB_WRITE_ALL = 1 << 11,
+    PAK_JOB_CONFIRM = 1 << 12,
+    PAK_JOB_CLOSE = 1 << 13,
+    PAK_JOB_REPORT = 1 << 14,
+    PAK_JOB_METADATA = 1 << 15,
     /* The process is about to die, and must not do so in the middle of a later write. */
-    PAK_JOB_KEEP_LOCK = 1 << 12,
+    PAK_JOB_KEEP_LOCK = 1 << 16,
     /* Only the helper thread does these two, and it takes the look before all else. */
-    PAK_JOB_SYNC = 1 << 13,
-    PAK_JOB_LOOK = 1 << 14
+    PAK_JOB_SYNC = 1 << 17,
+    PAK_JOB_LOOK = 1 << 18
 };
 
 struct pak_rank_files {

@@ -7,7 +7,10 @@ static void write_up_to(struct pak_stream *stream, char const *end)
     size_t const length = (size_t)(end - stream->buffer);
     uint64_t offset = stream->offset;
     if (!stream->error)
-        stream->error = pak_file_write(stream->file, stream->buffer, length, &offset);
+        stream->error =
+            stream->mirror
+                ? pak_mirror_write(stream->mirror, stream->file, stream->buffer, length, offset)
+                : pak_file_write(stream->file, stream->buffer, length, &offset);
     stream->offset += length;
 }
 

@@ -4,7 +4,7 @@
 #define PAK_OUTPUT_FILES_STREAM_H
 
 #include "format/row.h"
-#include "output/files/file.h"
+#include "output/files/mirror.h"
 
 enum { PAK_STREAM_CHUNK = 64 * 1024, PAK_STREAM_BYTES = PAK_STREAM_CHUNK + PAK_LINE_BYTES };
 
@@ -15,13 +15,14 @@ struct pak_stream {
     char *unsummed;
     uint64_t offset; /* of the buffer's start */
     uint64_t checksum;
-    int error; /* the first; nothing is written after it */
+    int error;                 /* the first; nothing is written after it */
+    struct pak_mirror *mirror; /* of the file, or NULL */
 };
 
 static inline struct pak_stream pak_stream_open(struct pak_file const *file, char *buffer,
                                                 uint64_t offset)
 {
-    return (struct pak_stream){file, buffer, buffer, buffer, offset, 0, 0};
+    return (struct pak_stream){file, buffer, buffer, buffer, offset, 0, 0, NULL};
 }
 
 /* Writes out the buffer. */
@@ -46,7 +47,7 @@ void pak_stream_pad(struct pak_stream *stream, uint64_t position);
 /* Returns the checksum of all since the last call, and starts a new one. */
 uint64_t pak_stream_take_checksum(struct pak_stream *stream);
 
-/* Writes the rest. Returns 0 or an errno value. */
+/* Writes the rest; the stream may be used further. Returns 0 or an errno value. */
 int pak_stream_close(struct pak_stream *stream);
 
 #endif

@@ -117,6 +117,7 @@ static void write_clock_log(struct pak_clock_log const *log,
 void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream)
 {
     uint64_t const slope = pak_clock_mean_slope();
+    pak_history_write_rest(totals->history, stream);
     pak_stream_advance(stream, pak_put_counts(stream->at, &totals->counts));
 
     pak_ns_t const origin = totals->stacks.origin;

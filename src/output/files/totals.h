@@ -4,6 +4,7 @@
 #define PAK_OUTPUT_FILES_TOTALS_H
 
 #include "format/comments.h"
+#include "output/files/history.h"
 #include "output/files/stack_totals.h"
 
 enum { PAK_CLOCK_LOG_SIZE = 32 };
@@ -20,11 +21,13 @@ void pak_clock_log_add(struct pak_clock_log *log, struct pak_clock_reading readi
 struct pak_totals {
     struct pak_counts counts;
     struct pak_recorder *recorder;
+    struct pak_history *history;
     struct pak_clock_log const *clock_checks;
     struct pak_clock_log const *wall_clock;
     struct pak_stack_totals stacks;
 };
 
+/* The history's full bins must come just before. They seldom change, so the caller writes them. */
 void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream);
 
 #endif

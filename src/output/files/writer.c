@@ -3,9 +3,21 @@
 #include "base/log.h"
 #include "base/signal_action.h"
 #include "output/files/launch.h"
+#include "output/files/newest.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+/* What sparing updates may write, in bytes. */
+enum {
+    ALLOWANCE = 900,       /* an interval */
+    MOST_FOR_EVENTS = 600, /* more is not charged, so that the totals always get their turn */
+    MAX_DEBT = 4096,
+    MAX_CREDIT = 64 * 1024
+};
+
+/* A further wall-clock anchor means writing the totals whole. */
+enum { SPARING_LAST_ROWS = 2, SPARING_INTERVALS_PER_ANCHOR = 256 };
 
 /* Logs the wall clock against ours. It takes the quickest of several tries, since an interrupted
  * one would look like drift. */
@@ -28,8 +40,11 @@ void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
     writer->context = (struct pak_row_context){plan->place.rank, NULL, pak_plan_origin(plan),
                                                plan->recorder->mpi != NULL};
     writer->open.file.fd = -1;
-    writer->trace.file.fd = -1;
-    writer->trace.max_bytes = plan->options.max_bytes;
+    pak_trace_file_init(&writer->trace, plan->options.max_bytes, plan->options.is_sparing);
+    pak_history_init(&writer->history, writer->context.origin, plan->options.interval);
+    writer->credited = pak_clock_now_ns();
+    if (plan->options.is_sparing)
+        writer->wall_clock.spacing = SPARING_INTERVALS_PER_ANCHOR * plan->options.interval;
     atomic_init(&writer->exit_status, -1);
     log_wall_clock(writer);
 }
@@ -48,35 +63,35 @@ void pak_writer_stop_timing(struct pak_writer *writer)
 
 static uint64_t dropped_from_rings(struct pak_writer *writer)
 {
-    bool const takes_no_more = PAK_GET(writer->error) != 0 || PAK_GET(writer->trace.is_full);
+    bool const takes_no_more = PAK_GET(writer->error) != 0 ||
+                               pak_trace_file_is_behind(&writer->trace, writer->plan->recorder);
     uint64_t gone = 0;
     PAK_FOR_EACH_THREAD (thread, writer->plan->recorder) {
         uint64_t const head = PAK_ACQUIRE(thread->ring.head);
         uint64_t const consumed = PAK_ACQUIRE(thread->progress.consumed);
-        uint64_t const within_reach = takes_no_more ? 0 : thread->ring.capacity;
+        uint64_t const within_reach = takes_no_more ? 0 : thread->ring.capacity + thread->ring.kept;
         gone += head > consumed + within_reach ? head - within_reach : consumed;
     }
-    uint64_t const rows = PAK_ACQUIRE(writer->trace.rows);
+    uint64_t const rows = pak_trace_file_rows(&writer->trace);
     return gone > rows ? gone - rows : 0;
 }
 
 uint64_t pak_writer_dropped(struct pak_writer *writer)
 {
-    if (!PAK_GET(writer->is_chosen))
+    if (!PAK_GET(writer->has_files))
         return 0;
     return dropped_from_rings(writer) + PAK_GET(writer->plan->recorder->abandoned);
 }
 
 uint64_t pak_writer_unwritten(struct pak_writer *writer)
 {
-    uint64_t const rows = PAK_ACQUIRE(writer->trace.rows);
-    uint64_t finished = 0;
-    PAK_FOR_EACH_THREAD (thread, writer->plan->recorder)
-        finished += PAK_ACQUIRE(thread->ring.head);
-    return PAK_GET(writer->is_chosen) ? finished - rows : 0;
+    uint64_t const rows = pak_trace_file_rows(&writer->trace);
+    uint64_t const finished = pak_recorder_count(writer->plan->recorder).finished;
+    return PAK_GET(writer->has_files) ? finished - rows : 0;
 }
 
-static struct pak_status take_status(struct pak_writer *writer)
+/* Returns the time. */
+static pak_ns_t note_progress(struct pak_writer *writer)
 {
     uint64_t const progress = pak_recorder_progress(writer->plan->recorder);
     pak_ns_t const now = pak_clock_now_ns();
@@ -84,6 +99,19 @@ static struct pak_status take_status(struct pak_writer *writer)
         writer->progress = progress;
         writer->progress_time = now;
     }
+    return now;
+}
+
+void pak_writer_measure(struct pak_writer *writer)
+{
+    note_progress(writer);
+    pak_history_measure(&writer->history, writer->plan->recorder);
+}
+
+static struct pak_status take_status(struct pak_writer *writer)
+{
+    pak_ns_t const now = note_progress(writer);
+    uint64_t const progress = writer->progress;
     struct pak_status status = {
         .state = PAK_GET(writer->state),
         .exit_status = PAK_GET(writer->exit_status),
@@ -120,10 +148,11 @@ static struct pak_totals take_totals(struct pak_writer *writer)
     pak_ns_t const flush_time = writer->flush_time + now - writer->writing_since;
     return (struct pak_totals){
         .counts = {.updated = updated,
-                   .rows = PAK_GET(writer->trace.rows),
+                   .rows = pak_trace_file_rows(&writer->trace),
                    .filtered = counts.filtered,
                    .refused = PAK_GET(recorder->refused),
                    .untotalled = counts.untotalled,
+                   .setups_begun = PAK_GET(recorder->setups_begun),
                    .catches_sigterm = own_handler
                                           ? pak_signal_action(SIGTERM).sa_sigaction == own_handler
                                           : writer->plan->options.catches_signals,
@@ -131,6 +160,7 @@ static struct pak_totals take_totals(struct pak_writer *writer)
                    .coupler_site = PAK_GET(recorder->coupler_site),
                    .flush_time = writer->plan->options.measures_flush_time ? flush_time : -1},
         .recorder = recorder,
+        .history = &writer->history,
         .clock_checks = &writer->clock_checks,
         .wall_clock = &writer->wall_clock,
         .stacks = {.has_look = pak_writer_has_look(writer),
@@ -162,9 +192,12 @@ void pak_writer_log_failure(struct pak_writer *writer)
                           path[0] ? path : writer->plan->directory.path, PAK_GET(writer->error));
 }
 
-static void begin_open_update(struct pak_writer *writer, struct pak_header const *header)
+static void begin_open_update(struct pak_writer *writer, struct pak_header const *header,
+                              size_t last_rows)
 {
-    pak_open_file_begin_update(&writer->open, header, writer->plan->recorder, &writer->context);
+    struct pak_recorder *const recorder = writer->plan->recorder;
+    pak_open_file_begin_update(&writer->open, header, recorder, &writer->context,
+                               pak_trace_file_is_behind(&writer->trace, recorder) ? last_rows : 0);
 }
 
 static void end_open_update(struct pak_writer *writer, bool with_totals)
@@ -184,14 +217,8 @@ static void note_failure(struct pak_writer *writer)
 {
     if (PAK_GET(writer->error) == 0 || writer->open.file.fd < 0 || writer->open.rows.end == 0)
         return;
-    begin_open_update(writer, NULL);
+    begin_open_update(writer, NULL, PAK_MAX_LAST_ROWS);
     end_open_update(writer, true);
-}
-
-static bool append_rows(struct pak_writer *writer)
-{
-    return check(writer, &writer->trace.file,
-                 pak_trace_file_append(&writer->trace, writer->plan->recorder, &writer->context));
 }
 
 static void write_trailer(struct pak_writer *writer)
@@ -202,35 +229,86 @@ static void write_trailer(struct pak_writer *writer)
           pak_trace_file_write_trailer(&writer->trace, &status, &totals));
 }
 
-static void write_events(struct pak_writer *writer, bool with_totals)
+typedef int row_writer(struct pak_trace_file *, struct pak_recorder *,
+                       struct pak_row_context const *);
+
+static bool write_rows(struct pak_writer *writer, row_writer *write)
+{
+    return check(writer, &writer->trace.file,
+                 write(&writer->trace, writer->plan->recorder, &writer->context));
+}
+
+static void write_events(struct pak_writer *writer, row_writer *write, size_t last_rows,
+                         bool with_totals)
 {
     if (!pak_writer_is_active(writer))
         return;
-    begin_open_update(writer, NULL);
-    if (append_rows(writer))
+    begin_open_update(writer, NULL, last_rows);
+    if (write_rows(writer, write))
         end_open_update(writer, with_totals);
     note_failure(writer);
 }
 
 void pak_writer_write_rows(struct pak_writer *writer)
 {
-    if (pak_writer_is_active(writer) && !append_rows(writer))
+    if (pak_writer_is_active(writer) && !write_rows(writer, pak_trace_file_append))
         note_failure(writer);
 }
 
 void pak_writer_write_events(struct pak_writer *writer)
 {
-    write_events(writer, false);
+    write_events(writer, pak_trace_file_append, PAK_MAX_LAST_ROWS, false);
 }
 
 void pak_writer_write_events_and_totals(struct pak_writer *writer)
 {
-    write_events(writer, true);
+    write_events(writer, pak_trace_file_append, PAK_MAX_LAST_ROWS, true);
+}
+
+void pak_writer_write_newest(struct pak_writer *writer)
+{
+    write_events(writer, pak_trace_file_write_newest, PAK_MAX_LAST_ROWS, true);
+}
+
+static void earn_credit(struct pak_writer *writer)
+{
+    pak_ns_t const time_per_byte = writer->plan->options.interval / ALLOWANCE;
+    int64_t const earned = (pak_clock_now_ns() - writer->credited) / time_per_byte;
+    writer->credited += earned * time_per_byte;
+    writer->credit = writer->credit + earned < MAX_CREDIT ? writer->credit + earned : MAX_CREDIT;
+}
+
+/* The open events and the status always go out. Totals that cost more than is left wait. */
+static void update_sparingly(struct pak_writer *writer)
+{
+    struct pak_open_file *const open = &writer->open;
+    earn_credit(writer);
+    open->mirror.written = 0;
+    write_events(writer, pak_trace_file_append, SPARING_LAST_ROWS, false);
+    writer->credit -=
+        open->mirror.written < MOST_FOR_EVENTS ? (int64_t)open->mirror.written : MOST_FOR_EVENTS;
+    if (!pak_writer_is_active(writer) || writer->credit < -MAX_DEBT)
+        return;
+
+    struct pak_totals const totals = take_totals(writer);
+    open->mirror.written = 0;
+    check(writer, &open->file, pak_open_file_amend_totals(open, &totals, writer->credit));
+    writer->credit -= (int64_t)open->mirror.written;
+    note_failure(writer);
+}
+
+void pak_writer_update(struct pak_writer *writer)
+{
+    if (writer->plan->options.is_sparing)
+        update_sparingly(writer);
+    else
+        pak_writer_write_events_and_totals(writer);
 }
 
 void pak_writer_write_all(struct pak_writer *writer)
 {
-    write_events(writer, true);
+    pak_writer_measure(writer);
+    pak_writer_write_newest(writer);
     /* If it is the open file that has failed, only the trace can say so. */
     if (writer->trace.file.fd >= 0 && writer->failed_file != &writer->trace.file)
         write_trailer(writer);
@@ -240,7 +318,7 @@ void pak_writer_write_all(struct pak_writer *writer)
 void pak_writer_write_all_open_file_first(struct pak_writer *writer)
 {
     if (pak_writer_is_active(writer)) {
-        begin_open_update(writer, NULL);
+        begin_open_update(writer, NULL, PAK_MAX_LAST_ROWS);
         end_open_update(writer, true);
     }
     pak_writer_write_all(writer);
@@ -260,7 +338,9 @@ void pak_writer_take_late_results(struct pak_writer *writer, int of_trace, int o
     if (!of_trace && !of_open_file)
         return;
     if (of_trace)
-        PAK_SET(writer->unconfirmed_rows, PAK_GET(writer->trace.rows) - writer->synced_rows);
+        PAK_SET(writer->unconfirmed_rows,
+                pak_trace_file_rows(&writer->trace) - writer->synced_rows);
+    pak_open_file_recover(&writer->open);
     check(writer, &writer->trace.file, of_trace);
     check(writer, &writer->open.file, of_open_file);
     pak_writer_write_all(writer);
@@ -280,13 +360,18 @@ static void remove_file(struct pak_writer *writer, struct pak_file *file)
         pak_problem_with_file(&writer->plan->problems, "cannot remove", file->path, error);
 }
 
+static void remove_files(struct pak_writer *writer)
+{
+    PAK_SET(writer->has_files, false);
+    writer->synced_rows = 0;
+    remove_file(writer, &writer->open.file);
+    remove_file(writer, &writer->trace.file);
+}
+
 void pak_writer_close(struct pak_writer *writer)
 {
-    if (PAK_GET(writer->is_withdrawn)) {
-        PAK_SET(writer->is_chosen, false);
-        remove_file(writer, &writer->open.file);
-        remove_file(writer, &writer->trace.file);
-    }
+    if (PAK_GET(writer->is_withdrawn))
+        remove_files(writer);
     pak_writer_write_all(writer);
     atomic_store(&writer->is_moving_files, true);
     atomic_store(&writer->is_closed, true);
@@ -333,6 +418,7 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
         .mode = plan->options.write_mode_name,
         .stride = plan->options.stride,
         .interval = plan->options.interval,
+        .standstill = plan->options.is_sparing ? plan->options.standstill : 0,
         .wall_origin = plan->directory.wall_origin,
         .clock = pak_clock_name(),
         .alignment = plan->alignment,
@@ -348,13 +434,15 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
     if (!check(
             writer, trace,
             pak_run_directory_csv_path(path, &plan->directory, "trace", name, plan->place.rank)) ||
-        !check(writer, trace, pak_trace_file_set_header(&writer->trace, path, &header)) ||
+        !check(writer, trace,
+               pak_trace_file_set_header(&writer->trace, path, &header, plan->recorder)) ||
         !check(
             writer, open,
             pak_run_directory_csv_path(path, &plan->directory, "open", name, plan->place.rank)) ||
         (is_new && !check(writer, open, pak_open_file_create_draft(&writer->open, path))))
         return;
-    begin_open_update(writer, &header);
+    pak_writer_measure(writer);
+    begin_open_update(writer, &header, PAK_MAX_LAST_ROWS);
     end_open_update(writer, true);
     if (PAK_GET(writer->error) == 0)
         check(writer, open, pak_file_rename(open, path));
@@ -362,21 +450,41 @@ static void write_headers(struct pak_writer *writer, struct pak_component const 
         pak_file_remove(open);
 }
 
+static void provide_files(struct pak_writer *writer, struct pak_component const *component,
+                          bool are_wanted)
+{
+    atomic_store(&writer->is_moving_files, true);
+    writer->context.component = component->name;
+    PAK_SET(writer->has_files, are_wanted);
+    if (!are_wanted) {
+        remove_files(writer);
+    } else if (PAK_GET(writer->error) == 0) {
+        write_headers(writer, component);
+        note_failure(writer);
+    }
+    atomic_store(&writer->is_moving_files, false);
+}
+
+static bool needs_files_on_standby(struct pak_writer *writer)
+{
+    return PAK_GET(writer->is_on_standby) &&
+           (PAK_GET(writer->has_failed) ||
+            (PAK_GET(writer->is_stuck) && PAK_GET(writer->state) == PAK_STATE_RUNNING));
+}
+
 void pak_writer_follow_component(struct pak_writer *writer)
 {
     struct pak_output_plan const *const plan = writer->plan;
     struct pak_component const component = pak_component_current(&plan->recorder->component);
     int const rank = component.rank >= 0 ? component.rank : plan->place.rank;
-    atomic_store(&writer->is_moving_files, true);
-    writer->context.component = component.name;
-    PAK_SET(writer->is_chosen, rank % plan->options.stride == 0);
+    bool const is_chosen = rank % plan->options.stride == 0;
+    PAK_SET(writer->is_on_standby, !is_chosen && plan->options.is_sparing);
+    provide_files(writer, &component, is_chosen || needs_files_on_standby(writer));
+}
 
-    if (!PAK_GET(writer->is_chosen)) {
-        remove_file(writer, &writer->open.file);
-        remove_file(writer, &writer->trace.file);
-    } else if (PAK_GET(writer->error) == 0) {
-        write_headers(writer, &component);
-        note_failure(writer);
-    }
-    atomic_store(&writer->is_moving_files, false);
+void pak_writer_follow_need(struct pak_writer *writer)
+{
+    if (PAK_GET(writer->is_on_standby) && !PAK_GET(writer->is_closed) &&
+        needs_files_on_standby(writer) != PAK_GET(writer->has_files))
+        pak_writer_follow_component(writer);
 }

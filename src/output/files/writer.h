@@ -14,7 +14,15 @@ typedef void pak_signal_handler(int number, siginfo_t *info, void *context);
 struct pak_writer {
     struct pak_output_plan *plan;
     struct pak_row_context context;
-    atomic_bool is_chosen; /* by the stride */
+    atomic_bool has_files;
+
+    /* A rank on standby is left out by the stride, and has files only while it is stuck or has
+     * failed. The helper sets the next two, and whoever learns of a failure the last. */
+    atomic_bool is_on_standby;
+    atomic_bool stands_still; /* for as long as the setting says */
+    atomic_bool is_stuck;     /* for longer than it is used to, and it is its turn to write */
+    atomic_bool has_failed;
+
     atomic_bool is_closed;
     atomic_int error; /* an errno value, or 0 */
     struct pak_file const *failed_file;
@@ -46,6 +54,9 @@ struct pak_writer {
     pak_ns_t progress_time; /* when that count was first seen */
     pak_ns_t flush_time;
     pak_ns_t writing_since;
+    int64_t credit;    /* bytes that sparing updates have left unused; negative for a debt */
+    pak_ns_t credited; /* up to this time */
+    struct pak_history history;
     struct pak_clock_log clock_checks;
     struct pak_clock_log wall_clock;
     struct pak_thread_stack stack_scratch;
@@ -63,18 +74,30 @@ void pak_writer_stop_timing(struct pak_writer *writer);
 /* Creates, renames or removes the files, as the rank's component now demands. */
 void pak_writer_follow_component(struct pak_writer *writer);
 
-/* These five are async-signal-safe. Each of the first four writes more than the one before:
+/* On standby, creates or removes the files, as the rank's state now demands. */
+void pak_writer_follow_need(struct pak_writer *writer);
+
+/* Extends the history, which also goes for a rank without files. Async-signal-safe. */
+void pak_writer_measure(struct pak_writer *writer);
+
+/* These are async-signal-safe. Each of the first five writes more than the one before:
  *
- *                            trace file           open file
+ *                            trace file                        open file
  *   write_rows               new rows
- *   write_events             new rows             open events, status
- *   write_events_and_totals  new rows             open events, status, totals
- *   write_all                new rows, trailer    open events, status, totals
+ *   write_events             new rows                          open events, status
+ *   write_events_and_totals  new rows                          open events, status, totals
+ *   write_newest             new rows, newest rows             open events, status, totals
+ *   write_all                new rows, newest rows, trailer    open events, status, totals
  */
 void pak_writer_write_rows(struct pak_writer *writer);
 void pak_writer_write_events(struct pak_writer *writer);
 void pak_writer_write_events_and_totals(struct pak_writer *writer);
+void pak_writer_write_newest(struct pak_writer *writer);
 void pak_writer_write_all(struct pak_writer *writer);
+
+/* The write of a busy rank, once an interval: the events and the totals, sparingly if the plan says
+ * so. */
+void pak_writer_update(struct pak_writer *writer);
 
 /* This is for a process that may be killed at any moment. The open file tells most about a hang,
  * so it is written once before the rows, which may take long. */
@@ -102,7 +125,13 @@ void pak_writer_log_failure(struct pak_writer *writer);
 /* Any thread may call the rest at any time. */
 static inline bool pak_writer_is_active(struct pak_writer *writer)
 {
-    return PAK_GET(writer->is_chosen) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
+    return PAK_GET(writer->has_files) && !PAK_GET(writer->is_closed) && PAK_GET(writer->error) == 0;
+}
+
+/* Returns whether writing rows would make room in the rings. */
+static inline bool pak_writer_takes_rows(struct pak_writer *writer)
+{
+    return pak_writer_is_active(writer) && !PAK_GET(writer->trace.is_full);
 }
 
 /* Returns whether the main thread has recorded nothing since the latest look at the threads. */
@@ -112,7 +141,7 @@ static inline bool pak_writer_has_look(struct pak_writer *writer)
            pak_recorder_main_progress(writer->plan->recorder) + 1;
 }
 
-/* Counts the finished events that the trace lacks and can no longer get. */
+/* Counts the finished events that the trace lacks, and that no append can add. */
 uint64_t pak_writer_dropped(struct pak_writer *writer);
 
 /* Counts those, and also the ones that are still in the rings. */

@@ -1,5 +1,5 @@
 /* The helper thread, which does the jobs on a rank's files: those that other threads ask for, and
- * the periodic ones. It makes no MPI call and blocks all signals. Where no such thread runs,
+ * the periodic ones. It makes no MPI call and blocks all signals. Where it takes no jobs,
  * pak_helper_perform does the jobs on the calling thread. */
 #ifndef PAK_OUTPUT_MODES_HELPER_H
 #define PAK_OUTPUT_MODES_HELPER_H
@@ -8,11 +8,19 @@
 
 #include <pthread.h>
 
+/* Each includes those before it. */
+enum pak_helper_duty {
+    PAK_HELPER_MEASURES,     /* extends the history, and touches no file */
+    PAK_HELPER_WRITES,       /* takes jobs, and keeps the files up */
+    PAK_HELPER_EMPTIES_RINGS /* writes rows before the rings fill up */
+};
+
 struct pak_helper {
     struct pak_rank_files *files;
-    bool empties_rings;
+    enum pak_helper_duty duty;
     pthread_t thread;
-    atomic_bool exists;
+    atomic_bool is_running;
+    atomic_bool takes_jobs;
     atomic_bool must_stop;
 
     /* A thread that asks first adds to `jobs`, and then draws a ticket from `requested`, which is
@@ -28,9 +36,8 @@ struct pak_helper {
 /* `helper` must be all zero. This starts no thread. */
 void pak_helper_init(struct pak_helper *helper, struct pak_rank_files *files);
 
-/* With `empties_rings` the thread also writes rows before the rings fill up. Returns 0 or an
- * errno value. */
-int pak_helper_start(struct pak_helper *helper, bool empties_rings);
+/* Returns 0 or an errno value. */
+int pak_helper_start(struct pak_helper *helper, enum pak_helper_duty duty);
 
 /* Returns false if the thread does not end, because the disk has stalled. */
 bool pak_helper_stop(struct pak_helper *helper);
@@ -47,7 +54,7 @@ bool pak_helper_await(struct pak_helper *helper, bool (*is_ready)(struct pak_hel
 bool pak_helper_perform(struct pak_helper *helper, unsigned jobs);
 
 /* Does the same with a signal handler's shorter time limit, so giving up is not logged as a
- * stall. The thread must exist. */
+ * stall. The thread must take jobs. */
 void pak_helper_perform_in_handler(struct pak_helper *helper, unsigned jobs);
 
 #endif

@@ -2,5 +2,5 @@
 #include "output/modes/mode.h"
 
 struct pak_mode const pak_mode_at_finalize = {
-    .starts_helper = false,
+    .helper_duty = PAK_HELPER_MEASURES,
 };

@@ -32,6 +32,6 @@ static struct pak_listener listener(struct pak_helper *helper)
 
 struct pak_mode const pak_mode_instant = {
     .listener = listener,
-    .starts_helper = true,
+    .helper_duty = PAK_HELPER_WRITES,
     .jobs_after_naming = PAK_JOB_WRITE_ROWS,
 };

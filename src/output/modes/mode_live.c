@@ -7,7 +7,7 @@
 static bool may_go_on(struct pak_helper *helper, void *subject)
 {
     struct pak_thread *const thread = subject;
-    return !pak_writer_is_active(&helper->files->writer) ||
+    return !pak_writer_takes_rows(&helper->files->writer) ||
            PAK_GET(thread->ring.head) - PAK_ACQUIRE(thread->progress.consumed) <
                thread->ring.capacity;
 }
@@ -15,10 +15,10 @@ static bool may_go_on(struct pak_helper *helper, void *subject)
 static void wait_for_room(void *context, struct pak_thread *thread)
 {
     struct pak_helper *const helper = context;
-    if (!pak_writer_is_active(&helper->files->writer))
+    if (!pak_writer_takes_rows(&helper->files->writer))
         return;
     int const saved_errno = errno;
-    if (!helper->exists) {
+    if (!helper->takes_jobs) {
         pak_rank_files_perform(helper->files, PAK_JOB_WRITE_EVENTS_AND_TOTALS);
     } else {
         if (!(atomic_load(&helper->jobs) & PAK_JOB_WRITE_ROWS))
@@ -35,7 +35,6 @@ static struct pak_listener listener(struct pak_helper *helper)
 
 struct pak_mode const pak_mode_live = {
     .listener = listener,
-    .starts_helper = true,
-    .helper_empties_rings = true,
+    .helper_duty = PAK_HELPER_EMPTIES_RINGS,
     .writes_behind = true,
 };

@@ -32,10 +32,11 @@ static void save_here(struct pak_rank_files *files, struct pak_caught_signal con
 static void save(struct pak_signal_target *target, struct pak_caught_signal const *signal,
                  bool looks)
 {
-    if (target->helper->exists)
-        pak_helper_perform_in_handler(
-            target->helper, PAK_JOB_SAVE_FOR_SIGNAL | (looks ? PAK_JOB_LOOK_AFTER_SIGNAL : 0) |
-                                (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0));
+    if (target->helper->takes_jobs)
+        pak_helper_perform_in_handler(target->helper,
+                                      PAK_JOB_FOLLOW_NEED | PAK_JOB_SAVE_FOR_SIGNAL |
+                                          (looks ? PAK_JOB_LOOK_AFTER_SIGNAL : 0) |
+                                          (signal->is_fatal ? PAK_JOB_KEEP_LOCK : 0));
     else
         save_here(target->files, signal, looks);
 }
@@ -43,13 +44,18 @@ static void save(struct pak_signal_target *target, struct pak_caught_signal cons
 void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
 {
     struct pak_writer *const writer = &target->files->writer;
-    if (target->pid != getpid() || !PAK_GET(writer->is_chosen) || PAK_GET(writer->is_closed))
+    bool const may_write = PAK_GET(writer->has_files) || PAK_GET(writer->is_on_standby);
+    if (target->pid != getpid() || !may_write || PAK_GET(writer->is_closed))
         return;
 
     /* The launcher's signal to a rank that is already aborting or exiting is only an effect. */
     if (PAK_ACQUIRE(writer->state) == PAK_STATE_RUNNING || signal->is_fault)
         pak_cause_enter_handler(&writer->cause, signal, pak_clock_now_ns());
     atomic_store(&writer->progress_at_signal, pak_recorder_progress(writer->plan->recorder));
+    /* A job that is ended while it advances must not have all its ranks create files. */
+    if (signal->is_fault || signal->is_abort || signal->source == PAK_SOURCE_SELF ||
+        PAK_GET(writer->stands_still))
+        PAK_SET(writer->has_failed, true);
 
     bool const never_resumes = signal->is_fatal || signal->is_fault;
     if (never_resumes && pak_lock_is_mine(&target->files->lock) &&
@@ -69,7 +75,10 @@ void pak_signal_note_survived(struct pak_signal_target *target,
         return;
     if (signal->is_fault)
         atomic_store(&writer->progress_at_signal, UINT64_MAX);
+    bool const may_yet_end = pak_cause_is_active(&writer->cause, pak_clock_now_ns());
+    if (!may_yet_end && PAK_ACQUIRE(writer->state) == PAK_STATE_RUNNING)
+        PAK_SET(writer->has_failed, false);
     /* The files must not name a mended fault, nor this signal if another may end the rank. */
-    if (signal->is_fault || pak_cause_is_active(&writer->cause, pak_clock_now_ns()))
+    if (signal->is_fault || may_yet_end)
         save(target, signal, false);
 }

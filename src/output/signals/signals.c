@@ -276,7 +276,7 @@ void pak_signals_watch(struct pak_signal_target *target)
     PAK_SET(target->files->writer.own_handler, on_signal);
 
     pak_lock_acquire(&setup_lock, PAK_FOREVER);
-    if (!target->helper->exists)
+    if (!target->helper->takes_jobs)
         pak_watchdog_prepare();
     if (watchers++ == 0)
         for (size_t i = 0; i < PAK_COUNT_OF(hooks); i++)

@@ -85,7 +85,9 @@ static bool export_run(struct request const *request, struct pak_export_format c
     if (!export.run)
         return false;
     struct pak_snapshots snapshots = {0};
+    struct pak_stretch only_totals = {0};
     export.snapshots = &snapshots;
+    export.only_totals = &only_totals;
     struct export_destination destination = {0};
     bool const is_written =
         export_destination_open(&destination, request->output, format->is_directory) &&

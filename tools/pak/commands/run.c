@@ -37,8 +37,8 @@ int pak_command_run(int argc, char **argv)
         {"dir", "DIR", "where to write (default: $YAC_PAK_TRACE_DIR, else pak_trace)",
          .text = &settings.dir, .path = PAK_DIRECTORY},
         {"mode", "MODE",
-         "live, instant or at_finalize\n(default: $YAC_PAK_TRACE_WRITE_MODE, else live)",
-         .text = &settings.mode, .choices = {"live", "instant", "at_finalize"},
+         "flight, live, instant or at_finalize\n(default: $YAC_PAK_TRACE_WRITE_MODE, else live)",
+         .text = &settings.mode, .choices = {"flight", "live", "instant", "at_finalize"},
          .ignores_case = true},
         {"component", "NAME",
          "what to call these ranks (default: the name that they give\n"

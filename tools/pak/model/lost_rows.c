@@ -92,6 +92,27 @@ static void find_gaps(struct pak_lost_rows *lost, struct pak_id_range const *ran
     }
 }
 
+void pak_stretch_cover(struct pak_stretch *stretch, struct pak_stretch other)
+{
+    if (stretch->exists && other.exists)
+        other = (struct pak_stretch){pak_min(stretch->from, other.from),
+                                     pak_max(stretch->to, other.to), true};
+    if (other.exists)
+        *stretch = other;
+}
+
+static struct pak_stretch stretch_of(struct pak_lost_rows const *lost,
+                                     struct pak_row_ids const *ids, struct pak_events const *events)
+{
+    pak_ns_t last_start = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        last_start = pak_max(last_start, ids->ranges[i].last_start);
+    pak_ns_t const from = pak_clamp(lost->until, 0, last_start);
+    bool const resumes = lost->keeps_newest && lost->since != INT64_MIN;
+    return (struct pak_stretch){from, pak_max(from, resumes ? lost->since : events->last_seen),
+                                lost->count > 0};
+}
+
 struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_events const *events,
                                         int64_t thread)
 {
@@ -113,17 +134,18 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
     }
 
     /* A running job may have reached its limit since the snapshot. */
-    bool const is_truncated =
-        comments->truncated[0] || (events->has_reader && events->reader.comments.truncated[0]);
+    bool const is_truncated = pak_ends_early(comments) ||
+                              (events->has_reader && pak_ends_early(&events->reader.comments));
     /* A ring loses its oldest rows. But a stalled disk loses the newest, which leaves no gap. */
     bool const gaps_hold_all = in_gaps > 0 && in_gaps >= comments->status.dropped;
     lost.keeps_newest = !is_truncated && comments->status.write_error <= 0 && unread == 0 &&
                         (gaps_hold_all || pak_has_mode(snapshot, "at_finalize"));
+    lost.only_totals = stretch_of(&lost, ids, events);
     return lost;
 }
 
 bool pak_has_dropped_rows(struct pak_comments const *comments)
 {
     return comments->status.dropped > 0 || comments->status.write_error > 0 ||
-           comments->truncated[0];
+           pak_ends_early(comments);
 }

@@ -21,12 +21,22 @@ struct pak_row_ids {
 void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice);
 void pak_row_ids_free(struct pak_row_ids *ids);
 
+/* A stretch of the run in which events lack rows. All zero is none. */
+struct pak_stretch {
+    pak_ns_t from, to;
+    bool exists;
+};
+
+/* Widens `stretch` to cover the other too. */
+void pak_stretch_cover(struct pak_stretch *stretch, struct pak_stretch other);
+
 struct pak_lost_rows {
     int64_t count;
     bool is_damaged;   /* the file lacks rows that were written to it */
     bool keeps_newest; /* nothing is lost after the last gap */
     pak_ns_t until;    /* no event that started up to this time is missing */
     pak_ns_t since;    /* with `keeps_newest`, none that started since is missing */
+    struct pak_stretch only_totals;
 };
 
 /* Call it after the last event. The times are for one thread, or for all with PAK_NO_NUMBER. */

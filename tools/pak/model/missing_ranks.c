@@ -29,6 +29,13 @@ static bool is_declared(struct pak_read_header const *header)
     return header->component_rank >= 0 && header->component_rank < header->component_size;
 }
 
+/* Any other has files only because it stood still or failed. */
+static bool is_writer(struct pak_read_header const *header, int64_t stride)
+{
+    return header->standstill <= 0 ||
+           (header->component_rank >= 0 ? header->component_rank : header->rank) % stride == 0;
+}
+
 /* `ranks` are the snapshots of that pak. */
 static struct members gather(struct pak_part const *metadata, struct pak_snapshot const *ranks,
                              size_t count)
@@ -98,18 +105,22 @@ static void list_missing(struct pak_missing_group *count, struct members const *
 static void count_component(struct pak_missing_group *count, struct members const *members)
 {
     int64_t first = -1;
+    int64_t writers = 0;
     for (size_t i = 0; i < members->count; i++) {
         struct pak_read_header const *const header = members->headers[i];
         if (header->component != count->component)
             continue;
         count->present++;
+        writers += is_writer(header, members->stride);
         if (is_declared(header)) {
             count->size = pak_max(count->size, header->component_size);
             first = header->rank - header->component_rank;
         }
     }
     count->size = pak_max(count->size, count->present);
-    count->missing = pak_max(writers_among(count->size, members->stride) - count->present, 0);
+    count->missing = pak_max(writers_among(count->size, members->stride) - writers, 0);
+    count->missing = pak_min(count->missing, count->size - count->present);
+    count->on_standby = count->present - writers;
     count->left_out = count->size - count->present - count->missing;
     list_missing(count, members, first);
 }
@@ -126,7 +137,10 @@ static struct pak_missing_group count_rest(struct pak_missing_group const *decla
                                            size_t declared_count, struct members const *members)
 {
     struct pak_missing_group rest = {.size = members->size, .present = (int64_t)members->count};
+    for (size_t i = 0; i < members->count; i++)
+        rest.on_standby += !is_writer(members->headers[i], members->stride);
     for (size_t i = 0; i < declared_count; i++) {
+        rest.on_standby -= declared[i].on_standby;
         rest.size -= declared[i].size;
         rest.present -= declared[i].present;
     }
@@ -135,7 +149,8 @@ static struct pak_missing_group count_rest(struct pak_missing_group const *decla
     int64_t const writers = declared_count > 0 && rest.present > 0
                                 ? rest.size / members->stride
                                 : writers_among(rest.size, members->stride);
-    rest.missing = pak_max(writers - rest.present, 0);
+    rest.missing =
+        pak_clamp(writers - (rest.present - rest.on_standby), 0, rest.size - rest.present);
     rest.left_out = rest.size - rest.present - rest.missing;
 
     if (rest.missing > 0 && members->spans_world && members->size <= MAX_RANKS_LISTED &&

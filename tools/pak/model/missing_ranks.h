@@ -10,9 +10,10 @@ struct pak_missing_group {
      * for; with a stride, its `missing` is a lower bound. */
     char const *component;
     int64_t size;
-    int64_t present;  /* with readable files */
-    int64_t missing;  /* writers without readable files */
-    int64_t left_out; /* by the stride: unknown, not missing */
+    int64_t present;    /* with readable files */
+    int64_t on_standby; /* of those: left out by the stride, but stuck or failed */
+    int64_t missing;    /* writers without readable files */
+    int64_t left_out;   /* by the stride: unknown, not missing */
     /* In a preloaded run the `missing` may simply not have run under the library. */
     bool may_be_untraced;
     /* The sorted world ranks of the missing; empty unless the files identify all of them. */

@@ -54,6 +54,37 @@ PAK_DEFINE_ORDER(compare_open_rows, pak_row,
                  PAK_BY_ORDER(PAK_ORDER(pak_row_is_request(a), pak_row_is_request(b))) ||
                      PAK_BY(thread) || PAK_BY(id))
 
+/* An open event has ended if its row is in the trace, or a later event started at depth 0. But a
+ * request outlives the call that started it, and a MESSAGE row at depth 0 may belong to an open
+ * call, so the second test applies to neither. */
+static bool shows_end_of(struct pak_row const *finished, struct pak_row const *open)
+{
+    return finished->thread == open->thread &&
+           (finished->id == open->id ||
+            (finished->id > open->id && finished->depth == 0 && !pak_row_is_request(open) &&
+             finished->type != PAK_EVENT_TYPE_MESSAGE));
+}
+
+static void drop_finished(struct pak_snapshot *snapshot, struct pak_row const *finished)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < snapshot->open_count; i++) {
+        struct pak_row const *const open = &snapshot->open[i];
+        if (!shows_end_of(finished, open))
+            snapshot->open[kept++] = *open;
+    }
+    snapshot->open_count = kept;
+}
+
+static void take_last_rows(struct pak_snapshot *snapshot, struct pak_reader *reader)
+{
+    snapshot->recent = pak_allocate(PAK_RECENT_ROWS, sizeof *snapshot->recent);
+    snapshot->recent_count = pak_reader_last_rows(reader, snapshot->recent, PAK_RECENT_ROWS);
+    snapshot->recent_are_latest = snapshot->recent_count > 0;
+    for (size_t i = 0; i < snapshot->recent_count; i++)
+        drop_finished(snapshot, &snapshot->recent[i]);
+}
+
 static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
                            struct pak_reader *reader, struct pak_checksums checksums)
 {
@@ -85,6 +116,8 @@ static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
     if (snapshot->open_unknown)
         snapshot->open_count = 0;
     PAK_SORT(snapshot->open, snapshot->open_count, compare_open_rows);
+    if (snapshot->comments.status.last_rows[0] && (snapshot->wanted & PAK_READ_TAIL))
+        take_last_rows(snapshot, reader);
 }
 
 static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
@@ -100,7 +133,7 @@ static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
         struct pak_checksums const checksums = pak_reader_verify(&reader);
         unchanged = checksums.fingerprint == fingerprint ? unchanged + 1 : 0;
         fingerprint = checksums.fingerprint;
-        bool const is_final = checksums.totals_match || reader.rewritten || tries == MAX_TRIES ||
+        bool const is_final = checksums.is_whole || reader.rewritten || tries == MAX_TRIES ||
                               unchanged == TRIES_UNCHANGED;
         if (is_final)
             take_open_file(snapshot, run, &reader, checksums);
@@ -110,28 +143,6 @@ static void read_open_file(struct pak_snapshot *snapshot, struct pak_run *run)
         if (unchanged > 0 && pak_ns_wall() - snapshot->modified < RECENTLY)
             pak_ns_sleep(PAK_MILLISECOND << unchanged);
     }
-}
-
-/* An open event has ended if its row is in the trace, or a later event started at depth 0. But a
- * request outlives the call that started it, and a MESSAGE row at depth 0 may belong to an open
- * call, so the second test applies to neither. */
-static bool shows_end_of(struct pak_row const *finished, struct pak_row const *open)
-{
-    return finished->thread == open->thread &&
-           (finished->id == open->id ||
-            (finished->id > open->id && finished->depth == 0 && !pak_row_is_request(open) &&
-             finished->type != PAK_EVENT_TYPE_MESSAGE));
-}
-
-static void drop_finished(struct pak_snapshot *snapshot, struct pak_row const *finished)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < snapshot->open_count; i++) {
-        struct pak_row const *const open = &snapshot->open[i];
-        if (!shows_end_of(finished, open))
-            snapshot->open[kept++] = *open;
-    }
-    snapshot->open_count = kept;
 }
 
 static void add_recent(struct pak_snapshot *snapshot, struct pak_row row, struct pak_pool *pool)
@@ -152,6 +163,7 @@ static void take_trailer(struct pak_snapshot *snapshot, struct pak_reader *reade
         ours->header = theirs->header;
     snapshot->readable = true;
     ours->truncated = theirs->truncated;
+    ours->newest_rows = theirs->newest_rows;
 
     bool const tells_more = theirs->status.updated > ours->status.updated &&
                             (theirs->status.progress != ours->status.progress ||
@@ -175,12 +187,14 @@ static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, s
 {
     struct pak_reader reader;
     if (open_reader(&reader, snapshot, run, snapshot->files.trace)) {
-        snapshot->recent_count = 0;
+        bool const wants_recent = !snapshot->recent_are_latest;
+        snapshot->recent_count = wants_recent ? 0 : snapshot->recent_count;
         reader.totals_known = snapshot->comments.totals.updated;
         pak_reader_skip_to_last(&reader, rows);
         for (struct pak_row row; pak_reader_next(&reader, &row);) {
             drop_finished(snapshot, &row);
-            add_recent(snapshot, row, &run->pool);
+            if (wants_recent)
+                add_recent(snapshot, row, &run->pool);
         }
         take_trailer(snapshot, &reader);
     }
@@ -199,8 +213,8 @@ static void read_tail(struct pak_snapshot *snapshot, struct pak_run *run)
     pak_ns_t const opened = snapshot->comments.status.updated;
     read_last_rows(snapshot, run, PAK_RECENT_ROWS);
     /* In live mode the trace can be many rows ahead of the open file. */
-    if (snapshot->open_count > 0 && snapshot->recent_count == PAK_RECENT_ROWS &&
-        may_be_newer(&snapshot->recent[0], opened))
+    if (snapshot->open_count > 0 && !snapshot->recent_are_latest &&
+        snapshot->recent_count == PAK_RECENT_ROWS && may_be_newer(&snapshot->recent[0], opened))
         read_last_rows(snapshot, run, ROWS_AHEAD);
 }
 

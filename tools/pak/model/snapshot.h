@@ -34,6 +34,7 @@ struct pak_snapshot {
     size_t stack_count;     /* open[stack_count] is the first for which pak_row_is_request holds */
     struct pak_row *recent; /* the last finished rows, oldest first; needs the tail */
     size_t recent_count;
+    bool recent_are_latest; /* of all threads, as the open file gives them if the trace may not */
 };
 
 /* Reads the open file, and the trace's tail only where that is missing or damaged. Problems are

@@ -4,6 +4,8 @@
 #include "util/memory.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Skipped lines are counted only when a problem needs its line number. */
@@ -39,11 +41,41 @@ void pak_reader_report(struct pak_reader *reader, enum pak_severity severity, si
     reader->options.on_problem(reader->options.context, &problem);
 }
 
+static bool is_as_opened(struct pak_reader const *reader)
+{
+    struct stat now;
+    return fstat(reader->fd, &now) == 0 && now.st_size == reader->size &&
+           now.st_mtim.tv_sec == reader->opened_version.tv_sec &&
+           now.st_mtim.tv_nsec == reader->opened_version.tv_nsec;
+}
+
+/* A rank replaces the end of its trace, and half of an old row with half of a new one may well look
+ * like a row. So while the file changes, each chunk is read again, with its seam to the last. */
+static bool is_of_one_version(struct pak_reader const *reader, char const *chunk, size_t length)
+{
+    if (!reader->is_trace || reader->offset == 0 || length == 0 || is_as_opened(reader))
+        return true;
+    size_t const seam = reader->seam_bytes;
+    char *const again = pak_allocate(seam + length, 1);
+    bool const is_same = pread(reader->fd, again, seam + length, reader->offset - (off_t)seam) ==
+                             (ssize_t)(seam + length) &&
+                         memcmp(again, reader->seam, seam) == 0 &&
+                         memcmp(again + seam, chunk, length) == 0;
+    free(again);
+    return is_same;
+}
+
+static void keep_seam(struct pak_reader *reader, size_t got)
+{
+    reader->seam_bytes = got < sizeof reader->seam ? got : sizeof reader->seam;
+    memcpy(reader->seam, reader->end - reader->seam_bytes, reader->seam_bytes);
+}
+
 bool pak_reader_fill(struct pak_reader *reader, size_t bytes)
 {
     if (reader->ended)
         return false;
-    size_t const unread = (size_t)(reader->end - reader->at);
+    size_t unread = (size_t)(reader->end - reader->at);
     if (unread > 0)
         memmove(reader->buffer, reader->at, unread);
     if (unread + bytes > reader->capacity) {
@@ -59,9 +91,15 @@ bool pak_reader_fill(struct pak_reader *reader, size_t bytes)
         pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be read: %s", strerror(errno));
         got = 0;
     }
+    if (!is_of_one_version(reader, reader->buffer + unread, (size_t)got)) {
+        pak_reader_report(reader, PAK_NOTE, 0, "its last rows were being replaced; skipped");
+        unread = 0;
+        got = 0;
+    }
     reader->offset += got;
     reader->at = reader->buffer;
     reader->end = reader->buffer + unread + got;
+    keep_seam(reader, (size_t)got);
     memset(reader->end, 0, 1 + PAK_READ_SLACK);
     /* A short read that reaches the known size saves asking again. */
     reader->ended = got == 0 || ((size_t)got < bytes && reader->offset >= reader->size);
@@ -72,5 +110,6 @@ void pak_reader_seek(struct pak_reader *reader, off_t offset)
 {
     reader->at = reader->end;
     reader->offset = offset;
+    reader->seam_bytes = 0;
     reader->ended = false;
 }

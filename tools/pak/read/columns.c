@@ -51,6 +51,14 @@ enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_ce
     return PAK_NAMES_GOOD;
 }
 
+struct pak_columns pak_columns_as_written(struct pak_schema schema)
+{
+    struct pak_columns columns = {schema.count, schema.tstart, .as_written = true};
+    for (size_t i = 0; i < schema.count; i++)
+        columns.members[i] = &schema.members[i];
+    return columns;
+}
+
 static bool parse_text(char const *cell, struct pak_text *text)
 {
     cell += *cell == '\'';

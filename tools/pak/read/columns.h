@@ -30,6 +30,9 @@ enum pak_names_match { PAK_NAMES_GOOD, PAK_NAMES_BAD, PAK_NAMES_NONE };
 enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_cells const *names,
                                       struct pak_schema schema, char why[PAK_PROBLEM_BYTES]);
 
+/* The columns of a row as the library writes it, whatever has been done to its file's. */
+struct pak_columns pak_columns_as_written(struct pak_schema schema);
+
 /* Reads the cells into the members of `object`. A member that cannot be read keeps its value. */
 bool pak_columns_parse(struct pak_columns const *columns, struct pak_cells const *cells,
                        void *object, char why[PAK_PROBLEM_BYTES]);

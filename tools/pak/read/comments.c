@@ -28,12 +28,14 @@ static struct pak_member const keys[] = {
     HEADER(mode, WORD),
     HEADER(stride, NUMBER),
     HEADER(interval, TIME),
+    HEADER(standstill, TIME),
     HEADER(origin, TIME),
     HEADER(clock, WORD),
     HEADER(clock_offset, TIME),
     HEADER(clock_uncertainty, TIME),
     HEADER(clock_origin, TIME),
     HEADER(preloaded, NUMBER),
+    STATUS(last_rows, WORD),
     STATUS(state, STATE),
     STATUS(signal, WORD),
     STATUS(signal_source, SOURCE),
@@ -51,11 +53,13 @@ static struct pak_member const keys[] = {
     TOTAL(filtered, NUMBER),
     TOTAL(refused, NUMBER),
     TOTAL(untotalled, NUMBER),
+    TOTAL(furthest_setup, WORD),
     TOTAL(catches_sigterm, NUMBER),
     TOTAL(coupler, WORD),
     TOTAL(coupler_site, ADDRESS),
     TOTAL(flush_time, TIME),
     PAK_MEMBER(struct pak_comments, "truncated", truncated, WORD, false),
+    PAK_MEMBER(struct pak_comments, "newest_rows", newest_rows, NUMBER, false),
 };
 
 static struct pak_member const timer_parts[] = {
@@ -63,6 +67,9 @@ static struct pak_member const timer_parts[] = {
     PART(timer, calls, NUMBER),   PART(timer, inclusive, TIME), PART(timer, exclusive, TIME),
     PART(timer, running, NUMBER),
 };
+
+static struct pak_member const bin_parts[] = {PART(bin, end, TIME), PART(bin, mpi, TIME),
+                                              PART(bin, cpu, TIME), PART(bin, memory, NUMBER)};
 
 static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
 
@@ -189,6 +196,7 @@ static struct record {
 /* Each entry starts with its number. */
 union entry {
     int64_t number;
+    struct pak_read_bin bin;
     struct pak_read_timer timer;
     struct pak_read_fact fact;
     struct pak_read_thread thread;
@@ -227,6 +235,7 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
 
 /* X(entry, its list, its key, the flags of which a caller must give one to get it) */
 #define DETAILS(X)                                                                                 \
+    X(bin, bins, "history", PAK_READ_HISTORY)                                                      \
     X(timer, timers, "timer", PAK_READ_TIMERS)                                                     \
     X(fact, facts, "metadata", PAK_READ_TIMERS)                                                    \
     X(thread, threads, "thread", PAK_READ_STACKS)                                                  \
@@ -272,7 +281,7 @@ PAK_INLINE char *after_name(char *text, char const *name, char separator)
     return *text == separator ? text + 1 : NULL;
 }
 
-static char const *keep_decoded(struct pak_pool *pool, char *value)
+size_t pak_decode_value(char *value)
 {
     char *out = strchrnul(value, '%');
     for (char const *in = out; *in; out++) {
@@ -282,7 +291,7 @@ static char const *keep_decoded(struct pak_pool *pool, char *value)
         *out = (char)(encoded ? 16 * high + low : *in);
         in += encoded ? 3 : 1;
     }
-    return pak_pool_keep(pool, value, (size_t)(out - value));
+    return (size_t)(out - value);
 }
 
 static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_pool *pool)
@@ -297,7 +306,7 @@ static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_
         return pak_parse_frame_list(text, value, pool);
     if (kind != PAK_VALUE_WORD)
         return pak_parse_value(kind, text, value);
-    *(char const **)value = keep_decoded(pool, text);
+    *(char const **)value = pak_pool_keep(pool, text, pak_decode_value(text));
     return true;
 }
 
@@ -466,6 +475,7 @@ void pak_comments_free(struct pak_comments *comments)
     struct pak_read_totals *const totals = &comments->totals;
     ALL_LISTS(DROP)
     *totals = (struct pak_read_totals){.updated = PAK_NO_TIME,
+                                       .furthest_setup = "",
                                        .steps.calendar = "",
                                        .group.call = "",
                                        .look.lacks = "",

@@ -23,7 +23,8 @@ struct pak_read_header {
     char const *mode;
     int64_t stride;
     pak_ns_t interval;
-    pak_ns_t origin; /* since 1970; each pak of a launch has its own */
+    pak_ns_t standstill; /* absent unless ranks that the stride leaves out write in a hang */
+    pak_ns_t origin;     /* since 1970; each pak of a launch has its own */
     char const *clock;
     pak_ns_t clock_offset;
     pak_ns_t clock_uncertainty; /* PAK_NO_TIME if the clocks were not aligned */
@@ -44,6 +45,7 @@ struct pak_read_status {
     int64_t progress;
     pak_ns_t unchanged_for;
     int64_t dropped;
+    char const *last_rows; /* see pak_reader_last_rows */
 };
 
 struct pak_read_timer {
@@ -100,6 +102,15 @@ struct pak_read_wall_clock {
     pak_ns_t unix_time;
 };
 
+/* A bin of the history, which starts where the one before it ends. */
+struct pak_read_bin {
+    int64_t number;
+    pak_ns_t end;
+    pak_ns_t mpi;
+    pak_ns_t cpu;
+    int64_t memory;
+};
+
 /* One call of pak_set_metadata. */
 struct pak_read_fact {
     int64_t number;
@@ -148,12 +159,15 @@ struct pak_read_totals {
     int64_t filtered;
     int64_t refused;
     int64_t untotalled;
+    char const *furthest_setup; /* a type's name, or PAK_NO_SETUP */
     int64_t catches_sigterm;
     char const *coupler;
     int64_t coupler_site;
     pak_ns_t flush_time;
     struct pak_read_steps steps;
     struct pak_read_group group;
+    struct pak_read_bin *bins; /* needs PAK_READ_HISTORY */
+    size_t bin_count;
     struct pak_read_thread *threads; /* needs PAK_READ_STACKS */
     size_t thread_count;
     struct pak_read_fact *facts; /* metadata.N; needs PAK_READ_TIMERS */
@@ -190,7 +204,8 @@ struct pak_comments {
     struct pak_read_header header;
     struct pak_read_status status;
     struct pak_read_totals totals;
-    char const *truncated; /* why the rows end early, or "" */
+    char const *truncated; /* why the trace stopped taking every row, or "" */
+    int64_t newest_rows;   /* so many of its last rows were the newest when they were written */
     size_t next_key;       /* where the parser starts its search for the next key */
 };
 
@@ -202,8 +217,15 @@ enum {
     PAK_READ_NO_LISTS = 8,
     PAK_READ_RUNNING_TIMERS = 16, /* only running timers; their parents may be absent */
     PAK_READ_STACKS = 32,
-    PAK_READ_SAMPLES = 64
+    PAK_READ_SAMPLES = 64,
+    PAK_READ_HISTORY = 128
 };
+
+/* Whether the trace ends where it was cut off, with no newer rows after that. */
+static inline bool pak_ends_early(struct pak_comments const *comments)
+{
+    return comments->truncated[0] && comments->newest_rows <= 0;
+}
 
 /* Makes everything absent. */
 void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool);
@@ -218,6 +240,9 @@ void pak_totals_drop_details(struct pak_read_totals *totals);
 /* NULL if the rank has no such entry. */
 struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id);
 struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site);
+
+/* Undoes the %XX escapes in place, and returns the new length. No NUL ends the result. */
+size_t pak_decode_value(char *value);
 
 /* Takes in one "key=value", in a reader's buffer, which it may overwrite. Returns false if the key
  * is known and the value is not one that it can have. */

@@ -1,5 +1,7 @@
 #include "read/file.h"
 
+#include "util/memory.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -258,6 +260,29 @@ bool pak_reader_next(struct pak_reader *reader, struct pak_row *row)
     reader->at = next;
     reader->line++;
     return true;
+}
+
+size_t pak_reader_last_rows(struct pak_reader *reader, struct pak_row *rows, size_t room)
+{
+    char *const text = pak_format("%s", reader->comments.status.last_rows);
+    char *end = text;
+    for (; *end; end++)
+        *end = pak_swap_comma(*end);
+    struct pak_columns const columns =
+        pak_columns_as_written(pak_row_parser_prepare(reader->comments.header.preloaded > 0));
+    size_t count = 0;
+    size_t lines = 0;
+    for (char *at = text, *row_end = NULL;
+         count < room && (row_end = pak_csv_record_end(at, end, ',', &lines)); at = row_end + 1) {
+        struct pak_cells cells;
+        char why[PAK_PROBLEM_BYTES];
+        *row_end = '\0';
+        if (pak_csv_split(at, (struct pak_dialect){.delimiter = ','}, &cells) &&
+            pak_row_parse(&columns, &cells, &rows[count], why) && rows[count].tend != PAK_NO_TIME)
+            pak_row_keep(&rows[count++], reader->options.pool);
+    }
+    free(text);
+    return count;
 }
 
 void pak_reader_close(struct pak_reader *reader)

@@ -68,6 +68,9 @@ struct pak_reader {
     size_t capacity;
     char *at;
     char *end;
+    char seam[64]; /* the last bytes read, as they were in the file */
+    size_t seam_bytes;
+    struct timespec opened_version; /* the file's mtime */
     bool ended;
     bool quick;
     bool is_trace; /* until pak_reader_verify */
@@ -93,11 +96,17 @@ void pak_reader_skip_to_last(struct pak_reader *reader, size_t rows);
 struct pak_checksums {
     bool rows_match;
     bool totals_match;
+    bool is_whole;        /* they do, and so do any changes to the totals */
     uint64_t fingerprint; /* tells whether the file has changed since an earlier try */
 };
 
-/* Checks an open_*.csv against its checksums. If only the rows match, reading ends after them. */
+/* Checks an open_*.csv against its checksums. If only the rows match, reading ends after them.
+ * The totals are then read with their changes, if those are whole. */
 struct pak_checksums pak_reader_verify(struct pak_reader *reader);
+
+/* After an open file's rows, gives those of its comment `last_rows`, oldest first, with their texts
+ * in the pool. Returns how many, at most `room`. */
+size_t pak_reader_last_rows(struct pak_reader *reader, struct pak_row *rows, size_t room);
 
 struct pak_record {
     char *text; /* without its line end; a NUL follows */

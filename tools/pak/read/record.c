@@ -48,6 +48,7 @@ static bool open_regular_file(struct pak_reader *reader, int directory)
         return false;
     }
     reader->size = status.st_size;
+    reader->opened_version = status.st_mtim;
     if (llabs(status.st_mtim.tv_sec) < PAK_LONGEST_SECONDS)
         reader->modified = status.st_mtim.tv_sec * PAK_SECOND + status.st_mtim.tv_nsec;
     if (!S_ISREG(status.st_mode))

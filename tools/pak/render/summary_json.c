@@ -68,6 +68,11 @@ static void add_coverage(cJSON *top, struct summary_coverage const *coverage)
     json_add_count(object, "unfinished", coverage->unfinished);
     json_add_count(object, "rows", coverage->rows);
     json_add_count(object, "dropped", coverage->dropped);
+    cJSON *const stretch = add_if_known(object, "only_totals", coverage->only_totals.exists);
+    if (stretch) {
+        json_add_seconds(stretch, "from", coverage->only_totals.from);
+        json_add_seconds(stretch, "to", coverage->only_totals.to);
+    }
     json_add_count(object, "filtered", coverage->filtered);
     json_add_count(object, "untotalled", coverage->untotalled);
     json_add_count(object, "damaged", coverage->damaged);

@@ -2,6 +2,7 @@
 #include "analysis/balance/stages.h"
 #include "format/row.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -34,9 +35,11 @@ static void state_coverage(struct pak_summary *summary)
               summary->is_stuck ? " They include a long wait that never ended: see pak hang." : "");
     if (coverage->dropped > 0)
         STATE(summary, "coverage",
-              "The traces lack %" PRId64 " of %.0f rows. Times and counts come from the totals, "
+              "The traces lack %" PRId64 " of %.0f rows. From %.3f s to %.3f s there are only "
+              "totals for them. Times and counts come from the totals, "
               "but waiting and jitter per exchange cover only the matched ones.",
-              coverage->dropped, (double)coverage->dropped + (double)coverage->rows);
+              coverage->dropped, (double)coverage->dropped + (double)coverage->rows,
+              pak_seconds(coverage->only_totals.from), pak_seconds(coverage->only_totals.to));
     if (coverage->untotalled > 0)
         STATE(summary, "coverage",
               "The totals lack %" PRId64 " event%s, as a thread had too many fields or peers.",

@@ -41,6 +41,7 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
     struct pak_comments const *const comments = &snapshot->comments;
     pak_ns_t const updated = pak_run_time(
         snapshot, pak_max(pak_max(comments->status.updated, comments->totals.updated), 0));
+    pak_ns_t const totals_taken = pak_run_time(snapshot, pak_max(comments->totals.updated, 0));
     pak_ns_t end = updated;
     /* If MPI_Init has no row, it is taken to have begun at the origin. */
     pak_ns_t start = snapshot->offset + pak_bounded(time_in(&comments->totals, PAK_KIND_INIT));
@@ -53,7 +54,10 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
         if (slice.is_unfinished)
             slice.row.tend = pak_max(row->tend, updated);
         pak_row_ids_add(ids, &slice);
-        field_totals_add_row(&scan->all_fields, &slice, ids->finished_rows > comments->totals.rows);
+        /* The newest rows may have been written after totals that already count them. */
+        bool const is_late = ids->finished_rows > comments->totals.rows &&
+                             (comments->status.dropped <= 0 || slice.done > totals_taken);
+        field_totals_add_row(&scan->all_fields, &slice, is_late);
         end = pak_max(end, row->tend);
         if (row->id == 0 && pak_call_is(row, PAK_KIND_INIT))
             start = slice.is_unfinished ? snapshot->offset : pak_max(row->tend, snapshot->offset);
@@ -98,7 +102,9 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
     reading->lacks_calls |= comments->totals.untotalled > 0 && comments->status.dropped > 0;
 
     coverage->rows += ids.finished_rows;
-    pak_add_figure(&coverage->dropped, pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER).count);
+    struct pak_lost_rows const lost = pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER);
+    pak_add_figure(&coverage->dropped, lost.count);
+    pak_stretch_cover(&coverage->only_totals, lost.only_totals);
     pak_add_figure(&coverage->filtered, comments->totals.filtered);
     pak_add_figure(&coverage->untotalled, comments->totals.untotalled);
     pak_row_ids_free(&ids);

@@ -5,6 +5,7 @@
 #define PAK_ANALYSIS_BALANCE_SUMMARY_H
 
 #include "model/events.h"
+#include "model/lost_rows.h"
 #include "model/profile.h"
 #include "model/samples.h"
 
@@ -111,8 +112,9 @@ struct summary_coverage {
     int64_t missing;    /* all the others */
     int64_t unfinished; /* measured, but killed or still running */
     int64_t rows, dropped, filtered, untotalled;
-    int64_t damaged;  /* lines or files */
-    bool is_complete; /* every rank finished, and every row is there */
+    struct pak_stretch only_totals; /* on some rank */
+    int64_t damaged;                /* lines or files */
+    bool is_complete;               /* every rank finished, and every row is there */
 };
 
 struct summary_finding {

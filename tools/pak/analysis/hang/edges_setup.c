@@ -1,6 +1,7 @@
 /* A rank in a collective setup call waits for the ranks that have never made such a call. */
 #include "analysis/hang/edges.h"
 
+#include "format/row.h"
 #include "model/lost_rows.h"
 
 #include <pak.h>
@@ -14,8 +15,15 @@ static bool is_at_or_past(int64_t type, int64_t call)
     return type >= call && type < PAK_EVENT_TYPE_COUNT && type != PAK_EVENT_TYPE_REGION;
 }
 
-static bool trace_lacks(struct pak_run *run, struct pak_snapshot const *pak, int64_t call)
+/* Earlier releases do not say how far a rank has come, which leaves only its rows. */
+static bool has_never_begun(struct pak_run *run, struct pak_snapshot const *pak, int64_t call)
 {
+    char const *const furthest = pak->comments.totals.furthest_setup;
+    for (int type = (int)call; pak_event_type_is_setup(type); type++)
+        if (strcmp(furthest, pak_event_type_name(type)) == 0)
+            return false;
+    if (furthest[0])
+        return true;
     if (!pak->files.trace || pak_has_dropped_rows(&pak->comments))
         return false;
     struct pak_reader reader;
@@ -40,7 +48,7 @@ static bool is_late(struct hang_job const *job, struct hang_rank const *rank, in
             if (hang_is_collective_setup(pak->open[i].type) ||
                 is_at_or_past(pak->open[i].type, call))
                 return false;
-        if (pak->comments.totals.field_count > 0 || !trace_lacks(job->run, pak, call))
+        if (pak->comments.totals.field_count > 0 || !has_never_begun(job->run, pak, call))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "model/lost_rows.h"
 #include "model/mpi_traits.h"
+#include "output/files/plan.h"
 #include "util/memory.h"
 #include "util/numbering.h"
 
@@ -78,9 +79,18 @@ pak_ns_t hang_pak_interval(struct pak_snapshot const *pak)
     return interval > 0 ? interval : PAK_SECOND;
 }
 
+pak_ns_t hang_standby_delay(struct hang_job const *job)
+{
+    struct pak_snapshot const *const pak = job->rank_count > 0 ? job->ranks->main : NULL;
+    if (!pak || job->absent.left_out == 0 || pak->comments.header.standstill <= 0)
+        return 0;
+    return pak_bounded(pak->comments.header.standstill) +
+           2 * pak_standby_round(pak->comments.header.world_size, hang_pak_interval(pak));
+}
+
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak)
 {
-    return !pak->comments.truncated[0];
+    return pak->recent_are_latest || !pak_ends_early(&pak->comments);
 }
 
 /* The last rows are the latest events only if there is one thread, and each event has a row. */
@@ -89,8 +99,8 @@ static bool rows_show_last_activity(struct pak_snapshot const *pak)
     for (size_t i = 0; i < pak->recent_count; i++)
         if (pak->recent[i].thread != 0)
             return false;
-    bool const is_whole =
-        !pak_has_dropped_rows(&pak->comments) && pak->comments.totals.filtered <= 0;
+    bool const is_whole = (pak->recent_are_latest || !pak_has_dropped_rows(&pak->comments)) &&
+                          pak->comments.totals.filtered <= 0;
     return is_whole &&
            (pak->recent_count > 0 || pak->comments.status.progress <= (int64_t)pak->open_count);
 }

@@ -94,6 +94,10 @@ bool hang_has_process(struct hang_job const *job, enum hang_process process);
 /* False if the trace was cut off, so that its `recent` rows are from long before. */
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak);
 
+/* How long the ranks that the stride left out may stand still before all have written; 0 if none
+ * is left that would. */
+pak_ns_t hang_standby_delay(struct hang_job const *job);
+
 pak_ns_t hang_pak_interval(struct pak_snapshot const *pak);
 
 #endif

@@ -55,7 +55,8 @@ static struct loop read_loop(struct pak_run *run, struct pak_snapshot const *pak
     }
     /* A few long gaps come from losing the core, but work would make one in every round. */
     loop.is_bare = rows >= ROWS_READ && 2 * long_gaps * places.count < rows;
-    if (rows < LEAST_REPEATS * places.count) {
+    bool const is_stale = pak->recent_are_latest && last_end < pak->recent[0].tend;
+    if (is_stale || rows < LEAST_REPEATS * places.count) {
         free(loop.calls);
         loop.calls = NULL;
     }

@@ -101,9 +101,15 @@ static void note_unknown_ranks(FILE *out, struct hang_job const *job)
                 job->absent.left_out,
                 hang_by_count((size_t)job->absent.left_out, "rank is", "ranks are"),
                 hang_by_count((size_t)job->absent.left_out, "it", "them"));
+    if (hang_standby_delay(job) > 0)
+        fprintf(out,
+                "A rank that is left out writes when it fails, or by the time it has stood still "
+                "for %s, unless it has "
+                "survived as long a standstill.\n",
+                hang_duration(hang_standby_delay(job)));
     note_ranks(out, job, writes_only_at_end, "The files of ",
                " are out of date, as at_finalize writes only at the end. "
-               "Run with YAC_PAK_TRACE_WRITE_MODE=live (or instant).");
+               "Run with YAC_PAK_TRACE_WRITE_MODE=flight (or live, or instant).");
     note_ranks(out, job, has_failed_write, "A write failed on ",
                ", whose files have not been kept up since; check the disk and the quota.");
     note_ranks(out, job, lacks_open_file, "The open events of ",

@@ -32,6 +32,7 @@ struct watch {
     bool is_alive;        /* we have seen it write, or its processes */
     pak_ns_t written_at;  /* when we last saw it write; negative if never */
     pak_ns_t advanced_at; /* when we last saw it advance, or first saw it */
+    pak_ns_t stalled_at;  /* when the verdict last became a finding; 0 while it is none */
     pak_ns_t next_sample;
 };
 
@@ -88,6 +89,19 @@ static bool sample(struct watch *watch)
     return true;
 }
 
+/* A job that is stopped before its left-out ranks have written may take the culprit with it. */
+static bool awaits_standby(struct watch const *watch, enum hang_verdict verdict, pak_ns_t now)
+{
+    struct hang_job const *const job = &watch->job;
+    pak_ns_t const delay = hang_standby_delay(job);
+    if (delay == 0 || !hang_verdict_is_finding(verdict) || verdict == HANG_VERDICT_CRASHED ||
+        job->liveness == HANG_ENDED)
+        return false;
+    /* They allow a quarter more than their longest standstill, which was within the timeout. */
+    return now - watch->stalled_at <
+           delay + watch->timeout / 4 + 2 * hang_pak_interval(job->ranks[0].main);
+}
+
 static enum outcome judge(struct watch *watch)
 {
     struct hang_job const *const job = &watch->job;
@@ -97,6 +111,11 @@ static enum outcome judge(struct watch *watch)
     hang_diagnose(&diagnosis, job, (struct hang_limits){.after = timeout, .at_most = timeout});
     enum hang_verdict const verdict = diagnosis.verdict;
     hang_diagnosis_free(&diagnosis);
+
+    if (!hang_verdict_is_finding(verdict) || watch->stalled_at == 0)
+        watch->stalled_at = hang_verdict_is_finding(verdict) ? now : 0;
+    if (awaits_standby(watch, verdict, now))
+        return KEEP_WATCHING;
 
     bool const shows_progress = hang_count_ranks(job, hang_rank_is_under_way) > 0;
     /* The ranks of a job that has just begun have yet to create their files. */
@@ -112,7 +131,7 @@ static enum outcome judge(struct watch *watch)
         return CONCLUDE;
     /* A finding (status 1) would make the user's script kill a job that may be healthy. */
     pak_message("cannot watch %s: its files are not kept up while it runs. That takes "
-                "YAC_PAK_TRACE_WRITE_MODE=live or instant, and room on the disk",
+                "YAC_PAK_TRACE_WRITE_MODE=flight, live or instant, and room on the disk",
                 watch->run->path);
     return GIVE_UP;
 }

@@ -144,9 +144,11 @@ void call_tree_add_window(struct call_tree *tree, struct timeline_selection cons
 {
     struct span *regions = NULL;
     size_t count = 0;
+    struct pak_row_ids ids = {0};
     struct pak_events events;
     pak_events_open(&events, selection->run, snapshot);
     for (struct pak_slice slice; pak_events_next(&events, &slice);) {
+        pak_row_ids_add(&ids, &slice);
         struct pak_row const row = slice.row;
         struct span span;
         if (!clip(selection, &row, &span))
@@ -161,6 +163,8 @@ void call_tree_add_window(struct call_tree *tree, struct timeline_selection cons
             add_function(tree, row.name.text, calls, span.end - span.start);
         }
     }
+    timeline_lost_rows(selection, &ids, &events);
+    pak_row_ids_free(&ids);
     pak_events_close(&events);
     if (count > 0)
         add_regions(tree, component_root(tree, snapshot), regions, count);

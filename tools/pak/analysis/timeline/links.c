@@ -4,6 +4,14 @@ PAK_DEFINE_ORDER(order_links, timeline_link,
                  PAK_BY(end.source) || PAK_BY(end.thread) || PAK_BY(end.start) || PAK_BY(end.id) ||
                      PAK_BY(number))
 
+static void match(struct timeline_links *links)
+{
+    memset(links->wanted, 0, sizeof links->wanted);
+    timeline_match_mpi(links);
+    if (links->as_arrows || links->causality.has_several_clocks)
+        timeline_match_fields(links);
+}
+
 struct timeline_links timeline_links_find(struct timeline_sources const *sources, bool as_arrows)
 {
     struct timeline_links links = {.sources = sources,
@@ -13,9 +21,11 @@ struct timeline_links timeline_links_find(struct timeline_sources const *sources
                                    .causality = timeline_causality_new(sources)};
     if (!as_arrows)
         links.comms = timeline_comms(sources);
-    timeline_match_mpi(&links);
-    if (as_arrows || links.causality.has_several_clocks)
-        timeline_match_fields(&links);
+    match(&links);
+    for (size_t i = 0; i < sources->count; i++)
+        links.is_second_round |= timeline_has_two_ranges(&sources->items[i]);
+    if (links.is_second_round)
+        match(&links);
     return links;
 }
 
@@ -41,6 +51,9 @@ bool timeline_links_join(struct timeline_links *links, enum timeline_link_kind k
 {
     struct timeline_sources const *const sources = links->sources;
     if (!timeline_in_window(sources, from->start) || !timeline_in_window(sources, to->done))
+        return false;
+    if (links->is_second_round && !timeline_has_two_ranges(from->source) &&
+        !timeline_has_two_ranges(to->source))
         return false;
     /* On one clock, an early get just means that a restart file or another rank gave its data. */
     if (kind != TIMELINE_FIELD || !timeline_share_clock(from->source, to->source))

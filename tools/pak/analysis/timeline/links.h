@@ -32,6 +32,7 @@ struct timeline_links {
     /* Arrows lead only forward in time, and include fields, which are otherwise only checked. */
     bool as_arrows;
     struct timeline_causality causality;
+    bool is_second_round; /* which links the later range of the sources that have two */
     uint64_t count;
     /* These count the arrivals within the window, by kind. */
     uint64_t wanted[TIMELINE_COLLECTIVE];
@@ -43,6 +44,19 @@ struct timeline_links timeline_links_find(struct timeline_sources const *sources
 void timeline_links_free(struct timeline_links *links);
 
 /* The rest is for the matchers. */
+
+static inline struct timeline_range const *timeline_range_of(struct timeline_links const *links,
+                                                             struct timeline_source const *source)
+{
+    return &source->gap_free[links->is_second_round];
+}
+
+static inline bool timeline_is_gap_free(struct timeline_links const *links,
+                                        struct timeline_source const *source, pak_ns_t time)
+{
+    struct timeline_range const *const range = timeline_range_of(links, source);
+    return time >= range->since && time <= range->until;
+}
 
 /* Links sends to receives, and marks the collectives that all exported members have. */
 void timeline_match_mpi(struct timeline_links *links);

@@ -72,7 +72,7 @@ static void read_uses(struct matcher *matcher, struct timeline_source const *sou
         if (!pak_waits_for_transfer(row->type) || !pak_row_moves_data(row))
             continue;
         struct timeline_end const end = timeline_end_of(source, &slice);
-        if (!timeline_is_gap_free(source, row->tstart)) {
+        if (!timeline_is_gap_free(matcher->links, source, row->tstart)) {
             matcher->links->wanted[TIMELINE_FIELD] +=
                 (row->type == PAK_EVENT_TYPE_GET || row->type == PAK_EVENT_TYPE_AGET) &&
                 timeline_in_window(sources, end.done);
@@ -126,7 +126,8 @@ static void read_source(struct matcher *matcher, struct timeline_source const *s
     struct pak_sorter *const uses = pak_sorter_new(sizeof(struct transfer), order_transfers);
     take_totals(matcher, source->snapshot);
     read_uses(matcher, source, uses);
-    for (size_t i = 0; source->gap_free.lacks_start && i < matcher->tally_count; i++)
+    for (size_t i = 0;
+         timeline_range_of(matcher->links, source)->lacks_start && i < matcher->tally_count; i++)
         count_back(&matcher->tallies[i]);
     for (struct transfer const *use; (use = pak_sorter_peek(uses)); pak_sorter_pop(uses))
         number_use(matcher, *use);

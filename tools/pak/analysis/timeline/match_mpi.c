@@ -87,14 +87,16 @@ static void add_message(struct matcher *matcher, struct pak_row const *row, stru
     struct timeline_source const *const peer = timeline_mpi_source(sources, row->peer);
     bool const receives = is_receive(row);
     matcher->links->wanted[TIMELINE_MESSAGE] += receives && timeline_in_window(sources, end.done);
-    if (!peer || row->comm < 0 || row->tag < 0 || !timeline_is_gap_free(own, end.start) ||
+    if (!peer || row->comm < 0 || row->tag < 0 ||
+        !timeline_is_gap_free(matcher->links, own, end.start) ||
         (receives && follows_wildcard(matcher, row)))
         return;
     struct half const half = {.sender = receives ? peer->rank : own->rank,
                               .receiver = receives ? own->rank : peer->rank,
                               .comm = row->comm,
                               .tag = row->tag,
-                              .backwards = own->gap_free.lacks_start || peer->gap_free.lacks_start,
+                              .backwards = timeline_range_of(matcher->links, own)->lacks_start ||
+                                           timeline_range_of(matcher->links, peer)->lacks_start,
                               .end = end};
     pak_sorter_add(receives ? matcher->receives : matcher->sends, &half);
 }
@@ -126,12 +128,13 @@ static void read_source(struct matcher *matcher, struct timeline_source const *s
 }
 
 /* PAK_NO_NUMBER unless the rank has finished and counted everything. */
-static int64_t final_traffic(struct timeline_source const *source, int peer, bool sent)
+static int64_t final_traffic(struct timeline_links const *links,
+                             struct timeline_source const *source, int peer, bool sent)
 {
     struct pak_snapshot const *const snapshot = source->snapshot;
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     if (snapshot->comments.status.state != PAK_STATE_FINISHED || totals->untotalled > 0 ||
-        snapshot->open_count > snapshot->stack_count || source->gap_free.lacks_end)
+        snapshot->open_count > snapshot->stack_count || timeline_range_of(links, source)->lacks_end)
         return PAK_NO_NUMBER;
     uint64_t count = 0;
     for (size_t i = 0; i < totals->peer_count; i++)
@@ -140,10 +143,11 @@ static int64_t final_traffic(struct timeline_source const *source, int peer, boo
     return (int64_t)count;
 }
 
-static bool all_arrived(struct half const *send, struct half const *receive)
+static bool all_arrived(struct timeline_links const *links, struct half const *send,
+                        struct half const *receive)
 {
-    int64_t const sent = final_traffic(send->end.source, send->receiver, true);
-    return sent > 0 && sent == final_traffic(receive->end.source, send->sender, false);
+    int64_t const sent = final_traffic(links, send->end.source, send->receiver, true);
+    return sent > 0 && sent == final_traffic(links, receive->end.source, send->sender, false);
 }
 
 static void pair_messages(struct matcher const *matcher)
@@ -157,7 +161,7 @@ static void pair_messages(struct matcher const *matcher)
         int const order = order_channels(send, receive);
         if (order == 0) {
             if (order_channels(send, &channel) != 0)
-                is_sound = !send->backwards || all_arrived(send, receive);
+                is_sound = !send->backwards || all_arrived(matcher->links, send, receive);
             channel = *send;
             /* Sizes that differ show that the two sides are out of step. */
             is_sound &= send->end.bytes < 0 || receive->end.bytes < 0 ||
@@ -201,7 +205,8 @@ void timeline_match_mpi(struct timeline_links *links)
         if (links->sources->items[i].has_mpi_calls)
             read_source(&matcher, &links->sources->items[i]);
     pair_messages(&matcher);
-    mark_collectives(&matcher);
+    if (!links->is_second_round)
+        mark_collectives(&matcher);
     free(matcher.wildcard_starts);
     pak_sorter_free(matcher.sends);
     pak_sorter_free(matcher.receives);

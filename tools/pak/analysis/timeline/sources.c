@@ -14,21 +14,21 @@ void timeline_reread(struct pak_events *events, struct timeline_sources const *s
     events->reader.muted = true;
 }
 
-/* Counting back needs exact totals and a finished run, so it is done only in at_finalize mode. */
-static void choose_gap_free_range(struct timeline_source *source, struct pak_lost_rows lost,
-                                  int64_t rows)
+/* Counting back needs totals that were taken together with the last rows. */
+static void choose_gap_free_ranges(struct timeline_source *source, struct pak_lost_rows lost,
+                                   struct pak_events const *events, int64_t rows)
 {
     struct pak_comments const *const comments = &source->snapshot->comments;
     bool const has_dropped = !lost.is_damaged && pak_has_dropped_rows(comments);
+    bool const has_both_ends = events->has_reader && events->reader.comments.newest_rows > 0;
     bool const counts_back = has_dropped && lost.keeps_newest && rows == comments->totals.rows &&
                              comments->totals.untotalled <= 0 &&
-                             pak_has_mode(source->snapshot, "at_finalize");
-    source->gap_free.lacks_start = counts_back;
-    source->gap_free.lacks_end = has_dropped && !counts_back;
-    source->gap_free.since = counts_back ? lost.since : INT64_MIN;
-    source->gap_free.until = lost.is_damaged              ? INT64_MIN
-                             : source->gap_free.lacks_end ? lost.until
-                                                          : INT64_MAX;
+                             (has_both_ends || pak_has_mode(source->snapshot, "at_finalize"));
+    pak_ns_t const until = lost.is_damaged ? INT64_MIN : has_dropped ? lost.until : INT64_MAX;
+    struct timeline_range const start = {INT64_MIN, until, .lacks_end = has_dropped};
+    struct timeline_range const end = {lost.since, INT64_MAX, .lacks_start = true};
+    source->gap_free[0] = counts_back && !has_both_ends ? end : start;
+    source->gap_free[1] = counts_back ? end : start;
 }
 
 static void survey(struct timeline_sources *sources, struct timeline_source *source)
@@ -46,8 +46,8 @@ static void survey(struct timeline_sources *sources, struct timeline_source *sou
             sources->first = pak_max(row->tstart, selection->from);
         sources->last = pak_max(sources->last, pak_min(slice.done, selection->to));
     }
-    choose_gap_free_range(source, pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER),
-                          ids.finished_rows);
+    choose_gap_free_ranges(source, timeline_lost_rows(selection, &ids, &events), &events,
+                           ids.finished_rows);
     pak_row_ids_free(&ids);
     pak_events_close(&events);
 }

@@ -7,6 +7,14 @@
 #include "analysis/timeline/selection.h"
 #include "model/communicators.h"
 
+/* No event that started in this range is lost, so events can be numbered by counting. The range
+ * extends to the rank's first event, or else to its last. */
+struct timeline_range {
+    pak_ns_t since, until;
+    bool lacks_start; /* if set, count back from the totals */
+    bool lacks_end;
+};
+
 /* One pak of one rank. */
 struct timeline_source {
     struct pak_snapshot const *snapshot;
@@ -15,18 +23,13 @@ struct timeline_source {
     size_t process;     /* numbers the selected ranks */
     int pak;            /* 1, or the N of pak-N */
 
-    /* No event that started in this range is lost, so events can be numbered by counting. The range
-     * extends to the rank's first event, or else to its last. */
-    struct {
-        pak_ns_t since, until;
-        bool lacks_start; /* if set, count back from the totals */
-        bool lacks_end;
-    } gap_free;
+    /* A trace with a gap in the middle has a range at each end. Any other has one, twice. */
+    struct timeline_range gap_free[2];
 };
 
-static inline bool timeline_is_gap_free(struct timeline_source const *source, pak_ns_t time)
+static inline bool timeline_has_two_ranges(struct timeline_source const *source)
 {
-    return time >= source->gap_free.since && time <= source->gap_free.until;
+    return source->gap_free[0].lacks_end && source->gap_free[1].lacks_start;
 }
 
 struct timeline_sources {

@@ -3,6 +3,7 @@
 #include "model/missing_ranks.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ static void note_rows(struct timeline_selection const *selection)
 {
     uint64_t dropped = 0;
     bool is_truncated = false;
+    bool keeps_every_row = true;
     for (size_t i = 0; i < selection->snapshots->count; i++) {
         struct pak_snapshot const *const snapshot = &selection->snapshots->ranks[i];
         struct pak_comments const *const comments = &snapshot->comments;
@@ -40,12 +42,17 @@ static void note_rows(struct timeline_selection const *selection)
             continue;
         dropped += comments->status.dropped > 0 ? (uint64_t)comments->status.dropped : 0;
         is_truncated |= comments->truncated[0] != '\0';
+        keeps_every_row &= !pak_has_mode(snapshot, "flight");
     }
     if (dropped > 0)
         pak_message("events that the run dropped, and that the export lacks: %" PRIu64 "; %s",
                     dropped,
-                    is_truncated ? "raise YAC_PAK_TRACE_MAX_BYTES"
-                                 : "YAC_PAK_TRACE_WRITE_MODE=live keeps all");
+                    is_truncated && keeps_every_row ? "raise YAC_PAK_TRACE_MAX_BYTES"
+                                                    : "YAC_PAK_TRACE_WRITE_MODE=live keeps all");
+    struct pak_stretch const *const stretch = selection->only_totals;
+    if (stretch && stretch->exists)
+        pak_message("from %.3f s to %.3f s there are only totals for the events that lack rows",
+                    pak_seconds(stretch->from), pak_seconds(stretch->to));
 }
 
 void export_note_gaps(struct timeline_selection const *selection, bool from_totals)

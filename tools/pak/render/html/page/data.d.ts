@@ -13,7 +13,10 @@ interface ReportData {
 interface Summary {
   run_time: number | null;
   findings: {kind: string; text: string}[];
-  coverage: {complete: boolean; ranks: number; measured: number; dropped: number};
+  coverage: {
+    complete: boolean; ranks: number; measured: number; dropped: number;
+    only_totals: {from: number; to: number} | null;
+  };
   components: Component[];
   fields: Field[];
   coupling_cost: {value: number | null; exact: boolean} | null;

@@ -15,6 +15,7 @@ const LEGEND_ENTRIES = 16;
 function timelineCaveats({timeline, summary, run}) {
   const {event_count, cell_count, hidden_events, stride, begin, end, lanes} = timeline;
   const events = counted(event_count, "event");
+  const gap = summary.coverage.only_totals;
   const cell = formatSeconds((end - begin) / cell_count / 1e9);
   return [
     cell_count ? `Aggregated: ${events} are sampled into cells of ${cell}. To see each event, ` +
@@ -26,6 +27,8 @@ function timelineCaveats({timeline, summary, run}) {
     hidden_events && `${counted(hidden_events, "event")} of further threads are not shown.`,
     summary.coverage.dropped &&
       `The traces lack ${counted(summary.coverage.dropped, "dropped event")}.`,
+    gap && `From ${formatSeconds(gap.from)} to ${formatSeconds(gap.to)} there are only totals ` +
+      "for them, so an empty lane is not an idle one.",
   ].filter(Boolean).join(" ");
 }
 

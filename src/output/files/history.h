@@ -1,0 +1,49 @@
+/* The history: the shape of a rank's whole run, in a fixed number of bins. When they are full they
+ * are merged in pairs. It takes one caller at a time, and is async-signal-safe. */
+#ifndef PAK_OUTPUT_FILES_HISTORY_H
+#define PAK_OUTPUT_FILES_HISTORY_H
+
+#include "output/files/stream.h"
+#include "record/recorder.h"
+
+enum { PAK_HISTORY_BINS = 256 };
+
+/* A bin starts where the one before it ends. */
+struct pak_history_bin {
+    pak_ns_t end;
+    pak_ns_t mpi;
+    pak_ns_t cpu;
+    uint64_t memory; /* the most that was seen resident */
+};
+
+struct pak_history {
+    pak_ns_t origin;
+    pak_ns_t interval;
+    pak_ns_t width; /* of a full bin */
+    uint64_t page_bytes;
+    struct pak_history_bin sums; /* the running totals at the last measurement */
+    int count;
+    struct pak_history_bin bins[PAK_HISTORY_BINS];
+
+    /* A file has the bins that were full at some time, and one more for all since then. So it can
+     * cover the whole run without getting each bin as it fills. */
+    int written;
+    int unchanged; /* how many of those written have not been merged since */
+    struct pak_history_bin rest;
+};
+
+/* `history` must be all zero. */
+void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval);
+
+void pak_history_measure(struct pak_history *history, struct pak_recorder *recorder);
+
+/* Writes all bins but the last. */
+void pak_history_write(struct pak_history *history, struct pak_stream *stream);
+
+/* Writes one bin for the time after those that pak_history_write last wrote. */
+void pak_history_write_rest(struct pak_history const *history, struct pak_stream *stream);
+
+/* Returns about how many bytes pak_history_write would add or change. */
+uint64_t pak_history_unwritten_bytes(struct pak_history const *history);
+
+#endif
