@@ -86,6 +86,7 @@ class Rank:
         self.run, self.rank, self.component = run, rank, component
         self.component_rank, self.component_size = component_rank, component_size
         self.rows, self.open, self.steps = [], [], []
+        self.merged_steps = []  # how many steps each of the first rows of the steps file sums
         self._ids, self._paths, self._timers, self._couplings = {}, {}, {}, []
         self._step_start, self._in_step = 0.0, {}
         self._samples, self._binaries = {}, {}
@@ -278,13 +279,24 @@ class Rank:
     def _step_file(self):
         text = _comments(format_version=1, run_id=self.run.path.name, rank=self.rank,
                          world_rank=self.rank, component=self.component)
-        text += "step,datetime,tstart,tend,timer,calls,inclusive,exclusive\n"
-        for number, (datetime, start, end, timers) in enumerate(self.steps, 1):
-            step = f"{number},{_cell('datetime', datetime)},{_time(start)},{_time(end)}"
-            for name, (calls, inclusive, exclusive) in timers.items():
-                text += (f"{step},{_cell('timer', name)},{calls},{_time(inclusive)},"
-                         f"{_time(exclusive)}\n")
-            text += f"{step},,,{_time(end - start)},\n"
+        merged = self.merged_steps
+        text += _comments(merged="max_bytes") if merged else ""
+        text += "step,datetime,tstart,tend,timer,calls,inclusive,exclusive"
+        text += ",step_count,first_step,longest_step\n" if merged else "\n"
+        first = 1
+        for count in merged + [1] * (len(self.steps) - sum(merged)):
+            dates, starts, ends, tables = zip(*self.steps[first - 1:first - 1 + count])
+            step = (f"{first + count - 1},{_cell('datetime', dates[-1])},{_time(starts[0])},"
+                    f"{_time(ends[-1])}")
+            for name in dict.fromkeys(name for table in tables for name in table):
+                calls, inclusive, exclusive = map(
+                    sum, zip(*(table[name] for table in tables if name in table)))
+                text += f"{step},{_cell('timer', name)},{calls},{_time(inclusive)},"
+                text += _time(exclusive) + (f",{count},,\n" if merged else "\n")
+            longest = max(end - start for start, end in zip(starts, ends))
+            text += f"{step},,,{_time(ends[-1] - starts[0])},"
+            text += f",{count},{first},{_time(longest)}\n" if merged else "\n"
+            first += count
         return text
 
     def write(self):

@@ -178,6 +178,18 @@ def test_time_per_step(show, tmp_path, steps, bars, title, length):
     assert (tip["title"], tip[length], tip["dynamics"]) == (title, "5.00 s", "4.00 s")
 
 
+def test_merged_steps_give_bars_of_means_and_are_told(show, tmp_path):
+    run = coupled(tmp_path, 24)
+    for rank in run.ranks:
+        rank.merged_steps = [8, 8, 3]
+    page = show(run.write())
+    assert len(page.texts("#steps svg g")) == 2 * 3
+    assert all("about 8 merged steps" in text for text in page.texts("#steps h3"))
+    tip = tip_at(page, page.centre("#steps svg g"))
+    assert [tip[key] for key in ("title", "mean length", "longest", "dynamics")] == [
+        "Steps 1 to 8", "5.00 s", "5.00 s", "4.00 s"]
+
+
 def test_the_longest_timers_of_a_step_are_shown_however_many_came_before(tmp_path):
     run = Run(tmp_path / "run", {"air": 1})
     for number in range(300):

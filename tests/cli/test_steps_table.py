@@ -71,7 +71,9 @@ def test_json(run):
     ice, ocean = result["components"]
     assert (result["run_id"], result["metric"], ice["world_rank"]) == ("run", "inclusive", 2)
     assert ocean["steps"][2] == dict(step=3, datetime="2000-01-03", tstart=7.75, tend=9.5,
-                                     duration=1.75, timers=dict(solve=1.75, halo=0.75, io=0))
+                                     duration=1.75, timers=dict(solve=1.75, halo=0.75, io=0),
+                                     step_count=1, first_step=3, longest_step=1.75)
+    assert not ocean["merged"]
 
 
 def test_names_stay_text_and_never_collide(tmp_path):

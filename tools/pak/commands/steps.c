@@ -23,20 +23,20 @@ static char *fill(struct pak_step_table *table, struct pak_step_files const *fil
                   char const *component)
 {
     char *known = NULL;
-    size_t steps = 0;
+    bool has_steps = false;
     for (size_t i = 0; i < files->count; i++) {
         char const *const name = pak_step_table_add(table, files->names[i], component);
         if (name)
             pak_append(&known, "%s'%s'", known ? ", " : "", name);
     }
     for (size_t i = 0; i < table->series_count; i++)
-        steps += table->series[i].step_count;
+        has_steps |= table->series[i].step_count > 0;
     char *why = NULL;
     if (files->count == 0)
         why = pak_format("no steps in '%s'; a model marks them with pak_step", table->run->path);
     else if (known && table->series_count == 0)
         why = pak_format("no steps of a component '%s'; there are those of %s", component, known);
-    else if (steps == 0)
+    else if (!has_steps)
         why = pak_format("no whole step in '%s'", table->run->path);
     free(known);
     return why;

@@ -4,6 +4,7 @@
 #include "model/open.h"
 #include "read/step_rows.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -22,8 +23,9 @@ struct pak_step_reader {
     int64_t current_step;
     int64_t last_complete;
     int64_t first_missing;
-    int64_t damaged_step; /* the latest step known to have a damaged line */
-    bool unknown_damage;  /* a line of no known step, since the last end of a step */
+    bool is_first_missing_known; /* a gap among merged steps may be anywhere in them */
+    int64_t damaged_step;        /* the latest step known to have a damaged line */
+    bool unknown_damage;         /* a line of no known step, since the last end of a step */
 };
 
 static int is_step_file(struct dirent const *entry)
@@ -115,7 +117,7 @@ static bool take_line(struct pak_step_reader *reader, struct pak_step_line const
         reader->unknown_damage |= line->step == PAK_NO_NUMBER;
         return false;
     }
-    if (line->step <= reader->last_complete) {
+    if ((line->ends_step ? line->first_step : line->step) <= reader->last_complete) {
         char *const why = pak_format("a row of step %lld is out of order, as after sorting",
                                      (long long)line->step);
         pak_reader_reject(&reader->file, &line->record, why, PAK_STEP_SKIPPED);
@@ -143,9 +145,15 @@ static void note_losses(struct pak_step_reader *reader)
     source->torn = reader->file.torn || reader->current_step != 0;
     source->truncated = *reader->file.comments.truncated != '\0';
     if (source->missing_steps > 0)
-        pak_reader_report(&reader->file, PAK_NOTE, 0, "lacks %lld of %lld steps, first step %lld",
+        pak_reader_report(&reader->file, PAK_NOTE, 0, "lacks %lld of %lld steps, first %s %lld",
                           (long long)source->missing_steps, (long long)reader->last_complete,
+                          reader->is_first_missing_known ? "step" : "a step after",
                           (long long)reader->first_missing);
+    if (pak_steps_are_merged(source))
+        pak_reader_report(&reader->file, PAK_NOTE, 0,
+                          "reached its size limit, so up to %lld steps were merged into one row; "
+                          "their figures are means per step",
+                          (long long)source->most_merged);
     if (source->torn)
         pak_reader_report(&reader->file, PAK_NOTE, 0,
                           "the last step is cut short, as by a kill; skipped");
@@ -162,12 +170,25 @@ bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)
     while (pak_step_line_next(&reader->file, &line)) {
         if (!take_line(reader, &line))
             continue;
-        if (reader->source.missing_steps == 0)
+        if (reader->source.missing_steps == 0) {
             reader->first_missing = reader->last_complete + 1;
-        reader->source.missing_steps += line.step - reader->last_complete - 1;
+            reader->is_first_missing_known = line.first_step > reader->first_missing;
+        }
+        reader->source.missing_steps += line.step - reader->last_complete - line.step_count;
+        reader->source.most_merged = pak_max(reader->source.most_merged, line.step_count);
         reader->last_complete = line.step;
-        *step = (struct pak_step){line.step, line.datetime.text, line.tstart,
-                                  line.tend, reader->timers,     reader->timer_count};
+        *step = (struct pak_step){
+            .count = line.step_count,
+            .first = line.first_step,
+            .number = line.step,
+            .datetime = line.datetime.text,
+            .tstart = line.tstart,
+            .tend = line.tend,
+            .length = line.inclusive,
+            .longest = line.longest_step,
+            .timers = reader->timers,
+            .timer_count = reader->timer_count,
+        };
         return true;
     }
     note_losses(reader);

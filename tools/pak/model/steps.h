@@ -6,8 +6,8 @@
  *         ...
  *     pak_step_reader_close(reader);
  *
- * A step that is cut short or has a damaged line is skipped whole. That, gaps and truncation
- * are added to the run's problems. */
+ * A step that is cut short or has a damaged line is skipped whole. That, gaps, merging and
+ * truncation are added to the run's problems. */
 #ifndef PAK_MODEL_STEPS_H
 #define PAK_MODEL_STEPS_H
 
@@ -28,12 +28,17 @@ struct pak_step_timer {
     pak_ns_t exclusive;
 };
 
-/* `datetime` and `timers` last until the next call. */
+/* One step, or the sum of `count` that the library has merged. `datetime` and `timers` last until
+ * the next call. */
 struct pak_step {
-    int64_t number;
+    int64_t count;
+    int64_t first;
+    int64_t number; /* of the last, as is the date */
     char const *datetime;
     pak_ns_t tstart;
     pak_ns_t tend;
+    pak_ns_t length; /* without that of any missing steps in between */
+    pak_ns_t longest;
     struct pak_step_timer const *timers; /* those that ran in it */
     size_t timer_count;
 };
@@ -43,9 +48,15 @@ struct pak_step_source {
     char const *component; /* in the run's pool */
     int64_t world_rank;    /* whose timers these are; PAK_NO_NUMBER if the file does not say */
     int64_t missing_steps; /* before the last whole one */
+    int64_t most_merged;   /* the largest count of a pak_step */
     bool torn;             /* the last step was cut short */
     bool truncated;        /* at YAC_PAK_TRACE_MAX_BYTES */
 };
+
+static inline bool pak_steps_are_merged(struct pak_step_source const *source)
+{
+    return source->most_merged > 1;
+}
 
 struct pak_step_reader;
 

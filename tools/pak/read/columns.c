@@ -43,7 +43,7 @@ enum pak_names_match pak_columns_find(struct pak_columns *columns, struct pak_ce
     if (found < FEWEST_NAMES)
         return PAK_NAMES_NONE;
     for (size_t i = 0; i < schema.count; i++)
-        if (uses[i] != 1) {
+        if (uses[i] > 1 || (uses[i] == 0 && i < schema.count - schema.optional)) {
             (void)snprintf(why, PAK_PROBLEM_BYTES, "%s column is named '%s'",
                            uses[i] ? "more than one" : "no", schema.members[i].name);
             return PAK_NAMES_BAD;

@@ -14,7 +14,8 @@ enum { PAK_PROBLEM_BYTES = 240 };
 struct pak_schema {
     struct pak_member const *members;
     size_t count;
-    size_t tstart; /* the member that no row leaves empty */
+    size_t tstart;   /* the member that no row leaves empty */
+    size_t optional; /* a file need not have the columns of this many members at the end */
 };
 
 struct pak_columns {

@@ -38,7 +38,7 @@ struct pak_schema pak_row_parser_prepare(bool preloaded)
 {
     for (size_t i = 0; i < KNOWN; i++)
         pak_member_clear(&absent, &known[i], "");
-    return (struct pak_schema){known, preloaded ? KNOWN : ALWAYS_WRITTEN, PAK_COLUMN_TSTART};
+    return (struct pak_schema){known, preloaded ? KNOWN : ALWAYS_WRITTEN, PAK_COLUMN_TSTART, 0};
 }
 
 void pak_row_keep(struct pak_row *row, struct pak_pool *pool)

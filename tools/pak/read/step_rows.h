@@ -19,6 +19,11 @@ struct pak_step_line {
     pak_ns_t inclusive;
     pak_ns_t exclusive;
 
+    /* A line that ends a step has these even if the file lacks their columns. */
+    int64_t step_count;
+    int64_t first_step;
+    pak_ns_t longest_step;
+
     bool ends_step;
     bool damaged; /* already reported; only `step` is set */
     struct pak_record record;

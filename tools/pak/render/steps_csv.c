@@ -10,6 +10,9 @@
 static char const *const fixed_columns[] = {"component", "step", "datetime",
                                             "tstart",    "tend", "duration"};
 
+/* These follow the timers, so that every other column has the same place in all tables. */
+static char const *const merged_columns[] = {"step_count", "first_step", "longest_step"};
+
 static void print_cell(FILE *out, char const *text, char *(*put)(char *, char const *, size_t))
 {
     char *const cell = pak_allocate(PAK_CELL_BYTES(strlen(text)), 1);
@@ -56,6 +59,9 @@ static void print_names(struct pak_step_table const *table, FILE *out)
         reserve_name(&taken, fixed_columns[i]);
         fprintf(out, "%s%s", i ? "," : "", fixed_columns[i]);
     }
+    size_t const merged_count = table->has_merged_steps ? PAK_COUNT_OF(merged_columns) : 0;
+    for (size_t i = 0; i < merged_count; i++)
+        reserve_name(&taken, merged_columns[i]);
     /* Timers that can keep their names go first, so that no suffixed name takes one of those. */
     bool *const keeps_name = pak_allocate(table->column_count + 1, sizeof *keeps_name);
     for (size_t i = 0; i < table->column_count; i++)
@@ -67,6 +73,8 @@ static void print_names(struct pak_step_table const *table, FILE *out)
         print_cell(out, renamed ? renamed : timer, pak_put_cell);
         free(renamed);
     }
+    for (size_t i = 0; i < merged_count; i++)
+        fprintf(out, ",%s", merged_columns[i]);
     fputc('\n', out);
     free(keeps_name);
     pak_pool_free(&taken);
@@ -81,15 +89,21 @@ static void print_step(struct pak_step_table const *table, struct pak_step_serie
     print_cell(out, step->datetime, pak_put_date_cell);
     print_seconds(out, step->tstart);
     print_seconds(out, step->tend);
-    print_seconds(out, step->tend - step->tstart);
+    print_seconds(out, pak_step_mean_time(step, step->length));
     for (size_t i = 0; i < table->column_count; i++) {
         struct pak_step_column const *const column = &table->columns[i];
         if (!column->applies)
             fputc(',', out);
-        else if (table->metric == PAK_STEP_CALLS)
+        else if (table->metric == PAK_STEP_CALLS && step->count == 1)
             fprintf(out, ",%lld", (long long)column->value);
+        else if (table->metric == PAK_STEP_CALLS)
+            fprintf(out, ",%.15g", pak_step_mean_calls(step, column->value));
         else
-            print_seconds(out, column->value);
+            print_seconds(out, pak_step_mean_time(step, column->value));
+    }
+    if (table->has_merged_steps) {
+        fprintf(out, ",%lld,%lld", (long long)step->count, (long long)step->first);
+        print_seconds(out, step->longest);
     }
     fputc('\n', out);
 }

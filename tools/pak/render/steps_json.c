@@ -23,13 +23,19 @@ static void print_step(struct pak_step_table const *table, struct pak_step_serie
     json_add_text(object, "datetime", *step->datetime ? step->datetime : NULL);
     json_add_seconds(object, "tstart", step->tstart);
     json_add_seconds(object, "tend", step->tend);
-    json_add_seconds(object, "duration", step->tend - step->tstart);
+    json_add_seconds(object, "duration", pak_step_mean_time(step, step->length));
+    json_add_count(object, "step_count", step->count);
+    json_add_count(object, "first_step", step->first);
+    json_add_seconds(object, "longest_step", step->longest);
     cJSON *const timers = json_add_object(object, "timers");
     for (size_t i = 0; i < series->column_count; i++) {
         struct pak_step_column const *const column = &table->columns[series->columns[i]];
-        json_add(timers, column->timer,
-                 table->metric == PAK_STEP_CALLS ? pak_json_optional(column->value)
-                                                 : pak_json_seconds(column->value));
+        if (table->metric != PAK_STEP_CALLS)
+            json_add_seconds(timers, column->timer, pak_step_mean_time(step, column->value));
+        else if (step->count == 1)
+            json_add_count(timers, column->timer, column->value);
+        else
+            json_add_number(timers, column->timer, pak_step_mean_calls(step, column->value));
     }
     fputs(index ? ",\n" : "\n", out);
     print_object(out, object, NULL);
@@ -44,6 +50,7 @@ static bool print_series(struct pak_step_table const *table, struct pak_step_ser
     json_add_count(object, "missing_steps", series->source.missing_steps);
     json_add_flag(object, "torn", series->source.torn);
     json_add_flag(object, "truncated", series->source.truncated);
+    json_add_flag(object, "merged", pak_steps_are_merged(&series->source));
     print_object(out, object, "steps");
     bool const ok = pak_step_table_visit(table, series, print_step, out);
     fputs("]}", out);

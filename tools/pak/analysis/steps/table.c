@@ -41,11 +41,13 @@ char const *pak_step_table_add(struct pak_step_table *table, char const *file,
     char const *const own = pak_step_reader_source(reader)->component;
     struct pak_step_series series = {.file = file, .label = label_of(file, own)};
     if (!component || strcmp(component, own) == 0 || strcmp(component, series.label) == 0) {
-        for (struct pak_step step; pak_step_reader_next(reader, &step); series.step_count++)
+        for (struct pak_step step; pak_step_reader_next(reader, &step);
+             series.step_count += step.count)
             for (size_t i = 0; i < step.timer_count; i++)
                 add_timer(table, &series, step.timers[i].name);
         set_applying(table, &series, false);
         series.source = *pak_step_reader_source(reader);
+        table->has_merged_steps |= pak_steps_are_merged(&series.source);
         *PAK_APPEND(table->series, table->series_count) = series;
     } else {
         free(series.label);
@@ -88,13 +90,17 @@ bool pak_step_table_visit(struct pak_step_table const *table, struct pak_step_se
 {
     struct pak_step_reader *const reader = pak_step_reader_open(table->run, series->file);
     struct pak_step step;
-    size_t index = 0;
+    int64_t left = series->step_count;
     set_applying(table, series, true);
-    for (; reader && index < series->step_count && pak_step_reader_next(reader, &step); index++) {
+    /* A running job may have merged the steps since, so they are counted rather than the rows. */
+    for (size_t index = 0; reader && left > 0 && pak_step_reader_next(reader, &step); index++) {
+        if (step.count > 1 && !table->has_merged_steps)
+            break;
+        left -= step.count;
         set_values(table, series, &step);
         visit(table, series, &step, index, out);
     }
     set_applying(table, series, false);
     pak_step_reader_close(reader);
-    return index == series->step_count;
+    return left <= 0;
 }

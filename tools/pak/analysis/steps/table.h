@@ -13,7 +13,7 @@ extern char const *const pak_step_metric_names[PAK_STEP_METRICS];
 struct pak_step_column {
     char const *timer;
     bool applies;  /* the series being read has that timer */
-    int64_t value; /* in the step being read */
+    int64_t value; /* in the step being read; of merged steps, their sum */
 };
 
 /* One file's steps. */
@@ -21,8 +21,8 @@ struct pak_step_series {
     char const *file;
     char *label; /* the component, with its pak if that is not the first */
     struct pak_step_source source;
-    size_t step_count; /* a running job's later steps may have other timers, and are left out */
-    size_t *columns;   /* those of the table that it has */
+    int64_t step_count; /* a running job's later steps may have other timers, and are left out */
+    size_t *columns;    /* those of the table that it has */
     size_t column_count;
 };
 
@@ -33,8 +33,20 @@ struct pak_step_table {
     size_t series_count;
     struct pak_step_column *columns; /* in order of first appearance */
     size_t column_count;
+    bool has_merged_steps;
     struct pak_numbering timers; /* to their columns */
 };
+
+/* These two give the mean per step of a sum over `step`. */
+static inline pak_ns_t pak_step_mean_time(struct pak_step const *step, pak_ns_t sum)
+{
+    return sum / step->count + (sum % step->count > step->count / 2);
+}
+
+static inline double pak_step_mean_calls(struct pak_step const *step, int64_t sum)
+{
+    return (double)sum / (double)step->count;
+}
 
 /* Adds a file, unless `component` is given and is not the file's. Returns the file's component,
  * or NULL if it cannot be read. */

@@ -13,7 +13,7 @@ struct bar {
     int64_t first;
     int64_t last;
     int64_t count;
-    char *date; /* of the first */
+    char *date; /* of its first row */
     double seconds;
     double longest;
     double exclusive[TIMERS_SHOWN];
@@ -42,7 +42,7 @@ static void merge_neighbours(struct chart *chart)
         chart->bars[i] = merged;
     }
     chart->bar_count = MOST_BARS / 2;
-    chart->steps_per_bar *= 2;
+    chart->steps_per_bar = 2 * pak_bounded(chart->steps_per_bar);
 }
 
 /* Chooses the timers with the most exclusive time. */
@@ -72,19 +72,18 @@ static void choose_timers(struct chart *chart, struct pak_step_reader *reader)
 
 static void add_step(struct chart *chart, struct pak_step const *step)
 {
-    if (chart->bar_count == 0 || chart->bars[chart->bar_count - 1].count == chart->steps_per_bar) {
+    if (chart->bar_count == 0 || chart->bars[chart->bar_count - 1].count >= chart->steps_per_bar) {
         if (chart->bar_count == MOST_BARS)
             merge_neighbours(chart);
         chart->bars[chart->bar_count++] =
-            (struct bar){.first = step->number, .date = pak_format("%s", step->datetime)};
+            (struct bar){.first = step->first, .date = pak_format("%s", step->datetime)};
     }
     struct bar *const bar = &chart->bars[chart->bar_count - 1];
-    double const seconds =
-        pak_seconds(pak_max(step->tend, 0)) - pak_seconds(pak_max(step->tstart, 0));
+    double const longest = pak_seconds(step->longest);
     bar->last = step->number;
-    bar->count++;
-    bar->seconds += seconds;
-    bar->longest = seconds > bar->longest ? seconds : bar->longest;
+    bar->count += step->count;
+    bar->seconds += pak_seconds(step->length);
+    bar->longest = longest > bar->longest ? longest : bar->longest;
     for (size_t i = 0; i < step->timer_count; i++)
         for (size_t k = 0; k < chart->timer_count; k++)
             if (chart->timers[k] == step->timers[i].name)
@@ -123,6 +122,7 @@ static void add_chart(cJSON *list, struct chart *chart, struct pak_step_reader *
         json_add_text(object, "component", source->component);
         json_add_count(object, "rank", source->world_rank);
         json_add_count(object, "steps_per_bar", chart->steps_per_bar);
+        json_add_flag(object, "merged", pak_steps_are_merged(source));
         add_bars(object, chart);
     }
     for (size_t i = 0; i < chart->bar_count; i++)
@@ -135,10 +135,11 @@ void html_add_steps(cJSON *document, struct pak_run *run)
     struct pak_step_files files = pak_step_files_find(run);
     for (size_t i = 0; i < files.count; i++) {
         struct chart *const chart = pak_allocate(1, sizeof *chart);
-        chart->steps_per_bar = 1;
         struct pak_step_reader *reader = pak_step_reader_open(run, files.names[i]);
         if (reader) {
             choose_timers(chart, reader);
+            /* No bar can be narrower than the merged steps, and all are to be alike. */
+            chart->steps_per_bar = pak_max(pak_step_reader_source(reader)->most_merged, 1);
             pak_step_reader_close(reader);
             reader = pak_step_reader_open(run, files.names[i]);
         }

@@ -117,6 +117,7 @@ interface StepChart {
   component: string;
   rank: number | null;
   steps_per_bar: number;
+  merged: boolean; // in the file, so that bars may differ in their number of steps
   timers: string[];
   bars: StepBar[];
 }

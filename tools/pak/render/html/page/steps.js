@@ -76,9 +76,10 @@ function stepPlot(chart) {
 export function addSteps(charts) {
   if (!charts.length) return;
   addSection("steps", "Time per step", [html("div", {class: "columns"}, charts.map((chart) => {
-    const {component, rank, steps_per_bar, timers} = chart;
+    const {component, rank, steps_per_bar, merged, timers} = chart;
+    const count = merged ? `about ${steps_per_bar} merged` : steps_per_bar;
     const about = `exclusive time${rank === null ? "" : ` on rank ${rank}`}` +
-      (steps_per_bar > 1 ? `; a bar is the mean of ${steps_per_bar} steps` : "");
+      (steps_per_bar > 1 ? `; a bar is the mean of ${count} steps` : "");
     return html("div", {}, [
       html("h3", {}, [`${component} `, html("small", {}, [about])]),
       stepPlot(chart),
