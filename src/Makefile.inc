@@ -113,6 +113,12 @@ src_libcore_la_SOURCES = \
 	src/output/files/stack_totals.h \
 	src/output/files/step_file.c \
 	src/output/files/step_file.h \
+	src/output/files/step_history.c \
+	src/output/files/step_history.h \
+	src/output/files/step_meter.c \
+	src/output/files/step_meter.h \
+	src/output/files/step_sum.c \
+	src/output/files/step_sum.h \
 	src/output/files/stream.c \
 	src/output/files/stream.h \
 	src/output/files/thread_totals.c \

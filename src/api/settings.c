@@ -330,6 +330,7 @@ struct pak_output_options pak_settings_for_output(struct pak_settings const *set
         .interval = settings->interval,
         .standstill = settings->standstill,
         .max_bytes = (uint64_t)settings->max_bytes,
+        .max_step_bytes = (uint64_t)settings->max_bytes,
         .measures_flush_time = settings->flush_time,
         .catches_signals = settings->signals,
         .records_stacks = settings->stacks,

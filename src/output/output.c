@@ -199,9 +199,14 @@ void pak_output_follow_component(struct pak_output *output)
     pak_helper_perform(&output->helper, PAK_JOB_FOLLOW_COMPONENT | output->mode->jobs_after_naming);
 }
 
+static bool writes_behind(struct pak_output const *output)
+{
+    return output->mode->writes_behind && output->helper.takes_jobs;
+}
+
 static void hand_over(struct pak_output *output, unsigned jobs)
 {
-    if (output->mode->writes_behind && output->helper.takes_jobs)
+    if (writes_behind(output))
         pak_helper_ask(&output->helper, jobs);
     else
         pak_helper_perform(&output->helper, jobs);
@@ -231,7 +236,8 @@ int pak_output_add_step(struct pak_output *output, struct pak_step_row step)
     pthread_mutex_lock(&output->stepping);
     if (output->helper.takes_jobs)
         pak_helper_await(&output->helper, is_step_written, NULL);
-    int const status = pak_step_file_compose(&output->files.steps, output->plan, step);
+    int const status =
+        pak_step_file_compose(&output->files.steps, output->plan, step, writes_behind(output));
     hand_over(output, PAK_JOB_STEP);
     pthread_mutex_unlock(&output->stepping);
     return status;

@@ -154,10 +154,10 @@ static void put_step(struct rank *rank, int step)
                                .tstart = (step - 1) * STEP_TIME,
                                .tend = step * STEP_TIME,
                                .calls = 1,
-                               .inclusive = rank->timer_time,
                                .exclusive = rank->timer_time};
     for (int i = 0; i <= rank->generator->run->timers; i++) {
         row.timer = i < rank->generator->run->timers ? rank->generator->timers[i] : NULL;
+        row.inclusive = row.timer ? rank->timer_time : STEP_TIME;
         pak_stream_advance(stream, pak_put_step_row(stream->at, &row));
     }
 }
@@ -171,7 +171,7 @@ static void write_step_file(struct rank *rank)
           component);
     create_file(rank);
     pak_stream_advance(&rank->stream, pak_put_step_header(rank->stream.at, header->run_id,
-                                                          &header->place, component));
+                                                          &header->place, component, false));
     for (int step = 1; step <= rank->step; step++)
         put_step(rank, step);
     end_file(rank);

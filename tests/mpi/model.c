@@ -41,6 +41,24 @@ static void steps(struct pak *pak)
     CHECK_OK(pak_report(pak, NULL));
 }
 
+/* The argument is the number of steps. Step N has N % 4 fluxes, and every 50th has output. */
+static void long_run(struct pak *pak)
+{
+    CHECK_EQUAL(pak_register(pak, "output"), 0);
+    for (int step = 1; step <= int_argument(0); step++) {
+        work(pak, step % 4);
+        time_calls(pak, "output", step % 50 == 0);
+        CHECK_OK(pak_step(pak, numbered("day", step)));
+        if (step == 1000) {
+            puts("past 1000");
+            fflush(stdout);
+        }
+    }
+    if (getenv("PAUSE"))
+        pause_for_test();
+    CHECK_OK(pak_report(pak, NULL));
+}
+
 /* The arguments are keys and values in turn. */
 static void metadata(struct pak *pak)
 {
@@ -88,6 +106,10 @@ static void filtered(struct pak *pak)
     CHECK_OK(pak_report(pak, NULL));
 }
 
-struct scenario const scenarios[] = {
-    SCENARIO(steps, WITH_PAK),  SCENARIO(metadata, WITH_PAK), SCENARIO(metadata_limits, WITH_PAK),
-    SCENARIO(report, WITH_PAK), SCENARIO(filtered, WITH_PAK), {0}};
+struct scenario const scenarios[] = {SCENARIO(steps, WITH_PAK),
+                                     SCENARIO(long_run, WITH_PAK),
+                                     SCENARIO(metadata, WITH_PAK),
+                                     SCENARIO(metadata_limits, WITH_PAK),
+                                     SCENARIO(report, WITH_PAK),
+                                     SCENARIO(filtered, WITH_PAK),
+                                     {0}};

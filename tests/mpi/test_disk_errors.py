@@ -143,3 +143,16 @@ def test_the_steps_file_fails_and_the_trace_goes_on(disk, rule, files):
     disk.start("live", f"{BEGIN}, rule {rule} {errno.EDQUOT}, steps 3, delete").finish()
     check_told(disk, "timer_stats_unnamed.csv", errno.EDQUOT)
     assert (len(disk.run.trace().rows), len(disk.run.files("timer_stats*"))) == (103, files)
+
+
+@pytest.mark.parametrize("rule", ["create timer_stats*.tmp fail", "write timer_stats*.tmp fail",
+                                  "write timer_stats*.tmp lose", "rename timer_stats* fail"])
+def test_a_failed_merging_keeps_the_steps_and_says_that_the_rest_is_missing(disk, rule):
+    disk.start("instant", f"new, rule {rule} {errno.EDQUOT}, steps 200, delete", max_bytes="4K")
+    disk.finish()
+    cause = disk.job.messages[0]
+    assert "timer_stats_unnamed.csv" in cause and os.strerror(errno.EDQUOT) in cause
+    *lines, last = (disk.run.path / "timer_stats_unnamed.csv").read_text().splitlines()
+    steps = [int(line.split(",")[0]) for line in lines if line[0].isdigit()]
+    assert len(steps) > 80 and steps == list(range(1, len(steps) + 1))
+    assert (last, disk.run.files("*.tmp")) == ("# truncated=max_bytes", [])

@@ -24,8 +24,9 @@ struct pak_output_options {
     int64_t stride;
     pak_ns_t interval;
     pak_ns_t standstill;
-    uint64_t max_bytes; /* of one file; 0: no limit */
-    bool is_sparing;    /* as the write mode has it; see struct pak_mode */
+    uint64_t max_bytes;      /* of one file; 0: no limit */
+    uint64_t max_step_bytes; /* of the step file; 0: no limit */
+    bool is_sparing;         /* as the write mode has it; see struct pak_mode */
     bool measures_flush_time;
     bool catches_signals;
     bool records_stacks;

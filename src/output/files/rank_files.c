@@ -103,6 +103,9 @@ static void write_csv_files(struct pak_rank_files *files, unsigned jobs)
     for (size_t i = 0; i < PAK_COUNT_OF(writer_jobs); i++)
         if (jobs & writer_jobs[i].job)
             writer_jobs[i].perform(writer);
+    /* The helper has some other job at least once an interval. */
+    if (jobs & ~(unsigned)(PAK_JOB_WRITE_ROWS | PAK_JOB_STEP))
+        pak_step_file_flush(steps, writer->plan);
     pak_writer_stop_timing(writer);
     pak_writer_log_failure(writer);
     if (jobs & PAK_JOB_CONFIRM)

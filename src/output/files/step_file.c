@@ -1,6 +1,5 @@
 #include "output/files/step_file.h"
 
-#include "format/row.h"
 #include "output/files/run_directory.h"
 
 #include <errno.h>
@@ -14,9 +13,11 @@ void pak_step_file_init(struct pak_step_file *steps)
 
 void pak_step_file_destroy(struct pak_step_file *steps)
 {
-    free(steps->totals);
-    free(steps->scratch);
-    free(steps->text);
+    pak_step_meter_destroy(&steps->meter);
+    pak_step_sum_destroy(&steps->step);
+    pak_step_history_destroy(&steps->history);
+    pak_step_sum_destroy(&steps->unwritten);
+    free(steps->text.bytes);
 }
 
 bool pak_step_file_is_wanted(struct pak_step_file *steps, struct pak_output_plan const *plan)
@@ -29,100 +30,16 @@ bool pak_step_file_is_wanted(struct pak_step_file *steps, struct pak_output_plan
     return component.name ? plan->place.rank % plan->options.stride == 0 : plan->place.rank == 0;
 }
 
-static bool cover_timers(struct pak_step_file *steps, int count)
-{
-    if (count <= steps->timer_capacity)
-        return true;
-    struct pak_timer_sample *const totals = calloc(2 * (size_t)count, sizeof *totals);
-    struct pak_timer_sample *const scratch = calloc(2 * (size_t)count, sizeof *scratch);
-    if (!totals || !scratch) {
-        free(totals);
-        free(scratch);
-        return false;
-    }
-    for (int i = 0; i < steps->timer_capacity; i++)
-        totals[i] = steps->totals[i];
-    free(steps->totals);
-    free(steps->scratch);
-    steps->totals = totals;
-    steps->scratch = scratch;
-    steps->timer_capacity = 2 * count;
-    return true;
-}
-
-static void add_up_timers(struct pak_recorder *recorder, struct pak_timer_sample *sums, int count,
-                          pak_ticks_t now)
-{
-    for (int i = 0; i < count; i++)
-        sums[i] = (struct pak_timer_sample){0};
-    PAK_FOR_EACH_THREAD (thread, recorder) {
-        for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
-             node = PAK_ACQUIRE(node->next)) {
-            if (node->timer >= count)
-                continue;
-            struct pak_timer_sample const sample =
-                pak_timer_tree_sample(&thread->timers, node, now);
-            sums[node->timer].calls += sample.calls;
-            sums[node->timer].inclusive += node->is_recursive ? 0 : sample.inclusive;
-            sums[node->timer].exclusive += sample.exclusive;
-        }
-    }
-}
-
-static bool append_row(struct pak_step_file *steps, struct pak_step_row const *row)
-{
-    if (steps->capacity - steps->length < PAK_LINE_BYTES) {
-        size_t const capacity = 2 * (steps->length + PAK_LINE_BYTES);
-        char *const text = realloc(steps->text, capacity);
-        if (!text)
-            return false;
-        steps->text = text;
-        steps->capacity = capacity;
-    }
-    steps->length = (size_t)(pak_put_step_row(steps->text + steps->length, row) - steps->text);
-    return true;
-}
-
-/* A racing sample may fall short. The total then stays, and the next step gets the rest. */
-static uint64_t advance(uint64_t *total, uint64_t sample)
-{
-    uint64_t const gain = sample > *total ? sample - *total : 0;
-    *total += gain;
-    return gain;
-}
-
 int pak_step_file_compose(struct pak_step_file *steps, struct pak_output_plan const *plan,
-                          struct pak_step_row step)
+                          struct pak_step_row step, bool may_wait)
 {
-    struct pak_recorder *const recorder = plan->recorder;
-    int const count = PAK_ACQUIRE(recorder->names.timer_count);
-    if (!cover_timers(steps, count))
-        return PAK_ERR_NO_MEMORY;
-    add_up_timers(recorder, steps->scratch, count, step.ticks);
-    step.tstart = steps->last_end ? steps->last_end : step.tstart;
-    steps->last_end = step.tend;
-
     bool const has_room = !PAK_ACQUIRE(steps->is_pending);
-    bool ok = true;
-    uint64_t const slope = pak_clock_mean_slope();
-    if (has_room)
-        steps->length = 0;
-    for (int timer = 0; timer < count; timer++) {
-        struct pak_timer_sample *const total = &steps->totals[timer];
-        struct pak_timer_sample const *const sample = &steps->scratch[timer];
-        struct pak_step_row row = step;
-        row.timer = recorder->names.timers[timer];
-        row.calls = advance(&total->calls, sample->calls);
-        row.inclusive = pak_clock_scale(advance(&total->inclusive, sample->inclusive), slope);
-        row.exclusive = pak_clock_scale(advance(&total->exclusive, sample->exclusive), slope);
-        if (has_room && (row.calls > 0 || row.inclusive > 0))
-            ok = ok && append_row(steps, &row);
-    }
-    if (!has_room)
-        return 0;
-    if (!ok || !append_row(steps, &step))
+    if (!pak_step_meter_read(&steps->meter, plan->recorder, step, has_room ? &steps->step : NULL))
         return PAK_ERR_NO_MEMORY;
-    PAK_PUBLISH(steps->is_pending, true);
+    if (has_room) {
+        steps->may_wait = may_wait;
+        PAK_PUBLISH(steps->is_pending, true);
+    }
     return 0;
 }
 
@@ -136,6 +53,24 @@ static bool is_first(struct pak_output_plan const *plan, struct pak_component co
            pak_run_directory_csv_path(path, &plan->directory, "trace",
                                       pak_component_text(component), before) ||
            access(path, F_OK) != 0;
+}
+
+/* Writes all that a new file starts with: the header, and in a merged file the history. */
+static int fill(struct pak_step_file *steps, struct pak_output_plan const *plan,
+                struct pak_file const *file)
+{
+    struct pak_step_text text = {0};
+    if (!pak_step_text_reserve(&text))
+        return ENOMEM;
+    char const *const end = pak_put_step_header(text.bytes, plan->directory.run_id, &plan->place,
+                                                steps->component, steps->is_merged);
+    steps->header_size = text.length = (size_t)(end - text.bytes);
+    steps->size = 0;
+    int const error = pak_step_history_put(&steps->history, &text)
+                          ? pak_file_write(file, text.bytes, text.length, &steps->size)
+                          : ENOMEM;
+    free(text.bytes);
+    return error;
 }
 
 static int create(struct pak_step_file *steps, struct pak_output_plan const *plan)
@@ -153,30 +88,71 @@ static int create(struct pak_step_file *steps, struct pak_output_plan const *pla
                                            plan->place.rank);
         error = error ? error : pak_file_create_new(&steps->file, path);
     }
-    char *const header = error ? NULL : malloc(PAK_LINE_BYTES);
-    if (!header)
-        return error ? error : ENOMEM;
-    char const *const end = pak_put_step_header(header, plan->directory.run_id, &plan->place, name);
-    error = pak_file_write(&steps->file, header, (size_t)(end - header), &steps->size);
-    free(header);
+    if (error)
+        return error;
+    steps->component = name;
+    error = fill(steps, plan, &steps->file);
     if (error)
         pak_file_remove(&steps->file);
     return error;
 }
 
-static int append(struct pak_step_file *steps, uint64_t max_bytes)
+static void forget_unwritten(struct pak_step_file *steps)
 {
-    bool const is_full = max_bytes > 0 && steps->size + steps->length > max_bytes;
-    uint64_t const whole_size = steps->size;
-    PAK_SET(steps->takes_no_more, is_full);
-    pak_file_read_size_limit(&steps->file);
-    int const error = is_full
-                          ? pak_file_write(&steps->file, PAK_TRUNCATED_LINE,
-                                           strlen(PAK_TRUNCATED_LINE), &steps->size)
-                          : pak_file_write(&steps->file, steps->text, steps->length, &steps->size);
-    if (error && pak_file_cut(&steps->file, whole_size) == 0)
-        steps->size = whole_size;
+    pak_step_sum_clear(&steps->unwritten);
+    steps->text.length = 0;
+}
+
+/* If this fails, the old file stays, and says that it lacks the later steps. */
+static int replace_by_history(struct pak_step_file *steps, struct pak_output_plan const *plan)
+{
+    struct pak_file draft;
+    /* NFS would keep an open file as a .nfs file. The history has all that closing may lose. */
+    pak_file_close(&steps->file);
+    forget_unwritten(steps);
+    steps->is_merged = true;
+    int error = pak_file_create_draft(&draft, steps->file.path);
+    error = error ? error : fill(steps, plan, &draft);
+    error = error ? error : pak_file_confirm(&draft);
+    error = error ? error : pak_file_rename(&draft, steps->file.path);
+    if (error) {
+        pak_file_remove(&draft);
+        pak_file_append(steps->file.path, PAK_TRUNCATED_LINE, strlen(PAK_TRUNCATED_LINE));
+    } else {
+        steps->file = draft;
+    }
     return error;
+}
+
+static int take_step(struct pak_step_file *steps, struct pak_output_plan const *plan)
+{
+    steps->text.length = 0;
+    if (!pak_step_sum_add(&steps->unwritten, &steps->step) ||
+        !pak_step_text_add(&steps->text, &steps->unwritten, steps->is_merged))
+        return ENOMEM;
+    uint64_t const limit = plan->options.max_step_bytes;
+    if (limit == 0)
+        return 0;
+    uint64_t const allowed = limit > steps->header_size ? limit - steps->header_size : 0;
+    if (!pak_step_history_add(&steps->history, &steps->step, allowed))
+        return ENOMEM;
+    bool const fits = steps->size - steps->header_size + steps->text.length <=
+                      pak_step_history_room(&steps->history, allowed, steps->text.length);
+    return fits ? 0 : replace_by_history(steps, plan);
+}
+
+void pak_step_file_flush(struct pak_step_file *steps, struct pak_output_plan *plan)
+{
+    if (steps->text.length == 0 || PAK_GET(steps->takes_no_more))
+        return;
+    uint64_t const whole_size = steps->size;
+    pak_file_read_size_limit(&steps->file);
+    int const error =
+        pak_file_write(&steps->file, steps->text.bytes, steps->text.length, &steps->size);
+    if (error)
+        pak_file_cut(&steps->file, whole_size);
+    forget_unwritten(steps);
+    pak_step_file_check(steps, plan, error);
 }
 
 void pak_step_file_check(struct pak_step_file *steps, struct pak_output_plan *plan, int error)
@@ -192,9 +168,11 @@ void pak_step_file_write(struct pak_step_file *steps, struct pak_output_plan *pl
 {
     if (!PAK_ACQUIRE(steps->is_pending))
         return;
-    int error = steps->file.fd < 0 ? create(steps, plan) : 0;
-    if (!error && !PAK_GET(steps->takes_no_more))
-        error = append(steps, plan->options.max_bytes);
-    pak_step_file_check(steps, plan, error);
+    if (!PAK_GET(steps->takes_no_more)) {
+        int const error = steps->file.fd < 0 ? create(steps, plan) : 0;
+        pak_step_file_check(steps, plan, error ? error : take_step(steps, plan));
+    }
+    if (!steps->is_merged || !steps->may_wait)
+        pak_step_file_flush(steps, plan);
     PAK_PUBLISH(steps->is_pending, false);
 }
