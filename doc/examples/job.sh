@@ -1,6 +1,6 @@
 #!/bin/bash
 #SBATCH --nodes=64 --time=12:00:00
-export YAC_PAK_TRACE=1 YAC_PAK_TRACE_WRITE_MODE=live
+export YAC_PAK_TRACE=1 YAC_PAK_TRACE_WRITE_MODE=flight
 export YAC_PAK_TRACE_DIR=$PWD/pak_trace/$SLURM_JOB_ID
 
 stop_if_hung() {
