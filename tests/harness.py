@@ -29,9 +29,11 @@ BUILD_DIR = Path(os.environ.get("PAK_BUILD_DIR", ".")).resolve()
 MPIEXEC = shlex.split(os.environ.get("MPIEXEC") or "mpiexec")
 MPICC = shlex.split(os.environ.get("MPICC") or "mpicc")
 
-MODES = ["at_finalize", "instant", "live"]
+MODES = ["at_finalize", "instant", "live", "flight"]
 # Those that write every row, whatever the ring's capacity.
-STREAMING_MODES = [mode for mode in MODES if mode != "at_finalize"]
+STREAMING_MODES = ["instant", "live"]
+# Those whose files follow the run, and so outlast SIGKILL.
+UPDATING_MODES = [*STREAMING_MODES, "flight"]
 TIMEOUT = 60
 
 # Each launcher ignores the other's variables. The user's own values win.

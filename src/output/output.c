@@ -17,6 +17,8 @@
 /* One is for the thread that looks, and one for those that answer. */
 enum { UNWINDERS_FOR_LOOKS = 2 };
 
+enum { MAX_SPARING_STEP_BYTES = 256 * 1024 };
+
 struct pak_output {
     struct pak_output_plan *plan;
     struct pak_mode const *mode;
@@ -52,6 +54,9 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
         return NULL;
     struct pak_mode const *const mode = modes[plan->options.write_mode];
     plan->options.is_sparing = plan->recorder->options.keeps_start = mode->is_sparing;
+    uint64_t *const max_step_bytes = &plan->options.max_step_bytes;
+    if (mode->is_sparing && (*max_step_bytes == 0 || *max_step_bytes > MAX_SPARING_STEP_BYTES))
+        *max_step_bytes = MAX_SPARING_STEP_BYTES;
     output->plan = plan;
     output->mode = mode;
     output->signal_target = (struct pak_signal_target){

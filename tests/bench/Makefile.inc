@@ -70,7 +70,8 @@ tests/bench/coupled: Makefile tools/pak/pak$(EXEEXT) $(lib_LTLIBRARIES) $(lib_LI
 
 # These are Python behind a launcher, so that they are run like the other programs.
 EXTRA_DIST += tests/bench/cases.py
-tests/bench/summary tests/bench/report tests/bench/large tests/bench/coupled:
+tests/bench/summary tests/bench/report tests/bench/large tests/bench/coupled \
+	tests/bench/production:
 	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
 		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
 		"export MPICC='$(MPICC)' $(COUPLERS_ENV)" \
@@ -87,6 +88,12 @@ tests/bench/scale: Makefile tools/pak/pak$(EXEEXT) tests/mpi/scale$(EXEEXT) $(li
 		"export PYTHONPATH='$(abs_top_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1" \
 		'test -n "$(PYTHON)" || exec echo "the scale cases are left out: they need Python"' \
 		"exec $(PYTHON) '$(abs_top_srcdir)/tests/bench/scale.py' \"\$$@\"" >$@ && chmod +x $@
+
+# It takes most of an hour, so it runs only when BENCHMARKS names it.
+EXTRA_DIST += tests/bench/production.py
+CLEANFILES += tests/bench/production
+tests/bench/production: Makefile tools/pak/pak$(EXEEXT) tests/random_mpi/player$(EXEEXT) \
+	$(lib_LTLIBRARIES)
 
 # One recipe, so that the programs run one at a time even under make -j.
 .PHONY: bench

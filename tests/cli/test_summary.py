@@ -55,7 +55,7 @@ def test_computing_waiting_cost_and_split(new_run):
     assert result["run_time"] == 30
     assert result["coverage"] == dict(complete=True, ranks=8, measured=8, left_out=0, missing=0,
                                       unfinished=0, rows=320, dropped=0, filtered=0, untotalled=0,
-                                      damaged=0)
+                                      damaged=0, only_totals=None)
     sea = component(result, "sea")
     assert (sea["computing"]["mean"], sea["waiting"]["mean"], sea["exact"]) == (10, 20, True)
     assert (waits(result, "sea"), waits(result, "air")) == ([(["air"], 20)], [])

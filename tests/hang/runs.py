@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import MODES, STREAMING_MODES, process, tracing, wait_until
+from harness import MODES, UPDATING_MODES, process, tracing, wait_until
 from pak_tool import hang, hang_text
 from tracefiles import OpenFile
 
@@ -19,8 +19,8 @@ STILL = 0.25  # so long a hang has lasted, at least, when a test looks at it
 each_ending = pytest.mark.parametrize(
     "mode, ending",
     [pytest.param(mode, signal.SIGTERM, id=f"{mode}-SIGTERM") for mode in MODES]
-    + [pytest.param(mode, signal.SIGKILL, id=f"{mode}-SIGKILL") for mode in STREAMING_MODES])
-each_streaming_mode = pytest.mark.parametrize("mode", STREAMING_MODES)
+    + [pytest.param(mode, signal.SIGKILL, id=f"{mode}-SIGKILL") for mode in UPDATING_MODES])
+each_updating_mode = pytest.mark.parametrize("mode", UPDATING_MODES)
 
 
 class RunFiles:
@@ -53,7 +53,7 @@ class Run(RunFiles):
         """Returns once all ranks have arrived, and the files show them there for `seconds`."""
         self.job.wait_for_output("arrived", count=len(self.model.awaited))
         moment = time.time() + seconds
-        if self.mode in STREAMING_MODES:
+        if self.mode in UPDATING_MODES:
             for path in self.files("open_*.csv"):
                 if ranks is not None and int(path.stem[-6:]) not in ranks:
                     continue

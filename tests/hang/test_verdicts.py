@@ -11,7 +11,7 @@ from pak_tool import hang
 
 from . import models
 from .generated import generated
-from .runs import AFTER, Run, each_ending, each_streaming_mode, killed
+from .runs import AFTER, Run, each_ending, each_updating_mode, killed
 
 LOOP = ("REGION", "time_loop")
 PHYSICS = [LOOP, ("REGION", "physics")]
@@ -52,7 +52,7 @@ def test_hung_job_running_then_killed_then_copied(launcher, mode, ending, model,
     check(hang(copy, after=AFTER))
 
 
-@each_streaming_mode
+@each_updating_mode
 def test_deadlock_ended_through_the_launcher(launcher, mode):
     run = Run(launcher, models.deadlocked(), mode).settle()
     run.job.process.terminate()
@@ -91,7 +91,7 @@ def test_abort_sent_for_a_core_dump_is_no_crash(launcher):
     assert run.diagnose().outcome == ("deadlock", [0, 1, 2, 3])
 
 
-@each_streaming_mode
+@each_updating_mode
 def test_rank_that_vanished_while_the_rest_go_on_has_crashed(launcher, mode):
     run = Run(launcher, models.lagging(), mode).settle(0)
     with run.launcher_stopped():
@@ -149,7 +149,7 @@ def test_earlier_slow_waits_hide_no_cycle_but_a_put_may_just_be_slow(tmp_path, k
     assert hang(run.write()).outcome == outcome
 
 
-@each_streaming_mode
+@each_updating_mode
 def test_long_wait_for_a_producer_that_advances(launcher, mode):
     model = models.coupled()
     atmo, ocean = model.components

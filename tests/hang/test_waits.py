@@ -10,7 +10,7 @@ from tracefiles import OpenFile
 
 from . import models
 from .models import STEPS
-from .runs import Run, each_streaming_mode, killed
+from .runs import Run, each_updating_mode, killed
 from .script import COUPLING, Model
 
 
@@ -91,7 +91,7 @@ def test_thread_that_has_ended_does_not_hide_a_deadlock(launcher, mode):
     assert killed(launcher, model, mode).diagnose().outcome == ("deadlock", [0, 1, 2, 3])
 
 
-@each_streaming_mode
+@each_updating_mode
 def test_heartbeat_thread_does_not_hide_a_deadlock(launcher, mode):
     def tick(atmo):
         atmo.do("loop")
@@ -168,7 +168,7 @@ def test_rank_that_exits_early(launcher, mode, status, verdict):
     assert group["exit_status"] == status
 
 
-@each_streaming_mode
+@each_updating_mode
 def test_rank_whose_writes_failed_is_not_accused(launcher, mode):
     """Rank 1's files stop long before its puts, so by them it would be the one that lags."""
     model = models.coupled()

@@ -13,7 +13,7 @@ from harness import process, succeeds, tracing, wait_until
 from pak_tool import PAK, Diagnosis
 
 from . import models
-from .runs import AFTER, INTERVAL, Run, each_streaming_mode, killed
+from .runs import AFTER, INTERVAL, Run, each_updating_mode, killed
 
 PATIENT = 50
 IMPATIENT = 2
@@ -83,7 +83,7 @@ def test_job_that_is_over_between_two_looks(launcher):
     assert watcher.wait(PATIENT / 2).returncode == 0, watcher
 
 
-@each_streaming_mode
+@each_updating_mode
 def test_started_when_the_job_already_hangs(launcher, mode):
     Run(launcher, models.deadlocked(), mode).settle()
     watcher = watch(launcher, IMPATIENT, "--after", AFTER).wait()

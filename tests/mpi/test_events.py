@@ -103,10 +103,13 @@ def test_streaming_keeps_every_row(launcher, mode):
     assert trace.comments["dropped"] == "0"
 
 
-def test_past_max_bytes_rows_are_only_counted(launcher, mode):
+def test_past_max_bytes_the_first_and_the_newest_rows_are_kept(launcher, mode):
     _, trace = trace_of(launcher, mode, "counted", 1000, 0, max_bytes="8K")
     assert 8192 - 200 < trace.data.index(b"# truncated=max_bytes\n") <= 8192
-    assert [row.id for row in trace.rows] == list(range(len(trace.rows)))
+    newest = int(trace.comments["newest_rows"])
+    assert newest > 40
+    assert [row.id for row in trace.rows] == [*range(len(trace.rows) - newest),
+                                              *range(1000 - newest, 1000)]
     assert len(trace.rows) + int(trace.comments["dropped"]) == 1000
     assert trace.timer_calls() == {("step",): 1000}
     assert trace.comments["state"] == "finished"

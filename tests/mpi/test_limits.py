@@ -21,7 +21,9 @@ def test_fields_past_the_table_keep_their_rows_and_are_counted(launcher, mode):
     job = launcher.run(scenario("limits", "many_fields", fields),
                        env=tracing(mode, capacity=2 * fields))
     trace = launcher.run_dir().trace()
-    assert trace.names == [f"field{i}" for i in range(fields)] * 2
+    assert all(row.name == f"field{row.id % fields}" for row in trace.rows)
+    assert trace.rows[-1].id == 2 * fields - 1
+    assert len(trace.rows) == 2 * fields or mode == "flight"
     assert [field["calls"] for field in trace.entries("field").values()] == ["2"] * 8192
     assert (trace.comments["untotalled"], trace.comments["refused"]) == ("20", "0")
     assert job.stderr == ""

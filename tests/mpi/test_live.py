@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import STREAMING_MODES, scenario, succeeds, tracing, wait_until
+from harness import UPDATING_MODES, scenario, succeeds, tracing, wait_until
 
-with_helper = pytest.mark.parametrize("mode", STREAMING_MODES)
+with_helper = pytest.mark.parametrize("mode", UPDATING_MODES)
 
 
 def unchanged_for(run, rank=0):
@@ -113,13 +113,14 @@ def test_idle_rank_writes_at_doubling_intervals_and_does_nothing_else(launcher, 
         if steps and name not in waiting | looking | checking and "/proc/" not in text:
             steps[-1].append((name, re.search(r"/(open|trace)_\w+\.csv|$", text)[1]))
     # The helper notices the last event up to an interval late, and counts from then.
-    if steps[0][1:] == [("pwrite64", "open")]:
+    if set(steps[0][1:]) == {("pwrite64", "open")}:
         del steps[0]
     # A slow sync may swallow a step.
     assert len(steps) in (4, 5) and 15.5 < steps[-1][0] < 20, steps
     for due, (intervals, *io) in zip([1, 2, 4, 8, 16], steps):
         assert intervals > due - 0.5
-        assert sorted(io) == [("fdatasync", "open"), ("fdatasync", "trace"), ("pwrite64", "open")]
+        assert sorted(io) == [("fdatasync", "open"), ("fdatasync", "trace"),
+                              *[("pwrite64", "open")] * 2]
 
 
 @with_helper
@@ -150,7 +151,7 @@ def test_one_helper_with_all_signals_blocked(launcher, mode):
     masks = thread_masks(job)
     assert masks.pop(job.process.pid) == signal.pthread_sigmask(signal.SIG_BLOCK, [])
     blockable = signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}
-    assert list(masks.values()) == [blockable] * (mode in STREAMING_MODES)
+    assert list(masks.values()) == [blockable]
 
 
 def test_helper_takes_no_signal_of_the_model(launcher, mode):

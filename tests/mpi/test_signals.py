@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness import STREAMING_MODES, scenario, tracing, wait_until
+from harness import UPDATING_MODES, scenario, tracing, wait_until
 
 SOURCES = {"SIGTERM": "other", "SIGINT": "other", "SIGXCPU": "kernel", "SIGABRT": "self",
            "SIGSEGV": "kernel", "SIGBUS": "kernel", "SIGILL": "kernel", "SIGTRAP": "kernel",
@@ -121,7 +121,7 @@ def test_state_is_running_again_once_the_model_records(launcher, mode):
 
 
 def test_signals_that_land_inside_pak_repeat_and_lose_no_row(launcher, mode):
-    events = 5000 if mode == "instant" else 20000
+    events = 5000 if mode in ("instant", "flight") else 20000
     job = launcher.start(signals("pelted", "SIGTERM", "restarting", events), env=tracing(mode))
     deadline = time.monotonic() + 60
     while "recording" not in job.stdout and job.returncode is None:
@@ -226,7 +226,7 @@ def start_ranks(launcher, mode, fault):
 @pytest.mark.parametrize("name", ["SIGSEGV", "SIGABRT"])
 def test_crash_under_a_launcher(launcher, mode, name):
     job, run = start_ranks(launcher, mode, name)
-    if mode in STREAMING_MODES:
+    if mode in UPDATING_MODES:
         wait_until(lambda: all(run.running_open_file(rank).names for rank in range(3)))
     launcher.resume()
     assert job.wait(30).returncode != 0
@@ -235,7 +235,7 @@ def test_crash_under_a_launcher(launcher, mode, name):
     for rank in range(3):
         trace, still_open = run.trace(rank), run.open_file(rank)
         # A launcher may send the others SIGKILL alone, which at_finalize cannot survive.
-        if mode in STREAMING_MODES or "signal" in trace.comments:
+        if mode in UPDATING_MODES or "signal" in trace.comments:
             assert (trace.names, still_open.names) == (BEFORE, ["sst"])
         assert rank == 2 or still_open.comments.get("signal") in (None, "SIGTERM")
 

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from harness import STREAMING_MODES, scenario, tracing
+from harness import UPDATING_MODES, scenario, tracing
 
 
 def overlap(first, second):
@@ -50,7 +50,7 @@ def test_all_threads_crash_under_a_handler_that_ends_the_rank(launcher, mode):
         assert sorted(run.trace().names) == ["before"] * 3 + ["task"] * 4
 
 
-@pytest.mark.parametrize("mode", STREAMING_MODES)
+@pytest.mark.parametrize("mode", UPDATING_MODES)
 def test_no_thread_saves_before_the_signal_has_a_name(launcher, mode):
     """The threads must meet within a few instructions. Under ThreadSanitizer 1 run in 30 does."""
     for attempt in range(100):

@@ -19,7 +19,8 @@ def test_kill_at_a_random_moment(tmp_path, number):
     (lambda lines, row: [], "no format version"),
 ])
 def test_damage_is_noticed(launcher, damage, complaint):
-    trial = plan(1, 1)._replace(mode="instant", signal="SIGKILL", threads=1, early=False, delay=0.1)
+    trial = plan(1, 1)._replace(mode="instant", signal="SIGKILL", threads=1, early=False, delay=0.1,
+                                max_bytes=0)
     (ledger,) = run_until_killed(trial, launcher)
     run = launcher.cwd / "pak_trace" / "run"
     (path,) = run.glob("trace_*.csv")

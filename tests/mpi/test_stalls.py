@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import wait_until
+from harness import MODES, wait_until
 
 from . import faulty_disk
 
@@ -89,7 +89,7 @@ JOBS = {
     "slow_save_at_finalize": ("at_finalize", SLOW_SAVE, LARGE_RING),
     **{f"{fault}_{mode}": (mode, f"catch SIGABRT, {BEGIN}, rule write * stall, fault {fault}", {})
        for fault in ("SIGTERM", "SIGSEGV", "SIGABRT")
-       for mode in ("live", "instant", "at_finalize")},
+       for mode in MODES},
 }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import scenario, tracing
+from harness import STREAMING_MODES, scenario, tracing
 
 
 def ids_by_thread(trace):
@@ -38,7 +38,7 @@ def test_flush_and_report_while_threads_record(launcher, mode):
     run = launcher.run_dir()
     trace = run.trace()
     assert len(trace.rows) + int(trace.comments["dropped"]) == 40000
-    assert mode == "at_finalize" or len(trace.rows) == 40000
+    assert mode not in STREAMING_MODES or len(trace.rows) == 40000
     assert all(ids == sorted(ids) for ids in ids_by_thread(trace).values())
     assert {(row.component, row.name, row.depth) for row in trace.rows} == {("atm", "shared", 0)}
     assert run.report().component.calls == {("shared",): 40000}

@@ -109,4 +109,4 @@ def test_tab(shell, typed, completed):
 
 
 def test_values_right_after_an_equals_sign(shell):
-    assert shell.offers("pak run --mode=") == {"live", "instant", "at_finalize"}
+    assert shell.offers("pak run --mode=") == {"flight", "live", "instant", "at_finalize"}

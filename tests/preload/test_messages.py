@@ -144,6 +144,7 @@ def test_large_count_forms(launcher):
 
 @pytest.mark.parametrize("mode, settings, keeps_all", [
     ("live", {"capacity": 64}, True), ("at_finalize", {"capacity": 64}, False),
+    ("flight", {"capacity": 64}, False),
     ("live", {"max_bytes": "16K"}, False)])
 def test_totals_are_exact_whatever_rows_are_dropped(launcher, mode, settings, keeps_all):
     launcher.run(traced("messages", "ping_pong"), ranks=2, env=harness.tracing(mode, **settings))
@@ -153,3 +154,9 @@ def test_totals_are_exact_whatever_rows_are_dropped(launcher, mode, settings, ke
     assert trace.mpi_totals() == {"MPI_Init": 1, "MPI_Send": 5000, "MPI_Recv": 5000,
                                   "MPI_Finalize": 1}
     assert traffic(trace) == {0: (5000, 40000, 5000, 40000)}
+
+
+def test_the_last_call_ends_the_trace(launcher, mode):
+    launcher.run(traced("messages", "ping_pong"), ranks=2,
+                 env=harness.tracing(mode, max_bytes="16K"))
+    assert launcher.run_dir().trace(1).names[-3:] == ["MPI_Recv", "MPI_Send", "MPI_Finalize"]

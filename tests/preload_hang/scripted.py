@@ -14,7 +14,8 @@ class ScriptedJob(Job):
 
     def __init__(self, launcher, *scripts, **options):
         self.dir = launcher.cwd / "pak_trace"
-        self.job = launcher.start(apps(scripts), env=settings(interval=INTERVAL, **options))
+        self.job = launcher.start(apps(scripts),
+                                  env=settings(**{"interval": INTERVAL, **options}))
 
     def stand_in(self, calls):
         """As hang_in, for a word of `calls` for each rank. "*" is a rank not to wait for."""

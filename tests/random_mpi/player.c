@@ -18,6 +18,7 @@ struct player {
     char **step;
     char **end;
     char **loop;
+    int rounds; /* of the loop so far */
     int n[NUMBERS];
     MPI_Request requests[MOST];
     MPI_Status statuses[MOST];
@@ -68,6 +69,13 @@ static void thread(struct player *p)
     other->step = p->step;
     other->end = p->step += p->n[0];
     pthread_create(&threads[thread_count++], NULL, play_on_thread, other);
+}
+
+/* COUNT: goes back to `loop` until that has run so often, or with 0 for ever. */
+static void again(struct player *p)
+{
+    if (p->n[0] == 0 || ++p->rounds < p->n[0])
+        p->step = p->loop;
 }
 
 /* COUNT: waits for the last so many threads. */
@@ -151,8 +159,8 @@ static void compute_and_poll(struct player *p)
     X(join, join(p)) \
     X(heartbeat, heartbeat(p)) \
     X(ending, is_ending = 1) \
-    X(loop, p->loop = p->step) \
-    X(again, p->step = p->loop) \
+    X(loop, p->loop = p->step; p->rounds = 0) \
+    X(again, again(p)) \
     X(say, puts("arrived"); fflush(stdout)) \
     X(raise, raise(p->n[0])) \
     X(abort, MPI_Abort(comms[0], p->n[0])) \

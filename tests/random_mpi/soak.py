@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections import Counter, namedtuple
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from harness import Launcher, process, settings, wait_until
 from pak_tool import PAK, Diagnosis, hang
@@ -31,10 +32,10 @@ def wait_for(job, seconds):
     return job.returncode is not None
 
 
-def judge(launcher, program):
+def judge(launcher, program, **options):
     watcher = launcher.start([PAK, "hang", "--watch", "--timeout", TIMEOUT, "--json"])
     wait_until(lambda: process(watcher.process.pid).state == "S")
-    job = launcher.start(apps(program.scripts), env=settings(interval=INTERVAL))
+    job = launcher.start(apps(program.scripts), env=settings(interval=INTERVAL, **options))
     if program.kind == KILLED:
         job.wait_for_output("arrived", count=len(program.scripts))
         job.process.terminate()
@@ -65,12 +66,12 @@ COLUMNS = ["runs", "healthy job stopped", "failed job with status 0", "invalid o
            "watcher inexact", "afterwards inexact"]
 
 
-def run_seed(seed):
+def run_seed(seed, **options):
     """Returns the kind and the faults. The files of a wrong verdict stay."""
     program = generate(seed)
     launcher = Launcher(tempfile.mkdtemp(prefix=f"pak-verdict-{seed}-"))
     try:
-        result = judge(launcher, program)
+        result = judge(launcher, program, **options)
     except AssertionError as error:
         print(f"seed {seed}: {error}; see {launcher.cwd}", flush=True)
         return program.kind, ["invalid output"]
@@ -91,11 +92,14 @@ def main():
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=6, help="at a time")
+    parser.add_argument("--mode", default="live")
+    parser.add_argument("--stride", type=int, default=1)
     options = parser.parse_args()
     counts = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         seeds = range(options.first_seed, options.first_seed + options.runs)
-        for kind, faults in pool.map(run_seed, seeds):
+        run = partial(run_seed, write_mode=options.mode, stride=options.stride, standstill=2)
+        for kind, faults in pool.map(run, seeds):
             counts.update((row, column) for row in (kind, "all") for column in ("runs", *faults))
     print(f"{'':30}", *COLUMNS, sep="  ")
     for row in *KINDS, "all":

@@ -11,7 +11,7 @@ from .soak import faults_of, judge
                                                   "wrong tag", "endless loop", "other collective",
                                                   "STOP"], 1))
 def test_random_program_gets_its_verdict(launcher, seed, kind):
-    result = judge(launcher, generate(seed, kind))
+    result = judge(launcher, generate(seed, kind), write_mode=("live", "flight")[seed % 2])
     assert list(faults_of(result)) == [], result
 
 

@@ -1,8 +1,10 @@
 """Checks the files that a killed writer.c left, against its ledger."""
 
+import json
 import re
 from collections import Counter
 
+from pak_tool import hang, pak
 from tracefiles import OpenFile, Trace, checksum
 
 FIELDS = [b"sst", b'"wind, ""10 m"""', b"'=flux"]
@@ -64,6 +66,10 @@ def _check_rows(trial, counts, ledger, is_saved):
         assert not found or found[-1] <= finished, f"writer {writer} has a row that never was"
         if trial.mode == "at_finalize":
             continue
+        if trial.mode == "flight" or trial.max_bytes:
+            first_rows = found[:min(len(found), 31)]
+            assert trial.max_bytes or first_rows == list(range(len(first_rows))), "no start"
+            continue
         assert not found or found[-1] == len(found) - 1, f"writer {writer} has a gap"
         promised = (finished if trial.mode == "instant" else
                     ledger.finished_before_kill[writer] if is_saved else 0)
@@ -82,12 +88,17 @@ def check_rank(trial, directory, rank, ledger):
     for path in open_files:
         still_open = _read_open_file(path, notes)
         assert {row.type for row in still_open.rows} <= {"REGION", "PUT"}
+        last_rows = still_open.comments.get("last_rows", "").translate(str.maketrans(",|", "|,"))
+        for writer, counts in _counts_by_writer(last_rows.encode().splitlines(), rank).items():
+            assert max(counts) <= ledger.finished[writer], "a last row that never was"
+            notes["last rows"] += len(counts)
         assert not is_saved or still_open.comments.get("signal") == "SIGTERM", "open file unsaved"
         if trial.mode == "instant":
             assert still_open.names.count("loop") >= sum(map(bool, ledger.finished))
     for path in traces:
         trace, counts = _read_trace(path, rank, notes)
         _check_rows(trial, counts, ledger, is_saved)
+        notes["traces with newest rows"] += "newest_rows" in trace.comments
         if is_saved:
             assert not notes["torn last lines"] + notes["torn totals"], "died in mid-write"
             assert trace.comments.get("signal") == "SIGTERM", "the trace has no status"
@@ -95,3 +106,11 @@ def check_rank(trial, directory, rank, ledger):
                 ledger.finished_before_kill), "rows are neither written nor counted"
     notes["ranks killed inside pak_new"] += not ledger.has_pak
     return notes
+
+
+def check_tool(directory, notes):
+    """The tool must find the rows that were checked, and no damage but what a kill explains."""
+    coverage = json.loads(pak("summary", "--json", directory, status=None).stdout)["coverage"]
+    assert coverage["rows"] == notes["rows"], f"the tool reads {coverage['rows']} rows"
+    assert coverage["damaged"] <= notes["torn totals"], "the tool finds damage"
+    assert hang(directory).verdict != "finished", "the tool takes the run for finished"

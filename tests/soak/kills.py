@@ -1,4 +1,4 @@
-"""Kills writers at random moments, and checks that no file is unreadable, no row is repeated,
+"""Kills writers at random moments, and checks that the run reads, no row is false or repeated,
 and `instant` has lost no row. The seed fixes each trial's settings and delay; the scheduler adds
 its own chance.
 """
@@ -19,20 +19,22 @@ from pathlib import Path
 
 from environment import hide_other_paks
 from harness import BUILD_DIR, MODES, Launcher, tracing, wait_until
-from soak.evidence import check_rank
+from soak.evidence import check_rank, check_tool
 from tracefiles import read_json
 
 WRITER = BUILD_DIR / "tests" / "soak" / "writer"
 MAX_THREADS = 4
 LAUNCHED_EVERY = 25
 
-Trial = namedtuple("Trial", "number mode signal ranks threads capacity named_at early delay seed")
+Trial = namedtuple("Trial",
+                   "number mode signal ranks threads capacity max_bytes named_at early delay seed")
 
 
-def plan(seed, number):
+def plan(seed, number, modes=MODES):
     chance = random.Random(f"{seed}/{number}")
     early = chance.random() < 0.1
-    return Trial(number=number, mode=MODES[number % 3], signal=("SIGKILL", "SIGTERM")[number % 2],
+    return Trial(number=number, mode=modes[number // 2 % len(modes)],
+                 signal=("SIGKILL", "SIGTERM")[number % 2], max_bytes=chance.choice([0, 0, 50000]),
                  ranks=3 if number % LAUNCHED_EVERY == 0 else None,
                  threads=chance.randint(1, MAX_THREADS), capacity=chance.choice([1, 16, 256, 4096]),
                  named_at=chance.choice([0, 0, 3, 10]), early=early,
@@ -64,7 +66,8 @@ def run_until_killed(trial, launcher):
     ledgers = [Ledger(launcher.cwd / f"ledger{rank}") for rank in range(trial.ranks or 1)]
     job = launcher.start([WRITER, "launched" if trial.ranks else "alone", trial.threads,
                           trial.seed, trial.named_at], trial.ranks,
-                         tracing(trial.mode, capacity=trial.capacity, interval=0.01, run="run"))
+                         tracing(trial.mode, capacity=trial.capacity, max_bytes=trial.max_bytes,
+                                 interval=0.01, run="run"))
 
     def await_all(field):
         wait_until(lambda: job.returncode is not None or all(
@@ -94,6 +97,8 @@ def run_trial(trial, directory):
     notes = Counter({f"{trial.mode} {trial.signal}": 1, "under a launcher": bool(trial.ranks)})
     for rank, ledger in enumerate(ledgers):
         notes += check_rank(trial, run, rank, ledger)
+    if ledgers[0].has_pak:
+        check_tool(run, notes)
     return notes
 
 
@@ -113,10 +118,11 @@ def main():
     parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=3, help="trials that run at once")
+    parser.add_argument("--modes", nargs="+", default=MODES)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         hide_other_paks(scratch)
-        trials = (plan(options.seed, number) for number in range(options.kills))
+        trials = (plan(options.seed, number, options.modes) for number in range(options.kills))
         notes = sum(pool.map(run_and_tell, trials), Counter())
     failed = notes.pop("failed", 0)
     for what, count in sorted(notes.items()):

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import STREAMING_MODES, App, tracing, wait_until
+from harness import UPDATING_MODES, App, tracing, wait_until
 from hang.runs import INTERVAL
 
 from .support import (LINKED, await_looks, build, each_ending, groups, hung_under_pak_run, linked,
@@ -203,7 +203,7 @@ int main(void)
 """
 
 
-@pytest.mark.parametrize("mode", STREAMING_MODES)
+@pytest.mark.parametrize("mode", UPDATING_MODES)
 def test_a_standstill_that_is_over_leaves_no_stacks(launcher, mode):
     job = start(launcher, linked(launcher, GOES_ON), mode=mode)
     await_looks(launcher, job)
@@ -316,7 +316,7 @@ int main(void)
 """
 
 
-@pytest.mark.parametrize("mode", STREAMING_MODES)
+@pytest.mark.parametrize("mode", UPDATING_MODES)
 def test_a_dying_rank_writes_no_rows_during_its_look_which_would_cut_off_its_save(launcher, mode):
     launcher.run([linked(launcher, RECORDS_OUT_OF_REACH, "-w")], status=-signal.SIGTERM,
                  env=tracing(mode, capacity=64))

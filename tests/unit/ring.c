@@ -27,6 +27,23 @@ START_TEST(a_full_ring_keeps_exactly_the_newest)
 }
 END_TEST
 
+START_TEST(the_first_events_outlast_the_laps)
+{
+    ck_assert_int_eq(pak_ring_init(&ring, 3, 2), 0);
+    for (uint64_t id = 0; id < 11; id++)
+        push(id);
+    struct pak_ring_cursor cursor;
+    pak_ring_read_from(&cursor, &ring, 0);
+    for (uint64_t id = 0; id < 11; id++) {
+        bool const is_there = id < 2 || id >= 8;
+        struct pak_event event;
+        ck_assert_int_eq(pak_ring_copy(&ring, id, &event), is_there);
+        ck_assert(!is_there || (event.core.id == id && pak_ring_read(&cursor)->core.id == id));
+    }
+    ck_assert_ptr_null(pak_ring_read(&cursor));
+}
+END_TEST
+
 static void *produce(void *unused)
 {
     for (uint64_t id = 0; id < RACED_EVENTS; id++)
@@ -58,4 +75,4 @@ START_TEST(a_racing_reader_never_gets_a_torn_event)
 }
 END_TEST
 
-UNIT_MAIN("ring", a_full_ring_keeps_exactly_the_newest, a_racing_reader_never_gets_a_torn_event)
+UNIT_MAIN("ring", a_full_ring_keeps_exactly_the_newest, the_first_events_outlast_the_laps, a_racing_reader_never_gets_a_torn_event)
