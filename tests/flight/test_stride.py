@@ -132,3 +132,11 @@ def test_ranks_on_standby_do_not_hide_a_writer_that_is_missing(launcher):
     for path in job.files("*_000000.csv"):
         path.unlink()
     assert sum(job.diagnose().missing.values()) == 1
+
+
+def test_the_watcher_waits_for_a_left_out_rank_that_outlasts_the_writers(launcher):
+    watcher = launcher.start([PAK, "hang", "--watch", "--timeout", 1.5, "--json"])
+    steps = "init loop barrier sleep:10 again:50 finalize"
+    ScriptedJob(launcher, steps, f"{steps} pause", **{**STANDBY, "standstill": 1})
+    watcher.wait()
+    assert Diagnosis(watcher.stdout, watcher.returncode).outcome == ("blocked", [1])

@@ -2,9 +2,9 @@
 
 #include "base/hash.h"
 
-static void write_up_to(struct pak_stream *stream, char const *end)
+static void write_buffer(struct pak_stream *stream)
 {
-    size_t const length = (size_t)(end - stream->buffer);
+    size_t const length = (size_t)(stream->at - stream->buffer);
     uint64_t offset = stream->offset;
     if (!stream->error)
         stream->error =
@@ -14,14 +14,16 @@ static void write_up_to(struct pak_stream *stream, char const *end)
     stream->offset += length;
 }
 
-/* The checksum goes by words, so an unfinished word stays in the buffer. */
+/* The checksum goes by words, so an unfinished word stays in the buffer. It is written twice, so
+ * that a kill between two writes finds only whole lines. */
 void pak_stream_spill(struct pak_stream *stream)
 {
     size_t const kept = (size_t)(stream->at - stream->unsummed) % sizeof stream->checksum;
     char const *const end = stream->at - kept;
     stream->checksum =
         pak_hash_bytes(stream->checksum, stream->unsummed, (size_t)(end - stream->unsummed));
-    write_up_to(stream, end);
+    write_buffer(stream);
+    stream->offset -= kept;
     memmove(stream->buffer, end, kept);
     stream->unsummed = stream->buffer;
     stream->at = stream->buffer + kept;
@@ -48,7 +50,7 @@ uint64_t pak_stream_take_checksum(struct pak_stream *stream)
 
 int pak_stream_close(struct pak_stream *stream)
 {
-    write_up_to(stream, stream->at);
+    write_buffer(stream);
     stream->at = stream->unsummed = stream->buffer;
     return stream->error;
 }

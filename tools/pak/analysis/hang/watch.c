@@ -32,7 +32,7 @@ struct watch {
     bool is_alive;        /* we have seen it write, or its processes */
     pak_ns_t written_at;  /* when we last saw it write; negative if never */
     pak_ns_t advanced_at; /* when we last saw it advance, or first saw it */
-    pak_ns_t stalled_at;  /* when the verdict last became a finding; 0 while it is none */
+    pak_ns_t stopped_at;  /* since when it has seemed stuck or finished; else 0 */
     pak_ns_t next_sample;
 };
 
@@ -89,17 +89,21 @@ static bool sample(struct watch *watch)
     return true;
 }
 
-/* A job that is stopped before its left-out ranks have written may take the culprit with it. */
-static bool awaits_standby(struct watch const *watch, enum hang_verdict verdict, pak_ns_t now)
+/* The culprit may be a left-out rank that has yet to write, even if all the others have finished.
+ */
+static bool awaits_standby(struct watch *watch, enum hang_verdict verdict, pak_ns_t now)
 {
     struct hang_job const *const job = &watch->job;
+    bool const is_stuck = hang_verdict_is_finding(verdict) && verdict != HANG_VERDICT_CRASHED &&
+                          job->liveness != HANG_ENDED;
+    bool const has_stopped = is_stuck || (verdict == HANG_VERDICT_FINISHED && watch->is_alive);
+    if (!has_stopped || watch->stopped_at == 0)
+        watch->stopped_at = has_stopped ? now : 0;
     pak_ns_t const delay = hang_standby_delay(job);
-    if (delay == 0 || !hang_verdict_is_finding(verdict) || verdict == HANG_VERDICT_CRASHED ||
-        job->liveness == HANG_ENDED)
-        return false;
     /* They allow a quarter more than their longest standstill, which was within the timeout. */
-    return now - watch->stalled_at <
-           delay + watch->timeout / 4 + 2 * hang_pak_interval(job->ranks[0].main);
+    return has_stopped && delay > 0 &&
+           now - watch->stopped_at < delay + 2 * hang_pak_interval(job->ranks[0].main) +
+                                         (is_stuck ? watch->timeout / 4 : 0);
 }
 
 static enum outcome judge(struct watch *watch)
@@ -112,8 +116,6 @@ static enum outcome judge(struct watch *watch)
     enum hang_verdict const verdict = diagnosis.verdict;
     hang_diagnosis_free(&diagnosis);
 
-    if (!hang_verdict_is_finding(verdict) || watch->stalled_at == 0)
-        watch->stalled_at = hang_verdict_is_finding(verdict) ? now : 0;
     if (awaits_standby(watch, verdict, now))
         return KEEP_WATCHING;
 
