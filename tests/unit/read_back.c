@@ -221,8 +221,8 @@ static bool is_row_of(struct sample const *sample, struct pak_row const *row,
 static void check_rows(struct sample *sample, struct pak_reader *reader, size_t count,
                        size_t wanted)
 {
-    struct pak_read_options const options = {&sample->pool, PAK_READ_TIMERS, count_problem, sample,
-                                             NULL};
+    struct pak_read_options const options = {&sample->pool, PAK_READ_TIMERS, count_problem,
+                                             .context = sample};
     ck_assert(pak_reader_open(reader, AT_FDCWD, sample->path, options));
     if (wanted)
         pak_reader_skip_to_last(reader, wanted);

@@ -42,6 +42,8 @@ MODEL_FILES = \
 	%D%/read/file.c %D%/read/file.h \
 	%D%/read/json_file.c %D%/read/json_file.h \
 	%D%/read/mpi.c %D%/read/mpi.h \
+	%D%/read/opener.c %D%/read/opener.h \
+	%D%/read/opener_budget.c %D%/read/opener_budget.h \
 	%D%/read/quick.h \
 	%D%/read/record.c \
 	%D%/read/row.h \

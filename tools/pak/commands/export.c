@@ -71,7 +71,9 @@ static bool write_format(struct pak_export_format const *format,
     struct timeline_sources sources;
     timeline_sources_survey(&sources, selection);
     struct timeline_links links = timeline_links_find(&sources, format->has_arrows);
+    timeline_expect_all(&sources);
     format->write_timeline(&links, destination);
+    pak_run_end_walk(selection->run);
     export_note_links(&links);
     timeline_links_free(&links);
     free(sources.items);

@@ -6,6 +6,12 @@
 
 #include <stdlib.h>
 
+void pak_events_expect(struct pak_run *run, struct pak_snapshot const *snapshot)
+{
+    if (snapshot->readable)
+        pak_run_expect_trace(run, snapshot->files.trace);
+}
+
 void pak_events_open(struct pak_events *events, struct pak_run *run,
                      struct pak_snapshot const *snapshot)
 {

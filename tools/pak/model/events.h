@@ -41,6 +41,9 @@ struct pak_events {
     bool *has_ended; /* by open row; NULL if there are none */
 };
 
+/* Announces the snapshot's trace as part of a walk; see pak_run_end_walk. */
+void pak_events_expect(struct pak_run *run, struct pak_snapshot const *snapshot);
+
 void pak_events_open(struct pak_events *events, struct pak_run *run,
                      struct pak_snapshot const *snapshot);
 

@@ -28,11 +28,20 @@ static int64_t world_rank_in(struct pak_run *run, char const *file)
     if (!file)
         return PAK_NO_NUMBER;
     struct pak_reader reader;
-    struct pak_read_options const options = {&run->pool, .lists = PAK_READ_NO_LISTS};
+    struct pak_read_options const options = {&run->pool, .lists = PAK_READ_NO_LISTS,
+                                             .opener = run->opener};
     bool const is_open = pak_reader_open(&reader, run->directory, file, options);
     int64_t const rank = is_open ? reader.comments.header.world_rank : PAK_NO_NUMBER;
     pak_reader_close(&reader);
     return rank;
+}
+
+/* Without the tail, a trace is read only if its open file is missing or, unforeseen, damaged. */
+static void expect_files(struct pak_run *run, struct pak_rank_files const *files, unsigned wanted)
+{
+    pak_run_expect_open_file(run, files->open);
+    if ((wanted & PAK_READ_TAIL) || !files->open)
+        pak_run_expect_trace(run, files->trace);
 }
 
 PAK_DEFINE_ORDER(by_process, place, PAK_BY(process) || PAK_BY(file))
@@ -41,12 +50,15 @@ PAK_DEFINE_ORDER(by_process, place, PAK_BY(process) || PAK_BY(file))
 static struct place *order_files(struct pak_run *run)
 {
     struct place *const places = pak_allocate(run->file_count, sizeof *places);
+    for (size_t i = 0; run->part_count > 1 && i < run->file_count; i++)
+        expect_files(run, &run->files[i], PAK_READ_NO_LISTS);
     for (size_t i = 0; i < run->file_count; i++) {
         struct pak_rank_files const *const files = &run->files[i];
         int64_t process = run->part_count == 1 ? files->rank : world_rank_in(run, files->open);
         process = process < 0 ? world_rank_in(run, files->trace) : process;
         places[i] = (struct place){process < 0 ? -1 - (int64_t)i : process, i};
     }
+    pak_run_end_walk(run);
     PAK_SORT(places, run->file_count, by_process);
     return places;
 }
@@ -157,6 +169,9 @@ bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, u
     struct reading reading = {run, snapshots, wanted, places,
                               .is_taken = pak_allocate(count, sizeof(bool))};
     take_first_ranks(&reading);
+    for (size_t i = 0; i < count; i++)
+        if (!reading.is_taken[places[i].file])
+            expect_files(run, &run->files[places[i].file], wanted);
 
     size_t readable = 0;
     for (size_t first = 0, end = 0; first < count && !run->refusal; first = end) {
@@ -177,6 +192,7 @@ bool pak_processes_visit(struct pak_snapshots *snapshots, struct pak_run *run, u
         for (size_t i = first; visit && i < end; i++)
             drop_details(&snapshots->ranks[places[i].file]);
     }
+    pak_run_end_walk(run);
     list_processes(snapshots, readable);
     free(reading.is_taken);
     pak_aligner_free(&reading.aligner);

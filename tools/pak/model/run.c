@@ -56,7 +56,34 @@ void pak_run_add_problem(void *context, struct pak_read_problem const *problem)
 
 struct pak_read_options pak_run_read_options(struct pak_run *run, unsigned lists)
 {
-    return (struct pak_read_options){&run->pool, lists, pak_run_add_problem, run, NULL};
+    return (struct pak_read_options){&run->pool, lists, pak_run_add_problem,
+                                     run,        NULL,  run->opener};
+}
+
+static void expect(struct pak_run *run, char const *name, enum pak_reopening reopening)
+{
+    if (!name)
+        return;
+    if (!run->opener)
+        run->opener = pak_opener_new();
+    pak_opener_expect(run->opener, name, reopening);
+}
+
+/* It is read again only when it was caught half written. */
+void pak_run_expect_open_file(struct pak_run *run, char const *name)
+{
+    expect(run, name, PAK_REOPEN_AFRESH);
+}
+
+void pak_run_expect_trace(struct pak_run *run, char const *name)
+{
+    expect(run, name, PAK_REOPEN_SHARED);
+}
+
+void pak_run_end_walk(struct pak_run *run)
+{
+    pak_opener_free(run->opener);
+    run->opener = NULL;
 }
 
 void pak_run_print_problems(struct pak_run const *run)

@@ -11,6 +11,7 @@
 #define PAK_READ_FILE_H
 
 #include "read/comments.h"
+#include "read/opener.h"
 #include "read/row_parser.h"
 
 #include <sys/types.h>
@@ -41,6 +42,7 @@ struct pak_read_options {
     pak_problem_handler *on_problem; /* NULL to ignore them */
     void *context;
     struct pak_schema const *schema; /* NULL for a trace or open file */
+    struct pak_opener *opener;       /* may be NULL */
 };
 
 struct pak_reader {

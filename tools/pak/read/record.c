@@ -5,7 +5,6 @@
 #include "util/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -38,8 +37,7 @@ static char const *unusable_start(char const *text, size_t length)
 static bool open_regular_file(struct pak_reader *reader, int directory)
 {
     struct stat status;
-    /* Without O_NONBLOCK, opening a named pipe would hang. */
-    reader->fd = openat(directory, reader->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    reader->fd = pak_opener_open(reader->options.opener, directory, reader->name);
     if (reader->fd < 0 || fstat(reader->fd, &status) != 0) {
         pak_exit_if_exhausted(errno);
         reader->vanished = errno == ENOENT;

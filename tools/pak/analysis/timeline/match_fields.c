@@ -243,8 +243,10 @@ void timeline_match_fields(struct timeline_links *links)
     for (size_t i = 0; i < snapshots->process_count; i++)
         for (size_t k = 0; k < snapshots->processes[i].pak_count; k++)
             pak_couplings_add(&matcher.couplings, snapshots->processes[i].paks[k]);
+    timeline_expect_all(links->sources);
     for (size_t i = 0; i < links->sources->count; i++)
         read_source(&matcher, &links->sources->items[i]);
+    pak_run_end_walk(links->sources->selection->run);
     matcher.couplings.lacks_ranks = (int64_t)snapshots->process_count <
                                     links->sources->items->snapshot->comments.header.world_size;
     pak_couplings_seal(&matcher.couplings);

@@ -201,9 +201,14 @@ void timeline_match_mpi(struct timeline_links *links)
                               .sends = pak_sorter_new(sizeof(struct half), order_halves),
                               .receives = pak_sorter_new(sizeof(struct half), order_halves),
                               .collectives = pak_sorter_new(sizeof(struct half), order_halves)};
-    for (size_t i = 0; i < links->sources->count; i++)
-        if (links->sources->items[i].has_mpi_calls)
-            read_source(&matcher, &links->sources->items[i]);
+    struct timeline_sources const *const sources = links->sources;
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i].has_mpi_calls)
+            pak_events_expect(sources->selection->run, sources->items[i].snapshot);
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i].has_mpi_calls)
+            read_source(&matcher, &sources->items[i]);
+    pak_run_end_walk(sources->selection->run);
     pair_messages(&matcher);
     if (!links->is_second_round)
         mark_collectives(&matcher);

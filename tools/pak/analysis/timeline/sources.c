@@ -7,6 +7,12 @@
 
 #include <stdlib.h>
 
+void timeline_expect_all(struct timeline_sources const *sources)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        pak_events_expect(sources->selection->run, sources->items[i].snapshot);
+}
+
 void timeline_reread(struct pak_events *events, struct timeline_sources const *sources,
                      struct timeline_source const *source)
 {
@@ -70,10 +76,13 @@ void timeline_sources_survey(struct timeline_sources *sources,
             *source = (struct timeline_source){
                 pak, process->rank, pak == process->preloaded, sources->process_count,
                 .pak = selection->run->parts[pak->files.part].number};
-            survey(sources, source);
         }
         sources->process_count++;
     }
+    timeline_expect_all(sources);
+    for (size_t i = 0; i < sources->count; i++)
+        survey(sources, &sources->items[i]);
+    pak_run_end_walk(selection->run);
     sources->is_empty = sources->first > sources->last;
     if (sources->is_empty)
         sources->first = sources->last = pak_max(selection->from, pak_min(selection->to, 0));

@@ -65,6 +65,9 @@ static inline bool timeline_in_window(struct timeline_sources const *sources, pa
     return time >= sources->first && time <= sources->last;
 }
 
+/* Announces a walk over all the sources' traces; see pak_run_end_walk. */
+void timeline_expect_all(struct timeline_sources const *sources);
+
 /* For a trace that the survey has read, whose problems are not reported again. */
 void timeline_reread(struct pak_events *events, struct timeline_sources const *sources,
                      struct timeline_source const *source);

@@ -230,18 +230,28 @@ void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshot
                                 .last_change = INT64_MIN};
     uint32_t *const threads = pak_allocate(snapshots->count, sizeof *threads);
     for (size_t i = 0; i < snapshots->count; i++)
+        pak_events_expect(run, &snapshots->ranks[i]);
+    for (size_t i = 0; i < snapshots->count; i++)
         if (snapshots->ranks[i].readable) {
             threads[i] = survey_rank(&timeline, &snapshots->ranks[i]);
             timeline.lane_count += (size_t)__builtin_popcount(threads[i]);
         }
+    pak_run_end_walk(run);
     settle_extent(&timeline);
 
     size_t const stride = timeline.lane_count ? (timeline.lane_count - 1) / MOST_LANES + 1 : 1;
     cJSON *const object = json_add_object(document, "timeline");
     cJSON *const lanes = json_add_array(object, "lanes");
+    for (size_t i = 0; i < snapshots->count; i++) {
+        if (i % stride == 0 || is_culprit(culprits, &snapshots->ranks[i]))
+            pak_events_expect(run, &snapshots->ranks[i]);
+        else
+            threads[i] = 0;
+    }
     for (size_t i = 0; i < snapshots->count; i++)
-        if (threads[i] && (i % stride == 0 || is_culprit(culprits, &snapshots->ranks[i])))
+        if (threads[i])
             add_rank(lanes, &timeline, &snapshots->ranks[i], threads[i]);
+    pak_run_end_walk(run);
     add_extent(object, &timeline, stride);
     add_names(object, &timeline);
 
