@@ -244,7 +244,9 @@ static void begin_run(struct generator *generator, char const *dir)
     check(pak_run_directory_claim(&plan->directory, settings.dir, settings.run,
                                   (struct pak_claimant){.began = pak_ns_monotonic()}),
           dir);
-    plan->directory.wall_origin -= run->steps * STEP_TIME + 2 * HANG_TIME;
+    /* A hung rank's next record would be due after twice the time. Until then, `pak hang` would
+     * wait for it and read the run again. */
+    plan->directory.wall_origin -= run->steps * STEP_TIME + 3 * HANG_TIME;
     if (pak_metadata_write(plan, run->ending == SYNTHETIC_FINISHED, 0) < 0)
         exit(EXIT_FAILURE);
 }
