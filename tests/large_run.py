@@ -5,7 +5,7 @@
     for case in CASES:
         run.check(case, run.execute(case, Limits(descriptors=256, megabytes=1024)))
 
-For tests/bench/large.py and tests/cli/test_large.py.
+For large.py and opens.py in tests/bench, and tests/cli/test_large.py.
 """
 
 import csv
@@ -70,7 +70,7 @@ class LargeRun:
             shutil.rmtree(self.out)
         self.out.unlink(missing_ok=True)
 
-    def execute(self, case, limits, timeout=3600):
+    def execute(self, case, limits, timeout=3600, env=None):
         def restrict():
             for kind, limit in ((resource.RLIMIT_NOFILE, limits.descriptors),
                                 (resource.RLIMIT_AS, int(limits.megabytes * 2**20))):
@@ -82,7 +82,8 @@ class LargeRun:
         start = time.monotonic()
         with self.stdout.open("wb") as stdout, subprocess.Popen(
                 [PAK, *words], stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE,
-                env={**os.environ, "TMPDIR": str(self.out.parent)}, preexec_fn=restrict) as process:
+                env={**os.environ, "TMPDIR": str(self.out.parent), **(env or {})},
+                preexec_fn=restrict) as process:
             messages = process.stderr.read().decode()
             _, status, usage = os.wait4(process.pid, 0)
         return Outcome(os.waitstatus_to_exitcode(status), messages, time.monotonic() - start, usage)

@@ -62,6 +62,18 @@ EXTRA_DIST += tests/bench/large.py
 CLEANFILES += tests/bench/large
 tests/bench/large: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT)
 
+# For tests too.
+check_LTLIBRARIES += tests/bench/slow_open.la
+tests_bench_slow_open_la_SOURCES = tests/bench/slow_open.c
+tests_bench_slow_open_la_LIBADD = -ldl
+tests_bench_slow_open_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere
+
+BENCHMARKS += tests/bench/opens
+EXTRA_DIST += tests/bench/opens.py
+CLEANFILES += tests/bench/opens
+tests/bench/opens: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT) \
+	tests/bench/slow_open.la
+
 BENCHMARKS += tests/bench/coupled
 EXTRA_DIST += tests/bench/coupled.py tests/bench/oasis_puts.f90 tests/bench/yac_puts.c \
 	tests/bench/put_cost.c tests/bench/put_cost.h
@@ -71,7 +83,7 @@ tests/bench/coupled: Makefile tools/pak/pak$(EXEEXT) $(lib_LTLIBRARIES) $(lib_LI
 # These are Python behind a launcher, so that they are run like the other programs.
 EXTRA_DIST += tests/bench/cases.py
 tests/bench/summary tests/bench/report tests/bench/large tests/bench/coupled \
-	tests/bench/production:
+	tests/bench/opens tests/bench/production:
 	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
 		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
 		"export MPICC='$(MPICC)' $(COUPLERS_ENV)" \
