@@ -171,12 +171,15 @@ void pak_output_end(struct pak_output *output, struct pak_end end)
     pak_ns_t const now = pak_clock_now_ns();
     if (!is_clean && !pak_cause_is_active(&writer->cause, now)) {
         atomic_store(&writer->cause.ended, now);
-        if (end.status > 0 || end.skipped_finalize || end.state == PAK_STATE_ABORTED)
-            PAK_SET(writer->has_failed, true);
         if (output->plan->options.records_stacks &&
             (pak_writer_is_active(writer) || PAK_GET(writer->is_on_standby)))
             pak_cause_take_exit_stack(&writer->cause);
     }
+    bool const answers_signal = pak_cause_is_active(&writer->cause, now) &&
+                                PAK_GET(writer->cause.source) == PAK_SOURCE_OTHER;
+    if ((end.status > 0 || end.skipped_finalize || end.state == PAK_STATE_ABORTED) &&
+        !answers_signal)
+        PAK_SET(writer->has_failed, true);
     PAK_SET(writer->exit_status, is_clean ? -1 : end.status);
     PAK_SET(writer->skipped_finalize, end.skipped_finalize);
     PAK_SET(writer->mpi_error, end.mpi_error);

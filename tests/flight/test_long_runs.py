@@ -112,6 +112,30 @@ def test_fields_are_linked_at_both_ends(launcher):
     assert {put.args["datetime"][11:13] for put, _ in arrows} == {"00", "01", "05"}
 
 
+def test_rows_that_are_newer_than_the_totals_are_not_counted_back(launcher):
+    model = models.coupled(1, 1)
+    atmo, ocean = model.components
+    for hour, word in (5, "resume"), (6, "finish"):
+        for component in model.components:
+            spin(component, 10000)
+        models.exchange(atmo, ocean, hour)
+        for component in model.components:
+            component.do("say", word, "await", word)
+    model.awaited = set()
+    job = Run(launcher, model, "flight")
+    job.job.wait_for_output("resume", count=2)
+    earlier = job.settle().files("open_ocean*")[0].read_bytes()
+    launcher.resume()
+    job.job.wait_for_output("finish", count=2)
+    job.settle().kill().files("open_ocean*")[0].write_bytes(earlier)
+    trace = job.files("trace_ocean*")[0]
+    trace.write_bytes(trace.read_bytes().rpartition(b"# state=")[0])
+    arrows = Perfetto(launcher.run_dir().path).between("field")
+    assert {put.args["datetime"][11:13] for put, _ in arrows} == {"00", "01"}
+    assert json.loads(pak("summary", "--json", job.dir).stdout)["coverage"]["only_totals"][
+        "to"] >= float(launcher.run_dir().trace(1).rows[-1].tend)
+
+
 @pytest.mark.parametrize("has_met", [False, True])
 def test_a_rank_that_is_late_for_a_setup_call_after_many_events(launcher, has_met):
     model = Model(atmo=1, ocean=1)

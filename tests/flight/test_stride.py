@@ -1,12 +1,13 @@
 """Flight ranks that the stride leaves out have files only in a hang or a failure."""
 
+import re
 import signal
 
 import pytest
 
 from hang import models
 from hang.runs import Run
-from harness import wait_until
+from harness import scenario, succeeds, tracing, wait_until
 from pak_tool import PAK, Diagnosis, hang
 from preload_hang.scripted import ScriptedJob
 
@@ -140,3 +141,14 @@ def test_the_watcher_waits_for_a_left_out_rank_that_outlasts_the_writers(launche
     ScriptedJob(launcher, steps, f"{steps} pause", **{**STANDBY, "standstill": 1})
     watcher.wait()
     assert Diagnosis(watcher.stdout, watcher.returncode).outcome == ("blocked", [1])
+
+
+def test_faults_that_the_model_mends_create_files_only_once(launcher):
+    if not succeeds("strace", "true"):
+        pytest.skip("strace is missing or not allowed here")
+    launcher.run(["strace", "-ff", "-o", "calls", "-e", "trace=/^unlink",
+                  *scenario("signals", "struck_on_ranks", "SIGSEGV", "repairs", 5)], 2,
+                 tracing("flight", stride=2))
+    calls = "".join(path.read_text() for path in launcher.cwd.glob("calls.*"))
+    assert calls.count("--- SIGSEGV") == 2 * 5
+    assert len(re.findall(r"unlink.*trace_\w+_000001", calls)) == 1

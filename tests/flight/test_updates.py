@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import synthetic
 from hang.runs import Run
 from hang.script import FOREVER, Model
 from harness import BUILD_DIR, App, succeeds, tracing, wait_until
@@ -130,6 +131,31 @@ def test_rows_that_are_replaced_while_they_are_read_give_no_false_row(launcher):
         assert all(b == a + 1 for a, b in zip(newest, newest[1:]))
         notes += done.stderr
     assert "being replaced" in notes
+
+
+@pytest.mark.parametrize("chunk", [3, 4, 5])
+def test_the_join_of_two_versions_may_lie_within_a_long_name(launcher, chunk):
+    if not succeeds("strace", "true"):
+        pytest.skip("strace is missing or not allowed here")
+
+    def version(number):
+        run = synthetic.Run(launcher.cwd / str(number), {"air": 1})
+        run.ranks[0].until(number)
+        for _ in range(200):
+            run.ranks[0].event("REGION", "x" * 2000, 0.001)
+        return next(run.write().glob("trace_*.csv"))
+    trace, later = version(1), version(2).read_bytes()
+    true_rows = dump("--trace", trace.name, trace.parent)["rows"]
+    job = launcher.start(["strace", "-o", "calls", "-P", trace, "-e", "trace=pread64", "-e",
+                          f"inject=pread64:delay_enter=500000:when={chunk}",
+                          BUILD_DIR / "tests/cli/dump", "--trace", trace.name, trace.parent],
+                         env={"LSAN_OPTIONS": "detect_leaks=0"})
+    calls = launcher.cwd / "calls"
+    wait_until(lambda: calls.exists() and calls.read_text().count("pread64") >= chunk)
+    # The rows differ before the name too, as their ids would in a later version.
+    trace.write_bytes(later.replace(b"\n0,0,", b"\n0,1,"))
+    rows = json.loads(job.wait().stdout)["rows"]
+    assert rows == true_rows[:len(rows)] and "being replaced" in job.stderr
 
 
 def test_pauses_that_a_rank_is_used_to_do_not_each_write_the_ring(launcher):

@@ -135,6 +135,16 @@ static void struck(struct pak *pak)
     pak_delete(pak);
 }
 
+/* The same on all ranks of one pak. */
+static void struck_on_ranks(struct pak *pak)
+{
+    prepare();
+    pak = the_pak = pak_new(MPI_COMM_WORLD, 0);
+    for (int i = 0; i < int_argument(2); i++)
+        cause_fault();
+    pak_delete(pak);
+}
+
 static void carries_on_and_pauses(struct pak *pak)
 {
     prepare();
@@ -357,6 +367,7 @@ static void one_rank_crashes(struct pak *pak)
 
 struct scenario const scenarios[] = {
     SCENARIO(struck, BARE),
+    SCENARIO(struck_on_ranks, WITH_MPI),
     SCENARIO(carries_on_and_pauses, BARE),
     SCENARIO(struck_on_workers, BARE),
     SCENARIO(struck_while_cancelled, BARE),

@@ -17,11 +17,12 @@ struct pak_writer {
     atomic_bool has_files;
 
     /* A rank on standby is left out by the stride, and has files only while it is stuck or has
-     * failed. The helper sets the next two, and whoever learns of a failure the last. */
+     * failed. The helper sets the next two, and whoever learns of a failure the others. */
     atomic_bool is_on_standby;
     atomic_bool stands_still; /* for as long as the setting says */
     atomic_bool is_stuck;     /* for longer than it is used to, and it is its turn to write */
     atomic_bool has_failed;
+    atomic_bool mends_faults; /* the model has, so its next fault need be no failure */
 
     atomic_bool is_closed;
     atomic_int error; /* an errno value, or 0 */

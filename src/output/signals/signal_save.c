@@ -41,6 +41,14 @@ static void save(struct pak_signal_target *target, struct pak_caught_signal cons
         save_here(target->files, signal, looks);
 }
 
+/* A job that is ended while it advances must not have all its ranks on standby create files. */
+static bool is_failure(struct pak_writer *writer, struct pak_caught_signal const *signal)
+{
+    if (signal->is_fault)
+        return signal->is_fatal || !PAK_GET(writer->mends_faults);
+    return signal->is_abort || signal->source == PAK_SOURCE_SELF || PAK_GET(writer->stands_still);
+}
+
 void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal const *signal)
 {
     struct pak_writer *const writer = &target->files->writer;
@@ -52,9 +60,7 @@ void pak_signal_save(struct pak_signal_target *target, struct pak_caught_signal 
     if (PAK_ACQUIRE(writer->state) == PAK_STATE_RUNNING || signal->is_fault)
         pak_cause_enter_handler(&writer->cause, signal, pak_clock_now_ns());
     atomic_store(&writer->progress_at_signal, pak_recorder_progress(writer->plan->recorder));
-    /* A job that is ended while it advances must not have all its ranks create files. */
-    if (signal->is_fault || signal->is_abort || signal->source == PAK_SOURCE_SELF ||
-        PAK_GET(writer->stands_still))
+    if (is_failure(writer, signal))
         PAK_SET(writer->has_failed, true);
 
     bool const never_resumes = signal->is_fatal || signal->is_fault;
@@ -73,8 +79,10 @@ void pak_signal_note_survived(struct pak_signal_target *target,
     struct pak_writer *const writer = &target->files->writer;
     if (target->pid != getpid() || !pak_cause_leave_handler(&writer->cause, signal))
         return;
-    if (signal->is_fault)
+    if (signal->is_fault) {
         atomic_store(&writer->progress_at_signal, UINT64_MAX);
+        PAK_SET(writer->mends_faults, true);
+    }
     bool const may_yet_end = pak_cause_is_active(&writer->cause, pak_clock_now_ns());
     if (!may_yet_end && PAK_ACQUIRE(writer->state) == PAK_STATE_RUNNING)
         PAK_SET(writer->has_failed, false);

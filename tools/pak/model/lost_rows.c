@@ -52,6 +52,8 @@ void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice)
                                      row->id,     row->tstart,
                                      row->tstart, slice->is_unfinished ? INT64_MAX : row->depth};
     ids->finished_rows += !slice->is_unfinished;
+    if (!slice->is_unfinished)
+        ids->last_finished = pak_max(ids->last_finished, slice->done);
     struct pak_id_range *const last = ids->count > 0 ? &ids->ranges[ids->count - 1] : NULL;
     if (last && last->last == row->id - 1 && join(last, &own))
         return;
@@ -138,8 +140,13 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
                               (events->has_reader && pak_ends_early(&events->reader.comments));
     /* A ring loses its oldest rows. But a stalled disk loses the newest, which leaves no gap. */
     bool const gaps_hold_all = in_gaps > 0 && in_gaps >= comments->status.dropped;
-    lost.keeps_newest = !is_truncated && comments->status.write_error <= 0 && unread == 0 &&
-                        (gaps_hold_all || pak_has_mode(snapshot, "at_finalize"));
+    /* Newest rows that were replaced after the totals were taken may be just as many as before. */
+    bool const outdates_totals =
+        events->has_reader && events->reader.comments.newest_rows > 0 &&
+        ids->last_finished > pak_run_time(snapshot, pak_max(comments->totals.updated, 0));
+    lost.count = outdates_totals ? pak_max(lost.count, in_gaps) : lost.count;
+    lost.keeps_newest = !is_truncated && !outdates_totals && comments->status.write_error <= 0 &&
+                        unread == 0 && (gaps_hold_all || pak_has_mode(snapshot, "at_finalize"));
     lost.only_totals = stretch_of(&lost, ids, events);
     return lost;
 }

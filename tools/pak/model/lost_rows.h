@@ -16,6 +16,7 @@ struct pak_row_ids {
     size_t count;
     size_t merged_count; /* after the last sort */
     int64_t finished_rows;
+    pak_ns_t last_finished;
 };
 
 void pak_row_ids_add(struct pak_row_ids *ids, struct pak_slice const *slice);

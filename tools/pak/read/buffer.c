@@ -50,17 +50,19 @@ static bool is_as_opened(struct pak_reader const *reader)
 }
 
 /* A rank replaces the end of its trace, and half of an old row with half of a new one may well look
- * like a row. So while the file changes, each chunk is read again, with its seam to the last. */
-static bool is_of_one_version(struct pak_reader const *reader, char const *chunk, size_t length)
+ * like a row. So while the file changes, each chunk is read again, together with the row that it
+ * continues and the seam to the last chunk. */
+static bool is_of_one_version(struct pak_reader const *reader, size_t unread, size_t got)
 {
-    if (!reader->is_trace || reader->offset == 0 || length == 0 || is_as_opened(reader))
+    if (!reader->is_trace || reader->offset == 0 || got == 0 || is_as_opened(reader))
         return true;
     size_t const seam = reader->seam_bytes;
-    char *const again = pak_allocate(seam + length, 1);
-    bool const is_same = pread(reader->fd, again, seam + length, reader->offset - (off_t)seam) ==
-                             (ssize_t)(seam + length) &&
-                         memcmp(again, reader->seam, seam) == 0 &&
-                         memcmp(again + seam, chunk, length) == 0;
+    size_t const before = unread > seam ? unread : seam;
+    char *const again = pak_allocate(before + got, 1);
+    bool const is_same = pread(reader->fd, again, before + got, reader->offset - (off_t)before) ==
+                             (ssize_t)(before + got) &&
+                         memcmp(again + before - seam, reader->seam, seam) == 0 &&
+                         memcmp(again + before - unread, reader->buffer, unread + got) == 0;
     free(again);
     return is_same;
 }
@@ -91,7 +93,7 @@ bool pak_reader_fill(struct pak_reader *reader, size_t bytes)
         pak_reader_report(reader, PAK_DAMAGE, 0, "cannot be read: %s", strerror(errno));
         got = 0;
     }
-    if (!is_of_one_version(reader, reader->buffer + unread, (size_t)got)) {
+    if (!is_of_one_version(reader, unread, (size_t)got)) {
         pak_reader_report(reader, PAK_NOTE, 0, "its last rows were being replaced; skipped");
         unread = 0;
         got = 0;
