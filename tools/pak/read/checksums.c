@@ -48,7 +48,9 @@ static char *apply_changes(char *out, char const *old, char const *old_end, char
     char *rest = NULL;
     for (char *at = strtok_r(changes, " ", &rest); at; at = strtok_r(NULL, " ", &rest)) {
         char *const colon = strchr(at, ':');
-        size_t const length = colon ? pak_decode_value(colon + 1) : 0;
+        if (!colon)
+            return NULL;
+        size_t const length = pak_decode_value(colon + 1);
         size_t const kept = strtoul(at, &at, 10);
         size_t const dropped = *at == '-' ? strtoul(at + 1, &at, 10) : length;
         size_t const left = (size_t)(old_end - old);
