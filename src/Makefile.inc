@@ -51,6 +51,8 @@ src_libcore_la_SOURCES = \
 	src/format/stack_text.h \
 	src/format/step_text.c \
 	src/format/step_text.h \
+	src/format/wait_text.c \
+	src/format/wait_text.h \
 	src/observe/binaries.c \
 	src/observe/binaries.h \
 	src/observe/cpu_timer.c \
@@ -84,6 +86,8 @@ src_libcore_la_SOURCES = \
 	src/observe/threads.h \
 	src/observe/unwinder.c \
 	src/observe/unwinder.h \
+	src/output/files/call_kinds.c \
+	src/output/files/call_kinds.h \
 	src/output/files/cause.c \
 	src/output/files/cause.h \
 	src/output/files/deferred_signals.c \
@@ -107,6 +111,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/plan.h \
 	src/output/files/rank_files.c \
 	src/output/files/rank_files.h \
+	src/output/files/recent_calls.c \
+	src/output/files/recent_calls.h \
 	src/output/files/run_directory.c \
 	src/output/files/run_directory.h \
 	src/output/files/stack_totals.c \
@@ -127,6 +133,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/totals.h \
 	src/output/files/trace_file.c \
 	src/output/files/trace_file.h \
+	src/output/files/wait_meter.c \
+	src/output/files/wait_meter.h \
 	src/output/files/watchdog.c \
 	src/output/files/watchdog.h \
 	src/output/files/writer.c \
@@ -185,6 +193,8 @@ src_libcore_la_SOURCES = \
 	src/record/thread.h \
 	src/record/timer_tree.c \
 	src/record/timer_tree.h \
+	src/record/waits.c \
+	src/record/waits.h \
 	src/report/flat.c \
 	src/report/labels.c \
 	src/report/labels.h \

@@ -74,6 +74,12 @@ static inline bool pak_event_type_is_exchange(int type)
            type < PAK_EVENT_TYPE_COUNT;
 }
 
+/* Time in these is waiting for the field's other end. */
+static inline bool pak_event_type_waits(int type)
+{
+    return pak_event_type_is_exchange(type) && type != PAK_EVENT_TYPE_UPDATE;
+}
+
 PAK_INLINE bool pak_action_moves_data(int action)
 {
     return action != PAK_ACTION_NONE && action != PAK_ACTION_REDUCTION &&

@@ -100,4 +100,13 @@ static inline bool pak_open_entry_read(struct pak_open_entry const *entry, struc
     return PAK_ACQUIRE(entry->slot->stamp) == entry->stamp;
 }
 
+/* False if the slot, which is below `slot_count`, has no open event. */
+static inline bool pak_open_events_read(struct pak_open_events *open, uint32_t index,
+                                        struct pak_event *event)
+{
+    struct pak_open_event *const slot = pak_open_events_slot(open, index);
+    struct pak_open_entry const entry = {PAK_ACQUIRE(slot->stamp), slot};
+    return entry.stamp != 0 && pak_open_entry_read(&entry, event);
+}
+
 #endif

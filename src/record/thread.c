@@ -13,3 +13,30 @@ void pak_thread_await_room(struct pak_thread *thread)
     thread->room_until =
         used < half ? consumed + half : (used < capacity ? consumed : head) + capacity;
 }
+
+/* A loop of polls is counted poll by poll. */
+static pak_ticks_t ticks_in_open_call(struct pak_thread *thread)
+{
+    struct pak_event event;
+    for (uint32_t i = 0; i < PAK_ACQUIRE(thread->open.slot_count); i++) {
+        if (!pak_open_events_read(&thread->open, i, &event) ||
+            !(event.core.flags & PAK_EVENT_HAS_MPI) || event.mpi.polls > 0)
+            continue;
+        bool const is_in_ns = event.core.flags & PAK_EVENT_IN_NS;
+        pak_ticks_t const now = is_in_ns ? (pak_ticks_t)pak_clock_now_ns() : pak_clock_now();
+        pak_ticks_t const age = now > event.core.start ? now - event.core.start : 0;
+        return is_in_ns ? pak_clock_ticks_in((pak_ns_t)age) : age;
+    }
+    return 0;
+}
+
+pak_ticks_t pak_thread_mpi_ticks(struct pak_thread *thread)
+{
+    struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
+    if (!mpi)
+        return 0;
+    pak_ticks_t ticks = 0;
+    for (int id = 0; id < PAK_MAX_MPI_FUNCTIONS; id++)
+        ticks += PAK_GET(mpi->functions[id].ticks);
+    return ticks + ticks_in_open_call(thread);
+}

@@ -53,6 +53,14 @@ struct pak_thread_history {
     struct pak_thread_times baseline; /* from early in the main thread's standstill */
 };
 
+/* How far the history has read the thread's waits. */
+struct pak_thread_waits {
+    uint64_t position; /* in the ring */
+    pak_ns_t measured; /* 0 before the first time */
+    uint64_t wildcard; /* the id of a call that was then waiting for any rank */
+    pak_ns_t wildcard_time;
+};
+
 struct pak_thread {
     struct pak_timer_tree timers;
     struct pak_ring ring;
@@ -76,6 +84,7 @@ struct pak_thread {
     /* Other threads write these, so they lie far from the cache lines of the hot path. */
     struct pak_ring_progress progress;
     struct pak_thread_history history;
+    struct pak_thread_waits waits;
     _Atomic uint32_t owner; /* a thread token, or 0 once that thread has ended */
     atomic_int tid;         /* the kernel's id of that thread */
     _Atomic(struct pak_thread *) next;
@@ -87,6 +96,10 @@ static inline uint64_t pak_thread_progress(struct pak_thread *thread)
     return PAK_ACQUIRE(thread->ring.head) + PAK_ACQUIRE(thread->open.started) +
            PAK_GET(thread->filtered);
 }
+
+/* Its time in MPI so far, with the call that it is in. Any thread or handler may call this. A call
+ * that is just ending may be missing, or counted twice. */
+pak_ticks_t pak_thread_mpi_ticks(struct pak_thread *thread);
 
 /* Tells the listener that the ring is filling up, and sets when to do so next. */
 PAK_COLD void pak_thread_await_room(struct pak_thread *thread);

@@ -2,18 +2,24 @@
 
 #include "base/lock.h"
 #include "format/comment_parts.h"
+#include "format/wait_text.h"
 #include "observe/proc.h"
 
 #include <unistd.h>
 
-enum { USUAL_LINE_BYTES = 100 };
+enum { USUAL_LINE_BYTES = 90, USUAL_WAIT_BYTES = 20 };
 
-void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval)
+/* A wait below one in so many of its bin is not worth its bytes. */
+enum { WAIT_RESOLUTION = 1000 };
+
+void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval,
+                      int world_rank)
 {
+    history->world_rank = world_rank;
     history->origin = origin;
     history->width = history->interval = interval;
     history->page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
-    history->sums.cpu = pak_ns_read(CLOCK_PROCESS_CPUTIME_ID);
+    history->cpu = pak_ns_read(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static uint64_t resident_pages(void)
@@ -24,15 +30,23 @@ static uint64_t resident_pages(void)
     return pak_proc_number(&resident, 10);
 }
 
-static pak_ns_t time_in_mpi(struct pak_recorder *recorder)
+/* A call that is just ending can make the total seem to fall, or leap by all its length. So the
+ * gain is kept to what is possible. */
+static pak_ns_t gain_in_mpi(struct pak_history *history, struct pak_recorder *recorder,
+                            pak_ns_t elapsed)
 {
+    pak_ticks_t const possible_on_thread = pak_clock_ticks_in(elapsed);
+    pak_ticks_t possible = 0;
     pak_ticks_t ticks = 0;
     PAK_FOR_EACH_THREAD (thread, recorder) {
-        struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
-        for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++)
-            ticks += PAK_GET(mpi->functions[id].ticks);
+        pak_ticks_t const own = pak_thread_mpi_ticks(thread);
+        ticks += own;
+        possible += PAK_ACQUIRE(thread->mpi) ? possible_on_thread : 0;
     }
-    return pak_clock_scale(ticks, pak_clock_mean_slope());
+    pak_ticks_t gain = ticks > history->mpi_ticks ? ticks - history->mpi_ticks : 0;
+    gain = gain < possible || history->count == 0 ? gain : possible;
+    history->mpi_ticks = ticks;
+    return pak_clock_scale(gain, pak_clock_mean_slope());
 }
 
 static void extend(struct pak_history_bin *bin, struct pak_history_bin const *next)
@@ -41,6 +55,7 @@ static void extend(struct pak_history_bin *bin, struct pak_history_bin const *ne
     bin->mpi += next->mpi;
     bin->cpu += next->cpu;
     bin->memory = next->memory > bin->memory ? next->memory : bin->memory;
+    pak_waits_add_all(&bin->waits, &next->waits);
 }
 
 static void merge_pairs(struct pak_history *history)
@@ -54,12 +69,17 @@ static void merge_pairs(struct pak_history *history)
     history->unchanged = 0;
 }
 
+static pak_ns_t start_of(struct pak_history const *history, int number)
+{
+    return number > 0 ? history->bins[number - 1].end : 0;
+}
+
 static struct pak_history_bin *bin_to_extend(struct pak_history *history)
 {
     if (history->count > 0) {
         struct pak_history_bin *const last = &history->bins[history->count - 1];
-        pak_ns_t const start = history->count > 1 ? last[-1].end : 0;
-        if (last->end - start + history->interval / 2 < history->width)
+        if (last->end - start_of(history, history->count - 1) + history->interval / 2 <
+            history->width)
             return last;
     }
     if (history->count == PAK_HISTORY_BINS)
@@ -68,33 +88,46 @@ static struct pak_history_bin *bin_to_extend(struct pak_history *history)
     return &history->bins[history->count++];
 }
 
-/* A sum that seems to have fallen stays, and the next bin gets the rest. */
-static pak_ns_t advance(pak_ns_t *sum, pak_ns_t now)
-{
-    pak_ns_t const gain = now > *sum ? now - *sum : 0;
-    *sum += gain;
-    return gain;
-}
-
 void pak_history_measure(struct pak_history *history, struct pak_recorder *recorder)
 {
-    struct pak_history_bin const gain = {
-        .end = pak_clock_now_ns() - history->origin,
-        .mpi = advance(&history->sums.mpi, time_in_mpi(recorder)),
-        .cpu = advance(&history->sums.cpu, pak_ns_read(CLOCK_PROCESS_CPUTIME_ID)),
-        .memory = resident_pages() * history->page_bytes,
+    pak_ns_t const now = pak_clock_now_ns() - history->origin;
+    pak_ns_t const cpu = pak_ns_read(CLOCK_PROCESS_CPUTIME_ID);
+    struct pak_history_bin gain = {
+        .end = now,
+        .mpi =
+            gain_in_mpi(history, recorder, now > history->measured ? now - history->measured : 0),
+        .cpu = cpu > history->cpu ? cpu - history->cpu : 0,
     };
+    pak_wait_meter_measure(&history->meter, recorder, history->world_rank, history->origin,
+                           &gain.waits);
+    gain.memory = resident_pages() * history->page_bytes;
+    history->measured = now;
+    history->cpu += gain.cpu;
     extend(bin_to_extend(history), &gain);
     extend(&history->rest, &gain);
 }
 
-static void write_bin(struct pak_history_bin const *bin, int number, struct pak_stream *stream)
+/* Each wait may have a name of any length, so the stream takes them one by one. */
+static void write_waits(struct pak_waits waits, pak_ns_t bin_length, struct pak_stream *stream)
+{
+    pak_waits_trim(&waits, PAK_WAITS_WRITTEN, bin_length / WAIT_RESOLUTION);
+    if (waits.rest >= PAK_MICROSECOND / 2)
+        waits.items[waits.count++] = (struct pak_wait){.time = waits.rest};
+    for (size_t i = 0; i < waits.count; i++)
+        pak_stream_advance(
+            stream, pak_put_wait(pak_put_string(stream->at, i ? "+" : " waits:"), &waits.items[i]));
+}
+
+static void write_bin(struct pak_history_bin const *bin, int number, pak_ns_t start,
+                      struct pak_stream *stream)
 {
     char *out = begin_parts(stream->at, "history", (uint64_t)number);
     out = time_part(out, "end", bin->end);
     out = time_part(out, "mpi", bin->mpi);
     out = time_part(out, "cpu", bin->cpu);
-    pak_stream_advance(stream, end_parts(count_part(out, "memory", (int64_t)bin->memory)));
+    pak_stream_advance(stream, pak_put_uint(begin_part(out, "memory"), bin->memory));
+    write_waits(bin->waits, bin->end - start, stream);
+    pak_stream_advance(stream, end_line(stream->at));
 }
 
 void pak_history_write(struct pak_history *history, struct pak_stream *stream)
@@ -103,18 +136,24 @@ void pak_history_write(struct pak_history *history, struct pak_stream *stream)
         return;
     history->written = history->unchanged = history->count - 1;
     history->rest = history->bins[history->written];
+    history->rest_start = start_of(history, history->written);
     for (int i = 0; i < history->written; i++)
-        write_bin(&history->bins[i], i, stream);
+        write_bin(&history->bins[i], i, start_of(history, i), stream);
 }
 
 void pak_history_write_rest(struct pak_history const *history, struct pak_stream *stream)
 {
     if (history->count > 0)
-        write_bin(&history->rest, history->written, stream);
+        write_bin(&history->rest, history->written, history->rest_start, stream);
 }
 
 uint64_t pak_history_unwritten_bytes(struct pak_history const *history)
 {
-    int const full_bins = history->count > 0 ? history->count - 1 : 0;
-    return (uint64_t)(full_bins - history->unchanged) * USUAL_LINE_BYTES;
+    uint64_t bytes = 0;
+    for (int i = history->unchanged; i < history->count - 1; i++) {
+        size_t const waits = history->bins[i].waits.count;
+        bytes += USUAL_LINE_BYTES +
+                 USUAL_WAIT_BYTES * (waits < PAK_WAITS_WRITTEN ? waits : PAK_WAITS_WRITTEN);
+    }
+    return bytes;
 }

@@ -4,7 +4,7 @@
 #define PAK_OUTPUT_FILES_HISTORY_H
 
 #include "output/files/stream.h"
-#include "record/recorder.h"
+#include "output/files/wait_meter.h"
 
 enum { PAK_HISTORY_BINS = 256 };
 
@@ -14,6 +14,7 @@ struct pak_history_bin {
     pak_ns_t mpi;
     pak_ns_t cpu;
     uint64_t memory; /* the most that was seen resident */
+    struct pak_waits waits;
 };
 
 struct pak_history {
@@ -21,7 +22,13 @@ struct pak_history {
     pak_ns_t interval;
     pak_ns_t width; /* of a full bin */
     uint64_t page_bytes;
-    struct pak_history_bin sums; /* the running totals at the last measurement */
+    int world_rank;
+
+    /* The last measurement, and the running totals then. */
+    pak_ns_t measured;
+    pak_ticks_t mpi_ticks;
+    pak_ns_t cpu;
+
     int count;
     struct pak_history_bin bins[PAK_HISTORY_BINS];
 
@@ -30,10 +37,14 @@ struct pak_history {
     int written;
     int unchanged; /* how many of those written have not been merged since */
     struct pak_history_bin rest;
+    pak_ns_t rest_start;
+
+    struct pak_wait_meter meter;
 };
 
 /* `history` must be all zero. */
-void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval);
+void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval,
+                      int world_rank);
 
 void pak_history_measure(struct pak_history *history, struct pak_recorder *recorder);
 

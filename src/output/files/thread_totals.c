@@ -6,20 +6,6 @@
 /* Metering costs two system calls. Any further call is taken to spin. */
 enum { METERED_CALLS_PER_WRITE = 1000 };
 
-/* A loop of polls is counted poll by poll. */
-static pak_ticks_t ticks_in_open_call(struct pak_thread *thread)
-{
-    for (uint32_t i = 0; i < PAK_ACQUIRE(thread->open.slot_count); i++) {
-        struct pak_open_event *const slot = pak_open_events_slot(&thread->open, i);
-        struct pak_open_entry const entry = {PAK_ACQUIRE(slot->stamp), slot};
-        struct pak_event event;
-        if (entry.stamp != 0 && pak_open_entry_read(&entry, &event) &&
-            event.core.flags == PAK_EVENT_HAS_MPI && event.mpi.polls == 0)
-            return pak_clock_now() - event.core.start;
-    }
-    return 0;
-}
-
 /* Only the difference of two results has a meaning. */
 static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
 {
@@ -28,13 +14,11 @@ static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
     struct pak_thread_times times = {
         .elapsed = now, .cpu = pak_ns_read(pak_task_clock(tid, PAK_USER_AND_SYSTEM_TIME))};
     times.asleep = now - times.cpu - pak_task_time_queued(tid);
-    pak_ticks_t ticks = mpi ? ticks_in_open_call(thread) : 0;
-    for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++) {
-        ticks += PAK_GET(mpi->functions[id].ticks);
+    for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++)
         times.mpi_calls += PAK_GET(mpi->functions[id].calls);
-    }
     if (mpi)
-        times.mpi_cpu = pak_clock_scale(ticks, pak_clock_mean_slope()) - PAK_GET(mpi->off_core);
+        times.mpi_cpu = pak_clock_scale(pak_thread_mpi_ticks(thread), pak_clock_mean_slope()) -
+                        PAK_GET(mpi->off_core);
     return times;
 }
 

@@ -41,7 +41,8 @@ void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
                                                plan->recorder->mpi != NULL};
     writer->open.file.fd = -1;
     pak_trace_file_init(&writer->trace, plan->options.max_bytes, plan->options.is_sparing);
-    pak_history_init(&writer->history, writer->context.origin, plan->options.interval);
+    pak_history_init(&writer->history, writer->context.origin, plan->options.interval,
+                     plan->place.world_rank);
     writer->credited = pak_clock_now_ns();
     if (plan->options.is_sparing)
         writer->wall_clock.spacing = SPARING_INTERVALS_PER_ANCHOR * plan->options.interval;
