@@ -1,5 +1,6 @@
 /* libFuzzer's input becomes a rank's trace and its open file, which are read in every way. */
 #include "format/row.h"
+#include "model/history.h"
 #include "model/missing_ranks.h"
 #include "model/open.h"
 #include "model/samples.h"
@@ -79,6 +80,25 @@ static void check_samples(struct pak_run *run)
     pak_snapshots_free(&snapshots);
 }
 
+static void check_history(void *counterparts, struct pak_process const *process)
+{
+    struct pak_rank_history history = pak_history_of(counterparts, process, process->paks[0]);
+    for (size_t i = 0; i < history.count; i++) {
+        struct pak_history_bin const *const bin = &history.bins[i];
+        assert(bin->start <= bin->end && bin->within_component >= 0 && bin->unattributed >= 0);
+    }
+    pak_rank_history_free(&history);
+}
+
+static void check_histories(struct pak_run *run)
+{
+    struct pak_snapshots snapshots;
+    struct pak_counterparts counterparts = pak_counterparts_survey(run);
+    pak_processes_visit(&snapshots, run, PAK_READ_BINS, check_history, &counterparts);
+    pak_counterparts_free(&counterparts);
+    pak_snapshots_free(&snapshots);
+}
+
 static void find_missing_ranks(struct pak_run *run)
 {
     struct pak_snapshots snapshots;
@@ -107,6 +127,7 @@ int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size)
         abort();
     find_missing_ranks(run);
     check_samples(run);
+    check_histories(run);
     pak_run_close(run);
     return 0;
 }

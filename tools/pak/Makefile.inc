@@ -10,19 +10,23 @@ MODEL_FILES = \
 	%D%/model/binary.c %D%/model/binary.h \
 	%D%/model/code_kind.c %D%/model/code_kind.h \
 	%D%/model/communicators.c %D%/model/communicators.h \
+	%D%/model/counterparts.c %D%/model/counterparts.h \
 	%D%/model/couplings.c %D%/model/couplings.h \
 	%D%/model/declarations.c %D%/model/declarations.h \
 	%D%/model/events.c %D%/model/events.h \
 	%D%/model/frame_rules.c %D%/model/frame_rules.h \
+	%D%/model/history.c %D%/model/history.h \
 	%D%/model/listing.c %D%/model/listing.h \
 	%D%/model/lost_rows.c %D%/model/lost_rows.h \
 	%D%/model/metadata.c %D%/model/metadata.h \
 	%D%/model/missing_ranks.c %D%/model/missing_ranks.h \
 	%D%/model/mpi_traits.c %D%/model/mpi_traits.h \
 	%D%/model/open.c %D%/model/open.h \
+	%D%/model/partners.c %D%/model/partners.h \
 	%D%/model/polyline.c %D%/model/polyline.h \
 	%D%/model/processes.c %D%/model/processes.h \
 	%D%/model/profile.c %D%/model/profile.h \
+	%D%/model/rank_components.c %D%/model/rank_components.h \
 	%D%/model/run.c %D%/model/run.h \
 	%D%/model/sample_tree.c %D%/model/sample_tree.h \
 	%D%/model/sampled_functions.c %D%/model/sampled_functions.h \
@@ -52,6 +56,8 @@ MODEL_FILES = \
 	%D%/read/step_rows.c %D%/read/step_rows.h \
 	%D%/read/tail.c \
 	%D%/read/value.c %D%/read/value.h \
+	%D%/read/wait_parser.c %D%/read/wait_parser.h \
+	%D%/read/waits.h \
 	%D%/util/intervals.c %D%/util/intervals.h \
 	%D%/util/memory.c %D%/util/memory.h \
 	%D%/util/message.c %D%/util/message.h \
@@ -168,6 +174,7 @@ tools_pak_pak_SOURCES = \
 	%D%/commands/run.c \
 	%D%/commands/steps.c \
 	%D%/commands/summary.c \
+	%D%/render/csv.c %D%/render/csv.h \
 	%D%/render/diff.h \
 	%D%/render/diff_json.c \
 	%D%/render/diff_text.c \
@@ -175,6 +182,7 @@ tools_pak_pak_SOURCES = \
 	%D%/render/export/export.h \
 	%D%/render/export/folded.c \
 	%D%/render/export/hatchet.c \
+	%D%/render/export/history.c \
 	%D%/render/export/notes.c \
 	%D%/render/export/perfetto.c \
 	%D%/render/export/profile.c %D%/render/export/profile.h \

@@ -15,9 +15,7 @@ static struct pak_export_format const *const formats[] = {
 #ifdef HAVE_OTF2
     &pak_format_otf2,
 #endif
-    &pak_format_perfetto,
-    &pak_format_hatchet,
-    &pak_format_folded,
+    &pak_format_perfetto, &pak_format_hatchet, &pak_format_folded, &pak_format_history,
 };
 
 static char const description[] =
@@ -27,7 +25,8 @@ static char const description[] =
     "  otf2      a new directory with traces.otf2, for Vampir, ViTE and python3-otf2\n"
     "  perfetto  Trace Event JSON, for ui.perfetto.dev and chrome://tracing\n"
     "  hatchet   timers and samples as Caliper's json-split, for GraphFrame.from_caliper\n"
-    "  folded    the samples, or else the timers, as folded stacks for flame graph tools\n";
+    "  folded    the samples, or else the timers, as folded stacks for flame graph tools\n"
+    "  history   each rank's MPI time, waiting, CPU time and memory over the run, as CSV\n";
 
 struct request {
     char const *path;
@@ -97,7 +96,8 @@ static bool export_run(struct request const *request, struct pak_export_format c
         export_destination_commit(&destination);
     pak_run_print_problems(export.run);
     if (is_written)
-        export_note_gaps(&export, format->from_totals && !timeline_has_window(&export));
+        export_note_gaps(&export, format->needs_no_rows ||
+                                      (format->from_totals && !timeline_has_window(&export)));
     pak_snapshots_free(&snapshots);
     pak_run_close(export.run);
     return is_written;
@@ -109,8 +109,8 @@ int pak_command_export(int argc, char **argv)
     struct timeline_selection export = {.from = INT64_MIN, .to = INT64_MAX};
     char const *binaries = NULL;
     struct pak_option const options[] = {
-        {"format", "FORMAT", "otf2, perfetto, hatchet or folded", .text = &request.format,
-         .choices = {"otf2", "perfetto", "hatchet", "folded"}, .is_required = true},
+        {"format", "FORMAT", "otf2, perfetto, hatchet, folded or history", .text = &request.format,
+         .choices = {"otf2", "perfetto", "hatchet", "folded", "history"}, .is_required = true},
         {"output", "OUTPUT", "where to write; - for standard output", .text = &request.output,
          .letter = 'o', .path = PAK_FILE, .is_required = true},
         {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request.ranks},

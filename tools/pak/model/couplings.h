@@ -33,7 +33,7 @@ static inline bool pak_starts_transfer(int64_t type)
 
 static inline bool pak_waits_for_transfer(int64_t type)
 {
-    return pak_starts_transfer(type) || type == PAK_EVENT_TYPE_WAIT;
+    return pak_event_type_waits((int)type);
 }
 
 /* Whether an event is on the putting side. `types` has a bit for each type that its rank or its

@@ -1,7 +1,7 @@
 #include "read/comments.h"
 
 #include "read/quick.h"
-#include "read/value.h"
+#include "read/wait_parser.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -69,7 +69,8 @@ static struct pak_member const timer_parts[] = {
 };
 
 static struct pak_member const bin_parts[] = {PART(bin, end, TIME), PART(bin, mpi, TIME),
-                                              PART(bin, cpu, TIME), PART(bin, memory, NUMBER)};
+                                              PART(bin, cpu, TIME), PART(bin, memory, NUMBER),
+                                              PART(bin, waits, WAITS)};
 
 static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
 
@@ -281,25 +282,14 @@ PAK_INLINE char *after_name(char *text, char const *name, char separator)
     return *text == separator ? text + 1 : NULL;
 }
 
-size_t pak_decode_value(char *value)
-{
-    char *out = strchrnul(value, '%');
-    for (char const *in = out; *in; out++) {
-        int const high = in[0] == '%' ? pak_hex_digit(in[1]) : -1;
-        int const low = high >= 0 ? pak_hex_digit(in[2]) : -1;
-        bool const encoded = low >= 0 && high + low > 0;
-        *out = (char)(encoded ? 16 * high + low : *in);
-        in += encoded ? 3 : 1;
-    }
-    return (size_t)(out - value);
-}
-
 static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_pool *pool)
 {
     if (kind == PAK_VALUE_RANKS)
         return pak_parse_rank_list(text, value, pool);
     if (kind == PAK_VALUE_ITEMS)
         return pak_parse_item_list(text, value, pool);
+    if (kind == PAK_VALUE_WAITS)
+        return pak_parse_waits(text, value, pool);
     if (kind == PAK_VALUE_FRAME)
         return pak_parse_frame(text, value);
     if (kind == PAK_VALUE_FRAMES)
@@ -358,6 +348,8 @@ static bool has_its_key(struct list const *list, union entry const *entry)
 {
     if (list->add == add_field)
         return entry->field.type >= 0 && entry->field.type < PAK_EVENT_TYPE_COUNT;
+    if (list->add == add_bin)
+        return entry->bin.end != PAK_NO_TIME;
     if (list->add == add_peer)
         return entry->peer.rank >= 0;
     if (list->add == add_stack)

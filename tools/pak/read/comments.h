@@ -6,6 +6,8 @@
 #include "format/comments.h"
 #include "read/mpi.h"
 #include "read/stacks.h"
+#include "read/value.h"
+#include "read/waits.h"
 
 struct pak_read_header {
     int64_t format_version;
@@ -109,6 +111,7 @@ struct pak_read_bin {
     pak_ns_t mpi;
     pak_ns_t cpu;
     int64_t memory;
+    struct pak_read_waits waits;
 };
 
 /* One call of pak_set_metadata. */
@@ -240,9 +243,6 @@ void pak_totals_drop_details(struct pak_read_totals *totals);
 /* NULL if the rank has no such entry. */
 struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id);
 struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site);
-
-/* Undoes the %XX escapes in place, and returns the new length. No NUL ends the result. */
-size_t pak_decode_value(char *value);
 
 /* Takes in one "key=value", in a reader's buffer, which it may overwrite. Returns false if the key
  * is known and the value is not one that it can have. */

@@ -5,6 +5,7 @@
 #include "read/mpi.h"
 #include "read/quick.h"
 #include "read/stacks.h"
+#include "read/waits.h"
 
 #include <strings.h>
 
@@ -180,6 +181,8 @@ void pak_member_clear(void *object, struct pak_member const *member, char const 
         *(struct pak_read_frame *)value = (struct pak_read_frame){PAK_NO_NUMBER, PAK_NO_NUMBER};
     else if (member->kind == PAK_VALUE_FRAMES)
         *(struct pak_frame_list *)value = (struct pak_frame_list){0};
+    else if (member->kind == PAK_VALUE_WAITS)
+        *(struct pak_read_waits *)value = (struct pak_read_waits){0};
     else if (member->kind == PAK_VALUE_ITEMS)
         *(struct pak_item_list *)value = (struct pak_item_list){0};
     else
@@ -195,4 +198,17 @@ char const *pak_value_description(enum pak_value_kind kind)
            : kind == PAK_VALUE_ADDRESS ? "an address such as 0x1a2b"
            : kind == PAK_VALUE_ROLE    ? "a role"
                                        : "UTF-8; save the file as CSV in UTF-8";
+}
+
+size_t pak_decode_value(char *value)
+{
+    char *out = strchrnul(value, '%');
+    for (char const *in = out; *in; out++) {
+        int const high = in[0] == '%' ? pak_hex_digit(in[1]) : -1;
+        int const low = high >= 0 ? pak_hex_digit(in[2]) : -1;
+        bool const encoded = low >= 0 && high + low > 0;
+        *out = (char)(encoded ? 16 * high + low : *in);
+        in += encoded ? 3 : 1;
+    }
+    return (size_t)(out - value);
 }

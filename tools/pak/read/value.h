@@ -20,6 +20,7 @@ enum pak_value_kind {
     PAK_VALUE_RANKS,  /* struct pak_rank_list */
     PAK_VALUE_FRAME,  /* struct pak_read_frame */
     PAK_VALUE_FRAMES, /* struct pak_frame_list */
+    PAK_VALUE_WAITS,  /* struct pak_read_waits */
     PAK_VALUE_ITEMS   /* struct pak_item_list */
 };
 
@@ -45,6 +46,9 @@ void pak_member_clear(void *object, struct pak_member const *member, char const 
 /* For the int64_t kinds. Takes what spreadsheets make of a value too: blanks around it,
  * "3.0", a decimal comma, an exponent, another letter case. An empty text means absent. */
 bool pak_parse_value(enum pak_value_kind kind, char const *text, int64_t *value);
+
+/* Undoes the %XX escapes in place, and returns the new length. No NUL ends the result. */
+size_t pak_decode_value(char *value);
 
 /* For messages: "a whole number" and the like. */
 char const *pak_value_description(enum pak_value_kind kind);

@@ -1,7 +1,6 @@
 #include "render/steps.h"
 
-#include "format/escape.h"
-#include "format/number.h"
+#include "render/csv.h"
 #include "util/memory.h"
 
 #include <ctype.h>
@@ -12,19 +11,6 @@ static char const *const fixed_columns[] = {"component", "step", "datetime",
 
 /* These follow the timers, so that every other column has the same place in all tables. */
 static char const *const merged_columns[] = {"step_count", "first_step", "longest_step"};
-
-static void print_cell(FILE *out, char const *text, char *(*put)(char *, char const *, size_t))
-{
-    char *const cell = pak_allocate(PAK_CELL_BYTES(strlen(text)), 1);
-    fwrite(cell, 1, (size_t)(put(cell, text, strlen(text)) - cell), out);
-    free(cell);
-}
-
-static void print_seconds(FILE *out, pak_ns_t time)
-{
-    char text[PAK_FORMAT_SLACK] = ",";
-    fwrite(text, 1, (size_t)(pak_put_seconds(text + 1, time) - text), out);
-}
 
 /* Takes a column name, or returns false if it is empty or taken. Letter case and outer blanks are
  * ignored, as spreadsheets, databases and many CSV readers ignore them. */
@@ -70,7 +56,7 @@ static void print_names(struct pak_step_table const *table, FILE *out)
         char const *const timer = table->columns[i].timer;
         char *const renamed = keeps_name[i] ? NULL : reserve_with_suffix(&taken, timer);
         fputc(',', out);
-        print_cell(out, renamed ? renamed : timer, pak_put_cell);
+        csv_print_cell(out, renamed ? renamed : timer, pak_put_cell);
         free(renamed);
     }
     for (size_t i = 0; i < merged_count; i++)
@@ -84,12 +70,12 @@ static void print_step(struct pak_step_table const *table, struct pak_step_serie
                        struct pak_step const *step, size_t index, FILE *out)
 {
     (void)index;
-    print_cell(out, series->label, pak_put_cell);
+    csv_print_cell(out, series->label, pak_put_cell);
     fprintf(out, ",%lld,", (long long)step->number);
-    print_cell(out, step->datetime, pak_put_date_cell);
-    print_seconds(out, step->tstart);
-    print_seconds(out, step->tend);
-    print_seconds(out, pak_step_mean_time(step, step->length));
+    csv_print_cell(out, step->datetime, pak_put_date_cell);
+    csv_print_seconds(out, step->tstart);
+    csv_print_seconds(out, step->tend);
+    csv_print_seconds(out, pak_step_mean_time(step, step->length));
     for (size_t i = 0; i < table->column_count; i++) {
         struct pak_step_column const *const column = &table->columns[i];
         if (!column->applies)
@@ -99,11 +85,11 @@ static void print_step(struct pak_step_table const *table, struct pak_step_serie
         else if (table->metric == PAK_STEP_CALLS)
             fprintf(out, ",%.15g", pak_step_mean_calls(step, column->value));
         else
-            print_seconds(out, pak_step_mean_time(step, column->value));
+            csv_print_seconds(out, pak_step_mean_time(step, column->value));
     }
     if (table->has_merged_steps) {
         fprintf(out, ",%lld,%lld", (long long)step->count, (long long)step->first);
-        print_seconds(out, step->longest);
+        csv_print_seconds(out, step->longest);
     }
     fputc('\n', out);
 }

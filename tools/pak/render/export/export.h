@@ -21,6 +21,7 @@ struct pak_export_format {
     bool is_directory;
     /* Without a time window the format uses only totals, so dropped rows do not affect it. */
     bool from_totals;
+    bool needs_no_rows; /* not even with a window */
     /* Takes the snapshots itself. Returns false after a message, or on run->refusal. */
     bool (*write)(struct timeline_selection const *selection,
                   struct export_destination const *destination);
@@ -30,8 +31,8 @@ struct pak_export_format {
     bool has_arrows;
 };
 
-extern struct pak_export_format const pak_format_folded, pak_format_hatchet, pak_format_otf2,
-    pak_format_perfetto;
+extern struct pak_export_format const pak_format_folded, pak_format_hatchet, pak_format_history,
+    pak_format_otf2, pak_format_perfetto;
 
 /* These tell the user, on stderr, what an export lacks. */
 
