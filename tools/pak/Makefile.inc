@@ -85,6 +85,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/balance/exchanges.c %D%/analysis/balance/exchanges.h \
 	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
 	%D%/analysis/balance/findings.c \
+	%D%/analysis/balance/history_waits.c %D%/analysis/balance/history_waits.h \
 	%D%/analysis/balance/mpi.c \
 	%D%/analysis/balance/mpi_waits.c %D%/analysis/balance/mpi_waits.h \
 	%D%/analysis/balance/other_ranks.c %D%/analysis/balance/other_ranks.h \

@@ -40,7 +40,7 @@ static void add_spread(cJSON *parent, char const *key, struct pak_spread const *
     json_add_count(object, "max_rank", spread->max_rank);
 }
 
-static void add_partners(cJSON *parent, char const *key, struct summary_partners const *partners)
+static void add_partners(cJSON *parent, char const *key, struct pak_partners const *partners)
 {
     cJSON *const list = json_add_array(parent, key);
     for (size_t i = 0; i < partners->count; i++)
@@ -101,6 +101,7 @@ static void add_component(cJSON *list, struct summary_component const *component
     add_spread(object, "elapsed", &component->elapsed);
     add_spread(object, "computing", &component->computing);
     add_spread(object, "waiting", &component->waiting);
+    add_number(object, "unattributed", summary_unattributed(component));
     cJSON *const waits = json_add_array(object, "waits_for");
     for (size_t i = 0; i < component->wait_count; i++) {
         cJSON *const wait = json_add_object(waits, NULL);
@@ -133,7 +134,7 @@ static void add_field(cJSON *list, struct summary_field const *field, unsigned d
     json_add_text(object, "type", pak_event_type_name((int)field->type));
     json_add_text(object, "grid", field->grid);
     json_add_count(object, "put_idx", field->put_idx);
-    add_partners(object, "partners", &field->partners);
+    add_partners(object, "partners", field->partners);
     json_add_count(object, "ranks", field->seconds.count);
     json_add_count(object, "calls", field->calls);
     json_add_count(object, "transfers", field->transfers);

@@ -87,29 +87,27 @@ static void finish_fields(struct pak_summary *summary, struct summary_scan const
     PAK_SORT(summary->fields, summary->field_count, by_field);
 }
 
-static struct summary_partners const *partners_of(struct pak_summary *summary,
-                                                  struct summary_scan const *scan,
-                                                  struct pak_key const *wait)
+static struct pak_partners const *partners_of(struct pak_summary *summary,
+                                              struct summary_scan const *scan,
+                                              struct pak_key const *wait)
 {
-    static struct summary_partners const unknown;
-    if (wait->texts[1]) {
-        struct summary_component const *const other =
-            summary_component_named(summary, wait->texts[1]);
-        return other ? &other->alone : &unknown;
+    struct pak_partners const *const in_mpi = (void const *)wait->texts[1];
+    if (in_mpi) {
+        bool const has_no_figures =
+            in_mpi->count == 1 && !summary_component_named(summary, in_mpi->names[0]);
+        return has_no_figures ? pak_partners_named(&scan->run->pool, NULL, 0) : in_mpi;
     }
     struct summary_field const *const field =
         PAK_FIND(summary->fields, summary->field_count, &scan->all_fields.fields[wait->numbers[0]],
                  by_field);
-    return field ? &field->partners : NULL;
+    return field ? field->partners : NULL;
 }
 
 static void attribute_waits(struct pak_summary *summary, struct summary_scan const *scan)
 {
-    for (size_t i = 0; i < summary->component_count; i++)
-        summary->components[i].alone = (struct summary_partners){&summary->components[i].name, 1};
     for (size_t i = 0; i < scan->wait_index.count; i++) {
         struct pak_key const *const key = &scan->wait_index.keys[i];
-        struct summary_partners const *const partners = partners_of(summary, scan, key);
+        struct pak_partners const *const partners = partners_of(summary, scan, key);
         struct summary_component *const component = summary_component_named(summary, key->texts[0]);
         if (component && partners && scan->wait_seconds[i] > 0)
             summary_add_wait(component, partners,
@@ -128,10 +126,11 @@ static void free_scan(struct summary_scan *scan)
 }
 
 static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *snapshots,
-                                  unsigned also, struct summary_other_ranks *others)
+                                  unsigned also, struct summary_other_ranks *others,
+                                  struct pak_counterparts const *counterparts)
 {
     struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
-    struct summary_scan scan = {&summary, run, others, .all_fields.pool = &run->pool};
+    struct summary_scan scan = {&summary, run, others, counterparts, .all_fields.pool = &run->pool};
     pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS | also,
                         summary_scan_process, &scan);
     pak_run_report_end(&summary.report);
@@ -142,7 +141,7 @@ static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *sna
     count_ranks(&summary.coverage, run, snapshots, (int64_t)scan.processes.count);
     finish_components(&summary);
     finish_fields(&summary, &scan);
-    summary_find_partners(&summary, &scan.couplings);
+    summary_find_partners(&summary, &scan.couplings, &run->pool);
     attribute_waits(&summary, &scan);
     summary.coupling_cost = coupling_cost(&summary);
     summary.is_stuck = pak_seconds(scan.longest_open_wait) > stuck_share * summary.run_time;
@@ -156,18 +155,30 @@ static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *sna
     return summary;
 }
 
+static struct pak_summary compute_with_histories(struct pak_run *run,
+                                                 struct pak_snapshots *snapshots,
+                                                 struct summary_other_ranks *others)
+{
+    struct pak_counterparts counterparts = pak_counterparts_survey(run);
+    struct pak_summary const summary =
+        compute(run, snapshots, PAK_READ_BINS, others, &counterparts);
+    pak_counterparts_free(&counterparts);
+    return summary;
+}
+
 struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
                                        unsigned also)
 {
     struct summary_other_ranks others = {0};
-    struct pak_summary summary = compute(run, snapshots, also, &others);
+    struct pak_summary summary = compute(run, snapshots, also, &others, NULL);
     if (!run->refusal && summary_other_ranks_seal(&others)) {
         struct pak_samples const samples = summary.samples;
         summary.samples = (struct pak_samples){0};
         pak_summary_free(&summary);
         pak_snapshots_free(snapshots);
         run->is_muted = true;
-        summary = compute(run, snapshots, 0, &others);
+        summary = others.has_dropped_rows ? compute_with_histories(run, snapshots, &others)
+                                          : compute(run, snapshots, 0, &others, NULL);
         run->is_muted = false;
         pak_samples_free(&summary.samples);
         summary.samples = samples;

@@ -64,6 +64,16 @@ static void state_waiting(struct pak_summary *summary, struct summary_component 
     free(names);
 }
 
+static void state_doubt(struct pak_summary *summary, struct summary_component const *component)
+{
+    double const seconds = summary_unattributed(component);
+    if (summary_is_in_doubt(summary, component))
+        STATE(summary, "waiting",
+              "%s spends %.4g s (%.0f %% of the run) in waits that count as computing, as only the "
+              "dropped rows could tell for whom. A shorter run in the mode live keeps them.",
+              component->name, seconds, 100 * seconds / summary->run_time);
+}
+
 static void state_coupling_cost(struct pak_summary *summary)
 {
     if (!isnan(summary->coupling_cost))
@@ -154,8 +164,10 @@ static void state_short_regions(struct pak_summary *summary)
 void summary_state_findings(struct pak_summary *summary)
 {
     state_coverage(summary);
-    for (size_t i = 0; i < summary->component_count; i++)
+    for (size_t i = 0; i < summary->component_count; i++) {
         state_waiting(summary, &summary->components[i]);
+        state_doubt(summary, &summary->components[i]);
+    }
     state_coupling_cost(summary);
     state_jitter(summary);
     state_mpi(summary);

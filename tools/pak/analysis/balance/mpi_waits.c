@@ -68,7 +68,8 @@ static void add_blockers(struct mpi_waits *waits, struct pak_slice const *slice,
     if (row->role == PAK_ROLE_NONE)
         return;
     if (row->peer >= 0 && row->peer != waits->rank) {
-        char const *const peer = summary_component_of_rank(waits->others, row->peer, waits->own);
+        char const *const peer =
+            pak_component_of_rank(&waits->others->ranks, row->peer, waits->own);
         add_blocker(waits, thread, (struct mpi_blocker){peer, slice->done, pak_row_sends(row)});
         return;
     }
@@ -102,7 +103,8 @@ static void add_stretch(struct mpi_waits *waits, struct mpi_stretch stretch, siz
 {
     size_t item = 0;
     if (pak_number(&waits->item_keys, &(struct pak_key){{component}, {(int64_t)function}}, &item))
-        *PAK_APPEND(waits->items, waits->count) = (struct mpi_wait){component, function, 0};
+        *PAK_APPEND(waits->items, waits->count) = (struct mpi_wait){
+            pak_partners_named(waits->pool, &component, component[0] != '\0'), function, 0};
     stretch.item = (uint32_t)item;
     *PAK_APPEND(waits->stretches, waits->stretch_count) = stretch;
 }
@@ -125,6 +127,7 @@ static bool divide_call(struct mpi_waits *waits, struct pak_row const *call, siz
                     blockers->items[i].component);
         start = end;
     }
+    waits->lacks_calls |= !is_known;
     blockers->count = 0;
     blockers->lacks_any = false;
     return is_known;
@@ -220,6 +223,7 @@ void mpi_waits_finish(struct mpi_waits *waits, struct pak_snapshot const *preloa
     bool const has_dropped = pak_has_dropped_rows(comments);
     bool const has_exchanges = comments->totals.field_count > 0 || exchange_count > 0;
     waits->is_estimate |= has_dropped;
+    waits->lacks_calls |= has_dropped;
     add_up(waits, exchanges, exchange_count, has_dropped && has_exchanges);
     for (size_t i = 0; i < waits->count; i++) {
         struct mpi_wait *const item = &waits->items[i];

@@ -8,7 +8,7 @@
 
 /* The waiting in one function for one component. */
 struct mpi_wait {
-    char const *component; /* "" if unknown */
+    struct pak_partners const *partners;
     size_t function;
     double seconds;
 };
@@ -22,8 +22,11 @@ struct mpi_waits {
     /* These are the results. */
     struct mpi_wait *items;
     size_t count;
-    bool is_coupled; /* it has called MPI with another component */
+    bool is_coupled;     /* it has called MPI with another component */
+    double unattributed; /* further seconds, which may have been for other components */
+    double at_most;      /* of all waiting, with that and the exchanges */
     bool is_estimate;
+    bool lacks_calls; /* its own rows, or those that say whom a call waited for */
 
     /* The rest is private. */
     struct pak_numbering item_keys, function_keys, thread_keys;

@@ -4,28 +4,20 @@
 #include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/numbers.h"
-#include "util/sort.h"
 
 #include <stdlib.h>
 
 /* Numbers come from files, and a damaged one must not cost gigabytes. */
 enum { MAX_COLLECTIVES_APART = 1 << 16 };
 
-struct summary_member {
-    int64_t rank; /* first, for pak_order_int64s */
-    char const *component;
-};
-
 void summary_other_ranks_add_process(struct summary_other_ranks *others,
-                                     struct pak_process const *process, char const *component)
+                                     struct pak_process const *process)
 {
-    *PAK_APPEND(others->members, others->member_count) =
-        (struct summary_member){process->rank, component};
+    pak_rank_components_add(&others->ranks, process);
     if (!process->preloaded)
         return;
     struct pak_read_header const *const header = &process->preloaded->comments.header;
     others->is_preloaded = true;
-    others->has_stride |= header->stride > 1;
     others->has_dropped_rows |= pak_has_dropped_rows(&process->preloaded->comments);
     others->world_size = pak_max(others->world_size, header->world_size);
 }
@@ -62,10 +54,11 @@ void summary_other_ranks_add_row(struct summary_other_ranks *others, char const 
 bool summary_other_ranks_seal(struct summary_other_ranks *others)
 {
     others->is_sealed = true;
-    PAK_SORT(others->members, others->member_count, pak_order_int64s);
-    bool has_others = !others->has_stride && (int64_t)others->member_count < others->world_size;
-    for (size_t i = 1; i < others->member_count; i++)
-        has_others |= others->members[i].component != others->members[0].component;
+    pak_rank_components_seal(&others->ranks);
+    struct pak_rank_components const *const ranks = &others->ranks;
+    bool has_others = !ranks->has_stride && (int64_t)ranks->count < others->world_size;
+    for (size_t i = 1; i < ranks->count; i++)
+        has_others |= ranks->items[i].component != ranks->items[0].component;
     return others->is_preloaded && has_others;
 }
 
@@ -78,22 +71,7 @@ void summary_other_ranks_free(struct summary_other_ranks *others)
     }
     free(others->comms);
     pak_numbering_free(&others->comm_ids);
-    free(others->members);
-}
-
-/* A launcher gives each program a block of ranks. So a rank without files is of the component on
- * both sides of it. At the edge of a block the stride may have left it out; without a stride it is
- * of a program that was not traced. */
-char const *summary_component_of_rank(struct summary_other_ranks const *others, int64_t rank,
-                                      char const *own)
-{
-    size_t const count = others->member_count;
-    size_t const at = PAK_COUNT_BEFORE(others->members, count, &rank, pak_order_int64s);
-    char const *const below = at > 0 ? others->members[at - 1].component : NULL;
-    char const *const above = at < count ? others->members[at].component : NULL;
-    if (above && (others->members[at].rank == rank || below == above))
-        return above;
-    return others->has_stride && (below == own || above == own) ? NULL : "";
+    pak_rank_components_free(&others->ranks);
 }
 
 struct summary_comm_arrivals summary_arrivals_on(struct summary_other_ranks const *others,

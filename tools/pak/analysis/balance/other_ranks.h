@@ -3,7 +3,7 @@
 #ifndef PAK_ANALYSIS_BALANCE_OTHER_RANKS_H
 #define PAK_ANALYSIS_BALANCE_OTHER_RANKS_H
 
-#include "model/processes.h"
+#include "model/rank_components.h"
 #include "util/numbering.h"
 
 /* When one component's last rank entered each collective of one communicator. */
@@ -22,27 +22,22 @@ struct summary_comm_arrivals {
 /* Start with a zeroed struct. */
 struct summary_other_ranks {
     bool is_sealed;
-    struct summary_member *members;
-    size_t member_count;
+    struct pak_rank_components ranks;
     int64_t world_size;
-    bool has_stride, has_dropped_rows, is_preloaded;
+    bool has_dropped_rows, is_preloaded;
     struct pak_numbering comm_ids;
     struct summary_comm_arrivals *comms;
 };
 
 /* Call this once the process's rows have been read. */
 void summary_other_ranks_add_process(struct summary_other_ranks *others,
-                                     struct pak_process const *process, char const *component);
+                                     struct pak_process const *process);
 void summary_other_ranks_add_row(struct summary_other_ranks *others, char const *component,
                                  struct pak_row const *row);
 
 /* Returns whether any rank may wait in MPI for another component. */
 bool summary_other_ranks_seal(struct summary_other_ranks *others);
 void summary_other_ranks_free(struct summary_other_ranks *others);
-
-/* Returns the component of a world rank, "" if it is only known not to be `own`, or NULL. */
-char const *summary_component_of_rank(struct summary_other_ranks const *others, int64_t rank,
-                                      char const *own);
 
 /* Both give nothing for a collective that no row shows. */
 struct summary_comm_arrivals summary_arrivals_on(struct summary_other_ranks const *others,

@@ -111,15 +111,6 @@ static void read_snapshot(struct summary_scan *scan, struct pak_snapshot const *
     pak_events_close(&events);
 }
 
-/* A process with several paks belongs to the first component that it declared. */
-static struct pak_read_header const *naming_header(struct pak_process const *process)
-{
-    for (size_t i = 0; i < process->pak_count; i++)
-        if (process->paks[i]->comments.header.component_size > 0)
-            return &process->paks[i]->comments.header;
-    return &process->paks[0]->comments.header;
-}
-
 struct summary_component *summary_component_named(struct pak_summary *summary, char const *name)
 {
     for (size_t i = summary->component_count; i-- > 0;)
@@ -168,7 +159,8 @@ static double add_waits(struct summary_scan *scan, struct summary_component *com
         component->is_coupled = true;
     }
     for (size_t i = 0; i < mpi->count; i++)
-        add_wait(scan, (struct pak_key){.texts = {component->name, mpi->items[i].component}},
+        add_wait(scan,
+                 (struct pak_key){.texts = {component->name, (char const *)mpi->items[i].partners}},
                  scale * mpi->items[i].seconds);
     component->is_coupled |= mpi->is_coupled;
     return fmin(sum, elapsed);
@@ -184,10 +176,15 @@ static void add_figures(struct summary_scan *scan, struct summary_component *com
     if (scan->others->is_sealed && process->preloaded)
         mpi_waits_finish(&reading->mpi, process->preloaded, all_fields->calls,
                          all_fields->call_count);
+    if (scan->counterparts && process->preloaded)
+        mpi_waits_take_from_history(&reading->mpi, scan->counterparts, process);
     double const waiting = add_waits(scan, component, &reading->mpi, elapsed);
     pak_spread_add(&component->elapsed, elapsed, rank);
     pak_spread_add(&component->waiting, waiting, rank);
     pak_spread_add(&component->computing, elapsed - waiting, rank);
+    /* The totals have the exchanges that the history left unattributed. */
+    double const unexplained = fmax(fmin(reading->mpi.at_most, elapsed) - waiting, 0);
+    component->unattributed += fmin(reading->mpi.unattributed, unexplained);
     component->unfinished += reading->is_unfinished;
 }
 
@@ -196,7 +193,7 @@ void summary_scan_process(void *context, struct pak_process const *process)
     struct summary_scan *const scan = context;
     struct pak_summary *const summary = scan->summary;
     struct summary_process kept = {.rank = process->rank, .component = -1};
-    char const *const name = naming_header(process)->component;
+    char const *const name = pak_naming_header(process)->component;
     struct reading reading = {
         .start = INT64_MAX,
         .end = INT64_MIN,
@@ -208,9 +205,9 @@ void summary_scan_process(void *context, struct pak_process const *process)
     for (size_t i = 0; i < process->pak_count; i++)
         read_snapshot(scan, process->paks[i], &reading);
     if (!scan->others->is_sealed)
-        summary_other_ranks_add_process(scan->others, process, name);
+        summary_other_ranks_add_process(scan->others, process);
     if (reading.has_figures) {
-        kept.component = join_component(summary, naming_header(process));
+        kept.component = join_component(summary, pak_naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process);
         summary_add_mpi_time(summary, process, &kept, pak_seconds(reading.end - reading.start));
     }

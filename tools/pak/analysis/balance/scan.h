@@ -3,14 +3,15 @@
 #define PAK_ANALYSIS_BALANCE_SCAN_H
 
 #include "analysis/balance/field_totals.h"
-#include "analysis/balance/mpi_waits.h"
+#include "analysis/balance/history_waits.h"
 #include "analysis/balance/regions.h"
 
-/* Set the first three members and `all_fields.pool`, and zero the rest. */
+/* Set the first four members and `all_fields.pool`, and zero the rest. */
 struct summary_scan {
     struct pak_summary *summary;
     struct pak_run *run;
     struct summary_other_ranks *others; /* the pass fills it or, if it is sealed, uses it */
+    struct pak_counterparts const *counterparts; /* NULL unless the histories are read */
 
     struct summary_processes processes;
     struct pak_couplings couplings;
@@ -19,7 +20,7 @@ struct summary_scan {
     pak_ns_t longest_open_wait;
 
     /* Seconds of waiting, by a component's name and either a field's number or, for MPI calls, the
-     * other component's name. */
+     * pooled partners. */
     struct pak_numbering wait_index;
     double *wait_seconds;
 };

@@ -68,8 +68,11 @@ static bool can_advise(struct pak_summary const *summary)
     /* Sizes come from files, and a damaged one must not cost minutes. */
     enum { MAX_RANKS = 1 << 24 };
     size_t coupled = 0;
-    for (size_t i = 0; i < summary->component_count; i++)
+    for (size_t i = 0; i < summary->component_count; i++) {
+        if (summary_is_in_doubt(summary, &summary->components[i]))
+            return false;
         coupled += summary->components[i].is_coupled;
+    }
     /* Time lost in a hang says nothing about the split. */
     return coupled > 1 && !summary->is_stuck && !isnan(summary->coupling_cost) &&
            summary->coverage.ranks <= MAX_RANKS;

@@ -22,8 +22,9 @@ struct summary_processes {
 };
 
 /* Seals the couplings. */
-void summary_find_partners(struct pak_summary *summary, struct pak_couplings *couplings);
-void summary_add_wait(struct summary_component *component, struct summary_partners const *partners,
+void summary_find_partners(struct pak_summary *summary, struct pak_couplings *couplings,
+                           struct pak_pool *pool);
+void summary_add_wait(struct summary_component *component, struct pak_partners const *partners,
                       double seconds);
 /* Sets `kept->traced`. */
 void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const *process,

@@ -26,7 +26,7 @@ char const *summary_split_assumption(struct summary_split const *split)
                                 "proportional to ranks, and all other time stays as it is";
 }
 
-char *summary_partner_names(struct summary_partners const *partners)
+char *summary_partner_names(struct pak_partners const *partners)
 {
     char *names = pak_format("%s", partners->count ? partners->names[0] : "an unknown component");
     for (size_t i = 1; i < partners->count; i++)
@@ -47,16 +47,21 @@ size_t summary_functions_shown(struct pak_sampled_component const *component, un
     return shows_all ? component->function_count : FUNCTIONS_SHOWN;
 }
 
+bool summary_is_in_doubt(struct pak_summary const *summary,
+                         struct summary_component const *component)
+{
+    double const tolerated_share = 0.05;
+    return summary_unattributed(component) > tolerated_share * summary->run_time;
+}
+
 void pak_summary_free(struct pak_summary *summary)
 {
     pak_samples_free(&summary->samples);
     pak_run_report_free(&summary->report);
     for (size_t i = 0; i < summary->component_count; i++)
         free(summary->components[i].waits);
-    for (size_t i = 0; i < summary->field_count; i++) {
-        free(summary->fields[i].partners.names);
+    for (size_t i = 0; i < summary->field_count; i++)
         free(summary->fields[i].exchanges);
-    }
     for (size_t i = 0; i < summary->finding_count; i++)
         free(summary->findings[i].text);
     free(summary->components);

@@ -6,14 +6,9 @@
 
 #include "model/events.h"
 #include "model/lost_rows.h"
+#include "model/partners.h"
 #include "model/profile.h"
 #include "model/samples.h"
-
-/* The components at the other end of a field, sorted; none if the files do not show any. */
-struct summary_partners {
-    char const **names;
-    size_t count;
-};
 
 /* The nth transfer of a field, over the `ranks` that have its row. */
 struct summary_exchange {
@@ -28,7 +23,7 @@ double summary_exchange_jitter(struct summary_exchange const *exchange);
 struct summary_field {
     char const *component, *name, *grid;
     int64_t type, put_idx;
-    struct summary_partners partners;
+    struct pak_partners const *partners;
     int64_t calls, transfers; /* over all its ranks */
     struct pak_spread seconds;
     double longest;
@@ -50,8 +45,8 @@ static inline bool summary_is_matched(struct summary_field const *field, size_t 
 }
 
 struct summary_wait {
-    struct summary_partners const *partners; /* a field's, or a component's `alone` */
-    double seconds;                          /* of the mean rank */
+    struct pak_partners const *partners;
+    double seconds; /* of the mean rank */
 };
 
 /* Over the ranks whose MPI calls were traced; none if `outside.count` is 0. */
@@ -63,11 +58,11 @@ struct summary_efficiency {
 
 struct summary_component {
     char const *name;
-    struct summary_partners alone; /* its own name */
-    int64_t size;                  /* the figures cover `elapsed.count` of these ranks */
+    int64_t size; /* the figures cover `elapsed.count` of these ranks */
     int64_t unfinished;
     struct pak_spread elapsed, computing, waiting;
-    bool is_coupled; /* it gets or puts, or calls MPI with another component */
+    double unattributed; /* over all measured ranks: computing that may have been waiting */
+    bool is_coupled;     /* it gets or puts, or calls MPI with another component */
     bool is_exact;
     struct summary_wait *waits; /* longest first */
     size_t wait_count;
@@ -144,6 +139,16 @@ struct pak_summary {
     size_t finding_count;
 };
 
+/* The mean rank's. */
+static inline double summary_unattributed(struct summary_component const *component)
+{
+    return component->unattributed / (double)component->elapsed.count;
+}
+
+/* Whether that is so much that the component's computing time is not known. */
+bool summary_is_in_doubt(struct pak_summary const *summary,
+                         struct summary_component const *component);
+
 void pak_summary_free(struct pak_summary *summary);
 
 /* The lists that grow with the run, and so are given in full only on request. */
@@ -152,7 +157,7 @@ enum { SUMMARY_EACH_EXCHANGE = 1, SUMMARY_EACH_PAIR = 2, SUMMARY_EACH_FUNCTION =
 char const *summary_split_assumption(struct summary_split const *split);
 
 /* Such as "ocean and ice", to be freed. */
-char *summary_partner_names(struct summary_partners const *partners);
+char *summary_partner_names(struct pak_partners const *partners);
 
 /* How many pairs of ranks are to be shown. */
 size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details);

@@ -40,6 +40,7 @@ interface Component {
   elapsed: Spread | null;
   computing: Spread | null;
   waiting: Spread | null;
+  unattributed: number;
   waits_for: {components: string[]; seconds: number}[];
   mpi: {outside: Spread} | null;
 }
