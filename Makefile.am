@@ -47,6 +47,7 @@ include tests/fuzz/Makefile.inc
 include tests/random_mpi/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
+include tests/history/Makefile.inc
 include tests/preload_hang/Makefile.inc
 include tests/flight/Makefile.inc
 include tests/couplers/Makefile.inc
