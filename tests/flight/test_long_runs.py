@@ -63,6 +63,9 @@ def test_a_busy_rank_that_gets_sigkill_has_its_last_events(launcher):
     assert [event["name"] for event in culprit["last_events"]] == [row.name for row in last_rows]
     assert last_rows[-1].id > 20000
 
+    job.files("open_*_000001.csv")[0].unlink()
+    assert [group["last_events"] for group in job.diagnose().groups if 1 in group["ranks"]] == [[]]
+
 
 @each_way_to_keep_the_ends
 def test_every_command_works_and_names_the_stretch_without_rows(launcher, options):

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* With these, the steps and the totals, a flight rank stays below 2 MB. */
-enum { MAX_START_BYTES = 512 * 1024, MAX_NEWEST_BYTES = 1024 * 1024 };
+enum { MAX_START_BYTES = 384 * 1024, MAX_NEWEST_BYTES = 768 * 1024 };
 
 void pak_trace_file_init(struct pak_trace_file *trace, uint64_t max_bytes, bool keeps_start)
 {

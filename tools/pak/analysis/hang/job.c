@@ -90,7 +90,10 @@ pak_ns_t hang_standby_delay(struct hang_job const *job)
 
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak)
 {
-    return pak->recent_are_latest || !pak_ends_early(&pak->comments);
+    struct pak_comments const *const comments = &pak->comments;
+    bool const may_lag = pak_has_mode(pak, "flight") || comments->newest_rows > 0;
+    return pak->recent_are_latest ||
+           !(pak_ends_early(comments) || (may_lag && comments->status.state == PAK_NO_NUMBER));
 }
 
 /* The last rows are the latest events only if there is one thread, and each event has a row. */

@@ -91,7 +91,7 @@ bool hang_has_fate(struct hang_job const *job, enum hang_fate fate);
 /* Whether some rank that has not closed has that value of `process`. */
 bool hang_has_process(struct hang_job const *job, enum hang_process process);
 
-/* False if the trace was cut off, so that its `recent` rows are from long before. */
+/* False if its `recent` rows may be from long before, as when the trace was cut off. */
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak);
 
 /* How long the ranks that the stride left out may stand still before all have written; 0 if none
