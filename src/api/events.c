@@ -6,24 +6,27 @@
 /* MPI_Wtime may follow another clock than ours, so its offset is measured this often. */
 #define WTIME_OFFSET_LIFE PAK_SECOND
 
-/* An event as the caller describes it. */
+/* What decides whether an event is kept, and under which label, as the caller gives it. */
 struct description {
     char const *name;
     char const *component;
     char const *grid;
-    char const *datetime;
     int type;
     int put_idx;
-    int action;
     int level;
 };
 
-PAK_INLINE bool has_label(struct description const *event, struct pak_label const *label)
+PAK_INLINE bool has_names(struct pak_label const *label, char const *name, char const *component,
+                          char const *grid)
+{
+    return pak_name_equals(label->name, name) && pak_name_equals(label->component, component) &&
+           pak_name_equals(label->grid, grid);
+}
+
+static bool has_label(struct description const *event, struct pak_label const *label)
 {
     return label->type == event->type && label->put_idx == event->put_idx &&
-           pak_name_equals(label->name, event->name) &&
-           pak_name_equals(label->component, event->component) &&
-           pak_name_equals(label->grid, event->grid);
+           has_names(label, event->name, event->component, event->grid);
 }
 
 PAK_INLINE bool is_kept(struct pak const *pak, int type, int level)
@@ -139,16 +142,26 @@ static PAK_NOINLINE int set_unusual_date(struct pak *pak, union pak_date *date, 
     return 0;
 }
 
+/* For 16 to 32 bytes. It takes two moves, and no call. */
+PAK_INLINE void set_usual_date(union pak_date *date, char const *text, size_t length)
+{
+    size_t const half = 16;
+    date->copied.length = (uint8_t)length;
+    memcpy(date->copied.text, text, half);
+    memcpy(date->copied.text + length - half, text + length - half, half);
+}
+
 PAK_INLINE int set_date(struct pak *pak, struct pak_event *event, char const *datetime)
 {
     size_t const length = strlen(datetime);
-    size_t const half = 16;
+    size_t const commonest = strlen("2000-01-01T00:00:00");
     event->core.flags |= PAK_EVENT_HAS_DATE;
-    if (PAK_UNLIKELY(length < half || length > 2 * half))
+    if (PAK_LIKELY(length == commonest)) /* With a constant, the moves do not wait for strlen. */
+        set_usual_date(&event->date, datetime, commonest);
+    else if (length >= 16 && length <= 32)
+        set_usual_date(&event->date, datetime, length);
+    else
         return set_unusual_date(pak, &event->date, datetime, length);
-    event->date.copied.length = (uint8_t)length;
-    memcpy(event->date.copied.text, datetime, half); /* two moves, and no call */
-    memcpy(event->date.copied.text + length - half, datetime + length - half, half);
     return 0;
 }
 
@@ -163,26 +176,43 @@ PAK_INLINE int publish(struct pak_thread *thread, struct pak_open_event *slot,
 }
 
 PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
-                          struct pak_cached_label const *entry, struct description const *event,
+                          struct pak_cached_label const *entry, char const *datetime, int action,
                           pak_ticks_t (*now)(void))
 {
-    struct pak_open_event *const slot = describe(thread, entry, event->action);
-    int const status = event->datetime ? set_date(pak, &slot->event, event->datetime) : 0;
+    struct pak_open_event *const slot = describe(thread, entry, action);
+    int const status = datetime ? set_date(pak, &slot->event, datetime) : 0;
     if (PAK_UNLIKELY(status < 0))
-        return pak_refuse(pak, status, "pak_trace_start", event->datetime);
+        return pak_refuse(pak, status, "pak_trace_start", datetime);
     return publish(thread, slot, now);
 }
 
-static PAK_NOINLINE int start_slowly(struct pak *pak, struct description const *event)
+static PAK_NOINLINE int start_slowly(struct pak *pak, char const *field, char const *component,
+                                     char const *grid, int type, int put_idx, char const *datetime,
+                                     int action, int level)
 {
+    struct description const event = {field, component, grid, type, put_idx, level};
     struct pak_thread *thread = NULL;
     struct pak_cached_label const *entry = NULL;
-    int const status = admit(pak, event, "pak_trace_start", &thread, &entry);
+    int const status = admit(pak, &event, "pak_trace_start", &thread, &entry);
     if (!entry)
         return status;
-    int const handle = open_event(pak, thread, entry, event, pak_clock_now);
+    int const handle = open_event(pak, thread, entry, datetime, action, pak_clock_now);
     pak_thread_notify(thread);
     return handle;
+}
+
+/* Comparing texts takes calls, and saving the arguments around them would slow down `start`. */
+static PAK_NOINLINE int start_if_texts_match(struct pak *pak, char const *field,
+                                             char const *component, char const *grid,
+                                             struct pak_thread *thread,
+                                             struct pak_cached_label const *entry,
+                                             char const *datetime, int action, int level)
+{
+    struct pak_label const *const label = &entry->label;
+    if (PAK_LIKELY(has_names(label, field, component, grid)))
+        return open_event(pak, thread, entry, datetime, action, pak_clock_read_counter);
+    return start_slowly(pak, field, component, grid, label->type, label->put_idx, datetime, action,
+                        level);
 }
 
 /* This is the fast path, for an event like one that the thread has started before. */
@@ -190,16 +220,21 @@ static PAK_NOINLINE int start(struct pak *pak, char const *field, char const *co
                               char const *grid, int type, int put_idx, char const *datetime,
                               int action, int level)
 {
-    struct description event = {field, component, grid, datetime, type, put_idx, action, level};
     struct pak_thread *thread = NULL;
-    PAK_KEEP_IN_MEMORY(event);
-    if (pak_recorder_fast_path_thread(pak->serial, &thread) && PAK_LIKELY(thread->open.free)) {
-        struct pak_cached_label const *const entry =
-            pak_thread_label_entry(thread, field, grid, type, put_idx);
-        if (PAK_LIKELY(entry->fast_path_level == level && has_label(&event, &entry->label)))
-            return open_event(pak, thread, entry, &event, pak_clock_read_counter);
-    }
-    return start_slowly(pak, &event);
+    if (!pak_recorder_fast_path_thread(pak->serial, &thread) || PAK_UNLIKELY(!thread->open.free))
+        return start_slowly(pak, field, component, grid, type, put_idx, datetime, action, level);
+    struct pak_cached_label const *const entry =
+        pak_thread_label_entry(thread, field, grid, type, put_idx);
+    struct pak_label const *const label = &entry->label;
+    if (PAK_UNLIKELY(entry->fast_path_level != level || label->type != type ||
+                     label->put_idx != put_idx))
+        return start_slowly(pak, field, component, grid, type, put_idx, datetime, action, level);
+    if (PAK_UNLIKELY(!pak_name_is_at(label->name, field) ||
+                     !pak_name_is_at(label->component, component) ||
+                     !pak_name_is_at(label->grid, grid)))
+        return start_if_texts_match(pak, field, component, grid, thread, entry, datetime, action,
+                                    level);
+    return open_event(pak, thread, entry, datetime, action, pak_clock_read_counter);
 }
 
 PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char const *component,
@@ -348,8 +383,8 @@ int pak_trace_record(struct pak *pak, char const *field, char const *component, 
                    ? pak_refuse(pak, PAK_ERR_ARGUMENT, "tstart and tend of pak_trace_record", field)
                    : 0;
 
-    struct description const event = {field,     component, grid, NULL,
-                                      (int)type, -1,        -1,   PAK_TRACE_LEVEL_COARSE};
+    struct description const event = {field,     component, grid,
+                                      (int)type, -1,        PAK_TRACE_LEVEL_COARSE};
     struct pak_thread *thread = NULL;
     struct pak_cached_label const *entry = NULL;
     int const status = admit(pak, &event, __func__, &thread, &entry);

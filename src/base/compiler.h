@@ -25,9 +25,6 @@
 #define PAK_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
 
-/* Makes the compiler store the object once, not save and restore each member around every call. */
-#define PAK_KEEP_IN_MEMORY(object) __asm__ volatile("" : : "r"(&(object)) : "memory")
-
 #define PAK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PAK_CONTAINER_OF(pointer, type, member)                                                    \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

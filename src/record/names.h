@@ -66,9 +66,15 @@ static inline struct pak_name const *pak_names_timer(struct pak_names *names, in
     return timer >= 0 && timer < PAK_ACQUIRE(names->timer_count) ? names->timers[timer] : NULL;
 }
 
+/* Whether the address alone shows that the text is this name. */
+PAK_INLINE bool pak_name_is_at(struct pak_name const *name, char const *text)
+{
+    return text == PAK_GET(name->known_at);
+}
+
 PAK_INLINE bool pak_name_equals(struct pak_name const *name, char const *text)
 {
-    return text == PAK_GET(name->known_at) || (text && strcmp(name->text, text) == 0);
+    return pak_name_is_at(name, text) || (text && strcmp(name->text, text) == 0);
 }
 
 #endif
