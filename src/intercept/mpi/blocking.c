@@ -49,7 +49,9 @@ PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
                                                            status, NULL, NULL, NULL, NULL, NULL));
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
 
+    /* Reading the details back costs less than keeping them across the call. */
     struct pak_mpi_details *const details = &operation.details;
+    *details = slot->event.mpi;
     if (PAK_UNLIKELY(result != MPI_SUCCESS))
         details->role = PAK_ROLE_NONE;
     else if (is_send)
@@ -66,9 +68,12 @@ PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
     if (PAK_LIKELY(result == MPI_SUCCESS))
         pak_count_message(traced, is_send, details, bytes);
     struct pak_event *const row = pak_claim_row(thread);
-    row->core = slot->event.core;
+    *row = slot->event;
     row->core.end = end;
-    row->mpi = *details;
+    row->mpi.peer = details->peer;
+    row->mpi.tag = details->tag;
+    row->mpi.bytes = details->bytes;
+    row->mpi.role = details->role;
     pak_ring_push(&thread->ring);
     pak_open_events_release(&thread->open, slot);
     pak_thread_notify(thread);

@@ -62,6 +62,21 @@ bool pak_error_is_refusal(int error);
 int64_t pak_operation_bytes(struct pak_traced_call const *traced,
                             struct pak_operation const *operation);
 
+PAK_INLINE int64_t pak_status_bytes(MPI_Status const *status)
+{
+#ifdef OPEN_MPI
+    /* This is part of its ABI, and saves a call and a division on a message's arrival. */
+    return (int64_t)status->_ucount;
+#else
+    int bytes = 0;
+    PMPI_Get_count(status, MPI_BYTE, &bytes);
+    MPI_Count many_bytes = bytes;
+    if (PAK_UNLIKELY(bytes == MPI_UNDEFINED))
+        PMPI_Get_elements_x(status, MPI_BYTE, &many_bytes);
+    return many_bytes;
+#endif
+}
+
 /* Resolves the wildcards of a receive or probe, and sets its bytes. */
 PAK_INLINE void pak_operation_resolve(struct pak_operation *operation, MPI_Status const *status)
 {
@@ -70,12 +85,7 @@ PAK_INLINE void pak_operation_resolve(struct pak_operation *operation, MPI_Statu
         details->peer = pak_comm_world_rank(operation->comm, status->MPI_SOURCE);
     if (details->tag == PAK_WILDCARD)
         details->tag = status->MPI_TAG;
-    int bytes = 0;
-    PMPI_Get_count(status, MPI_BYTE, &bytes);
-    MPI_Count many_bytes = bytes;
-    if (PAK_UNLIKELY(bytes == MPI_UNDEFINED))
-        PMPI_Get_elements_x(status, MPI_BYTE, &many_bytes);
-    details->bytes = many_bytes;
+    details->bytes = pak_status_bytes(status);
 }
 
 /* Returns the call's status argument, after putting `own` in the place of an ignored one. */
