@@ -104,6 +104,7 @@ extern PAK_HIDDEN char const pak_hex_pairs[256][4];
 PAK_INLINE char *pak_put_hex(char *out, uint64_t value, int digits)
 {
     int left = digits;
+#pragma GCC unroll 8
     for (; left >= 2; left -= 2, value >>= 8)
         memcpy(out + left - 2, pak_hex_pairs[value & 0xFF], 2);
     if (left)
@@ -113,7 +114,11 @@ PAK_INLINE char *pak_put_hex(char *out, uint64_t value, int digits)
 
 PAK_INLINE char *pak_put_address(char *out, uint64_t address)
 {
-    return pak_put_hex(pak_put_string(out, "0x"), address, (67 - __builtin_clzll(address | 1)) / 4);
+    out = pak_put_string(out, "0x");
+    /* Shared libraries and most programs lie there, and a constant length needs no loop. */
+    if (PAK_LIKELY(address >> 44 != 0 && address >> 48 == 0))
+        return pak_put_hex(out, address, 12);
+    return pak_put_hex(out, address, (67 - __builtin_clzll(address | 1)) / 4);
 }
 
 #endif

@@ -82,6 +82,19 @@ PAK_INLINE char *put_date(char *out, struct pak_event const *event)
     return out + length;
 }
 
+/* The cells `grid` to `action`, which are all empty for timers and MPI calls. */
+PAK_INLINE char *put_exchange_cells(char *out, struct pak_event const *event)
+{
+    struct pak_event_core const *const core = &event->core;
+    if (core->put_idx < 0 && core->action < 0 && core->grid->cell_length == 0 &&
+        !(core->flags & PAK_EVENT_HAS_DATE))
+        return pak_put_string(out, ",,,,");
+    out = end_cell(put_name(out, core->grid));
+    out = end_cell(pak_put_optional(out, core->put_idx));
+    out = end_cell(put_date(out, event));
+    return end_cell(pak_put_optional(out, core->action));
+}
+
 PAK_INLINE char *put_cells_before_times(char *out, struct pak_row_context const *context,
                                         struct pak_event const *event)
 {
@@ -92,10 +105,7 @@ PAK_INLINE char *put_cells_before_times(char *out, struct pak_row_context const 
     out = end_cell(put_component(out, core->component, context->component));
     out = end_cell(pak_put_short_word(out, &types[core->type]));
     out = end_cell(put_name(out, core->name));
-    out = end_cell(put_name(out, core->grid));
-    out = end_cell(pak_put_optional(out, core->put_idx));
-    out = end_cell(put_date(out, event));
-    out = end_cell(pak_put_optional(out, core->action));
+    out = put_exchange_cells(out, event);
     return end_cell(pak_put_uint(out, core->depth));
 }
 

@@ -32,6 +32,8 @@ START_TEST(numbers_agree_with_printf)
         ck_assert_str_eq(written(pak_put_uint(buffer, value)), expected);
         int const digits = snprintf(expected, sizeof expected, "%" PRIx64, value);
         ck_assert_str_eq(written(pak_put_hex(buffer, value, digits)), expected);
+        snprintf(expected, sizeof expected, "0x%" PRIx64, value);
+        ck_assert_str_eq(written(pak_put_address(buffer, value)), expected);
         snprintf(expected, sizeof expected, "%" PRIu64 ".%09" PRIu64, value / 1000000000,
                  value % 1000000000);
         ck_assert_str_eq(written(pak_put_duration(buffer, (pak_ns_t)value)), expected);
