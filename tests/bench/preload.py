@@ -19,6 +19,7 @@ ROUND_TRIP = harness.BUILD_DIR / "tests" / "bench" / "round_trip"
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 SEGMENTS, SEGMENT_STEPS = 12, 20  # melt rebuilds its neighbour lists every 20 steps
 SLOWDOWN = 0.01
+SHARE_OF_EZTRACE = {"at_finalize": 0.2, "flight": 0.2, "live": 0.5}  # the goals for a round trip
 TIMEOUT = 600
 
 # As in production, and unlike the tests: each rank spins on a core of its own.
@@ -63,8 +64,7 @@ def check_round_trips(tracer, directory, calls):
 
 def tracers():
     """{name: the words before the command}"""
-    found = {"untraced": [], **{mode: [PAK, "run", "--mode", mode]
-                                for mode in ("at_finalize", "live")}}
+    found = {"untraced": [], **{mode: [PAK, "run", "--mode", mode] for mode in SHARE_OF_EZTRACE}}
     if shutil.which("eztrace") and shutil.which("otf2-print"):
         is_open_mpi = b"libmpi.so" in ROUND_TRIP.read_bytes()
         found["eztrace"] = ["eztrace", "-t", "openmpi" if is_open_mpi else "mpich"]
@@ -96,7 +96,7 @@ def print_added(title, added):
         # The untraced launches add nothing, so what they show is the error.
         error = statistics.median(map(abs, added["untraced"]))
         is_noisy = error > statistics.median(added["eztrace"]) / 10
-        for mode, limit in (("at_finalize", 0.25), ("live", 0.5)):
+        for mode, limit in SHARE_OF_EZTRACE.items():
             ratio = statistics.median(added[mode]) / statistics.median(added["eztrace"])
             print_line(f"{title}: {mode} / eztrace", ratio, "x", (), limit, is_noisy)
 
