@@ -76,8 +76,9 @@ static void *serve(void *argument)
         }
 
         pak_ns_t due = schedule.next_check;
-        if (helper->duty == PAK_HELPER_EMPTIES_RINGS && now + schedule.ring_pause < due)
-            due = now + schedule.ring_pause;
+        pak_ns_t const ring_check = pak_schedule_next_ring_check(&schedule);
+        if (helper->duty == PAK_HELPER_EMPTIES_RINGS && ring_check < due)
+            due = ring_check;
         if (!is_last)
             pak_futex_wait(&helper->requested, ticket, due - pak_ns_monotonic());
     }

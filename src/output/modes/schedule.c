@@ -176,3 +176,17 @@ unsigned pak_schedule_ring_jobs(struct pak_schedule *schedule, pak_ns_t now)
     }
     return jobs;
 }
+
+/* A write takes the core from a rank, and so holds up all who wait for that rank. Such delays add
+ * up, unless they overlap. So the helpers of a host wake together, at multiples of a power of two
+ * on the clock that they share. */
+pak_ns_t pak_schedule_next_ring_check(struct pak_schedule const *schedule)
+{
+    pak_ns_t const last = schedule->last_ring_check;
+    if (schedule->ring_pause == schedule->interval)
+        return last + schedule->interval;
+    pak_ns_t period = 1;
+    while (period <= schedule->ring_pause / 2)
+        period *= 2;
+    return last - last % period + period;
+}

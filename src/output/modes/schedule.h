@@ -35,4 +35,7 @@ unsigned pak_schedule_periodic_jobs(struct pak_schedule *schedule, pak_ns_t now)
 /* Returns the job that empties the rings, if it is due, and sets `ring_pause`. */
 unsigned pak_schedule_ring_jobs(struct pak_schedule *schedule, pak_ns_t now);
 
+/* Returns when to ask for the ring jobs again, at most `ring_pause` after the last time. */
+pak_ns_t pak_schedule_next_ring_check(struct pak_schedule const *schedule);
+
 #endif
