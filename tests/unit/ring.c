@@ -75,4 +75,5 @@ START_TEST(a_racing_reader_never_gets_a_torn_event)
 }
 END_TEST
 
-UNIT_MAIN("ring", a_full_ring_keeps_exactly_the_newest, the_first_events_outlast_the_laps, a_racing_reader_never_gets_a_torn_event)
+UNIT_MAIN("ring", a_full_ring_keeps_exactly_the_newest, the_first_events_outlast_the_laps,
+          a_racing_reader_never_gets_a_torn_event)

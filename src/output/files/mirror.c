@@ -20,29 +20,22 @@ static size_t common_end(char const *a, char const *b, size_t length)
     return length - end;
 }
 
-int pak_mirror_write(struct pak_mirror *mirror, struct pak_file const *file, char const *bytes,
-                     size_t length, uint64_t offset)
+void pak_mirror_take(struct pak_mirror *mirror, struct pak_span *span)
 {
     size_t const known = mirror->known;
-    if (offset < known) {
-        bool const is_covered = length <= known - offset;
-        size_t const same =
-            common_start(bytes, mirror->bytes + offset, is_covered ? length : known - offset);
-        bytes += same;
-        offset += same;
-        length -= same;
-        length -= is_covered ? common_end(bytes, mirror->bytes + offset, length) : 0;
+    if (span->offset < known) {
+        bool const is_covered = span->length <= known - span->offset;
+        size_t const same = common_start(span->bytes, mirror->bytes + span->offset,
+                                         is_covered ? span->length : known - span->offset);
+        *span = (struct pak_span){span->bytes + same, span->length - same, span->offset + same};
+        if (is_covered)
+            span->length -= common_end(span->bytes, mirror->bytes + span->offset, span->length);
     }
-
-    uint64_t end = offset;
-    int const error = pak_file_write(file, bytes, length, &end);
-    mirror->written += end - offset;
-    if (error) {
-        mirror->known = 0;
-    } else if (offset <= known) {
-        end = end < sizeof mirror->bytes ? end : sizeof mirror->bytes;
-        memcpy(mirror->bytes + offset, bytes, end - offset);
-        mirror->known = end > known ? end : known;
-    }
-    return error;
+    mirror->written += span->length;
+    if (span->offset > known)
+        return;
+    size_t const room = sizeof mirror->bytes - span->offset;
+    size_t const copied = span->length < room ? span->length : room;
+    memcpy(mirror->bytes + span->offset, span->bytes, copied);
+    mirror->known = span->offset + copied > known ? span->offset + copied : known;
 }

@@ -3,7 +3,9 @@
 #ifndef PAK_OUTPUT_FILES_MIRROR_H
 #define PAK_OUTPUT_FILES_MIRROR_H
 
-#include "output/files/file.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 struct pak_mirror {
     size_t known;     /* so many first bytes of the file are in `bytes` */
@@ -11,8 +13,15 @@ struct pak_mirror {
     char bytes[128 * 1024];
 };
 
-/* Writes from the first byte that differs to the last. Returns 0 or an errno value. */
-int pak_mirror_write(struct pak_mirror *mirror, struct pak_file const *file, char const *bytes,
-                     size_t length, uint64_t offset);
+/* Bytes for a place in the file. */
+struct pak_span {
+    char const *bytes;
+    size_t length;
+    uint64_t offset;
+};
+
+/* Takes the span for written, and narrows it to the part that differs. If writing that fails or is
+ * cut off, the caller must set `known` to 0. */
+void pak_mirror_take(struct pak_mirror *mirror, struct pak_span *span);
 
 #endif

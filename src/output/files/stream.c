@@ -2,16 +2,17 @@
 
 #include "base/hash.h"
 
-static void write_buffer(struct pak_stream *stream)
+PAK_INLINE void write_buffer(struct pak_stream *stream)
 {
-    size_t const length = (size_t)(stream->at - stream->buffer);
-    uint64_t offset = stream->offset;
-    if (!stream->error)
-        stream->error =
-            stream->mirror
-                ? pak_mirror_write(stream->mirror, stream->file, stream->buffer, length, offset)
-                : pak_file_write(stream->file, stream->buffer, length, &offset);
-    stream->offset += length;
+    struct pak_span span = {stream->buffer, (size_t)(stream->at - stream->buffer), stream->offset};
+    stream->offset += span.length;
+    if (stream->error)
+        return;
+    if (stream->mirror)
+        pak_mirror_take(stream->mirror, &span);
+    stream->error = pak_file_write(stream->file, span.bytes, span.length, &span.offset);
+    if (stream->error && stream->mirror)
+        stream->mirror->known = 0;
 }
 
 /* The checksum goes by words, so an unfinished word stays in the buffer. It is written twice, so

@@ -4,6 +4,7 @@
 #define PAK_OUTPUT_FILES_STREAM_H
 
 #include "format/row.h"
+#include "output/files/file.h"
 #include "output/files/mirror.h"
 
 enum { PAK_STREAM_CHUNK = 64 * 1024, PAK_STREAM_BYTES = PAK_STREAM_CHUNK + PAK_LINE_BYTES };

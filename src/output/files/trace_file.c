@@ -195,15 +195,17 @@ static char *stage_rows(struct pak_trace_file *trace, char *at, struct pak_ring_
     return at;
 }
 
-static int append_rows(struct pak_trace_file *trace, struct pak_recorder *recorder,
-                       struct pak_row_context const *context)
+PAK_INLINE int append_rows(struct pak_trace_file *trace, struct pak_recorder *recorder,
+                           struct pak_row_context const *context)
 {
     char *at = trace->buffer;
+    bool has_news = false;
     trace->staged_rows = PAK_GET(trace->rows);
     PAK_FOR_EACH_THREAD (thread, recorder) {
         struct pak_ring *const ring = &thread->ring;
         if (thread->progress.staged == PAK_ACQUIRE(ring->head) || PAK_GET(trace->is_full))
             continue;
+        has_news = true;
         struct pak_ring_cursor cursor;
         pak_ring_read_from(&cursor, ring, thread->progress.staged);
         if (ring->kept > 0 && cursor.end > ring->kept)
@@ -219,7 +221,7 @@ static int append_rows(struct pak_trace_file *trace, struct pak_recorder *record
             at = trace->buffer;
         }
     }
-    return write_staged(trace, recorder, at);
+    return has_news ? write_staged(trace, recorder, at) : 0;
 }
 
 bool pak_trace_file_is_behind(struct pak_trace_file *trace, struct pak_recorder *recorder)

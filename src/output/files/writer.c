@@ -201,7 +201,7 @@ static void begin_open_update(struct pak_writer *writer, struct pak_header const
                                pak_trace_file_is_behind(&writer->trace, recorder) ? last_rows : 0);
 }
 
-static void end_open_update(struct pak_writer *writer, bool with_totals)
+PAK_INLINE void end_open_update(struct pak_writer *writer, bool with_totals)
 {
     struct pak_status const status = take_status(writer);
     struct pak_totals totals;
@@ -233,14 +233,15 @@ static void write_trailer(struct pak_writer *writer)
 typedef int row_writer(struct pak_trace_file *, struct pak_recorder *,
                        struct pak_row_context const *);
 
-static bool write_rows(struct pak_writer *writer, row_writer *write)
+PAK_INLINE bool write_rows(struct pak_writer *writer, row_writer *write)
 {
     return check(writer, &writer->trace.file,
                  write(&writer->trace, writer->plan->recorder, &writer->context));
 }
 
-static void write_events(struct pak_writer *writer, row_writer *write, size_t last_rows,
-                         bool with_totals)
+/* Each return after a system call is mispredicted, so an instant event makes few calls. */
+PAK_INLINE void write_events(struct pak_writer *writer, row_writer *write, size_t last_rows,
+                             bool with_totals)
 {
     if (!pak_writer_is_active(writer))
         return;
