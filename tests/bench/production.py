@@ -108,6 +108,7 @@ def lammps(options):
         flight = launches["flight"]
         run = RunDir(flight.directory / "pak_trace/latest")
         blocks, sizes = [], []
+        writes, start = flight.figure("io", "syscw"), time.monotonic()
         for _ in range(BLOCKS):
             written, began = flight.figure("io", "wchar"), time.monotonic()
             block = run_block(launches, round(options.minutes * 60 / TURN / BLOCKS), order)
@@ -118,9 +119,11 @@ def lammps(options):
                   f"control {block['control'] / block['baseline']:.4f}; {sizes[-1]} bytes on disk, "
                   f"{rate:.0f} written an interval; {flight.figure('status', 'VmRSS')} KiB resident"
                   f", {launches['baseline'].figure('status', 'VmRSS')} untraced", flush=True)
+        writes = (flight.figure("io", "syscw") - writes) / (time.monotonic() - start)
         calls = run.open_file(1).mpi_totals()
         require(sum(calls.values()) > flight.steps(), "LAMMPS was not traced")
-        print(f"  {flight.steps()} steps, {sum(calls.values())} MPI calls a rank")
+        print(f"  {flight.steps()} steps, {sum(calls.values())} MPI calls a rank, "
+              f"{writes:.1f} writes an interval")
     print_ratio("control / baseline", [each["control"] / each["baseline"] for each in blocks])
     ratio = print_ratio("flight / the mean of both", [
         2 * each["flight"] / (each["baseline"] + each["control"]) for each in blocks])

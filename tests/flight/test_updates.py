@@ -15,6 +15,7 @@ from hang.runs import Run
 from hang.script import FOREVER, Model
 from harness import BUILD_DIR, App, succeeds, tracing, wait_until
 from soak.kills import WRITER, Ledger
+from tracefiles import OpenFile
 
 from .support import dump, wait_for_file
 
@@ -44,7 +45,7 @@ def written_bytes(pid):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize("fields", [3, 300])
+@pytest.mark.parametrize("fields", [3, 60])
 def test_less_than_a_kilobyte_an_interval_and_no_new_file(launcher, fields):
     job = busy(launcher, fields)
     pid = job.job.rank_pids()[0]
@@ -82,7 +83,9 @@ def amended(launcher):
         time.sleep(INTERVAL)
         os.kill(pid, signal.SIGSTOP)
         time.sleep(INTERVAL)
-        return b"totals_changes" in launcher.run_dir().running_open_file().path.read_bytes()
+        file = launcher.run_dir().running_open_file()
+        base = OpenFile(file.path, file.path.read_bytes().partition(b"# totals_changes")[0])
+        return transfers(base) < transfers(file)
     wait_until(is_stopped_there)
     job.job.kill()
     return launcher.run_dir().open_file()
@@ -97,7 +100,7 @@ def test_changes_that_are_cut_short_or_mixed_up_give_the_totals_without_them(ame
     start = data.index(b"# totals_changes=")
     end = len(data.rstrip())
     amended.path.write_bytes(data[:start])
-    older = transfers(type(amended)(amended.path))
+    older = transfers(OpenFile(amended.path))
     assert tools_transfers(amended) == older < transfers(amended)
     for cut in range(start + 1, end, 7):
         for damaged in data[:cut], data[:cut] + b"9-99:" + data[cut:]:

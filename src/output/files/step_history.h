@@ -11,11 +11,12 @@
 
 /* It starts as all zero. Functions that return false have run out of memory. */
 struct pak_step_history {
-    struct pak_step_sum *bins; /* all but the last are full */
-    size_t count;
+    char *packed; /* the full bins */
+    size_t packed_bytes;
     size_t capacity;
+    struct pak_step_sum open; /* the bin after them */
     uint64_t width;
-    uint64_t full_bytes;    /* the rows of all bins but the last */
+    uint64_t full_bytes;    /* the rows of the full bins */
     uint64_t largest_bytes; /* the most that one bin's rows have taken */
     struct pak_step_text scratch;
 };

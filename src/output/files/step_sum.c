@@ -104,7 +104,7 @@ bool pak_step_text_reserve(struct pak_step_text *text)
 {
     if (text->capacity - text->length >= PAK_LINE_BYTES)
         return true;
-    size_t const capacity = 2 * text->length + PAK_LINE_BYTES;
+    size_t const capacity = 2 * (text->length + PAK_LINE_BYTES);
     char *const bytes = realloc(text->bytes, capacity);
     if (!bytes)
         return false;
