@@ -3,6 +3,7 @@
 import pytest
 
 import harness
+from random_mpi.programs import apps
 from .support import (Call, assert_every_send_is_received, assert_totals_match_rows, calls, message,
                       named, program, run_quietly, traced, traffic)
 
@@ -142,6 +143,8 @@ def test_large_count_forms(launcher):
                                                    message("MPI_Recv", "recv", 0, 3)]
 
 
+# MPICH's ranks spin, so a round trip takes two time slices if they share a core.
+@pytest.mark.alone
 @pytest.mark.parametrize("mode, settings, keeps_all", [
     ("live", {"capacity": 64}, True), ("at_finalize", {"capacity": 64}, False),
     ("flight", {"capacity": 64}, False),
@@ -157,6 +160,6 @@ def test_totals_are_exact_whatever_rows_are_dropped(launcher, mode, settings, ke
 
 
 def test_the_last_call_ends_the_trace(launcher, mode):
-    launcher.run(traced("messages", "ping_pong"), ranks=2,
+    launcher.run(apps(["init loop barrier again:7000 bcast finalize"]),
                  env=harness.tracing(mode, max_bytes="16K"))
-    assert launcher.run_dir().trace(1).names[-3:] == ["MPI_Recv", "MPI_Send", "MPI_Finalize"]
+    assert launcher.run_dir().trace().names[-3:] == ["MPI_Barrier", "MPI_Bcast", "MPI_Finalize"]

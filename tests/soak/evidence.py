@@ -110,7 +110,9 @@ def check_rank(trial, directory, rank, ledger):
 
 def check_tool(directory, notes):
     """The tool must find the rows that were checked, and no damage but what a kill explains."""
-    coverage = json.loads(pak("summary", "--json", directory, status=None).stdout)["coverage"]
-    assert coverage["rows"] == notes["rows"], f"the tool reads {coverage['rows']} rows"
-    assert coverage["damaged"] <= notes["torn totals"], "the tool finds damage"
+    summary = pak("summary", "--json", directory, status=None)
+    if notes["rows"] or "no rank has left any figures" not in summary.stderr:
+        coverage = json.loads(summary.stdout)["coverage"]
+        assert coverage["rows"] == notes["rows"], f"the tool reads {coverage['rows']} rows"
+        assert coverage["damaged"] <= notes["torn totals"], "the tool finds damage"
     assert hang(directory).verdict != "finished", "the tool takes the run for finished"

@@ -12,7 +12,7 @@
 static char const description[] =
     "Says who waits for what, and who caused it, from a run's files alone: while the job\n"
     "runs, after it was killed, or from a copy. For a hang, trace with\n"
-    "YAC_PAK_TRACE_WRITE_MODE=live or instant.\n";
+    "YAC_PAK_TRACE_WRITE_MODE=flight, live or instant.\n";
 
 static char const epilogue[] =
     "Verdicts, and their exit status:\n"

@@ -39,7 +39,7 @@ static int summarize(struct pak_run *run, struct request const *request)
     int status = PAK_EXIT_ERROR;
     if (!run->refusal && summary.coverage.measured == 0)
         pak_message("no rank has left any figures in %s; to have them while a job runs, or after "
-                    "SIGKILL, set YAC_PAK_TRACE_WRITE_MODE=live",
+                    "SIGKILL, set YAC_PAK_TRACE_WRITE_MODE=flight or live",
                     run->path);
     else if (!run->refusal)
         status = present(&summary, request);
