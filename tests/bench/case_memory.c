@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LONG_RUN_EVENTS = 100000000, SETTLING_EVENTS = 100000, THREADS = 16 };
 
@@ -54,6 +55,7 @@ static double measure_growth(void)
     struct pak *pak = workload_new_pak("at_finalize");
     resident_kib(); /* the first reading allocates */
     run_events(pak, &dates, SETTLING_EVENTS);
+    sleep(2); /* until the history has met every field */
     long before = resident_kib();
     run_events(pak, &dates, LONG_RUN_EVENTS);
     long after = resident_kib();

@@ -15,6 +15,8 @@ enum { WAIT_RESOLUTION = 1000 };
 void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval,
                       int world_rank)
 {
+    /* Touched now, the bins do not show in themselves as a slow leak. */
+    memset(history->bins, 0, sizeof history->bins);
     history->world_rank = world_rank;
     history->origin = origin;
     history->width = history->interval = interval;
