@@ -13,6 +13,16 @@ typedef int64_t pak_ns_t;
 #define PAK_SECOND INT64_C(1000000000)
 #define PAK_FOREVER INT64_MAX
 
+static inline pak_ns_t pak_ns_min(pak_ns_t a, pak_ns_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline pak_ns_t pak_ns_max(pak_ns_t a, pak_ns_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline pak_ns_t pak_ns_read(clockid_t clock)
 {
     struct timespec now = {0, 0};

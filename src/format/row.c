@@ -112,8 +112,7 @@ PAK_INLINE char *put_cells_before_times(char *out, struct pak_row_context const 
 PAK_INLINE pak_ns_t time_of(struct pak_row_context const *context, struct pak_event const *event,
                             pak_ticks_t ticks)
 {
-    bool const in_ns = event->core.flags & PAK_EVENT_IN_NS;
-    return (PAK_UNLIKELY(in_ns) ? (pak_ns_t)ticks : pak_clock_to_ns(ticks)) - context->origin;
+    return pak_event_time(event, ticks) - context->origin;
 }
 
 static PAK_NOINLINE char *put_new_time(char *out, struct pak_recent_time *recent, pak_ns_t time)

@@ -63,6 +63,13 @@ struct pak_event {
 
 _Static_assert(sizeof(struct pak_event) == 128, "an event is two cache lines");
 
+/* Converts the event's start or end to CLOCK_MONOTONIC. */
+PAK_INLINE pak_ns_t pak_event_time(struct pak_event const *event, pak_ticks_t ticks)
+{
+    bool const in_ns = event->core.flags & PAK_EVENT_IN_NS;
+    return PAK_UNLIKELY(in_ns) ? (pak_ns_t)ticks : pak_clock_to_ns(ticks);
+}
+
 static inline bool pak_event_type_is_setup(int type)
 {
     return type <= PAK_EVENT_TYPE_FINALIZE;

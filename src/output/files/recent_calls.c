@@ -37,11 +37,6 @@ static struct pak_awaited awaited_by_operation(struct pak_mpi_details const *mpi
     return (struct pak_awaited){0};
 }
 
-static pak_ns_t time_of(struct pak_event const *event, pak_ticks_t ticks)
-{
-    return event->core.flags & PAK_EVENT_IN_NS ? (pak_ns_t)ticks : pak_clock_to_ns(ticks);
-}
-
 static bool can_wait(struct pak_event const *event, struct reading const *reading)
 {
     return event->core.flags & PAK_EVENT_HAS_MPI ||
@@ -62,8 +57,8 @@ static void describe(struct pak_recent_call *call, struct pak_event const *event
 {
     struct pak_event_core const *const core = &event->core;
     struct pak_awaited const kind = pak_call_kind_key(core->type, core->name, core->put_idx);
-    *call = (struct pak_recent_call){.start = time_of(event, core->start),
-                                     .end = time_of(event, end),
+    *call = (struct pak_recent_call){.start = pak_event_time(event, core->start),
+                                     .end = pak_event_time(event, end),
                                      .kind = kind,
                                      .on = kind,
                                      .id = core->id,
@@ -134,7 +129,7 @@ static void read_finished(struct pak_recent_calls *calls, struct pak_thread *thr
         expected = cursor.position;
         if (is_after_gap) {
             calls->finished_count = 0;
-            calls->seen_from = time_of(event, event->core.end);
+            calls->seen_from = pak_event_time(event, event->core.end);
             is_after_gap = is_request(event);
         } else if (can_wait(event, reading)) {
             describe(&calls->finished[calls->finished_count++], event, event->core.end, reading);

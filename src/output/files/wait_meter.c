@@ -26,16 +26,6 @@ struct walk {
     pak_ns_t open_wildcard_time;
 };
 
-static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
-{
-    return a < b ? a : b;
-}
-
-static pak_ns_t later(pak_ns_t a, pak_ns_t b)
-{
-    return a > b ? a : b;
-}
-
 static pak_ns_t in_unseen_calls(struct walk const *walk, pak_ns_t seen)
 {
     return (pak_ns_t)((__uint128_t)seen * walk->weight >> WEIGHT_BITS);
@@ -48,7 +38,7 @@ static struct pak_call_kind *see(struct walk *walk, struct pak_recent_call const
     struct pak_call_kind *const kind = pak_call_kinds_get(walk->kinds, call->kind);
     if (!kind)
         return NULL;
-    pak_ns_t const time = later(earlier(call->end, walk->to) - start, 0);
+    pak_ns_t const time = pak_ns_max(pak_ns_min(call->end, walk->to) - start, 0);
     kind->total += call->open_ticks;
     kind->seen += time;
     kind->polls |= call->polls > 0;
@@ -71,21 +61,22 @@ static void add_wait(struct walk *walk, struct pak_call_kind *kind, struct pak_a
 
 static void take_exchange(struct walk *walk, struct pak_recent_call const *call)
 {
-    pak_ns_t const start =
-        call->is_reported_late && walk->weight == 0 ? call->start : later(call->start, walk->from);
+    pak_ns_t const start = call->is_reported_late && walk->weight == 0
+                               ? call->start
+                               : pak_ns_max(call->start, walk->from);
     add_wait(walk, see(walk, call, start), call->on,
-             earlier(call->end, walk->exchanges_from) - start);
-    walk->exchanges_from = earlier(walk->exchanges_from, call->start);
+             pak_ns_min(call->end, walk->exchanges_from) - start);
+    walk->exchanges_from = pak_ns_min(walk->exchanges_from, call->start);
 }
 
 /* Gives the call's moments from `time` on to what it needs, and returns how long they are. */
 static pak_ns_t divide_from(struct walk *walk, pak_ns_t time)
 {
-    time = later(time, later(walk->call->start, walk->from));
+    time = pak_ns_max(time, pak_ns_max(walk->call->start, walk->from));
     bool const computes = walk->kind && walk->kind->computes_between_polls;
-    pak_ns_t const length = computes ? 0 : later(walk->divided_from - time, 0);
+    pak_ns_t const length = computes ? 0 : pak_ns_max(walk->divided_from - time, 0);
     add_wait(walk, walk->kind, walk->needed, length);
-    walk->divided_from = earlier(walk->divided_from, time);
+    walk->divided_from = pak_ns_min(walk->divided_from, time);
     return length;
 }
 
@@ -121,16 +112,16 @@ static void take_call(struct walk *walk, struct pak_recent_call const *call)
     finish_call(walk);
     walk->precedes_poll = walk->call && walk->call->polls > 0 && walk->call->id != call->id;
     walk->call = call;
-    walk->kind = see(walk, call, later(call->start, walk->from));
+    walk->kind = see(walk, call, pak_ns_max(call->start, walk->from));
     walk->needed = call->on;
-    walk->divided_from = earlier(call->end, earlier(walk->exchanges_from, walk->calls_from));
-    walk->calls_from = earlier(walk->calls_from, call->start);
+    walk->divided_from = pak_ns_min(call->end, pak_ns_min(walk->exchanges_from, walk->calls_from));
+    walk->calls_from = pak_ns_min(walk->calls_from, call->start);
 }
 
 static void take_request(struct walk *walk, struct pak_recent_call const *request)
 {
     if (request->kind.type == PAK_EVENT_TYPE_MPI)
-        see(walk, request, later(request->start, walk->from));
+        see(walk, request, pak_ns_max(request->start, walk->from));
     if (!walk->call || request->completed == 0 || request->completed < walk->call->start)
         return;
     pak_ns_t const time = divide_from(walk, request->completed);
@@ -155,8 +146,8 @@ static pak_ns_t walk_thread(struct pak_wait_meter *meter, struct pak_thread_wait
 {
     struct pak_recent_calls const *const calls = &meter->calls;
     pak_ns_t const now = calls->now;
-    pak_ns_t const since = earlier(thread->measured ? thread->measured : began, now);
-    pak_ns_t const from = earlier(later(since, calls->seen_from), now);
+    pak_ns_t const since = pak_ns_min(thread->measured ? thread->measured : began, now);
+    pak_ns_t const from = pak_ns_min(pak_ns_max(since, calls->seen_from), now);
     struct walk walk = {.kinds = &meter->kinds,
                         .waits = waits,
                         .thread = thread,
@@ -165,7 +156,7 @@ static pak_ns_t walk_thread(struct pak_wait_meter *meter, struct pak_thread_wait
                         .exchanges_from = now,
                         .calls_from = now};
     walk.weight = (uint64_t)(((__uint128_t)(from - since) << WEIGHT_BITS) /
-                             (uint64_t)later(now - from, PAK_MICROSECOND));
+                             (uint64_t)pak_ns_max(now - from, PAK_MICROSECOND));
     for (size_t i = 0; i < calls->open_count; i++)
         take(&walk, &calls->open[i]);
     for (size_t i = calls->finished_count; i-- > 0;)

@@ -10,16 +10,6 @@ enum { NEWEST_BYTES_PER_INTERVAL = 1000 };
 
 enum motion { ADVANCES, STANDS_STILL, IS_DUE };
 
-static pak_ns_t earlier(pak_ns_t a, pak_ns_t b)
-{
-    return a < b ? a : b;
-}
-
-static pak_ns_t later(pak_ns_t a, pak_ns_t b)
-{
-    return a > b ? a : b;
-}
-
 struct pak_schedule pak_schedule_start(struct pak_writer *writer)
 {
     pak_ns_t const interval = writer->plan->options.interval;
@@ -40,10 +30,10 @@ static enum motion follow(struct pak_schedule const *schedule, struct pak_stands
 {
     if (progress != standstill->progress) {
         *standstill = (struct pak_standstill){progress, now, schedule->interval, 0,
-                                              later(standstill->survived, standstill->lasted)};
+                                              pak_ns_max(standstill->survived, standstill->lasted)};
         return ADVANCES;
     }
-    standstill->lasted += earlier(now - schedule->last_check, 2 * schedule->interval);
+    standstill->lasted += pak_ns_min(now - schedule->last_check, 2 * schedule->interval);
     enum motion motion = STANDS_STILL;
     for (; standstill->due_after <= now - standstill->since; standstill->due_after *= 2)
         motion = IS_DUE;
@@ -75,14 +65,11 @@ static unsigned write_at_standstill(struct pak_schedule *schedule,
 
 static bool is_waiting(struct pak_thread *thread)
 {
-    for (uint32_t i = 0; i < PAK_ACQUIRE(thread->open.slot_count); i++) {
-        struct pak_open_event *const slot = pak_open_events_slot(&thread->open, i);
-        struct pak_open_entry const entry = {PAK_ACQUIRE(slot->stamp), slot};
-        struct pak_event event;
-        if (entry.stamp != 0 && pak_open_entry_read(&entry, &event) &&
+    struct pak_event event;
+    for (uint32_t i = 0; i < PAK_ACQUIRE(thread->open.slot_count); i++)
+        if (pak_open_events_read(&thread->open, i, &event) &&
             event.core.type != PAK_EVENT_TYPE_REGION)
             return true;
-    }
     return false;
 }
 
@@ -106,13 +93,13 @@ static unsigned standby_jobs(struct pak_schedule *schedule, pak_ns_t now)
     struct pak_standstill const *const standstill = &schedule->of_main_thread;
     pak_ns_t const least = writer->plan->options.standstill;
     bool const was_stuck = PAK_GET(writer->is_stuck);
-    pak_ns_t const left = later(least, usual_length(schedule, standstill)) +
+    pak_ns_t const left = pak_ns_max(least, usual_length(schedule, standstill)) +
                           time_until_turn(writer->plan) - standstill->lasted;
     bool const is_stuck = left <= 0 || (was_stuck && standstill->lasted > 0);
     PAK_SET(writer->stands_still, standstill->lasted >= least);
     PAK_SET(writer->is_stuck, is_stuck);
     if (!is_stuck)
-        schedule->next_check = earlier(schedule->next_check, now + left);
+        schedule->next_check = pak_ns_min(schedule->next_check, now + left);
     return PAK_JOB_FOLLOW_NEED |
            (is_stuck && !was_stuck ? PAK_JOB_LOOK | PAK_JOB_WRITE_NEWEST | PAK_JOB_SYNC : 0);
 }
@@ -146,8 +133,8 @@ unsigned pak_schedule_periodic_jobs(struct pak_schedule *schedule, pak_ns_t now)
 
     /* The check comes a little early, so that no file gets older than an interval. */
     schedule->last_check = now;
-    schedule->next_check = earlier(now + schedule->interval - schedule->interval / 8,
-                                   schedule->of_rank.since + schedule->of_rank.due_after);
+    schedule->next_check = pak_ns_min(now + schedule->interval - schedule->interval / 8,
+                                      schedule->of_rank.since + schedule->of_rank.due_after);
     return PAK_GET(schedule->writer->is_on_standby) ? jobs | standby_jobs(schedule, now) : jobs;
 }
 
@@ -159,7 +146,8 @@ unsigned pak_schedule_ring_jobs(struct pak_schedule *schedule, pak_ns_t now)
     pak_ns_t const elapsed = now - schedule->last_ring_check;
     unsigned jobs = 0;
     schedule->last_ring_check = now;
-    schedule->ring_pause = earlier(2 * schedule->ring_pause + SHORTEST_SLEEP, schedule->interval);
+    schedule->ring_pause =
+        pak_ns_min(2 * schedule->ring_pause + SHORTEST_SLEEP, schedule->interval);
     if (!pak_writer_takes_rows(writer))
         return 0;
 

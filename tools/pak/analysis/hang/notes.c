@@ -104,8 +104,7 @@ static void note_unknown_ranks(FILE *out, struct hang_job const *job)
     if (hang_standby_delay(job) > 0)
         fprintf(out,
                 "A rank that is left out writes when it fails, or by the time it has stood still "
-                "for %s, unless it has "
-                "survived as long a standstill.\n",
+                "for %s, unless it has survived as long a standstill.\n",
                 hang_duration(hang_standby_delay(job)));
     note_ranks(out, job, writes_only_at_end, "The files of ",
                " are out of date, as at_finalize writes only at the end. "
