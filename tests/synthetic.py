@@ -64,6 +64,10 @@ def _moves_data(row):
     return row.get("action") not in (0, 1, 8)
 
 
+def _waits(row):
+    return row["type"] in EXCHANGES and row["type"] != "UPDATE" and _moves_data(row)
+
+
 class Rank:
     """One process. Set any of the attributes in the first group before Run.write."""
 
@@ -89,7 +93,7 @@ class Rank:
         self.merged_steps = []  # how many steps each of the first rows of the steps file sums
         self._ids, self._paths, self._timers, self._couplings = {}, {}, {}, []
         self._step_start, self._in_step = 0.0, {}
-        self._samples, self._binaries = {}, {}
+        self._samples, self._binaries, self._within = {}, {}, {}
 
     def compute(self, seconds):
         self.now += seconds
@@ -110,6 +114,9 @@ class Rank:
         self.open.remove(row)
         row.update(tend=self.now, duration=self.now - row["tstart"])
         self.rows.append(row)
+        part = "mpi" if row["type"] == "MPI" else "exchanges" if _waits(row) else None
+        if part and len(path := self._paths.get(row["thread"], ())) > 1:
+            self._within[path][part] = self._within[path].get(part, 0.0) + row["duration"]
         return row
 
     def event(self, type, name, seconds=0, **columns):
@@ -143,6 +150,7 @@ class Rank:
         outer = self._paths.get(thread, (thread,))
         path = self._paths[thread] = (*outer, name)
         self._timers.setdefault(path, [0, 0.0, 0.0])
+        self._within.setdefault(path, {"mpi": 0.0} if self.run.preloaded else {})
         row = self.begin("REGION", name, thread)
         yield row
         seconds = self.end(row)["duration"]
@@ -191,7 +199,7 @@ class Rank:
     def _timer_totals(self):
         numbers = {path: number for number, path in enumerate(self._timers)}
         return [dict(name=path[-1], parent=numbers.get(path[:-1]), thread=path[0], calls=calls,
-                     inclusive=inclusive, exclusive=exclusive, running=0)
+                     inclusive=inclusive, exclusive=exclusive, running=0, **self._within[path])
                 for path, (calls, inclusive, exclusive) in self._timers.items()]
 
     def _groups(self, types, *columns):

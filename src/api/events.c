@@ -281,16 +281,26 @@ int pak_start_exchange(struct pak *pak, struct pak_event_memo *memo, struct pak_
     return publish(thread, slot, pak_clock_read_counter);
 }
 
-/* Gives the event its action, and adds it to its field's totals. Returns an end that is not before
- * its start. */
-PAK_INLINE pak_ticks_t conclude(struct pak_open_event *slot, int action, pak_ticks_t end)
+PAK_INLINE void count_exchange(struct pak_thread *thread, struct pak_open_event const *slot,
+                               pak_ticks_t duration)
+{
+    struct pak_event_core const *const core = &slot->event.core;
+    pak_field_count(slot->field, &slot->event, duration);
+    if (core->type != PAK_EVENT_TYPE_UPDATE && pak_action_moves_data(core->action))
+        PAK_ADD(PAK_GET(thread->timers.top)->exchanges, duration);
+}
+
+/* Gives the event its action, and adds it to the totals. Returns an end that is not before its
+ * start. */
+PAK_INLINE pak_ticks_t conclude(struct pak_thread *thread, struct pak_open_event *slot, int action,
+                                pak_ticks_t end)
 {
     pak_ticks_t const begin = slot->event.core.start;
     end = end > begin ? end : begin;
     if (action >= 0) /* A racing reader gets the old word or the new. */
         slot->event.core.action = action;
     if (slot->field)
-        pak_field_count(slot->field, &slot->event, end - begin);
+        count_exchange(thread, slot, end - begin);
     return end;
 }
 
@@ -303,7 +313,7 @@ static PAK_NOINLINE int stop_slowly(struct pak *pak, int handle, int action)
     struct pak_open_event *const slot = thread ? pak_open_events_find(&thread->open, handle) : NULL;
     if (!slot)
         return pak_problem(&pak->plan.problems, PAK_ERR_HANDLE, "pak_trace_stop(%d)", handle);
-    pak_thread_close(thread, slot, conclude(slot, action, end));
+    pak_thread_close(thread, slot, conclude(thread, slot, action, end));
     return 0;
 }
 
@@ -317,7 +327,7 @@ PAK_INLINE int stop(struct pak *pak, int handle, int action)
                                             : NULL;
     if (!slot || !pak_thread_ring_has_room(thread))
         return stop_slowly(pak, handle, action);
-    pak_thread_finish(thread, slot, conclude(slot, action, pak_clock_read_counter()));
+    pak_thread_finish(thread, slot, conclude(thread, slot, action, pak_clock_read_counter()));
     return 0;
 }
 
@@ -397,7 +407,7 @@ int pak_trace_record(struct pak *pak, char const *field, char const *component, 
     slot->event.core.start = (pak_ticks_t)(begin + offset);
     pak_open_events_publish(&thread->open, slot);
     if (slot->field)
-        pak_field_count(slot->field, &slot->event, pak_clock_ticks_in(end - begin));
+        count_exchange(thread, slot, pak_clock_ticks_in(end - begin));
     pak_thread_close(thread, slot, (pak_ticks_t)(end + offset));
     return 0;
 }

@@ -96,14 +96,19 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
 
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer)
 {
+    struct pak_timer_figures const *const figures = &timer->figures;
     out = begin_parts(out, "timer", number);
     out = name_part(out, "name", timer->name);
     out = count_part(out, "parent", timer->parent);
     out = count_part(out, "thread", timer->thread);
-    out = count_part(out, "calls", (int64_t)timer->calls);
-    out = time_part(out, "inclusive", timer->inclusive);
-    out = time_part(out, "exclusive", timer->exclusive);
-    return end_parts(count_part(out, "running", timer->running));
+    out = count_part(out, "calls", (int64_t)figures->calls);
+    out = time_part(out, "inclusive", figures->inclusive);
+    out = time_part(out, "exclusive", figures->exclusive);
+    out = count_part(out, "running", figures->running);
+    if (timer->has_mpi)
+        out = time_part(out, "mpi", figures->mpi);
+    return end_parts(figures->exchanges > 0 ? time_part(out, "exchanges", figures->exchanges)
+                                            : out);
 }
 
 static char *date_part(char *out, char const *part, union pak_date const *date)

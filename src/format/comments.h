@@ -97,10 +97,8 @@ struct pak_counts {
 struct pak_timer_totals {
     int64_t parent; /* negative at the top */
     uint32_t thread;
-    uint64_t calls;
-    pak_ns_t inclusive;
-    pak_ns_t exclusive;
-    bool running;
+    struct pak_timer_figures figures;
+    bool has_mpi; /* its MPI calls are traced */
     struct pak_name const *name;
 };
 

@@ -40,3 +40,23 @@ pak_ticks_t pak_thread_mpi_ticks(struct pak_thread *thread)
         ticks += PAK_GET(mpi->functions[id].ticks);
     return ticks + ticks_in_open_call(thread);
 }
+
+struct pak_timer_figures pak_thread_timer_figures(struct pak_thread *thread,
+                                                  struct pak_timer_node *node, pak_ticks_t now,
+                                                  uint64_t slope)
+{
+    pak_ticks_t mpi = PAK_GET(node->mpi);
+    if (PAK_GET(thread->timers.top) == node && PAK_ACQUIRE(thread->mpi))
+        mpi += ticks_in_open_call(thread);
+    struct pak_timer_sample const sample = pak_timer_tree_sample(&thread->timers, node, now);
+    pak_ns_t const exclusive = pak_clock_scale(sample.exclusive, slope);
+    /* Calls may nest in each other, or hold timers. */
+    return (struct pak_timer_figures){
+        .calls = sample.calls,
+        .inclusive = pak_clock_scale(sample.inclusive, slope),
+        .exclusive = exclusive,
+        .mpi = pak_ns_min(pak_clock_scale(mpi, slope), exclusive),
+        .exchanges = pak_ns_min(pak_clock_scale(PAK_GET(node->exchanges), slope), exclusive),
+        .running = sample.running,
+    };
+}

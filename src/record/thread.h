@@ -101,6 +101,21 @@ static inline uint64_t pak_thread_progress(struct pak_thread *thread)
  * that is just ending may be missing, or counted twice. */
 pak_ticks_t pak_thread_mpi_ticks(struct pak_thread *thread);
 
+/* One thread's figures for a call path. */
+struct pak_timer_figures {
+    uint64_t calls;
+    pak_ns_t inclusive;
+    pak_ns_t exclusive;
+    pak_ns_t mpi;       /* the part of `exclusive` in MPI calls, with the one that it is in */
+    pak_ns_t exchanges; /* the part in finished puts, gets and waits */
+    bool running;       /* the times then reach up to `now` */
+};
+
+/* Any thread or handler may call this. */
+struct pak_timer_figures pak_thread_timer_figures(struct pak_thread *thread,
+                                                  struct pak_timer_node *node, pak_ticks_t now,
+                                                  uint64_t slope);
+
 /* Tells the listener that the ring is filling up, and sets when to do so next. */
 PAK_COLD void pak_thread_await_room(struct pak_thread *thread);
 

@@ -28,6 +28,9 @@ struct pak_timer_node {
     struct pak_open_event *event; /* the running interval's, if traced */
 
     struct pak_name const *name;
+    /* These are of the calls that ended while it was the top. An exchange includes its MPI. */
+    _Atomic pak_ticks_t mpi;
+    _Atomic pak_ticks_t exchanges;
     struct pak_timer_node *parent;
     struct pak_timer_node *next_in_bucket;
     _Atomic(struct pak_timer_node *) next; /* in order of creation */

@@ -29,9 +29,12 @@ bool pak_profile_flatten(struct pak_profile *flat, struct pak_profile const *tre
         if (row == PAK_NO_NODE)
             return false;
         if (stats->ranks > 0)
-            pak_path_stats_add_thread(&flat->nodes[row].stats, (int)stats->slowest_rank,
-                                      stats->calls, is_recursive(tree, i) ? 0 : stats->max,
-                                      (pak_ns_t)stats->exclusive_sum, stats->running > 0);
+            pak_path_stats_add_thread(
+                &flat->nodes[row].stats, (int)stats->slowest_rank,
+                (struct pak_timer_figures){.calls = stats->calls,
+                                           .inclusive = is_recursive(tree, i) ? 0 : stats->max,
+                                           .exclusive = (pak_ns_t)stats->exclusive_sum,
+                                           .running = stats->running > 0});
     }
     return true;
 }

@@ -129,16 +129,16 @@ bool pak_profile_add_metadata(struct pak_profile *profile, int component, char c
     return true;
 }
 
-void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,
-                               pak_ns_t inclusive, pak_ns_t exclusive, bool running)
+void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank,
+                               struct pak_timer_figures figures)
 {
-    stats->calls += calls;
+    stats->calls += figures.calls;
     stats->ranks = 1;
-    stats->running |= running;
+    stats->running |= figures.running;
     stats->slowest_rank = rank;
-    stats->min = stats->max = stats->max + inclusive;
+    stats->min = stats->max = stats->max + figures.inclusive;
     stats->inclusive_sum = (double)stats->max;
-    stats->exclusive_sum += (double)exclusive;
+    stats->exclusive_sum += (double)figures.exclusive;
 }
 
 bool pak_profile_add_mpi(struct pak_profile *profile, int component, char const *function, int rank,
@@ -148,8 +148,10 @@ bool pak_profile_add_mpi(struct pak_profile *profile, int component, char const 
     int const one = all == PAK_NO_NODE ? all : pak_profile_child(profile, all, function);
     if (one == PAK_NO_NODE)
         return false;
-    pak_path_stats_add_thread(&profile->nodes[all].stats, rank, calls, time, 0, false);
-    pak_path_stats_add_thread(&profile->nodes[one].stats, rank, calls, time, time, false);
+    struct pak_timer_figures figures = {.calls = calls, .inclusive = time};
+    pak_path_stats_add_thread(&profile->nodes[all].stats, rank, figures);
+    figures.exclusive = time;
+    pak_path_stats_add_thread(&profile->nodes[one].stats, rank, figures);
     return true;
 }
 

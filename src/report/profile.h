@@ -3,6 +3,7 @@
 #define PAK_REPORT_PROFILE_H
 
 #include "record/run_facts.h"
+#include "record/thread.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -90,8 +91,8 @@ bool pak_profile_flatten(struct pak_profile *flat, struct pak_profile const *tre
 bool pak_profile_sort_by_exclusive(struct pak_profile *flat);
 
 /* Adds one thread's share to the figures of a single rank. */
-void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank, uint64_t calls,
-                               pak_ns_t inclusive, pak_ns_t exclusive, bool running);
+void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank,
+                               struct pak_timer_figures figures);
 
 /* Adds one thread's calls of an MPI function to the profile of a single rank. They stand
  * apart, under PAK_MPI_NODE, as their time is also within the timers. False without memory. */

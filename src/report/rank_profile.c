@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-static bool add_thread(struct pak_profile *profile, struct pak_timer_tree *tree, int world_rank)
+static bool add_thread(struct pak_profile *profile, struct pak_thread *thread, int world_rank)
 {
+    struct pak_timer_tree *const tree = &thread->timers;
     /* Nodes that the thread adds from now on are left for the next report. */
     size_t count = 0;
     for (struct pak_timer_node *node = &tree->root; node; node = PAK_ACQUIRE(node->next))
@@ -18,11 +19,9 @@ static bool add_thread(struct pak_profile *profile, struct pak_timer_tree *tree,
         node = PAK_ACQUIRE(node->next);
         paths[i] = pak_profile_child(profile, paths[node->parent->index + 1], node->name->text);
         ok = paths[i] != PAK_NO_NODE;
-        struct pak_timer_sample const sample = pak_timer_tree_sample(tree, node, now);
         if (ok)
-            pak_path_stats_add_thread(&profile->nodes[paths[i]].stats, world_rank, sample.calls,
-                                      pak_clock_scale(sample.inclusive, slope),
-                                      pak_clock_scale(sample.exclusive, slope), sample.running);
+            pak_path_stats_add_thread(&profile->nodes[paths[i]].stats, world_rank,
+                                      pak_thread_timer_figures(thread, node, now, slope));
     }
     free(paths);
     return ok;
@@ -69,7 +68,7 @@ bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder
     if (pak_profile_child(profile, PAK_NO_NODE, pak_component_text(&component)) == PAK_NO_NODE)
         return false;
     struct pak_path_stats *const stats = &profile->nodes[0].stats;
-    pak_path_stats_add_thread(stats, world_rank, 0, elapsed, 0, false);
+    pak_path_stats_add_thread(stats, world_rank, (struct pak_timer_figures){.inclusive = elapsed});
     stats->losses.filtered = pak_recorder_count(recorder).filtered;
     stats->losses.refused = PAK_GET(recorder->refused);
     stats->steps = pak_run_facts_steps(&recorder->facts);
@@ -81,7 +80,7 @@ bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder
             return false;
 
     PAK_FOR_EACH_THREAD (thread, recorder)
-        if (!add_thread(profile, &thread->timers, world_rank))
+        if (!add_thread(profile, thread, world_rank))
             return false;
     PAK_FOR_EACH_THREAD (thread, recorder)
         if (!add_mpi_calls(profile, recorder->mpi, PAK_ACQUIRE(thread->mpi), world_rank))

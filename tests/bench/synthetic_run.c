@@ -93,11 +93,12 @@ static void put_totals(struct rank *rank)
         .updated = rank->now, .rows = rank->finished, .flush_time = -1};
     pak_stream_advance(stream, pak_put_counts(stream->at, &counts));
     for (int i = 0; i < rank->generator->run->timers; i++) {
-        struct pak_timer_totals const timer = {.parent = -1,
-                                               .calls = (uint64_t)rank->step,
-                                               .inclusive = rank->step * rank->timer_time,
-                                               .exclusive = rank->step * rank->timer_time,
-                                               .name = rank->generator->timers[i]};
+        struct pak_timer_totals const timer = {
+            .parent = -1,
+            .figures = {.calls = (uint64_t)rank->step,
+                        .inclusive = rank->step * rank->timer_time,
+                        .exclusive = rank->step * rank->timer_time},
+            .name = rank->generator->timers[i]};
         pak_stream_advance(stream, pak_put_timer_totals(stream->at, (uint64_t)i, &timer));
     }
     struct pak_field const *const fields[] = {&rank->put, &rank->get};

@@ -5,7 +5,9 @@
 static int add(struct pak_profile *profile, int parent, char const *name, int rank, pak_ns_t time)
 {
     int const node = pak_profile_child(profile, parent, name);
-    pak_path_stats_add_thread(&profile->nodes[node].stats, rank, 1, time, time / 2, false);
+    pak_path_stats_add_thread(
+        &profile->nodes[node].stats, rank,
+        (struct pak_timer_figures){.calls = 1, .inclusive = time, .exclusive = time / 2});
     return node;
 }
 

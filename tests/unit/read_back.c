@@ -135,7 +135,7 @@ static void write_file(struct sample *sample, FILE *file)
     }
     put(file, pak_put_status(line, &(struct pak_status){.state = PAK_STATE_EXITED, .dropped = 5}));
     for (uint64_t i = 0; i < NAMES; i++) {
-        struct pak_timer_totals const timer = {.calls = i, .name = sample->name[i]};
+        struct pak_timer_totals const timer = {.figures.calls = i, .name = sample->name[i]};
         put(file, pak_put_timer_totals(line, i, &timer));
     }
 }

@@ -118,6 +118,7 @@ PAK_INLINE void pak_call_count(struct pak_traced_call const *traced, pak_ticks_t
     struct pak_function_totals *const totals = &traced->totals->functions[traced->call->id];
     PAK_ADD(totals->calls, 1);
     PAK_ADD(totals->ticks, duration);
+    PAK_ADD(PAK_GET(traced->thread->timers.top)->mpi, duration);
     pak_function_note_duration(totals, duration);
 }
 

@@ -21,21 +21,18 @@ void pak_clock_log_add(struct pak_clock_log *log, struct pak_clock_reading readi
 }
 
 /* Numbers the thread's call paths from `first`, and returns the next free number. */
-static int64_t write_timers(struct pak_thread *thread, int64_t first, uint64_t slope,
+static int64_t write_timers(struct pak_thread *thread, int64_t first, uint64_t slope, bool has_mpi,
                             struct pak_stream *stream)
 {
     pak_ticks_t const now = pak_clock_now();
     int64_t number = first;
     for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
          node = PAK_ACQUIRE(node->next)) {
-        struct pak_timer_sample const sample = pak_timer_tree_sample(&thread->timers, node, now);
         struct pak_timer_totals const timer = {
             .parent = node->parent->index < 0 ? -1 : first + node->parent->index,
             .thread = PAK_GET(thread->number),
-            .calls = sample.calls,
-            .inclusive = pak_clock_scale(sample.inclusive, slope),
-            .exclusive = pak_clock_scale(sample.exclusive, slope),
-            .running = sample.running,
+            .figures = pak_thread_timer_figures(thread, node, now, slope),
+            .has_mpi = has_mpi,
             .name = node->name,
         };
         pak_stream_advance(stream, pak_put_timer_totals(stream->at, (uint64_t)number++, &timer));
@@ -129,7 +126,7 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
 
     int64_t timers = 0;
     PAK_FOR_EACH_THREAD (thread, totals->recorder)
-        timers = write_timers(thread, timers, slope, stream);
+        timers = write_timers(thread, timers, slope, totals->recorder->mpi, stream);
     uint64_t fields = 0;
     PAK_FOR_EACH_THREAD (thread, totals->recorder)
         fields = write_fields(thread, fields, slope, totals->counts.coupler, stream);

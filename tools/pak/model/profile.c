@@ -33,14 +33,24 @@ int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_tota
     return nodes;
 }
 
+struct pak_timer_figures pak_timer_figures_of(struct pak_read_timer const *timer)
+{
+    pak_ns_t const exclusive = pak_max(timer->exclusive, 0);
+    return (struct pak_timer_figures){.calls = (uint64_t)pak_max(timer->calls, 0),
+                                      .inclusive = pak_max(timer->inclusive, 0),
+                                      .exclusive = exclusive,
+                                      .mpi = pak_min(pak_max(timer->mpi, 0), exclusive),
+                                      .exchanges = pak_min(pak_max(timer->exchanges, 0), exclusive),
+                                      .running = timer->running > 0};
+}
+
 static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
 {
     int *const nodes = pak_timer_nodes(profile, 0, totals);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
         pak_path_stats_add_thread(&profile->nodes[nodes[i]].stats, rank,
-                                  (uint64_t)pak_max(timer->calls, 0), pak_max(timer->inclusive, 0),
-                                  pak_max(timer->exclusive, 0), timer->running > 0);
+                                  pak_timer_figures_of(timer));
     }
     free(nodes);
 }
@@ -63,8 +73,10 @@ static void describe_rank(struct pak_profile *profile, struct pak_comments const
     struct pak_read_totals const *const totals = &comments->totals;
     pak_path_node(profile, PAK_NO_NODE, comments->header.component);
     struct pak_path_stats *const stats = &profile->nodes[0].stats;
-    pak_path_stats_add_thread(stats, rank, 0, pak_max(pak_max(totals->updated, 0) - stats->max, 0),
-                              0, false);
+    pak_path_stats_add_thread(
+        stats, rank,
+        (struct pak_timer_figures){.inclusive =
+                                       pak_max(pak_max(totals->updated, 0) - stats->max, 0)});
     stats->losses.dropped += (uint64_t)pak_max(comments->status.dropped, 0);
     stats->losses.filtered += (uint64_t)pak_max(totals->filtered, 0);
     stats->losses.refused += (uint64_t)pak_max(totals->refused, 0);

@@ -14,6 +14,9 @@ int pak_path_node(struct pak_profile *profile, int parent, char const *name);
 /* The node of each of the timers, under `root`. To be freed. */
 int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_totals const *totals);
 
+/* What the file lacks is 0. */
+struct pak_timer_figures pak_timer_figures_of(struct pak_read_timer const *timer);
+
 /* `run_id` points into the run. */
 struct pak_timer_report pak_run_report_begin(struct pak_run const *run);
 

@@ -65,7 +65,7 @@ static struct pak_member const keys[] = {
 static struct pak_member const timer_parts[] = {
     PART(timer, name, WORD),      PART(timer, parent, NUMBER),  PART(timer, thread, NUMBER),
     PART(timer, calls, NUMBER),   PART(timer, inclusive, TIME), PART(timer, exclusive, TIME),
-    PART(timer, running, NUMBER),
+    PART(timer, running, NUMBER), PART(timer, mpi, TIME),       PART(timer, exchanges, TIME),
 };
 
 static struct pak_member const bin_parts[] = {PART(bin, end, TIME), PART(bin, mpi, TIME),

@@ -59,6 +59,8 @@ struct pak_read_timer {
     pak_ns_t inclusive;
     pak_ns_t exclusive;
     int64_t running;
+    pak_ns_t mpi;
+    pak_ns_t exchanges;
 };
 
 struct pak_read_field {
