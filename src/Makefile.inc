@@ -55,6 +55,8 @@ src_libcore_la_SOURCES = \
 	src/format/wait_text.h \
 	src/observe/binaries.c \
 	src/observe/binaries.h \
+	src/observe/cores.c \
+	src/observe/cores.h \
 	src/observe/cpu_timer.c \
 	src/observe/cpu_timer.h \
 	src/observe/cursor.c \
@@ -90,6 +92,10 @@ src_libcore_la_SOURCES = \
 	src/output/files/call_kinds.h \
 	src/output/files/cause.c \
 	src/output/files/cause.h \
+	src/output/files/checkpoints.c \
+	src/output/files/checkpoints.h \
+	src/output/files/core_meter.c \
+	src/output/files/core_meter.h \
 	src/output/files/deferred_signals.c \
 	src/output/files/deferred_signals.h \
 	src/output/files/file.c \
@@ -162,6 +168,7 @@ src_libcore_la_SOURCES = \
 	src/output/signals/signals.h \
 	src/record/calendar.c \
 	src/record/calendar.h \
+	src/record/checkpoint.h \
 	src/record/clock.c \
 	src/record/clock.h \
 	src/record/component.h \

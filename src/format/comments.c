@@ -85,6 +85,7 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
     out = count_line(out, "filtered", (int64_t)counts->filtered);
     out = count_line(out, "refused", (int64_t)counts->refused);
     out = count_line(out, "untotalled", (int64_t)counts->untotalled);
+    out = count_line(out, "ring_memory", (int64_t)counts->ring_memory);
     out = text_line(out, "furthest_setup", furthest_setup(counts->setups_begun));
     out = count_line(out, "catches_sigterm", counts->catches_sigterm);
     if (counts->coupler)

@@ -87,6 +87,7 @@ struct pak_counts {
     uint64_t filtered;
     uint64_t refused;
     uint64_t untotalled;
+    uint64_t ring_memory;
     unsigned setups_begun; /* a bit for each type */
     bool catches_sigterm;
     char const *coupler; /* or NULL */

@@ -29,14 +29,19 @@ void pak_proc_close(int fd)
         syscall(SYS_close, fd);
 }
 
+void pak_proc_read_file(char const *path, char *text, size_t size)
+{
+    int const fd = pak_proc_open(path);
+    text[pak_proc_read(fd, text, size - 1)] = '\0';
+    pak_proc_close(fd);
+}
+
 void pak_proc_read_task_file(int tid, char const *name, char *text, size_t size)
 {
     char path[2 * PAK_FORMAT_SLACK];
     char *const end = pak_put_uint(pak_put_string(path, "/proc/self/task/"), (uint64_t)tid);
     *pak_put_string(pak_put_string(end, "/"), name) = '\0';
-    int const fd = pak_proc_open(path);
-    text[pak_proc_read(fd, text, size - 1)] = '\0';
-    pak_proc_close(fd);
+    pak_proc_read_file(path, text, size);
 }
 
 static unsigned digit_value(char c)

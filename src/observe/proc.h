@@ -12,7 +12,9 @@ int pak_proc_open(char const *path);
 size_t pak_proc_read(int fd, char *to, size_t bytes);
 void pak_proc_close(int fd);
 
-/* Reads the start of /proc/self/task/TID/NAME as a text, which is empty on failure. */
+/* These read the start of a file, or of /proc/self/task/TID/NAME, as a text. It is empty on
+ * failure. */
+void pak_proc_read_file(char const *path, char *text, size_t size);
 void pak_proc_read_task_file(int tid, char const *name, char *text, size_t size);
 
 /* Reads a number with or without 0x, and moves `*text` past it and one separator. */

@@ -4,6 +4,7 @@
 #include "observe/own_memory.h"
 #include "observe/proc.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -84,6 +85,38 @@ static void read_call(struct pak_task *task, int tid)
     pak_registers_set(&task->registers, PAK_PROGRAM_COUNTER, pak_proc_number(&at, 16));
 }
 
+bool pak_tasks_visit(void (*visit)(int tid, void *context), void *context)
+{
+    _Alignas(struct dirent64) char entries[512];
+    int const fd = pak_proc_open("/proc/self/task");
+    for (long bytes; (bytes = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0;) {
+        unsigned short length = 0;
+        for (char const *entry = entries; entry < entries + bytes; entry += length) {
+            memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
+            char const *name = entry + offsetof(struct dirent64, d_name);
+            if (name[0] != '.')
+                visit((int)pak_proc_number(&name, 10), context);
+        }
+    }
+    pak_proc_close(fd);
+    return fd >= 0;
+}
+
+static bool is_our_name(char const *name)
+{
+    return strcmp(name, PAK_HELPER_NAME) == 0 || strcmp(name, PAK_SAMPLER_NAME) == 0;
+}
+
+bool pak_task_is_ours(int tid)
+{
+    char name[32];
+    pak_proc_read_task_file(tid, "comm", name, sizeof name);
+    char *const line_end = strrchr(name, '\n');
+    if (line_end)
+        *line_end = '\0';
+    return is_our_name(name);
+}
+
 /* The file begins "TID (NAME) STATE", and the name may hold anything. */
 void pak_task_read(struct pak_task *task, int tid)
 {
@@ -98,8 +131,7 @@ void pak_task_read(struct pak_task *task, int tid)
         return;
     size_t const length = (size_t)(end - begin - 1);
     memcpy(task->name, begin + 1, length < sizeof task->name ? length : sizeof task->name - 1);
-    task->is_ours =
-        strcmp(task->name, PAK_HELPER_NAME) == 0 || strcmp(task->name, PAK_SAMPLER_NAME) == 0;
+    task->is_ours = is_our_name(task->name);
     char const *blocked = pak_proc_skip(end + 2, WORDS_FROM_STATE_TO_BLOCKED);
     task->blocked_signals = (uint32_t)pak_proc_number(&blocked, 10);
     if (end[2] != 'R')
@@ -156,10 +188,11 @@ void pak_find_kernel_function(struct pak_sleep *sleep, int tid)
         sleep->kernel_function[0] = '\0';
 }
 
-pak_ns_t pak_task_time_queued(int tid)
+struct pak_task_times pak_task_times(int tid)
 {
     char text[96];
     pak_proc_read_task_file(tid, "schedstat", text, sizeof text);
-    char const *queued = pak_proc_skip(text, 1);
-    return (pak_ns_t)pak_proc_number(&queued, 10);
+    char const *at = text;
+    pak_ns_t const running = (pak_ns_t)pak_proc_number(&at, 10);
+    return (struct pak_task_times){running, (pak_ns_t)pak_proc_number(&at, 10)};
 }

@@ -20,7 +20,11 @@ struct pak_task {
     struct pak_registers registers;
 };
 
+/* Calls `visit` for each thread, but may skip one while others end. False without /proc. */
+bool pak_tasks_visit(void (*visit)(int tid, void *context), void *context);
+
 void pak_task_read(struct pak_task *task, int tid);
+bool pak_task_is_ours(int tid);
 
 /* Returns whether it sleeps in a call that may let in, or take, a signal which it blocks. */
 bool pak_task_awaits_signals(struct pak_task const *task);
@@ -29,8 +33,13 @@ bool pak_task_awaits_signals(struct pak_task const *task);
 void pak_describe_sleep(struct pak_sleep *sleep, int tid, struct pak_system_call const *call);
 void pak_find_kernel_function(struct pak_sleep *sleep, int tid);
 
-/* For how long the thread has waited for a core. It is 0 without the kernel's statistics. */
-pak_ns_t pak_task_time_queued(int tid);
+/* For how long the thread has run, and has waited for a core. They are 0 without the kernel's
+ * statistics. */
+struct pak_task_times {
+    pak_ns_t running, queued;
+};
+
+struct pak_task_times pak_task_times(int tid);
 
 enum pak_cpu_clock { PAK_USER_TIME = 1, PAK_USER_AND_SYSTEM_TIME = 2 };
 

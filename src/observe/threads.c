@@ -1,10 +1,8 @@
 #include "observe/threads.h"
 
 #include "base/lock.h"
-#include "observe/proc.h"
 #include "record/sequence_lock.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -38,8 +36,9 @@ static void take_entry(struct pak_observed_thread *thread, int tid)
     PAK_PUBLISH(thread->tid, tid);
 }
 
-static void note_thread(int tid, struct pak_thread_changes *changes)
+static void note_thread(int tid, void *context)
 {
+    struct pak_thread_changes *const changes = context;
     int const count = PAK_GET(pak_observed_thread_count);
     int free_entry = count;
     for (int i = count - 1; i >= 0; i--) {
@@ -73,19 +72,8 @@ static void drop_if_ended(struct pak_observed_thread *thread)
 
 struct pak_thread_changes pak_threads_update(void)
 {
-    static _Alignas(struct dirent64) char entries[4096];
-    int const fd = pak_proc_open("/proc/self/task");
-    struct pak_thread_changes changes = {0, 0, fd < 0};
-    for (long bytes; (bytes = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0;) {
-        unsigned short length = 0;
-        for (char const *entry = entries; entry < entries + bytes; entry += length) {
-            memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
-            char const *name = entry + offsetof(struct dirent64, d_name);
-            if (name[0] != '.')
-                note_thread((int)pak_proc_number(&name, 10), &changes);
-        }
-    }
-    pak_proc_close(fd);
+    struct pak_thread_changes changes = {0};
+    changes.has_failed = !pak_tasks_visit(note_thread, &changes);
     for (int i = 0; i < PAK_GET(pak_observed_thread_count); i++) {
         drop_if_ended(&pak_observed_threads[i]);
         pak_observed_threads[i].is_listed = false;

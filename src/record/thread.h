@@ -111,6 +111,12 @@ struct pak_timer_figures {
     bool running;       /* the times then reach up to `now` */
 };
 
+/* The part of `exclusive` that is not its own work. An exchange mostly waits in MPI. */
+static inline pak_ns_t pak_timer_waiting(struct pak_timer_figures const *figures)
+{
+    return pak_ns_max(figures->mpi, figures->exchanges);
+}
+
 /* Any thread or handler may call this. */
 struct pak_timer_figures pak_thread_timer_figures(struct pak_thread *thread,
                                                   struct pak_timer_node *node, pak_ticks_t now,

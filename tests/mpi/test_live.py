@@ -104,7 +104,8 @@ def test_idle_rank_writes_at_doubling_intervals_and_does_nothing_else(launcher, 
 
     waiting = {"futex", "clock_gettime", "clock_nanosleep", "restart_syscall", "prlimit64"}
     checking = {"access", "rt_sigaction"}  # that the files and the handler are still there
-    looking = {"rt_sigprocmask", "gettid", "process_vm_readv", "pselect6"}
+    looking = {"rt_sigprocmask", "gettid", "process_vm_readv", "pselect6", "getpid",
+               "sched_getaffinity"}
     steps = []
     for name, text in calls:
         record = re.search(r"unchanged_for=([\d.]+)", text)

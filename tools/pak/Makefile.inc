@@ -39,6 +39,7 @@ MODEL_FILES = \
 	%D%/model/symbols.c %D%/model/symbols.h \
 	%D%/model/time_axis.c %D%/model/time_axis.h \
 	%D%/read/buffer.c \
+	%D%/read/checkpoint_parser.c %D%/read/checkpoint_parser.h \
 	%D%/read/checksums.c \
 	%D%/read/columns.c %D%/read/columns.h \
 	%D%/read/comments.c %D%/read/comments.h \

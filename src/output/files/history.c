@@ -9,8 +9,8 @@
 
 enum { USUAL_LINE_BYTES = 90, USUAL_WAIT_BYTES = 20 };
 
-/* A wait below one in so many of its bin is not worth its bytes. */
-enum { WAIT_RESOLUTION = 1000 };
+/* A time below one in so many of its bin is not worth its bytes. */
+enum { WAIT_RESOLUTION = 1000, QUEUE_RESOLUTION = 50 };
 
 void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t interval,
                       int world_rank)
@@ -22,6 +22,7 @@ void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t int
     history->width = history->interval = interval;
     history->page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
     history->cpu = pak_ns_read(CLOCK_PROCESS_CPUTIME_ID);
+    pak_core_meter_init(&history->cores, pak_clock_now_ns() - origin);
 }
 
 static uint64_t resident_pages(void)
@@ -56,6 +57,7 @@ static void extend(struct pak_history_bin *bin, struct pak_history_bin const *ne
     bin->end = next->end;
     bin->mpi += next->mpi;
     bin->cpu += next->cpu;
+    bin->queued += next->queued;
     bin->memory = next->memory > bin->memory ? next->memory : bin->memory;
     pak_waits_add_all(&bin->waits, &next->waits);
 }
@@ -99,6 +101,7 @@ void pak_history_measure(struct pak_history *history, struct pak_recorder *recor
         .mpi =
             gain_in_mpi(history, recorder, now > history->measured ? now - history->measured : 0),
         .cpu = cpu > history->cpu ? cpu - history->cpu : 0,
+        .queued = pak_core_meter_measure(&history->cores, now),
     };
     pak_wait_meter_measure(&history->meter, recorder, history->world_rank, history->origin,
                            &gain.waits);
@@ -107,6 +110,8 @@ void pak_history_measure(struct pak_history *history, struct pak_recorder *recor
     history->cpu += gain.cpu;
     extend(bin_to_extend(history), &gain);
     extend(&history->rest, &gain);
+    if (pak_checkpoints_take(&history->checkpoints, recorder, now, history->interval))
+        history->unchanged = history->checkpoints_written = 0;
 }
 
 /* Each wait may have a name of any length, so the stream takes them one by one. */
@@ -127,6 +132,8 @@ static void write_bin(struct pak_history_bin const *bin, int number, pak_ns_t st
     out = time_part(out, "end", bin->end);
     out = time_part(out, "mpi", bin->mpi);
     out = time_part(out, "cpu", bin->cpu);
+    if (bin->queued > (bin->end - start) / QUEUE_RESOLUTION)
+        out = time_part(out, "queued", bin->queued);
     pak_stream_advance(stream, pak_put_uint(begin_part(out, "memory"), bin->memory));
     write_waits(bin->waits, bin->end - start, stream);
     pak_stream_advance(stream, end_line(stream->at));
@@ -139,8 +146,14 @@ void pak_history_write(struct pak_history *history, struct pak_stream *stream)
     history->written = history->unchanged = history->count - 1;
     history->rest = history->bins[history->written];
     history->rest_start = start_of(history, history->written);
-    for (int i = 0; i < history->written; i++)
+    /* In order of time, new lines do not move those that the file has. */
+    int next = 0;
+    for (int i = 0; i < history->written; i++) {
         write_bin(&history->bins[i], i, start_of(history, i), stream);
+        next = pak_checkpoints_write(&history->checkpoints, next, history->bins[i].end, stream);
+    }
+    history->checkpoints_written =
+        pak_checkpoints_write(&history->checkpoints, next, PAK_FOREVER, stream);
 }
 
 void pak_history_write_rest(struct pak_history const *history, struct pak_stream *stream)
@@ -151,7 +164,7 @@ void pak_history_write_rest(struct pak_history const *history, struct pak_stream
 
 uint64_t pak_history_unwritten_bytes(struct pak_history const *history)
 {
-    uint64_t bytes = 0;
+    uint64_t bytes = pak_checkpoints_bytes(&history->checkpoints, history->checkpoints_written);
     for (int i = history->unchanged; i < history->count - 1; i++) {
         size_t const waits = history->bins[i].waits.count;
         bytes += USUAL_LINE_BYTES +

@@ -3,7 +3,8 @@
 #ifndef PAK_OUTPUT_FILES_HISTORY_H
 #define PAK_OUTPUT_FILES_HISTORY_H
 
-#include "output/files/stream.h"
+#include "output/files/checkpoints.h"
+#include "output/files/core_meter.h"
 #include "output/files/wait_meter.h"
 
 enum { PAK_HISTORY_BINS = 256 };
@@ -13,6 +14,7 @@ struct pak_history_bin {
     pak_ns_t end;
     pak_ns_t mpi;
     pak_ns_t cpu;
+    pak_ns_t queued;
     uint64_t memory; /* the most that was seen resident */
     struct pak_waits waits;
 };
@@ -39,6 +41,10 @@ struct pak_history {
     struct pak_history_bin rest;
     pak_ns_t rest_start;
 
+    struct pak_checkpoints checkpoints;
+    int checkpoints_written;
+
+    struct pak_core_meter cores;
     struct pak_wait_meter meter;
 };
 
@@ -48,7 +54,7 @@ void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t int
 
 void pak_history_measure(struct pak_history *history, struct pak_recorder *recorder);
 
-/* Writes all bins but the last. */
+/* Writes all bins but the last, and the checkpoints. */
 void pak_history_write(struct pak_history *history, struct pak_stream *stream);
 
 /* Writes one bin for the time after those that pak_history_write last wrote. */

@@ -13,7 +13,7 @@ static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
     int const tid = PAK_GET(thread->tid);
     struct pak_thread_times times = {
         .elapsed = now, .cpu = pak_ns_read(pak_task_clock(tid, PAK_USER_AND_SYSTEM_TIME))};
-    times.asleep = now - times.cpu - pak_task_time_queued(tid);
+    times.asleep = now - times.cpu - pak_task_times(tid).queued;
     for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++)
         times.mpi_calls += PAK_GET(mpi->functions[id].calls);
     if (mpi)

@@ -116,6 +116,7 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
     uint64_t const slope = pak_clock_mean_slope();
     pak_history_write_rest(totals->history, stream);
     pak_stream_advance(stream, pak_put_counts(stream->at, &totals->counts));
+    pak_core_meter_write(&totals->history->cores, stream);
 
     pak_ns_t const origin = totals->stacks.origin;
     write_run_facts(&totals->recorder->facts, origin, stream);

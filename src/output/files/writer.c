@@ -137,6 +137,19 @@ static struct pak_status take_status(struct pak_writer *writer)
     return status;
 }
 
+/* A ring becomes resident as it fills, which looks like a leak. A coarse figure seldom changes. */
+static uint64_t ring_memory(struct pak_recorder *recorder)
+{
+    uint64_t const mebibyte = 1 << 20;
+    uint64_t bytes = 0;
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        uint64_t const head = PAK_ACQUIRE(thread->ring.head);
+        uint64_t const slots = thread->ring.capacity + thread->ring.kept;
+        bytes += (head < slots ? head : slots) * sizeof(struct pak_event);
+    }
+    return (bytes + mebibyte - 1) / mebibyte * mebibyte;
+}
+
 static struct pak_totals take_totals(struct pak_writer *writer)
 {
     struct pak_recorder *const recorder = writer->plan->recorder;
@@ -153,6 +166,7 @@ static struct pak_totals take_totals(struct pak_writer *writer)
                    .filtered = counts.filtered,
                    .refused = PAK_GET(recorder->refused),
                    .untotalled = counts.untotalled,
+                   .ring_memory = ring_memory(recorder),
                    .setups_begun = PAK_GET(recorder->setups_begun),
                    .catches_sigterm = own_handler
                                           ? pak_signal_action(SIGTERM).sa_sigaction == own_handler

@@ -1,5 +1,6 @@
 #include "read/comments.h"
 
+#include "read/checkpoint_parser.h"
 #include "read/quick.h"
 #include "read/wait_parser.h"
 #include "util/memory.h"
@@ -53,6 +54,7 @@ static struct pak_member const keys[] = {
     TOTAL(filtered, NUMBER),
     TOTAL(refused, NUMBER),
     TOTAL(untotalled, NUMBER),
+    TOTAL(ring_memory, NUMBER),
     TOTAL(furthest_setup, WORD),
     TOTAL(catches_sigterm, NUMBER),
     TOTAL(coupler, WORD),
@@ -68,9 +70,21 @@ static struct pak_member const timer_parts[] = {
     PART(timer, running, NUMBER), PART(timer, mpi, TIME),       PART(timer, exchanges, TIME),
 };
 
-static struct pak_member const bin_parts[] = {PART(bin, end, TIME), PART(bin, mpi, TIME),
-                                              PART(bin, cpu, TIME), PART(bin, memory, NUMBER),
-                                              PART(bin, waits, WAITS)};
+/* The waits come last, so that a caller who does not want them can be spared their parsing. */
+static struct pak_member const bin_parts[] = {PART(bin, end, TIME),      PART(bin, mpi, TIME),
+                                              PART(bin, cpu, TIME),      PART(bin, queued, TIME),
+                                              PART(bin, memory, NUMBER), PART(bin, waits, WAITS)};
+
+#define CHECKPOINT(name, kind) PAK_MEMBER(struct pak_checkpoint, #name, name, kind, false)
+
+static struct pak_member const checkpoint_parts[] = {
+    CHECKPOINT(time, TIME),     CHECKPOINT(steps, NUMBER),  CHECKPOINT(waited, TIME),
+    CHECKPOINT(timers, TOTALS), CHECKPOINT(before, TOTALS), CHECKPOINT(sites, TOTALS),
+};
+
+static struct pak_member const cores_parts[] = {PART(cores, busy_threads, NUMBER),
+                                                PART(cores, idle_percent, NUMBER),
+                                                PART(cores, allowed, RANKS)};
 
 static struct pak_member const fact_parts[] = {PART(fact, key, WORD), PART(fact, value, WORD)};
 
@@ -192,12 +206,13 @@ static struct record {
     struct pak_member const *parts;
     size_t part_count;
     size_t offset;
-} const records[] = {RECORD(steps), RECORD(group), RECORD(look), RECORD(sampling)};
+} const records[] = {RECORD(cores), RECORD(steps), RECORD(group), RECORD(look), RECORD(sampling)};
 
 /* Each entry starts with its number. */
 union entry {
     int64_t number;
     struct pak_read_bin bin;
+    struct pak_checkpoint checkpoint;
     struct pak_read_timer timer;
     struct pak_read_fact fact;
     struct pak_read_thread thread;
@@ -236,7 +251,8 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
 
 /* X(entry, its list, its key, the flags of which a caller must give one to get it) */
 #define DETAILS(X)                                                                                 \
-    X(bin, bins, "history", PAK_READ_HISTORY)                                                      \
+    X(bin, bins, "history", PAK_READ_HISTORY | PAK_READ_TRENDS)                                    \
+    X(checkpoint, checkpoints, "checkpoint", PAK_READ_TRENDS)                                      \
     X(timer, timers, "timer", PAK_READ_TIMERS)                                                     \
     X(fact, facts, "metadata", PAK_READ_TIMERS)                                                    \
     X(thread, threads, "thread", PAK_READ_STACKS)                                                  \
@@ -290,6 +306,8 @@ static bool parse(enum pak_value_kind kind, char *text, void *value, struct pak_
         return pak_parse_item_list(text, value, pool);
     if (kind == PAK_VALUE_WAITS)
         return pak_parse_waits(text, value, pool);
+    if (kind == PAK_VALUE_TOTALS)
+        return pak_parse_leading_totals(text, value);
     if (kind == PAK_VALUE_FRAME)
         return pak_parse_frame(text, value);
     if (kind == PAK_VALUE_FRAMES)
@@ -350,6 +368,8 @@ static bool has_its_key(struct list const *list, union entry const *entry)
         return entry->field.type >= 0 && entry->field.type < PAK_EVENT_TYPE_COUNT;
     if (list->add == add_bin)
         return entry->bin.end != PAK_NO_TIME;
+    if (list->add == add_checkpoint)
+        return entry->checkpoint.time >= 0;
     if (list->add == add_peer)
         return entry->peer.rank >= 0;
     if (list->add == add_stack)
@@ -374,12 +394,15 @@ static bool read_parts(void *object, struct pak_member const *members, size_t co
 }
 
 static bool read_entry(struct pak_read_totals *totals, struct list const *list, char const *number,
-                       char *parts, struct pak_pool *pool)
+                       char *parts, unsigned lists, struct pak_pool *pool)
 {
     union entry entry;
+    bool const skips_waits = list->add == add_bin && !(lists & PAK_READ_HISTORY);
+    if (skips_waits)
+        entry.bin.waits = (struct pak_read_waits){0};
     if (!pak_parse_value(PAK_VALUE_NUMBER, number, &entry.number) || entry.number < 0)
         return false;
-    if (!read_parts(&entry, list->parts, list->part_count, parts, pool) ||
+    if (!read_parts(&entry, list->parts, list->part_count - skips_waits, parts, pool) ||
         !has_its_key(list, &entry))
         return false;
     list->add(totals, &entry);
@@ -413,7 +436,7 @@ bool pak_comments_read(struct pak_comments *comments, char *key, char *value, un
             continue;
         number[-1] = '\0';
         return !is_wanted(list, value, lists) ||
-               read_entry(&comments->totals, list, number, value, pool);
+               read_entry(&comments->totals, list, number, value, lists, pool);
     }
     return true;
 }

@@ -8,6 +8,7 @@
 #include "read/stacks.h"
 #include "read/value.h"
 #include "read/waits.h"
+#include "record/checkpoint.h"
 
 struct pak_read_header {
     int64_t format_version;
@@ -112,8 +113,15 @@ struct pak_read_bin {
     pak_ns_t end;
     pak_ns_t mpi;
     pak_ns_t cpu;
+    pak_ns_t queued;
     int64_t memory;
-    struct pak_read_waits waits;
+    struct pak_read_waits waits; /* needs PAK_READ_HISTORY */
+};
+
+struct pak_read_cores {
+    int64_t busy_threads;
+    int64_t idle_percent;
+    struct pak_rank_list allowed;
 };
 
 /* One call of pak_set_metadata. */
@@ -164,6 +172,7 @@ struct pak_read_totals {
     int64_t filtered;
     int64_t refused;
     int64_t untotalled;
+    int64_t ring_memory;
     char const *furthest_setup; /* a type's name, or PAK_NO_SETUP */
     int64_t catches_sigterm;
     char const *coupler;
@@ -171,8 +180,11 @@ struct pak_read_totals {
     pak_ns_t flush_time;
     struct pak_read_steps steps;
     struct pak_read_group group;
-    struct pak_read_bin *bins; /* needs PAK_READ_HISTORY */
+    struct pak_read_cores cores;
+    struct pak_read_bin *bins; /* needs PAK_READ_HISTORY or PAK_READ_TRENDS */
     size_t bin_count;
+    struct pak_checkpoint *checkpoints; /* needs PAK_READ_TRENDS */
+    size_t checkpoint_count;
     struct pak_read_thread *threads; /* needs PAK_READ_STACKS */
     size_t thread_count;
     struct pak_read_fact *facts; /* metadata.N; needs PAK_READ_TIMERS */
@@ -223,7 +235,8 @@ enum {
     PAK_READ_RUNNING_TIMERS = 16, /* only running timers; their parents may be absent */
     PAK_READ_STACKS = 32,
     PAK_READ_SAMPLES = 64,
-    PAK_READ_HISTORY = 128
+    PAK_READ_HISTORY = 128,
+    PAK_READ_TRENDS = 2048
 };
 
 /* Whether the trace ends where it was cut off, with no newer rows after that. */

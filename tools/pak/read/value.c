@@ -6,6 +6,7 @@
 #include "read/quick.h"
 #include "read/stacks.h"
 #include "read/waits.h"
+#include "record/checkpoint.h"
 
 #include <strings.h>
 
@@ -177,6 +178,8 @@ void pak_member_clear(void *object, struct pak_member const *member, char const 
         *(char const **)value = empty;
     else if (member->kind == PAK_VALUE_RANKS)
         *(struct pak_rank_list *)value = (struct pak_rank_list){0};
+    else if (member->kind == PAK_VALUE_TOTALS)
+        ((struct pak_leading_totals *)value)->count = 0;
     else if (member->kind == PAK_VALUE_FRAME)
         *(struct pak_read_frame *)value = (struct pak_read_frame){PAK_NO_NUMBER, PAK_NO_NUMBER};
     else if (member->kind == PAK_VALUE_FRAMES)

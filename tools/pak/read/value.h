@@ -21,6 +21,7 @@ enum pak_value_kind {
     PAK_VALUE_FRAME,  /* struct pak_read_frame */
     PAK_VALUE_FRAMES, /* struct pak_frame_list */
     PAK_VALUE_WAITS,  /* struct pak_read_waits */
+    PAK_VALUE_TOTALS, /* struct pak_leading_totals */
     PAK_VALUE_ITEMS   /* struct pak_item_list */
 };
 
