@@ -196,6 +196,8 @@ src_libcore_la_SOURCES = \
 	src/record/run_facts.c \
 	src/record/run_facts.h \
 	src/record/sequence_lock.h \
+	src/record/site_totals.c \
+	src/record/site_totals.h \
 	src/record/thread.c \
 	src/record/thread.h \
 	src/record/timer_tree.c \

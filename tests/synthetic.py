@@ -10,6 +10,9 @@
     run.ranks[2].keep = slice(-5, None)                     # the other rows were dropped
     pak("summary", run.write())
 
+An MPI row with a `site`, such as site="0x1010", also has the totals of that site. Their addresses
+lie in `rank.module`, by default a binary that does not exist.
+
 Times are seconds. The totals always agree with the events, whatever rows are kept.
 """
 
@@ -54,6 +57,8 @@ def _cell(column, value):
         return ""
     if column in TIME_COLUMNS:
         return _time(value)
+    if column == "site" and isinstance(value, int):
+        return hex(value)
     if column not in (*TEXT_COLUMNS, "timer"):
         return str(value)
     text = "'" + value if value.startswith(tuple("=+-@'\t\r")) else value
@@ -85,6 +90,8 @@ class Rank:
         self.counts = {}  # further keys of the totals, such as {"catches_sigterm": 0}
         self.totals = {}  # overrides, such as {"field": [{part: value}]}
         self.records = {}  # further totals without a number, such as {"look": {part: value}}
+        self.module = dict(path="/nowhere/model", base="0x0", begin="0x1", end=hex(2**47),
+                           build_id="")
         self.sampling = {}  # overrides of what `sample` adds up to, such as {"lost": 1.0}
 
         self.run, self.rank, self.component = run, rank, component
@@ -224,6 +231,27 @@ class Rank:
                                date=dates[-1] if dates else None))
         return totals
 
+    def _site_totals(self):
+        """In order of first use. A row with `polls` counts as one call, like any other."""
+        sites, last_end = {}, {}
+        calls = [row for row in self.rows + self.open if row["type"] == "MPI"]
+        for row in sorted(calls, key=lambda row: (row["thread"], row["id"])):
+            thread, address = row["thread"], row.get("site")
+            previous = last_end.get(thread, row["tstart"])
+            last_end[thread] = row.get("tend", row["tstart"])
+            if address is None:
+                continue
+            address = hex(address) if isinstance(address, int) else address
+            site = sites.setdefault((thread, row["name"], address), dict(
+                name=row["name"], address=address, thread=thread, calls=0, seconds=0.0, bytes=0,
+                before=0.0))
+            if "tend" in row:
+                site["calls"] += 1
+                site["seconds"] += row["duration"]
+                site["bytes"] += row.get("bytes") or 0
+                site["before"] += max(row["tstart"] - previous, 0)
+        return list(sites.values())
+
     def _peer_totals(self):
         totals = []
         for key, rows in self._groups(("MPI", "MESSAGE"), "peer"):
@@ -241,6 +269,7 @@ class Rank:
                     collectives=sum(row.get("role") == "collective" for row in self.rows))
 
     def _totals(self, row_count):
+        sites = self._site_totals()
         lists = {
             "metadata": [dict(key=key, value=value) for key, value in self.metadata.items()],
             "timer": self._timer_totals(),
@@ -253,6 +282,8 @@ class Rank:
             "mpi": [dict(**key, **self._sums(rows), bytes=sum(r.get("bytes") or 0 for r in rows))
                     for key, rows in self._groups(("MPI",), "name", "thread")],
             "peer": self._peer_totals(),
+            "site": sites,
+            "module": [self.module] if sites else [],
             "comm": [self._world()] if self.run.preloaded else [],
             "sample": [node for _, node in self._samples.values()],
             "binary": [dict(path=path, build_id=its_id) for path, its_id in self._binaries],

@@ -73,14 +73,33 @@ char *pak_put_open_mpi_cells(char *out, struct pak_event const *event, pak_ns_t 
 }
 
 char *pak_put_function_totals(char *out, uint64_t number, struct pak_name const *function,
-                              uint32_t thread, struct pak_function_totals *totals, uint64_t slope)
+                              uint32_t thread, struct pak_function_totals const *totals,
+                              uint64_t slope)
 {
     out = name_part(begin_parts(out, "mpi", number), "name", function);
     out = count_part(out, "thread", thread);
-    out = count_part(out, "calls", (int64_t)PAK_GET(totals->calls));
-    out = time_part(out, "seconds", pak_clock_scale(PAK_GET(totals->ticks), slope));
-    out = time_part(out, "longest", pak_clock_scale(PAK_GET(totals->longest), slope));
-    return end_parts(count_part(out, "bytes", (int64_t)PAK_GET(totals->bytes)));
+    out = count_part(out, "calls", (int64_t)totals->calls);
+    out = time_part(out, "seconds", pak_clock_scale(totals->ticks, slope));
+    out = time_part(out, "longest", pak_clock_scale(totals->longest, slope));
+    return end_parts(count_part(out, "bytes", (int64_t)totals->bytes));
+}
+
+char *pak_put_site_totals(char *out, uint64_t number, struct pak_name const *function,
+                          uint32_t thread, struct pak_site_totals *site, uint64_t slope)
+{
+    out = name_part(begin_parts(out, "site", number), "name", function);
+    if (site->address)
+        out = address_part(out, "address", site->address);
+    out = count_part(out, "thread", thread);
+    out = count_part(out, "calls", (int64_t)PAK_GET(site->calls));
+    out = time_part(out, "seconds", pak_clock_scale(PAK_GET(site->ticks), slope));
+    out =
+        count_part(out, "bytes", (int64_t)(PAK_GET(site->bytes) + PAK_GET(site->restarted_bytes)));
+    out = time_part(out, "before", pak_clock_scale(PAK_GET(site->before), slope));
+    pak_ticks_t const between_polls = PAK_GET(site->between_polls);
+    if (between_polls > 0)
+        out = time_part(out, "between_polls", pak_clock_scale(between_polls, slope));
+    return end_parts(PAK_GET(site->computes) ? count_part(out, "computes", 1) : out);
 }
 
 char *pak_put_peer_totals(char *out, uint64_t number, struct pak_peer_totals *peer)

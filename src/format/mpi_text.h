@@ -18,7 +18,10 @@ char *pak_put_finished_mpi_cells(char *out, struct pak_event const *event, pak_n
 char *pak_put_open_mpi_cells(char *out, struct pak_event const *event, pak_ns_t origin);
 
 char *pak_put_function_totals(char *out, uint64_t number, struct pak_name const *function,
-                              uint32_t thread, struct pak_function_totals *totals, uint64_t slope);
+                              uint32_t thread, struct pak_function_totals const *totals,
+                              uint64_t slope);
+char *pak_put_site_totals(char *out, uint64_t number, struct pak_name const *function,
+                          uint32_t thread, struct pak_site_totals *site, uint64_t slope);
 char *pak_put_peer_totals(char *out, uint64_t number, struct pak_peer_totals *peer);
 char *pak_put_comm(char *out, uint64_t number, struct pak_comm_summary const *comm);
 char *pak_put_module(char *out, uint64_t number, struct pak_module const *module);

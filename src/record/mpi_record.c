@@ -31,6 +31,7 @@ void pak_mpi_totals_delete(struct pak_mpi_totals *totals)
     if (!totals)
         return;
     FREE_LIST(PAK_GET(totals->newest_peer))
+    pak_site_table_destroy(&totals->sites);
     pak_free(totals->scratch.memory);
     pak_free(totals);
 }

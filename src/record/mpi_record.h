@@ -5,22 +5,15 @@
 
 #include "record/native_stack.h"
 #include "record/open_events.h"
+#include "record/site_totals.h"
 
 enum {
-    PAK_MAX_MPI_FUNCTIONS = 320,
     PAK_MAX_PEERS = 4096,
     PAK_PEER_BUCKETS = 251, /* a prime, since neighbours on a grid are powers of two apart */
     PAK_RECENT_COLLECTIVES = 8,
     PAK_MEMBERS_BYTES = 128,
     PAK_FILE_NAME_BYTES = 96,
     PAK_LISTED_LOCKS = 8
-};
-
-struct pak_function_totals {
-    _Atomic uint64_t calls;
-    _Atomic pak_ticks_t ticks;
-    _Atomic pak_ticks_t longest;
-    _Atomic uint64_t bytes;
 };
 
 struct pak_peer_totals {
@@ -58,9 +51,12 @@ struct pak_poll_review {
     pak_ns_t has_computed_for; /* over the reviews in a row that found it computing */
 };
 
+/* It lies in the future, so no time has passed since. */
+#define PAK_NO_PREVIOUS_CALL UINT64_MAX
+
 /* The totals of one thread's MPI calls. */
 struct pak_mpi_totals {
-    struct pak_function_totals functions[PAK_MAX_MPI_FUNCTIONS];
+    struct pak_site_table sites;
     _Atomic(struct pak_peer_totals *) newest_peer;
     _Atomic enum pak_misuse misuse; /* by the wait that the thread is in */
     /* The writer asks the thread to measure how long its next calls leave the core. */
@@ -70,10 +66,11 @@ struct pak_mpi_totals {
     struct pak_peer_totals *buckets[PAK_PEER_BUCKETS];
 
     /* Only the owning thread uses these. */
+    pak_ticks_t last_end;       /* of its previous call, or PAK_NO_PREVIOUS_CALL */
     struct pak_scratch scratch; /* for long arrays of requests */
     struct pak_type_size last_type;
     struct pak_poll_review review;
-    uintptr_t code_begin; /* of the binary that made the last call */
+    uintptr_t code_begin; /* of the binary that has the last site that was not in the table */
     uintptr_t code_bytes;
 };
 

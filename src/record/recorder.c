@@ -162,6 +162,9 @@ static struct pak_thread *acquire_state(struct pak_recorder *recorder)
         PAK_SET(thread->owner, pak_thread_token());
         thread->first_stamp = PAK_GET(thread->open.started);
         thread->open.handle_salt = (uint32_t)pak_hash_word(recorder->serial << 32, number);
+        struct pak_mpi_totals *const mpi = PAK_GET(thread->mpi);
+        if (mpi)
+            mpi->last_end = PAK_NO_PREVIOUS_CALL;
     }
     pthread_mutex_unlock(&recorder->attaching);
     if (has_exit_key)

@@ -36,8 +36,8 @@ pak_ticks_t pak_thread_mpi_ticks(struct pak_thread *thread)
     if (!mpi)
         return 0;
     pak_ticks_t ticks = 0;
-    for (int id = 0; id < PAK_MAX_MPI_FUNCTIONS; id++)
-        ticks += PAK_GET(mpi->functions[id].ticks);
+    PAK_FOR_EACH_SITE (site, &mpi->sites)
+        ticks += PAK_GET(site->ticks);
     return ticks + ticks_in_open_call(thread);
 }
 

@@ -52,10 +52,10 @@ static bool add_mpi_calls(struct pak_profile *profile, struct pak_mpi_record con
 {
     uint64_t const slope = pak_clock_mean_slope();
     for (int id = 0; totals && id < PAK_MAX_MPI_FUNCTIONS; id++) {
-        uint64_t const calls = PAK_GET(totals->functions[id].calls);
-        pak_ns_t const time = pak_clock_scale(PAK_GET(totals->functions[id].ticks), slope);
-        if (calls > 0 &&
-            !pak_profile_add_mpi(profile, 0, record->functions[id]->text, world_rank, calls, time))
+        struct pak_function_totals const sum = pak_site_table_sum(&totals->sites, id);
+        if (sum.calls > 0 &&
+            !pak_profile_add_mpi(profile, 0, record->functions[id]->text, world_rank, sum.calls,
+                                 pak_clock_scale(sum.ticks, slope)))
             return false;
     }
     return true;

@@ -32,6 +32,7 @@ MODEL_FILES = \
 	%D%/model/sampled_functions.c %D%/model/sampled_functions.h \
 	%D%/model/samples.c %D%/model/samples.h \
 	%D%/model/scopes.c %D%/model/scopes.h \
+	%D%/model/sites.c %D%/model/sites.h \
 	%D%/model/snapshot.c %D%/model/snapshot.h \
 	%D%/model/stacks.c %D%/model/stacks.h \
 	%D%/model/steps.c %D%/model/steps.h \

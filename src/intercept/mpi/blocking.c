@@ -63,8 +63,8 @@ PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
     pak_operation_release(&operation);
 
     uint64_t const bytes = details->bytes > 0 ? (uint64_t)details->bytes : 0;
-    pak_call_count(traced, end - slot->event.core.start);
-    PAK_ADD(traced->totals->functions[traced->call->id].bytes, bytes);
+    pak_call_count(traced, slot->event.core.start, end);
+    PAK_ADD(traced->site->bytes, bytes);
     if (PAK_LIKELY(result == MPI_SUCCESS))
         pak_count_message(traced, is_send, details, bytes);
     struct pak_event *const row = pak_claim_row(thread);
@@ -120,7 +120,7 @@ int pak_handle_sendrecv(struct pak_traced_call *traced)
         else
             receive.details.role = PAK_ROLE_NONE;
         receive.details.later = message.core.end = end;
-        pak_tracer_push(traced, traced->call->id, &message.core, &receive.details);
+        pak_tracer_push(traced, &traced->site->bytes, &message.core, &receive.details);
     }
     if (pending)
         pak_pending_close(pending);

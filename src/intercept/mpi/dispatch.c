@@ -53,7 +53,7 @@ static PAK_COLD int handle_metered(struct pak_traced_call *traced)
 {
     struct pak_mpi_totals *const totals = traced->totals;
     PAK_SET(totals->calls_to_meter, PAK_GET(totals->calls_to_meter) - 1);
-    _Atomic pak_ticks_t const *const ticks = &totals->functions[traced->call->id].ticks;
+    _Atomic pak_ticks_t const *const ticks = &traced->site->ticks;
     pak_ticks_t const ticks_before = PAK_GET(*ticks);
     pak_ns_t const cpu_before = pak_ns_read(CLOCK_THREAD_CPUTIME_ID);
     int const result = traced->function->handle(traced);
@@ -67,7 +67,7 @@ static PAK_COLD int handle_metered(struct pak_traced_call *traced)
 PAK_INLINE int trace(struct pak_mpi_call *call)
 {
     __attribute__((cleanup(leave))) struct call_under_way under_way = {
-        .traced = {call, &functions[call->id], NULL, NULL}};
+        .traced = {call, &functions[call->id], NULL, NULL, NULL}};
     struct pak_traced_call *const traced = &under_way.traced;
     int (*const handler)(struct pak_traced_call *) = traced->function->handle;
 
@@ -109,6 +109,7 @@ struct outer_call {
     void const *callback_site;
     struct pak_mpi_totals *totals;
     struct pak_scratch scratch;
+    pak_ticks_t last_end;
 };
 
 static void restore(struct outer_call const *outer)
@@ -118,12 +119,13 @@ static void restore(struct outer_call const *outer)
     if (outer->totals) {
         pak_free(outer->totals->scratch.memory);
         outer->totals->scratch = outer->scratch;
+        outer->totals->last_end = outer->last_end;
     }
 }
 
 static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
 {
-    struct pak_traced_call traced = {call, &functions[call->id], NULL, NULL};
+    struct pak_traced_call traced = {call, &functions[call->id], NULL, NULL, NULL};
     if (traced.function->has_no_row)
         return traced.function->handle(&traced);
     if (pak_is_inside_library && !is_from_callback(call))
@@ -139,6 +141,9 @@ static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
         outer.totals = traced.totals;
         outer.scratch = traced.totals->scratch;
         traced.totals->scratch = (struct pak_scratch){0};
+        /* The computing that came before belongs to the outer call. */
+        outer.last_end = traced.totals->last_end;
+        traced.totals->last_end = PAK_NO_PREVIOUS_CALL;
     }
     callback_site = traced.function->runs_callbacks ? call->site : NULL;
     return trace(call);

@@ -81,10 +81,13 @@ static struct pak_open_event *open_init(struct pak_traced_call *traced, struct p
 
 static void close_init(struct pak_traced_call *traced, struct pak_open_event *slot, pak_ns_t end)
 {
-    pak_call_count(traced, pak_clock_ticks_in(end - (pak_ns_t)slot->event.core.start));
+    pak_ticks_t const since = pak_clock_ticks_in(pak_ns_monotonic() - end);
+    pak_ticks_t const duration = pak_clock_ticks_in(end - (pak_ns_t)slot->event.core.start);
+    pak_ticks_t const ended = pak_clock_now() - since;
+    pak_call_count(traced, ended - duration, ended);
     struct pak_event_core core = slot->event.core;
     core.end = (pak_ticks_t)end;
-    pak_tracer_push(traced, traced->call->id, &core, &slot->event.mpi);
+    pak_tracer_push(traced, &traced->site->bytes, &core, &slot->event.mpi);
     pak_open_events_release(&traced->thread->open, slot);
     pak_thread_notify(traced->thread);
 }

@@ -29,9 +29,8 @@ static void finish_loop(struct pak_traced_call const *traced, struct pak_mpi_det
     struct pak_open_event *const slot = pak_poll_loop.event;
     struct pak_event_core core = slot->event.core;
     core.end = details->later > core.start ? details->later : core.start;
-    pak_function_note_duration(&traced->totals->functions[pak_poll_loop.function],
-                               core.end - core.start);
-    pak_tracer_push(traced, pak_poll_loop.function, &core, details);
+    pak_site_note_duration(pak_poll_loop.site, core.end - core.start);
+    pak_tracer_push(traced, &pak_poll_loop.site->bytes, &core, details);
     traced->thread->open.depth++;
     pak_open_events_release(&traced->thread->open, slot);
     stop_awaiting(traced->thread);
@@ -81,14 +80,18 @@ void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_detail
                      pak_ticks_t start, pak_ticks_t end)
 {
     struct pak_poll_review *const review = &traced->totals->review;
-    pak_call_count(traced, end - start);
+    struct pak_site_totals *const site = traced->site;
+    pak_call_count_after(traced, pak_poll_loop.event ? &site->between_polls : &site->before, start,
+                         end);
     if (PAK_LIKELY(pak_poll_loop.event)) {
         pak_ticks_t const last_poll = pak_poll_loop.event->event.mpi.later;
         review->polls++;
         review->between_polls += start > last_poll ? start - last_poll : 0;
     }
-    if (PAK_UNLIKELY(end >= review->due) && review_loop(review, end))
+    if (PAK_UNLIKELY(end >= review->due) && review_loop(review, end)) {
+        PAK_SET(site->computes, true);
         pak_poll_loop_end(traced);
+    }
     if (PAK_LIKELY(pak_poll_loop.event)) {
         /* These are single words, so a racing reader gets the old value or the new. */
         struct pak_mpi_details *const loop = &pak_poll_loop.event->event.mpi;
@@ -103,7 +106,7 @@ void pak_poll_failed(struct pak_traced_call const *traced, struct pak_mpi_detail
     loop.polls = 1;
     loop.later = end;
     pak_poll_loop.event = pak_call_open(traced, &loop, start);
-    pak_poll_loop.function = traced->call->id;
+    pak_poll_loop.site = site;
     traced->thread->open.depth--; /* it may turn out to have ended, so nothing nests in it */
     pak_thread_notify(traced->thread);
 }
@@ -121,7 +124,7 @@ void pak_poll_succeeded(struct pak_traced_call const *traced, struct pak_mpi_det
     struct pak_mpi_details const *const loop = &pak_poll_loop.event->event.mpi;
     outcome.polls += loop->polls;
     outcome.site = loop->site;
-    pak_call_count(traced, end - start);
+    pak_call_count_after(traced, &traced->site->between_polls, start, end);
     finish_loop(traced, &outcome);
 }
 

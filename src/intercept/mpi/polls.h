@@ -10,7 +10,7 @@ enum { PAK_POLL_PATTERNS = 8 };
 
 struct pak_poll_loop {
     struct pak_open_event *event; /* NULL: no loop */
-    enum pak_mpi_function_id function;
+    struct pak_site_totals *site; /* of its first poll */
     int pattern_count;
     struct pak_open_event *patterns[PAK_POLL_PATTERNS]; /* what it has probed for */
     pak_ticks_t next_peek; /* when MPI_Testall's requests are next looked at one by one */

@@ -89,6 +89,23 @@ static bool was_cancelled(struct pak_request const *request, MPI_Status const *s
     return is_cancelled;
 }
 
+/* The bytes belong to the site that started the request, which this thread may not have yet. */
+static void push_row(struct pak_traced_call const *traced, struct pak_request const *request,
+                     struct pak_event_core const *core, struct pak_mpi_details const *details)
+{
+    struct pak_site_table *const sites = &traced->totals->sites;
+    struct pak_site_totals *site = pak_site_table_find(sites, details->site, request->started_by);
+    if (PAK_UNLIKELY(!site))
+        site = pak_site_table_add(sites, details->site, request->started_by);
+    if (PAK_LIKELY(site && request->started_by == request->function)) {
+        pak_tracer_push(traced, &site->bytes, core, details);
+        return;
+    }
+    if (site)
+        PAK_ADD(site->restarted_bytes, pak_bytes_moved(details));
+    pak_tracer_push(traced, &sites->functions[request->function].restarted_bytes, core, details);
+}
+
 bool pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
                           MPI_Status const *status, pak_ticks_t now)
 {
@@ -108,7 +125,7 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
     }
     outcome.details.later = !status ? 0 : now > event->core.end ? now : event->core.end;
     outcome.details.awaited_by = status ? (int32_t)PAK_GET(traced->thread->number) : PAK_NOT_GIVEN;
-    pak_tracer_push(traced, request->function, &event->core, &outcome.details);
+    push_row(traced, request, &event->core, &outcome.details);
     pak_pending_close(request->pending);
     request->pending = NULL;
     request->is_cancelled = false;
@@ -147,15 +164,18 @@ static struct pak_request *request_made_by(struct pak_traced_call const *traced,
 
 /* With nothing to wait for, or no room to do so, the row is written at once. */
 static void activate(struct pak_traced_call const *traced, struct pak_request *request,
-                     enum pak_mpi_function_id function, struct pak_event const *event)
+                     struct pak_event const *event)
 {
-    bool const has_work = event->mpi.role != PAK_ROLE_NONE;
-    if (request) {
-        request->pending = has_work ? pak_pending_open(event, request->handle.key) : NULL;
-        request->is_untracked = has_work && !request->pending;
+    if (!request) {
+        pak_tracer_push(traced, &traced->site->bytes, &event->core, &event->mpi);
+        return;
     }
-    if (!request || !request->pending)
-        pak_tracer_push(traced, function, &event->core, &event->mpi);
+    bool const has_work = event->mpi.role != PAK_ROLE_NONE;
+    request->started_by = traced->call->id;
+    request->pending = has_work ? pak_pending_open(event, request->handle.key) : NULL;
+    request->is_untracked = has_work && !request->pending;
+    if (!request->pending)
+        push_row(traced, request, &event->core, &event->mpi);
 }
 
 int pak_handle_nonblocking(struct pak_traced_call *traced)
@@ -172,11 +192,11 @@ int pak_handle_nonblocking(struct pak_traced_call *traced)
     make_nonblocking(&operation.details);
     event.mpi = operation.details;
     struct pak_request *const request = request_made_by(traced, result, &operation);
-    activate(traced, request, traced->call->id, &event);
+    activate(traced, request, &event);
     if (request)
         put(request);
     pak_operation_release(&operation);
-    pak_call_count(traced, event.core.end - event.core.start);
+    pak_call_count(traced, event.core.start, event.core.end);
     pak_open_events_release(&traced->thread->open, slot);
     pak_thread_notify(traced->thread);
     return result;
@@ -212,7 +232,7 @@ static void restart(struct pak_traced_call const *traced, MPI_Request before, MP
     request->operation.details.site = (uintptr_t)traced->call->site;
     pak_describe_message(traced, &event, request->function, &request->operation.details, start);
     request->handle.key = PAK_KEY_OF(after);
-    activate(traced, request, request->function, &event);
+    activate(traced, request, &event);
     put(request);
 }
 

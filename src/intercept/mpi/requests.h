@@ -12,8 +12,9 @@ struct pak_request {
     void const *made_at;  /* where the model had its handle put */
     int64_t buffer_bytes; /* of a receive; negative if unknown */
     enum pak_mpi_function_id function;
-    bool is_cancelled; /* or failed */
-    bool is_untracked; /* active, but there was no room for its event */
+    enum pak_mpi_function_id started_by; /* differs for a persistent request */
+    bool is_cancelled;                   /* or failed */
+    bool is_untracked;                   /* active, but there was no room for its event */
 };
 
 PAK_INLINE struct pak_request *pak_request_of(struct pak_handle *handle)

@@ -4,13 +4,12 @@
 
 struct pak_tracer pak_tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function_id function,
+void pak_tracer_push(struct pak_traced_call const *traced, _Atomic uint64_t *byte_sum,
                      struct pak_event_core const *core, struct pak_mpi_details const *details)
 {
     struct pak_thread *const thread = traced->thread;
-    uint64_t const bytes =
-        details->bytes > 0 && details->role != PAK_ROLE_PROBE ? (uint64_t)details->bytes : 0;
-    PAK_ADD(traced->totals->functions[function].bytes, bytes);
+    uint64_t const bytes = pak_bytes_moved(details);
+    PAK_ADD(*byte_sum, bytes);
     bool const is_send = details->role == PAK_ROLE_SEND || details->role == PAK_ROLE_ISEND;
     if (is_send || details->role == PAK_ROLE_RECV || details->role == PAK_ROLE_IRECV)
         pak_count_message(traced, is_send, details, bytes);
@@ -26,8 +25,8 @@ void pak_call_end(struct pak_traced_call const *traced, struct pak_open_event *s
 {
     struct pak_event_core core = slot->event.core;
     core.end = end;
-    pak_call_count(traced, end - core.start);
-    pak_tracer_push(traced, traced->call->id, &core, details);
+    pak_call_count(traced, core.start, end);
+    pak_tracer_push(traced, &traced->site->bytes, &core, details);
     pak_open_events_release(&traced->thread->open, slot);
     pak_thread_notify(traced->thread);
 }

@@ -14,6 +14,7 @@ struct pak_traced_call {
     struct pak_mpi_function const *function;
     struct pak_thread *thread;
     struct pak_mpi_totals *totals;
+    struct pak_site_totals *site;
 };
 
 struct pak_tracer {
@@ -107,19 +108,37 @@ PAK_INLINE pak_ticks_t pak_time_after(pak_ticks_t start)
     return now > start ? now : start;
 }
 
-PAK_INLINE void pak_function_note_duration(struct pak_function_totals *totals, pak_ticks_t duration)
+PAK_INLINE void pak_site_note_duration(struct pak_site_totals *site, pak_ticks_t duration)
 {
-    if (duration > PAK_GET(totals->longest))
-        PAK_SET(totals->longest, duration);
+    if (duration > PAK_GET(site->longest))
+        PAK_SET(site->longest, duration);
 }
 
-PAK_INLINE void pak_call_count(struct pak_traced_call const *traced, pak_ticks_t duration)
+/* Counts the call, and adds the time since the thread's previous one to `gaps`. */
+PAK_INLINE void pak_call_count_after(struct pak_traced_call const *traced,
+                                     _Atomic pak_ticks_t *gaps, pak_ticks_t start, pak_ticks_t end)
 {
-    struct pak_function_totals *const totals = &traced->totals->functions[traced->call->id];
-    PAK_ADD(totals->calls, 1);
-    PAK_ADD(totals->ticks, duration);
+    struct pak_site_totals *const site = traced->site;
+    pak_ticks_t const last_end = traced->totals->last_end;
+    pak_ticks_t const duration = end - start;
+    traced->totals->last_end = end;
+    if (PAK_LIKELY(start > last_end))
+        PAK_ADD(*gaps, start - last_end);
+    PAK_ADD(site->calls, 1);
+    PAK_ADD(site->ticks, duration);
     PAK_ADD(PAK_GET(traced->thread->timers.top)->mpi, duration);
-    pak_function_note_duration(totals, duration);
+    pak_site_note_duration(site, duration);
+}
+
+PAK_INLINE void pak_call_count(struct pak_traced_call const *traced, pak_ticks_t start,
+                               pak_ticks_t end)
+{
+    pak_call_count_after(traced, &traced->site->before, start, end);
+}
+
+PAK_INLINE uint64_t pak_bytes_moved(struct pak_mpi_details const *details)
+{
+    return details->bytes > 0 && details->role != PAK_ROLE_PROBE ? (uint64_t)details->bytes : 0;
 }
 
 PAK_INLINE void pak_count_message(struct pak_traced_call const *traced, bool is_send,
@@ -153,8 +172,8 @@ PAK_INLINE struct pak_event *pak_claim_row(struct pak_thread *thread)
     return event;
 }
 
-/* Puts a finished row in the thread's ring, and adds up its bytes for that function. */
-void pak_tracer_push(struct pak_traced_call const *traced, enum pak_mpi_function_id function,
+/* Puts a finished row in the thread's ring, and adds its bytes to that sum. */
+void pak_tracer_push(struct pak_traced_call const *traced, _Atomic uint64_t *byte_sum,
                      struct pak_event_core const *core, struct pak_mpi_details const *details);
 
 /* Counts the call and finishes its event, with the details as they turned out. */

@@ -50,7 +50,7 @@ void pak_call_kinds_add_totals(struct pak_call_kinds *kinds, struct pak_recorder
 {
     struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
     for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++) {
-        pak_ticks_t const ticks = PAK_GET(mpi->functions[id].ticks);
+        pak_ticks_t const ticks = pak_site_table_sum(&mpi->sites, id).ticks;
         if (ticks > 0)
             add_total(kinds,
                       pak_call_kind_key(PAK_EVENT_TYPE_MPI, recorder->mpi->functions[id], -1),

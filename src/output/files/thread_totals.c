@@ -14,11 +14,12 @@ static struct pak_thread_times times_of(struct pak_thread *thread, pak_ns_t now)
     struct pak_thread_times times = {
         .elapsed = now, .cpu = pak_ns_read(pak_task_clock(tid, PAK_USER_AND_SYSTEM_TIME))};
     times.asleep = now - times.cpu - pak_task_times(tid).queued;
-    for (int id = 0; mpi && id < PAK_MAX_MPI_FUNCTIONS; id++)
-        times.mpi_calls += PAK_GET(mpi->functions[id].calls);
-    if (mpi)
-        times.mpi_cpu = pak_clock_scale(pak_thread_mpi_ticks(thread), pak_clock_mean_slope()) -
-                        PAK_GET(mpi->off_core);
+    if (!mpi)
+        return times;
+    PAK_FOR_EACH_SITE (site, &mpi->sites)
+        times.mpi_calls += PAK_GET(site->calls);
+    times.mpi_cpu = pak_clock_scale(pak_thread_mpi_ticks(thread), pak_clock_mean_slope()) -
+                    PAK_GET(mpi->off_core);
     return times;
 }
 

@@ -61,16 +61,32 @@ static void write_mpi_totals(struct pak_recorder *recorder, uint64_t slope,
         struct pak_mpi_totals *const totals = PAK_ACQUIRE(thread->mpi);
         if (!totals)
             continue;
-        for (int id = 0; id < PAK_MAX_MPI_FUNCTIONS; id++)
-            if (PAK_GET(totals->functions[id].calls) > 0 ||
-                PAK_GET(totals->functions[id].bytes) > 0)
-                pak_stream_advance(stream, pak_put_function_totals(stream->at, functions++,
-                                                                   recorder->mpi->functions[id],
-                                                                   PAK_GET(thread->number),
-                                                                   &totals->functions[id], slope));
+        for (int id = 0; id < PAK_MAX_MPI_FUNCTIONS; id++) {
+            struct pak_function_totals const sum = pak_site_table_sum(&totals->sites, id);
+            if (sum.calls > 0 || sum.bytes > 0)
+                pak_stream_advance(stream,
+                                   pak_put_function_totals(stream->at, functions++,
+                                                           recorder->mpi->functions[id],
+                                                           PAK_GET(thread->number), &sum, slope));
+        }
         for (struct pak_peer_totals *peer = PAK_ACQUIRE(totals->newest_peer); peer;
              peer = peer->older)
             pak_stream_advance(stream, pak_put_peer_totals(stream->at, peers++, peer));
+    }
+}
+
+/* A site without a finished call has a line too, so that the first thread's N is its index. */
+static void write_sites(struct pak_recorder *recorder, uint64_t slope, struct pak_stream *stream)
+{
+    uint64_t number = 0;
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        struct pak_mpi_totals *const totals = PAK_ACQUIRE(thread->mpi);
+        if (!totals)
+            continue;
+        PAK_FOR_EACH_SITE (site, &totals->sites)
+            pak_stream_advance(stream, pak_put_site_totals(stream->at, number++,
+                                                           recorder->mpi->functions[site->function],
+                                                           PAK_GET(thread->number), site, slope));
     }
 }
 
@@ -137,6 +153,7 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
         pak_stream_advance(stream, pak_put_coupling(stream->at, couplings++, coupling));
     if (totals->recorder->mpi) {
         write_mpi_totals(totals->recorder, slope, stream);
+        write_sites(totals->recorder, slope, stream);
         write_mpi_record(totals->recorder->mpi, stream);
     }
 

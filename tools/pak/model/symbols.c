@@ -117,10 +117,15 @@ static struct pak_location const *locate(struct pak_symbols *symbols, char const
 struct pak_location const *pak_symbols_locate(struct pak_symbols *symbols,
                                               struct pak_read_totals const *totals, int64_t site)
 {
+    return pak_symbols_locate_in(symbols, pak_totals_module(totals, site), site);
+}
+
+struct pak_location const *pak_symbols_locate_in(struct pak_symbols *symbols,
+                                                 struct pak_read_module const *module, int64_t site)
+{
     if (site < 0)
         return NULL;
-    struct pak_read_module const *const module = pak_totals_module(totals, site);
-    return module && module->path[0] && module->base <= site
+    return pak_module_places(module, site)
                ? locate(symbols, module->path, module->build_id, site - module->base, true)
                : locate(symbols, "", "", site, true);
 }

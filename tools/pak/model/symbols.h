@@ -16,6 +16,11 @@ void pak_symbols_free(struct pak_symbols *symbols);
 struct pak_location const *pak_symbols_locate(struct pak_symbols *symbols,
                                               struct pak_read_totals const *totals, int64_t site);
 
+/* Does the same given the module that holds the site, or NULL if none does. */
+struct pak_location const *pak_symbols_locate_in(struct pak_symbols *symbols,
+                                                 struct pak_read_module const *module,
+                                                 int64_t site);
+
 /* Does the same for a frame, which must have an offset. A call in the model's own code has one
  * pointer as site and as frame.
  */

@@ -137,6 +137,12 @@ static struct pak_member const function_parts[] = {
     PART(function, seconds, TIME), PART(function, longest, TIME),  PART(function, bytes, NUMBER),
 };
 
+static struct pak_member const site_parts[] = {
+    PART(site, name, WORD),    PART(site, address, ADDRESS),    PART(site, thread, NUMBER),
+    PART(site, calls, NUMBER), PART(site, seconds, TIME),       PART(site, bytes, NUMBER),
+    PART(site, before, TIME),  PART(site, between_polls, TIME), PART(site, computes, NUMBER),
+};
+
 static struct pak_member const peer_parts[] = {
     PART(peer, rank, NUMBER),           PART(peer, sent, NUMBER),
     PART(peer, sent_bytes, NUMBER),     PART(peer, received, NUMBER),
@@ -221,6 +227,7 @@ union entry {
     struct pak_read_clock_check clock_check;
     struct pak_read_wall_clock wall_clock;
     struct pak_read_function function;
+    struct pak_read_site site;
     struct pak_read_peer peer;
     struct pak_read_comm comm;
     struct pak_read_module module;
@@ -259,6 +266,7 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
     X(field, fields, "field", 0)                                                                   \
     X(coupling, couplings, "coupling", 0)                                                          \
     X(function, functions, "mpi", PAK_READ_FUNCTIONS)                                              \
+    X(site, sites, "site", PAK_READ_SITES)                                                         \
     X(comm, comms, "comm", 0)                                                                      \
     X(module, modules, "module", 0)                                                                \
     X(stack, stacks, "stack", PAK_READ_STACKS)                                                     \
@@ -370,6 +378,8 @@ static bool has_its_key(struct list const *list, union entry const *entry)
         return entry->bin.end != PAK_NO_TIME;
     if (list->add == add_checkpoint)
         return entry->checkpoint.time >= 0;
+    if (list->add == add_site)
+        return entry->site.name[0] != '\0';
     if (list->add == add_peer)
         return entry->peer.rank >= 0;
     if (list->add == add_stack)

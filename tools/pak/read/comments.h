@@ -201,6 +201,8 @@ struct pak_read_totals {
     size_t wall_clock_count;
     struct pak_read_function *functions; /* mpi.N; needs PAK_READ_FUNCTIONS */
     size_t function_count;
+    struct pak_read_site *sites; /* needs PAK_READ_SITES */
+    size_t site_count;
     struct pak_read_peer *peers;
     size_t peer_count;
     struct pak_read_comm *comms;
@@ -236,6 +238,7 @@ enum {
     PAK_READ_STACKS = 32,
     PAK_READ_SAMPLES = 64,
     PAK_READ_HISTORY = 128,
+    PAK_READ_SITES = 512, /* 256 is PAK_READ_TAIL */
     PAK_READ_TRENDS = 2048
 };
 

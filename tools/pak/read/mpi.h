@@ -29,6 +29,19 @@ struct pak_read_function { /* mpi.N */
     int64_t bytes;
 };
 
+struct pak_read_site {
+    int64_t number;
+    char const *name;
+    int64_t address; /* absent for the calls past the thread's limit of sites */
+    int64_t thread;
+    int64_t calls;
+    pak_ns_t seconds;
+    int64_t bytes;
+    pak_ns_t before;
+    pak_ns_t between_polls; /* these two are absent for most sites */
+    int64_t computes;
+};
+
 struct pak_read_peer {
     int64_t number;
     int64_t rank;
@@ -68,6 +81,12 @@ struct pak_read_module {
     int64_t end;
     char const *build_id;
 };
+
+/* Whether the module that holds an address, which may be NULL, gives it an offset in a binary. */
+static inline bool pak_module_places(struct pak_read_module const *module, int64_t address)
+{
+    return module && module->path[0] && module->base <= address;
+}
 
 /* False if the text is no such list. */
 bool pak_parse_item_list(char const *text, struct pak_item_list *list, struct pak_pool *pool);

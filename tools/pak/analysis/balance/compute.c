@@ -129,9 +129,10 @@ static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *sna
                                   unsigned also, struct summary_other_ranks *others,
                                   struct pak_counterparts const *counterparts)
 {
-    struct pak_summary summary = {.run_id = run->id, .report = pak_run_report_begin(run)};
+    struct pak_summary summary = {
+        .run_id = run->id, .report = pak_run_report_begin(run), .sites = pak_sites_new()};
     struct summary_scan scan = {&summary, run, others, counterparts, .all_fields.pool = &run->pool};
-    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS | also,
+    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS | PAK_READ_SITES | also,
                         summary_scan_process, &scan);
     pak_run_report_end(&summary.report);
     pak_samples_finish(&summary.samples);

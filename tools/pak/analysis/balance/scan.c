@@ -204,6 +204,10 @@ void summary_scan_process(void *context, struct pak_process const *process)
         pak_samples_add(&summary->samples, process);
     for (size_t i = 0; i < process->pak_count; i++)
         read_snapshot(scan, process->paks[i], &reading);
+    struct pak_read_totals const *const traced =
+        process->preloaded ? &process->preloaded->comments.totals : NULL;
+    for (size_t i = 0; traced && i < traced->site_count; i++)
+        pak_sites_number(summary->sites, traced, &traced->sites[i]);
     if (!scan->others->is_sealed)
         summary_other_ranks_add_process(scan->others, process);
     if (reading.has_figures) {

@@ -57,6 +57,7 @@ bool summary_is_in_doubt(struct pak_summary const *summary,
 void pak_summary_free(struct pak_summary *summary)
 {
     pak_samples_free(&summary->samples);
+    pak_sites_free(summary->sites);
     pak_run_report_free(&summary->report);
     for (size_t i = 0; i < summary->component_count; i++)
         free(summary->components[i].waits);

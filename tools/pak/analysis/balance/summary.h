@@ -9,6 +9,7 @@
 #include "model/partners.h"
 #include "model/profile.h"
 #include "model/samples.h"
+#include "model/sites.h"
 
 /* The nth transfer of a field, over the `ranks` that have its row. */
 struct summary_exchange {
@@ -123,6 +124,7 @@ struct pak_summary {
     struct summary_coverage coverage;
     struct pak_timer_report report;
     struct pak_samples samples;
+    struct pak_sites *sites;
     struct summary_component *components; /* by first rank */
     size_t component_count;
     struct summary_field *fields; /* by component, name and type */
