@@ -8,6 +8,8 @@ enum { USUAL_LINE_BYTES = 70, USUAL_TOTAL_BYTES = 12 };
 static void keep_if_large(struct pak_leading_totals *list, size_t room,
                           struct pak_running_total total)
 {
+    if (total.time < PAK_MILLISECOND)
+        return;
     size_t place = list->count < room ? list->count++ : room;
     for (; place > 0 && list->items[place - 1].time < total.time; place--)
         if (place < room)
@@ -41,14 +43,32 @@ static pak_ns_t take_timers(struct pak_leading_totals *list, struct pak_thread *
     return pak_clock_scale(exchanges, slope);
 }
 
+/* Returns the time between polls in which the thread only waited. */
+static pak_ticks_t take_sites(struct pak_checkpoint *checkpoint, struct pak_site_table *sites,
+                              uint64_t slope)
+{
+    pak_ticks_t idle = 0;
+    PAK_FOR_EACH_SITE (site, sites) {
+        struct pak_running_total total = {site->index, (int64_t)PAK_GET(site->calls),
+                                          pak_clock_scale(PAK_GET(site->ticks), slope)};
+        keep_if_large(&checkpoint->sites, SITES_KEPT, total);
+        total.time = pak_clock_scale(PAK_GET(site->before), slope);
+        keep_if_large(&checkpoint->before, BEFORE_KEPT, total);
+        idle += PAK_GET(site->computes) ? 0 : PAK_GET(site->between_polls);
+    }
+    return idle;
+}
+
 static void take(struct pak_checkpoint *checkpoint, struct pak_recorder *recorder,
                  struct pak_thread *thread)
 {
     uint64_t const slope = pak_clock_mean_slope();
     checkpoint->steps = (int64_t)pak_run_facts_steps(&recorder->facts).count;
     pak_ns_t const in_exchanges = take_timers(&checkpoint->timers, thread, slope);
-    pak_ns_t const in_mpi = pak_clock_scale(pak_thread_mpi_ticks(thread), slope);
-    checkpoint->waited = pak_ns_max(in_mpi, in_exchanges);
+    struct pak_mpi_totals *const mpi = PAK_ACQUIRE(thread->mpi);
+    pak_ticks_t const in_mpi =
+        mpi ? pak_thread_mpi_ticks(thread) + take_sites(checkpoint, &mpi->sites, slope) : 0;
+    checkpoint->waited = pak_ns_max(pak_clock_scale(in_mpi, slope), in_exchanges);
 }
 
 bool pak_checkpoints_take(struct pak_checkpoints *checkpoints, struct pak_recorder *recorder,
