@@ -157,7 +157,7 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
     }
     if (settings->verbose && place->rank == 0 && !(preload && preload->is_quiet))
         log_settings(pak);
-    pak->created = preload ? preload->began : pak_clock_now_ns();
+    pak->started = pak_clock_now_ns();
     pak_at_exit_add(pak);
 }
 

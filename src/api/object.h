@@ -24,7 +24,7 @@ struct pak {
     atomic_bool is_held_by_model;  /* if not, pak_delete only flushes: see pak_default */
     atomic_bool has_finalized;     /* a preloaded pak, once MPI_Finalize has returned */
     bool is_named_by_user;         /* as with --component, which a coupler's name leaves alone */
-    pak_ns_t created;
+    pak_ns_t started;              /* when pak_new or, for a preloaded pak, MPI_Init ended */
     pak_ns_t wtime_offset;
     bool has_wtime_offset;
     struct pak_registry_link link;

@@ -14,10 +14,15 @@ static int first_error(int earlier, int later)
     return earlier < 0 ? earlier : later;
 }
 
+static pak_ns_t elapsed(struct pak const *pak)
+{
+    pak_ns_t const end = pak->recorder->mpi ? PAK_GET(pak->recorder->mpi->finalize_began) : 0;
+    return (end ? end : pak_clock_now_ns()) - pak->started;
+}
+
 static int take_own_profile(struct pak *pak, struct pak_profile *profile)
 {
-    if (!pak_profile_take(profile, pak->recorder, pak->plan.place.world_rank,
-                          pak_clock_now_ns() - pak->created)) {
+    if (!pak_profile_take(profile, pak->recorder, pak->plan.place.world_rank, elapsed(pak))) {
         pak_profile_destroy(profile);
         return PAK_ERR_NO_MEMORY;
     }

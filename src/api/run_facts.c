@@ -26,7 +26,7 @@ int pak_step(struct pak *pak, char const *datetime)
             pak_output_add_step(pak->output, (struct pak_step_row){.step = number,
                                                                    .datetime = datetime,
                                                                    .ticks = ticks,
-                                                                   .tstart = pak->created - origin,
+                                                                   .tstart = pak->started - origin,
                                                                    .tend = now - origin});
         pak_guard_leave(&guard);
         status = error ? pak_refuse(pak, error, __func__, datetime) : status;

@@ -173,6 +173,14 @@ char *pak_put_own_collectives(char *out, struct pak_own_collectives *own, pak_ns
     return end_parts(out);
 }
 
+char *pak_put_mpi_span(char *out, struct pak_mpi_record *record, pak_ns_t origin)
+{
+    pak_ns_t const start = PAK_GET(record->init_ended);
+    pak_ns_t const end = PAK_GET(record->finalize_began);
+    out = start ? time_line(out, "init_ended", start - origin) : out;
+    return end ? time_line(out, "finalize_began", end - origin) : out;
+}
+
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling)
 {
     out = begin_parts(out, "coupling", number);

@@ -131,6 +131,7 @@ char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *l
                            struct pak_field_totals const *totals, uint64_t slope, bool has_coupler);
 char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals const *thread);
 char *pak_put_own_collectives(char *out, struct pak_own_collectives *own, pak_ns_t origin);
+char *pak_put_mpi_span(char *out, struct pak_mpi_record *record, pak_ns_t origin);
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling);
 char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check);
 char *pak_put_wall_clock(char *out, uint64_t number, struct pak_clock_reading const *anchor);

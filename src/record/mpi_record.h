@@ -150,6 +150,9 @@ struct pak_mpi_record {
     _Atomic(struct pak_comm_entry *) newest_comm;
     _Atomic(struct pak_module *) newest_module;
     struct pak_name const *functions[PAK_MAX_MPI_FUNCTIONS];
+    /* The rank's elapsed time lies between these. Each is 0 until then. */
+    _Atomic pak_ns_t init_ended;
+    _Atomic pak_ns_t finalize_began;
 };
 
 void pak_mpi_record_delete(struct pak_mpi_record *record);

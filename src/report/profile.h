@@ -18,7 +18,7 @@ struct pak_losses {
     uint64_t omitted_paths; /* from the profile itself; once for each rank that ran them */
 };
 
-/* Over the ranks that ran a path. For a component the times are those since pak_new. */
+/* Over the ranks that ran a path. For a component the times are its ranks' elapsed times. */
 struct pak_path_stats {
     uint64_t calls;
     int64_t ranks;

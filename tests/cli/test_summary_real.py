@@ -64,7 +64,7 @@ def test_traffic_of_a_preloaded_run(launcher):
             for rank, trace in traces.items()}
     assert {pair["from"]: (pair["messages"], pair["bytes"]) for pair in result["traffic"]["pairs"]
             } == {rank: (2, sum(sizes)) for rank, sizes in sent.items()}
-    outside = [float(trace.comments["updated"]) - float(trace.rows[0].tstart)
+    outside = [float(trace.rows[-1].tend - trace.rows[0].tstart)
                - sum(float(row.duration) for row in trace.rows if row.type == "MPI")
                for trace in traces.values()]
     assert result["mpi"]["outside"]["mean"] == approx(sum(outside) / 2, abs=1e-4)

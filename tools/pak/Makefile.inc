@@ -13,6 +13,7 @@ MODEL_FILES = \
 	%D%/model/counterparts.c %D%/model/counterparts.h \
 	%D%/model/couplings.c %D%/model/couplings.h \
 	%D%/model/declarations.c %D%/model/declarations.h \
+	%D%/model/elapsed.c %D%/model/elapsed.h \
 	%D%/model/events.c %D%/model/events.h \
 	%D%/model/frame_rules.c %D%/model/frame_rules.h \
 	%D%/model/history.c %D%/model/history.h \

@@ -108,6 +108,8 @@ static void start_tracing(struct pak_traced_call *traced, struct pak *pak,
     int provided = MPI_THREAD_MULTIPLE;
     PMPI_Query_thread(&provided);
     pak_tracer.is_threaded = provided == MPI_THREAD_MULTIPLE;
+    pak->started = end;
+    PAK_SET(pak->recorder->mpi->init_ended, end);
     if (init)
         close_init(traced, init, end);
     if (!init || !pak_comms_start() || !stop_tracing_at_finalize()) {
@@ -157,6 +159,7 @@ int pak_handle_finalize(struct pak_traced_call *traced)
 {
     struct pak *const pak = pak_tracer.pak;
     struct pak_mpi_details const details = pak_details_of(traced);
+    PAK_SET(pak->recorder->mpi->finalize_began, pak_clock_now_ns());
     struct pak_open_event *const slot = pak_call_begin(traced, &details);
     finalizing = traced;
     int const result = pak_call_next(traced);

@@ -66,17 +66,11 @@ static struct pak_step_summary steps_of(struct pak_read_steps const *steps)
     };
 }
 
-/* The paks of a process share its time and its cores. */
-static void describe_rank(struct pak_profile *profile, struct pak_comments const *comments,
-                          int rank)
+/* The paks of a process share its cores. */
+static void describe_rank(struct pak_profile *profile, struct pak_comments const *comments)
 {
     struct pak_read_totals const *const totals = &comments->totals;
-    pak_path_node(profile, PAK_NO_NODE, comments->header.component);
     struct pak_path_stats *const stats = &profile->nodes[0].stats;
-    pak_path_stats_add_thread(
-        stats, rank,
-        (struct pak_timer_figures){.inclusive =
-                                       pak_max(pak_max(totals->updated, 0) - stats->max, 0)});
     stats->losses.dropped += (uint64_t)pak_max(comments->status.dropped, 0);
     stats->losses.filtered += (uint64_t)pak_max(totals->filtered, 0);
     stats->losses.refused += (uint64_t)pak_max(totals->refused, 0);
@@ -92,7 +86,7 @@ static void describe_rank(struct pak_profile *profile, struct pak_comments const
 static void add_pak(struct pak_profile *tree, struct pak_comments const *comments, int rank)
 {
     struct pak_read_totals const *const totals = &comments->totals;
-    describe_rank(tree, comments, rank);
+    describe_rank(tree, comments);
     add_timers(tree, totals, rank);
     for (size_t i = 0; i < totals->function_count; i++)
         require(pak_profile_add_mpi(tree, 0, totals->functions[i].name, rank,
@@ -128,6 +122,10 @@ static void add_component(struct pak_timer_report *report, struct pak_process co
 {
     struct pak_profile tree = {0};
     struct pak_profile flat = {0};
+    pak_path_node(&tree, PAK_NO_NODE, component);
+    pak_path_stats_add_thread(
+        &tree.nodes[0].stats, process->rank,
+        (struct pak_timer_figures){.inclusive = pak_process_elapsed(process)});
     for (size_t i = 0; i < process->pak_count; i++)
         if (has_totals_of(process->paks[i], component))
             add_pak(&tree, &process->paks[i]->comments, process->rank);

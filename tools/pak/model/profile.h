@@ -2,11 +2,11 @@
 #ifndef PAK_MODEL_PROFILE_H
 #define PAK_MODEL_PROFILE_H
 
-#include "model/processes.h"
+#include "model/elapsed.h"
 #include "report/render.h"
 
 /* Take the snapshots with these flags. */
-enum { PAK_READ_PROFILE = PAK_READ_TIMERS | PAK_READ_FUNCTIONS };
+enum { PAK_READ_PROFILE = PAK_READ_TIMERS | PAK_READ_ELAPSED };
 
 /* The node of that name under `parent`, which is added if it is new. */
 int pak_path_node(struct pak_profile *profile, int parent, char const *name);

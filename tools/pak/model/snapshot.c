@@ -1,6 +1,8 @@
 #include "model/snapshot.h"
 
+#include "model/mpi_traits.h"
 #include "util/memory.h"
+#include "util/numbers.h"
 #include "util/sort.h"
 
 #include <limits.h>
@@ -65,8 +67,16 @@ static bool shows_end_of(struct pak_row const *finished, struct pak_row const *o
              finished->type != PAK_EVENT_TYPE_MESSAGE));
 }
 
-static void drop_finished(struct pak_snapshot *snapshot, struct pak_row const *finished)
+static void note_times(struct pak_snapshot *snapshot, struct pak_row const *row)
 {
+    pak_ns_t const latest =
+        pak_max(pak_max(row->tstart, row->tend), pak_max(row->completed, row->last_poll));
+    snapshot->last_row_time = pak_max(snapshot->last_row_time, latest);
+}
+
+static void take_finished(struct pak_snapshot *snapshot, struct pak_row const *finished)
+{
+    note_times(snapshot, finished);
     size_t kept = 0;
     for (size_t i = 0; i < snapshot->open_count; i++) {
         struct pak_row const *const open = &snapshot->open[i];
@@ -82,7 +92,7 @@ static void take_last_rows(struct pak_snapshot *snapshot, struct pak_reader *rea
     snapshot->recent_count = pak_reader_last_rows(reader, snapshot->recent, PAK_RECENT_ROWS);
     snapshot->recent_are_latest = snapshot->recent_count > 0;
     for (size_t i = 0; i < snapshot->recent_count; i++)
-        drop_finished(snapshot, &snapshot->recent[i]);
+        take_finished(snapshot, &snapshot->recent[i]);
 }
 
 static void take_open_file(struct pak_snapshot *snapshot, struct pak_run *run,
@@ -155,6 +165,16 @@ static void add_recent(struct pak_snapshot *snapshot, struct pak_row row, struct
     snapshot->recent[snapshot->recent_count++] = row;
 }
 
+static void take_trace_row(struct pak_snapshot *snapshot, struct pak_run *run,
+                           struct pak_row const *row)
+{
+    if (row->id == 0 && pak_call_is(row, PAK_KIND_INIT))
+        snapshot->init_row_end = row->tend;
+    take_finished(snapshot, row);
+    if (!snapshot->recent_are_latest)
+        add_recent(snapshot, *row, &run->pool);
+}
+
 static void take_trailer(struct pak_snapshot *snapshot, struct pak_reader *reader)
 {
     struct pak_comments *const ours = &snapshot->comments;
@@ -190,12 +210,13 @@ static void read_last_rows(struct pak_snapshot *snapshot, struct pak_run *run, s
         bool const wants_recent = !snapshot->recent_are_latest;
         snapshot->recent_count = wants_recent ? 0 : snapshot->recent_count;
         reader.totals_known = snapshot->comments.totals.updated;
-        pak_reader_skip_to_last(&reader, rows);
-        for (struct pak_row row; pak_reader_next(&reader, &row);) {
-            drop_finished(snapshot, &row);
-            if (wants_recent)
-                add_recent(snapshot, row, &run->pool);
-        }
+        struct pak_row row;
+        if (reader.comments.header.preloaded > 0 && pak_reader_next(&reader, &row))
+            take_trace_row(snapshot, run, &row);
+        if (pak_reader_skip_to_last(&reader, rows) && wants_recent)
+            snapshot->recent_count = 0;
+        while (pak_reader_next(&reader, &row))
+            take_trace_row(snapshot, run, &row);
         take_trailer(snapshot, &reader);
     }
     pak_reader_close(&reader);
@@ -229,7 +250,10 @@ void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
 {
     files.trace = keep_name(run, files.trace);
     files.open = keep_name(run, files.open);
-    *snapshot = (struct pak_snapshot){.files = files, .wanted = wanted};
+    *snapshot = (struct pak_snapshot){.files = files,
+                                      .wanted = wanted,
+                                      .last_row_time = PAK_NO_TIME,
+                                      .init_row_end = PAK_NO_TIME};
     pak_comments_init(&snapshot->comments, &run->pool);
     snapshot->comments.header.rank = files.rank;
     if (files.open)
@@ -237,6 +261,8 @@ void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
     if (files.trace &&
         ((wanted & PAK_READ_TAIL) || snapshot->comments.totals.updated == PAK_NO_TIME))
         read_tail(snapshot, run);
+    for (size_t i = 0; i < snapshot->open_count; i++)
+        note_times(snapshot, &snapshot->open[i]);
     while (snapshot->stack_count < snapshot->open_count &&
            !pak_row_is_request(&snapshot->open[snapshot->stack_count]))
         snapshot->stack_count++;

@@ -35,6 +35,9 @@ struct pak_snapshot {
     struct pak_row *recent; /* the last finished rows, oldest first; needs the tail */
     size_t recent_count;
     bool recent_are_latest; /* of all threads, as the open file gives them if the trace may not */
+    /* These two need the tail, and may be PAK_NO_TIME. See elapsed.h for what they give. */
+    pak_ns_t last_row_time; /* the latest in the open rows and the last finished ones */
+    pak_ns_t init_row_end;  /* of MPI_Init, if the trace starts with it */
 };
 
 /* Reads the open file, and the trace's tail only where that is missing or damaged. Problems are

@@ -60,6 +60,8 @@ static struct pak_member const keys[] = {
     TOTAL(coupler, WORD),
     TOTAL(coupler_site, ADDRESS),
     TOTAL(flush_time, TIME),
+    TOTAL(init_ended, TIME),
+    TOTAL(finalize_began, TIME),
     PAK_MEMBER(struct pak_comments, "truncated", truncated, WORD, false),
     PAK_MEMBER(struct pak_comments, "newest_rows", newest_rows, NUMBER, false),
 };

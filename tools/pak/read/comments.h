@@ -178,6 +178,8 @@ struct pak_read_totals {
     char const *coupler;
     int64_t coupler_site;
     pak_ns_t flush_time;
+    pak_ns_t init_ended;
+    pak_ns_t finalize_began;
     struct pak_read_steps steps;
     struct pak_read_group group;
     struct pak_read_cores cores;

@@ -90,10 +90,11 @@ bool pak_reader_next(struct pak_reader *reader, struct pak_row *row);
 
 void pak_reader_close(struct pak_reader *reader);
 
-/* Either of the next two may be called once, before the first row. */
+/* Either of the next two may be called once, the second only before the first row. */
 
-/* Skips all but the last `rows` rows, or fewer where it cannot tell where those start. */
-void pak_reader_skip_to_last(struct pak_reader *reader, size_t rows);
+/* Skips all but the last `rows` rows, or fewer where it cannot tell where those start. Returns
+ * whether it has skipped any. */
+bool pak_reader_skip_to_last(struct pak_reader *reader, size_t rows);
 
 struct pak_checksums {
     bool rows_match;

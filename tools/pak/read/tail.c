@@ -47,10 +47,10 @@ static char *find_last_rows(char *begin, char *end, enum side side, size_t rows)
     return NULL;
 }
 
-void pak_reader_skip_to_last(struct pak_reader *reader, size_t rows)
+bool pak_reader_skip_to_last(struct pak_reader *reader, size_t rows)
 {
     if (reader->rewritten)
-        return;
+        return false;
     off_t const first_row = pak_reader_position(reader);
     for (off_t window = FIRST_WINDOW; window <= LARGEST_WINDOW; window *= 4) {
         bool const is_all = reader->size - window <= first_row;
@@ -67,7 +67,8 @@ void pak_reader_skip_to_last(struct pak_reader *reader, size_t rows)
             reader->uncounted_to = pak_reader_position(reader);
         }
         if (start || is_all)
-            return;
+            return start != NULL;
     }
     pak_reader_seek(reader, first_row);
+    return false;
 }

@@ -238,6 +238,7 @@ void hang_render_json(FILE *out, struct hang_answer const *answer)
              job->liveness == HANG_MAYBE_RUNNING ? cJSON_CreateNull()
                                                  : cJSON_CreateBool(job->liveness == HANG_RUNNING));
     json_add_seconds(document, "elapsed", job->horizon);
+    json_add_seconds(document, "run_time", job->run_time);
 
     json_add_array(document, "groups");
     char *const text = json_to_text(document, true);

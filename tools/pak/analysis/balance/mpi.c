@@ -23,6 +23,8 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
         struct pak_row const *const row = &snapshot->open[i];
         if (row->thread != thread || row->type != PAK_EVENT_TYPE_MPI || row->tstart == PAK_NO_TIME)
             continue;
+        if (pak_call_is(row, PAK_KIND_FINALIZE))
+            break;
         /* A loop of polls may have been left long ago. */
         pak_ns_t const end =
             row->last_poll != PAK_NO_TIME ? row->last_poll : snapshot->comments.status.updated;

@@ -1,5 +1,6 @@
 #include "analysis/balance/scan.h"
 
+#include "model/elapsed.h"
 #include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/numbers.h"
@@ -7,18 +8,9 @@
 /* What one process's files add up to. */
 struct reading {
     bool has_figures, is_unfinished, lacks_calls;
-    pak_ns_t start, end;
+    double elapsed;
     struct mpi_waits mpi;
 };
-
-static pak_ns_t time_in(struct pak_read_totals const *totals, enum pak_mpi_kind kind)
-{
-    pak_ns_t time = 0;
-    for (size_t i = 0; i < totals->function_count; i++)
-        if (pak_mpi_traits(totals->functions[i].name)->kind == kind)
-            pak_add_figure(&time, totals->functions[i].seconds);
-    return time;
-}
 
 static void read_mpi_row(struct summary_scan *scan, struct pak_slice const *slice,
                          struct reading *reading)
@@ -33,7 +25,6 @@ static void read_mpi_row(struct summary_scan *scan, struct pak_slice const *slic
             pak_max(scan->longest_open_wait, slice->row.tend - slice->row.tstart);
 }
 
-/* The rank's part of the run lies between MPI_Init and MPI_Finalize. */
 static void read_rows(struct summary_scan *scan, struct pak_events *events, struct pak_row_ids *ids,
                       struct reading *reading)
 {
@@ -42,9 +33,6 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
     pak_ns_t const updated = pak_run_time(
         snapshot, pak_max(pak_max(comments->status.updated, comments->totals.updated), 0));
     pak_ns_t const totals_taken = pak_run_time(snapshot, pak_max(comments->totals.updated, 0));
-    pak_ns_t end = updated;
-    /* If MPI_Init has no row, it is taken to have begun at the origin. */
-    pak_ns_t start = snapshot->offset + pak_bounded(time_in(&comments->totals, PAK_KIND_INIT));
 
     for (struct pak_slice slice; pak_events_next(events, &slice);) {
         struct pak_row const *const row = &slice.row;
@@ -58,18 +46,12 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
         bool const is_late = ids->finished_rows > comments->totals.rows &&
                              (comments->status.dropped <= 0 || slice.done > totals_taken);
         field_totals_add_row(&scan->all_fields, &slice, is_late);
-        end = pak_max(end, row->tend);
-        if (row->id == 0 && pak_call_is(row, PAK_KIND_INIT))
-            start = slice.is_unfinished ? snapshot->offset : pak_max(row->tend, snapshot->offset);
-        else if (!slice.is_unfinished && row->type == PAK_EVENT_TYPE_REGION)
+        if (!slice.is_unfinished && row->type == PAK_EVENT_TYPE_REGION)
             summary_regions_add_row(&scan->regions, &scan->run->pool, row,
                                     (int)comments->header.world_rank);
         else if (slice.is_unfinished && pak_waits_for_transfer(row->type))
             scan->longest_open_wait = pak_max(scan->longest_open_wait, row->tend - row->tstart);
     }
-    end = pak_max(end - time_in(&comments->totals, PAK_KIND_FINALIZE), start);
-    reading->start = pak_min(reading->start, start);
-    reading->end = pak_max(reading->end, end);
 }
 
 /* Killed in at_finalize mode, a rank leaves only what it wrote at the start. */
@@ -171,7 +153,7 @@ static void add_figures(struct summary_scan *scan, struct summary_component *com
 {
     int const rank = process->rank;
     struct field_totals *const all_fields = &scan->all_fields;
-    double const elapsed = pak_seconds(reading->end - reading->start);
+    double const elapsed = reading->elapsed;
     component->is_exact &= field_totals_end_process(all_fields, rank) && !reading->lacks_calls;
     if (scan->others->is_sealed && process->preloaded)
         mpi_waits_finish(&reading->mpi, process->preloaded, all_fields->calls,
@@ -195,8 +177,7 @@ void summary_scan_process(void *context, struct pak_process const *process)
     struct summary_process kept = {.rank = process->rank, .component = -1};
     char const *const name = pak_naming_header(process)->component;
     struct reading reading = {
-        .start = INT64_MAX,
-        .end = INT64_MIN,
+        .elapsed = pak_seconds(pak_process_elapsed(process)),
         .mpi = {
             .others = scan->others, .pool = &scan->run->pool, .own = name, .rank = process->rank}};
     pak_run_report_add(&summary->report, process);
@@ -213,7 +194,7 @@ void summary_scan_process(void *context, struct pak_process const *process)
     if (reading.has_figures) {
         kept.component = join_component(summary, pak_naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process);
-        summary_add_mpi_time(summary, process, &kept, pak_seconds(reading.end - reading.start));
+        summary_add_mpi_time(summary, process, &kept, reading.elapsed);
     }
     mpi_waits_free(&reading.mpi);
     field_totals_forget_process(&scan->all_fields);

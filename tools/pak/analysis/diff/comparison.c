@@ -104,7 +104,7 @@ bool pak_comparison_align(struct pak_comparison *comparison)
 bool pak_comparison_regressed(struct pak_comparison const *comparison, int path, size_t run)
 {
     struct pak_diff_figure const *const figures = pak_comparison_figures(comparison, path);
-    /* A report's elapsed time ends earlier than that of the same run's directory. */
+    /* A model's own report ends its elapsed time early, since the run goes on after it. */
     if (comparison->paths.nodes[path].depth == 0 &&
         comparison->inputs[0].is_report != comparison->inputs[run].is_report)
         return false;

@@ -107,9 +107,8 @@ static bool load_run(struct pak_diff_input *input, struct pak_run *run)
 {
     struct pak_snapshots snapshots;
     struct pak_timer_report report = pak_run_report_begin(run);
-    bool ok =
-        pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_SAMPLES | PAK_READ_TAIL,
-                            add_process, &(struct gathering){&report, &input->samples});
+    bool ok = pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_SAMPLES, add_process,
+                                  &(struct gathering){&report, &input->samples});
     pak_run_report_end(&report);
     pak_samples_finish(&input->samples);
     pak_run_print_problems(run);

@@ -4,6 +4,7 @@
 #include "analysis/hang/phrase.h"
 #include "analysis/hang/side_threads.h"
 #include "analysis/hang/threads.h"
+#include "model/elapsed.h"
 
 #include <inttypes.h>
 
@@ -103,7 +104,9 @@ static void tell_end(FILE *out, struct hang_job const *job, struct hang_rank con
         return;
     }
     say_place(out, job, rank);
-    fprintf(out, ", %s into the run", hang_duration(rank->ended));
+    pak_ns_t const start =
+        pak_process_span(pak_process_of(&job->snapshots, rank->world_rank)).start;
+    fprintf(out, ", %s into the run", hang_duration(pak_max(rank->ended - start, 0)));
 }
 
 void hang_tell_whereabouts(FILE *out, struct hang_job const *job, struct hang_rank const *rank,

@@ -1,5 +1,6 @@
 #include "analysis/hang/job.h"
 
+#include "model/elapsed.h"
 #include "model/lost_rows.h"
 #include "model/mpi_traits.h"
 #include "output/files/plan.h"
@@ -244,11 +245,11 @@ bool hang_job_read(struct hang_job *job, struct pak_run *run)
 {
     pak_ns_t const now = pak_ns_wall();
     *job = (struct hang_job){.run = run};
-    unsigned const wanted = PAK_READ_TAIL | PAK_READ_RUNNING_TIMERS | PAK_READ_FUNCTIONS |
-                            PAK_READ_CLOCKS | PAK_READ_STACKS;
+    unsigned const wanted = PAK_READ_ELAPSED | PAK_READ_RUNNING_TIMERS | PAK_READ_STACKS;
     if (!pak_snapshots_take(&job->snapshots, run, wanted))
         return false;
     job->symbols = pak_symbols_new();
+    job->run_time = pak_longest_elapsed(&job->snapshots);
     gather_ranks(job);
     survey_comms(job);
     job->read_at = now - job->snapshots.origin;

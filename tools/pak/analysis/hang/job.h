@@ -53,6 +53,7 @@ struct hang_job {
     pak_ns_t read_at; /* this host's clock as the reading began */
     pak_ns_t updated; /* the last sign of life from any rank */
     pak_ns_t horizon; /* the job is known to have lived until then */
+    pak_ns_t run_time;
     enum hang_liveness liveness;
 };
 

@@ -121,7 +121,7 @@ static void tell_finished(FILE *out, struct hang_diagnosis const *diagnosis)
         fprintf(out, "all %zu ranks", job->rank_count);
     bool const has_others = job->absent.left_out > 0 || job->absent.untraced > 0;
     fprintf(out, "%s closed cleanly, after %s.\n", has_others ? " with a trace" : "",
-            hang_duration(job->updated));
+            hang_duration(job->run_time));
 }
 
 static bool has_left(struct hang_rank const *rank)
@@ -237,7 +237,7 @@ static void tell_long_waits(FILE *out, struct hang_diagnosis const *diagnosis)
 static void tell_progressing(FILE *out, struct hang_diagnosis const *diagnosis)
 {
     struct hang_job const *const job = diagnosis->job;
-    fprintf(out, "the job %s running, %s in, and nothing is stuck for good.\n",
+    fprintf(out, "the job %s running, at an age of %s, and nothing is stuck for good.\n",
             job->liveness == HANG_RUNNING ? "is" : "seems to be", hang_duration(job->horizon));
     tell_long_waits(out, diagnosis);
 }
@@ -255,7 +255,7 @@ static void tell_interrupted(FILE *out, struct hang_diagnosis const *diagnosis)
     fputs("the job was killed ", out);
     if (first)
         fprintf(out, "by %s ", hang_name(first->main->comments.status.signal));
-    fprintf(out, "after %s, while it was still advancing.\n", hang_duration(job->horizon));
+    fprintf(out, "after %s, while it was still advancing.\n", hang_duration(job->run_time));
     tell_long_waits(out, diagnosis);
 }
 

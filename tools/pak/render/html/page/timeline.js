@@ -20,6 +20,7 @@ function timelineCaveats({timeline, summary, run}) {
   return [
     cell_count ? `Aggregated: ${events} are sampled into cells of ${cell}. To see each event, ` +
       "choose a shorter span with pak report --from and --to." : `${events}, drawn one by one.`,
+    summary.mpi && "The axis also covers MPI_Init and MPI_Finalize, unlike the run time.",
     run.windowed && "Only the span given with --from and --to is here.",
     lanes.some((lane) => lane.events.some(([, , , , open]) => open)) &&
       "Striped events have not ended.",
