@@ -19,6 +19,7 @@ MODEL_FILES = \
 	%D%/model/history.c %D%/model/history.h \
 	%D%/model/listing.c %D%/model/listing.h \
 	%D%/model/lost_rows.c %D%/model/lost_rows.h \
+	%D%/model/memory_growth.c %D%/model/memory_growth.h \
 	%D%/model/metadata.c %D%/model/metadata.h \
 	%D%/model/missing_ranks.c %D%/model/missing_ranks.h \
 	%D%/model/mpi_traits.c %D%/model/mpi_traits.h \
@@ -84,6 +85,18 @@ tools_pak_pak_CPPFLAGS = $(TOOL_CPPFLAGS) -DPAK_BINDIR='"$(bindir)"' -DPAK_LIBDI
 tools_pak_pak_LDADD = $(WITH_MODEL) -lm
 tools_pak_pak_SOURCES = \
 	%D%/main.c \
+	%D%/analysis/balance/causes/binding.c \
+	%D%/analysis/balance/causes/causes.c %D%/analysis/balance/causes/causes.h \
+	%D%/analysis/balance/causes/contrast.c %D%/analysis/balance/causes/contrast.h \
+	%D%/analysis/balance/causes/core_use.c %D%/analysis/balance/causes/core_use.h \
+	%D%/analysis/balance/causes/finders.h \
+	%D%/analysis/balance/causes/imbalance.c \
+	%D%/analysis/balance/causes/inquiry.c %D%/analysis/balance/causes/inquiry.h \
+	%D%/analysis/balance/causes/memory.c \
+	%D%/analysis/balance/causes/pace.c %D%/analysis/balance/causes/pace.h \
+	%D%/analysis/balance/causes/slow_host.c \
+	%D%/analysis/balance/causes/slowdown.c \
+	%D%/analysis/balance/causes/workloads.c %D%/analysis/balance/causes/workloads.h \
 	%D%/analysis/balance/compute.c %D%/analysis/balance/compute.h \
 	%D%/analysis/balance/exchanges.c %D%/analysis/balance/exchanges.h \
 	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
@@ -122,6 +135,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/hang/edges_setup.c \
 	%D%/analysis/hang/explain_chain.c \
 	%D%/analysis/hang/explain_coupling.c %D%/analysis/hang/explain_coupling.h \
+	%D%/analysis/hang/explain_memory.c %D%/analysis/hang/explain_memory.h \
 	%D%/analysis/hang/explain_mpi.c %D%/analysis/hang/explain_mpi.h \
 	%D%/analysis/hang/explain_rank.c %D%/analysis/hang/explain_rank.h \
 	%D%/analysis/hang/explain_stack.c %D%/analysis/hang/explain_stack.h \

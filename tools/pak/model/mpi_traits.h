@@ -30,7 +30,14 @@ static inline bool pak_row_is_collective(struct pak_row const *row)
 /* All zero for a name that is not in the table. */
 struct pak_mpi_function const *pak_mpi_traits(char const *function);
 
-/* Likewise for a row of another type. */
+/* Time in MPI_Init and MPI_Finalize says nothing about the model. */
+static inline bool pak_call_lies_within_run(char const *function)
+{
+    int const kind = pak_mpi_traits(function)->kind;
+    return kind != PAK_KIND_INIT && kind != PAK_KIND_FINALIZE;
+}
+
+/* All zero for a row of another type. */
 static inline struct pak_mpi_function const *pak_row_traits(struct pak_row const *row)
 {
     return pak_mpi_traits(pak_row_is_mpi(row) ? row->name.text : "");

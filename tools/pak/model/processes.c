@@ -210,10 +210,8 @@ bool pak_snapshots_take(struct pak_snapshots *snapshots, struct pak_run *run, un
 void pak_snapshots_free(struct pak_snapshots *snapshots)
 {
     for (size_t i = 0; i < snapshots->count; i++) {
-        pak_comments_free(&snapshots->ranks[i].comments);
         pak_timescale_free(snapshots->ranks[i].timescale);
-        free(snapshots->ranks[i].open);
-        free(snapshots->ranks[i].recent);
+        pak_snapshot_free(&snapshots->ranks[i]);
     }
     free(snapshots->ranks);
     free(snapshots->processes);

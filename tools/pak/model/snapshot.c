@@ -6,6 +6,7 @@
 #include "util/sort.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 enum { MAX_TRIES = 50, TRIES_UNCHANGED = 3, ROWS_AHEAD = 1024 };
 
@@ -267,4 +268,11 @@ void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
            !pak_row_is_request(&snapshot->open[snapshot->stack_count]))
         snapshot->stack_count++;
     pak_totals_trim(&snapshot->comments.totals);
+}
+
+void pak_snapshot_free(struct pak_snapshot *snapshot)
+{
+    pak_comments_free(&snapshot->comments);
+    free(snapshot->open);
+    free(snapshot->recent);
 }

@@ -45,6 +45,9 @@ struct pak_snapshot {
 void pak_snapshot_take(struct pak_snapshot *snapshot, struct pak_run *run,
                        struct pak_rank_files files, unsigned wanted);
 
+/* Its timescale is not its own, and stays. */
+void pak_snapshot_free(struct pak_snapshot *snapshot);
+
 static inline bool pak_has_mode(struct pak_snapshot const *snapshot, char const *mode)
 {
     return strcmp(snapshot->comments.header.mode, mode) == 0;

@@ -47,6 +47,33 @@ static void add_partners(cJSON *parent, char const *key, struct pak_partners con
         json_add_text(list, NULL, partners->names[i]);
 }
 
+static void add_evidence(cJSON *finding, struct summary_cause const *cause)
+{
+    cJSON *const evidence = json_add_object(finding, "evidence");
+    add_number(evidence, "seconds", cause->seconds);
+    add_number(evidence, "factor", cause->factor);
+    add_number(evidence, "since", cause->since);
+    add_number(evidence, "bytes_per_second", round(cause->bytes_per_second));
+    add_number(evidence, "threads", cause->threads);
+    add_number(evidence, "cores", cause->cores);
+    add_number(evidence, "free_cores", cause->free_cores);
+    json_add_text(evidence, "host", cause->host);
+    json_add_text(evidence, "region", cause->region);
+    json_add_text(evidence, "function", cause->function);
+    json_add_text(evidence, "before_site", cause->before_site);
+    json_add_text(evidence, "waiting_region", cause->waiting_region);
+    json_add_text(evidence, "waiting_site", cause->waiting_site);
+}
+
+static void add_cause(cJSON *finding, struct summary_cause const *cause)
+{
+    json_add_text(finding, "component", cause->component);
+    json_add(finding, "ranks", cJSON_CreateIntArray(cause->ranks, (int)cause->rank_count));
+    add_number(finding, "gain", cause->gain);
+    json_add_text(finding, "advice", cause->advice);
+    add_evidence(finding, cause);
+}
+
 static void add_findings(cJSON *top, struct pak_summary const *summary)
 {
     cJSON *const list = json_add_array(top, "findings");
@@ -54,6 +81,8 @@ static void add_findings(cJSON *top, struct pak_summary const *summary)
         cJSON *const object = json_add_object(list, NULL);
         json_add_text(object, "kind", summary->findings[i].kind);
         json_add_text(object, "text", summary->findings[i].text);
+        if (summary->findings[i].cause)
+            add_cause(object, summary->findings[i].cause);
     }
 }
 

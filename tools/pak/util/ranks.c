@@ -3,6 +3,7 @@
 #include "format/mpi_text.h"
 #include "util/memory.h"
 #include "util/sort.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -95,4 +96,13 @@ void pak_print_ranks(FILE *out, int const *given, size_t count, size_t limit)
     }
     fputs(at < end ? ",..." : "", out);
     free(ranks);
+}
+
+char const *pak_ranks_phrase(int const *ranks, size_t count, size_t limit)
+{
+    struct pak_text_stream stream;
+    FILE *const out = pak_text_begin(&stream);
+    fputs(count == 1 ? "rank " : "ranks ", out);
+    pak_print_ranks(out, ranks, count, limit);
+    return pak_text_end_as_phrase(&stream);
 }

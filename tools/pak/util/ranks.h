@@ -34,4 +34,7 @@ bool pak_parse_rank_list(char const *text, struct pak_rank_list *list, struct pa
 /* Prints the ranks sorted, without repeats. Past `limit` ranges (0: none) it prints ",...". */
 void pak_print_ranks(FILE *out, int const *given, size_t count, size_t limit);
 
+/* A phrase such as "rank 3" or "ranks 0-3,8". */
+char const *pak_ranks_phrase(int const *ranks, size_t count, size_t limit);
+
 #endif

@@ -62,3 +62,8 @@ char const *pak_text_end_as_phrase(struct pak_text_stream *stream)
 {
     return keep_phrase(pak_text_end(stream));
 }
+
+char const *pak_rounded(double figure)
+{
+    return pak_phrase(figure < 100 ? "%.3g" : "%.0f", figure);
+}

@@ -28,6 +28,9 @@ void pak_append(char **text, char const *format, ...) PAK_PRINTF(2, 3);
 /* A piece of a sentence. It lasts as long as the program, and equal ones are kept once. */
 char const *pak_phrase(char const *format, ...) PAK_PRINTF(1, 2);
 
+/* A phrase with the figure to three digits, or as a whole number if that has more. */
+char const *pak_rounded(double figure);
+
 /* A stream into memory. pak_text_end gives what was written, to be freed. */
 struct pak_text_stream {
     FILE *out;

@@ -125,21 +125,33 @@ static void free_scan(struct summary_scan *scan)
     pak_couplings_free(&scan->couplings);
 }
 
-static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *snapshots,
-                                  unsigned also, struct summary_other_ranks *others,
+/* What the passes over the files share. Only the first reads the samples and the workloads. */
+struct passes {
+    struct pak_run *run;
+    struct pak_snapshots *snapshots;
+    struct pak_sites *sites;
+    struct summary_other_ranks others;
+    struct run_workloads workloads;
+};
+
+static struct pak_summary compute(struct passes *passes, unsigned also,
                                   struct pak_counterparts const *counterparts)
 {
+    struct pak_run *const run = passes->run;
     struct pak_summary summary = {
-        .run_id = run->id, .report = pak_run_report_begin(run), .sites = pak_sites_new()};
-    struct summary_scan scan = {&summary, run, others, counterparts, .all_fields.pool = &run->pool};
-    pak_processes_visit(snapshots, run, PAK_READ_PROFILE | PAK_READ_EVENTS | PAK_READ_SITES | also,
+        .run_id = run->id, .report = pak_run_report_begin(run), .sites = passes->sites};
+    struct summary_scan scan = {&summary, run, &passes->others, counterparts,
+                                also & PAK_READ_TRENDS ? &passes->workloads : NULL,
+                                .all_fields.pool = &run->pool};
+    pak_processes_visit(passes->snapshots, run,
+                        PAK_READ_PROFILE | PAK_READ_EVENTS | PAK_READ_SITES | also,
                         summary_scan_process, &scan);
     pak_run_report_end(&summary.report);
     pak_samples_finish(&summary.samples);
     PAK_SORT(scan.processes.all, scan.processes.count, pak_order_ints);
     summary.coverage.damaged = (int64_t)run->damage_count;
 
-    count_ranks(&summary.coverage, run, snapshots, (int64_t)scan.processes.count);
+    count_ranks(&summary.coverage, run, passes->snapshots, (int64_t)scan.processes.count);
     finish_components(&summary);
     finish_fields(&summary, &scan);
     summary_find_partners(&summary, &scan.couplings, &run->pool);
@@ -150,19 +162,18 @@ static struct pak_summary compute(struct pak_run *run, struct pak_snapshots *sna
     if (!run->refusal)
         summary_measure_mpi(&summary, &scan.processes);
     summary_find_short_regions(&summary, &scan.regions);
-    summary_state_findings(&summary);
 
     free_scan(&scan);
     return summary;
 }
 
-static struct pak_summary compute_with_histories(struct pak_run *run,
-                                                 struct pak_snapshots *snapshots,
-                                                 struct summary_other_ranks *others)
+static struct pak_summary compute_again(struct passes *passes)
 {
-    struct pak_counterparts counterparts = pak_counterparts_survey(run);
-    struct pak_summary const summary =
-        compute(run, snapshots, PAK_READ_BINS, others, &counterparts);
+    pak_snapshots_free(passes->snapshots);
+    if (!passes->others.has_dropped_rows)
+        return compute(passes, 0, NULL);
+    struct pak_counterparts counterparts = pak_counterparts_survey(passes->run);
+    struct pak_summary const summary = compute(passes, PAK_READ_BINS, &counterparts);
     pak_counterparts_free(&counterparts);
     return summary;
 }
@@ -170,20 +181,21 @@ static struct pak_summary compute_with_histories(struct pak_run *run,
 struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
                                        unsigned also)
 {
-    struct summary_other_ranks others = {0};
-    struct pak_summary summary = compute(run, snapshots, also, &others, NULL);
-    if (!run->refusal && summary_other_ranks_seal(&others)) {
+    struct passes passes = {run, snapshots, .sites = pak_sites_new()};
+    struct pak_summary summary = compute(&passes, also | PAK_READ_WORKLOAD, NULL);
+    if (!run->refusal && summary_other_ranks_seal(&passes.others)) {
         struct pak_samples const samples = summary.samples;
         summary.samples = (struct pak_samples){0};
+        summary.sites = NULL;
         pak_summary_free(&summary);
-        pak_snapshots_free(snapshots);
         run->is_muted = true;
-        summary = others.has_dropped_rows ? compute_with_histories(run, snapshots, &others)
-                                          : compute(run, snapshots, 0, &others, NULL);
+        summary = compute_again(&passes);
         run->is_muted = false;
         pak_samples_free(&summary.samples);
         summary.samples = samples;
     }
-    summary_other_ranks_free(&others);
+    summary_state_findings(&summary, &passes.workloads);
+    workloads_free(&passes.workloads);
+    summary_other_ranks_free(&passes.others);
     return summary;
 }

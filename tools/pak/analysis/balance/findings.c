@@ -1,4 +1,5 @@
 /* Turns the summary's notable figures into sentences. */
+#include "analysis/balance/causes/causes.h"
 #include "analysis/balance/stages.h"
 #include "format/row.h"
 #include "util/memory.h"
@@ -13,7 +14,7 @@ static double const notable_jitter = 0.05;
 
 #define STATE(summary, kind, ...)                                                                  \
     (*PAK_APPEND((summary)->findings, (summary)->finding_count) =                                  \
-         (struct summary_finding){(kind), pak_format(__VA_ARGS__)})
+         (struct summary_finding){(kind), pak_format(__VA_ARGS__), NULL})
 
 static char const *about(bool is_exact)
 {
@@ -161,9 +162,10 @@ static void state_short_regions(struct pak_summary *summary)
               first->calls, 1e9 * first->mean);
 }
 
-void summary_state_findings(struct pak_summary *summary)
+void summary_state_findings(struct pak_summary *summary, struct run_workloads *workloads)
 {
     state_coverage(summary);
+    summary_state_causes(summary, workloads);
     for (size_t i = 0; i < summary->component_count; i++) {
         state_waiting(summary, &summary->components[i]);
         state_doubt(summary, &summary->components[i]);

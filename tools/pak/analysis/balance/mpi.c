@@ -5,19 +5,12 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
-/* Time in MPI_Init and MPI_Finalize says nothing about the model. */
-static bool lies_within_run(char const *function)
-{
-    int const kind = pak_mpi_traits(function)->kind;
-    return kind != PAK_KIND_INIT && kind != PAK_KIND_FINALIZE;
-}
-
 static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
 {
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     pak_ns_t time = 0;
     for (size_t i = 0; i < totals->function_count; i++)
-        if (totals->functions[i].thread == thread && lies_within_run(totals->functions[i].name))
+        if (totals->functions[i].thread == thread && pak_call_lies_within_run(totals->functions[i].name))
             pak_add_figure(&time, totals->functions[i].seconds);
     for (size_t i = 0; i < snapshot->stack_count; i++) {
         struct pak_row const *const row = &snapshot->open[i];

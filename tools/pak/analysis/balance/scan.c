@@ -195,6 +195,8 @@ void summary_scan_process(void *context, struct pak_process const *process)
         kept.component = join_component(summary, pak_naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process);
         summary_add_mpi_time(summary, process, &kept, reading.elapsed);
+        if (scan->workloads)
+            workloads_add(scan->workloads, process, summary->sites, &summary->samples);
     }
     mpi_waits_free(&reading.mpi);
     field_totals_forget_process(&scan->all_fields);

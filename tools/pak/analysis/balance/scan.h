@@ -6,12 +6,13 @@
 #include "analysis/balance/history_waits.h"
 #include "analysis/balance/regions.h"
 
-/* Set the first four members and `all_fields.pool`, and zero the rest. */
+/* Set the first five members and `all_fields.pool`, and zero the rest. */
 struct summary_scan {
     struct pak_summary *summary;
     struct pak_run *run;
     struct summary_other_ranks *others; /* the pass fills it or, if it is sealed, uses it */
     struct pak_counterparts const *counterparts; /* NULL unless the histories are read */
+    struct run_workloads *workloads;             /* NULL unless the pass is to fill it */
 
     struct summary_processes processes;
     struct pak_couplings couplings;

@@ -2,6 +2,7 @@
 #ifndef PAK_ANALYSIS_BALANCE_STAGES_H
 #define PAK_ANALYSIS_BALANCE_STAGES_H
 
+#include "analysis/balance/causes/workloads.h"
 #include "analysis/balance/summary.h"
 #include "model/couplings.h"
 
@@ -31,6 +32,6 @@ void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const 
                           struct summary_process *kept, double elapsed);
 void summary_measure_mpi(struct pak_summary *summary, struct summary_processes const *processes);
 void summary_advise_split(struct pak_summary *summary);
-void summary_state_findings(struct pak_summary *summary);
+void summary_state_findings(struct pak_summary *summary, struct run_workloads *workloads);
 
 #endif

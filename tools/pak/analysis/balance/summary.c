@@ -63,8 +63,12 @@ void pak_summary_free(struct pak_summary *summary)
         free(summary->components[i].waits);
     for (size_t i = 0; i < summary->field_count; i++)
         free(summary->fields[i].exchanges);
-    for (size_t i = 0; i < summary->finding_count; i++)
+    for (size_t i = 0; i < summary->finding_count; i++) {
+        struct summary_cause *const cause = summary->findings[i].cause;
+        free(cause ? cause->ranks : NULL);
+        free(cause);
         free(summary->findings[i].text);
+    }
     free(summary->components);
     free(summary->fields);
     free(summary->traffic.ranks);

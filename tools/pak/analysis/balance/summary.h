@@ -113,9 +113,23 @@ struct summary_coverage {
     bool is_complete;               /* every rank finished, and every row is there */
 };
 
+/* Why the run is slow. A text that does not apply is NULL, and all last as long as the summary. */
+struct summary_cause {
+    char const *component;
+    int *ranks; /* sorted; at least one */
+    size_t rank_count;
+    double gain; /* off the run time */
+    char const *advice;
+
+    /* The evidence. */
+    double seconds, factor, since, bytes_per_second, threads, cores, free_cores;
+    char const *host, *region, *function, *before_site, *waiting_region, *waiting_site;
+};
+
 struct summary_finding {
-    char const *kind; /* coverage, waiting, coupling_cost, jitter, mpi, split or filter */
-    char *text;       /* whole sentences, with users' names in them unescaped */
+    char const *kind;            /* doc/analysis.md lists them */
+    char *text;                  /* whole sentences, with users' names in them unescaped */
+    struct summary_cause *cause; /* NULL unless it names one */
 };
 
 struct pak_summary {
@@ -137,7 +151,7 @@ struct pak_summary {
     struct summary_split split;
     struct summary_region *short_regions; /* most calls first */
     size_t short_region_count;
-    struct summary_finding *findings; /* caveats first */
+    struct summary_finding *findings; /* caveats first, then causes */
     size_t finding_count;
 };
 

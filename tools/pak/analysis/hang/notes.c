@@ -1,4 +1,5 @@
 #include "analysis/hang/alike.h"
+#include "analysis/hang/explain_memory.h"
 #include "analysis/hang/livelock.h"
 #include "analysis/hang/reason.h"
 #include "util/terminal.h"
@@ -239,6 +240,8 @@ char *hang_notes(struct hang_diagnosis const *diagnosis, struct hang_groups cons
               "run, give its directory.\n",
               out);
     note_ends(out, diagnosis);
+    if (diagnosis->verdict >= HANG_VERDICT_INTERRUPTED && diagnosis->job->liveness == HANG_ENDED)
+        hang_tell_memory(out, diagnosis);
     note_threads(out, diagnosis);
     if (!hang_verdict_is_finding(diagnosis->verdict))
         hang_note_livelock(out, diagnosis->job);

@@ -43,13 +43,8 @@ char const *hang_duration(pak_ns_t duration)
 
 char const *hang_world_ranks(char const *component, int const *ranks, size_t count, bool in_full)
 {
-    struct pak_text_stream stream;
-    FILE *const out = pak_text_begin(&stream);
-    if (pak_is_named(component))
-        fprintf(out, "%s ", hang_name(component));
-    fputs(hang_by_count(count, "rank ", "ranks "), out);
-    pak_print_ranks(out, ranks, count, in_full ? 0 : RANGES);
-    return pak_text_end_as_phrase(&stream);
+    char const *const phrase = pak_ranks_phrase(ranks, count, in_full ? 0 : RANGES);
+    return pak_is_named(component) ? pak_phrase("%s %s", hang_name(component), phrase) : phrase;
 }
 
 char const *hang_ranks(struct hang_job const *job, struct hang_set set)

@@ -3,6 +3,7 @@
 #include "analysis/hang/activity.h"
 #include "analysis/hang/crashes.h"
 #include "analysis/hang/explain_mpi.h"
+#include "analysis/hang/explain_memory.h"
 #include "analysis/hang/explain_rank.h"
 #include "analysis/hang/explain_stack.h"
 #include "analysis/hang/explain_wait.h"
@@ -139,6 +140,7 @@ static void tell_crashed(FILE *out, struct hang_diagnosis const *diagnosis,
     if (hang_count_ranks(job, has_left) == job->rank_count)
         fputs("no rank called MPI_Finalize, so the job did not close cleanly.\n", out);
     tell_ranks(out, diagnosis, groups, culprits_of(diagnosis));
+    hang_tell_memory(out, diagnosis);
     if (diagnosis->mismatch.count > 0)
         hang_tell_mismatch(out, diagnosis, "Before that, the");
 }

@@ -1,0 +1,241 @@
+#include "analysis/balance/causes/pace.h"
+
+#include "model/time_axis.h"
+#include "util/numbers.h"
+#include "util/sort.h"
+
+#include <math.h>
+#include <stddef.h>
+
+enum { MOST_POINTS = 64, FEWEST_POINTS = 4, FEWEST_BEATS = 16 };
+
+static double const least_factor = 1.15;
+static double const least_early_factor = 1.05; /* of a slowdown that creeps in */
+static double const least_share_before = 0.1;
+static double const start_up_share = 0.02; /* of the beats */
+
+/* A bend leads the straight line by more than a count can be off, and by far more than any point
+ * strays from its two legs. */
+static double const least_lead = 3;
+static double const lead_over_scatter = 2.5;
+
+/* One of a checkpoint's lists. */
+#define LIST_AT(checkpoint, offset)                                                                \
+    ((struct pak_leading_totals const *)(void const *)((char const *)(checkpoint) + (offset)))
+#define TIMERS offsetof(struct pak_checkpoint, timers)
+#define BEFORE offsetof(struct pak_checkpoint, before)
+#define SITES offsetof(struct pak_checkpoint, sites)
+
+struct beat {
+    size_t list; /* or 0 for the steps */
+    int64_t number;
+    int64_t total;
+};
+
+struct point {
+    double time, beats;
+    struct pak_checkpoint const *checkpoint;
+};
+
+/* The checkpoints between the beat's start-up and its last count. What follows that may be the
+ * final output, or a hang. */
+struct curve {
+    struct point points[MOST_POINTS];
+    size_t count;
+    double total;
+};
+
+static void trace_curve(struct curve *curve, struct pak_read_totals const *totals, struct beat beat)
+{
+    curve->count = 0;
+    curve->total = (double)beat.total;
+    struct point last = {-1, start_up_share * curve->total, NULL};
+    for (size_t i = 0; i < totals->checkpoint_count && curve->count < MOST_POINTS; i++) {
+        struct pak_checkpoint const *const checkpoint = &totals->checkpoints[i];
+        struct pak_running_total const *const total =
+            beat.list ? pak_leading_total(LIST_AT(checkpoint, beat.list), beat.number) : NULL;
+        int64_t const beats = total ? total->calls : beat.list ? 0 : checkpoint->steps;
+        struct point const point = {pak_seconds(checkpoint->time), (double)beats, checkpoint};
+        if (point.time > last.time && point.beats >= last.beats && beats > 0 && beats < beat.total)
+            curve->points[curve->count++] = last = point;
+    }
+}
+
+static double span_of(struct curve const *curve)
+{
+    return curve->count < FEWEST_POINTS || curve->total < FEWEST_BEATS
+               ? 0
+               : curve->points[curve->count - 1].time - curve->points[0].time;
+}
+
+static double beats_per_second(struct point const *a, struct point const *b)
+{
+    return (b->beats - a->beats) / (b->time - a->time);
+}
+
+static double lead_of(struct point const *point, struct point const *a, struct point const *b)
+{
+    return point->beats - a->beats - (point->time - a->time) * beats_per_second(a, b);
+}
+
+/* Returns the point at which the curve bends down by that factor, or NULL. */
+static struct point const *find_bend(struct point const *first, struct point const *last,
+                                     double factor)
+{
+    struct point const *bend = first;
+    for (struct point const *point = first + 1; point < last; point++)
+        bend = lead_of(point, first, last) > lead_of(bend, first, last) ? point : bend;
+    double scatter = 0;
+    for (struct point const *point = first + 1; bend > first && point < last; point++)
+        scatter = fmax(scatter, fabs(point < bend ? lead_of(point, first, bend)
+                                                  : lead_of(point, bend, last)));
+    bool const bends =
+        bend > first && bend + 2 <= last &&
+        lead_of(bend, first, last) >= fmax(least_lead, lead_over_scatter * scatter) &&
+        bend->time - first->time >= least_share_before * (last->time - first->time) &&
+        last->beats - bend->beats >= least_lead && last->beats > bend[1].beats &&
+        beats_per_second(first, bend) >= factor * beats_per_second(bend, last);
+    return bends ? bend : NULL;
+}
+
+/* The earlier pace is that from `first` to `calm`, and it is compared with all until `last`. */
+struct stretches {
+    struct point const *first, *calm, *last;
+    double scale; /* from there to the beat's last count */
+};
+
+static double excess_of(struct stretches const *stretches, double at_first, double at_calm,
+                        double at_last)
+{
+    double const ratio = (stretches->last->beats - stretches->calm->beats) /
+                         (stretches->calm->beats - stretches->first->beats);
+    return stretches->scale * (at_last - at_calm - ratio * (at_calm - at_first));
+}
+
+static double seconds_in(struct point const *point, size_t list, int64_t number)
+{
+    struct pak_running_total const *const total =
+        pak_leading_total(LIST_AT(point->checkpoint, list), number);
+    return total ? pak_seconds(total->time) : 0;
+}
+
+static struct pace_growth largest_growth(struct stretches const *stretches, size_t list)
+{
+    struct pak_leading_totals const *const latest = LIST_AT(stretches->last->checkpoint, list);
+    struct pace_growth largest = {PAK_NO_NUMBER, 0};
+    for (size_t i = 0; i < latest->count; i++) {
+        int64_t const number = latest->items[i].number;
+        double const seconds = excess_of(stretches, seconds_in(stretches->first, list, number),
+                                         seconds_in(stretches->calm, list, number),
+                                         seconds_in(stretches->last, list, number));
+        if (seconds > largest.seconds)
+            largest = (struct pace_growth){number, seconds};
+    }
+    return largest;
+}
+
+static double work_at(struct point const *point)
+{
+    return point->time - pak_seconds(pak_max(point->checkpoint->waited, 0));
+}
+
+/* The corner lies between two points, where the lines of the two paces meet. */
+static double time_of_corner(struct stretches const *stretches, struct point const *bend,
+                             struct point const *end)
+{
+    struct point const *const calm = stretches->calm;
+    struct point const *const slow = bend + 1;
+    double const gap = beats_per_second(stretches->first, calm) - beats_per_second(slow, end);
+    double const time = calm->time - lead_of(calm, slow, end) / gap;
+    return gap > 0 ? fmin(fmax(time, stretches->first->time), slow->time) : bend->time;
+}
+
+static struct pace pace_along(struct curve const *curve)
+{
+    struct point const *const first = curve->points;
+    struct point const *const last = first + curve->count - 1;
+    struct point const *end = last;
+    struct point const *bend = find_bend(first, last, least_factor);
+    for (struct point const *earlier;
+         bend && (earlier = find_bend(first, bend, least_early_factor)); bend = earlier)
+        end = bend;
+    struct pace pace = {.is_known = true};
+    if (!bend)
+        return pace;
+    struct stretches stretches = {first, bend - (bend[-1].beats > first->beats), last, 1};
+    double const since = time_of_corner(&stretches, bend, end);
+    double const lost = excess_of(&stretches, first->time, stretches.calm->time, last->time);
+    if (lost <= 0 || lost >= last->time - since)
+        return pace;
+    pace.factor = (last->time - since) / (last->time - since - lost);
+    double const slow_beats = (last->time - since - lost) * beats_per_second(first, stretches.calm);
+    /* A count that goes on far past the last checkpoint may be of other work. */
+    stretches.scale = 1 + fmin((curve->total - last->beats) / slow_beats, 1);
+    pace.lost = stretches.scale * lost;
+    pace.since = since;
+    pace.work = excess_of(&stretches, work_at(first), work_at(stretches.calm), work_at(last));
+    pace.timer = largest_growth(&stretches, TIMERS);
+    pace.before = largest_growth(&stretches, BEFORE);
+    pace.site = largest_growth(&stretches, SITES);
+    return pace;
+}
+
+static bool covers_run(struct curve const *curve, struct pak_read_totals const *totals)
+{
+    return span_of(curve) > pak_seconds(totals->checkpoints[totals->checkpoint_count - 1].time) / 4;
+}
+
+static bool trace_steps(struct curve *curve, struct pak_read_totals const *totals)
+{
+    trace_curve(curve, totals, (struct beat){.total = totals->steps.count});
+    return covers_run(curve, totals);
+}
+
+/* The longest timer that repeats stands for the time step. */
+static bool trace_timer(struct curve *curve, struct pak_read_totals const *totals)
+{
+    struct pak_read_timer const *longest = NULL;
+    for (size_t i = 0; i < totals->timer_count && totals->timers[i].thread <= 0; i++)
+        if (totals->timers[i].calls >= FEWEST_BEATS &&
+            (!longest || totals->timers[i].inclusive > longest->inclusive))
+            longest = &totals->timers[i];
+    if (longest)
+        trace_curve(curve, totals, (struct beat){TIMERS, longest->number, longest->calls});
+    return longest && covers_run(curve, totals);
+}
+
+/* A site may be called less often by design, so the rank is only as slow as its fastest site. */
+static struct pace pace_of_sites(struct curve *curve, struct pak_read_totals const *totals)
+{
+    struct pak_checkpoint const *const latest = &totals->checkpoints[totals->checkpoint_count - 1];
+    struct pace fastest = {0};
+    for (size_t list = BEFORE; list <= SITES; list += SITES - BEFORE) {
+        for (size_t i = 0; i < LIST_AT(latest, list)->count; i++) {
+            struct pak_running_total const *const total = &LIST_AT(latest, list)->items[i];
+            struct pak_read_site const *const site =
+                PAK_FIND(totals->sites, totals->site_count, &total->number, pak_order_int64s);
+            if (!site || site->between_polls > 0)
+                continue;
+            trace_curve(curve, totals,
+                        (struct beat){list, total->number, pak_max(site->calls, total->calls)});
+            if (!covers_run(curve, totals))
+                continue;
+            struct pace const pace = pace_along(curve);
+            fastest = !fastest.is_known || pace.lost < fastest.lost ? pace : fastest;
+        }
+    }
+    return fastest;
+}
+
+struct pace pace_of(struct pak_snapshot const *snapshot)
+{
+    struct pak_read_totals const *const totals = &snapshot->comments.totals;
+    if (totals->checkpoint_count < FEWEST_POINTS)
+        return (struct pace){0};
+    struct curve curve;
+    struct pace pace = trace_steps(&curve, totals) || trace_timer(&curve, totals)
+                           ? pace_along(&curve)
+                           : pace_of_sites(&curve, totals);
+    pace.since = pak_seconds(pak_run_time(snapshot, (pak_ns_t)(pace.since * PAK_SECOND)));
+    return pace;
+}
