@@ -48,6 +48,7 @@ include tests/random_mpi/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
 include tests/history/Makefile.inc
+include tests/causes/Makefile.inc
 include tests/preload_hang/Makefile.inc
 include tests/flight/Makefile.inc
 include tests/couplers/Makefile.inc

@@ -85,7 +85,8 @@ struct pak_memory_growth pak_memory_growth_of(struct pak_snapshot const *snapsho
     double last = 0;
     size_t const count = count_active(snapshot, levels, list_levels(snapshot, levels, &last));
     struct pak_memory_growth growth = {0};
-    for (size_t i = 0; growth.rate == 0 && i + FEWEST_PARTS < count; i += 1 + count / STARTS_TRIED) {
+    for (size_t i = 0; growth.rate == 0 && i + FEWEST_PARTS < count;
+         i += 1 + count / STARTS_TRIED) {
         struct level const *const first = &levels[i];
         struct level const *const end = &levels[count - 1];
         double const grown = end->peak - first->peak;

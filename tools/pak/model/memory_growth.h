@@ -6,8 +6,8 @@
 #include "model/snapshot.h"
 
 struct pak_memory_growth {
-    double rate;  /* bytes per second; 0 if it does not grow */
-    double since; /* seconds, on the run's axis */
+    double rate;     /* bytes per second; 0 if it does not grow */
+    double since;    /* seconds, on the run's axis */
     double from, to; /* bytes */
 };
 

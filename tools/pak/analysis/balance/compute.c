@@ -140,7 +140,10 @@ static struct pak_summary compute(struct passes *passes, unsigned also,
     struct pak_run *const run = passes->run;
     struct pak_summary summary = {
         .run_id = run->id, .report = pak_run_report_begin(run), .sites = passes->sites};
-    struct summary_scan scan = {&summary, run, &passes->others, counterparts,
+    struct summary_scan scan = {&summary,
+                                run,
+                                &passes->others,
+                                counterparts,
                                 also & PAK_READ_TRENDS ? &passes->workloads : NULL,
                                 .all_fields.pool = &run->pool};
     pak_processes_visit(passes->snapshots, run,

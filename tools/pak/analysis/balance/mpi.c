@@ -10,7 +10,8 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     pak_ns_t time = 0;
     for (size_t i = 0; i < totals->function_count; i++)
-        if (totals->functions[i].thread == thread && pak_call_lies_within_run(totals->functions[i].name))
+        if (totals->functions[i].thread == thread &&
+            pak_call_lies_within_run(totals->functions[i].name))
             pak_add_figure(&time, totals->functions[i].seconds);
     for (size_t i = 0; i < snapshot->stack_count; i++) {
         struct pak_row const *const row = &snapshot->open[i];

@@ -15,9 +15,10 @@ static bool is_suspect(struct hang_diagnosis const *diagnosis, size_t i)
 static struct pak_memory_growth growth_of(struct pak_run *run, struct pak_snapshot const *pak)
 {
     struct pak_snapshot again;
-    pak_snapshot_take(&again, run, (struct pak_rank_files){.part = pak->files.part,
-                                                           .rank = pak->files.rank,
-                                                           .open = pak->files.open},
+    pak_snapshot_take(&again, run,
+                      (struct pak_rank_files){.part = pak->files.part,
+                                              .rank = pak->files.rank,
+                                              .open = pak->files.open},
                       PAK_READ_TRENDS);
     again.offset = pak->offset;
     struct pak_memory_growth const growth = pak_memory_growth_of(&again);

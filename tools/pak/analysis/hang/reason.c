@@ -2,8 +2,8 @@
 
 #include "analysis/hang/activity.h"
 #include "analysis/hang/crashes.h"
-#include "analysis/hang/explain_mpi.h"
 #include "analysis/hang/explain_memory.h"
+#include "analysis/hang/explain_mpi.h"
 #include "analysis/hang/explain_rank.h"
 #include "analysis/hang/explain_stack.h"
 #include "analysis/hang/explain_wait.h"

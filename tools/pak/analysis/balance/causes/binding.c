@@ -91,11 +91,11 @@ static char *tell_sharing(struct inquiry const *inquiry, struct summary_cause *c
 {
     cause->threads = (double)team->threads;
     bool const is_all = (int64_t)cause->rank_count == team->ranks;
-    char *text = pak_format("Binding: %s %s too few cores. %s%" PRId64
-                            " busy threads share %s of %s",
-                            cause_ranks(inquiry, cause), cause_by_count(cause, "has", "have"),
-                            is_all ? cause_by_count(cause, "Its ", "Their ") : "At worst, ",
-                            team->threads, cores_phrase(&team->first->cores.allowed), cause->host);
+    char *text =
+        pak_format("Binding: %s %s too few cores. %s%" PRId64 " busy threads share %s of %s",
+                   cause_ranks(inquiry, cause), cause_by_count(cause, "has", "have"),
+                   is_all ? cause_by_count(cause, "Its ", "Their ") : "At worst, ", team->threads,
+                   cores_phrase(&team->first->cores.allowed), cause->host);
     tell_free_cores(cause, &text);
     cause->advice = cause->free_cores >= least_free_cores
                         ? "Give each busy thread its own core, as with mpiexec --map-by slot:PE=N "
@@ -109,7 +109,8 @@ static char *tell_starving(struct inquiry const *inquiry, struct summary_cause *
 {
     cause->threads = (double)rank->cores.threads;
     char *text = pak_format(
-        "Binding: %s far less CPU than %s for. %s ready to run but without a core for %s s, %.0f %% "
+        "Binding: %s far less CPU than %s for. %s ready to run but without a core for %s s, %.0f "
+        "%% "
         "of its work, on %s of %s",
         pak_phrase("%s %s", cause_ranks(inquiry, cause), cause_by_count(cause, "gets", "get")),
         cause_by_count(cause, "it asks", "they ask"), cause_by_count(cause, "It was", "One was"),

@@ -42,7 +42,8 @@ void contrast_free(struct contrast *contrast)
 
 double contrast_in(struct contrast const *contrast, size_t place)
 {
-    double const more = contrast->late.places[place].seconds - contrast->others.places[place].seconds;
+    double const more =
+        contrast->late.places[place].seconds - contrast->others.places[place].seconds;
     return place_is_wait(&contrast->component->places[place]) ? -more : more;
 }
 

@@ -20,7 +20,7 @@ static double const least_payment = 0.02;
 static double const region_handicap = 1.25;
 
 struct candidate {
-    size_t measure; /* a place, or ALL_WORK */
+    size_t measure;           /* a place, or ALL_WORK */
     struct pak_spread spread; /* its `max_rank` is an index */
     double excess;
     double cost;
@@ -50,7 +50,8 @@ static double payment_in(struct contrast const *contrast, enum place_kind kind)
     struct workloads const *const component = contrast->component;
     double paid = 0;
     for (size_t i = 0; i < component->index.count; i++)
-        if (component->places[i].kind == kind && component->places[i].visitors == component->count &&
+        if (component->places[i].kind == kind &&
+            component->places[i].visitors == component->count &&
             contrast_in(contrast, i) >= least_payment * component->time)
             paid += contrast_in(contrast, i);
     return paid * (double)contrast->others.count / (double)component->count;
@@ -75,7 +76,8 @@ PAK_DEFINE_ORDER(by_excess, candidate, PAK_BY_FALLING(excess) || PAK_BY(measure)
 PAK_DEFINE_ORDER(by_weight, candidate,
                  PAK_BY_ORDER(PAK_ORDER(weight_of(b), weight_of(a))) || PAK_BY(measure))
 
-/* The costliest comes first. Without MPI's calls, a region may hold waiting that looks like work. */
+/* The costliest comes first. Without MPI's calls, a region may hold waiting that looks like work.
+ */
 static struct candidate *list_candidates(struct workloads const *component, size_t *count)
 {
     size_t const places = component->sees_mpi ? component->index.count : 0;
@@ -85,7 +87,8 @@ static struct candidate *list_candidates(struct workloads const *component, size
         pak_spread_add(&all[0].spread, rank->work, (int)i);
         for (size_t k = 0; places > 0 && k < rank->time_count; k++)
             if (component->places[rank->times[k].place].kind == PLACE_REGION)
-                pak_spread_add(&all[1 + rank->times[k].place].spread, rank->times[k].seconds, (int)i);
+                pak_spread_add(&all[1 + rank->times[k].place].spread, rank->times[k].seconds,
+                               (int)i);
     }
     for (size_t i = 0; i <= places; i++) {
         all[i].measure = i > 0 ? i - 1 : ALL_WORK;

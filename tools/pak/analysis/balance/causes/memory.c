@@ -19,9 +19,10 @@ void find_memory_growth(struct inquiry *inquiry, struct workloads const *compone
     cause->since = fastest->memory.since;
     cause->advice = "A longer run may run out of memory. Look for what each step allocates and "
                     "never frees, such as MPI requests and datatypes.";
-    cause_state(inquiry, "memory", cause,
-                pak_format("Memory: %s %s growing%s %s.", cause_ranks(inquiry, cause),
-                           cause_by_count(cause, "keeps", "keep"),
-                           cause_by_count(cause, "", pak_phrase(", the fastest (%d)", fastest->rank)),
-                           pak_memory_growth_phrase(&fastest->memory)));
+    cause_state(
+        inquiry, "memory", cause,
+        pak_format("Memory: %s %s growing%s %s.", cause_ranks(inquiry, cause),
+                   cause_by_count(cause, "keeps", "keep"),
+                   cause_by_count(cause, "", pak_phrase(", the fastest (%d)", fastest->rank)),
+                   pak_memory_growth_phrase(&fastest->memory)));
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum { MOST_POINTS = 64, FEWEST_POINTS = 4, FEWEST_BEATS = 16 };
+enum { MOST_POINTS = 64, FEWEST_POINTS = 4, FEWEST_BEATS = 16, RECENT_BEATS = 8 };
 
 static double const least_factor = 1.15;
 static double const least_early_factor = 1.05; /* of a slowdown that creeps in */
@@ -78,6 +78,18 @@ static double lead_of(struct point const *point, struct point const *a, struct p
     return point->beats - a->beats - (point->time - a->time) * beats_per_second(a, b);
 }
 
+/* After a pause the last beats come at the earlier pace. One of them may have begun before. */
+static bool stays_slow(struct point const *first, struct point const *bend,
+                       struct point const *last)
+{
+    struct point const *recent = last - 1;
+    while (recent > bend + 1 && last->beats - recent->beats < RECENT_BEATS)
+        recent--;
+    double const halfway = (beats_per_second(first, bend) + beats_per_second(bend, last)) / 2;
+    return last->beats > recent->beats &&
+           last->beats - recent->beats - 1 < halfway * (last->time - recent->time);
+}
+
 /* Returns the point at which the curve bends down by that factor, or NULL. */
 static struct point const *find_bend(struct point const *first, struct point const *last,
                                      double factor)
@@ -87,13 +99,13 @@ static struct point const *find_bend(struct point const *first, struct point con
         bend = lead_of(point, first, last) > lead_of(bend, first, last) ? point : bend;
     double scatter = 0;
     for (struct point const *point = first + 1; bend > first && point < last; point++)
-        scatter = fmax(scatter, fabs(point < bend ? lead_of(point, first, bend)
-                                                  : lead_of(point, bend, last)));
+        scatter = fmax(
+            scatter, fabs(point < bend ? lead_of(point, first, bend) : lead_of(point, bend, last)));
     bool const bends =
         bend > first && bend + 2 <= last &&
         lead_of(bend, first, last) >= fmax(least_lead, lead_over_scatter * scatter) &&
         bend->time - first->time >= least_share_before * (last->time - first->time) &&
-        last->beats - bend->beats >= least_lead && last->beats > bend[1].beats &&
+        last->beats - bend->beats >= least_lead && stays_slow(first, bend, last) &&
         beats_per_second(first, bend) >= factor * beats_per_second(bend, last);
     return bends ? bend : NULL;
 }

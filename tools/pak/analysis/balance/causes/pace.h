@@ -21,7 +21,7 @@ struct pace_growth {
 /* Times are seconds since the bend, beyond those that the earlier pace would have needed. */
 struct pace {
     bool is_known;
-    double lost; /* 0 unless it has slowed down, as is all below */
+    double lost;  /* 0 unless it has slowed down, as is all below */
     double since; /* on the run's axis */
     double factor;
     double work; /* the part of `lost` that is not waiting; more if it used to wait */

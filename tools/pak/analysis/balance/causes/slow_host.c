@@ -11,7 +11,7 @@
 
 enum { FEWEST_RANKS = 2, HOSTS_NAMED = 4 };
 
-static double const least_gap = 0.6;    /* between the two sides, of the difference of their means */
+static double const least_gap = 0.6; /* between the two sides, of the difference of their means */
 static double const large_place = 0.25; /* of the work */
 static double const call_tolerance = 0.1;
 
@@ -25,7 +25,8 @@ static double work_on(struct host const *host)
     return pak_spread_mean(&host->work);
 }
 
-PAK_DEFINE_ORDER(by_work, host, PAK_BY_ORDER(PAK_ORDER(work_on(b), work_on(a))) || PAK_BY_TEXT(name))
+PAK_DEFINE_ORDER(by_work, host,
+                 PAK_BY_ORDER(PAK_ORDER(work_on(b), work_on(a))) || PAK_BY_TEXT(name))
 
 /* The slowest come first. */
 static struct host *list_hosts(struct workloads const *component, size_t *count)
@@ -120,7 +121,8 @@ void find_slow_hosts(struct inquiry *inquiry, struct workloads *component)
     double least = 0;
     struct host *const hosts = list_hosts(component, &count);
     size_t const slow = count_slow(hosts, count, &least);
-    if (slow > 0 && cause_is_sure(inquiry, component, work_on(hosts) - work_on(&hosts[count / 2]))) {
+    if (slow > 0 &&
+        cause_is_sure(inquiry, component, work_on(hosts) - work_on(&hosts[count / 2]))) {
         bool *const is_late = pak_allocate(component->count, sizeof *is_late);
         for (size_t i = 0; i < component->count; i++)
             is_late[i] = component->ranks[i].work >= least;

@@ -18,12 +18,14 @@ static bool holds_up_component(struct workloads const *component)
     size_t known = 0;
     size_t slowed = 0;
     struct workload const *busiest = component->ranks;
-    for (struct workload const *rank = busiest; rank < component->ranks + component->count; rank++) {
+    for (struct workload const *rank = busiest; rank < component->ranks + component->count;
+         rank++) {
         known += rank->pace.is_known;
         slowed += has_slowed(rank);
         busiest = rank->work > busiest->work ? rank : busiest;
     }
-    return 2 * slowed > known || (has_slowed(busiest) && busiest->pace.work > busiest->pace.lost / 2);
+    return 2 * slowed > known ||
+           (has_slowed(busiest) && busiest->pace.work > busiest->pace.lost / 2);
 }
 
 /* Returns NULL unless it has a good part of the whole. */
@@ -49,7 +51,8 @@ static void blame_work(struct inquiry const *inquiry, struct summary_cause *caus
         pak_append(text, ", %s s of it before %s",
                    pak_rounded(fmin(pace->before.seconds, pace->work)), cause->before_site);
     pak_append(text, ".");
-    cause->advice = "Look for what changed there at that time, in the model's state or on the host.";
+    cause->advice =
+        "Look for what changed there at that time, in the model's state or on the host.";
 }
 
 static void blame_waiting(struct inquiry const *inquiry, struct summary_cause *cause,

@@ -84,7 +84,8 @@ static void cut_at_last_event(struct reading *reading, struct pak_span span)
         last = pak_max(last, pak_max(row->tstart, row->last_poll));
         /* The totals have these polls already. */
         if (row->last_poll != PAK_NO_TIME)
-            reading->rank->doubt += pak_seconds(pak_bounded(row->last_poll - pak_bounded(row->tstart)));
+            reading->rank->doubt +=
+                pak_seconds(pak_bounded(row->last_poll - pak_bounded(row->tstart)));
     }
     pak_ns_t const taken = pak_bounded(reading->totals->updated);
     reading->cut_off = last > 0 ? pak_max(taken - last, 0) : 0;

@@ -26,7 +26,7 @@ enum place_kind {
 struct place {
     enum place_kind kind;
     size_t id;
-    size_t visitors; /* how many of the component's ranks were there, however briefly */
+    size_t visitors;  /* how many of the component's ranks were there, however briefly */
     size_t last_time; /* the latest visitor's entry among `times`, plus 1 */
     size_t last_visitor;
 };
@@ -44,8 +44,8 @@ struct workload {
     char const *host;
     double elapsed; /* if it is unfinished, until its last event */
     double work;
-    double idle_polling; /* waiting, which its regions show as work */
-    double doubt;        /* by how much `work` may be off */
+    double idle_polling;      /* waiting, which its regions show as work */
+    double doubt;             /* by how much `work` may be off */
     struct place_time *times; /* those that are a notable share of `elapsed` */
     size_t time_count;
     struct core_use cores;
