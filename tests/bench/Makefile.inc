@@ -83,7 +83,7 @@ tests/bench/coupled: Makefile tools/pak/pak$(EXEEXT) $(lib_LTLIBRARIES) $(lib_LI
 # These are Python behind a launcher, so that they are run like the other programs.
 EXTRA_DIST += tests/bench/cases.py
 tests/bench/summary tests/bench/report tests/bench/large tests/bench/coupled \
-	tests/bench/opens tests/bench/production:
+	tests/bench/opens tests/bench/production tests/bench/causes:
 	$(AM_V_GEN)printf '%s\n' '#!/bin/sh' \
 		"export PAK_BUILD_DIR='$(abs_top_builddir)' MPIEXEC='$(MPIEXEC)'" \
 		"export MPICC='$(MPICC)' $(COUPLERS_ENV)" \
@@ -101,7 +101,11 @@ tests/bench/scale: Makefile tools/pak/pak$(EXEEXT) tests/mpi/scale$(EXEEXT) $(li
 		'test -n "$(PYTHON)" || exec echo "the scale cases are left out: they need Python"' \
 		"exec $(PYTHON) '$(abs_top_srcdir)/tests/bench/scale.py' \"\$$@\"" >$@ && chmod +x $@
 
-# It takes most of an hour, so it runs only when BENCHMARKS names it.
+# These take long and need LAMMPS, so they run only when BENCHMARKS names them.
+EXTRA_DIST += tests/bench/causes.py
+CLEANFILES += tests/bench/causes
+tests/bench/causes: Makefile tools/pak/pak$(EXEEXT) tests/causes/model$(EXEEXT) $(lib_LTLIBRARIES)
+
 EXTRA_DIST += tests/bench/production.py
 CLEANFILES += tests/bench/production
 tests/bench/production: Makefile tools/pak/pak$(EXEEXT) tests/random_mpi/player$(EXEEXT) \

@@ -77,7 +77,7 @@ def run_case(launcher, case, steps, ending, **values):
     if ending != "killed":
         return finish(launcher, case.words, steps, options, case.hosts, **values)
     job = start(launcher, case.words, 100 * steps, options, case.hosts, **values)
-    time.sleep(steps * STEP)
+    time.sleep(steps * values.get("step", STEP))
     wait_until(lambda: time.sleep(0.25) or has_taken(launcher, steps))
     job.signal_ranks(signal.SIGKILL)
     job.wait()

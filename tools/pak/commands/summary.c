@@ -8,9 +8,10 @@
 #include "util/message.h"
 
 static char const description[] =
-    "Says where a run's time went: which component waits for which, what the coupling\n"
-    "costs, how to share the ranks better, the hottest functions of a sampled run, and the\n"
-    "call tree. It needs only the files, so it also works on a killed or running job.\n";
+    "Says where a run's time went, and why: late ranks, a slowdown, a slow host, a shared\n"
+    "core or a leak; which component waits for which, what the coupling costs, and how to\n"
+    "share the ranks better; the hottest functions of a sampled run, and the call tree. It\n"
+    "needs only the files, so it also works on a killed or running job.\n";
 
 struct request {
     bool json, exchanges, pairs, functions;

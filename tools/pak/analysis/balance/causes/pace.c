@@ -5,13 +5,13 @@
 #include "util/sort.h"
 
 #include <math.h>
-#include <stddef.h>
 
 enum { MOST_POINTS = 64, FEWEST_POINTS = 4, FEWEST_BEATS = 16, RECENT_BEATS = 8 };
 
 static double const least_factor = 1.15;
 static double const least_early_factor = 1.05; /* of a slowdown that creeps in */
 static double const least_share_before = 0.1;
+static double const as_wide = 0.9;
 static double const start_up_share = 0.02; /* of the beats */
 
 /* A bend leads the straight line by more than a count can be off, and by far more than any point
@@ -19,18 +19,33 @@ static double const start_up_share = 0.02; /* of the beats */
 static double const least_lead = 3;
 static double const lead_over_scatter = 2.5;
 
-/* One of a checkpoint's lists. */
-#define LIST_AT(checkpoint, offset)                                                                \
-    ((struct pak_leading_totals const *)(void const *)((char const *)(checkpoint) + (offset)))
-#define TIMERS offsetof(struct pak_checkpoint, timers)
-#define BEFORE offsetof(struct pak_checkpoint, before)
-#define SITES offsetof(struct pak_checkpoint, sites)
+enum list { TIMERS, BEFORE, SITES, STEPS };
 
 struct beat {
-    size_t list; /* or 0 for the steps */
+    enum list list;
     int64_t number;
     int64_t total;
 };
+
+static struct pak_leading_totals const *list_of(struct pak_checkpoint const *checkpoint,
+                                                enum list list)
+{
+    return list == TIMERS   ? &checkpoint->timers
+           : list == BEFORE ? &checkpoint->before
+                            : &checkpoint->sites;
+}
+
+/* Returns 0 if the checkpoint does not tell. */
+static int64_t count_at(struct pak_checkpoint const *checkpoint, struct beat beat)
+{
+    if (beat.list == STEPS)
+        return checkpoint->steps;
+    struct pak_running_total const *total =
+        pak_leading_total(list_of(checkpoint, beat.list), beat.number);
+    if (!total && beat.list == BEFORE)
+        total = pak_leading_total(&checkpoint->sites, beat.number);
+    return total ? total->calls : 0;
+}
 
 struct point {
     double time, beats;
@@ -52,9 +67,7 @@ static void trace_curve(struct curve *curve, struct pak_read_totals const *total
     struct point last = {-1, start_up_share * curve->total, NULL};
     for (size_t i = 0; i < totals->checkpoint_count && curve->count < MOST_POINTS; i++) {
         struct pak_checkpoint const *const checkpoint = &totals->checkpoints[i];
-        struct pak_running_total const *const total =
-            beat.list ? pak_leading_total(LIST_AT(checkpoint, beat.list), beat.number) : NULL;
-        int64_t const beats = total ? total->calls : beat.list ? 0 : checkpoint->steps;
+        int64_t const beats = count_at(checkpoint, beat);
         struct point const point = {pak_seconds(checkpoint->time), (double)beats, checkpoint};
         if (point.time > last.time && point.beats >= last.beats && beats > 0 && beats < beat.total)
             curve->points[curve->count++] = last = point;
@@ -124,16 +137,16 @@ static double excess_of(struct stretches const *stretches, double at_first, doub
     return stretches->scale * (at_last - at_calm - ratio * (at_calm - at_first));
 }
 
-static double seconds_in(struct point const *point, size_t list, int64_t number)
+static double seconds_in(struct point const *point, enum list list, int64_t number)
 {
     struct pak_running_total const *const total =
-        pak_leading_total(LIST_AT(point->checkpoint, list), number);
+        pak_leading_total(list_of(point->checkpoint, list), number);
     return total ? pak_seconds(total->time) : 0;
 }
 
-static struct pace_growth largest_growth(struct stretches const *stretches, size_t list)
+static struct pace_growth largest_growth(struct stretches const *stretches, enum list list)
 {
-    struct pak_leading_totals const *const latest = LIST_AT(stretches->last->checkpoint, list);
+    struct pak_leading_totals const *const latest = list_of(stretches->last->checkpoint, list);
     struct pace_growth largest = {PAK_NO_NUMBER, 0};
     for (size_t i = 0; i < latest->count; i++) {
         int64_t const number = latest->items[i].number;
@@ -199,7 +212,7 @@ static bool covers_run(struct curve const *curve, struct pak_read_totals const *
 
 static bool trace_steps(struct curve *curve, struct pak_read_totals const *totals)
 {
-    trace_curve(curve, totals, (struct beat){.total = totals->steps.count});
+    trace_curve(curve, totals, (struct beat){STEPS, 0, totals->steps.count});
     return covers_run(curve, totals);
 }
 
@@ -216,27 +229,38 @@ static bool trace_timer(struct curve *curve, struct pak_read_totals const *total
     return longest && covers_run(curve, totals);
 }
 
-/* A site may be called less often by design, so the rank is only as slow as its fastest site. */
+/* Polls come at any rate, so they are no beat. */
+static bool trace_site(struct curve *curve, struct pak_read_totals const *totals,
+                       struct pak_running_total const *latest)
+{
+    struct pak_read_site const *const site =
+        PAK_FIND(totals->sites, totals->site_count, &latest->number, pak_order_int64s);
+    if (!site || site->between_polls > 0)
+        return false;
+    trace_curve(curve, totals,
+                (struct beat){BEFORE, site->number, pak_max(site->calls, latest->calls)});
+    return covers_run(curve, totals);
+}
+
+/* A site may be called less often by design, so of those that span as much of the run, the one
+ * that has slowed least counts. */
 static struct pace pace_of_sites(struct curve *curve, struct pak_read_totals const *totals)
 {
     struct pak_checkpoint const *const latest = &totals->checkpoints[totals->checkpoint_count - 1];
-    struct pace fastest = {0};
-    for (size_t list = BEFORE; list <= SITES; list += SITES - BEFORE) {
-        for (size_t i = 0; i < LIST_AT(latest, list)->count; i++) {
-            struct pak_running_total const *const total = &LIST_AT(latest, list)->items[i];
-            struct pak_read_site const *const site =
-                PAK_FIND(totals->sites, totals->site_count, &total->number, pak_order_int64s);
-            if (!site || site->between_polls > 0)
-                continue;
-            trace_curve(curve, totals,
-                        (struct beat){list, total->number, pak_max(site->calls, total->calls)});
-            if (!covers_run(curve, totals))
+    struct pace least = {0};
+    double widest = 0;
+    for (enum list list = BEFORE; list <= SITES; list++) {
+        for (size_t i = 0; i < list_of(latest, list)->count; i++) {
+            if (!trace_site(curve, totals, &list_of(latest, list)->items[i]))
                 continue;
             struct pace const pace = pace_along(curve);
-            fastest = !fastest.is_known || pace.lost < fastest.lost ? pace : fastest;
+            double const span = span_of(curve);
+            if (widest < as_wide * span || (span >= as_wide * widest && pace.lost < least.lost))
+                least = pace;
+            widest = fmax(widest, span);
         }
     }
-    return fastest;
+    return least;
 }
 
 struct pace pace_of(struct pak_snapshot const *snapshot)
