@@ -158,7 +158,8 @@ PAK_API int pak_begin_n(struct pak *pak, char const *name, size_t length);
 PAK_API int pak_end_n(struct pak *pak, char const *name, size_t length);
 
 /* 1 if the file in YAC_PAK_TRACE_FILTER excludes the name, else 0. symbol is what MANGLED
- * rules match; NULL means the name. */
+ * rules match; NULL means the name. If it keeps a name for its symbol, that name's timer is
+ * traced. */
 PAK_API int pak_is_filtered(struct pak const *pak, char const *name, char const *symbol);
 
 /* Collective, from one thread of each rank. Rank 0 prints the call tree of all

@@ -47,6 +47,8 @@ src_libcore_la_SOURCES = \
 	src/format/number.h \
 	src/format/row.c \
 	src/format/row.h \
+	src/format/signature_rule.c \
+	src/format/signature_rule.h \
 	src/format/stack_text.c \
 	src/format/stack_text.h \
 	src/format/step_text.c \
@@ -179,6 +181,7 @@ src_libcore_la_SOURCES = \
 	src/record/fields.h \
 	src/record/filter.c \
 	src/record/filter.h \
+	src/record/filter_match.c \
 	src/record/literals.c \
 	src/record/literals.h \
 	src/record/mpi_details.h \

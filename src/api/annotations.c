@@ -8,8 +8,11 @@ int pak_site_resolve(struct pak *pak, struct pak_site *site, char const *text, b
     if (!pak_is_usable(pak))
         return PAK_NOT_RECORDED;
     char plain[PAK_MAX_NAME_BYTES + 1];
-    if (is_signature && text)
+    if (is_signature && text) {
         text = pak_plain_function_name(plain, sizeof plain, text);
+        pak_names_apply_filter_to_function(&pak->recorder->names,
+                                           (struct pak_region){.name = text, .is_function = true});
+    }
     int const timer = pak_register(pak, text);
     if (timer < 0)
         return PAK_NOT_RECORDED;

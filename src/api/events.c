@@ -79,6 +79,8 @@ static PAK_NOINLINE int cache_label(struct pak *pak, struct pak_thread *thread,
     if (status < 0)
         return status;
 
+    if (label.type == PAK_EVENT_TYPE_REGION)
+        pak_names_apply_filter(names, label.name);
     pak_suggest_component(pak, label.component);
     if (pak_event_type_is_setup(label.type))
         atomic_fetch_or(&pak->recorder->setups_begun, 1U << label.type);
@@ -105,7 +107,8 @@ static int admit(struct pak *pak, struct description const *event, char const *f
         pak_thread_label_entry(thread, event->name, event->grid, event->type, event->put_idx);
     if (!has_label(event, &entry->label))
         status = cache_label(pak, thread, event, entry);
-    if (status == 0 && event->type == PAK_EVENT_TYPE_REGION && entry->label.name->is_filtered)
+    if (status == 0 && event->type == PAK_EVENT_TYPE_REGION &&
+        PAK_GET(entry->label.name->is_filtered))
         return leave_out(pak, thread, event, function);
     if (status == 0 && !thread->open.free)
         status = pak_open_events_grow(&thread->open);

@@ -2,6 +2,7 @@
 #include "api/object.h"
 
 #include "base/log.h"
+#include "format/signature_rule.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ static void parse(struct pak *pak, char *text, size_t length)
     struct pak_filter_error error;
     text[length] = '\0';
     bool const is_valid = pak_filter_parse(filter, text, length, &error);
+    pak_filter_read_signatures(filter);
     if (pak->plan.place.rank == 0 && !is_valid)
         pak_log(-1, "%s, line %d: %s; nothing is filtered", path, error.line, error.message);
     else if (pak->plan.place.rank == 0 && filter->has_file_rules)
@@ -71,6 +73,14 @@ void pak_load_filter(struct pak *pak)
 
 int pak_is_filtered(struct pak const *pak, char const *name, char const *symbol)
 {
-    return pak_is_usable(pak) &&
-           pak_filter_excludes(&pak->recorder->names.filter, name ? name : "", symbol);
+    if (!pak_is_usable(pak))
+        return 0;
+    struct pak_names *const names = &pak->recorder->names;
+    struct pak_region const region = {name ? name : "", symbol, symbol != NULL};
+    if (pak_filter_excludes(&names->filter, region))
+        return 1;
+    /* A function that is kept for its symbol keeps its rows too, whatever its name matches. */
+    if (symbol)
+        pak_names_apply_filter_to_function(names, region);
+    return 0;
 }

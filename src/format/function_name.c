@@ -1,7 +1,13 @@
 #include "format/function_name.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+/* There if the program has a C++ runtime. */
+char *cxx_demangle(char const *symbol, char *buffer, size_t *size,
+                   int *status) __asm__("__cxa_demangle")
+    __attribute__((weak, visibility("default")));
 
 struct name {
     char *text;
@@ -131,6 +137,17 @@ char const *pak_plain_function_name(char *out, size_t size, char const *signatur
         append(&name, signature, strlen(signature));
     out[name.length] = '\0';
     return out;
+}
+
+bool pak_cxx_function_name(char *out, size_t size, char const *symbol)
+{
+    char *const signature =
+        cxx_demangle && starts_with(symbol, "_Z") ? cxx_demangle(symbol, NULL, NULL, NULL) : NULL;
+    if (!signature)
+        return false;
+    pak_plain_function_name(out, size, signature);
+    free(signature);
+    return true;
 }
 
 /* A symbol is prefix, module, separator, procedure and suffix. */

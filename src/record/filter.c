@@ -1,9 +1,6 @@
 #include "record/filter.h"
 
-#include "base/guard.h"
-
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,6 +73,7 @@ static char const *add_pattern(struct parser *parser, char const *pattern)
         filter->rules = rules;
     }
     parser->rule.pattern = pattern;
+    parser->rule.line = parser->word_line;
     filter->rules[filter->count++] = parser->rule;
     return NULL;
 }
@@ -141,23 +139,11 @@ bool pak_filter_parse(struct pak_filter *filter, char *text, size_t length,
 
 void pak_filter_destroy(struct pak_filter *filter)
 {
+    for (size_t i = 0; i < filter->count; i++) {
+        free(filter->rules[i].function);
+        free(filter->rules[i].members);
+    }
     free(filter->text);
     free(filter->rules);
     *filter = (struct pak_filter){0};
-}
-
-bool pak_filter_excludes(struct pak_filter const *filter, char const *name, char const *symbol)
-{
-    if (filter->count == 0)
-        return false;
-    struct pak_guard guard; /* wildcards depend on the locale */
-    pak_guard_enter(&guard);
-    size_t i = filter->count;
-    for (; i > 0; i--) {
-        struct pak_filter_rule const *const rule = &filter->rules[i - 1];
-        if (fnmatch(rule->pattern, rule->is_mangled && symbol ? symbol : name, 0) == 0)
-            break;
-    }
-    pak_guard_leave(&guard);
-    return i > 0 && filter->rules[i - 1].excludes;
 }

@@ -2,13 +2,20 @@
 #ifndef PAK_RECORD_FILTER_H
 #define PAK_RECORD_FILTER_H
 
+#include "base/compiler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 struct pak_filter_rule {
     char const *pattern;
+    /* If that is a C++ signature, patterns for the timers that it means; else NULL. */
+    char *function;
+    char *members; /* of a class template */
+    int line;
     bool excludes;
     bool is_mangled;
+    atomic_bool has_matched; /* even if a later rule overruled it */
 };
 
 /* All zero excludes nothing. */
@@ -30,7 +37,14 @@ bool pak_filter_parse(struct pak_filter *filter, char *text, size_t length,
                       struct pak_filter_error *error);
 void pak_filter_destroy(struct pak_filter *filter);
 
-/* The last rule that matches decides. `symbol` is the name as the linker has it, or NULL. */
-bool pak_filter_excludes(struct pak_filter const *filter, char const *name, char const *symbol);
+/* What a filter is asked about. */
+struct pak_region {
+    char const *name;
+    char const *symbol; /* the name as the linker has it, or NULL */
+    bool is_function;   /* true if it has a symbol, or its name was cut from a signature */
+};
+
+/* The last rule that matches decides. A NULL filter excludes nothing. */
+bool pak_filter_excludes(struct pak_filter *filter, struct pak_region region);
 
 #endif

@@ -25,7 +25,6 @@ static struct pak_name *create(struct pak_names *names, char const *text, size_t
         name->cell = memcpy(name->text + length + 1, scratch, cell_length);
         name->cell_length = (uint32_t)cell_length;
         name->length = (uint32_t)length;
-        name->is_filtered = pak_filter_excludes(&names->filter, name->text, NULL);
         atomic_init(&name->known_at, length > 0 ? name->text : NULL);
         atomic_init(&name->timer, -1);
     }
@@ -81,6 +80,27 @@ int pak_names_intern(struct pak_names *names, char const *text, struct pak_name 
     return status;
 }
 
+static void ask_filter(struct pak_names *names, struct pak_name *name, struct pak_region region)
+{
+    uint8_t const as = region.is_function ? PAK_ASKED_AS_FUNCTION : PAK_ASKED_AS_NAME;
+    if (name->length == 0 || PAK_ACQUIRE(name->asked_as) >= as)
+        return;
+    PAK_SET(name->is_filtered, pak_filter_excludes(&names->filter, region));
+    PAK_PUBLISH(name->asked_as, as);
+}
+
+void pak_names_apply_filter(struct pak_names *names, struct pak_name const *name)
+{
+    ask_filter(names, (struct pak_name *)name, (struct pak_region){.name = name->text});
+}
+
+void pak_names_apply_filter_to_function(struct pak_names *names, struct pak_region function)
+{
+    struct pak_name *name = NULL;
+    if (names->filter.count > 0 && intern(names, function.name, SIZE_MAX, &name) == 0)
+        ask_filter(names, name, function);
+}
+
 int pak_names_register_timer(struct pak_names *names, char const *text)
 {
     return pak_names_register_timer_n(names, text, SIZE_MAX);
@@ -93,6 +113,7 @@ int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t
     if (status < 0)
         return status;
     if (PAK_ACQUIRE(name->timer) < 0) {
+        pak_names_apply_filter(names, name);
         pthread_mutex_lock(&names->insertion);
         if (PAK_GET(name->timer) < 0) {
             int const timer = PAK_GET(names->timer_count);

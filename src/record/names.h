@@ -14,6 +14,8 @@
 /* A name's cell may be over-read by this much, so short ones copy in one move. */
 enum { PAK_NAME_SLACK = 32, PAK_NAME_BUCKETS = 8192 };
 
+enum pak_asked_as { PAK_NEVER_ASKED, PAK_ASKED_AS_NAME, PAK_ASKED_AS_FUNCTION };
+
 struct pak_name {
     struct pak_name *next_in_bucket;
     char const *cell; /* the text as the output wants it, encoded once */
@@ -24,7 +26,10 @@ struct pak_name {
     uint32_t length;
     uint32_t hash;
     atomic_int timer; /* index, or -1 */
-    bool is_filtered;
+    /* The filter is asked only about a timer's or a region's name, so no other counts as a match.
+     */
+    atomic_bool is_filtered;
+    _Atomic uint8_t asked_as; /* an enum pak_asked_as */
     char text[];
 };
 
@@ -48,6 +53,12 @@ int pak_names_init(struct pak_names *names, pak_name_encoder *encode);
 void pak_names_destroy(struct pak_names *names);
 
 int pak_names_intern(struct pak_names *names, char const *text, struct pak_name const **name);
+
+/* Sets `is_filtered`, for a name that is about to be a region's. */
+void pak_names_apply_filter(struct pak_names *names, struct pak_name const *name);
+
+/* Does so ahead of a function's timer, of which the filter can learn more than the name. */
+void pak_names_apply_filter_to_function(struct pak_names *names, struct pak_region function);
 
 /* Returns the timer's index, or an error. */
 int pak_names_register_timer(struct pak_names *names, char const *text);

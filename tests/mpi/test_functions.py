@@ -34,6 +34,20 @@ contains
   end subroutine
 end module
 """
+OVERLOADS = """
+#include <pak.h>
+namespace sea {
+void f(int) {}
+void f(double) {}
+}
+void g() {}
+int main()
+{
+    struct pak *pak = pak_new(MPI_COMM_NULL, 0);
+    sea::f(1), sea::f(1.0), g();
+    return pak_report_with(pak, NULL, "json");
+}
+"""
 CALLER = """
 #include <pak.h>
 void melt(void);
@@ -72,6 +86,38 @@ def test_excluded_function_is_not_timed_at_all(launcher, program):
     assert paths(first) == {"leaf": 4003, "scope": 1, "scope/leaf": 1, "sea::melt": 2}
 
 
+def write_filter(launcher, rules):
+    (launcher.cwd / "filter").write_text(
+        f"SCOREP_REGION_NAMES_BEGIN\n{rules}\nSCOREP_REGION_NAMES_END\n")
+
+
+def test_function_that_is_included_by_its_symbol_has_rows(launcher, program):
+    write_filter(launcher, "EXCLUDE * INCLUDE MANGLED _ZN3sea7surviveEv")
+    launcher.run([program], env=tracing("live", filter="filter"))
+    assert launcher.run_dir().trace().names == ["sea::survive"]
+
+
+@pytest.mark.parametrize("rule, calls", [(r"double\ sea::f(Real_t)\ const", 0), ("*sea::f(*", 0),
+                                         ("MANGLED _ZN3sea1fEi", 1), ("sea::fog(int)", 2)])
+def test_only_a_symbol_tells_overloads_apart(launcher, rule, calls):
+    (launcher.cwd / "sea.cpp").write_text(OVERLOADS)
+    write_filter(launcher, f"EXCLUDE {rule}")
+    built = build(launcher.cwd, launcher.cwd / "sea.cpp", "c++", *FLAGS, "-Wl,--no-as-needed")
+    (report,) = printed_reports(launcher.run([built], env=settings(filter="filter")))
+    assert paths(report).get("sea::f", 0) == calls
+
+
+@pytest.mark.parametrize("rule, left", [(r"void\ sea::f(int)", ["g"]), ("g(*", ["sea::f"] * 2),
+                                        ("MANGLED _ZN3sea1fEi", ["g"])])
+def test_rule_for_one_overload_filters_the_timer_of_pak_function(launcher, rule, left):
+    (launcher.cwd / "sea.cpp").write_text(
+        OVERLOADS.replace("{}", "{ PAK_FUNCTION(pak_default()); }"))
+    write_filter(launcher, f"EXCLUDE {rule}")
+    built = build(launcher.cwd, launcher.cwd / "sea.cpp", "c++")
+    launcher.run([built], env=tracing(filter="filter"))
+    assert launcher.run_dir().trace().names == left
+
+
 def test_functions_are_traced(launcher, program):
     launcher.run([program], env=tracing("live"))
     assert launcher.run_dir().trace().names.count("leaf") == 4004
@@ -94,3 +140,7 @@ def test_fortran_procedures_in_a_shared_library(launcher):
     caller = build(launcher.cwd, launcher.cwd / "main.c", "c", *FLAGS, launcher.cwd / "ice.so")
     (report,) = printed_reports(launcher.run([caller]))
     assert paths(report) == {"melt": 1, "melt/sea_ice::drift": 1, "melt/sea_ice::drift/inner": 1}
+    for rule in "__sea_ice_MOD_drift", "sea_ice_mp_drift_", "SEA_ICE.DRIFT_":
+        write_filter(launcher, f"EXCLUDE {rule}")
+        (report,) = printed_reports(launcher.run([caller], env=settings(filter="filter")))
+        assert paths(report) == {"melt": 1, "melt/inner": 1}

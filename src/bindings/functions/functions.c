@@ -13,11 +13,6 @@
 
 enum { BUCKET_BITS = 14, NAME_BYTES = PAK_MAX_NAME_BYTES + 1 };
 
-/* There if the program has a C++ runtime. */
-char *cxx_demangle(char const *symbol, char *buffer, size_t *size,
-                   int *status) __asm__("__cxa_demangle")
-    __attribute__((weak, visibility("default")));
-
 static _Atomic(struct pak_function *) buckets[1 << BUCKET_BITS];
 static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 
@@ -32,18 +27,6 @@ struct pak_function *pak_function_find(void const *address)
     while (function && function->address != address)
         function = function->next;
     return function;
-}
-
-static bool name_as_cxx(char *name, char const *symbol)
-{
-    char *const signature = cxx_demangle && strncmp(symbol, "_Z", 2) == 0
-                                ? cxx_demangle(symbol, NULL, NULL, NULL)
-                                : NULL;
-    if (!signature)
-        return false;
-    pak_plain_function_name(name, NAME_BYTES, signature);
-    free(signature);
-    return true;
 }
 
 /* The same on every rank, wherever the file was loaded. */
@@ -62,7 +45,7 @@ static struct pak_function *add(struct pak const *pak, void const *address,
     char const *const symbol = pak_symbol_at(place);
     if (!symbol)
         name_after_place(name, place);
-    else if (!name_as_cxx(name, symbol))
+    else if (!pak_cxx_function_name(name, NAME_BYTES, symbol))
         pak_symbol_function_name(name, NAME_BYTES, symbol, NULL);
 
     struct pak_function *const function = calloc(1, sizeof *function + strlen(name) + 1);
