@@ -220,7 +220,9 @@ src_libcore_la_SOURCES = \
 	src/report/render.h \
 	src/report/render_csv.c \
 	src/report/render_json.c \
-	src/report/render_text.c
+	src/report/render_text.c \
+	src/report/unmatched_rules.c \
+	src/report/unmatched_rules.h
 
 noinst_LTLIBRARIES += src/libcalls.la
 # An MPI error handler may throw a C++ exception through the preload library's handlers.
@@ -243,6 +245,7 @@ src_libcalls_la_SOURCES = \
 	src/collective/cross_world_comms.h \
 	src/collective/deferred_free.c \
 	src/collective/deferred_free.h \
+	src/collective/filter_matches.c \
 	src/collective/foreign_mpi.h \
 	src/collective/group.c \
 	src/collective/group.h \

@@ -64,7 +64,7 @@ void pak_at_exit_add(struct pak *pak)
     static pthread_once_t forks = PTHREAD_ONCE_INIT;
     static pthread_once_t status = PTHREAD_ONCE_INIT;
     pthread_once(&forks, watch_forks);
-    if (pak->output)
+    if (pak->output || pak->recorder->names.filter)
         pthread_once(&status, watch_exit_status);
     atomic_store(&owner, getpid());
     pak_registry_add(&living, &pak->link);
@@ -122,4 +122,7 @@ void pak_save_at_abrupt_exit(int status)
 __attribute__((destructor)) static void save_living_paks(void)
 {
     save_all(exit_status, false);
+    /* A program that failed may not have come to its regions. */
+    if (exit_status <= 0 && atomic_load(&owner) == getpid())
+        pak_log_unmatched_rules();
 }

@@ -144,7 +144,7 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
     }
 
     bool const has_directory = agree_on_plan(pak, preload, capacity);
-    pak_load_filter(pak);
+    pak_load_filter(pak, has_directory);
     struct pak_name const *component = NULL;
     if (preload && pak_names_intern(&pak->recorder->names, preload->component, &component) == 0)
         pak_suggest_component(pak, component);

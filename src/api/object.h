@@ -5,6 +5,7 @@
 #include "api/settings.h"
 #include "collective/membership.h"
 #include "output/output.h"
+#include "report/render.h"
 
 struct pak {
     /* The hot path reads only these, and they do not change after pak_new... */
@@ -90,8 +91,15 @@ void pak_name_component(struct pak *pak, enum pak_namer namer, struct pak_compon
 /* Makes an event's component the rank's, unless the rank has one. */
 void pak_suggest_component(struct pak *pak, struct pak_name const *name);
 
-/* Reads the filter file. It is collective. */
-void pak_load_filter(struct pak *pak);
+/* Reads the filter file, and copies it into the run if there is one. It is collective. */
+void pak_load_filter(struct pak *pak, bool has_directory);
+
+/* Collective. Gives the report the filter, if the group can tell which rules matched in the job. */
+int pak_report_filter(struct pak *pak, struct pak_group const *group,
+                      struct pak_timer_report *report);
+
+/* Logs the rules that matched nothing, if this process is the whole job and made no report. */
+void pak_log_unmatched_rules(void);
 
 /* What a caller keeps of its last put or get, to start the next like it without a search. */
 struct pak_event_memo {

@@ -122,6 +122,7 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         }
         status = first_error(status, pak_group_reduce_profile(group, &report.profile));
         status = first_error(status, pak_group_reduce_profile(group, &report.flat));
+        status = first_error(status, pak_report_filter(pak, group, &report));
         status = first_error(status, pak_check_clocks(pak, group));
         pak_show_own_call(pak, NULL);
     }

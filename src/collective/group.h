@@ -45,6 +45,10 @@ int pak_group_measure_clock(struct pak_group const *group, char const *host, pak
  * reduction then still ends, without some ranks. */
 int pak_group_reduce_profile(struct pak_group const *group, struct pak_profile *profile);
 
+/* Marks the rules that have matched on any rank, on those ranks that have rank 0's filter. A
+ * rank's filter may be NULL. */
+int pak_group_share_matches(struct pak_group const *group, struct pak_filter *filter);
+
 /* In the binomial tree a rank's children are at each power of two below this span, and
  * its parent is a span before it. Neighbours, who tend to share a host, share a branch. */
 static inline int64_t pak_group_span(struct pak_group const *group)

@@ -181,6 +181,21 @@ char *pak_put_mpi_span(char *out, struct pak_mpi_record *record, pak_ns_t origin
     return end ? time_line(out, "finalize_began", end - origin) : out;
 }
 
+/* The line keeps its length, so a rule's first match changes one byte. */
+char *pak_put_filter(char *out, struct pak_filter const *filter)
+{
+    size_t const count = filter->count < PAK_RULES_IN_FILES ? filter->count : PAK_RULES_IN_FILES;
+    out = count_part(word_part(put_key(out, "filter"), "file", filter->path), "id", filter->id);
+    out = begin_part(count_part(out, "rules", (int64_t)filter->count), "matched");
+    for (size_t first = 0; first < count; first += 4) {
+        unsigned bits = 0;
+        for (size_t i = 0; i < 4 && first + i < count; i++)
+            bits |= (unsigned)PAK_GET(filter->rules[first + i].has_matched) << i;
+        out = pak_put_hex(out, bits, 1);
+    }
+    return end_line(out);
+}
+
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling)
 {
     out = begin_parts(out, "coupling", number);

@@ -8,9 +8,13 @@
 #define PAK_TOTALS_CHECKSUM_KEY "totals_checksum"
 #define PAK_TOTALS_CHANGES_KEY "totals_changes"
 #define PAK_LAST_ROWS_KEY "last_rows"
+#define PAK_FILTER_COPY_NAME "filter.txt"
 #define PAK_NO_SETUP "none"
 #define PAK_REPORT_CALL "pak_report"
 #define PAK_TRUNCATED_LINE "# truncated=max_bytes\n"
+
+/* The totals say of so many of a filter's rules whether they have matched. */
+enum { PAK_RULES_IN_FILES = 8192 };
 
 /* Rows within a comment have their commas and bars exchanged, as a comma would take three bytes. */
 static inline char pak_swap_comma(char c)
@@ -132,6 +136,7 @@ char *pak_put_field_totals(char *out, uint64_t number, struct pak_label const *l
 char *pak_put_thread_totals(char *out, uint64_t number, struct pak_thread_totals const *thread);
 char *pak_put_own_collectives(char *out, struct pak_own_collectives *own, pak_ns_t origin);
 char *pak_put_mpi_span(char *out, struct pak_mpi_record *record, pak_ns_t origin);
+char *pak_put_filter(char *out, struct pak_filter const *filter);
 char *pak_put_coupling(char *out, uint64_t number, struct pak_coupling const *coupling);
 char *pak_put_clock_check(char *out, uint64_t number, struct pak_clock_reading const *check);
 char *pak_put_wall_clock(char *out, uint64_t number, struct pak_clock_reading const *anchor);

@@ -1,5 +1,7 @@
 #include "record/filter.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,10 +119,15 @@ static char const *take_word(struct parser *parser, char const *word)
     return NULL;
 }
 
+int64_t pak_filter_id(char const *text, size_t length)
+{
+    return (int64_t)(pak_hash_bytes(0, text, length) >> 16);
+}
+
 bool pak_filter_parse(struct pak_filter *filter, char *text, size_t length,
                       struct pak_filter_error *error)
 {
-    *filter = (struct pak_filter){.text = text};
+    *filter = (struct pak_filter){.id = pak_filter_id(text, length), .text = text};
     struct parser parser = {.filter = filter, .at = text, .line = 1, .word_line = 1};
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         parser.at += strlen(BYTE_ORDER_MARK);

@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+enum { PAK_MAX_FILTER_BYTES = 16 << 20 };
 
 struct pak_filter_rule {
     char const *pattern;
@@ -20,6 +23,8 @@ struct pak_filter_rule {
 
 /* All zero excludes nothing. */
 struct pak_filter {
+    char const *path; /* for messages; set and kept by whoever has read the file */
+    int64_t id;
     char *text; /* holds the patterns */
     struct pak_filter_rule *rules;
     size_t count;
@@ -30,6 +35,9 @@ struct pak_filter_error {
     int line;
     char message[256];
 };
+
+/* Tells filter files apart. It is part of the file format, and never negative. */
+int64_t pak_filter_id(char const *text, size_t length);
 
 /* Takes over `text`, which is from malloc and has a NUL after its `length` bytes. After an
  * error the filter is empty. */

@@ -85,7 +85,7 @@ static void ask_filter(struct pak_names *names, struct pak_name *name, struct pa
     uint8_t const as = region.is_function ? PAK_ASKED_AS_FUNCTION : PAK_ASKED_AS_NAME;
     if (name->length == 0 || PAK_ACQUIRE(name->asked_as) >= as)
         return;
-    PAK_SET(name->is_filtered, pak_filter_excludes(&names->filter, region));
+    PAK_SET(name->is_filtered, pak_filter_excludes(names->filter, region));
     PAK_PUBLISH(name->asked_as, as);
 }
 
@@ -97,7 +97,7 @@ void pak_names_apply_filter(struct pak_names *names, struct pak_name const *name
 void pak_names_apply_filter_to_function(struct pak_names *names, struct pak_region function)
 {
     struct pak_name *name = NULL;
-    if (names->filter.count > 0 && intern(names, function.name, SIZE_MAX, &name) == 0)
+    if (names->filter && intern(names, function.name, SIZE_MAX, &name) == 0)
         ask_filter(names, name, function);
 }
 
@@ -147,6 +147,5 @@ void pak_names_destroy(struct pak_names *names)
         }
     }
     pak_free(names->timers);
-    pak_filter_destroy(&names->filter);
     pthread_mutex_destroy(&names->insertion);
 }

@@ -40,7 +40,7 @@ typedef char *pak_name_encoder(char *out, char const *text, size_t length);
 struct pak_names {
     pak_name_encoder *encode;
     struct pak_name const *empty;
-    struct pak_filter filter; /* set before any thread records */
+    struct pak_filter *filter; /* or NULL; set before any thread records, and outlasts the names */
     pthread_mutex_t insertion;
     int count;
     atomic_int timer_count;

@@ -1,5 +1,9 @@
 #include "report/render.h"
 
+#include "report/unmatched_rules.h"
+
+#include <stdlib.h>
+
 #define SECONDS_PER_DAY 86400.0
 
 int64_t pak_profile_ranks(struct pak_profile const *profile)
@@ -34,6 +38,20 @@ static bool print_json(struct pak_timer_report const *report, FILE *out)
     return text != NULL;
 }
 
+static bool print_unmatched_rules(struct pak_filter const *filter, bool is_csv, FILE *out)
+{
+    size_t const count = filter ? pak_unmatched_rule_count(filter) : 0;
+    if (count > 0 && is_csv)
+        (void)fprintf(out, "# unmatched_rules=%zu\n", count);
+    if (count == 0 || is_csv)
+        return true;
+    char *const text = pak_unmatched_rules_text(filter, " so far");
+    if (text)
+        (void)fprintf(out, "\nnote: %s\n", text);
+    free(text);
+    return text != NULL;
+}
+
 bool pak_report_print(struct pak_timer_report const *report,
                       struct pak_report_options const *options, FILE *out)
 {
@@ -41,7 +59,7 @@ bool pak_report_print(struct pak_timer_report const *report,
     if (options->format == PAK_REPORT_JSON)
         return print_json(report, out);
     if (options->format == PAK_REPORT_CSV)
-        return pak_report_print_csv(view, out);
+        return pak_report_print_csv(view, out) && print_unmatched_rules(report->filter, true, out);
     int64_t const ranks = pak_profile_ranks(view);
     (void)fputs("pak timer report: ", out);
     if (report->is_local)
@@ -52,5 +70,6 @@ bool pak_report_print(struct pak_timer_report const *report,
     else
         (void)fprintf(out, "%d rank%s", report->size, report->size == 1 ? "" : "s");
     (void)fprintf(out, "; seconds per rank%s\n", options->is_flat ? ", by exclusive time" : "");
-    return pak_report_print_tables(view, options->width, out);
+    return pak_report_print_tables(view, options->width, out) &&
+           print_unmatched_rules(report->filter, false, out);
 }

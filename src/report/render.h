@@ -14,7 +14,8 @@ struct pak_timer_report {
     char const *run_id; /* NULL with tracing off */
     int size;
     int world_rank;
-    bool is_local; /* one rank's own figures, as after MPI_Finalize */
+    struct pak_filter const *filter; /* NULL unless its matches are those of the whole job */
+    bool is_local;                   /* one rank's own figures, as after MPI_Finalize */
 };
 
 /* How many ranks the profile covers. */

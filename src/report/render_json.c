@@ -2,6 +2,7 @@
 
 #include "format/json.h"
 #include "format/row.h"
+#include "report/unmatched_rules.h"
 
 #include <float.h>
 #include <math.h>
@@ -135,6 +136,10 @@ cJSON *pak_report_to_json(struct pak_timer_report const *report)
     cJSON *const components = pak_json_add(&ok, root, "components", cJSON_CreateArray());
     PAK_FOR_EACH_COMPONENT (component, profile)
         pak_json_add(&ok, components, NULL, component_to_json(report, component, positions));
+    if (report->filter) {
+        cJSON *const rules = pak_json_add(&ok, root, "unmatched_rules", cJSON_CreateArray());
+        ok = ok && pak_unmatched_rules_to_json(report->filter, rules);
+    }
     free(positions);
     return pak_json_finish(ok, root);
 }

@@ -106,10 +106,52 @@ static void filtered(struct pak *pak)
     CHECK_OK(pak_report(pak, NULL));
 }
 
+static void two_models(struct pak *pak)
+{
+    if (world_rank == 0)
+        time_calls(pak, "air_step", 1);
+    else
+        trace_regions(pak, "sea", 1);
+}
+
+static void two_models_report(struct pak *pak)
+{
+    two_models(pak);
+    CHECK_OK(pak_report(pak, NULL));
+}
+
+static void two_models_report_apart(struct pak *pak)
+{
+    pak = pak_new(MPI_COMM_SELF, 0);
+    two_models_report(pak);
+    pak_delete(pak);
+}
+
+static void two_models_hang(struct pak *pak)
+{
+    two_models(pak);
+    for (;;)
+        pause();
+}
+
+static void two_models_in_turn(struct pak *pak)
+{
+    pak = pak_new(MPI_COMM_WORLD, 0);
+    time_calls(pak, "air_step", 1);
+    pak_delete(pak);
+    pak = pak_new(MPI_COMM_WORLD, 0);
+    trace_regions(pak, "sea", 1);
+    pak_delete(pak);
+}
+
 struct scenario const scenarios[] = {SCENARIO(steps, WITH_PAK),
                                      SCENARIO(long_run, WITH_PAK),
                                      SCENARIO(metadata, WITH_PAK),
                                      SCENARIO(metadata_limits, WITH_PAK),
                                      SCENARIO(report, WITH_PAK),
                                      SCENARIO(filtered, WITH_PAK),
+                                     SCENARIO(two_models_report, WITH_PAK),
+                                     SCENARIO(two_models_report_apart, WITH_MPI),
+                                     SCENARIO(two_models_hang, WITH_PAK),
+                                     SCENARIO(two_models_in_turn, WITH_MPI),
                                      {0}};

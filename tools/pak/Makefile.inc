@@ -15,6 +15,7 @@ MODEL_FILES = \
 	%D%/model/declarations.c %D%/model/declarations.h \
 	%D%/model/elapsed.c %D%/model/elapsed.h \
 	%D%/model/events.c %D%/model/events.h \
+	%D%/model/filters.c %D%/model/filters.h \
 	%D%/model/frame_rules.c %D%/model/frame_rules.h \
 	%D%/model/history.c %D%/model/history.h \
 	%D%/model/listing.c %D%/model/listing.h \
@@ -100,6 +101,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/balance/compute.c %D%/analysis/balance/compute.h \
 	%D%/analysis/balance/exchanges.c %D%/analysis/balance/exchanges.h \
 	%D%/analysis/balance/field_totals.c %D%/analysis/balance/field_totals.h \
+	%D%/analysis/balance/filter_findings.c \
 	%D%/analysis/balance/findings.c \
 	%D%/analysis/balance/history_waits.c %D%/analysis/balance/history_waits.h \
 	%D%/analysis/balance/mpi.c \

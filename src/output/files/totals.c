@@ -137,6 +137,8 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
     pak_ns_t const origin = totals->stacks.origin;
     if (totals->recorder->mpi)
         pak_stream_advance(stream, pak_put_mpi_span(stream->at, totals->recorder->mpi, origin));
+    if (totals->recorder->names.filter)
+        pak_stream_advance(stream, pak_put_filter(stream->at, totals->recorder->names.filter));
     write_run_facts(&totals->recorder->facts, origin, stream);
     struct pak_own_collectives *const own = &totals->recorder->own_collectives;
     if (PAK_GET(own->group) != 0 || PAK_GET(own->changed) != 0)

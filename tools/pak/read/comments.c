@@ -102,6 +102,13 @@ static struct pak_member const group_parts[] = {
     PART(group, time, TIME), PART(group, call, WORD),   PART(group, tid, NUMBER),
 };
 
+static struct pak_member const filter_parts[] = {
+    PART(filter, file, WORD),
+    PART(filter, id, NUMBER),
+    PART(filter, rules, NUMBER),
+    PART(filter, matched, WORD),
+};
+
 static struct pak_member const thread_parts[] = {
     PART(thread, thread, NUMBER), PART(thread, tid, NUMBER),       PART(thread, last_event, TIME),
     PART(thread, seconds, TIME),  PART(thread, asleep, TIME),      PART(thread, mpi_cpu, TIME),
@@ -214,7 +221,8 @@ static struct record {
     struct pak_member const *parts;
     size_t part_count;
     size_t offset;
-} const records[] = {RECORD(cores), RECORD(steps), RECORD(group), RECORD(look), RECORD(sampling)};
+} const records[] = {RECORD(cores),  RECORD(steps), RECORD(group),
+                     RECORD(filter), RECORD(look),  RECORD(sampling)};
 
 /* Each entry starts with its number. */
 union entry {
@@ -503,6 +511,8 @@ void pak_comments_free(struct pak_comments *comments)
     ALL_LISTS(DROP)
     *totals = (struct pak_read_totals){.updated = PAK_NO_TIME,
                                        .furthest_setup = "",
+                                       .init_ended = PAK_NO_TIME,
+                                       .finalize_began = PAK_NO_TIME,
                                        .steps.calendar = "",
                                        .group.call = "",
                                        .look.lacks = "",

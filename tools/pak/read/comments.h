@@ -142,6 +142,13 @@ struct pak_read_steps {
     int64_t calendar_assumed;
 };
 
+struct pak_read_filter {
+    char const *file;
+    int64_t id;
+    int64_t rules;
+    char const *matched;
+};
+
 /* The rank's part in pak's own collectives. */
 struct pak_read_group {
     int64_t id;
@@ -183,6 +190,7 @@ struct pak_read_totals {
     struct pak_read_steps steps;
     struct pak_read_group group;
     struct pak_read_cores cores;
+    struct pak_read_filter filter;
     struct pak_read_bin *bins; /* needs PAK_READ_HISTORY or PAK_READ_TRENDS */
     size_t bin_count;
     struct pak_checkpoint *checkpoints; /* needs PAK_READ_TRENDS */

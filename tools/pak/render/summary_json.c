@@ -2,6 +2,7 @@
 #include "format/row.h"
 #include "render/json.h"
 #include "render/summary.h"
+#include "report/unmatched_rules.h"
 #include "util/memory.h"
 #include "util/numbers.h"
 
@@ -294,6 +295,15 @@ static void add_samples(cJSON *top, struct pak_samples const *samples)
         add_sampled_component(components, &samples->components[i]);
 }
 
+static void add_unmatched_rules(cJSON *top, struct pak_run_filters const *filters)
+{
+    cJSON *const rules = json_add_array(top, "unmatched_rules");
+    for (size_t i = 0; i < filters->count; i++)
+        if (filters->all[i].has_text &&
+            !pak_unmatched_rules_to_json(&filters->all[i].filter, rules))
+            pak_out_of_memory();
+}
+
 cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details)
 {
     cJSON *const top = cJSON_CreateObject();
@@ -317,6 +327,7 @@ cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details)
     add_traffic(top, summary, details);
     add_split(top, summary);
     add_short_regions(top, summary);
+    add_unmatched_rules(top, &summary->filters);
     add_samples(top, &summary->samples);
     json_add(top, "timers", pak_report_to_json(&summary->report));
     return top;

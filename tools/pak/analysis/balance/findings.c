@@ -175,4 +175,5 @@ void summary_state_findings(struct pak_summary *summary, struct run_workloads *w
     state_mpi(summary);
     state_split(summary);
     state_short_regions(summary);
+    summary_state_unmatched_rules(summary);
 }

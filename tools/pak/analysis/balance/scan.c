@@ -192,6 +192,7 @@ void summary_scan_process(void *context, struct pak_process const *process)
     if (!scan->others->is_sealed)
         summary_other_ranks_add_process(scan->others, process);
     if (reading.has_figures) {
+        pak_run_filters_add(&summary->filters, scan->run, process);
         kept.component = join_component(summary, pak_naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process);
         summary_add_mpi_time(summary, process, &kept, reading.elapsed);

@@ -32,6 +32,7 @@ void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const 
                           struct summary_process *kept, double elapsed);
 void summary_measure_mpi(struct pak_summary *summary, struct summary_processes const *processes);
 void summary_advise_split(struct pak_summary *summary);
+void summary_state_unmatched_rules(struct pak_summary *summary);
 void summary_state_findings(struct pak_summary *summary, struct run_workloads *workloads);
 
 #endif

@@ -58,6 +58,7 @@ void pak_summary_free(struct pak_summary *summary)
 {
     pak_samples_free(&summary->samples);
     pak_sites_free(summary->sites);
+    pak_run_filters_free(&summary->filters);
     pak_run_report_free(&summary->report);
     for (size_t i = 0; i < summary->component_count; i++)
         free(summary->components[i].waits);

@@ -5,6 +5,7 @@
 #define PAK_ANALYSIS_BALANCE_SUMMARY_H
 
 #include "model/events.h"
+#include "model/filters.h"
 #include "model/lost_rows.h"
 #include "model/partners.h"
 #include "model/profile.h"
@@ -139,6 +140,7 @@ struct pak_summary {
     struct pak_timer_report report;
     struct pak_samples samples;
     struct pak_sites *sites;
+    struct pak_run_filters filters;
     struct summary_component *components; /* by first rank */
     size_t component_count;
     struct summary_field *fields; /* by component, name and type */
