@@ -123,6 +123,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/recent_calls.h \
 	src/output/files/run_directory.c \
 	src/output/files/run_directory.h \
+	src/output/files/site_lines.c \
+	src/output/files/site_lines.h \
 	src/output/files/stack_totals.c \
 	src/output/files/stack_totals.h \
 	src/output/files/step_file.c \

@@ -30,9 +30,10 @@ static bool continues_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-char *pak_put_changes(char *out, char const *limit, struct pak_lines old, struct pak_lines new)
+char *pak_put_changes(char *out, char const *limit, char const *start, struct pak_lines old,
+                      struct pak_lines new)
 {
-    char const *last_change = old.at;
+    char const *last_change = start;
     while (old.at < old.end && new.at < new.end) {
         char const *old_end = end_of_word(old.at);
         char const *new_end = end_of_word(new.at);

@@ -11,7 +11,9 @@ struct pak_lines {
     char const *end;
 };
 
-/* Returns NULL if the changes do not fit before `limit`, or the numbers of lines differ. */
-char *pak_put_changes(char *out, char const *limit, struct pak_lines old, struct pak_lines new);
+/* Returns NULL if the changes do not fit before `limit`, or the numbers of lines differ.
+ * The old text begins at `start`, and the new one has the same up to `old.at`. */
+char *pak_put_changes(char *out, char const *limit, char const *start, struct pak_lines old,
+                      struct pak_lines new);
 
 #endif

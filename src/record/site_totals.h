@@ -30,6 +30,7 @@ struct pak_site_totals {
     _Atomic pak_ticks_t between_polls; /* the same within a loop of polls, which `before` omits */
     atomic_bool computes;              /* the thread was found to compute between its polls */
     _Atomic uint64_t restarted_bytes;  /* of the persistent requests that it started */
+    uint64_t base_fingerprint, written_fingerprint; /* the writer's own */
     struct pak_site_totals *older_of_function;
     _Atomic(struct pak_site_totals *) next; /* by index */
 };
@@ -49,8 +50,8 @@ struct pak_site_table {
 };
 
 #define PAK_FOR_EACH_SITE(site, table)                                                             \
-    for (struct pak_site_totals *site = PAK_ACQUIRE((table)->first); site;                         \
-         site = PAK_ACQUIRE(site->next))
+    for (struct pak_site_totals * (site) = PAK_ACQUIRE((table)->first); (site);                    \
+         (site) = PAK_ACQUIRE((site)->next))
 
 PAK_INLINE struct pak_site_totals **pak_site_table_bucket(struct pak_site_table *table,
                                                           uintptr_t address)

@@ -139,7 +139,8 @@ static void write_bin(struct pak_history_bin const *bin, int number, pak_ns_t st
     pak_stream_advance(stream, end_line(stream->at));
 }
 
-void pak_history_write(struct pak_history *history, struct pak_stream *stream)
+static void write_from(struct pak_history *history, int bin, int checkpoint,
+                       struct pak_stream *stream)
 {
     if (history->count == 0)
         return;
@@ -147,13 +148,23 @@ void pak_history_write(struct pak_history *history, struct pak_stream *stream)
     history->rest = history->bins[history->written];
     history->rest_start = start_of(history, history->written);
     /* In order of time, new lines do not move those that the file has. */
-    int next = 0;
-    for (int i = 0; i < history->written; i++) {
+    int next = checkpoint;
+    for (int i = bin; i < history->written; i++) {
         write_bin(&history->bins[i], i, start_of(history, i), stream);
         next = pak_checkpoints_write(&history->checkpoints, next, history->bins[i].end, stream);
     }
     history->checkpoints_written =
         pak_checkpoints_write(&history->checkpoints, next, PAK_FOREVER, stream);
+}
+
+void pak_history_write(struct pak_history *history, struct pak_stream *stream)
+{
+    write_from(history, 0, 0, stream);
+}
+
+void pak_history_write_news(struct pak_history *history, struct pak_stream *stream)
+{
+    write_from(history, history->written, history->checkpoints_written, stream);
 }
 
 void pak_history_write_rest(struct pak_history const *history, struct pak_stream *stream)

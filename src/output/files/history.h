@@ -57,7 +57,15 @@ void pak_history_measure(struct pak_history *history, struct pak_recorder *recor
 /* Writes all bins but the last, and the checkpoints. */
 void pak_history_write(struct pak_history *history, struct pak_stream *stream);
 
-/* Writes one bin for the time after those that pak_history_write last wrote. */
+/* Whether all that has been written still holds, so that the next call may add to it. */
+static inline bool pak_history_has_only_grown(struct pak_history const *history)
+{
+    return history->unchanged == history->written;
+}
+
+void pak_history_write_news(struct pak_history *history, struct pak_stream *stream);
+
+/* Writes one bin for the time after those that were last written. */
 void pak_history_write_rest(struct pak_history const *history, struct pak_stream *stream);
 
 /* Returns about how many bytes pak_history_write would add or change. */

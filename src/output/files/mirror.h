@@ -10,7 +10,7 @@
 struct pak_mirror {
     size_t known;     /* so many first bytes of the file are in `bytes` */
     uint64_t written; /* all that has gone to the disk */
-    char bytes[128 * 1024];
+    char bytes[256 * 1024];
 };
 
 /* Bytes for a place in the file. */

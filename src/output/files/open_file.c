@@ -1,11 +1,16 @@
 #include "output/files/open_file.h"
 
+#include "base/hash.h"
 #include "format/changes.h"
+#include "format/comment_parts.h"
 #include "format/number.h"
 #include "output/files/newest.h"
 
 /* The status and its checksum at their longest. */
 enum { STATUS_BYTES = 416, SPARE_BYTES = 256 };
+
+/* Past this, the sites wait until they can pay for writing the totals whole. */
+enum { MOST_BURIED_BYTES = 12 * 1024 };
 
 int pak_open_file_create_draft(struct pak_open_file *open, char const *path)
 {
@@ -100,12 +105,32 @@ static int close_with_checksum(struct pak_open_file *open)
     return close_totals(open);
 }
 
+static void put_sites(struct pak_open_file *open, struct pak_totals const *totals,
+                      enum pak_site_selection selection)
+{
+    pak_site_lines_write(totals->recorder, selection, &open->stream);
+    open->sites_updated = totals->counts.updated;
+}
+
+/* Ends the log here. */
+static void put_other_totals(struct pak_open_file *open, struct pak_totals const *totals)
+{
+    struct pak_stream *const stream = &open->stream;
+    open->log_end = pak_stream_position(stream);
+    if (totals->recorder->mpi)
+        pak_stream_advance(stream, time_line(stream->at, "sites_updated", open->sites_updated));
+    pak_totals_write(totals, stream);
+}
+
 static int write_totals(struct pak_open_file *open, struct pak_totals const *totals)
 {
     struct pak_stream *const stream = start_at(open, open->rows.end);
+    put_sites(open, totals, PAK_SITES_AS_BASE);
+    open->log_begin = pak_stream_position(stream);
     pak_history_write(totals->history, stream);
-    open->history_end = pak_stream_position(stream);
-    pak_totals_write(totals, stream);
+    open->last_sites_begin = pak_stream_position(stream);
+    open->buried_bytes = 0;
+    put_other_totals(open, totals);
     return close_with_checksum(open);
 }
 
@@ -127,36 +152,38 @@ int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const
     return error || !totals ? error : write_totals(open, totals);
 }
 
+/* Goes on as if the log had just been written up to that position. The checksum goes by words, so
+ * the stream starts at one. */
+static struct pak_stream *resume_at(struct pak_open_file *open, uint64_t position)
+{
+    char const *const disk = open->mirror.bytes;
+    size_t const loose = (position - open->rows.end) % sizeof open->stream.checksum;
+    struct pak_stream *const stream = start_at(open, position - loose);
+    stream->checksum = pak_hash_bytes(0, disk + open->rows.end, stream->offset - open->rows.end);
+    pak_stream_advance(stream, pak_put_bytes(stream->at, disk + stream->offset, loose));
+    return stream;
+}
+
 /* Compares the stream's unwritten totals with those on the disk. Returns the end of the changes in
  * the scratch buffer, or NULL if they are not worth it. */
 static char *find_changes(struct pak_open_file *open)
 {
     struct pak_stream const *const stream = &open->stream;
-    if (stream->offset != open->rows.end)
+    if (stream->offset > open->log_end)
         return NULL;
-    size_t const half = (open->totals_end - open->history_end) / 2;
+    size_t const half = (open->totals_end - open->log_end) / 2;
     size_t const room = half < PAK_LINE_BYTES / 2 ? half : PAK_LINE_BYTES / 2;
     char const *const disk = open->mirror.bytes;
-    return pak_put_changes(open->scratch, open->scratch + room,
-                           (struct pak_lines){disk + open->rows.end, disk + open->totals_end},
-                           (struct pak_lines){stream->buffer, stream->at});
+    return pak_put_changes(
+        open->scratch, open->scratch + room, disk + open->rows.end,
+        (struct pak_lines){disk + open->log_end, disk + open->totals_end},
+        (struct pak_lines){stream->buffer + (open->log_end - stream->offset), stream->at});
 }
 
-int pak_open_file_amend_totals(struct pak_open_file *open, struct pak_totals const *totals,
-                               int64_t spare_bytes)
+static int write_changes(struct pak_open_file *open, struct pak_totals const *totals)
 {
-    uint64_t const history_bytes = open->history_end - open->rows.end;
-    uint64_t const news = pak_history_unwritten_bytes(totals->history);
-    bool const affords_history =
-        news > 0 && (int64_t)(news + open->totals.used - open->history_end) <= spare_bytes;
-    if (affords_history || open->totals_end > open->mirror.known ||
-        history_bytes >= PAK_STREAM_CHUNK)
-        return write_totals(open, totals);
-
-    struct pak_stream *stream = start_at(open, open->rows.end);
-    pak_stream_advance(
-        stream, pak_put_bytes(stream->at, open->mirror.bytes + open->rows.end, history_bytes));
-    pak_totals_write(totals, stream);
+    struct pak_stream *stream = resume_at(open, open->log_end);
+    put_other_totals(open, totals);
     char const *const changes_end = find_changes(open);
     if (!changes_end)
         return close_with_checksum(open);
@@ -168,4 +195,115 @@ int pak_open_file_amend_totals(struct pak_open_file *open, struct pak_totals con
     pak_stream_advance(stream,
                        pak_put_bytes(out, open->scratch, (size_t)(changes_end - open->scratch)));
     return close_totals(open);
+}
+
+static int extend_log(struct pak_open_file *open, struct pak_totals const *totals, bool with_bins,
+                      bool with_sites)
+{
+    struct pak_stream *const stream =
+        resume_at(open, with_sites ? open->last_sites_begin : open->log_end);
+    if (!with_sites)
+        open->buried_bytes += open->log_end - open->last_sites_begin;
+    if (with_bins)
+        pak_history_write_news(totals->history, stream);
+    open->last_sites_begin = pak_stream_position(stream);
+    if (with_sites)
+        put_sites(open, totals, PAK_SITES_CHANGED);
+    put_other_totals(open, totals);
+    return close_with_checksum(open);
+}
+
+static int rewrite_log(struct pak_open_file *open, struct pak_totals const *totals)
+{
+    struct pak_stream *const stream = resume_at(open, open->log_begin);
+    pak_history_write(totals->history, stream);
+    open->last_sites_begin = pak_stream_position(stream);
+    open->buried_bytes = 0;
+    put_sites(open, totals, PAK_SITES_CHANGED);
+    put_other_totals(open, totals);
+    return close_with_checksum(open);
+}
+
+struct amendment {
+    enum { ONLY_CHANGES, ADD_BINS, ADD_SITES, ADD_BOTH, REWRITE_LOG, REWRITE_ALL } extent;
+    int64_t cost_of_sites;
+};
+
+static struct amendment choose(struct pak_open_file const *open, struct pak_history const *history,
+                               struct pak_site_survey const *sites, struct pak_credit const *credit)
+{
+    if (open->totals_end > open->mirror.known)
+        return (struct amendment){REWRITE_ALL, 0};
+    int64_t const bins = (int64_t)pak_history_unwritten_bytes(history);
+    int64_t const others = (int64_t)(open->totals.used - open->log_end);
+    bool const affords_bins = bins > 0 && bins + others <= credit->general;
+    /* A log that is written anew gets shorter, and blanks must then cover its old sites. */
+    int64_t const buried = (int64_t)open->buried_bytes;
+    bool const can_add_bins = pak_history_has_only_grown(history);
+    /* Sites that have come to rest, as those of the start-up do, are better taken out of the log.
+     */
+    bool const is_cluttered =
+        buried > MOST_BURIED_BYTES || sites->changed_bytes > 2 * sites->active_bytes + others;
+    if (affords_bins && !can_add_bins)
+        return is_cluttered && 2 * sites->changed_bytes > sites->bytes
+                   ? (struct amendment){REWRITE_ALL,
+                                        sites->bytes + buried +
+                                            (int64_t)(open->log_end - open->last_sites_begin)}
+                   : (struct amendment){REWRITE_LOG, sites->changed_bytes + buried};
+    struct amendment const no_sites = {affords_bins ? ADD_BINS : ONLY_CHANGES, 0};
+    if (sites->active_bytes == 0)
+        return no_sites;
+
+    /* Whatever is added to the log moves the other totals, for which one account has to pay. */
+    int64_t const moving = affords_bins ? 0 : others;
+    int64_t const whole = sites->bytes + (int64_t)(open->log_end - open->log_begin) + moving;
+    int64_t const changed = sites->changed_bytes + moving;
+    bool const is_worth_whole = is_cluttered || whole <= 2 * changed;
+    if (is_worth_whole && whole <= credit->sites + credit->reserve && bins <= credit->general)
+        return (struct amendment){REWRITE_ALL, whole};
+    if (is_cluttered || changed > credit->sites)
+        return no_sites;
+    return (struct amendment){can_add_bins && bins <= credit->general ? ADD_BOTH : ADD_SITES,
+                              changed};
+}
+
+static int amend(struct pak_open_file *open, struct pak_totals const *totals,
+                 struct amendment const *chosen)
+{
+    switch (chosen->extent) {
+    case ONLY_CHANGES:
+        return write_changes(open, totals);
+    case REWRITE_LOG:
+        return rewrite_log(open, totals);
+    case REWRITE_ALL:
+        return write_totals(open, totals);
+    default:
+        return extend_log(open, totals, chosen->extent != ADD_SITES, chosen->extent != ADD_BINS);
+    }
+}
+
+static void charge(struct pak_credit *credit, struct amendment const *chosen, int64_t written)
+{
+    int64_t const for_sites = chosen->cost_of_sites < written ? chosen->cost_of_sites : written;
+    int64_t const reserve = chosen->extent == REWRITE_ALL ? credit->reserve : 0;
+    int64_t const from_reserve = for_sites < reserve ? for_sites : reserve;
+    credit->reserve -= from_reserve;
+    credit->sites -= for_sites - from_reserve;
+    credit->general -= written - for_sites;
+}
+
+int pak_open_file_amend_totals(struct pak_open_file *open, struct pak_totals const *totals,
+                               struct pak_credit *credit)
+{
+    struct pak_site_survey const sites =
+        pak_site_lines_write(totals->recorder, PAK_SITES_NONE, NULL);
+    if (sites.active_bytes == 0)
+        open->sites_updated = totals->counts.updated;
+    credit->reserve += 2 * (sites.bytes - credit->known_site_bytes);
+    credit->known_site_bytes = sites.bytes;
+    struct amendment const chosen = choose(open, totals->history, &sites, credit);
+    open->mirror.written = 0;
+    int const error = amend(open, totals, &chosen);
+    charge(credit, &chosen, (int64_t)open->mirror.written);
+    return error;
 }

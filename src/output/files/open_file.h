@@ -1,6 +1,12 @@
 /* The open file: a rank's events in progress, its status and its totals. It is rewritten in
  * place with one write for each section, so these are padded with blanks to cover what was there
- * before.
+ * before. The section of the totals is laid out like this:
+ *
+ *     all sites | full bins, and sites that have changed | the other totals | checksum | changes
+ *                 <-------------- the log ------------->
+ *
+ * Text that moves must be written again, so a sparing update only adds to the log, or replaces the
+ * sites at its end. A site's later line overrides its earlier ones.
  *
  * Functions return 0 or an errno value. An update is async-signal-safe. */
 #ifndef PAK_OUTPUT_FILES_OPEN_FILE_H
@@ -19,8 +25,11 @@ struct pak_open_file {
     uint64_t rows_begin;
     struct pak_section rows;
     struct pak_section totals;
-    /* The totals' section begins with the history's full bins, and may end with changes. */
-    uint64_t history_end;
+    uint64_t log_begin;
+    uint64_t log_end;
+    uint64_t last_sites_begin; /* of changed sites at the log's end; `log_end` if there are none */
+    uint64_t buried_bytes;     /* of changed sites that bins have followed */
+    pak_ns_t sites_updated;
     uint64_t totals_end;   /* where their checksum's line starts */
     uint64_t checksum_end; /* where that line's padding starts */
     size_t open_count;     /* as of the last update */
@@ -55,9 +64,19 @@ static inline void pak_open_file_recover(struct pak_open_file *open)
 int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const *status,
                              struct pak_totals const *totals);
 
+/* The bytes that sparing updates have left unused; negative for a debt. The sites have their own
+ * account, so that they hold up nothing else. */
+struct pak_credit {
+    int64_t general;
+    int64_t sites;
+    /* New sites are part of the start-up. Each adds to a reserve for writing the totals whole. */
+    int64_t reserve;
+    int64_t known_site_bytes;
+};
+
 /* Brings the totals up to date with few bytes: as changes to those on the disk if that is shorter,
- * and with the history's full bins only if they can be had for `spare_bytes`. */
+ * and with the history's full bins and the sites only as far as the credit goes. Charges it. */
 int pak_open_file_amend_totals(struct pak_open_file *open, struct pak_totals const *totals,
-                               int64_t spare_bytes);
+                               struct pak_credit *credit);
 
 #endif

@@ -75,21 +75,6 @@ static void write_mpi_totals(struct pak_recorder *recorder, uint64_t slope,
     }
 }
 
-/* A site without a finished call has a line too, so that the first thread's N is its index. */
-static void write_sites(struct pak_recorder *recorder, uint64_t slope, struct pak_stream *stream)
-{
-    uint64_t number = 0;
-    PAK_FOR_EACH_THREAD (thread, recorder) {
-        struct pak_mpi_totals *const totals = PAK_ACQUIRE(thread->mpi);
-        if (!totals)
-            continue;
-        PAK_FOR_EACH_SITE (site, &totals->sites)
-            pak_stream_advance(stream, pak_put_site_totals(stream->at, number++,
-                                                           recorder->mpi->functions[site->function],
-                                                           PAK_GET(thread->number), site, slope));
-    }
-}
-
 static void write_mpi_record(struct pak_mpi_record *record, struct pak_stream *stream)
 {
     uint64_t number = 0;
@@ -157,7 +142,6 @@ void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream
         pak_stream_advance(stream, pak_put_coupling(stream->at, couplings++, coupling));
     if (totals->recorder->mpi) {
         write_mpi_totals(totals->recorder, slope, stream);
-        write_sites(totals->recorder, slope, stream);
         write_mpi_record(totals->recorder->mpi, stream);
     }
 

@@ -5,6 +5,7 @@
 
 #include "format/comments.h"
 #include "output/files/history.h"
+#include "output/files/site_lines.h"
 #include "output/files/stack_totals.h"
 
 enum { PAK_CLOCK_LOG_SIZE = 32 };
@@ -27,7 +28,7 @@ struct pak_totals {
     struct pak_stack_totals stacks;
 };
 
-/* The history's full bins must come just before. They seldom change, so the caller writes them. */
+/* The caller first writes the sites and the history's full bins, which may be older than these. */
 void pak_totals_write(struct pak_totals const *totals, struct pak_stream *stream);
 
 #endif

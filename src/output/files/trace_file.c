@@ -294,6 +294,7 @@ int pak_trace_file_write_trailer(struct pak_trace_file *trace, struct pak_status
 {
     struct pak_stream stream = open_end(trace);
     pak_stream_advance(&stream, pak_put_status(stream.at, status));
+    pak_site_lines_write(totals->recorder, PAK_SITES_ALL, &stream);
     pak_history_write(totals->history, &stream);
     pak_totals_write(totals, &stream);
     return close_end(trace, &stream);

@@ -11,9 +11,14 @@
 /* What sparing updates may write, in bytes. */
 enum {
     ALLOWANCE = 900,       /* an interval */
+    SITES_ALLOWANCE = 75,  /* on top of that */
     MOST_FOR_EVENTS = 600, /* more is not charged, so that the totals always get their turn */
     MAX_DEBT = 4096,
-    MAX_CREDIT = 64 * 1024
+    MAX_CREDIT = 64 * 1024,
+    MAX_SITES_CREDIT = 256 * 1024, /* enough to write the totals whole */
+    /* So a small job that is killed early has all its figures, where it would have next to none. */
+    FIRST_CREDIT = 32 * 1024,
+    FIRST_SITES_CREDIT = 16 * 1024
 };
 
 /* A further wall-clock anchor means writing the totals whole. */
@@ -43,6 +48,7 @@ void pak_writer_init(struct pak_writer *writer, struct pak_output_plan *plan)
     pak_trace_file_init(&writer->trace, plan->options.max_bytes, plan->options.is_sparing);
     pak_history_init(&writer->history, writer->context.origin, plan->options.interval,
                      plan->place.world_rank);
+    writer->credit = (struct pak_credit){.general = FIRST_CREDIT, .sites = FIRST_SITES_CREDIT};
     writer->credited = pak_clock_now_ns();
     if (plan->options.is_sparing)
         writer->wall_clock.spacing = SPARING_INTERVALS_PER_ANCHOR * plan->options.interval;
@@ -286,12 +292,21 @@ void pak_writer_write_newest(struct pak_writer *writer)
     write_events(writer, pak_trace_file_write_newest, PAK_MAX_LAST_ROWS, true);
 }
 
+/* The sites also get what the rest has no room to save. */
 static void earn_credit(struct pak_writer *writer)
 {
-    pak_ns_t const time_per_byte = writer->plan->options.interval / ALLOWANCE;
+    enum { SHARES = ALLOWANCE / SITES_ALLOWANCE };
+    _Static_assert(ALLOWANCE % SITES_ALLOWANCE == 0, "both accounts earn whole bytes at once");
+    struct pak_credit *const credit = &writer->credit;
+    pak_ns_t const time_per_byte = writer->plan->options.interval / SITES_ALLOWANCE;
     int64_t const earned = (pak_clock_now_ns() - writer->credited) / time_per_byte;
     writer->credited += earned * time_per_byte;
-    writer->credit = writer->credit + earned < MAX_CREDIT ? writer->credit + earned : MAX_CREDIT;
+    credit->general += SHARES * earned;
+    int64_t const excess = credit->general > MAX_CREDIT ? credit->general - MAX_CREDIT : 0;
+    credit->general -= excess;
+    credit->sites += earned + excess;
+    if (credit->sites > MAX_SITES_CREDIT)
+        credit->sites = MAX_SITES_CREDIT;
 }
 
 /* The open events and the status always go out. Totals that cost more than is left wait. */
@@ -301,15 +316,13 @@ static void update_sparingly(struct pak_writer *writer)
     earn_credit(writer);
     open->mirror.written = 0;
     write_events(writer, pak_trace_file_append, SPARING_LAST_ROWS, false);
-    writer->credit -=
+    writer->credit.general -=
         open->mirror.written < MOST_FOR_EVENTS ? (int64_t)open->mirror.written : MOST_FOR_EVENTS;
-    if (!pak_writer_is_active(writer) || writer->credit < -MAX_DEBT)
+    if (!pak_writer_is_active(writer) || writer->credit.general < -MAX_DEBT)
         return;
 
     struct pak_totals const totals = take_totals(writer);
-    open->mirror.written = 0;
-    check(writer, &open->file, pak_open_file_amend_totals(open, &totals, writer->credit));
-    writer->credit -= (int64_t)open->mirror.written;
+    check(writer, &open->file, pak_open_file_amend_totals(open, &totals, &writer->credit));
     note_failure(writer);
 }
 

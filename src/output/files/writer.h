@@ -55,7 +55,7 @@ struct pak_writer {
     pak_ns_t progress_time; /* when that count was first seen */
     pak_ns_t flush_time;
     pak_ns_t writing_since;
-    int64_t credit;    /* bytes that sparing updates have left unused; negative for a debt */
+    struct pak_credit credit;
     pak_ns_t credited; /* up to this time */
     struct pak_history history;
     struct pak_clock_log clock_checks;

@@ -49,6 +49,7 @@ static struct pak_member const keys[] = {
     STATUS(progress, NUMBER),
     STATUS(unchanged_for, TIME),
     STATUS(dropped, NUMBER),
+    TOTAL(sites_updated, TIME),
     PAK_MEMBER(struct pak_comments, "totals_updated", totals.updated, TIME, false),
     TOTAL(rows, NUMBER),
     TOTAL(filtered, NUMBER),
@@ -510,6 +511,7 @@ void pak_comments_free(struct pak_comments *comments)
     struct pak_read_totals *const totals = &comments->totals;
     ALL_LISTS(DROP)
     *totals = (struct pak_read_totals){.updated = PAK_NO_TIME,
+                                       .sites_updated = PAK_NO_TIME,
                                        .furthest_setup = "",
                                        .init_ended = PAK_NO_TIME,
                                        .finalize_began = PAK_NO_TIME,

@@ -174,7 +174,8 @@ struct pak_read_thread {
 
 /* Each list is in order of `number`. */
 struct pak_read_totals {
-    pak_ns_t updated; /* PAK_NO_TIME if there are no totals */
+    pak_ns_t updated;       /* PAK_NO_TIME if there are no totals */
+    pak_ns_t sites_updated; /* absent if they are as new as the rest */
     int64_t rows;
     int64_t filtered;
     int64_t refused;
