@@ -28,6 +28,9 @@ bool pak_profile_flatten(struct pak_profile *flat, struct pak_profile const *tre
         int const row = pak_profile_child(flat, 0, node->name);
         if (row == PAK_NO_NODE)
             return false;
+        flat->nodes[row].stats.calls_with_mpi += stats->calls_with_mpi;
+        if (stats->mpi_sum > 0 && !is_recursive(tree, i))
+            flat->nodes[row].stats.mpi_sum += stats->mpi_sum;
         if (stats->ranks > 0)
             pak_path_stats_add_thread(
                 &flat->nodes[row].stats, (int)stats->slowest_rank,

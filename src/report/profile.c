@@ -155,6 +155,19 @@ bool pak_profile_add_mpi(struct pak_profile *profile, int component, char const 
     return true;
 }
 
+void pak_profile_add_paths_mpi(struct pak_profile *profile, struct pak_path_mpi *paths,
+                               size_t count)
+{
+    for (size_t i = count; i-- > 0;) {
+        /* Where timers cross, a path may outlast its parent. */
+        double const mpi = paths[i].mpi < paths[i].inclusive ? paths[i].mpi : paths[i].inclusive;
+        profile->nodes[paths[i].node].stats.mpi_sum += mpi;
+        profile->nodes[paths[i].node].stats.calls_with_mpi += paths[i].calls;
+        if (paths[i].parent >= 0)
+            paths[paths[i].parent].mpi += mpi;
+    }
+}
+
 void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other)
 {
     if (other->ranks == 0)
@@ -170,6 +183,8 @@ void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats co
     stats->running += other->running;
     stats->inclusive_sum += other->inclusive_sum;
     stats->exclusive_sum += other->exclusive_sum;
+    stats->mpi_sum += other->mpi_sum;
+    stats->calls_with_mpi += other->calls_with_mpi;
     stats->cores += other->cores;
     if (stats->steps.count == 0)
         stats->steps = other->steps;
@@ -194,6 +209,19 @@ pak_ns_t pak_path_stats_mean(struct pak_path_stats const *stats)
 pak_ns_t pak_path_stats_exclusive_mean(struct pak_path_stats const *stats)
 {
     return mean_of(stats->exclusive_sum, stats->ranks);
+}
+
+pak_ns_t pak_path_stats_mpi_mean(struct pak_path_stats const *stats)
+{
+    if (stats->calls == 0 || stats->calls_with_mpi != stats->calls)
+        return -1;
+    return pak_ns_min(mean_of(stats->mpi_sum, stats->ranks), pak_path_stats_mean(stats));
+}
+
+pak_ns_t pak_path_stats_work_mean(struct pak_path_stats const *stats)
+{
+    pak_ns_t const mpi = pak_path_stats_mpi_mean(stats);
+    return mpi < 0 ? -1 : pak_path_stats_mean(stats) - mpi;
 }
 
 double pak_path_stats_imbalance(struct pak_path_stats const *stats)

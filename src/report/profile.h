@@ -28,6 +28,8 @@ struct pak_path_stats {
     pak_ns_t max;
     double inclusive_sum; /* in ns; over many ranks they outgrow 64 bits */
     double exclusive_sum;
+    double mpi_sum;          /* the part of `inclusive_sum` in MPI calls */
+    uint64_t calls_with_mpi; /* those of `calls` for which that part is known */
 
     /* For a component only. */
     struct pak_losses losses;
@@ -100,11 +102,30 @@ void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank,
 bool pak_profile_add_mpi(struct pak_profile *profile, int component, char const *function, int rank,
                          uint64_t calls, pak_ns_t time);
 
+/* One thread's call path, for the next call. */
+struct pak_path_mpi {
+    int node;
+    int parent; /* an earlier index into the same array, or negative */
+    uint64_t calls;
+    double inclusive;
+    double mpi; /* of its exclusive time */
+};
+
+/* Adds the time that each path spent in MPI, with the paths below it, to the profile of a single
+ * rank. That changes `paths`. */
+void pak_profile_add_paths_mpi(struct pak_profile *profile, struct pak_path_mpi *paths,
+                               size_t count);
+
 /* Adds other ranks' figures. */
 void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other);
 
 pak_ns_t pak_path_stats_mean(struct pak_path_stats const *stats);
 pak_ns_t pak_path_stats_exclusive_mean(struct pak_path_stats const *stats);
+
+/* The mean's parts within and outside MPI calls. Both are negative unless all of those were traced.
+ */
+pak_ns_t pak_path_stats_mpi_mean(struct pak_path_stats const *stats);
+pak_ns_t pak_path_stats_work_mean(struct pak_path_stats const *stats);
 
 /* max / mean, or 0 if there is no mean. */
 double pak_path_stats_imbalance(struct pak_path_stats const *stats);

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static bool add_thread(struct pak_profile *profile, struct pak_thread *thread, int world_rank)
+static bool add_thread(struct pak_profile *profile, struct pak_thread *thread, int world_rank,
+                       bool has_mpi)
 {
     struct pak_timer_tree *const tree = &thread->timers;
     /* Nodes that the thread adds from now on are left for the next report. */
@@ -10,7 +11,8 @@ static bool add_thread(struct pak_profile *profile, struct pak_thread *thread, i
     for (struct pak_timer_node *node = &tree->root; node; node = PAK_ACQUIRE(node->next))
         count++;
     int *const paths = calloc(count, sizeof *paths); /* by index + 1; the root is the component */
-    bool ok = paths != NULL;
+    struct pak_path_mpi *const in_mpi = calloc(count, sizeof *in_mpi); /* by index */
+    bool ok = paths && in_mpi;
 
     pak_ticks_t const now = pak_clock_now();
     uint64_t const slope = pak_clock_mean_slope();
@@ -19,10 +21,15 @@ static bool add_thread(struct pak_profile *profile, struct pak_thread *thread, i
         node = PAK_ACQUIRE(node->next);
         paths[i] = pak_profile_child(profile, paths[node->parent->index + 1], node->name->text);
         ok = paths[i] != PAK_NO_NODE;
+        struct pak_timer_figures const figures = pak_thread_timer_figures(thread, node, now, slope);
+        in_mpi[i - 1] = (struct pak_path_mpi){paths[i], node->parent->index, figures.calls,
+                                              (double)figures.inclusive, (double)figures.mpi};
         if (ok)
-            pak_path_stats_add_thread(&profile->nodes[paths[i]].stats, world_rank,
-                                      pak_thread_timer_figures(thread, node, now, slope));
+            pak_path_stats_add_thread(&profile->nodes[paths[i]].stats, world_rank, figures);
     }
+    if (ok && has_mpi)
+        pak_profile_add_paths_mpi(profile, in_mpi, count - 1);
+    free(in_mpi);
     free(paths);
     return ok;
 }
@@ -80,7 +87,7 @@ bool pak_profile_take(struct pak_profile *profile, struct pak_recorder *recorder
             return false;
 
     PAK_FOR_EACH_THREAD (thread, recorder)
-        if (!add_thread(profile, thread, world_rank))
+        if (!add_thread(profile, thread, world_rank, recorder->mpi != NULL))
             return false;
     PAK_FOR_EACH_THREAD (thread, recorder)
         if (!add_mpi_calls(profile, recorder->mpi, PAK_ACQUIRE(thread->mpi), world_rank))

@@ -23,6 +23,13 @@ static void print_seconds(pak_ns_t time, FILE *out)
     (void)fprintf(out, "%.*s,", (int)(pak_put_seconds(text, time) - text), text);
 }
 
+/* This cell comes with the comma before it. */
+static void print_if_known(pak_ns_t time, FILE *out)
+{
+    char text[PAK_FORMAT_SLACK];
+    (void)fprintf(out, ",%.*s", time < 0 ? 0 : (int)(pak_put_seconds(text, time) - text), text);
+}
+
 static void print_figures(struct pak_path_stats const *stats, FILE *out)
 {
     (void)fprintf(out, "%" PRIu64 ",%" PRId64 ",", stats->calls, stats->ranks);
@@ -35,7 +42,10 @@ static void print_figures(struct pak_path_stats const *stats, FILE *out)
     print_seconds(pak_path_stats_exclusive_mean(stats), out);
     if (pak_path_stats_imbalance(stats) > 0)
         (void)fprintf(out, "%.6f", pak_path_stats_imbalance(stats));
-    (void)fprintf(out, ",%" PRId64 "\n", stats->running);
+    (void)fprintf(out, ",%" PRId64, stats->running);
+    print_if_known(pak_path_stats_mpi_mean(stats), out);
+    print_if_known(pak_path_stats_work_mean(stats), out);
+    (void)fputc('\n', out);
 }
 
 static void print_losses(struct pak_profile const *profile, FILE *out)
@@ -59,7 +69,7 @@ bool pak_report_print_csv(struct pak_profile const *profile, FILE *out)
     if (!ids)
         return false;
     (void)fputs("component,name,id,parent,depth,calls,ranks,min,mean,max,slowest_rank,"
-                "exclusive_mean,imbalance,running\n",
+                "exclusive_mean,imbalance,running,mpi_mean,work_mean\n",
                 out);
     bool ok = true;
     PAK_FOR_EACH_COMPONENT (component, profile) {

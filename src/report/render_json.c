@@ -17,6 +17,11 @@ static cJSON *real_to_json(double value)
     return isfinite(value) ? cJSON_CreateRaw(text) : cJSON_CreateNull();
 }
 
+static cJSON *seconds_if_known(pak_ns_t time)
+{
+    return time < 0 ? cJSON_CreateNull() : pak_json_seconds(time);
+}
+
 static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_position)
 {
     struct pak_path_stats const *const stats = &node->stats;
@@ -38,6 +43,8 @@ static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_posi
     pak_json_add(&ok, timer, "imbalance",
                  imbalance > 0 ? real_to_json(imbalance) : cJSON_CreateNull());
     pak_json_add(&ok, timer, "running", pak_json_optional(stats->running));
+    pak_json_add(&ok, timer, "mpi_mean", seconds_if_known(pak_path_stats_mpi_mean(stats)));
+    pak_json_add(&ok, timer, "work_mean", seconds_if_known(pak_path_stats_work_mean(stats)));
     return pak_json_finish(ok, timer);
 }
 

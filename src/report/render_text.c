@@ -35,6 +35,19 @@ static char const *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static bool shows_mpi(struct pak_path_stats const *stats)
+{
+    return pak_path_stats_imbalance(stats) > 0 && pak_path_stats_mpi_mean(stats) >= 0;
+}
+
+static char const *mpi_titles(struct pak_profile const *profile, int component)
+{
+    for (int node = component; (node = pak_profile_next(profile, node)) != PAK_NO_NODE;)
+        if (shows_mpi(&profile->nodes[node].stats))
+            return "     MPI mean    work mean";
+    return "";
+}
+
 static void print_timer(struct pak_profile_node const *node, char const *label, int name_width,
                         FILE *out)
 {
@@ -50,6 +63,9 @@ static void print_timer(struct pak_profile_node const *node, char const *label, 
                       seconds(pak_path_stats_exclusive_mean(stats)));
     if (pak_path_stats_imbalance(stats) > 0)
         (void)fprintf(out, " %8.2f", pak_path_stats_imbalance(stats));
+    if (shows_mpi(stats))
+        (void)fprintf(out, " %12.6f %12.6f", seconds(pak_path_stats_mpi_mean(stats)),
+                      seconds(pak_path_stats_work_mean(stats)));
     if (stats->running > 0)
         (void)fprintf(out, "  (running on %" PRId64 ")", stats->running);
     (void)fputc('\n', out);
@@ -122,9 +138,9 @@ static bool print_component(struct table const *table, int component)
     if (top->first_child == PAK_NO_NODE)
         (void)fputs("no timers\n", out);
     else
-        (void)fprintf(out, "%-*s %10s %6s %12s %12s %12s %7s %12s %8s\n", table->name_width,
+        (void)fprintf(out, "%-*s %10s %6s %12s %12s %12s %7s %12s %8s%s\n", table->name_width,
                       "timer", "calls", "ranks", "min", "mean", "max", "slowest", "excl. mean",
-                      "max/mean");
+                      "max/mean", mpi_titles(profile, component));
     for (int node = component; (node = pak_profile_next(profile, node)) != PAK_NO_NODE;)
         print_timer(&profile->nodes[node], table->labels.by_node[node], table->name_width, out);
     print_losses(&top->stats.losses, out);

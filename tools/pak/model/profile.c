@@ -20,13 +20,17 @@ int pak_path_node(struct pak_profile *profile, int parent, char const *name)
     return node;
 }
 
+static struct pak_read_timer const *parent_of(struct pak_read_totals const *totals, size_t i)
+{
+    return PAK_FIND(totals->timers, i, &totals->timers[i].parent, pak_order_int64s);
+}
+
 int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_totals const *totals)
 {
     int *const nodes = pak_allocate(totals->timer_count, sizeof *nodes);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
-        struct pak_read_timer const *const parent =
-            PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
+        struct pak_read_timer const *const parent = parent_of(totals, i);
         nodes[i] =
             pak_path_node(profile, parent ? nodes[parent - totals->timers] : root, timer->name);
     }
@@ -44,6 +48,23 @@ struct pak_timer_figures pak_timer_figures_of(struct pak_read_timer const *timer
                                       .running = timer->running > 0};
 }
 
+/* The files give that part of the timers only under `pak run`, and old ones never. */
+static void add_time_in_mpi(struct pak_profile *profile, struct pak_read_totals const *totals,
+                            int const *nodes)
+{
+    struct pak_path_mpi *const paths = pak_allocate(totals->timer_count, sizeof *paths);
+    for (size_t i = 0; i < totals->timer_count; i++) {
+        struct pak_read_timer const *const timer = &totals->timers[i];
+        struct pak_read_timer const *const parent = parent_of(totals, i);
+        struct pak_timer_figures const figures = pak_timer_figures_of(timer);
+        paths[i] = (struct pak_path_mpi){nodes[i], parent ? (int)(parent - totals->timers) : -1,
+                                         timer->mpi == PAK_NO_TIME ? 0 : figures.calls,
+                                         (double)figures.inclusive, (double)figures.mpi};
+    }
+    pak_profile_add_paths_mpi(profile, paths, totals->timer_count);
+    free(paths);
+}
+
 static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
 {
     int *const nodes = pak_timer_nodes(profile, 0, totals);
@@ -52,6 +73,8 @@ static void add_timers(struct pak_profile *profile, struct pak_read_totals const
         pak_path_stats_add_thread(&profile->nodes[nodes[i]].stats, rank,
                                   pak_timer_figures_of(timer));
     }
+    if (totals->timer_count > 0 && totals->timers[0].mpi != PAK_NO_TIME)
+        add_time_in_mpi(profile, totals, nodes);
     free(nodes);
 }
 
