@@ -110,6 +110,7 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/balance/partners.c \
 	%D%/analysis/balance/regions.c %D%/analysis/balance/regions.h \
 	%D%/analysis/balance/scan.c %D%/analysis/balance/scan.h \
+	%D%/analysis/balance/site_costs.c %D%/analysis/balance/site_costs.h \
 	%D%/analysis/balance/split.c \
 	%D%/analysis/balance/stages.h \
 	%D%/analysis/balance/summary.c %D%/analysis/balance/summary.h \

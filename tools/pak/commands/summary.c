@@ -14,7 +14,7 @@ static char const description[] =
     "needs only the files, so it also works on a killed or running job.\n";
 
 struct request {
-    bool json, exchanges, pairs, functions;
+    bool json, exchanges, pairs, functions, sites;
     char const *filter;
 };
 
@@ -22,7 +22,8 @@ static int present(struct pak_summary const *summary, struct request const *requ
 {
     unsigned const details = (request->exchanges ? SUMMARY_EACH_EXCHANGE : 0U) |
                              (request->pairs ? SUMMARY_EACH_PAIR : 0U) |
-                             (request->functions ? SUMMARY_EACH_FUNCTION : 0U);
+                             (request->functions ? SUMMARY_EACH_FUNCTION : 0U) |
+                             (request->sites ? SUMMARY_EACH_SITE : 0U);
     if (request->filter && !summary_write_filter(summary, request->filter))
         return PAK_EXIT_ERROR;
     if (request->json)
@@ -61,6 +62,7 @@ int pak_command_summary(int argc, char **argv)
          .flag = &request.pairs},
         {"functions", NULL, "list all sampled functions, not just the hottest",
          .flag = &request.functions},
+        {"sites", NULL, "list all MPI call sites, not just the costliest", .flag = &request.sites},
         {"write-filter", "FILE",
          "create a file for YAC_PAK_TRACE_FILTER that excludes\nthe short, frequent regions",
          .text = &request.filter, .path = PAK_FILE},

@@ -80,6 +80,16 @@ static size_t find_original(struct pak_sites *sites, struct pak_call_site const 
     return sites->originals[line];
 }
 
+/* C++'s parameters would fill a line, and the place tells overloads apart. */
+static char const *place_of(struct pak_location const *location, struct pak_pool *pool)
+{
+    if (!location)
+        return "other places";
+    return location->name[0]
+               ? pak_pool_take(pool, pak_format("%s (%s)", location->name, location->where))
+               : location->text;
+}
+
 struct pak_call_site const *pak_sites_describe(struct pak_sites *sites, size_t number)
 {
     struct entry *const entry = &sites->entries[number];
@@ -88,7 +98,7 @@ struct pak_call_site const *pak_sites_describe(struct pak_sites *sites, size_t n
     struct pak_call_site *const site = entry->description = pak_allocate(1, sizeof *site);
     site->function = pak_sites_function(sites, number);
     site->location = pak_symbols_locate_in(sites->symbols, &entry->module, entry->address);
-    site->place = site->location ? site->location->text : "other places";
+    site->place = place_of(site->location, &sites->pool);
     site->phrase = pak_pool_take(&sites->pool, pak_format("%s in %s", site->function, site->place));
     site->original = find_original(sites, site, number);
     return site;

@@ -217,6 +217,53 @@ static void add_traffic(cJSON *top, struct pak_summary const *summary, unsigned 
               summary_pairs_shown(traffic, details), NULL);
 }
 
+static void add_unless_empty(cJSON *parent, char const *key, char const *text)
+{
+    json_add_text(parent, key, text && text[0] ? text : NULL);
+}
+
+static void add_site(cJSON *list, struct summary_sites const *sites, size_t i)
+{
+    struct summary_site const *const row = &sites->rows[i];
+    struct pak_location const nowhere = {.line = PAK_NO_NUMBER};
+    struct pak_location const *const location =
+        row->site->location ? row->site->location : &nowhere;
+    cJSON *const object = cJSON_CreateObject();
+    json_add_text(object, "function", row->site->function);
+    json_add_text(object, "place", row->site->place);
+    add_unless_empty(object, "caller", location->function);
+    add_unless_empty(object, "file", location->file);
+    json_add_count(object, "line", location->line);
+    add_unless_empty(object, "binary", location->binary);
+    add_unless_empty(object, "why_no_line", location->why);
+    json_add_count(object, "ranks", row->seconds.count);
+    json_add_count(object, "calls", row->calls);
+    json_add_count(object, "open", row->open);
+    add_spread(object, "seconds", &row->seconds);
+    add_number(object, "share", summary_site_share(sites, i));
+    json_add_count(object, "bytes", row->bytes);
+    add_as_line(list, object);
+}
+
+static void add_sites(cJSON *top, struct pak_summary const *summary, unsigned details)
+{
+    cJSON *const components = json_add_array(top, "sites");
+    for (size_t i = 0; i < summary->component_count; i++) {
+        struct summary_sites const *const sites = &summary->components[i].sites;
+        if (sites->ranks == 0)
+            continue;
+        cJSON *const object = json_add_object(components, NULL);
+        json_add_text(object, "component", summary->components[i].name);
+        json_add_count(object, "ranks", sites->ranks);
+        json_add_flag(object, "exact", sites->is_exact);
+        add_number(object, "age", sites->age);
+        json_add_count(object, "count", (int64_t)sites->count);
+        cJSON *const list = json_add_array(object, "costliest");
+        for (size_t j = 0; j < summary_sites_shown(sites, details); j++)
+            add_site(list, sites, j);
+    }
+}
+
 static void add_split(cJSON *top, struct pak_summary const *summary)
 {
     struct summary_split const *const split = &summary->split;
@@ -330,5 +377,6 @@ cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details)
     add_unmatched_rules(top, &summary->filters);
     add_samples(top, &summary->samples);
     json_add(top, "timers", pak_report_to_json(&summary->report));
+    add_sites(top, summary, details);
     return top;
 }

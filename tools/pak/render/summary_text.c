@@ -227,6 +227,69 @@ static void print_efficiencies(struct pak_summary const *summary, FILE *out)
     print_table(&table, "MPI: seconds outside it, and efficiencies", out);
 }
 
+static void add_site(struct pak_table *table, struct summary_sites const *sites, size_t i)
+{
+    struct summary_site const *const row = &sites->rows[i];
+    add_share(table, summary_site_share(sites, i));
+    pak_table_seconds(table, pak_spread_mean(&row->seconds));
+    pak_table_seconds(table, row->seconds.min);
+    pak_table_seconds(table, row->seconds.max);
+    pak_table_cell(table, "%d", row->seconds.max_rank);
+    pak_table_cell(table, "%" PRId64, row->seconds.count);
+    pak_table_cell(table, "%" PRId64, row->calls);
+    pak_table_cell(table, "%" PRId64, row->bytes);
+    pak_table_cell(table, "%s", row->site->function);
+    if (row->open > 0)
+        pak_table_cell(table, "%s, open on %" PRId64, row->site->place, row->open);
+    else
+        pak_table_cell(table, "%s", row->site->place);
+}
+
+/* Gives each reason once. `told` holds those given so far. */
+static void print_why_no_line(struct pak_call_site const *site, struct pak_pool *told, FILE *out)
+{
+    size_t const known = told->count;
+    if (site->location && site->location->why[0])
+        pak_pool_text(told, site->location->why);
+    if (told->count > known)
+        print_wrapped(pak_phrase("Sites lack their lines: %s.", site->location->why), out);
+}
+
+static void print_sites_of(struct summary_component const *component, bool is_alone,
+                           unsigned details, struct pak_pool *told, FILE *out)
+{
+    struct summary_sites const *const sites = &component->sites;
+    size_t const shown = summary_sites_shown(sites, details);
+    struct pak_table table = PAK_TABLE("share", "mean", "min", "max", "rank", "ranks", "calls",
+                                       "bytes", "<function", "<called in");
+    for (size_t i = 0; i < shown; i++)
+        add_site(&table, sites, i);
+    print_table(&table,
+                pak_phrase("MPI call sites%s%s: seconds per rank%s", is_alone ? "" : " of ",
+                           is_alone ? "" : pak_safe_text(component->name, 0),
+                           sites->is_exact ? "" : ", as far as the files show"),
+                out);
+    if (shown < sites->count)
+        fprintf(out, "and %zu more: see --sites\n", sites->count - shown);
+    if (sites->age > 0)
+        print_wrapped(pak_phrase("These figures are up to %.2f s older than the other totals, as a "
+                                 "busy rank in flight mode writes them less often.",
+                                 sites->age),
+                      out);
+    for (size_t i = 0; i < shown; i++)
+        print_why_no_line(sites->rows[i].site, told, out);
+}
+
+static void print_sites(struct pak_summary const *summary, unsigned details, FILE *out)
+{
+    struct pak_pool told = {0};
+    for (size_t i = 0; i < summary->component_count; i++)
+        if (summary->components[i].sites.count > 0)
+            print_sites_of(&summary->components[i], summary->component_count == 1, details, &told,
+                           out);
+    pak_pool_free(&told);
+}
+
 /* With `components` the ends are named; else they are ranks. */
 static void add_flows(struct pak_table *table, struct summary_flow const *flows, size_t count,
                       struct summary_component const *components)
@@ -284,6 +347,7 @@ void pak_summary_print(struct pak_summary const *summary, unsigned details, FILE
     if (details & SUMMARY_EACH_EXCHANGE)
         print_exchanges(summary, out);
     print_efficiencies(summary, out);
+    print_sites(summary, details, out);
     print_traffic(summary, details, out);
     print_short_regions(summary, out);
     (void)fputc('\n', out);

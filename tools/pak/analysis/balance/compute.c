@@ -156,6 +156,7 @@ static struct pak_summary compute(struct passes *passes, unsigned also,
 
     count_ranks(&summary.coverage, run, passes->snapshots, (int64_t)scan.processes.count);
     finish_components(&summary);
+    site_costs_finish(&scan.site_costs, &summary);
     finish_fields(&summary, &scan);
     summary_find_partners(&summary, &scan.couplings, &run->pool);
     attribute_waits(&summary, &scan);

@@ -5,14 +5,8 @@
 #include "util/numbers.h"
 #include "util/sort.h"
 
-static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
+struct summary_open_call summary_open_call(struct pak_snapshot const *snapshot, int64_t thread)
 {
-    struct pak_read_totals const *const totals = &snapshot->comments.totals;
-    pak_ns_t time = 0;
-    for (size_t i = 0; i < totals->function_count; i++)
-        if (totals->functions[i].thread == thread &&
-            pak_call_lies_within_run(totals->functions[i].name))
-            pak_add_figure(&time, totals->functions[i].seconds);
     for (size_t i = 0; i < snapshot->stack_count; i++) {
         struct pak_row const *const row = &snapshot->open[i];
         if (row->thread != thread || row->type != PAK_EVENT_TYPE_MPI || row->tstart == PAK_NO_TIME)
@@ -22,9 +16,20 @@ static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
         /* A loop of polls may have been left long ago. */
         pak_ns_t const end =
             row->last_poll != PAK_NO_TIME ? row->last_poll : snapshot->comments.status.updated;
-        pak_add_figure(&time, pak_max(end, row->tstart) - row->tstart);
-        break;
+        return (struct summary_open_call){row, pak_max(end, row->tstart) - row->tstart};
     }
+    return (struct summary_open_call){0};
+}
+
+static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
+{
+    struct pak_read_totals const *const totals = &snapshot->comments.totals;
+    pak_ns_t time = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        if (totals->functions[i].thread == thread &&
+            pak_call_lies_within_run(totals->functions[i].name))
+            pak_add_figure(&time, totals->functions[i].seconds);
+    pak_add_figure(&time, summary_open_call(snapshot, thread).time);
     return time;
 }
 

@@ -185,10 +185,6 @@ void summary_scan_process(void *context, struct pak_process const *process)
         pak_samples_add(&summary->samples, process);
     for (size_t i = 0; i < process->pak_count; i++)
         read_snapshot(scan, process->paks[i], &reading);
-    struct pak_read_totals const *const traced =
-        process->preloaded ? &process->preloaded->comments.totals : NULL;
-    for (size_t i = 0; traced && i < traced->site_count; i++)
-        pak_sites_number(summary->sites, traced, &traced->sites[i]);
     if (!scan->others->is_sealed)
         summary_other_ranks_add_process(scan->others, process);
     if (reading.has_figures) {
@@ -196,6 +192,8 @@ void summary_scan_process(void *context, struct pak_process const *process)
         kept.component = join_component(summary, pak_naming_header(process));
         add_figures(scan, &summary->components[kept.component], &reading, process);
         summary_add_mpi_time(summary, process, &kept, reading.elapsed);
+        site_costs_add_process(&scan->site_costs, summary->sites,
+                               &summary->components[kept.component], process, reading.elapsed);
         if (scan->workloads)
             workloads_add(scan->workloads, process, summary->sites, &summary->samples);
     }

@@ -5,6 +5,7 @@
 #include "analysis/balance/field_totals.h"
 #include "analysis/balance/history_waits.h"
 #include "analysis/balance/regions.h"
+#include "analysis/balance/site_costs.h"
 
 /* Set the first five members and `all_fields.pool`, and zero the rest. */
 struct summary_scan {
@@ -17,6 +18,7 @@ struct summary_scan {
     struct summary_processes processes;
     struct pak_couplings couplings;
     struct field_totals all_fields;
+    struct site_costs site_costs;
     struct summary_regions regions;
     pak_ns_t longest_open_wait;
 

@@ -27,6 +27,15 @@ void summary_find_partners(struct pak_summary *summary, struct pak_couplings *co
                            struct pak_pool *pool);
 void summary_add_wait(struct summary_component *component, struct pak_partners const *partners,
                       double seconds);
+
+/* A thread's outermost open MPI call, or NULL, and how long it had lasted. */
+struct summary_open_call {
+    struct pak_row const *row;
+    pak_ns_t time;
+};
+
+struct summary_open_call summary_open_call(struct pak_snapshot const *snapshot, int64_t thread);
+
 /* Sets `kept->traced`. */
 void summary_add_mpi_time(struct pak_summary *summary, struct pak_process const *process,
                           struct summary_process *kept, double elapsed);

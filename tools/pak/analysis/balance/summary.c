@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { PAIRS_SHOWN = 10, FUNCTIONS_SHOWN = 15 };
+enum { PAIRS_SHOWN = 10, SITES_SHOWN = 10, FUNCTIONS_SHOWN = 15 };
 
 double summary_exchange_waiting(struct summary_exchange const *exchange)
 {
@@ -40,6 +40,11 @@ size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned detai
     return shows_all ? traffic->rank_count : PAIRS_SHOWN;
 }
 
+size_t summary_sites_shown(struct summary_sites const *sites, unsigned details)
+{
+    return details & SUMMARY_EACH_SITE || sites->count < SITES_SHOWN ? sites->count : SITES_SHOWN;
+}
+
 size_t summary_functions_shown(struct pak_sampled_component const *component, unsigned details)
 {
     bool const shows_all =
@@ -60,8 +65,10 @@ void pak_summary_free(struct pak_summary *summary)
     pak_sites_free(summary->sites);
     pak_run_filters_free(&summary->filters);
     pak_run_report_free(&summary->report);
-    for (size_t i = 0; i < summary->component_count; i++)
+    for (size_t i = 0; i < summary->component_count; i++) {
         free(summary->components[i].waits);
+        free(summary->components[i].sites.rows);
+    }
     for (size_t i = 0; i < summary->field_count; i++)
         free(summary->fields[i].exchanges);
     for (size_t i = 0; i < summary->finding_count; i++) {

@@ -58,6 +58,28 @@ struct summary_efficiency {
     bool is_exact;
 };
 
+/* The calls of one function on one line of the source. */
+struct summary_site {
+    struct pak_call_site const *site;
+    int64_t calls, bytes;      /* over all its ranks */
+    int64_t open;              /* so many ranks were in such a call, which is counted too */
+    struct pak_spread seconds; /* over the ranks that made any */
+};
+
+struct summary_sites {
+    struct summary_site *rows; /* most time first */
+    size_t count;
+    int64_t ranks;  /* those whose files have sites */
+    double elapsed; /* summed over them, up to when their sites were taken */
+    double age;     /* the most by which a rank's sites are older than its other totals */
+    bool is_exact;
+};
+
+static inline double summary_site_share(struct summary_sites const *sites, size_t row)
+{
+    return sites->elapsed > 0 ? sites->rows[row].seconds.sum / sites->elapsed : NAN;
+}
+
 struct summary_component {
     char const *name;
     int64_t size; /* the figures cover `elapsed.count` of these ranks */
@@ -69,6 +91,7 @@ struct summary_component {
     struct summary_wait *waits; /* longest first */
     size_t wait_count;
     struct summary_efficiency mpi;
+    struct summary_sites sites;
     int64_t advised_size;
 };
 
@@ -170,7 +193,12 @@ bool summary_is_in_doubt(struct pak_summary const *summary,
 void pak_summary_free(struct pak_summary *summary);
 
 /* The lists that grow with the run, and so are given in full only on request. */
-enum { SUMMARY_EACH_EXCHANGE = 1, SUMMARY_EACH_PAIR = 2, SUMMARY_EACH_FUNCTION = 4 };
+enum {
+    SUMMARY_EACH_EXCHANGE = 1,
+    SUMMARY_EACH_PAIR = 2,
+    SUMMARY_EACH_FUNCTION = 4,
+    SUMMARY_EACH_SITE = 8
+};
 
 char const *summary_split_assumption(struct summary_split const *split);
 
@@ -179,6 +207,9 @@ char *summary_partner_names(struct pak_partners const *partners);
 
 /* How many pairs of ranks are to be shown. */
 size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details);
+
+/* How many of a component's call sites are to be shown. */
+size_t summary_sites_shown(struct summary_sites const *sites, unsigned details);
 
 /* How many of a component's functions the text is to show. */
 size_t summary_functions_shown(struct pak_sampled_component const *component, unsigned details);
