@@ -100,6 +100,8 @@ static struct pak_mpi_details *start_call(struct rank *rank, enum function funct
     event->core.flags |= PAK_EVENT_HAS_MPI;
     event->mpi = pak_no_mpi_details();
     event->mpi.role = (uint8_t)role;
+    event->mpi.site = synthetic_base(rank) + 0x1000 + (uintptr_t)function * 0x40;
+    rank->sites[function].address = event->mpi.site;
     return &event->mpi;
 }
 
@@ -112,6 +114,12 @@ static struct pak_event *end_call(struct rank *rank, enum function function, pak
     totals->bytes += event->mpi.bytes > 0 ? (uint64_t)event->mpi.bytes : 0;
     if ((pak_ticks_t)time > totals->longest)
         totals->longest = (pak_ticks_t)time;
+    struct pak_site_totals *const site = &rank->sites[function];
+    site->calls = totals->calls;
+    site->ticks = totals->ticks;
+    site->bytes = totals->bytes;
+    site->before += event->core.start - (pak_ticks_t)rank->last_call_end;
+    rank->last_call_end = rank->now;
     return event;
 }
 

@@ -11,7 +11,7 @@
 #define STEP_TIME PAK_SECOND
 #define HANG_TIME (3600 * PAK_SECOND)
 
-enum { MAX_OPEN = 4, NEIGHBOURS = 4, DATE_BYTES = 32 };
+enum { MAX_OPEN = 4, NEIGHBOURS = 4, DATE_BYTES = 32, SYNTHETIC_CODE_BYTES = 0x10000 };
 
 enum function { INIT, IRECV, ISEND, WAITALL, ALLREDUCE, FINALIZE, FUNCTION_COUNT };
 
@@ -42,6 +42,8 @@ struct rank {
     pak_ns_t timer_time; /* of one call */
 
     struct pak_function_totals functions[FUNCTION_COUNT];
+    struct pak_site_totals sites[FUNCTION_COUNT]; /* each function is called in one place */
+    pak_ns_t last_call_end;
     struct pak_peer_totals peers[NEIGHBOURS];
     struct pak_comm_summary world;
     struct pak_event requests[NEIGHBOURS];
@@ -51,6 +53,12 @@ struct rank {
 static inline bool is_atmo(struct synthetic_run const *run, int rank)
 {
     return rank < run->ranks / 2;
+}
+
+/* Each rank has the program at another address. */
+static inline uintptr_t synthetic_base(struct rank const *rank)
+{
+    return UINT64_C(0x550000000000) + (uintptr_t)rank->context.rank * SYNTHETIC_CODE_BYTES;
 }
 
 struct pak_name const *synthetic_name(struct generator *generator, char const *text);

@@ -60,6 +60,25 @@ static void put_status(struct rank *rank)
     pak_stream_advance(&rank->stream, pak_put_status(rank->stream.at, &status));
 }
 
+static void put_sites(struct rank *rank)
+{
+    struct pak_stream *const stream = &rank->stream;
+    for (uint64_t i = 0, number = 0; i < FUNCTION_COUNT; i++)
+        if (rank->sites[i].address)
+            pak_stream_advance(stream, pak_put_site_totals(stream->at, number++,
+                                                           rank->generator->functions[i], 0,
+                                                           &rank->sites[i], NS_PER_TICK));
+    static char const path[] = "/nowhere/model";
+    struct pak_module *const module = calloc(1, sizeof *module + sizeof path);
+    if (!module)
+        abort();
+    module->base = module->begin = synthetic_base(rank);
+    module->end = module->begin + SYNTHETIC_CODE_BYTES;
+    memcpy(module->path, path, sizeof path);
+    pak_stream_advance(stream, pak_put_module(stream->at, 0, module));
+    free(module);
+}
+
 static void put_mpi_totals(struct rank *rank)
 {
     struct pak_stream *const stream = &rank->stream;
@@ -74,6 +93,7 @@ static void put_mpi_totals(struct rank *rank)
     for (uint64_t i = 0; i < NEIGHBOURS; i++)
         pak_stream_advance(stream, pak_put_peer_totals(stream->at, i, &rank->peers[i]));
     pak_stream_advance(stream, pak_put_comm(stream->at, 0, &rank->world));
+    put_sites(rank);
 }
 
 static void put_anchors(struct rank *rank, int count)

@@ -4,6 +4,7 @@
 #include "model/missing_ranks.h"
 #include "model/open.h"
 #include "model/samples.h"
+#include "model/sites.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -80,6 +81,27 @@ static void check_samples(struct pak_run *run)
     pak_snapshots_free(&snapshots);
 }
 
+static void add_sites(void *sites, struct pak_process const *process)
+{
+    struct pak_read_totals const *const totals = &process->paks[0]->comments.totals;
+    for (size_t i = 0; i < totals->module_count; i++)
+        totals->modules[i].path = pak_phrase("/dev/null/%s", basename(totals->modules[i].path));
+    for (size_t i = 0; i < totals->site_count; i++) {
+        size_t const number = pak_sites_number(sites, totals, &totals->sites[i]);
+        struct pak_call_site const *const site = pak_sites_describe(sites, number);
+        assert(site->function[0] && site->place[0] && site->original <= number);
+    }
+}
+
+static void check_sites(struct pak_run *run)
+{
+    struct pak_snapshots snapshots;
+    struct pak_sites *const sites = pak_sites_new();
+    pak_processes_visit(&snapshots, run, PAK_READ_SITES | PAK_READ_TAIL, add_sites, sites);
+    pak_sites_free(sites);
+    pak_snapshots_free(&snapshots);
+}
+
 static void check_history(void *counterparts, struct pak_process const *process)
 {
     struct pak_rank_history history = pak_history_of(counterparts, process, process->paks[0]);
@@ -127,6 +149,7 @@ int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size)
         abort();
     find_missing_ranks(run);
     check_samples(run);
+    check_sites(run);
     check_histories(run);
     pak_run_close(run);
     return 0;

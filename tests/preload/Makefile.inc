@@ -41,6 +41,10 @@ check_PROGRAMS += tests/preload/requests
 tests_preload_requests_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_requests_LDADD = $(PLAIN_MPI_LIBS)
 
+check_PROGRAMS += tests/preload/sites
+tests_preload_sites_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_preload_sites_LDADD = $(PLAIN_MPI_LIBS)
+
 check_PROGRAMS += tests/preload/joining
 tests_preload_joining_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_joining_LDADD = $(SCENARIO_LIBS)
