@@ -129,9 +129,10 @@ def hang_dot(run):
 
 
 def summary_text(run):
-    text = run.text(2 * run.timers + 80)
+    text = run.text(2 * run.timers + 100)
     assert f": {run.ranks} ranks" in text.splitlines()[0], text
     assert f"and {NEIGHBOURS * run.ranks - 10} lighter pairs" in text, text
+    assert text.count("MPI call sites of") == 2, text
 
 
 def check_summary(run, summary):

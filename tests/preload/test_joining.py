@@ -1,5 +1,7 @@
 """A model's first pak joins the preloaded one."""
 
+import csv
+
 import pytest
 
 import harness
@@ -28,6 +30,24 @@ def test_regions_and_mpi_calls_share_one_trace(launcher, options):
         assert trace.comments["state"] == "finished"
     assert job.stdout.count("step") == 1
     assert run.report().components["ocean"].calls["step", ] == 2
+
+
+def test_the_report_divides_a_timer_into_mpi_and_work(launcher):
+    job = launcher.run(traced("joining", "nested"), ranks=2, env={"YAC_PAK_REPORT": "csv"})
+    run = launcher.run_dir()
+    step = run.report().components["ocean"].timers["step", ]
+    barriers = [named(trace, "MPI_Barrier")[0].duration for trace in run.traces().values()]
+    assert step.mpi_mean == pytest.approx(float(sum(barriers)) / 2, rel=0.01, abs=1e-6)
+    assert step.mpi_mean + step.work_mean == pytest.approx(step.mean)
+    rows = {row["name"]: row for row in csv.DictReader(job.stdout.splitlines())}
+    assert float(rows["step"]["mpi_mean"]) == step.mpi_mean
+    assert rows["MPI_Barrier"]["work_mean"] == ""
+
+
+def test_without_pak_run_the_time_in_mpi_is_unknown(launcher):
+    job = launcher.run([program("joining"), "nested"], ranks=2, env=harness.tracing("live"))
+    step = launcher.run_dir().report().components["ocean"].timers["step", ]
+    assert (step.mpi_mean, step.work_mean) == (None, None) and "MPI mean" not in job.stdout
 
 
 def test_second_pak_has_its_own_files(launcher):
