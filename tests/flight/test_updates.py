@@ -59,6 +59,9 @@ def test_less_than_a_kilobyte_an_interval_and_no_new_file(launcher, fields):
     assert (written_bytes(pid) - before) / (time.monotonic() - began) * INTERVAL < 1000
     assert run.stat().st_mtime_ns == changed
     assert len(counts) > 3, "the totals are not kept up"
+    ends = [float(bin["end"]) for bin in
+            launcher.run_dir().running_open_file().entries("history").values()]
+    assert ends[-2] > ends[-1] / 4, "the history is not kept up"
 
 
 def test_the_totals_are_as_new_as_the_status(launcher):

@@ -236,7 +236,8 @@ static struct amendment choose(struct pak_open_file const *open, struct pak_hist
         return (struct amendment){REWRITE_ALL, 0};
     int64_t const bins = (int64_t)pak_history_unwritten_bytes(history);
     int64_t const others = (int64_t)(open->totals.used - open->log_end);
-    bool const affords_bins = bins > 0 && bins + others <= credit->general;
+    int64_t const for_bins = (credit->general > 0 ? credit->general : 0) + credit->history;
+    bool const affords_bins = bins > 0 && bins + others <= for_bins;
     /* A log that is written anew gets shorter, and blanks must then cover its old sites. */
     int64_t const buried = (int64_t)open->buried_bytes;
     bool const can_add_bins = pak_history_has_only_grown(history);
@@ -259,12 +260,11 @@ static struct amendment choose(struct pak_open_file const *open, struct pak_hist
     int64_t const whole = sites->bytes + (int64_t)(open->log_end - open->log_begin) + moving;
     int64_t const changed = sites->changed_bytes + moving;
     bool const is_worth_whole = is_cluttered || whole <= 2 * changed;
-    if (is_worth_whole && whole <= credit->sites + credit->reserve && bins <= credit->general)
+    if (is_worth_whole && whole <= credit->sites + credit->reserve && bins <= for_bins)
         return (struct amendment){REWRITE_ALL, whole};
     if (is_cluttered || changed > credit->sites)
         return no_sites;
-    return (struct amendment){can_add_bins && bins <= credit->general ? ADD_BOTH : ADD_SITES,
-                              changed};
+    return (struct amendment){can_add_bins && bins <= for_bins ? ADD_BOTH : ADD_SITES, changed};
 }
 
 static int amend(struct pak_open_file *open, struct pak_totals const *totals,
@@ -305,5 +305,9 @@ int pak_open_file_amend_totals(struct pak_open_file *open, struct pak_totals con
     open->mirror.written = 0;
     int const error = amend(open, totals, &chosen);
     charge(credit, &chosen, (int64_t)open->mirror.written);
+    if (!pak_history_is_overdue(totals->history)) {
+        credit->general += credit->history;
+        credit->history = 0;
+    }
     return error;
 }

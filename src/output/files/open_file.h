@@ -69,6 +69,7 @@ int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const
 struct pak_credit {
     int64_t general;
     int64_t sites;
+    int64_t history; /* set aside while it is overdue, or a busy rank would never afford it */
     /* New sites are part of the start-up. Each adds to a reserve for writing the totals whole. */
     int64_t reserve;
     int64_t known_site_bytes;

@@ -22,7 +22,7 @@ enum {
 };
 
 /* A further wall-clock anchor means writing the totals whole. */
-enum { SPARING_LAST_ROWS = 2, SPARING_INTERVALS_PER_ANCHOR = 256 };
+enum { SPARING_LAST_ROWS = 1, SPARING_INTERVALS_PER_ANCHOR = 256 };
 
 /* Logs the wall clock against ours. It takes the quickest of several tries, since an interrupted
  * one would look like drift. */
@@ -301,7 +301,9 @@ static void earn_credit(struct pak_writer *writer)
     pak_ns_t const time_per_byte = writer->plan->options.interval / SITES_ALLOWANCE;
     int64_t const earned = (pak_clock_now_ns() - writer->credited) / time_per_byte;
     writer->credited += earned * time_per_byte;
-    credit->general += SHARES * earned;
+    int64_t const for_history = pak_history_is_overdue(&writer->history) ? SHARES / 4 * earned : 0;
+    credit->history += for_history;
+    credit->general += SHARES * earned - for_history;
     int64_t const excess = credit->general > MAX_CREDIT ? credit->general - MAX_CREDIT : 0;
     credit->general -= excess;
     credit->sites += earned + excess;
