@@ -194,6 +194,8 @@ src_libcore_la_SOURCES = \
 	src/record/native_stack.h \
 	src/record/open_events.c \
 	src/record/open_events.h \
+	src/record/openmp.c \
+	src/record/openmp.h \
 	src/record/recorder.c \
 	src/record/recorder.h \
 	src/record/ring.c \
@@ -203,6 +205,8 @@ src_libcore_la_SOURCES = \
 	src/record/sequence_lock.h \
 	src/record/site_totals.c \
 	src/record/site_totals.h \
+	src/record/teams.c \
+	src/record/teams.h \
 	src/record/thread.c \
 	src/record/thread.h \
 	src/record/timer_tree.c \

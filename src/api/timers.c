@@ -32,6 +32,14 @@ static enum pak_timer_tracing tracing_of(struct pak const *pak, struct pak_name 
                                                                       : PAK_TIMER_FILTERED;
 }
 
+/* Returns the OpenMP level. */
+static int join_team(struct pak *pak, struct pak_thread *thread, bool is_new_path)
+{
+    struct pak_recorder *const recorder = pak->recorder;
+    return pak_teams_prepare_start(&recorder->teams, PAK_ACQUIRE(recorder->threads), thread,
+                                   is_new_path);
+}
+
 static PAK_NOINLINE int start_slowly(struct pak *pak, int idx)
 {
     struct pak_thread *thread = NULL;
@@ -40,11 +48,16 @@ static PAK_NOINLINE int start_slowly(struct pak *pak, int idx)
     int status = look_up(pak, idx, "pak_start", &thread, &name);
     if (!thread)
         return status;
-    status = pak_timer_tree_resolve(&thread->timers, idx, name, &node);
+    struct pak_timer_tree *const tree = &thread->timers;
+    int const level =
+        tree->has_openmp ? join_team(pak, thread, !pak_timer_tree_find(tree, idx)) : 0;
+    status = pak_timer_tree_resolve(tree, idx, name, &node);
     if (status < 0)
         return pak_refuse(pak, status, "pak_start", name->text);
+    if (tree->has_openmp)
+        pak_timer_tree_note_level(tree, node, level);
 
-    node->tracing = tracing_of(pak, name);
+    node->tracing = (uint8_t)tracing_of(pak, name);
     /* A timer that cannot be traced is still timed. */
     if (node->tracing == PAK_TIMER_TRACED && !thread->open.free)
         status = pak_open_events_grow(&thread->open);
@@ -80,12 +93,9 @@ static PAK_NOINLINE int stop_slowly(struct pak *pak, int idx)
     return 0;
 }
 
-PAK_INLINE int start_fast(struct pak *pak, struct pak_thread *thread, int idx)
+PAK_INLINE int start_node(struct pak *pak, struct pak_thread *thread, struct pak_timer_node *node,
+                          int idx)
 {
-    struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
-    if (PAK_UNLIKELY(!node))
-        return start_slowly(pak, idx);
-
     if (node->tracing == PAK_TIMER_TRACED) {
         if (PAK_UNLIKELY(!thread->open.free))
             return start_slowly(pak, idx);
@@ -97,6 +107,24 @@ PAK_INLINE int start_fast(struct pak *pak, struct pak_thread *thread, int idx)
         PAK_ADD(thread->filtered, 1);
     pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter());
     return 0;
+}
+
+static PAK_NOINLINE int start_with_openmp(struct pak *pak, struct pak_thread *thread, int idx)
+{
+    int const level = join_team(pak, thread, false);
+    struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
+    if (PAK_UNLIKELY(!node))
+        return start_slowly(pak, idx);
+    pak_timer_tree_note_level(&thread->timers, node, level);
+    return start_node(pak, thread, node, idx);
+}
+
+PAK_INLINE int start_fast(struct pak *pak, struct pak_thread *thread, int idx)
+{
+    if (PAK_UNLIKELY(thread->timers.has_openmp))
+        return start_with_openmp(pak, thread, idx);
+    struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
+    return PAK_LIKELY(node) ? start_node(pak, thread, node, idx) : start_slowly(pak, idx);
 }
 
 PAK_INLINE int stop_fast(struct pak *pak, struct pak_thread *thread, int idx)

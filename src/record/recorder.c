@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "record/openmp.h"
 
 #include <unistd.h>
 
@@ -19,9 +20,13 @@ static bool has_exit_key;
 static void release_state(struct pak_registry_link *link, void *unused)
 {
     (void)unused;
-    PAK_FOR_EACH_THREAD (thread, PAK_CONTAINER_OF(link, struct pak_recorder, link))
-        if (PAK_GET(thread->owner) == pak_thread_token())
-            PAK_PUBLISH(thread->owner, 0);
+    struct pak_recorder *const recorder = PAK_CONTAINER_OF(link, struct pak_recorder, link);
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        if (PAK_GET(thread->owner) != pak_thread_token())
+            continue;
+        pak_teams_remove(&recorder->teams, thread);
+        PAK_PUBLISH(thread->owner, 0);
+    }
 }
 
 static void on_thread_exit(void *unused)
@@ -89,6 +94,7 @@ static struct pak_thread *append_state(struct pak_recorder *recorder)
     if (!thread)
         return NULL;
     pak_timer_tree_init(&thread->timers);
+    thread->timers.has_openmp = pak_openmp_is_linked();
     thread->empty_name = recorder->names.empty;
     if (recorder->options.capacity > 0 && prepare_tracing(thread, recorder) < 0) {
         delete_state(thread);
@@ -165,6 +171,7 @@ static struct pak_thread *acquire_state(struct pak_recorder *recorder)
         struct pak_mpi_totals *const mpi = PAK_GET(thread->mpi);
         if (mpi)
             mpi->last_end = PAK_NO_PREVIOUS_CALL;
+        pak_teams_add(&recorder->teams, thread);
     }
     pthread_mutex_unlock(&recorder->attaching);
     if (has_exit_key)
@@ -238,6 +245,7 @@ struct pak_recorder *pak_recorder_new(pak_name_encoder *encode)
     recorder->serial = atomic_fetch_add(&serials, 1) + 1;
     recorder->fork_generation = fork_generation;
     recorder->pid = getpid();
+    recorder->teams.creator_token = pak_thread_token();
     pthread_mutex_init(&recorder->attaching, NULL);
     pak_run_facts_init(&recorder->facts);
     pak_registry_add(&recorders, &recorder->link);

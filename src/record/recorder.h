@@ -7,6 +7,7 @@
 #include "record/component.h"
 #include "record/couplings.h"
 #include "record/run_facts.h"
+#include "record/teams.h"
 #include "record/thread.h"
 
 struct pak_recorder_options {
@@ -33,6 +34,7 @@ struct pak_recorder {
     struct pak_recorder_options options;
     /* The list only grows, so that anyone may walk it without a lock. */
     _Atomic(struct pak_thread *) threads;
+    struct pak_teams teams;
     _Atomic uint64_t refused;
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     atomic_uint setups_begun;   /* a bit for each type of setup event */

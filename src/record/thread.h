@@ -74,6 +74,7 @@ struct pak_thread {
     _Atomic uintptr_t mpi_caller_stack; /* while it is in such a call: the caller's stack pointer */
     struct pak_open_events open;
 
+    _Atomic uint64_t team_place; /* as of its outermost timer; 0 unless it is an OpenMP worker */
     _Atomic uint64_t filtered;
     _Atomic uint64_t untotalled;
     pak_ns_t wtime_offset; /* CLOCK_MONOTONIC minus MPI_Wtime */

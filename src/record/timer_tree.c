@@ -1,7 +1,5 @@
 #include "record/timer_tree.h"
 
-#include "base/memory.h"
-
 enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256, NODES_PER_BLOCK = 16 };
 
 /* A node takes an odd number of cache lines, so that first lines spread over all sets of a cache.
@@ -13,7 +11,7 @@ void pak_timer_tree_init(struct pak_timer_tree *tree)
 {
     tree->root.timer = -1;
     tree->root.index = -1;
-    tree->newest = &tree->root;
+    tree->newest = tree->base = &tree->root;
     tree->buckets = &tree->only_bucket;
     atomic_init(&tree->top, &tree->root);
     atomic_init(&tree->last_switch, 1); /* so that no start is 0 */
@@ -67,9 +65,9 @@ static int grow_buckets(struct pak_timer_tree *tree)
 static struct pak_timer_node *find_idle_ancestor(struct pak_timer_tree *tree, int timer)
 {
     struct pak_timer_node *node = PAK_GET(tree->top);
-    while (node && (node->timer != timer || PAK_GET(node->start) != 0))
+    while (node && node != tree->base && (node->timer != timer || PAK_GET(node->start) != 0))
         node = node->parent;
-    return node;
+    return node == tree->base ? NULL : node;
 }
 
 /* Both steps are invertible, so no two nodes share a key. The root's is 0. */
@@ -89,7 +87,8 @@ static struct pak_timer_node *allocate_node(struct pak_timer_tree *tree, int ind
 static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
                      struct pak_timer_node **child)
 {
-    struct pak_timer_node *const parent = PAK_GET(tree->top);
+    struct pak_timer_node *const top = PAK_GET(tree->top);
+    struct pak_timer_node *const parent = top == &tree->root ? tree->base : top;
     int const index = tree->newest->index + 1;
     if (parent->depth == PAK_MAX_OPEN_EVENTS)
         return PAK_ERR_TOO_MANY_OPEN;
@@ -108,14 +107,50 @@ static int add_child(struct pak_timer_tree *tree, int timer, struct pak_name con
     node->key = key_of(index);
     node->name = name;
     node->depth = parent->depth + 1;
-    for (struct pak_timer_node const *above = parent; above && !node->is_recursive;
-         above = above->parent)
+    for (struct pak_timer_node const *above = parent;
+         above && above != tree->base && !node->is_recursive; above = above->parent)
         node->is_recursive = above->timer == timer;
     link_in_bucket(tree, node);
     PAK_PUBLISH(tree->newest->next, node);
     tree->newest = node;
     *child = node;
     return 0;
+}
+
+static void set_base(struct pak_timer_tree *tree, struct pak_timer_node *base)
+{
+    tree->base = base;
+    tree->root.key = base == &tree->root ? 0 : base->key;
+}
+
+void pak_timer_tree_follow(struct pak_timer_tree *tree, struct pak_timer_node const *path)
+{
+    tree->followed = path;
+    set_base(tree, &tree->root);
+    while (path && tree->base->depth < path->depth) {
+        struct pak_timer_node const *step = path;
+        while (step->depth > tree->base->depth + 1)
+            step = step->parent;
+        struct pak_timer_node *stand_in = pak_timer_tree_find(tree, step->timer);
+        if (!stand_in && add_child(tree, step->timer, step->name, &stand_in) < 0) {
+            set_base(tree, &tree->root);
+            return;
+        }
+        set_base(tree, stand_in);
+    }
+}
+
+/* The timers from before the fork keep running, and those since have at least the team's level. So
+ * the answer is the same wherever the thread has got to. */
+struct pak_timer_node *pak_timer_tree_fork_point(struct pak_timer_tree *tree, int level)
+{
+    struct pak_timer_node *node = NULL;
+    if (level == 1)
+        node = PAK_ACQUIRE(tree->serial_top);
+    else
+        for (node = PAK_ACQUIRE(tree->top); PAK_GET(node->level) >= level;)
+            node = node->parent;
+    return node == &tree->root ? NULL : node;
 }
 
 static void note_refusal(struct pak_timer_tree *tree, int timer)
@@ -157,7 +192,7 @@ int pak_timer_tree_stop(struct pak_timer_tree *tree, int timer, pak_ticks_t now,
         return PAK_ERR_NOT_RUNNING;
 
     if (above) {
-        pak_timer_node_finish(*node, pak_timer_tree_advance(tree, top, now));
+        pak_timer_tree_finish(tree, *node, pak_timer_tree_advance(tree, top, now));
         above->below = (*node)->below;
     } else {
         pak_timer_tree_pop(tree, top, now);

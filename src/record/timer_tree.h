@@ -2,10 +2,14 @@
  *
  * A node is a call path. The running ones form a stack, which follows the tree until
  * timers cross. An interval belongs whole to the path where it started, and exclusive
- * time goes to whichever node is on top of the stack. */
+ * time goes to whichever node is on top of the stack.
+ *
+ * The outermost timers start under the `base`. That is the root, or a stand-in for a path of
+ * another thread: see teams.h. */
 #ifndef PAK_RECORD_TIMER_TREE_H
 #define PAK_RECORD_TIMER_TREE_H
 
+#include "base/memory.h"
 #include "record/clock.h"
 #include "record/names.h"
 
@@ -18,8 +22,9 @@ struct pak_timer_node {
     /* One cache line, which is all that a start or stop needs. */
     uint32_t parent_key;
     int timer;
-    uint32_t key; /* unique in the tree, and well mixed: it picks the children's buckets */
-    enum pak_timer_tracing tracing;
+    uint32_t key;          /* unique in the tree, and well mixed: it picks the children's buckets */
+    uint8_t tracing;       /* an enum pak_timer_tracing */
+    _Atomic uint8_t level; /* OpenMP's, at the latest start */
     _Atomic pak_ticks_t start; /* 0 unless running */
     _Atomic uint64_t calls;
     _Atomic pak_ticks_t inclusive;
@@ -44,11 +49,20 @@ struct pak_timer_tree {
     _Atomic pak_ticks_t last_switch; /* when the top last changed */
     struct pak_timer_node **buckets;
     uint32_t bucket_mask;
+    bool has_openmp;         /* each start then needs pak_timer_tree_note_level */
     uint64_t refused_starts; /* whose stops are still to come */
     uint64_t *refused_by_timer;
     struct pak_timer_node *newest;
-    struct pak_timer_node *only_bucket; /* until there is a node */
+    struct pak_timer_node *only_bucket;    /* until there is a node */
+    struct pak_timer_node *base;           /* the root has its key */
+    struct pak_timer_node const *followed; /* what the base stands in for, or NULL */
     struct pak_timer_node root;
+
+    /* The innermost running timer that started outside parallel regions. Workers read it at each
+     * outermost start, so it has a cache line that does not change while they run. */
+    char before_serial_top[PAK_CACHE_LINE];
+    _Atomic(struct pak_timer_node *) serial_top;
+    char after_serial_top[PAK_CACHE_LINE];
 };
 
 /* `tree` must be all zero. */
@@ -77,6 +91,23 @@ PAK_INLINE struct pak_timer_node *pak_timer_tree_find(struct pak_timer_tree *tre
 int pak_timer_tree_resolve(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
                            struct pak_timer_node **node);
 
+/* Makes a stand-in for another tree's path the base or, with NULL or without room, the root. No
+ * timer may be running. */
+void pak_timer_tree_follow(struct pak_timer_tree *tree, struct pak_timer_node const *path);
+
+/* Call it before the node's push. */
+PAK_INLINE void pak_timer_tree_note_level(struct pak_timer_tree *tree, struct pak_timer_node *node,
+                                          int level)
+{
+    PAK_SET(node->level, (uint8_t)(level < UINT8_MAX ? level : UINT8_MAX));
+    if (level == 0)
+        PAK_PUBLISH(tree->serial_top, node);
+}
+
+/* The path that was running when the tree's thread forked its team of that level, or NULL. Any
+ * thread of the team may call this. */
+struct pak_timer_node *pak_timer_tree_fork_point(struct pak_timer_tree *tree, int level);
+
 /* Charges the time since the last switch to the top, and returns a `now` that has not
  * gone backwards, as a counter may when the thread changes core. */
 PAK_INLINE pak_ticks_t pak_timer_tree_advance(struct pak_timer_tree *tree,
@@ -97,12 +128,15 @@ PAK_INLINE pak_ticks_t pak_timer_tree_push(struct pak_timer_tree *tree, struct p
     node->below = top;
     PAK_ADD(node->calls, 1);
     PAK_SET(node->start, now);
-    PAK_SET(tree->top, node);
+    PAK_PUBLISH(tree->top, node);
     return now;
 }
 
-PAK_INLINE void pak_timer_node_finish(struct pak_timer_node *node, pak_ticks_t now)
+PAK_INLINE void pak_timer_tree_finish(struct pak_timer_tree *tree, struct pak_timer_node *node,
+                                      pak_ticks_t now)
 {
+    if (PAK_UNLIKELY(PAK_GET(tree->serial_top) == node))
+        PAK_PUBLISH(tree->serial_top, node->below);
     pak_ticks_t const start = PAK_GET(node->start);
     /* In this order a racing sample may miss the interval, but cannot count it twice. */
     PAK_SET(node->start, 0);
@@ -121,8 +155,8 @@ PAK_INLINE pak_ticks_t pak_timer_tree_pop(struct pak_timer_tree *tree, struct pa
                                           pak_ticks_t now)
 {
     now = pak_timer_tree_advance(tree, top, now);
-    pak_timer_node_finish(top, now);
-    PAK_SET(tree->top, top->below);
+    pak_timer_tree_finish(tree, top, now);
+    PAK_PUBLISH(tree->top, top->below);
     return now;
 }
 
