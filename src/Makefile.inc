@@ -179,6 +179,7 @@ src_libcore_la_SOURCES = \
 	src/record/couplings.c \
 	src/record/couplings.h \
 	src/record/event.h \
+	src/record/extremes.h \
 	src/record/fields.c \
 	src/record/fields.h \
 	src/record/filter.c \
@@ -196,6 +197,8 @@ src_libcore_la_SOURCES = \
 	src/record/open_events.h \
 	src/record/openmp.c \
 	src/record/openmp.h \
+	src/record/overhead.h \
+	src/record/pause.h \
 	src/record/recorder.c \
 	src/record/recorder.h \
 	src/record/ring.c \

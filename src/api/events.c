@@ -290,7 +290,7 @@ PAK_INLINE void count_exchange(struct pak_thread *thread, struct pak_open_event 
     struct pak_event_core const *const core = &slot->event.core;
     pak_field_count(slot->field, &slot->event, duration);
     if (core->type != PAK_EVENT_TYPE_UPDATE && pak_action_moves_data(core->action))
-        PAK_ADD(PAK_GET(thread->timers.top)->exchanges, duration);
+        PAK_ADD(pak_timer_tree_counting(&thread->timers)->exchanges, duration);
 }
 
 /* Gives the event its action, and adds it to the totals. Returns an end that is not before its

@@ -61,7 +61,7 @@ static PAK_NOINLINE int start_slowly(struct pak *pak, int idx)
     /* A timer that cannot be traced is still timed. */
     if (node->tracing == PAK_TIMER_TRACED && !thread->open.free)
         status = pak_open_events_grow(&thread->open);
-    pak_ticks_t const now = pak_timer_tree_push(&thread->timers, node, pak_clock_now());
+    pak_ticks_t const now = pak_timer_tree_start(tree, node, pak_clock_now());
     node->event = NULL;
     if (status < 0)
         return pak_refuse(pak, status, "pak_start", name->text);
@@ -88,61 +88,87 @@ static PAK_NOINLINE int stop_slowly(struct pak *pak, int idx)
         return 0;
     if (status < 0)
         return pak_problem(&pak->plan.problems, status, "pak_stop(\"%.80s\")", name->text);
-    if (node->event)
-        pak_thread_close(thread, node->event, PAK_GET(thread->timers.last_switch));
+    if (node->event) {
+        pak_ticks_t const start = node->event->event.core.start;
+        pak_ticks_t const end = pak_timer_tree_switch_time(&thread->timers, now);
+        pak_thread_close(thread, node->event, end > start ? end : start);
+    }
     return 0;
 }
 
+/* The timers' clock is `behind` the real one, which events keep. */
 PAK_INLINE int start_node(struct pak *pak, struct pak_thread *thread, struct pak_timer_node *node,
-                          int idx)
+                          int idx, pak_ticks_t behind)
 {
+    struct pak_timer_tree *const tree = &thread->timers;
     if (node->tracing == PAK_TIMER_TRACED) {
         if (PAK_UNLIKELY(!thread->open.free))
             return start_slowly(pak, idx);
-        pak_thread_open_interval(
-            thread, node, pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter()));
+        pak_ticks_t const now = pak_timer_tree_push(tree, node, pak_clock_read_counter() - behind);
+        pak_thread_open_interval(thread, node, now + behind);
         return 0;
     }
     if (PAK_UNLIKELY(node->tracing == PAK_TIMER_FILTERED))
         PAK_ADD(thread->filtered, 1);
-    pak_timer_tree_push(&thread->timers, node, pak_clock_read_counter());
+    pak_timer_tree_push(tree, node, pak_clock_read_counter() - behind);
     return 0;
 }
 
-static PAK_NOINLINE int start_with_openmp(struct pak *pak, struct pak_thread *thread, int idx)
+PAK_INLINE int stop_top(struct pak *pak, struct pak_thread *thread, struct pak_timer_node *top,
+                        int idx, pak_ticks_t behind)
 {
-    int const level = join_team(pak, thread, false);
-    struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
-    if (PAK_UNLIKELY(!node))
+    struct pak_timer_tree *const tree = &thread->timers;
+    if (top->tracing != PAK_TIMER_TRACED) {
+        pak_timer_tree_pop(tree, top, pak_clock_read_counter() - behind);
+        return 0;
+    }
+    struct pak_open_event *const event = top->event;
+    if (PAK_UNLIKELY(!event || !pak_thread_ring_has_room(thread)))
+        return stop_slowly(pak, idx);
+    pak_ticks_t const now = pak_timer_tree_pop(tree, top, pak_clock_read_counter() - behind);
+    pak_thread_finish(thread, event, now + behind);
+    return 0;
+}
+
+/* These two are the fast paths of a tree that `is_special`. */
+static PAK_NOINLINE int start_special(struct pak *pak, int idx, struct pak_thread *thread)
+{
+    struct pak_timer_tree *const tree = &thread->timers;
+    int const level = tree->has_openmp ? join_team(pak, thread, false) : 0;
+    struct pak_timer_node *const node = pak_timer_tree_find(tree, idx);
+    pak_pause_t const pause = PAK_GET(tree->pause);
+    if (PAK_UNLIKELY(!node || pak_is_paused(pause)))
         return start_slowly(pak, idx);
-    pak_timer_tree_note_level(&thread->timers, node, level);
-    return start_node(pak, thread, node, idx);
+    if (tree->has_openmp)
+        pak_timer_tree_note_level(tree, node, level);
+    return start_node(pak, thread, node, idx, (pak_ticks_t)pause);
+}
+
+static PAK_NOINLINE int stop_special(struct pak *pak, int idx, struct pak_thread *thread)
+{
+    struct pak_timer_tree *const tree = &thread->timers;
+    struct pak_timer_node *const top = pak_timer_tree_top_if(tree, idx, false);
+    pak_pause_t const pause = PAK_GET(tree->pause);
+    if (PAK_UNLIKELY(!top || pak_is_paused(pause)))
+        return stop_slowly(pak, idx);
+    pak_timer_tree_note_stop(tree, top);
+    return stop_top(pak, thread, top, idx, (pak_ticks_t)pause);
 }
 
 PAK_INLINE int start_fast(struct pak *pak, struct pak_thread *thread, int idx)
 {
-    if (PAK_UNLIKELY(thread->timers.has_openmp))
-        return start_with_openmp(pak, thread, idx);
+    if (PAK_UNLIKELY(PAK_GET(thread->timers.is_special)))
+        return start_special(pak, idx, thread);
     struct pak_timer_node *const node = pak_timer_tree_find(&thread->timers, idx);
-    return PAK_LIKELY(node) ? start_node(pak, thread, node, idx) : start_slowly(pak, idx);
+    return PAK_LIKELY(node) ? start_node(pak, thread, node, idx, 0) : start_slowly(pak, idx);
 }
 
 PAK_INLINE int stop_fast(struct pak *pak, struct pak_thread *thread, int idx)
 {
-    struct pak_timer_node *const top = pak_timer_tree_top_if(&thread->timers, idx);
-    if (PAK_UNLIKELY(!top))
-        return stop_slowly(pak, idx);
-
-    struct pak_open_event *const event = top->event;
-    if (!event) {
-        pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter());
-        return 0;
-    }
-    if (PAK_UNLIKELY(!pak_thread_ring_has_room(thread)))
-        return stop_slowly(pak, idx);
-    pak_thread_finish(thread, event,
-                      pak_timer_tree_pop(&thread->timers, top, pak_clock_read_counter()));
-    return 0;
+    if (PAK_UNLIKELY(PAK_GET(thread->timers.is_special)))
+        return stop_special(pak, idx, thread);
+    struct pak_timer_node *const top = pak_timer_tree_top_if(&thread->timers, idx, true);
+    return PAK_LIKELY(top) ? stop_top(pak, thread, top, idx, 0) : stop_slowly(pak, idx);
 }
 
 PAK_INLINE int start(struct pak *pak, int idx)

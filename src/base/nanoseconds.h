@@ -23,6 +23,12 @@ static inline pak_ns_t pak_ns_max(pak_ns_t a, pak_ns_t b)
     return a > b ? a : b;
 }
 
+/* For times that are not negative. It stops at PAK_FOREVER. */
+static inline pak_ns_t pak_ns_sum(pak_ns_t a, pak_ns_t b)
+{
+    return a > PAK_FOREVER - b ? PAK_FOREVER : a + b;
+}
+
 static inline pak_ns_t pak_ns_read(clockid_t clock)
 {
     struct timespec now = {0, 0};

@@ -78,6 +78,13 @@ static char const *furthest_setup(unsigned setups_begun)
     return setups_begun ? pak_event_type_name(31 - __builtin_clz(setups_begun)) : PAK_NO_SETUP;
 }
 
+static char *put_costs(char *out, struct pak_costs const *costs)
+{
+    out = time_part(put_key(out, "costs"), "timer", costs->timer);
+    out = time_part(out, "event", costs->event);
+    return end_parts(costs->writing > 0 ? time_part(out, "writing", costs->writing) : out);
+}
+
 char *pak_put_counts(char *out, struct pak_counts const *counts)
 {
     out = time_line(out, "totals_updated", counts->updated);
@@ -92,7 +99,11 @@ char *pak_put_counts(char *out, struct pak_counts const *counts)
         out = text_line(out, "coupler", counts->coupler);
     if (counts->coupler && counts->coupler_site)
         out = end_line(pak_put_address(put_key(out, "coupler_site"), counts->coupler_site));
-    return counts->flush_time < 0 ? out : time_line(out, "flush_time", counts->flush_time);
+    if (counts->flush_time >= 0)
+        out = time_line(out, "flush_time", counts->flush_time);
+    if (counts->paused > 0)
+        out = time_line(out, "paused", counts->paused);
+    return counts->costs.event > 0 ? put_costs(out, &counts->costs) : out;
 }
 
 char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals const *timer)
@@ -108,8 +119,13 @@ char *pak_put_timer_totals(char *out, uint64_t number, struct pak_timer_totals c
     out = count_part(out, "running", figures->running);
     if (timer->has_mpi)
         out = time_part(out, "mpi", figures->mpi);
-    return end_parts(figures->exchanges > 0 ? time_part(out, "exchanges", figures->exchanges)
-                                            : out);
+    if (figures->exchanges > 0)
+        out = time_part(out, "exchanges", figures->exchanges);
+    if (figures->extremes.exist) {
+        out = time_part(out, "shortest", figures->extremes.shortest);
+        out = time_part(out, "longest", figures->extremes.longest);
+    }
+    return end_parts(out);
 }
 
 static char *date_part(char *out, char const *part, union pak_date const *date)

@@ -97,6 +97,8 @@ struct pak_counts {
     char const *coupler; /* or NULL */
     uintptr_t coupler_site;
     pak_ns_t flush_time; /* negative: not wanted */
+    pak_ns_t paused;
+    struct pak_costs costs;
 };
 
 struct pak_timer_totals {

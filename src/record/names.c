@@ -51,13 +51,18 @@ static int insert(struct pak_names *names, char const *text, size_t length, uint
     return 0;
 }
 
+static uint32_t hash_of(char const *text, size_t length)
+{
+    return (uint32_t)pak_hash_word(pak_hash_bytes(0, text, length), length);
+}
+
 static int intern(struct pak_names *names, char const *text, size_t most, struct pak_name **name)
 {
     text = text ? text : "";
     size_t const length = pak_name_length(text, most);
     if (length > PAK_MAX_NAME_BYTES)
         return PAK_ERR_NAME_TOO_LONG;
-    uint32_t const hash = (uint32_t)pak_hash_word(pak_hash_bytes(0, text, length), length);
+    uint32_t const hash = hash_of(text, length);
     *name = find(PAK_ACQUIRE(names->buckets[hash % PAK_NAME_BUCKETS]), text, length, hash);
     if (!*name) {
         pthread_mutex_lock(&names->insertion);
@@ -124,6 +129,16 @@ int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t
         pthread_mutex_unlock(&names->insertion);
     }
     return PAK_GET(name->timer);
+}
+
+int pak_names_find_timer(struct pak_names *names, char const *text)
+{
+    text = text ? text : "";
+    size_t const length = pak_name_length(text, SIZE_MAX);
+    uint32_t const hash = hash_of(text, length);
+    struct pak_name *const name =
+        find(PAK_ACQUIRE(names->buckets[hash % PAK_NAME_BUCKETS]), text, length, hash);
+    return name ? PAK_ACQUIRE(name->timer) : -1;
 }
 
 int pak_names_init(struct pak_names *names, pak_name_encoder *encode)

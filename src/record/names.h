@@ -65,6 +65,9 @@ int pak_names_register_timer(struct pak_names *names, char const *text);
 
 int pak_names_register_timer_n(struct pak_names *names, char const *text, size_t most);
 
+/* Registers nothing, and returns -1 if there is no such timer. */
+int pak_names_find_timer(struct pak_names *names, char const *text);
+
 /* Up to a NUL or `most` bytes, but no further than shows that the name is too long. */
 static inline size_t pak_name_length(char const *text, size_t most)
 {

@@ -64,10 +64,12 @@ static bool is_called_by_runtime(void)
 /* The first thread of a team has the number 0 as strangers do, so only its stack shows it. */
 static PAK_NOINLINE bool belongs_to_runtime(bool is_main, bool may_search)
 {
-    if (!llvm_thread_count || omp_get_thread_num() != 0)
+    if (!llvm_thread_count)
         return true;
     if (is_main)
         return llvm_thread_count(NULL) > 1;
+    if (omp_get_thread_num() != 0)
+        return true;
     if (has_searched && !may_search)
         return false;
     has_searched = true;
@@ -81,7 +83,8 @@ int pak_openmp_level(bool is_main, bool may_search)
     return is_known_to_runtime ? omp_get_level() : 0;
 }
 
-int pak_openmp_number_at(int level)
+/* The commonest case has a cheaper call. */
+int pak_openmp_number_at(int level, int own_level)
 {
-    return omp_get_ancestor_thread_num(level);
+    return level == own_level ? omp_get_thread_num() : omp_get_ancestor_thread_num(level);
 }

@@ -14,6 +14,6 @@ bool pak_openmp_is_linked(void);
 int pak_openmp_level(bool is_main, bool may_search);
 
 /* The number that the caller, or its ancestor, has in the team of a level from 1 to its own. */
-int pak_openmp_number_at(int level);
+int pak_openmp_number_at(int level, int own_level);
 
 #endif

@@ -95,6 +95,9 @@ static struct pak_thread *append_state(struct pak_recorder *recorder)
         return NULL;
     pak_timer_tree_init(&thread->timers);
     thread->timers.has_openmp = pak_openmp_is_linked();
+    atomic_init(&thread->timers.pause, PAK_GET(recorder->pause));
+    atomic_init(&thread->timers.is_special,
+                thread->timers.has_openmp || PAK_GET(recorder->pause) != 0);
     thread->empty_name = recorder->names.empty;
     if (recorder->options.capacity > 0 && prepare_tracing(thread, recorder) < 0) {
         delete_state(thread);
@@ -213,6 +216,34 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
         return PAK_ERR_NO_MEMORY;
     cache_state(recorder->serial, *thread);
     return 0;
+}
+
+void pak_recorder_set_paused(struct pak_recorder *recorder, bool is_paused)
+{
+    pthread_mutex_lock(&recorder->attaching);
+    pak_pause_t const state = pak_pause_set(PAK_GET(recorder->pause), is_paused, pak_clock_now());
+    PAK_SET(recorder->pause, state);
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        if (state != 0)
+            PAK_SET(thread->timers.is_special, true);
+        PAK_SET(thread->timers.pause, state);
+    }
+    pthread_mutex_unlock(&recorder->attaching);
+}
+
+pak_ns_t pak_recorder_paused(struct pak_recorder *recorder)
+{
+    pak_pause_t const state = PAK_GET(recorder->pause);
+    if (state == 0)
+        return 0;
+    return pak_clock_scale(pak_paused_ticks(state, pak_clock_now()), pak_clock_mean_slope());
+}
+
+struct pak_costs pak_recorder_costs(struct pak_recorder *recorder)
+{
+    struct pak_costs costs = recorder->options.costs;
+    costs.writing = PAK_GET(recorder->writing);
+    return costs;
 }
 
 struct pak_recorder_counts pak_recorder_count(struct pak_recorder *recorder)

@@ -6,6 +6,7 @@
 #include "base/registry.h"
 #include "record/component.h"
 #include "record/couplings.h"
+#include "record/overhead.h"
 #include "record/run_facts.h"
 #include "record/teams.h"
 #include "record/thread.h"
@@ -15,6 +16,7 @@ struct pak_recorder_options {
     bool traces_timers;
     bool keeps_start; /* the rings keep their first events */
     struct pak_listener listener;
+    struct pak_costs costs;
     void (*prepare_thread)(void); /* if not NULL, called by each thread before it records */
 };
 
@@ -35,6 +37,8 @@ struct pak_recorder {
     /* The list only grows, so that anyone may walk it without a lock. */
     _Atomic(struct pak_thread *) threads;
     struct pak_teams teams;
+    _Atomic pak_pause_t pause; /* changed under `attaching`, as is each thread's copy */
+    _Atomic pak_ns_t writing;  /* see struct pak_costs */
     _Atomic uint64_t refused;
     _Atomic uint64_t abandoned; /* left open by ended threads whose state was reused */
     atomic_uint setups_begun;   /* a bit for each type of setup event */
@@ -97,6 +101,13 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
 /* Returns the state of the living thread with that id of the kernel's, or NULL. Async-signal-safe.
  */
 struct pak_thread *pak_recorder_find_thread(struct pak_recorder *recorder, int tid);
+
+/* Stops or starts the timers' clock, for all threads. */
+void pak_recorder_set_paused(struct pak_recorder *recorder, bool is_paused);
+
+/* The length of all pauses so far. This and the next are async-signal-safe. */
+pak_ns_t pak_recorder_paused(struct pak_recorder *recorder);
+struct pak_costs pak_recorder_costs(struct pak_recorder *recorder);
 
 /* Sums over all threads. Async-signal-safe. */
 struct pak_recorder_counts {

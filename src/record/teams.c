@@ -42,11 +42,11 @@ struct place {
 };
 
 /* That of the caller's ancestor at this level, which may be the caller. */
-static struct place place_at(int level)
+static struct place place_at(int level, int own_level)
 {
     struct place place = {0};
     for (int outer = 1; outer <= level; outer++) {
-        uint32_t const number = (uint32_t)pak_openmp_number_at(outer);
+        uint32_t const number = (uint32_t)pak_openmp_number_at(outer, own_level);
         if (number != 0)
             place = (struct place){pak_hash_word(place.key, (uint64_t)outer << 32 | number), outer};
     }
@@ -67,10 +67,10 @@ static struct pak_timer_node *fork_point_in_worker(struct pak_thread *thread, ui
 
 /* Goes outwards through the caller's ancestors, to the first that has a timer running. */
 static struct pak_timer_node *find_fork_point(struct pak_teams *teams, struct pak_thread *first,
-                                              struct place place)
+                                              struct place place, int own_level)
 {
     while (place.level > 0) {
-        struct place const primary = place_at(place.level - 1);
+        struct place const primary = place_at(place.level - 1, own_level);
         if (primary.level == 0) {
             struct pak_thread *const thread = outermost_primary(teams);
             return thread ? pak_timer_tree_fork_point(&thread->timers, place.level) : NULL;
@@ -89,9 +89,9 @@ int pak_teams_prepare_start(struct pak_teams *teams, struct pak_thread *first,
     struct pak_timer_tree *const tree = &thread->timers;
     int const level = pak_openmp_level(thread == PAK_GET(teams->creator), is_new_path);
     if (PAK_GET(tree->top) == &tree->root) {
-        struct place const place = place_at(level);
+        struct place const place = place_at(level, level);
         PAK_SET(thread->team_place, place.key);
-        struct pak_timer_node const *const fork_point = find_fork_point(teams, first, place);
+        struct pak_timer_node const *const fork_point = find_fork_point(teams, first, place, level);
         if (fork_point != tree->followed)
             pak_timer_tree_follow(tree, fork_point);
     }

@@ -41,22 +41,58 @@ pak_ticks_t pak_thread_mpi_ticks(struct pak_thread *thread)
     return ticks + ticks_in_open_call(thread);
 }
 
+static struct pak_timer_sample sample_timer(struct pak_thread *thread, struct pak_timer_node *node,
+                                            pak_ticks_t now)
+{
+    struct pak_timer_sample sample = pak_timer_tree_sample(&thread->timers, node, now);
+    if (pak_timer_tree_counting(&thread->timers) == node && PAK_ACQUIRE(thread->mpi))
+        sample.mpi += ticks_in_open_call(thread);
+    return sample;
+}
+
+struct pak_timer_sample pak_thread_restart_timer(struct pak_thread *thread,
+                                                 struct pak_timer_node *node, pak_ticks_t now)
+{
+    pak_timer_node_forget_extremes(node);
+    struct pak_timer_sample sample = sample_timer(thread, node, now);
+    if (sample.is_latest_counted)
+        sample.calls--;
+    return sample;
+}
+
+/* A racing sample may fall short of an earlier one. */
+static uint64_t gain(uint64_t later, uint64_t earlier)
+{
+    return later > earlier ? later - earlier : 0;
+}
+
+struct pak_timer_figures pak_thread_timer_figures_since(struct pak_thread *thread,
+                                                        struct pak_timer_node *node,
+                                                        struct pak_timer_sample const *reset,
+                                                        pak_ticks_t now, uint64_t slope)
+{
+    struct pak_timer_sample const before = reset ? *reset : (struct pak_timer_sample){0};
+    struct pak_timer_sample const sample = sample_timer(thread, node, now);
+    pak_ns_t const added = sample.added - before.added;
+    pak_ns_t const inclusive = pak_clock_scale(gain(sample.inclusive, before.inclusive), slope);
+    pak_ns_t const exclusive =
+        pak_ns_min(pak_clock_scale(gain(sample.exclusive, before.exclusive), slope), inclusive);
+    /* Calls may nest in each other, or hold timers. */
+    return (struct pak_timer_figures){
+        .calls = gain(sample.calls, before.calls),
+        .inclusive = inclusive + added,
+        .exclusive = exclusive + added,
+        .mpi = pak_ns_min(pak_clock_scale(gain(sample.mpi, before.mpi), slope), exclusive),
+        .exchanges =
+            pak_ns_min(pak_clock_scale(gain(sample.exchanges, before.exchanges), slope), exclusive),
+        .running = sample.running,
+        .extremes = pak_timer_node_extremes(node, reset ? PAK_SINCE_RESET : PAK_WHOLE_RUN, slope),
+    };
+}
+
 struct pak_timer_figures pak_thread_timer_figures(struct pak_thread *thread,
                                                   struct pak_timer_node *node, pak_ticks_t now,
                                                   uint64_t slope)
 {
-    pak_ticks_t mpi = PAK_GET(node->mpi);
-    if (PAK_GET(thread->timers.top) == node && PAK_ACQUIRE(thread->mpi))
-        mpi += ticks_in_open_call(thread);
-    struct pak_timer_sample const sample = pak_timer_tree_sample(&thread->timers, node, now);
-    pak_ns_t const exclusive = pak_clock_scale(sample.exclusive, slope);
-    /* Calls may nest in each other, or hold timers. */
-    return (struct pak_timer_figures){
-        .calls = sample.calls,
-        .inclusive = pak_clock_scale(sample.inclusive, slope),
-        .exclusive = exclusive,
-        .mpi = pak_ns_min(pak_clock_scale(mpi, slope), exclusive),
-        .exchanges = pak_ns_min(pak_clock_scale(PAK_GET(node->exchanges), slope), exclusive),
-        .running = sample.running,
-    };
+    return pak_thread_timer_figures_since(thread, node, NULL, now, slope);
 }

@@ -110,6 +110,7 @@ struct pak_timer_figures {
     pak_ns_t mpi;       /* the part of `exclusive` in MPI calls, with the one that it is in */
     pak_ns_t exchanges; /* the part in finished puts, gets and waits */
     bool running;       /* the times then reach up to `now` */
+    struct pak_extremes extremes; /* of the finished calls */
 };
 
 /* The part of `exclusive` that is not its own work. An exchange mostly waits in MPI. */
@@ -118,10 +119,25 @@ static inline pak_ns_t pak_timer_waiting(struct pak_timer_figures const *figures
     return pak_ns_max(figures->mpi, figures->exchanges);
 }
 
+/* It is false for a stand-in, and for a path that ran only in a pause or before a reset. */
+static inline bool pak_timer_has_run(struct pak_timer_figures const *figures)
+{
+    return figures->calls > 0 || figures->inclusive > 0 || figures->running;
+}
+
 /* Any thread or handler may call this. */
 struct pak_timer_figures pak_thread_timer_figures(struct pak_thread *thread,
                                                   struct pak_timer_node *node, pak_ticks_t now,
                                                   uint64_t slope);
+
+/* Any thread may call these two. The first gives what the second is to take off after a reset, and
+ * with NULL the second takes off nothing. A call that is running then counts on both sides. */
+struct pak_timer_sample pak_thread_restart_timer(struct pak_thread *thread,
+                                                 struct pak_timer_node *node, pak_ticks_t now);
+struct pak_timer_figures pak_thread_timer_figures_since(struct pak_thread *thread,
+                                                        struct pak_timer_node *node,
+                                                        struct pak_timer_sample const *reset,
+                                                        pak_ticks_t now, uint64_t slope);
 
 /* Tells the listener that the ring is filling up, and sets when to do so next. */
 PAK_COLD void pak_thread_await_room(struct pak_thread *thread);

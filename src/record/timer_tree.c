@@ -2,10 +2,14 @@
 
 enum { BUCKETS_PER_NODE = 4, INITIAL_BUCKETS = 256, NODES_PER_BLOCK = 16 };
 
+/* It is 36 years, and leaves room for sums. */
+#define MOST_ADDED (PAK_FOREVER / 8)
+
 /* A node takes an odd number of cache lines, so that first lines spread over all sets of a cache.
  * From malloc they lie 256 bytes apart, and 128 of them fill a first-level cache. */
 enum { NODE_STRIDE = 3 * PAK_CACHE_LINE };
 _Static_assert(sizeof(struct pak_timer_node) <= NODE_STRIDE, "a node fits its place in a block");
+_Static_assert(offsetof(struct pak_timer_node, event) == PAK_CACHE_LINE, "the hot part is a line");
 
 void pak_timer_tree_init(struct pak_timer_tree *tree)
 {
@@ -27,6 +31,7 @@ void pak_timer_tree_destroy(struct pak_timer_tree *tree)
 {
     struct pak_timer_node *block = NULL;
     for (struct pak_timer_node *node = PAK_GET(tree->root.next); node; node = PAK_GET(node->next)) {
+        pak_free(PAK_GET(node->added));
         if (node->index % NODES_PER_BLOCK == 0) {
             pak_free(block);
             block = node;
@@ -160,6 +165,7 @@ static void note_refusal(struct pak_timer_tree *tree, int timer)
     if (tree->refused_by_timer) {
         tree->refused_by_timer[timer]++;
         tree->refused_starts++;
+        PAK_SET(tree->is_special, true);
     }
 }
 
@@ -173,6 +179,62 @@ int pak_timer_tree_resolve(struct pak_timer_tree *tree, int timer, struct pak_na
     if (status < 0)
         note_refusal(tree, timer);
     return status;
+}
+
+int pak_timer_tree_add_time(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
+                            pak_ns_t time)
+{
+    struct pak_timer_node *node = pak_timer_tree_find(tree, timer);
+    int const status = node ? 0 : add_child(tree, timer, name, &node);
+    if (status < 0)
+        return status;
+    if (!PAK_GET(node->added))
+        PAK_PUBLISH(node->added, pak_allocate_zeroed(1, sizeof(struct pak_added_time)));
+    struct pak_added_time *const added = PAK_GET(node->added);
+    if (!added)
+        return PAK_ERR_NO_MEMORY;
+    PAK_ADD(node->calls, 1);
+    PAK_SET(added->sum, pak_ns_min(PAK_GET(added->sum) + time, MOST_ADDED));
+    for (int period = 0; period < PAK_PERIOD_COUNT; period++)
+        pak_duration_range_add(&added->ranges[period], (uint64_t)time);
+    return 0;
+}
+
+pak_ticks_t pak_timer_tree_switch_time(struct pak_timer_tree *tree, pak_ticks_t now)
+{
+    pak_pause_t const pause = PAK_GET(tree->pause);
+    pak_ticks_t const last = PAK_GET(tree->last_switch);
+    return pak_is_paused(pause) || last <= pak_timer_time(pause, now) ? now
+                                                                      : last + (pak_ticks_t)pause;
+}
+
+pak_ticks_t pak_timer_tree_start(struct pak_timer_tree *tree, struct pak_timer_node *node,
+                                 pak_ticks_t now)
+{
+    pak_pause_t const pause = PAK_GET(tree->pause);
+    if (pak_is_paused(pause)) {
+        PAK_SET(tree->is_special, true); /* The pausing thread's store may not be visible yet. */
+        PAK_SET(node->is_uncounted, true);
+    } else {
+        PAK_ADD(node->calls, 1);
+    }
+    pak_timer_tree_enter(tree, node, pak_timer_time(pause, now));
+    return pak_timer_tree_switch_time(tree, now);
+}
+
+static void end_call(struct pak_timer_tree *tree, struct pak_timer_node *node, pak_ticks_t now)
+{
+    pak_timer_tree_note_stop(tree, node);
+    if (PAK_GET(node->is_uncounted)) {
+        bool const has_time = now > PAK_GET(node->start);
+        PAK_SET(node->is_uncounted, false);
+        if (!has_time) {
+            PAK_SET(node->start, 0);
+            return;
+        }
+        PAK_PUBLISH(node->calls, PAK_GET(node->calls) + 1);
+    }
+    pak_timer_tree_finish(tree, node, now);
 }
 
 int pak_timer_tree_stop(struct pak_timer_tree *tree, int timer, pak_ticks_t now,
@@ -191,12 +253,12 @@ int pak_timer_tree_stop(struct pak_timer_tree *tree, int timer, pak_ticks_t now,
     if (!*node)
         return PAK_ERR_NOT_RUNNING;
 
-    if (above) {
-        pak_timer_tree_finish(tree, *node, pak_timer_tree_advance(tree, top, now));
+    end_call(tree, *node,
+             pak_timer_tree_advance(tree, top, pak_timer_time(PAK_GET(tree->pause), now)));
+    if (above)
         above->below = (*node)->below;
-    } else {
-        pak_timer_tree_pop(tree, top, now);
-    }
+    else
+        PAK_PUBLISH(tree->top, top->below);
     return 0;
 }
 
@@ -205,7 +267,8 @@ void pak_timer_tree_unwind(struct pak_timer_tree *tree)
     while (PAK_GET(tree->top) != &tree->root) {
         struct pak_timer_node *const top = PAK_GET(tree->top);
         top->event = NULL;
-        pak_timer_tree_pop(tree, top, 0);
+        end_call(tree, top, PAK_GET(tree->last_switch));
+        PAK_PUBLISH(tree->top, top->below);
     }
     pak_free(tree->refused_by_timer);
     tree->refused_by_timer = NULL;
@@ -220,16 +283,51 @@ static pak_ticks_t time_since(pak_ticks_t start, pak_ticks_t now)
 struct pak_timer_sample pak_timer_tree_sample(struct pak_timer_tree *tree,
                                               struct pak_timer_node *node, pak_ticks_t now)
 {
-    struct pak_timer_sample sample = {.calls = PAK_GET(node->calls)};
+    now = pak_timer_time(PAK_GET(tree->pause), now);
+    struct pak_added_time *const added = PAK_ACQUIRE(node->added);
+    struct pak_timer_sample sample = {.calls = PAK_ACQUIRE(node->calls),
+                                      .mpi = PAK_GET(node->mpi),
+                                      .exchanges = PAK_GET(node->exchanges),
+                                      .added = added ? PAK_GET(added->sum) : 0};
     sample.exclusive = PAK_GET(node->exclusive);
     sample.inclusive = PAK_ACQUIRE(node->inclusive);
     pak_ticks_t const start = PAK_GET(node->start);
     sample.running = start != 0;
     if (sample.running)
         sample.inclusive += time_since(start, now);
+    bool const is_uncounted = PAK_GET(node->is_uncounted);
+    if (sample.running && is_uncounted && now > start)
+        sample.calls++;
+    sample.is_latest_counted = sample.running && sample.calls > 0 && (!is_uncounted || now > start);
     if (PAK_GET(tree->top) == node)
         sample.exclusive += time_since(PAK_GET(tree->last_switch), now);
     if (sample.exclusive > sample.inclusive) /* the owner moved on between the loads */
         sample.exclusive = sample.inclusive;
     return sample;
+}
+
+struct pak_extremes pak_timer_node_extremes(struct pak_timer_node *node, enum pak_period period,
+                                            uint64_t slope)
+{
+    struct pak_extremes extremes = pak_duration_range_read(&node->ranges[period]);
+    extremes.shortest = pak_clock_scale((pak_ticks_t)extremes.shortest, slope);
+    extremes.longest = pak_clock_scale((pak_ticks_t)extremes.longest, slope);
+    struct pak_added_time *const added = PAK_ACQUIRE(node->added);
+    if (added)
+        pak_extremes_cover(&extremes, pak_duration_range_read(&added->ranges[period]));
+    return extremes;
+}
+
+void pak_timer_tree_note_reset(struct pak_timer_tree *tree, pak_ticks_t now)
+{
+    PAK_SET(tree->reset_at, pak_timer_time(PAK_GET(tree->pause), now));
+}
+
+void pak_timer_node_forget_extremes(struct pak_timer_node *node)
+{
+    struct pak_added_time *const added = PAK_ACQUIRE(node->added);
+    if (added)
+        pak_duration_range_clear(&added->ranges[PAK_SINCE_RESET]);
+    pak_duration_range_clear(&node->ranges[PAK_SINCE_RESET]);
+    PAK_PUBLISH(node->usual_limit, 0);
 }

@@ -126,7 +126,7 @@ PAK_INLINE void pak_call_count_after(struct pak_traced_call const *traced,
         PAK_ADD(*gaps, start - last_end);
     PAK_ADD(site->calls, 1);
     PAK_ADD(site->ticks, duration);
-    PAK_ADD(PAK_GET(traced->thread->timers.top)->mpi, duration);
+    PAK_ADD(pak_timer_tree_counting(&traced->thread->timers)->mpi, duration);
     pak_site_note_duration(site, duration);
 }
 

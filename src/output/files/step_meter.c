@@ -38,6 +38,7 @@ static void add_up_timers(struct pak_recorder *recorder, struct pak_timer_sample
             sums[node->timer].calls += sample.calls;
             sums[node->timer].inclusive += node->is_recursive ? 0 : sample.inclusive;
             sums[node->timer].exclusive += sample.exclusive;
+            sums[node->timer].added = pak_ns_sum(sums[node->timer].added, sample.added);
         }
     }
 }
@@ -65,12 +66,16 @@ bool pak_step_meter_read(struct pak_step_meter *meter, struct pak_recorder *reco
     for (int timer = 0; timer < count; timer++) {
         struct pak_timer_sample *const total = &meter->totals[timer];
         struct pak_timer_sample const *const sample = &meter->scratch[timer];
+        pak_ns_t const added = sample->added - total->added;
+        total->added = sample->added;
         struct pak_timer_sum const gain = {
             .index = timer,
             .name = recorder->names.timers[timer],
             .calls = advance(&total->calls, sample->calls),
-            .inclusive = pak_clock_scale(advance(&total->inclusive, sample->inclusive), slope),
-            .exclusive = pak_clock_scale(advance(&total->exclusive, sample->exclusive), slope),
+            .inclusive = pak_ns_sum(
+                added, pak_clock_scale(advance(&total->inclusive, sample->inclusive), slope)),
+            .exclusive = pak_ns_sum(
+                added, pak_clock_scale(advance(&total->exclusive, sample->exclusive), slope)),
         };
         if (result && (gain.calls > 0 || gain.inclusive > 0))
             result->timers[result->timer_count++] = gain;

@@ -173,6 +173,8 @@ static struct pak_totals take_totals(struct pak_writer *writer)
                    .refused = PAK_GET(recorder->refused),
                    .untotalled = counts.untotalled,
                    .ring_memory = ring_memory(recorder),
+                   .paused = pak_recorder_paused(recorder),
+                   .costs = pak_recorder_costs(recorder),
                    .setups_begun = PAK_GET(recorder->setups_begun),
                    .catches_sigterm = own_handler
                                           ? pak_signal_action(SIGTERM).sa_sigaction == own_handler

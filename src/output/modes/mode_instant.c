@@ -15,11 +15,14 @@ static void write_change(void *context)
 
     int const saved_errno = errno;
     struct pak_cancellation const cancellation = pak_hold_cancellation();
+    pak_ns_t const began = pak_clock_now_ns();
     pak_lock_acquire(&files->lock, PAK_FOREVER);
     pak_writer_start_timing(writer);
     pak_writer_write_events(writer);
     pak_writer_stop_timing(writer);
     pak_writer_log_failure(writer);
+    _Atomic pak_ns_t *const writing = &writer->plan->recorder->writing;
+    PAK_SET(*writing, PAK_GET(*writing) + pak_clock_now_ns() - began);
     pak_rank_files_unlock(files);
     pak_restore_cancellation(cancellation);
     errno = saved_errno;
