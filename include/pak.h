@@ -147,7 +147,8 @@ PAK_API int pak_register(struct pak *pak, char const *name);
 /* Timers nest, also recursively, and may cross. pak_stop ends the calling
  * thread's latest start of that timer. An idx of PAK_NOT_RECORDED is ignored.
  * Pair each start with a stop even if it hit a limit: that stop then ends nothing
- * else, so callers need not check. */
+ * else, so callers need not check. An OpenMP worker's timers go under the call path in
+ * which its team was forked. */
 PAK_API int pak_start(struct pak *pak, int idx);
 PAK_API int pak_stop(struct pak *pak, int idx);
 
@@ -156,6 +157,36 @@ PAK_API int pak_begin(struct pak *pak, char const *name);
 PAK_API int pak_end(struct pak *pak, char const *name);
 PAK_API int pak_begin_n(struct pak *pak, char const *name, size_t length);
 PAK_API int pak_end_n(struct pak *pak, char const *name, size_t length);
+
+/* Counts one call of that many seconds (0 or more), as for a time that a GPU has measured. It
+ * goes under the thread's running timer, whose own times stay as they are, and leaves no row. This
+ * and the next four are there since PAK_API_VERSION 2. */
+PAK_API int pak_add_time(struct pak *pak, char const *name, double seconds);
+
+/* A timer on this rank, over all its call paths and threads. Times are seconds. */
+struct pak_timer_info {
+    int64_t calls;
+    double inclusive; /* a running call counts so far, and a recursion once */
+    double exclusive;
+    double shortest; /* of the finished calls; both are 0 if there is none */
+    double longest;
+    int threads; /* how many have run it */
+    int running; /* 1 if any is running it, else 0 */
+};
+
+/* Always fills info, with zeros if there is nothing to say. Returns PAK_NOT_RECORDED, without
+ * a message, if no timer has that name. */
+PAK_API int pak_query(struct pak *pak, char const *name, struct pak_timer_info *info);
+
+/* Makes pak_query and the report count from now, on all of this rank's threads. A running
+ * timer goes on, as one call. The totals in the trace files stay those of the whole run. */
+PAK_API int pak_reset(struct pak *pak);
+
+/* Between these two, none of this rank's timers gains time, and a call that lies wholly there
+ * is not counted. Timers may start and stop on either side. Tracing goes on, so a hang is
+ * diagnosed as ever. Pauses do not nest: repeating either call does nothing. */
+PAK_API int pak_pause(struct pak *pak);
+PAK_API int pak_resume(struct pak *pak);
 
 /* 1 if the file in YAC_PAK_TRACE_FILTER excludes the name, else 0. symbol is what MANGLED
  * rules match; NULL means the name. If it keeps a name for its symbol, that name's timer is
@@ -168,9 +199,10 @@ PAK_API int pak_is_filtered(struct pak const *pak, char const *name, char const 
 PAK_API int pak_report(struct pak *pak, FILE *out);
 
 /* pak_report with options: a list such as "flat,csv", of "tree" or "flat" (by exclusive
- * time); "text", "csv" or "json"; "width=N" for the names' column; and "local", with which
- * the caller prints its own figures and does not communicate. The words in YAC_PAK_REPORT
- * override these. A bad word is an error, but the report is still made without it. */
+ * time); "text", "csv" or "json"; "width=N" for the names' column; "threads" for each
+ * thread's own tree; and "local", with which the caller prints its own figures and does not
+ * communicate. The words in YAC_PAK_REPORT override these. A bad word is an error, but the
+ * report is still made without it. */
 PAK_API int pak_report_with(struct pak *pak, FILE *out, char const *options);
 
 /* ---- Traces ---- */

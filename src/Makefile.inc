@@ -216,6 +216,8 @@ src_libcore_la_SOURCES = \
 	src/record/timer_tree.h \
 	src/record/waits.c \
 	src/record/waits.h \
+	src/report/baseline.c \
+	src/report/baseline.h \
 	src/report/flat.c \
 	src/report/labels.c \
 	src/report/labels.h \
@@ -230,6 +232,8 @@ src_libcore_la_SOURCES = \
 	src/report/render_csv.c \
 	src/report/render_json.c \
 	src/report/render_text.c \
+	src/report/threads.c \
+	src/report/threads.h \
 	src/report/unmatched_rules.c \
 	src/report/unmatched_rules.h
 
@@ -240,6 +244,7 @@ src_libcalls_la_LIBADD = src/libcore.la $(MPI_LIBS)
 src_libcalls_la_SOURCES = \
 	src/api/annotations.c \
 	src/api/at_exit.c \
+	src/api/costs.c \
 	src/api/events.c \
 	src/api/filter_file.c \
 	src/api/life_cycle.c \
@@ -248,6 +253,7 @@ src_libcalls_la_SOURCES = \
 	src/api/preloaded.c \
 	src/api/report.c \
 	src/api/run_facts.c \
+	src/api/timer_control.c \
 	src/api/timers.c \
 	src/collective/clock_offset.c \
 	src/collective/cross_world_comms.c \

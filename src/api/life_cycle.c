@@ -149,6 +149,7 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
     if (preload && pak_names_intern(&pak->recorder->names, preload->component, &component) == 0)
         pak_suggest_component(pak, component);
     pak_clock_init(settings->clock == PAK_CLOCK_AUTO);
+    pak->recorder->options.costs = pak_measure_costs();
     if (has_directory) {
         align_clocks(pak, preload);
         start_tracing(pak);
@@ -163,8 +164,10 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
 
 static void discard(struct pak *pak)
 {
-    if (pak)
+    if (pak) {
+        pak_baseline_destroy(&pak->baseline);
         pak_recorder_delete(pak->recorder);
+    }
     free(pak);
 }
 

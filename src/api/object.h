@@ -5,6 +5,7 @@
 #include "api/settings.h"
 #include "collective/membership.h"
 #include "output/output.h"
+#include "report/baseline.h"
 #include "report/render.h"
 
 struct pak {
@@ -26,6 +27,7 @@ struct pak {
     atomic_bool has_finalized;     /* a preloaded pak, once MPI_Finalize has returned */
     bool is_named_by_user;         /* as with --component, which a coupler's name leaves alone */
     pak_ns_t started;              /* when pak_new or, for a preloaded pak, MPI_Init ended */
+    struct pak_baseline baseline;
     pak_ns_t wtime_offset;
     bool has_wtime_offset;
     struct pak_registry_link link;
@@ -90,6 +92,9 @@ void pak_name_component(struct pak *pak, enum pak_namer namer, struct pak_compon
 
 /* Makes an event's component the rank's, unless the rank has one. */
 void pak_suggest_component(struct pak *pak, struct pak_name const *name);
+
+/* It measures them the first time, which is under a guard and after pak_clock_init. */
+struct pak_costs pak_measure_costs(void);
 
 /* Reads the filter file, and copies it into the run if there is one. It is collective. */
 void pak_load_filter(struct pak *pak, bool has_directory);

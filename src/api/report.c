@@ -20,12 +20,8 @@ static pak_ns_t elapsed(struct pak const *pak)
     return (end ? end : pak_clock_now_ns()) - pak->started;
 }
 
-static int take_own_profile(struct pak *pak, struct pak_profile *profile)
+static void note_losses(struct pak *pak, struct pak_profile *profile)
 {
-    if (!pak_profile_take(profile, pak->recorder, pak->plan.place.world_rank, elapsed(pak))) {
-        pak_profile_destroy(profile);
-        return PAK_ERR_NO_MEMORY;
-    }
     struct pak_output_losses const output =
         pak->output ? pak_output_losses(pak->output)
                     : (struct pak_output_losses){.has_failed = pak->settings.trace};
@@ -33,7 +29,20 @@ static int take_own_profile(struct pak *pak, struct pak_profile *profile)
     losses->dropped = output.dropped;
     losses->failed_writers = output.has_failed;
     losses->unwritten_ranks = output.is_left_out;
-    return 0;
+}
+
+static int take_own_report(struct pak *pak, struct pak_timer_report *report)
+{
+    struct pak_thread_paths paths = {0};
+    bool ok = pak_profile_take(&report->profile, &paths, pak->recorder, &pak->baseline,
+                               pak->plan.place.world_rank, pak->started, elapsed(pak));
+    if (ok)
+        note_losses(pak, &report->profile);
+    ok = ok && pak_report_derive_views(report, &paths);
+    pak_thread_paths_free(&paths);
+    if (!ok)
+        pak_report_destroy(report);
+    return ok ? 0 : PAK_ERR_NO_MEMORY;
 }
 
 struct text {
@@ -109,12 +118,9 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         .size = group->place.size,
         .world_rank = group->place.world_rank,
         .is_local = options.is_local || pak_group_is_finalized(group),
+        .has_threads = options.has_threads,
     };
-    int status = take_own_profile(pak, &report.profile);
-    if (!pak_profile_flatten(&report.flat, &report.profile)) {
-        pak_profile_destroy(&report.flat);
-        status = PAK_ERR_NO_MEMORY;
-    }
+    int status = take_own_report(pak, &report);
     if (!report.is_local) {
         if (group == &pak->group && group->place.size > 1) {
             PAK_ADD(pak->recorder->own_collectives.reports, 1);
@@ -122,6 +128,8 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         }
         status = first_error(status, pak_group_reduce_profile(group, &report.profile));
         status = first_error(status, pak_group_reduce_profile(group, &report.flat));
+        /* This one is made even if it is empty, so that ranks may differ in their words. */
+        status = first_error(status, pak_group_reduce_profile(group, &report.threads));
         status = first_error(status, pak_report_filter(pak, group, &report));
         status = first_error(status, pak_check_clocks(pak, group));
         pak_show_own_call(pak, NULL);
@@ -135,8 +143,7 @@ int pak_report_on(struct pak *pak, struct pak_group const *group, FILE *out, cha
         status = first_error(status, print(pak, &report, &options, out ? out : stdout));
         status = first_error(status, save(pak, group, &report));
     }
-    pak_profile_destroy(&report.profile);
-    pak_profile_destroy(&report.flat);
+    pak_report_destroy(&report);
     return first_error(status, refusal);
 }
 

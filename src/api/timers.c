@@ -2,6 +2,8 @@
  * leaves the rest to a slow one. */
 #include "api/object.h"
 
+#include "collective/wtime.h"
+
 int pak_register(struct pak *pak, char const *name)
 {
     if (!pak_is_usable(pak))
@@ -330,4 +332,25 @@ int pak_begin_n(struct pak *pak, char const *name, size_t length)
 int pak_end_n(struct pak *pak, char const *name, size_t length)
 {
     return PAK_LIKELY(pak) ? end(pak, (struct text){name, length, true}) : 0;
+}
+
+int pak_add_time(struct pak *pak, char const *name, double seconds)
+{
+    if (!pak_is_usable(pak))
+        return 0;
+    pak_ns_t time = 0;
+    if (!pak_seconds_to_ns(seconds, &time) || time < 0)
+        return pak_refuse(pak, PAK_ERR_ARGUMENT, "the seconds of pak_add_time", name);
+    int const idx = timer_called(pak, name, SIZE_MAX, __func__);
+    if (idx < PAK_NOT_RECORDED)
+        return idx;
+    struct pak_thread *thread = NULL;
+    struct pak_name const *timer = NULL;
+    int status = look_up(pak, idx, __func__, &thread, &timer);
+    if (!thread || pak_is_paused(PAK_GET(thread->timers.pause)))
+        return status;
+    if (thread->timers.has_openmp)
+        join_team(pak, thread, !pak_timer_tree_find(&thread->timers, idx));
+    status = pak_timer_tree_add_time(&thread->timers, idx, timer, time);
+    return status < 0 ? pak_refuse(pak, status, __func__, name) : 0;
 }

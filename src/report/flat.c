@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_recursive(struct pak_profile const *tree, int index)
+bool pak_profile_is_recursive(struct pak_profile const *tree, int index)
 {
     struct pak_profile_node const *const nodes = tree->nodes;
     for (int above = nodes[index].parent; nodes[above].depth > 0; above = nodes[above].parent)
@@ -29,15 +29,17 @@ bool pak_profile_flatten(struct pak_profile *flat, struct pak_profile const *tre
         if (row == PAK_NO_NODE)
             return false;
         flat->nodes[row].stats.calls_with_mpi += stats->calls_with_mpi;
-        if (stats->mpi_sum > 0 && !is_recursive(tree, i))
+        if (stats->mpi_sum > 0 && !pak_profile_is_recursive(tree, i))
             flat->nodes[row].stats.mpi_sum += stats->mpi_sum;
         if (stats->ranks > 0)
             pak_path_stats_add_thread(
                 &flat->nodes[row].stats, (int)stats->slowest_rank,
                 (struct pak_timer_figures){.calls = stats->calls,
-                                           .inclusive = is_recursive(tree, i) ? 0 : stats->max,
+                                           .inclusive =
+                                               pak_profile_is_recursive(tree, i) ? 0 : stats->max,
                                            .exclusive = (pak_ns_t)stats->exclusive_sum,
-                                           .running = stats->running > 0});
+                                           .running = stats->running > 0,
+                                           .extremes = stats->extremes});
     }
     return true;
 }

@@ -29,6 +29,8 @@ static bool take_word(struct pak_report_options *options, char const *text, size
     }
     if (is_word(text, length, "local"))
         return options->is_local = true;
+    if (is_word(text, length, "threads"))
+        return options->has_threads = true;
 
     size_t const prefix = strlen("width=");
     if (length <= prefix || !is_word(text, prefix, "width="))

@@ -11,11 +11,12 @@ struct pak_report_options {
     enum pak_report_format format;
     bool is_flat;
     bool is_local;
-    int width; /* of the names' column; 0: names are never shortened */
+    bool has_threads; /* each thread's own tree is wanted too */
+    int width;        /* of the names' column; 0: names are never shortened */
 };
 
 #define PAK_REPORT_WORDS                                                                           \
-    "a list of tree or flat, text, csv or json, local, and width=N with N from 12"
+    "a list of tree or flat, text, csv or json, local, threads, and width=N with N from 12"
 
 /* Changes only what the words name, and is false if one of them is bad. The rest still hold,
  * so that a typo cannot make a local report collective. */

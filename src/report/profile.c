@@ -136,7 +136,8 @@ void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank,
     stats->ranks = 1;
     stats->running |= figures.running;
     stats->slowest_rank = rank;
-    stats->min = stats->max = stats->max + figures.inclusive;
+    stats->min = stats->max = pak_ns_sum(stats->max, figures.inclusive);
+    pak_extremes_cover(&stats->extremes, figures.extremes);
     stats->inclusive_sum = (double)stats->max;
     stats->exclusive_sum += (double)figures.exclusive;
 }
@@ -168,6 +169,41 @@ void pak_profile_add_paths_mpi(struct pak_profile *profile, struct pak_path_mpi 
     }
 }
 
+void pak_thread_spread_merge(struct pak_thread_spread *spread,
+                             struct pak_thread_spread const *other)
+{
+    if (other->count == 0)
+        return;
+    if (spread->count == 0 || other->min < spread->min)
+        spread->min = other->min;
+    if (spread->count == 0 || other->max > spread->max) {
+        spread->max = other->max;
+        spread->slowest = other->slowest;
+    }
+    spread->most = other->most > spread->most ? other->most : spread->most;
+    spread->count += other->count;
+    spread->sum += other->sum;
+}
+
+static pak_ns_t to_ns(double nanoseconds)
+{
+    return nanoseconds < (double)PAK_FOREVER ? (pak_ns_t)nanoseconds : PAK_FOREVER;
+}
+
+void pak_rank_times_add(struct pak_rank_times *times, double nanoseconds)
+{
+    times->ranks = 1;
+    times->sum += nanoseconds;
+    times->max = to_ns(times->sum);
+}
+
+static void merge_times(struct pak_rank_times *times, struct pak_rank_times const *other)
+{
+    times->ranks += other->ranks;
+    times->max = pak_ns_max(times->max, other->max);
+    times->sum += other->sum;
+}
+
 void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other)
 {
     if (other->ranks == 0)
@@ -186,6 +222,11 @@ void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats co
     stats->mpi_sum += other->mpi_sum;
     stats->calls_with_mpi += other->calls_with_mpi;
     stats->cores += other->cores;
+    pak_extremes_cover(&stats->extremes, other->extremes);
+    pak_thread_spread_merge(&stats->threads, &other->threads);
+    merge_times(&stats->reset, &other->reset);
+    merge_times(&stats->paused, &other->paused);
+    merge_times(&stats->overhead, &other->overhead);
     if (stats->steps.count == 0)
         stats->steps = other->steps;
     stats->losses.dropped += other->losses.dropped;
@@ -198,7 +239,17 @@ void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats co
 
 static pak_ns_t mean_of(double sum, int64_t ranks)
 {
-    return ranks > 0 ? (pak_ns_t)(sum / (double)ranks) : 0;
+    return ranks > 0 ? to_ns(sum / (double)ranks) : 0;
+}
+
+pak_ns_t pak_thread_spread_mean(struct pak_thread_spread const *spread)
+{
+    return mean_of(spread->sum, spread->count);
+}
+
+pak_ns_t pak_rank_times_mean(struct pak_rank_times const *times)
+{
+    return mean_of(times->sum, times->ranks);
 }
 
 pak_ns_t pak_path_stats_mean(struct pak_path_stats const *stats)

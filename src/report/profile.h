@@ -18,6 +18,23 @@ struct pak_losses {
     uint64_t omitted_paths; /* from the profile itself; once for each rank that ran them */
 };
 
+/* The inclusive times of single threads on a path. All zero is none. */
+struct pak_thread_spread {
+    int64_t most;  /* threads on one rank */
+    int64_t count; /* on all ranks */
+    pak_ns_t min;
+    pak_ns_t max;
+    double sum;
+    int64_t slowest; /* the number of the thread with `max` */
+};
+
+/* A time that each of some ranks has. All zero is none. */
+struct pak_rank_times {
+    int64_t ranks;
+    pak_ns_t max;
+    double sum;
+};
+
 /* Over the ranks that ran a path. For a component the times are its ranks' elapsed times. */
 struct pak_path_stats {
     uint64_t calls;
@@ -30,9 +47,14 @@ struct pak_path_stats {
     double exclusive_sum;
     double mpi_sum;          /* the part of `inclusive_sum` in MPI calls */
     uint64_t calls_with_mpi; /* those of `calls` for which that part is known */
+    struct pak_extremes extremes;
+    struct pak_thread_spread threads;
 
     /* For a component only. */
     struct pak_losses losses;
+    struct pak_rank_times reset; /* when the last pak_reset was, since the rank started */
+    struct pak_rank_times paused;
+    struct pak_rank_times overhead;
     int64_t cores;
     struct pak_step_summary steps; /* of its first rank that has any */
 };
@@ -74,6 +96,15 @@ int pak_profile_child(struct pak_profile *profile, int parent, char const *name)
 /* The next node of the same component, parents first; PAK_NO_NODE after the last. */
 int pak_profile_next(struct pak_profile const *profile, int node);
 
+/* The same, but only below `top`. */
+static inline int pak_profile_next_within(struct pak_profile const *profile, int top, int node)
+{
+    int const next = pak_profile_next(profile, node);
+    return next != PAK_NO_NODE && profile->nodes[next].depth > profile->nodes[top].depth
+               ? next
+               : PAK_NO_NODE;
+}
+
 static inline int pak_profile_first_component(struct pak_profile const *profile)
 {
     return profile->count > 0 ? 0 : PAK_NO_NODE;
@@ -91,6 +122,9 @@ bool pak_profile_add_metadata(struct pak_profile *profile, int component, char c
  * over ranks, not the trees, to get the right extremes. Both are false without memory. */
 bool pak_profile_flatten(struct pak_profile *flat, struct pak_profile const *tree);
 bool pak_profile_sort_by_exclusive(struct pak_profile *flat);
+
+/* Whether a node lies within one of the same name. */
+bool pak_profile_is_recursive(struct pak_profile const *tree, int index);
 
 /* Adds one thread's share to the figures of a single rank. */
 void pak_path_stats_add_thread(struct pak_path_stats *stats, int rank,
@@ -118,6 +152,14 @@ void pak_profile_add_paths_mpi(struct pak_profile *profile, struct pak_path_mpi 
 
 /* Adds other ranks' figures. */
 void pak_path_stats_merge(struct pak_path_stats *stats, struct pak_path_stats const *other);
+
+void pak_thread_spread_merge(struct pak_thread_spread *spread,
+                             struct pak_thread_spread const *other);
+pak_ns_t pak_thread_spread_mean(struct pak_thread_spread const *spread);
+
+/* Adds to the time of a single rank. */
+void pak_rank_times_add(struct pak_rank_times *times, double nanoseconds);
+pak_ns_t pak_rank_times_mean(struct pak_rank_times const *times);
 
 pak_ns_t pak_path_stats_mean(struct pak_path_stats const *stats);
 pak_ns_t pak_path_stats_exclusive_mean(struct pak_path_stats const *stats);

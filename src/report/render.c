@@ -6,6 +6,21 @@
 
 #define SECONDS_PER_DAY 86400.0
 
+bool pak_report_derive_views(struct pak_timer_report *report, struct pak_thread_paths *paths)
+{
+    return pak_profile_flatten(&report->flat, &report->profile) &&
+           pak_profile_spread_threads(&report->profile, &report->flat, paths) &&
+           (!report->has_threads ||
+            pak_profile_split_threads(&report->threads, &report->profile, paths));
+}
+
+void pak_report_destroy(struct pak_timer_report *report)
+{
+    pak_profile_destroy(&report->profile);
+    pak_profile_destroy(&report->flat);
+    pak_profile_destroy(&report->threads);
+}
+
 int64_t pak_profile_ranks(struct pak_profile const *profile)
 {
     int64_t ranks = 0;
@@ -59,7 +74,9 @@ bool pak_report_print(struct pak_timer_report const *report,
     if (options->format == PAK_REPORT_JSON)
         return print_json(report, out);
     if (options->format == PAK_REPORT_CSV)
-        return pak_report_print_csv(view, out) && print_unmatched_rules(report->filter, true, out);
+        return (report->has_threads ? pak_report_print_thread_csv(report, out)
+                                    : pak_report_print_csv(view, out)) &&
+               print_unmatched_rules(report->filter, true, out);
     int64_t const ranks = pak_profile_ranks(view);
     (void)fputs("pak timer report: ", out);
     if (report->is_local)
@@ -71,5 +88,6 @@ bool pak_report_print(struct pak_timer_report const *report,
         (void)fprintf(out, "%d rank%s", report->size, report->size == 1 ? "" : "s");
     (void)fprintf(out, "; seconds per rank%s\n", options->is_flat ? ", by exclusive time" : "");
     return pak_report_print_tables(view, options->width, out) &&
+           pak_report_print_thread_tables(&report->threads, options->width, out) &&
            print_unmatched_rules(report->filter, false, out);
 }

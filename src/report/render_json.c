@@ -22,6 +22,23 @@ static cJSON *seconds_if_known(pak_ns_t time)
     return time < 0 ? cJSON_CreateNull() : pak_json_seconds(time);
 }
 
+static void add_extremes(bool *ok, cJSON *timer, struct pak_extremes const *extremes)
+{
+    pak_json_add(ok, timer, "shortest",
+                 seconds_if_known(extremes->exist ? extremes->shortest : -1));
+    pak_json_add(ok, timer, "longest", seconds_if_known(extremes->exist ? extremes->longest : -1));
+}
+
+static void add_spread(bool *ok, cJSON *timer, struct pak_thread_spread const *threads)
+{
+    bool const exists = threads->count > 0;
+    pak_json_add(ok, timer, "threads", pak_json_optional(exists ? threads->most : -1));
+    pak_json_add(ok, timer, "thread_min", seconds_if_known(exists ? threads->min : -1));
+    pak_json_add(ok, timer, "thread_mean",
+                 seconds_if_known(exists ? pak_thread_spread_mean(threads) : -1));
+    pak_json_add(ok, timer, "thread_max", seconds_if_known(exists ? threads->max : -1));
+}
+
 static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_position)
 {
     struct pak_path_stats const *const stats = &node->stats;
@@ -45,6 +62,8 @@ static cJSON *timer_to_json(struct pak_profile_node const *node, int parent_posi
     pak_json_add(&ok, timer, "running", pak_json_optional(stats->running));
     pak_json_add(&ok, timer, "mpi_mean", seconds_if_known(pak_path_stats_mpi_mean(stats)));
     pak_json_add(&ok, timer, "work_mean", seconds_if_known(pak_path_stats_work_mean(stats)));
+    add_extremes(&ok, timer, &stats->extremes);
+    add_spread(&ok, timer, &stats->threads);
     return pak_json_finish(ok, timer);
 }
 
@@ -64,6 +83,65 @@ static cJSON *timers_to_json(struct pak_profile const *profile, int component, i
         pak_json_add(&ok, timers, NULL, timer_to_json(node, positions[node->parent]));
     }
     return pak_json_finish(ok, timers);
+}
+
+static cJSON *thread_timer_to_json(struct pak_profile_node const *node, int parent_position)
+{
+    struct pak_path_stats const *const stats = &node->stats;
+    bool ok = true;
+    cJSON *const timer = cJSON_CreateObject();
+    pak_json_add(&ok, timer, "name", pak_json_text(node->name));
+    pak_json_add(&ok, timer, "depth", pak_json_optional(node->depth - 2));
+    pak_json_add(&ok, timer, "parent", pak_json_optional(parent_position));
+    pak_json_add(&ok, timer, "calls", pak_json_count(stats->calls));
+    pak_json_add(&ok, timer, "inclusive", pak_json_seconds(stats->max));
+    pak_json_add(&ok, timer, "exclusive", pak_json_seconds(pak_path_stats_exclusive_mean(stats)));
+    pak_json_add(&ok, timer, "running", pak_json_optional(stats->running));
+    add_extremes(&ok, timer, &stats->extremes);
+    return pak_json_finish(ok, timer);
+}
+
+static cJSON *thread_to_json(struct pak_profile const *threads, int thread, int *positions)
+{
+    struct pak_profile_node const *const nodes = threads->nodes;
+    bool ok = true;
+    cJSON *const object = cJSON_CreateObject();
+    pak_json_add(&ok, object, "rank", pak_json_optional(nodes[thread].stats.slowest_rank));
+    pak_json_add(&ok, object, "thread", pak_json_optional(nodes[thread].stats.threads.slowest));
+    cJSON *const timers = pak_json_add(&ok, object, "timers", cJSON_CreateArray());
+    int count = 0;
+    positions[thread] = -1;
+    for (int i = thread; (i = pak_profile_next_within(threads, thread, i)) != PAK_NO_NODE;) {
+        positions[i] = count++;
+        pak_json_add(&ok, timers, NULL,
+                     thread_timer_to_json(&nodes[i], positions[nodes[i].parent]));
+    }
+    return pak_json_finish(ok, object);
+}
+
+static void add_threads(bool *ok, cJSON *component, struct pak_profile const *threads,
+                        char const *name, int *positions)
+{
+    int const top = pak_profile_find(threads, PAK_NO_NODE, name);
+    cJSON *const list = pak_json_add(ok, component, "threads", cJSON_CreateArray());
+    for (int thread = top == PAK_NO_NODE ? top : threads->nodes[top].first_child;
+         thread != PAK_NO_NODE; thread = threads->nodes[thread].next_sibling)
+        pak_json_add(ok, list, NULL, thread_to_json(threads, thread, positions));
+    pak_json_add(
+        ok, component, "omitted_thread_paths",
+        pak_json_count(top == PAK_NO_NODE ? 0 : threads->nodes[top].stats.losses.omitted_paths));
+}
+
+static cJSON *rank_times_to_json(struct pak_rank_times const *times)
+{
+    if (times->ranks == 0)
+        return cJSON_CreateNull();
+    bool ok = true;
+    cJSON *const object = cJSON_CreateObject();
+    pak_json_add(&ok, object, "ranks", pak_json_optional(times->ranks));
+    pak_json_add(&ok, object, "mean", pak_json_seconds(pak_rank_times_mean(times)));
+    pak_json_add(&ok, object, "max", pak_json_seconds(times->max));
+    return pak_json_finish(ok, object);
 }
 
 static cJSON *steps_to_json(struct pak_path_stats const *component)
@@ -123,14 +201,20 @@ static cJSON *component_to_json(struct pak_timer_report const *report, int index
     pak_json_add(&ok, component, "timers", timers_to_json(profile, index, positions));
     int const flat = pak_profile_find(&report->flat, PAK_NO_NODE, profile->nodes[index].name);
     pak_json_add(&ok, component, "flat", timers_to_json(&report->flat, flat, positions));
+    pak_json_add(&ok, component, "reset", rank_times_to_json(&stats->reset));
+    pak_json_add(&ok, component, "paused", rank_times_to_json(&stats->paused));
+    pak_json_add(&ok, component, "overhead", rank_times_to_json(&stats->overhead));
+    if (report->has_threads)
+        add_threads(&ok, component, &report->threads, profile->nodes[index].name, positions);
     return pak_json_finish(ok, component);
 }
 
 cJSON *pak_report_to_json(struct pak_timer_report const *report)
 {
     struct pak_profile const *const profile = &report->profile;
-    int *const positions =
-        calloc((size_t)profile->count + (size_t)report->flat.count + 1, sizeof *positions);
+    int *const positions = calloc((size_t)profile->count + (size_t)report->flat.count +
+                                      (size_t)report->threads.count + 1,
+                                  sizeof *positions);
     if (!positions)
         return NULL;
     bool ok = true;

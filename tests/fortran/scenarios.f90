@@ -19,6 +19,7 @@ program scenarios
   call get_command_argument(2, argument)
   select case (scenario)
   case ('every_call'); call every_call()
+  case ('control'); call control()
   case ('no_pak'); call no_pak()
   case ('errors'); call errors()
   case ('long_names'); call long_names()
@@ -103,6 +104,28 @@ contains
       pak_is_filtered(pak, padded('noise')), pak_is_filtered(pak, 'soil'), &
       pak_is_filtered(pak, 'soil', padded('soil_'))
     call pak_report(pak)
+  end subroutine
+
+  subroutine control()
+    type(pak_timer_info) :: info
+
+    pak = pak_new()
+    call pak_add_time(pak, 'kernel', 8.0_c_double)
+    call pak_reset(pak, ierror)
+    call expect_status(PAK_SUCCESS, 'reset')
+    call pak_pause(pak, ierror)
+    call expect_status(PAK_SUCCESS, 'pause')
+    call pak_add_time(pak, 'kernel', 4.0_c_double)
+    call pak_resume(pak, ierror)
+    call expect_status(PAK_SUCCESS, 'resume')
+    call pak_add_time(pak, padded('kernel'), 0.25_c_double)
+    call pak_add_time(pak, 'kernel', 1.5_c_double)
+    call pak_add_time(pak, 'kernel', -1.0_c_double, ierror)
+    call expect_status(PAK_ERR_ARGUMENT, 'a negative time')
+    call pak_query(pak, 'none', info, ierror)
+    call expect_status(PAK_NOT_RECORDED, 'an unknown timer')
+    call pak_query(pak, padded('kernel'), info)
+    print '(i0, 4(1x, f4.2), 2(1x, i0))', info
   end subroutine
 
   subroutine no_pak()

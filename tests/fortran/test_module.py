@@ -73,6 +73,10 @@ def test_every_call_reaches_the_files_without_its_padding(run, launcher):
     assert (land.calls, land.metadata) == ({("soil",): 2}, {"grid": " R2 B6"})
 
 
+def test_timers_are_reset_paused_added_to_and_queried(run):
+    assert run("control").stdout == "2 1.75 1.75 0.25 1.50 1 0\n"
+
+
 def test_calls_without_a_pak_do_nothing(run, launcher):
     job = run("no_pak")
     assert (job.stdout, job.stderr, list(launcher.cwd.iterdir())) == ("", "", [])

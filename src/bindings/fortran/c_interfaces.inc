@@ -45,6 +45,38 @@ interface
     integer(c_size_t), value :: name_length
   end function
 
+  integer(c_int) function c_add_time(pak, name, name_length, seconds) &
+      bind(c, name='pak_fortran_add_time')
+    import
+    type(c_ptr), value :: pak
+    character(kind=c_char), intent(in) :: name(*)
+    integer(c_size_t), value :: name_length
+    real(c_double), value :: seconds
+  end function
+
+  integer(c_int) function c_query(pak, name, name_length, info) bind(c, name='pak_fortran_query')
+    import
+    type(c_ptr), value :: pak
+    character(kind=c_char), intent(in) :: name(*)
+    integer(c_size_t), value :: name_length
+    type(pak_timer_info), intent(out) :: info
+  end function
+
+  integer(c_int) function c_reset(pak) bind(c, name='pak_reset')
+    import
+    type(c_ptr), value :: pak
+  end function
+
+  integer(c_int) function c_pause(pak) bind(c, name='pak_pause')
+    import
+    type(c_ptr), value :: pak
+  end function
+
+  integer(c_int) function c_resume(pak) bind(c, name='pak_resume')
+    import
+    type(c_ptr), value :: pak
+  end function
+
   integer(c_int) function c_trace_is_enabled(pak) bind(c, name='pak_trace_is_enabled')
     import
     type(c_ptr), value :: pak

@@ -72,6 +72,18 @@ int pak_fortran_end(struct pak *pak, char const *name, size_t length)
     return pak_end_n(pak, name, pak_fortran_trim(name, length));
 }
 
+int pak_fortran_add_time(struct pak *pak, char const *name, size_t length, double seconds)
+{
+    C_STRING(c_name, name, length);
+    return pak_add_time(pak, c_name, seconds);
+}
+
+int pak_fortran_query(struct pak *pak, char const *name, size_t length, struct pak_timer_info *info)
+{
+    C_STRING(c_name, name, length);
+    return pak_query(pak, c_name, info);
+}
+
 int pak_fortran_is_filtered(struct pak const *pak, char const *name, size_t name_length,
                             char const *symbol, size_t symbol_length)
 {

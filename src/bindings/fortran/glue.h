@@ -56,6 +56,9 @@ int pak_fortran_step(struct pak *pak, char const *datetime, size_t length);
 int pak_fortran_register(struct pak *pak, char const *name, size_t length);
 int pak_fortran_begin(struct pak *pak, char const *name, size_t length);
 int pak_fortran_end(struct pak *pak, char const *name, size_t length);
+int pak_fortran_add_time(struct pak *pak, char const *name, size_t length, double seconds);
+int pak_fortran_query(struct pak *pak, char const *name, size_t length,
+                      struct pak_timer_info *info);
 int pak_fortran_is_filtered(struct pak const *pak, char const *name, size_t name_length,
                             char const *symbol, size_t symbol_length);
 int pak_fortran_trace_start_setup(struct pak *pak, char const *name, size_t length, int type);

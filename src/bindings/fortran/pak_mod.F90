@@ -15,6 +15,7 @@ module pak_mod
   public :: pak_strerror, pak_version
   public :: pak_new, pak_delete, pak_default, pak_set_component, pak_set_metadata, pak_step
   public :: pak_register, pak_start, pak_stop, pak_begin, pak_end, pak_is_filtered
+  public :: pak_add_time, pak_query, pak_reset, pak_pause, pak_resume
   public :: pak_report, pak_report_with
   public :: pak_trace_is_enabled, pak_setup_trace_is_enabled, pak_region_trace_is_enabled
   public :: pak_get_config_output_path, pak_trace_start_setup, pak_trace_start_ex, pak_trace_stop
@@ -23,6 +24,12 @@ module pak_mod
   ! Until it is assigned, and after pak_delete, every call on it does nothing.
   type, public :: pak_t
     type(c_ptr) :: ptr = c_null_ptr ! C's struct pak *
+  end type
+
+  type, bind(c), public :: pak_timer_info
+    integer(c_int64_t) :: calls
+    real(c_double) :: inclusive, exclusive, shortest, longest
+    integer(c_int) :: threads, running
   end type
 
   interface pak_new
@@ -133,6 +140,40 @@ contains
     character(len=*), intent(in) :: name
     integer(c_int), intent(out), optional :: ierror
     call hand_back(c_end(pak%ptr, name, length(name)), ierror)
+  end subroutine
+
+  recursive subroutine pak_add_time(pak, name, seconds, ierror)
+    type(pak_t), intent(in) :: pak
+    character(len=*), intent(in) :: name
+    real(c_double), intent(in) :: seconds
+    integer(c_int), intent(out), optional :: ierror
+    call hand_back(c_add_time(pak%ptr, name, length(name), seconds), ierror)
+  end subroutine
+
+  recursive subroutine pak_query(pak, name, info, ierror)
+    type(pak_t), intent(in) :: pak
+    character(len=*), intent(in) :: name
+    type(pak_timer_info), intent(out) :: info
+    integer(c_int), intent(out), optional :: ierror
+    call hand_back(c_query(pak%ptr, name, length(name), info), ierror)
+  end subroutine
+
+  recursive subroutine pak_reset(pak, ierror)
+    type(pak_t), intent(in) :: pak
+    integer(c_int), intent(out), optional :: ierror
+    call hand_back(c_reset(pak%ptr), ierror)
+  end subroutine
+
+  recursive subroutine pak_pause(pak, ierror)
+    type(pak_t), intent(in) :: pak
+    integer(c_int), intent(out), optional :: ierror
+    call hand_back(c_pause(pak%ptr), ierror)
+  end subroutine
+
+  recursive subroutine pak_resume(pak, ierror)
+    type(pak_t), intent(in) :: pak
+    integer(c_int), intent(out), optional :: ierror
+    call hand_back(c_resume(pak%ptr), ierror)
   end subroutine
 
   recursive logical function pak_is_filtered(pak, name, symbol)
