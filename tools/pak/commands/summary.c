@@ -3,6 +3,7 @@
 #include "analysis/balance/compute.h"
 #include "model/binaries.h"
 #include "model/open.h"
+#include "model/profile.h"
 #include "render/json.h"
 #include "render/summary.h"
 #include "util/message.h"
@@ -14,7 +15,7 @@ static char const description[] =
     "needs only the files, so it also works on a killed or running job.\n";
 
 struct request {
-    bool json, exchanges, pairs, functions, sites;
+    bool json, exchanges, pairs, functions, sites, threads;
     char const *filter;
 };
 
@@ -37,6 +38,8 @@ static int summarize(struct pak_run *run, struct request const *request)
 {
     struct pak_snapshots snapshots;
     struct pak_summary summary = pak_summary_compute(run, &snapshots, PAK_READ_SAMPLES);
+    if (request->threads && !run->refusal)
+        pak_run_report_redo_with_threads(&summary.report, run);
     pak_run_print_problems(run);
     int status = PAK_EXIT_ERROR;
     if (!run->refusal && summary.coverage.measured == 0)
@@ -63,6 +66,8 @@ int pak_command_summary(int argc, char **argv)
         {"functions", NULL, "list all sampled functions, not just the hottest",
          .flag = &request.functions},
         {"sites", NULL, "list all MPI call sites, not just the costliest", .flag = &request.sites},
+        {"threads", NULL, "add the call tree of each thread of each rank",
+         .flag = &request.threads},
         {"write-filter", "FILE",
          "create a file for YAC_PAK_TRACE_FILTER that excludes\nthe short, frequent regions",
          .text = &request.filter, .path = PAK_FILE},

@@ -40,12 +40,16 @@ int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_tota
 struct pak_timer_figures pak_timer_figures_of(struct pak_read_timer const *timer)
 {
     pak_ns_t const exclusive = pak_max(timer->exclusive, 0);
+    struct pak_extremes extremes = {0};
+    if (timer->shortest >= 0 && timer->longest >= timer->shortest)
+        extremes = (struct pak_extremes){timer->shortest, timer->longest, true};
     return (struct pak_timer_figures){.calls = (uint64_t)pak_max(timer->calls, 0),
                                       .inclusive = pak_max(timer->inclusive, 0),
                                       .exclusive = exclusive,
                                       .mpi = pak_min(pak_max(timer->mpi, 0), exclusive),
                                       .exchanges = pak_min(pak_max(timer->exchanges, 0), exclusive),
-                                      .running = timer->running > 0};
+                                      .running = timer->running > 0,
+                                      .extremes = extremes};
 }
 
 /* The files give that part of the timers only under `pak run`, and old ones never. */
@@ -65,13 +69,15 @@ static void add_time_in_mpi(struct pak_profile *profile, struct pak_read_totals 
     free(paths);
 }
 
-static void add_timers(struct pak_profile *profile, struct pak_read_totals const *totals, int rank)
+static void add_timers(struct pak_profile *profile, struct pak_thread_paths *paths,
+                       struct pak_read_totals const *totals, int rank)
 {
     int *const nodes = pak_timer_nodes(profile, 0, totals);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
-        pak_path_stats_add_thread(&profile->nodes[nodes[i]].stats, rank,
-                                  pak_timer_figures_of(timer));
+        struct pak_thread_path const path = {pak_max(timer->thread, 0), nodes[i],
+                                             pak_timer_figures_of(timer)};
+        require(pak_thread_paths_add(paths, profile, rank, path));
     }
     if (totals->timer_count > 0 && totals->timers[0].mpi != PAK_NO_TIME)
         add_time_in_mpi(profile, totals, nodes);
@@ -89,6 +95,17 @@ static struct pak_step_summary steps_of(struct pak_read_steps const *steps)
     };
 }
 
+static void add_overhead(struct pak_path_stats *stats, struct pak_comments const *comments)
+{
+    struct pak_read_costs const *const read = &comments->totals.costs;
+    struct pak_costs const costs = {pak_max(read->timer, 0), read->event,
+                                    pak_max(read->writing, 0)};
+    if (costs.event > 0)
+        pak_rank_times_add(&stats->overhead,
+                           pak_overhead(costs, (uint64_t)pak_max(comments->status.progress, 0),
+                                        (uint64_t)pak_max(comments->totals.filtered, 0), 0));
+}
+
 /* The paks of a process share its cores. */
 static void describe_rank(struct pak_profile *profile, struct pak_comments const *comments)
 {
@@ -98,6 +115,9 @@ static void describe_rank(struct pak_profile *profile, struct pak_comments const
     stats->losses.filtered += (uint64_t)pak_max(totals->filtered, 0);
     stats->losses.refused += (uint64_t)pak_max(totals->refused, 0);
     stats->losses.failed_writers |= comments->status.write_error > 0;
+    if (totals->paused > stats->paused.max)
+        pak_rank_times_add(&stats->paused, (double)(totals->paused - stats->paused.max));
+    add_overhead(stats, comments);
     if (stats->steps.count == 0) {
         stats->steps = steps_of(&totals->steps);
         stats->cores = totals->steps.cores > 0 ? totals->steps.cores : 1;
@@ -106,11 +126,12 @@ static void describe_rank(struct pak_profile *profile, struct pak_comments const
         require(pak_profile_add_metadata(profile, 0, totals->facts[i].key, totals->facts[i].value));
 }
 
-static void add_pak(struct pak_profile *tree, struct pak_comments const *comments, int rank)
+static void add_pak(struct pak_profile *tree, struct pak_thread_paths *paths,
+                    struct pak_comments const *comments, int rank)
 {
     struct pak_read_totals const *const totals = &comments->totals;
     describe_rank(tree, comments);
-    add_timers(tree, totals, rank);
+    add_timers(tree, paths, totals, rank);
     for (size_t i = 0; i < totals->function_count; i++)
         require(pak_profile_add_mpi(tree, 0, totals->functions[i].name, rank,
                                     (uint64_t)pak_max(totals->functions[i].calls, 0),
@@ -143,18 +164,21 @@ static size_t first_pak_of(struct pak_process const *process, char const *compon
 static void add_component(struct pak_timer_report *report, struct pak_process const *process,
                           char const *component)
 {
-    struct pak_profile tree = {0};
-    struct pak_profile flat = {0};
-    pak_path_node(&tree, PAK_NO_NODE, component);
+    struct pak_timer_report own = {.has_threads = report->has_threads};
+    struct pak_thread_paths paths = {0};
+    pak_path_node(&own.profile, PAK_NO_NODE, component);
     pak_path_stats_add_thread(
-        &tree.nodes[0].stats, process->rank,
+        &own.profile.nodes[0].stats, process->rank,
         (struct pak_timer_figures){.inclusive = pak_process_elapsed(process)});
     for (size_t i = 0; i < process->pak_count; i++)
         if (has_totals_of(process->paks[i], component))
-            add_pak(&tree, &process->paks[i]->comments, process->rank);
-    require(pak_profile_flatten(&flat, &tree));
-    merge_into(&report->profile, &tree);
-    merge_into(&report->flat, &flat);
+            add_pak(&own.profile, &paths, &process->paks[i]->comments, process->rank);
+    require(pak_report_derive_views(&own, &paths));
+    pak_thread_paths_free(&paths);
+    merge_into(&report->profile, &own.profile);
+    merge_into(&report->flat, &own.flat);
+    if (own.has_threads)
+        merge_into(&report->threads, &own.threads);
 }
 
 struct pak_timer_report pak_run_report_begin(struct pak_run const *run)
@@ -185,6 +209,23 @@ void pak_run_report_end(struct pak_timer_report *report)
 
 void pak_run_report_free(struct pak_timer_report *report)
 {
-    pak_profile_destroy(&report->profile);
-    pak_profile_destroy(&report->flat);
+    pak_report_destroy(report);
+}
+
+static void add_process(void *report, struct pak_process const *process)
+{
+    pak_run_report_add(report, process);
+}
+
+void pak_run_report_redo_with_threads(struct pak_timer_report *report, struct pak_run *run)
+{
+    pak_run_report_free(report);
+    *report = pak_run_report_begin(run);
+    report->has_threads = true;
+    struct pak_snapshots snapshots;
+    run->is_muted = true;
+    pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_TAIL, add_process, report);
+    run->is_muted = false;
+    pak_snapshots_free(&snapshots);
+    pak_run_report_end(report);
 }

@@ -29,4 +29,8 @@ void pak_run_report_end(struct pak_timer_report *report);
 
 void pak_run_report_free(struct pak_timer_report *report);
 
+/* Replaces a report by one that also has each thread's tree. It reads the totals again, and does
+ * not repeat what is wrong with them. */
+void pak_run_report_redo_with_threads(struct pak_timer_report *report, struct pak_run *run);
+
 #endif

@@ -61,6 +61,7 @@ static struct pak_member const keys[] = {
     TOTAL(coupler, WORD),
     TOTAL(coupler_site, ADDRESS),
     TOTAL(flush_time, TIME),
+    TOTAL(paused, TIME),
     TOTAL(init_ended, TIME),
     TOTAL(finalize_began, TIME),
     PAK_MEMBER(struct pak_comments, "truncated", truncated, WORD, false),
@@ -71,7 +72,11 @@ static struct pak_member const timer_parts[] = {
     PART(timer, name, WORD),      PART(timer, parent, NUMBER),  PART(timer, thread, NUMBER),
     PART(timer, calls, NUMBER),   PART(timer, inclusive, TIME), PART(timer, exclusive, TIME),
     PART(timer, running, NUMBER), PART(timer, mpi, TIME),       PART(timer, exchanges, TIME),
+    PART(timer, shortest, TIME),  PART(timer, longest, TIME),
 };
+
+static struct pak_member const costs_parts[] = {PART(costs, timer, TIME), PART(costs, event, TIME),
+                                                PART(costs, writing, TIME)};
 
 /* The waits come last, so that a caller who does not want them can be spared their parsing. */
 static struct pak_member const bin_parts[] = {PART(bin, end, TIME),      PART(bin, mpi, TIME),
@@ -222,7 +227,7 @@ static struct record {
     struct pak_member const *parts;
     size_t part_count;
     size_t offset;
-} const records[] = {RECORD(cores),  RECORD(steps), RECORD(group),
+} const records[] = {RECORD(costs),  RECORD(cores), RECORD(steps),   RECORD(group),
                      RECORD(filter), RECORD(look),  RECORD(sampling)};
 
 /* Each entry starts with its number. */

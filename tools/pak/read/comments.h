@@ -62,6 +62,8 @@ struct pak_read_timer {
     int64_t running;
     pak_ns_t mpi;
     pak_ns_t exchanges;
+    pak_ns_t shortest;
+    pak_ns_t longest;
 };
 
 struct pak_read_field {
@@ -149,6 +151,12 @@ struct pak_read_filter {
     char const *matched;
 };
 
+struct pak_read_costs {
+    pak_ns_t timer;
+    pak_ns_t event;
+    pak_ns_t writing;
+};
+
 /* The rank's part in pak's own collectives. */
 struct pak_read_group {
     int64_t id;
@@ -188,6 +196,8 @@ struct pak_read_totals {
     pak_ns_t flush_time;
     pak_ns_t init_ended;
     pak_ns_t finalize_began;
+    pak_ns_t paused;
+    struct pak_read_costs costs;
     struct pak_read_steps steps;
     struct pak_read_group group;
     struct pak_read_cores cores;

@@ -125,7 +125,7 @@ static bool load_run(struct pak_diff_input *input, struct pak_run *run)
     return ok;
 }
 
-bool pak_diff_input_load(struct pak_diff_input *input, char const *path)
+static bool load(struct pak_diff_input *input, char const *path)
 {
     struct stat status;
     char const *const slash = strrchr(path, '/');
@@ -137,6 +137,29 @@ bool pak_diff_input_load(struct pak_diff_input *input, char const *path)
     bool const ok = run && load_run(input, run);
     pak_run_close(run);
     return ok;
+}
+
+static int64_t count_ranks_with(cJSON const *report, char const *key)
+{
+    double ranks = 0;
+    cJSON const *component = NULL;
+    cJSON_ArrayForEach(component, pak_json_member(report, "components"))
+    {
+        double const own = pak_json_number_in(pak_json_member(component, key), "ranks");
+        ranks += own > 0 ? own : 0;
+    }
+    return ranks < INT32_MAX ? (int64_t)ranks : INT32_MAX;
+}
+
+bool pak_diff_input_load(struct pak_diff_input *input, char const *path)
+{
+    if (!load(input, path))
+        return false;
+    add_ranks_caveat(input, false, count_ranks_with(input->report, "reset"),
+                     "counted only since pak_reset");
+    add_ranks_caveat(input, false, count_ranks_with(input->report, "paused"),
+                     "paused the timers for a part of the run");
+    return true;
 }
 
 void pak_diff_input_free(struct pak_diff_input *input)

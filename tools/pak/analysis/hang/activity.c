@@ -36,7 +36,12 @@ static pak_ns_t usual_pause(struct pak_snapshot const *pak)
     struct pak_read_totals const *const totals = &pak->comments.totals;
     for (size_t i = 0; inner && i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
-        if (timer->name != inner->name.text || timer->running <= 0 || timer->calls < 2)
+        if (timer->name != inner->name.text || timer->running <= 0)
+            continue;
+        /* After pak_pause there is no telling how much of the running call is in `inclusive`. */
+        if (totals->paused > 0)
+            longest = pak_max(longest, pak_bounded(pak_max(timer->longest, 0)));
+        if (totals->paused > 0 || timer->calls < 2)
             continue;
         pak_ns_t const running = pak_bounded(totals->updated) - pak_bounded(inner->tstart);
         pak_ns_t const finished = pak_bounded(timer->inclusive) - pak_max(running, 0);

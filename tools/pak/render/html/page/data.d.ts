@@ -22,7 +22,7 @@ interface Summary {
   coupling_cost: {value: number | null; exact: boolean} | null;
   mpi: {exact: boolean; load_balance: number | null; parallel_efficiency: number | null} | null;
   traffic: {exact: boolean} | null;
-  timers: {components: {name: string; ranks: number; elapsed: number; timers: Timer[]}[]};
+  timers: {components: TimedComponent[]};
 }
 
 interface Spread {
@@ -55,6 +55,15 @@ interface Field {
   exchanges: {count: number; matched: number; waiting: number | null; jitter: number | null};
 }
 
+interface TimedComponent {
+  name: string;
+  ranks: number;
+  elapsed: number;
+  timers: Timer[];
+  paused: {ranks: number; max: number} | null;
+  overhead: {mean: number} | null;
+}
+
 interface Timer {
   name: string;
   parent: number | null;
@@ -67,6 +76,11 @@ interface Timer {
   exclusive_mean: number;
   imbalance: number | null;
   running: number;
+  shortest: number | null;
+  longest: number | null;
+  threads: number | null;
+  thread_mean: number | null;
+  thread_max: number | null;
 }
 
 interface Diagnosis {

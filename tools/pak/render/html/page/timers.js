@@ -19,6 +19,23 @@ function meter(share) {
   return [formatShare(share), html("span", {class: "meter"}, [bar])];
 }
 
+/**
+ * Threads run side by side, so their sum is no share of the run.
+ * @param {Timer} timer
+ */
+function timeTaken({threads, mean, thread_mean: each}) {
+  return threads !== null && threads > 1 && each !== null ? each : mean;
+}
+
+/** @param {Timer[]} timers */
+function threadColumns(timers) {
+  return timers.some(({threads}) => threads !== null && threads > 1) ? [
+    timerColumn("Threads", "threads", formatCount),
+    timerColumn("Thread mean", "thread_mean", formatSeconds),
+    timerColumn("Thread max", "thread_max", formatSeconds),
+  ] : [];
+}
+
 /** @param {Timer[]} timers each after its parent @param {number} elapsed */
 function callTree(timers, elapsed) {
   /** @type {Map<Timer | null, Timer[]>} */
@@ -32,7 +49,7 @@ function callTree(timers, elapsed) {
   const childrenOf = (/** @type {Timer | null} */ timer) => families.get(timer) || [];
   return new Table([
     {title: "Timer", value: ({name, running}) => (running ? `${name} (running)` : name)},
-    {title: "Share", value: ({mean}) => mean, show: ({mean}) => meter(mean / (elapsed || 1))},
+    {title: "Share", value: timeTaken, show: (timer) => meter(timeTaken(timer) / (elapsed || 1))},
     timerColumn("Calls", "calls", formatCount),
     timerColumn("Ranks", "ranks", formatCount),
     timerColumn("Min", "min", formatSeconds),
@@ -41,15 +58,29 @@ function callTree(timers, elapsed) {
     timerColumn("Slowest rank", "slowest_rank", (rank) => (rank === null ? "–" : `${rank}`)),
     timerColumn("Exclusive", "exclusive_mean", formatSeconds),
     timerColumn("Max / mean", "imbalance", (ratio) => (ratio === null ? "–" : ratio.toFixed(2))),
+    timerColumn("Shortest", "shortest", formatSeconds),
+    timerColumn("Longest", "longest", formatSeconds),
+    ...threadColumns(timers),
   ], childrenOf(null), childrenOf).node;
+}
+
+/** @param {TimedComponent} component */
+function remarks({paused, overhead}) {
+  const texts = [];
+  if (paused)
+    texts.push(`The timers leave out pauses of up to ${formatSeconds(paused.max)}`
+      + ` on ${counted(paused.ranks, "rank")}.`);
+  if (overhead) texts.push(`pak's own overhead is about ${formatSeconds(overhead.mean)} a rank.`);
+  return texts.length ? [note(texts.join(" "))] : [];
 }
 
 /** @param {Summary} summary */
 export function addTimers(summary) {
   const trees = summary.timers.components.filter(({timers}) => timers.length)
-    .flatMap(({name, ranks, elapsed, timers}) => [
-      html("h3", {}, [`${name} `, html("small", {}, [counted(ranks, "rank")])]),
-      callTree(timers, elapsed),
+    .flatMap((component) => [
+      html("h3", {}, [`${component.name} `, html("small", {}, [counted(component.ranks, "rank")])]),
+      callTree(component.timers, component.elapsed),
+      ...remarks(component),
     ]);
   if (trees.length)
     addSection("timers", "Call tree",
