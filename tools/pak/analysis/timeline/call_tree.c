@@ -122,20 +122,85 @@ static void advance(struct call_tree *tree, struct nest *nest, pak_ns_t until)
     nest->now = until;
 }
 
-static void add_regions(struct call_tree *tree, int root, struct span *spans, size_t count)
+/* A path under which a worker has started a timer. Rows do not say that, but the totals do. */
+struct fork {
+    char const *name; /* of that timer */
+    int parent;
+    struct span const *next; /* the first thread's earliest span that may still enclose it */
+};
+
+struct forks {
+    struct fork *all;
+    size_t count;
+};
+
+/* Lists those of the thread whose paths are in the tree already. */
+static struct forks forks_of(struct call_tree const *tree, int root,
+                             struct pak_read_totals const *totals, int64_t thread,
+                             struct span const *first)
 {
+    struct forks forks = {0};
+    int *const nodes = pak_allocate(totals->timer_count, sizeof *nodes);
+    for (size_t i = 0; i < totals->timer_count; i++) {
+        struct pak_read_timer const *const timer = &totals->timers[i];
+        nodes[i] = PAK_NO_NODE;
+        if (timer->thread != thread)
+            continue;
+        struct pak_read_timer const *const parent =
+            PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
+        int const above = parent ? nodes[parent - totals->timers] : root;
+        if (above == PAK_NO_NODE)
+            continue;
+        nodes[i] = pak_profile_find(&tree->paths, above, timer->name);
+        if (parent && parent->calls == 0)
+            *PAK_APPEND(forks.all, forks.count) = (struct fork){timer->name, above, first};
+    }
+    free(nodes);
+    return forks;
+}
+
+/* The deepest that the first thread, whose spans stop at `end`, was in when the span started. */
+static int parent_of_outermost(struct call_tree const *tree, int root, struct forks const *forks,
+                               struct span const *span, struct span const *end)
+{
+    int parent = root;
+    for (struct fork *fork = forks->all; fork && fork < forks->all + forks->count; fork++) {
+        if (fork->name != span->name)
+            continue;
+        while (fork->next < end &&
+               (fork->next->node != fork->parent || fork->next->end < span->start))
+            fork->next++;
+        if (fork->next < end && fork->next->start <= span->start &&
+            tree->paths.nodes[fork->parent].depth > tree->paths.nodes[parent].depth)
+            parent = fork->parent;
+    }
+    return parent;
+}
+
+static void add_regions(struct call_tree *tree, int root, struct pak_read_totals const *totals,
+                        struct span *spans, size_t count)
+{
+    struct forks forks = {0};
+    struct span const *second_thread = NULL;
     struct nest nest = {.spans = pak_allocate(count, sizeof(struct span *))};
     PAK_SORT(spans, count, by_start);
     for (struct span *span = spans; span < spans + count; span++) {
-        if (span > spans && span->thread != span[-1].thread)
+        if (span > spans && span->thread != span[-1].thread) {
             advance(tree, &nest, PAK_FOREVER);
+            second_thread = second_thread ? second_thread : span;
+            free(forks.all);
+            forks = forks_of(tree, root, totals, span->thread, spans);
+        }
         advance(tree, &nest, span->start);
-        span->node = pak_path_node(
-            &tree->paths, nest.depth ? nest.spans[nest.depth - 1]->node : root, span->name);
+        int const parent = nest.depth
+                               ? nest.spans[nest.depth - 1]->node
+                               : parent_of_outermost(tree, root, &forks, span, second_thread);
+        span->node = pak_path_node(&tree->paths, parent, span->name);
         add(tree, span->node, span->starts_within, span->end - span->start, 0);
         nest.spans[nest.depth++] = span;
     }
     advance(tree, &nest, PAK_FOREVER);
+    free(forks.all);
     free(nest.spans);
 }
 
@@ -167,7 +232,8 @@ void call_tree_add_window(struct call_tree *tree, struct timeline_selection cons
     pak_row_ids_free(&ids);
     pak_events_close(&events);
     if (count > 0)
-        add_regions(tree, component_root(tree, snapshot), regions, count);
+        add_regions(tree, component_root(tree, snapshot), &snapshot->comments.totals, regions,
+                    count);
     free(regions);
 }
 

@@ -6,8 +6,8 @@
 bool export_profile_visit(struct timeline_selection const *selection, pak_process_visitor *visit,
                           void *context)
 {
-    unsigned const wanted =
-        timeline_has_window(selection) ? PAK_READ_EVENTS : PAK_READ_PROFILE | PAK_READ_SAMPLES;
+    unsigned const wanted = timeline_has_window(selection) ? PAK_READ_EVENTS | PAK_READ_TIMERS
+                                                           : PAK_READ_PROFILE | PAK_READ_SAMPLES;
     return pak_processes_visit(selection->snapshots, selection->run, wanted, visit, context) &&
            export_has_any_rank(selection);
 }
