@@ -25,6 +25,12 @@ tests_mpi_components_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_mpi_components_LDADD = $(SCENARIO_LIBS)
 tests_mpi_components_LDFLAGS = -no-install
 
+check_PROGRAMS += tests/mpi/control
+tests_mpi_control_SOURCES = tests/mpi/control.c
+tests_mpi_control_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_mpi_control_LDADD = $(SCENARIO_LIBS)
+tests_mpi_control_LDFLAGS = -no-install
+
 check_PROGRAMS += tests/mpi/events
 tests_mpi_events_SOURCES = tests/mpi/events.c
 tests_mpi_events_CPPFLAGS = $(SCENARIO_CPPFLAGS)
@@ -118,4 +124,4 @@ tests_mpi_model_LDADD = $(SCENARIO_LIBS)
 tests_mpi_model_LDFLAGS = -no-install
 
 # The tests compile these themselves, in several ways.
-EXTRA_DIST += tests/mpi/scopes.c tests/mpi/instrumented.c tests/mpi/faulty_disk.c
+EXTRA_DIST += tests/mpi/scopes.c tests/mpi/instrumented.c tests/mpi/faulty_disk.c tests/mpi/teams.c
