@@ -128,9 +128,15 @@ static void nested_inactive(void)
     nest(1);
 }
 
+int llvm_thread_count(void *location) __asm__("__kmpc_global_num_threads") __attribute__((weak));
+
+/* LLVM's runtime would adopt this thread if pak asked it the wrong question. */
 static void *write_output(void *unused)
 {
+    int const before = llvm_thread_count ? llvm_thread_count(NULL) : 0;
     work("output", 0);
+    if (llvm_thread_count && llvm_thread_count(NULL) != before)
+        abort();
     return unused;
 }
 
