@@ -97,6 +97,16 @@ def test_site_that_is_called_less_often_is_no_slowdown(tmp_path):
     assert model.causes() == []
 
 
+def test_timers_that_are_paused_more_and_more_are_no_slowdown(tmp_path):
+    model = Simulation(tmp_path, {"ocean": 2})
+    for rank in model.ranks:
+        rank.counts["paused"] = 50.0
+    for step in model.steps(200):
+        model.work("physics" if step < 100 or step % 2 else None, 1)
+        model.meet(site="halo")
+    assert model.causes() == []
+
+
 def with_memory(tmp_path, memory, **options):
     model = Simulation(tmp_path, {"ocean": 3}, interval=4, **options)
     model.memory = lambda rank, time: BASE_MEMORY + (memory(time) if rank == 1 else 0)

@@ -3,6 +3,8 @@ FUZZ_CC = clang
 FUZZ_SECONDS = 60
 FUZZ_CFLAGS = -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_FILES = tests/fuzz/reader.c $(MODEL_FILES) \
+	tools/pak/analysis/balance/causes/core_use.c tools/pak/analysis/balance/causes/pace.c \
+	tools/pak/analysis/balance/causes/workloads.c \
 	src/format/comments.c src/format/escape.c src/format/number.c src/format/row.c
 
 EXTRA_DIST += tests/fuzz/reader.c $(srcdir)/tests/fuzz/seeds/*.csv

@@ -1,4 +1,5 @@
 /* libFuzzer's input becomes a rank's trace and its open file, which are read in every way. */
+#include "analysis/balance/causes/workloads.h"
 #include "format/row.h"
 #include "model/history.h"
 #include "model/missing_ranks.h"
@@ -121,6 +122,33 @@ static void check_histories(struct pak_run *run)
     pak_snapshots_free(&snapshots);
 }
 
+struct weighing {
+    struct run_workloads workloads;
+    struct pak_sites *sites;
+};
+
+static void weigh(void *context, struct pak_process const *process)
+{
+    struct weighing *const weighing = context;
+    workloads_add(&weighing->workloads, process, weighing->sites, &(struct pak_samples){0});
+}
+
+static void check_workloads(struct pak_run *run)
+{
+    struct pak_snapshots snapshots;
+    struct weighing weighing = {.sites = pak_sites_new()};
+    pak_processes_visit(&snapshots, run, PAK_READ_WORKLOAD, weigh, &weighing);
+    workloads_finish(&weighing.workloads);
+    for (size_t i = 0; i < weighing.workloads.count; i++) {
+        struct workload const *const rank = weighing.workloads.components[i].ranks;
+        assert(rank->work >= 0 && rank->work <= rank->elapsed && rank->memory.rate >= 0);
+        assert(rank->pace.lost >= 0 && isfinite(rank->pace.lost + rank->pace.work));
+    }
+    workloads_free(&weighing.workloads);
+    pak_sites_free(weighing.sites);
+    pak_snapshots_free(&snapshots);
+}
+
 static void find_missing_ranks(struct pak_run *run)
 {
     struct pak_snapshots snapshots;
@@ -151,6 +179,7 @@ int LLVMFuzzerTestOneInput(uint8_t const *data, size_t size)
     check_samples(run);
     check_sites(run);
     check_histories(run);
+    check_workloads(run);
     pak_run_close(run);
     return 0;
 }

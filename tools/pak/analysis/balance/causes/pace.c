@@ -216,9 +216,11 @@ static bool trace_steps(struct curve *curve, struct pak_read_totals const *total
     return covers_run(curve, totals);
 }
 
-/* The longest timer that repeats stands for the time step. */
+/* The longest timer that repeats stands for the time step, unless a pause has cost it calls. */
 static bool trace_timer(struct curve *curve, struct pak_read_totals const *totals)
 {
+    if (totals->paused > 0)
+        return false;
     struct pak_read_timer const *longest = NULL;
     for (size_t i = 0; i < totals->timer_count && totals->timers[i].thread <= 0; i++)
         if (totals->timers[i].calls >= FEWEST_BEATS &&
