@@ -6,7 +6,7 @@
 
 static pak_ns_t on_axis(struct pak_snapshot const *pak, pak_ns_t time)
 {
-    return pak_run_time(pak, pak_bounded(time));
+    return pak_axis_time(pak, pak_bounded(time));
 }
 
 static pak_ns_t time_in(struct pak_read_totals const *totals, enum pak_mpi_kind kind)

@@ -17,11 +17,11 @@ void pak_events_open(struct pak_events *events, struct pak_run *run,
 {
     *events = (struct pak_events){.snapshot = snapshot,
                                   .has_reader = snapshot->readable && snapshot->files.trace,
-                                  .has_run_times = pak_has_run_times(snapshot)};
+                                  .has_axis_times = pak_has_axis_times(snapshot)};
     pak_ns_t seen = snapshot->comments.status.updated;
     for (size_t i = 0; i < snapshot->open_count; i++)
         seen = pak_max(seen, pak_max(snapshot->open[i].tstart, snapshot->open[i].last_poll));
-    events->last_seen = pak_run_time(snapshot, seen);
+    events->last_seen = pak_axis_time(snapshot, seen);
     if (snapshot->open_count > 0)
         events->has_ended = pak_allocate(snapshot->open_count, sizeof *events->has_ended);
     events->is_reading = events->has_reader &&
@@ -55,10 +55,10 @@ static bool next_open(struct pak_events *events, struct pak_row *row)
 
 static void move_to_run_times(struct pak_snapshot const *snapshot, struct pak_row *row)
 {
-    row->tstart = pak_run_time(snapshot, row->tstart);
-    row->tend = pak_run_time(snapshot, row->tend);
-    row->completed = pak_run_time(snapshot, row->completed);
-    row->last_poll = pak_run_time(snapshot, row->last_poll);
+    row->tstart = pak_axis_time(snapshot, row->tstart);
+    row->tend = pak_axis_time(snapshot, row->tend);
+    row->completed = pak_axis_time(snapshot, row->completed);
+    row->last_poll = pak_axis_time(snapshot, row->last_poll);
     if (row->tend != PAK_NO_TIME)
         row->duration = row->tend - row->tstart;
 }
@@ -71,7 +71,7 @@ bool pak_events_next(struct pak_events *events, struct pak_slice *slice)
         return false;
     if (events->is_reading && events->has_ended)
         note_end(events, row);
-    if (!events->has_run_times)
+    if (!events->has_axis_times)
         move_to_run_times(events->snapshot, row);
 
     bool const is_request = pak_row_is_request(row);

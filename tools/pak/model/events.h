@@ -35,7 +35,7 @@ struct pak_events {
     struct pak_reader reader;
     bool has_reader;
     bool is_reading;
-    bool has_run_times;
+    bool has_axis_times;
     pak_ns_t last_seen; /* the rank's last sign of life so far */
     size_t next_open;
     bool *has_ended; /* by open row; NULL if there are none */

@@ -119,10 +119,10 @@ struct pak_rank_history pak_history_of(struct pak_counterparts const *counterpar
     struct pak_read_totals const *const totals = &snapshot->comments.totals;
     struct pak_rank_history const history = {pak_allocate(totals->bin_count, sizeof *history.bins),
                                              totals->bin_count};
-    pak_ns_t start = pak_run_time(snapshot, 0);
+    pak_ns_t start = pak_axis_time(snapshot, 0);
     for (size_t i = 0; i < history.count; i++) {
         struct pak_read_bin const *const read = &totals->bins[i];
-        pak_ns_t const end = pak_max(pak_run_time(snapshot, read->end), start);
+        pak_ns_t const end = pak_max(pak_axis_time(snapshot, read->end), start);
         history.bins[i] =
             (struct pak_history_bin){start, end, read->mpi, read->cpu, .memory = read->memory};
         start = end;

@@ -143,7 +143,7 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
     /* Newest rows that were replaced after the totals were taken may be just as many as before. */
     bool const outdates_totals =
         events->has_reader && events->reader.comments.newest_rows > 0 &&
-        ids->last_finished > pak_run_time(snapshot, pak_max(comments->totals.updated, 0));
+        ids->last_finished > pak_axis_time(snapshot, pak_max(comments->totals.updated, 0));
     lost.count = outdates_totals ? pak_max(lost.count, in_gaps) : lost.count;
     lost.keeps_newest = !is_truncated && !outdates_totals && comments->status.write_error <= 0 &&
                         unread == 0 && (gaps_hold_all || pak_has_mode(snapshot, "at_finalize"));

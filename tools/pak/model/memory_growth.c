@@ -55,7 +55,7 @@ static size_t list_levels(struct pak_snapshot const *snapshot, struct level *lev
     struct level level = {-1, 0};
     for (size_t i = 0; i + pak_has_closed(snapshot) < totals->bin_count; i++) {
         struct pak_read_bin const *const bin = &totals->bins[i];
-        double const time = pak_seconds(pak_run_time(snapshot, pak_bounded(bin->end)));
+        double const time = pak_seconds(pak_axis_time(snapshot, pak_bounded(bin->end)));
         double const usual = count > 1 ? (level.time - levels[0].time) / (double)(count - 1) : 0;
         if (bin->memory <= 0 || time - level.time <= usual / 2)
             continue;
@@ -71,7 +71,7 @@ static size_t count_active(struct pak_snapshot const *snapshot, struct level con
 {
     struct pak_read_status const *const status = &snapshot->comments.status;
     pak_ns_t const stopped = pak_bounded(status->updated) - pak_bounded(status->unchanged_for);
-    double const end = pak_seconds(pak_run_time(snapshot, pak_max(stopped, 0)));
+    double const end = pak_seconds(pak_axis_time(snapshot, pak_max(stopped, 0)));
     while (count > 1 && levels[count - 1].time > end &&
            levels[count - 1].peak - levels[count - 2].peak < trickle_bytes)
         count--;

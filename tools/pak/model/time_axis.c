@@ -264,12 +264,12 @@ static pak_ns_t without_drift(struct pak_snapshot const *snapshot, pak_ns_t time
     }
 }
 
-bool pak_has_run_times(struct pak_snapshot const *snapshot)
+bool pak_has_axis_times(struct pak_snapshot const *snapshot)
 {
     return snapshot->offset == 0 && !corrects_drift(snapshot);
 }
 
-pak_ns_t pak_run_time(struct pak_snapshot const *snapshot, pak_ns_t time)
+pak_ns_t pak_axis_time(struct pak_snapshot const *snapshot, pak_ns_t time)
 {
     if (time == PAK_NO_TIME)
         return time;

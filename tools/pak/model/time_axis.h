@@ -24,12 +24,12 @@ void pak_timescale_free(struct pak_timescale *timescale);
 
 /* Converts a time in the snapshot's files to the run's axis, keeping the order for any real drift.
  * PAK_NO_TIME is unchanged. Without a timescale, only the origin is corrected. */
-pak_ns_t pak_run_time(struct pak_snapshot const *snapshot, pak_ns_t time);
+pak_ns_t pak_axis_time(struct pak_snapshot const *snapshot, pak_ns_t time);
 
-/* Whether pak_run_time leaves all of the snapshot's times unchanged. */
-bool pak_has_run_times(struct pak_snapshot const *snapshot);
+/* Whether pak_axis_time leaves all of the snapshot's times unchanged. */
+bool pak_has_axis_times(struct pak_snapshot const *snapshot);
 
-/* The error of pak_run_time, by the clock readings. doc/clocks.md lists the assumptions. */
+/* The error of pak_axis_time, by the clock readings. doc/clocks.md lists the assumptions. */
 pak_ns_t pak_time_uncertainty(struct pak_snapshot const *snapshot);
 
 /* Whether its clock was compared with its pak's first rank, or only the wall clocks align them. */

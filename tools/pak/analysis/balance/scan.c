@@ -30,9 +30,9 @@ static void read_rows(struct summary_scan *scan, struct pak_events *events, stru
 {
     struct pak_snapshot const *const snapshot = events->snapshot;
     struct pak_comments const *const comments = &snapshot->comments;
-    pak_ns_t const updated = pak_run_time(
+    pak_ns_t const updated = pak_axis_time(
         snapshot, pak_max(pak_max(comments->status.updated, comments->totals.updated), 0));
-    pak_ns_t const totals_taken = pak_run_time(snapshot, pak_max(comments->totals.updated, 0));
+    pak_ns_t const totals_taken = pak_axis_time(snapshot, pak_max(comments->totals.updated, 0));
 
     for (struct pak_slice slice; pak_events_next(events, &slice);) {
         struct pak_row const *const row = &slice.row;

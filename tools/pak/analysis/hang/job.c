@@ -13,7 +13,7 @@
 
 pak_ns_t hang_time(struct pak_snapshot const *pak, pak_ns_t time)
 {
-    return pak_bounded(pak_run_time(pak, pak_bounded(time)));
+    return pak_bounded(pak_axis_time(pak, pak_bounded(time)));
 }
 
 struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank)

@@ -106,7 +106,7 @@ static void read_source(struct matcher *matcher, struct timeline_source const *s
     struct pak_snapshot const *const snapshot = source->snapshot;
     for (size_t i = 0; i < snapshot->open_count; i++)
         note_wildcard(matcher, &snapshot->open[i],
-                      pak_run_time(snapshot, snapshot->open[i].tstart));
+                      pak_axis_time(snapshot, snapshot->open[i].tstart));
 
     struct pak_events events;
     timeline_reread(&events, matcher->links->sources, source);

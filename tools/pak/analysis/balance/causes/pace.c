@@ -274,6 +274,6 @@ struct pace pace_of(struct pak_snapshot const *snapshot)
     struct pace pace = trace_steps(&curve, totals) || trace_timer(&curve, totals)
                            ? pace_along(&curve)
                            : pace_of_sites(&curve, totals);
-    pace.since = pak_seconds(pak_run_time(snapshot, (pak_ns_t)(pace.since * PAK_SECOND)));
+    pace.since = pak_seconds(pak_axis_time(snapshot, (pak_ns_t)(pace.since * PAK_SECOND)));
     return pace;
 }

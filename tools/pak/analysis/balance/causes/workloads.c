@@ -89,7 +89,7 @@ static void cut_at_last_event(struct reading *reading, struct pak_span span)
     }
     pak_ns_t const taken = pak_bounded(reading->totals->updated);
     reading->cut_off = last > 0 ? pak_max(taken - last, 0) : 0;
-    pak_ns_t const end = pak_min(pak_run_time(pak, taken - reading->cut_off), span.end);
+    pak_ns_t const end = pak_min(pak_axis_time(pak, taken - reading->cut_off), span.end);
     reading->rank->elapsed = pak_seconds(pak_max(end - span.start, 0));
 
     /* Totals from before that event lack the call that was then open. */
