@@ -26,6 +26,18 @@ static void print_table(struct pak_table *table, char const *heading, FILE *out)
     pak_table_finish(table, "  ", out);
 }
 
+/* A figure stays with its unit, and a rank's number where a search for "rank 3" finds it. */
+static bool may_break_at(char const *line, char const *at)
+{
+    if (*at != ' ')
+        return false;
+    char const *word = at;
+    while (word > line && word[-1] != ' ')
+        word--;
+    bool const is_unit = at[1] == '%' || (at[1] == 's' && strchr(" ,.", at[2]));
+    return !is_unit && !pak_starts_with(word, "rank ") && !pak_starts_with(word, "ranks ");
+}
+
 static void print_wrapped(char const *text, FILE *out)
 {
     char *const copy = pak_format("%s", text);
@@ -34,7 +46,7 @@ static void print_wrapped(char const *text, FILE *out)
         char *blank = NULL;
         if (strlen(line) > LINE_WIDTH)
             for (char *at = line + 1; *at && (at <= line + LINE_WIDTH || !blank); at++)
-                blank = *at == ' ' && at[1] != '%' ? at : blank;
+                blank = may_break_at(line, at) ? at : blank;
         if (blank)
             *blank = '\0';
         fprintf(out, "%s%s\n", lead, pak_safe_text(line, 0));

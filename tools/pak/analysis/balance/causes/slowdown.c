@@ -42,7 +42,7 @@ static void blame_work(struct inquiry const *inquiry, struct summary_cause *caus
 {
     cause->region = name_if_large(inquiry, PLACE_REGION, pace->timer, pace->work);
     cause->before_site = name_if_large(inquiry, PLACE_BEFORE_SITE, pace->before, pace->work);
-    pak_append(text, " The same work takes %s %s%s s more", cause_ranks(inquiry, cause),
+    pak_append(text, " On %s the same work takes %s%s s more", cause_ranks(inquiry, cause),
                cause_by_count(cause, "", "up to "), pak_rounded(pace->work));
     if (cause->region)
         pak_append(text, ", %s s of it in %s", pak_rounded(fmin(pace->timer.seconds, pace->work)),
