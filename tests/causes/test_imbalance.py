@@ -173,7 +173,7 @@ def test_a_rank_and_its_number_stay_on_one_line(tmp_path):
     for length in range(76, 84):
         model = Simulation(tmp_path / str(length), {"o" * length: 2, "ice": 1})
         output = pak("summary", solve(model, late(1), steps=3).run.write()).stdout
-        assert "rank 1 " in output.partition("Parallel")[0].replace("\n", " ")
+        assert "rank 1" in output.partition("Parallel")[0]
 
 
 def two_phases(model, physics, dynamics):
