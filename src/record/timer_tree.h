@@ -241,7 +241,7 @@ pak_ticks_t pak_timer_tree_switch_time(struct pak_timer_tree *tree, pak_ticks_t 
 int pak_timer_tree_add_time(struct pak_timer_tree *tree, int timer, struct pak_name const *name,
                             pak_ns_t time);
 
-/* The top, unless the timers are paused: then the root, whose figures nobody reads. */
+/* The top, unless the timers are paused: then the root, as if none were running. */
 PAK_INLINE struct pak_timer_node *pak_timer_tree_counting(struct pak_timer_tree *tree)
 {
     return PAK_UNLIKELY(pak_is_paused(PAK_GET(tree->pause))) ? &tree->root : PAK_GET(tree->top);

@@ -224,7 +224,7 @@ void pak_run_report_redo_with_threads(struct pak_timer_report *report, struct pa
     report->has_threads = true;
     struct pak_snapshots snapshots;
     run->is_muted = true;
-    pak_processes_visit(&snapshots, run, PAK_READ_PROFILE | PAK_READ_TAIL, add_process, report);
+    pak_processes_visit(&snapshots, run, PAK_READ_PROFILE, add_process, report);
     run->is_muted = false;
     pak_snapshots_free(&snapshots);
     pak_run_report_end(report);
