@@ -59,7 +59,7 @@ def test_the_text(tmp_path):
         "share mean min max rank ranks calls bytes function called in",
         "40.0 % 4.000000 0.000000 6.000000 0 3 6 0 MPI_Barrier model+0x10"]
     assert sum("Sites lack their lines" in line for line in lines) == 1
-    assert any(line.endswith("max/mean MPI mean work mean") for line in lines)
+    assert any(line.endswith("MPI mean work mean shortest longest") for line in lines)
     assert next(line for line in lines if line.startswith("solver")).endswith("4.000000 0.000000")
 
 
