@@ -342,9 +342,9 @@ class Rank:
         slices = self.keep if isinstance(self.keep, list) else [self.keep]
         rows = [row for each in slices for row in self.rows[each]]
         state = self.state or ("running" if self.open else "finished")
-        status = _comments(state=state, updated=self.now, unchanged_for=0.0,
-                           progress=2 * len(self.rows) + len(self.open),
-                           dropped=len(self.rows) - len(rows), **self.status)
+        status = _comments(**{**dict(state=state, updated=self.now, unchanged_for=0.0,
+                                     progress=2 * len(self.rows) + len(self.open),
+                                     dropped=len(self.rows) - len(rows)), **self.status})
         totals = self._totals(len(rows))
         stem = re.sub(r"[^A-Za-z0-9._-]", "_", self.component)[:64]
         trace = self._head() + self._lines(rows) + "# truncated=max_bytes\n" * self.truncated

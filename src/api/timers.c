@@ -110,8 +110,11 @@ PAK_INLINE int start_node(struct pak *pak, struct pak_thread *thread, struct pak
         pak_thread_open_interval(thread, node, now + behind);
         return 0;
     }
-    if (PAK_UNLIKELY(node->tracing == PAK_TIMER_FILTERED))
+    if (PAK_UNLIKELY(node->tracing != PAK_TIMER_UNTRACED)) {
+        if (node->tracing == PAK_TIMER_UNDECIDED)
+            return start_slowly(pak, idx);
         PAK_ADD(thread->filtered, 1);
+    }
     pak_timer_tree_push(tree, node, pak_clock_read_counter() - behind);
     return 0;
 }

@@ -7,7 +7,9 @@
 
 #include <stddef.h>
 
-enum { PAK_LEADING_TOTALS = 5 };
+/* Each list has up to so many, the largest first. One more timer may follow. */
+enum { PAK_LEADING_TIMERS = 4, PAK_LEADING_BEFORE = 3, PAK_LEADING_SITES = 2 };
+enum { PAK_LEADING_TOTALS = PAK_LEADING_TIMERS + 1 };
 
 struct pak_running_total {
     int64_t number; /* of the call path or the site */

@@ -19,7 +19,12 @@
 struct pak_open_event;
 
 /* What a start does besides timing. */
-enum pak_timer_tracing { PAK_TIMER_UNTRACED, PAK_TIMER_TRACED, PAK_TIMER_FILTERED };
+enum pak_timer_tracing {
+    PAK_TIMER_UNDECIDED, /* until the path is first started */
+    PAK_TIMER_UNTRACED,
+    PAK_TIMER_TRACED,
+    PAK_TIMER_FILTERED
+};
 
 /* What pak_add_time has given a path. It stays in ns, so that it is reported as it was given. */
 struct pak_added_time {

@@ -39,7 +39,7 @@ def planted_causes(options):
     for (kind, case), ending in itertools.product(planted.cases(STEPS).items(), planted.ENDINGS):
         with new_launcher(options.dir) as launcher:
             error = planted.error_of(case, planted.run_case(launcher, case, STEPS, ending))
-        goal(f"{kind}, {ending}: its size is off by {100 * error:+.1f} %, goal 10", abs(error) <= 0.1)
+        goal(f"{kind}, {ending}: off by {100 * error:+.1f} %, goal 10", abs(error) <= 0.1)
 
 
 def even_run(launcher, rng):

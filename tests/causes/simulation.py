@@ -76,12 +76,14 @@ class Simulation:
                 rank.get(f"from {other.component}", end - rank.now)
 
     def measure(self, rank):
-        def leading(entries, seconds):
-            return "+".join(f"{number}/{entry['calls']}/{round(1e3 * seconds(entry))}"
-                            for number, entry in enumerate(entries[:5]))
+        def leading(entries, seconds, room, *also):
+            largest = sorted(range(len(entries)), key=lambda number: -seconds(entries[number]))
+            return "+".join(f"{n}/{entries[n]['calls']}/{round(1e3 * seconds(entries[n]))}"
+                            for n in dict.fromkeys([*largest[:room], *also]))
 
         _, mpi_before, work_before = self._measured[rank]
-        sites = rank._site_totals()
+        sites, timers = rank._site_totals(), rank._timer_totals()
+        longest = sorted(range(len(timers)), key=lambda n: timers[n]["inclusive"])[-1:]
         mpi, work = float(sum(site["seconds"] for site in sites)), self._worked[rank]
         self._measured[rank] = rank.now, mpi, work
         queued = self.queued(rank.rank) * (work - work_before)
@@ -90,10 +92,10 @@ class Simulation:
             queued=queued, memory=int(self.memory(rank.rank, rank.now))))
         rank.totals["checkpoint"].append(dict(
             time=float(rank.now), steps=len(rank.steps), waited=rank.now - work,
-            timers=leading(rank._timer_totals(),
-                           lambda timer: max(timer["exclusive"] - timer.get("mpi", 0), 0)),
-            before=leading(sites, lambda site: site["before"]),
-            sites=leading(sites, lambda site: site["seconds"])))
+            timers=leading(timers, lambda timer: max(timer["exclusive"] - timer.get("mpi", 0), 0),
+                           4, *longest),
+            before=leading(sites, lambda site: site["before"], 3),
+            sites=leading(sites, lambda site: site["seconds"], 2)))
 
     def summary(self):
         for rank in self.ranks:

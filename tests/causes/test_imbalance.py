@@ -1,4 +1,4 @@
-"""Imbalance, slow hosts and binding in generated runs: who is late, and whether that is its fault."""
+"""Imbalance, slow hosts and binding in generated runs: who is late, and why."""
 
 import random
 
@@ -37,7 +37,8 @@ def test_text_and_keys(tmp_path):
     assert "- Imbalance: rank 1 is late" in pak("summary", model.run.path).stdout
 
 
-@pytest.mark.parametrize("size, ranks, gain", [(2, [0], 50), (8, [2, 3, 7], 62.5), (40, [39], 97.5)])
+@pytest.mark.parametrize("size, ranks, gain",
+                         [(2, [0], 50), (8, [2, 3, 7], 62.5), (40, [39], 97.5)])
 def test_late_ranks_whatever_rows_were_dropped(tmp_path, size, ranks, gain):
     model = solve(Simulation(tmp_path, {"ocean": size}), late(*ranks))
     for rank in model.ranks:
@@ -131,6 +132,18 @@ def test_time_between_polls_is_waiting_unless_the_rank_computes(tmp_path, comput
     (site,) = model.ranks[0].totals["site"] = model.ranks[0]._site_totals()
     site.update(before=50.0, between_polls=50.0, computes=computes)
     assert [each["ranks"] for each in model.causes()] == [[1]] * count
+
+
+@pytest.mark.parametrize("gaps, sites_updated", [
+    pytest.param([dict(between_polls=50.0, computes=1), dict(between_polls=50.0)], 100.0,
+                 id="one is taken to compute"),
+    pytest.param([dict(between_polls=20.0), dict(between_polls=50.0)], 40.0, id="one is old")])
+def test_polls_that_may_be_waiting_make_no_rank_late(tmp_path, gaps, sites_updated):
+    model = solve(Simulation(tmp_path, {"ocean": 2}), 1)
+    model.ranks[0].counts["sites_updated"] = sites_updated
+    for rank, parts in zip(model.ranks, gaps):
+        rank.totals["site"] = [{**rank._site_totals()[0], **parts}]
+    assert model.causes() == []
 
 
 def test_the_wait_for_a_rank_that_hangs_or_dies_is_no_imbalance(tmp_path):

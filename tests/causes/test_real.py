@@ -14,10 +14,10 @@ from .planted import (ENDINGS, KINDS, LEAK, STEP, cases, causes_in, error_of, fi
 STEPS = 60
 INTERVAL = 0.2
 
-pytestmark = pytest.mark.alone
 needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("kind", KINDS)
 def test_planted_cause_is_found_with_its_size(launcher, kind, ending):
@@ -25,10 +25,12 @@ def test_planted_cause_is_found_with_its_size(launcher, kind, ending):
     assert abs(error_of(case, run_case(launcher, case, STEPS, ending, interval=INTERVAL))) < 0.1
 
 
+@pytest.mark.alone
 def test_even_run_has_no_cause(launcher):
     assert causes_in(finish(launcher, ["steps"] * 4, STEPS, interval=INTERVAL)) == []
 
 
+@pytest.mark.alone
 def test_without_timers_the_sites_tell_where(launcher):
     (found,) = causes_in(finish(launcher, ["plain", "plain physics=3"], 30))
     assert found["evidence"]["region"] is None
@@ -37,6 +39,7 @@ def test_without_timers_the_sites_tell_where(launcher):
     assert "rank 1 is late" in found["text"] and "rank 0" not in found["text"]
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("words, site", [("plain", "MPI_Barrier"), ("steps", None)])
 def test_slowdown_by_another_beat(launcher, words, site):
     (found,) = causes_in(finish(launcher, [f"{words} output=4 from=30", words], STEPS,
@@ -47,6 +50,7 @@ def test_slowdown_by_another_beat(launcher, words, site):
     assert evidence["before_site"].startswith(site) if site else "output" in evidence["region"]
 
 
+@pytest.mark.alone
 @needs_two_cores
 def test_samples_name_the_function(launcher):
     (found,) = causes_in(finish(launcher, ["plain busy core=0", "plain busy core=1 physics=3"], 30,
@@ -55,6 +59,7 @@ def test_samples_name_the_function(launcher):
     assert found["evidence"]["function"] == "crunch"
 
 
+@pytest.mark.alone
 @needs_two_cores
 @pytest.mark.parametrize("steps, step", [(20, 0.05), (1000, 0.001)], ids=["at once", "in turn"])
 def test_ranks_that_share_a_core_while_another_is_free(launcher, steps, step):
@@ -64,6 +69,7 @@ def test_ranks_that_share_a_core_while_another_is_free(launcher, steps, step):
     assert "2 busy threads share one core" in found["text"]
 
 
+@pytest.mark.alone
 @needs_two_cores
 def test_rank_that_another_program_starves_is_not_blamed(launcher):
     second = sorted(os.sched_getaffinity(0))[1]
@@ -86,6 +92,7 @@ def test_filling_a_large_ring_is_no_leak(launcher):
     assert int(launcher.run_dir().trace(0).comments["ring_memory"]) > 2e7
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("mode", ["live", "flight"])
 def test_hang_tells_of_the_leak_of_a_killed_rank(launcher, mode):
     start(launcher, ["", f"leak={LEAK} die={STEPS}", ""], 2 * STEPS, ["--mode", mode],

@@ -47,6 +47,15 @@ def test_slowdown_is_put_down_to_the_component_whose_work_grew(tmp_path):
     assert_one(model, kind="slowdown", component="sea", ranks=[2, 3], gain=100, seconds=150)
 
 
+def test_region_that_only_enters_the_checkpoints_is_not_blamed(tmp_path):
+    model = Simulation(tmp_path, {"ocean": 1})
+    for step in model.steps(200):
+        model.work("grows", 1 + 0.8 * (step >= 100))
+        for name in "abcd":
+            model.work(name, 0.9 + 0.2 * (name == "d") * (step >= 100))
+    assert_one(model, kind="slowdown", region="grows")
+
+
 def test_slowdown_in_mpi_blames_no_rank(tmp_path):
     model = simulate(Simulation(tmp_path, {"ocean": 2}), slows(0), latency=lambda step: step // 100)
     found = assert_one(model, kind="slowdown", ranks=[0, 1], gain=100, region=None,
@@ -137,6 +146,23 @@ def test_memory_that_keeps_growing(tmp_path, memory):
 ])
 def test_memory_that_does_not(tmp_path, memory):
     assert with_memory(tmp_path, memory).causes() == []
+
+
+def test_pages_of_a_mapped_file_are_no_leak(tmp_path):
+    model = with_memory(tmp_path, lambda time: 1e6 * time)
+    for bin in model.ranks[1].totals["history"]:
+        bin["mapped"] = bin["memory"] - BASE_MEMORY
+    assert model.causes() == []
+
+
+@pytest.mark.parametrize("still_for, count", [(60, 1), (2000, 0)])
+def test_growth_long_before_the_end_of_a_hang_is_no_finding(tmp_path, still_for, count):
+    model = with_memory(tmp_path, lambda time: 1e6 * min(time, 200))
+    for _ in model.steps(still_for // 20):
+        model.work(None, 20)
+    for rank in model.ranks:
+        rank.state, rank.status = "running", dict(unchanged_for=float(still_for))
+    assert len(model.causes()) == count
 
 
 @pytest.mark.parametrize("survivors, key", [("signal", "reason"), ("running", "notes")])

@@ -50,6 +50,12 @@ static void added(struct pak *pak)
     CHECK_OK(pak_report(pak, stdout));
 }
 
+static void added_then_started(struct pak *pak)
+{
+    CHECK_OK(pak_add_time(pak, "output", 1));
+    work(pak, "output", 0);
+}
+
 static void queried(struct pak *pak)
 {
     CHECK_OK(pak_begin(pak, "solve"));
@@ -224,6 +230,7 @@ static void threads_on_first_rank(struct pak *pak)
 
 struct scenario const scenarios[] = {
     SCENARIO(added, WITH_PAK),
+    SCENARIO(added_then_started, WITH_PAK),
     SCENARIO(queried, WITH_PAK),
     SCENARIO(misused, WITH_PAK),
     SCENARIO(reset, WITH_PAK),

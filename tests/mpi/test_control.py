@@ -40,6 +40,11 @@ def test_added_time_is_reported_as_it_was_given(launcher):
         [3, 4.25], [1, 4]]
 
 
+def test_path_that_was_made_without_a_start_is_traced(launcher):
+    launcher.run(scenario("control", "added_then_started"), env=tracing())
+    assert launcher.run_dir().trace().names == ["output"]
+
+
 @OFF_AND_ON
 def test_a_query_counts_a_running_call_and_a_recursion_once(launcher, env):
     assert launcher.run(scenario("control", "queried"), env=env).messages == []

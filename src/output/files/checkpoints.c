@@ -2,7 +2,6 @@
 
 #include "format/comment_parts.h"
 
-enum { TIMERS_KEPT = PAK_LEADING_TOTALS - 1, BEFORE_KEPT = 3, SITES_KEPT = 2 };
 enum { USUAL_LINE_BYTES = 70, USUAL_TOTAL_BYTES = 12 };
 
 static void keep_if_large(struct pak_leading_totals *list, size_t room,
@@ -31,7 +30,7 @@ static pak_ns_t take_timers(struct pak_leading_totals *list, struct pak_thread *
         struct pak_timer_figures const figures = pak_thread_timer_figures(thread, node, now, slope);
         struct pak_running_total const total = {node->index, (int64_t)figures.calls,
                                                 figures.exclusive - pak_timer_waiting(&figures)};
-        keep_if_large(list, TIMERS_KEPT, total);
+        keep_if_large(list, PAK_LEADING_TIMERS, total);
         exchanges += PAK_GET(node->exchanges);
         if (figures.calls > 1 && figures.inclusive > longest) {
             longest = figures.inclusive;
@@ -51,9 +50,9 @@ static pak_ticks_t take_sites(struct pak_checkpoint *checkpoint, struct pak_site
     PAK_FOR_EACH_SITE (site, sites) {
         struct pak_running_total total = {site->index, (int64_t)PAK_GET(site->calls),
                                           pak_clock_scale(PAK_GET(site->ticks), slope)};
-        keep_if_large(&checkpoint->sites, SITES_KEPT, total);
+        keep_if_large(&checkpoint->sites, PAK_LEADING_SITES, total);
         total.time = pak_clock_scale(PAK_GET(site->before), slope);
-        keep_if_large(&checkpoint->before, BEFORE_KEPT, total);
+        keep_if_large(&checkpoint->before, PAK_LEADING_BEFORE, total);
         idle += PAK_GET(site->computes) ? 0 : PAK_GET(site->between_polls);
     }
     return idle;

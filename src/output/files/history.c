@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { USUAL_LINE_BYTES = 90, USUAL_WAIT_BYTES = 20 };
+enum { USUAL_LINE_BYTES = 105, USUAL_WAIT_BYTES = 20 };
 
 /* A time below one in so many of its bin is not worth its bytes. */
 enum { WAIT_RESOLUTION = 1000, QUEUE_RESOLUTION = 50 };
@@ -25,12 +25,13 @@ void pak_history_init(struct pak_history *history, pak_ns_t origin, pak_ns_t int
     pak_core_meter_init(&history->cores, pak_clock_now_ns() - origin);
 }
 
-static uint64_t resident_pages(void)
+static void measure_memory(struct pak_history_bin *bin, uint64_t page_bytes)
 {
     char text[128];
     pak_proc_read_task_file(pak_own_tid(), "statm", text, sizeof text);
-    char const *resident = pak_proc_skip(text, 1);
-    return pak_proc_number(&resident, 10);
+    char const *at = pak_proc_skip(text, 1);
+    bin->memory = pak_proc_number(&at, 10) * page_bytes;
+    bin->mapped = pak_proc_number(&at, 10) * page_bytes;
 }
 
 /* A call that is just ending can make the total seem to fall, or leap by all its length. So the
@@ -58,7 +59,10 @@ static void extend(struct pak_history_bin *bin, struct pak_history_bin const *ne
     bin->mpi += next->mpi;
     bin->cpu += next->cpu;
     bin->queued += next->queued;
-    bin->memory = next->memory > bin->memory ? next->memory : bin->memory;
+    if (next->memory > bin->memory) {
+        bin->memory = next->memory;
+        bin->mapped = next->mapped;
+    }
     pak_waits_add_all(&bin->waits, &next->waits);
 }
 
@@ -105,7 +109,7 @@ void pak_history_measure(struct pak_history *history, struct pak_recorder *recor
     };
     pak_wait_meter_measure(&history->meter, recorder, history->world_rank, history->origin,
                            &gain.waits);
-    gain.memory = resident_pages() * history->page_bytes;
+    measure_memory(&gain, history->page_bytes);
     history->measured = now;
     history->cpu += gain.cpu;
     extend(bin_to_extend(history), &gain);
@@ -134,6 +138,7 @@ static void write_bin(struct pak_history_bin const *bin, int number, pak_ns_t st
     out = time_part(out, "cpu", bin->cpu);
     if (bin->queued > (bin->end - start) / QUEUE_RESOLUTION)
         out = time_part(out, "queued", bin->queued);
+    out = count_part(out, "mapped", (int64_t)bin->mapped);
     pak_stream_advance(stream, pak_put_uint(begin_part(out, "memory"), bin->memory));
     write_waits(bin->waits, bin->end - start, stream);
     pak_stream_advance(stream, end_line(stream->at));

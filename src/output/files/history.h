@@ -16,6 +16,7 @@ struct pak_history_bin {
     pak_ns_t cpu;
     pak_ns_t queued;
     uint64_t memory; /* the most that was seen resident */
+    uint64_t mapped; /* the part of that in files and shared memory */
     struct pak_waits waits;
 };
 

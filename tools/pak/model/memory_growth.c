@@ -14,6 +14,7 @@ enum { FEWEST_PARTS = 3, MOST_PARTS = 5, STARTS_TRIED = 16 };
 static double const rate_tolerance = 3;
 
 static double const least_share_of_run = 0.25;
+static double const longest_standstill = 0.4; /* of the run */
 static double const least_share_of_memory = 0.05;
 static double const least_bytes = 8e6;
 static double const trickle_bytes = 1e5; /* a bin; an idle process may gain that much */
@@ -59,20 +60,21 @@ static size_t list_levels(struct pak_snapshot const *snapshot, struct level *lev
         double const usual = count > 1 ? (level.time - levels[0].time) / (double)(count - 1) : 0;
         if (bin->memory <= 0 || time - level.time <= usual / 2)
             continue;
-        *last = (double)bin->memory;
+        *last = (double)(bin->memory - pak_clamp(bin->mapped, 0, bin->memory));
         levels[count++] = level = (struct level){time, fmax(level.peak, *last)};
     }
     return count;
 }
 
-/* A rank that has stood still since, as in a hang, was growing for as long as it worked. */
+/* Leaves out a last, short standstill, such as the wait for a rank that was killed. */
 static size_t count_active(struct pak_snapshot const *snapshot, struct level const *levels,
                            size_t count)
 {
     struct pak_read_status const *const status = &snapshot->comments.status;
     pak_ns_t const stopped = pak_bounded(status->updated) - pak_bounded(status->unchanged_for);
     double const end = pak_seconds(pak_axis_time(snapshot, pak_max(stopped, 0)));
-    while (count > 1 && levels[count - 1].time > end &&
+    double const earliest = count > 0 ? (1 - longest_standstill) * levels[count - 1].time : 0;
+    while (count > 1 && levels[count - 1].time > end && levels[count - 2].time >= earliest &&
            levels[count - 1].peak - levels[count - 2].peak < trickle_bytes)
         count--;
     return count;

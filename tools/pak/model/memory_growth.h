@@ -1,5 +1,6 @@
 /* Whether a rank's resident memory kept growing until its history ends. A single leap, as at the
- * start or for the final output, is no growth, and neither is what rises and falls. */
+ * start or for the final output, is no growth, and neither is what rises and falls. Mapped files
+ * are left out, since the kernel takes their pages back at need. */
 #ifndef PAK_MODEL_MEMORY_GROWTH_H
 #define PAK_MODEL_MEMORY_GROWTH_H
 

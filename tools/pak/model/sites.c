@@ -3,6 +3,7 @@
 #include "model/symbols.h"
 #include "util/memory.h"
 #include "util/numbering.h"
+#include "util/numbers.h"
 
 #include <stdlib.h>
 
@@ -53,6 +54,12 @@ size_t pak_sites_number(struct pak_sites *sites, struct pak_read_totals const *t
                         struct pak_read_site const *site)
 {
     return pak_sites_number_call(sites, totals, site->name, site->address);
+}
+
+double pak_sites_age(struct pak_read_totals const *totals)
+{
+    pak_ns_t const age = pak_bounded(totals->updated) - pak_bounded(totals->sites_updated);
+    return totals->sites_updated == PAK_NO_TIME ? 0 : pak_seconds(pak_max(age, 0));
 }
 
 size_t pak_sites_count(struct pak_sites const *sites)

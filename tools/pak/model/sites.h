@@ -34,6 +34,9 @@ size_t pak_sites_number(struct pak_sites *sites, struct pak_read_totals const *t
 size_t pak_sites_number_call(struct pak_sites *sites, struct pak_read_totals const *totals,
                              char const *function, int64_t address);
 
+/* By how many seconds a rank's sites are older than its other totals. */
+double pak_sites_age(struct pak_read_totals const *totals);
+
 size_t pak_sites_count(struct pak_sites const *sites);
 
 /* Gives the MPI function alone, which needs no look-up. */

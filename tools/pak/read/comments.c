@@ -81,7 +81,8 @@ static struct pak_member const costs_parts[] = {PART(costs, timer, TIME), PART(c
 /* The waits come last, so that a caller who does not want them can be spared their parsing. */
 static struct pak_member const bin_parts[] = {PART(bin, end, TIME),      PART(bin, mpi, TIME),
                                               PART(bin, cpu, TIME),      PART(bin, queued, TIME),
-                                              PART(bin, memory, NUMBER), PART(bin, waits, WAITS)};
+                                              PART(bin, mapped, NUMBER), PART(bin, memory, NUMBER),
+                                              PART(bin, waits, WAITS)};
 
 #define CHECKPOINT(name, kind) PAK_MEMBER(struct pak_checkpoint, #name, name, kind, false)
 

@@ -116,6 +116,7 @@ struct pak_read_bin {
     pak_ns_t mpi;
     pak_ns_t cpu;
     pak_ns_t queued;
+    int64_t mapped;
     int64_t memory;
     struct pak_read_waits waits; /* needs PAK_READ_HISTORY */
 };

@@ -70,14 +70,6 @@ static void add_open_calls(struct reading const *reading, struct pak_snapshot co
     }
 }
 
-/* By how much the sites are older than the other totals. */
-static double age_of_sites(struct pak_read_totals const *totals)
-{
-    return totals->sites_updated == PAK_NO_TIME
-               ? 0
-               : fmax(pak_seconds(totals->updated) - pak_seconds(totals->sites_updated), 0);
-}
-
 void site_costs_add_process(struct site_costs *costs, struct pak_sites *sites,
                             struct summary_component *component, struct pak_process const *process,
                             double elapsed)
@@ -99,7 +91,7 @@ void site_costs_add_process(struct site_costs *costs, struct pak_sites *sites,
         *share = (struct site_share){.row = share->row};
     }
     costs->used_count = 0;
-    double const age = age_of_sites(reading.totals);
+    double const age = pak_sites_age(reading.totals);
     list->ranks++;
     list->elapsed += fmax(elapsed - age, 0);
     list->age = fmax(list->age, age);

@@ -144,6 +144,16 @@ static double seconds_in(struct point const *point, enum list list, int64_t numb
     return total ? pak_seconds(total->time) : 0;
 }
 
+/* What a full list lacks may have just missed its last place. */
+static double most_seconds_in(struct point const *point, enum list list, int64_t number)
+{
+    size_t const room[] = {PAK_LEADING_TIMERS, PAK_LEADING_BEFORE, PAK_LEADING_SITES};
+    struct pak_leading_totals const *const totals = list_of(point->checkpoint, list);
+    return pak_leading_total(totals, number) || totals->count < room[list]
+               ? seconds_in(point, list, number)
+               : pak_seconds(totals->items[room[list] - 1].time);
+}
+
 static struct pace_growth largest_growth(struct stretches const *stretches, enum list list)
 {
     struct pak_leading_totals const *const latest = list_of(stretches->last->checkpoint, list);
@@ -151,7 +161,7 @@ static struct pace_growth largest_growth(struct stretches const *stretches, enum
     for (size_t i = 0; i < latest->count; i++) {
         int64_t const number = latest->items[i].number;
         double const seconds = excess_of(stretches, seconds_in(stretches->first, list, number),
-                                         seconds_in(stretches->calm, list, number),
+                                         most_seconds_in(stretches->calm, list, number),
                                          seconds_in(stretches->last, list, number));
         if (seconds > largest.seconds)
             largest = (struct pace_growth){number, seconds};

@@ -195,10 +195,15 @@ static void add_sites(struct reading const *reading, struct pak_sites *sites)
         pak_ns_t const gaps = pak_bounded(site->between_polls);
         pak_ns_t const idle = site->computes > 0 ? 0 : gaps;
         rank->idle_polling += pak_seconds(idle);
+        /* One routine may poll both between work and while it waits. */
+        rank->doubt += pak_seconds(gaps - idle);
         visit(reading, PLACE_BEFORE_SITE, id, pak_bounded(site->before) + gaps - idle, site->calls);
         if (pak_call_lies_within_run(site->name))
             visit(reading, PLACE_WAIT_AT_SITE, id, pak_bounded(site->seconds) + idle, site->calls);
     }
+    /* Sites may be older than the other totals, and the rank may have polled all the time since. */
+    if (rank->idle_polling > 0)
+        rank->doubt += pak_sites_age(totals);
     if (rank->pace.lost > 0) {
         rank->pace.before.number = id_of_site(totals, sites, rank->pace.before.number);
         rank->pace.site.number = id_of_site(totals, sites, rank->pace.site.number);
