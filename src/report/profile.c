@@ -7,11 +7,38 @@
 /* A full profile still takes some components, so that their ranks and losses show. */
 enum { INITIAL_CAPACITY = 64, SPARE_COMPONENTS = 4096 };
 
+/* The tool makes a profile for each rank, and an allocation for each name would slow it down. */
+enum { NAME_BLOCK_BYTES = 1000 };
+
+struct pak_name_block {
+    struct pak_name_block *older;
+    size_t used;
+    char bytes[];
+};
+
+static char *copy_name(struct pak_profile *profile, char const *name)
+{
+    size_t const size = strlen(name) + 1;
+    struct pak_name_block *block = profile->names;
+    if (!block || block->used + size > NAME_BLOCK_BYTES) {
+        block = malloc(sizeof *block + (size > NAME_BLOCK_BYTES ? size : NAME_BLOCK_BYTES));
+        if (!block)
+            return NULL;
+        block->older = profile->names;
+        block->used = 0;
+        profile->names = block;
+    }
+    block->used += size;
+    return memcpy(block->bytes + block->used - size, name, size);
+}
+
 void pak_profile_destroy(struct pak_profile *profile)
 {
-    for (int i = 0; i < profile->count; i++) {
-        free(profile->nodes[i].name);
+    for (int i = 0; i < profile->count; i++)
         free(profile->nodes[i].metadata);
+    for (struct pak_name_block *block = profile->names, *older; block; block = older) {
+        older = block->older;
+        free(block);
     }
     free(profile->nodes);
     free(profile->buckets);
@@ -80,7 +107,8 @@ int pak_profile_child(struct pak_profile *profile, int parent, char const *name)
     int index = pak_profile_find(profile, parent, name);
     if (index != PAK_NO_NODE)
         return index;
-    char *const copy = profile->count < profile->capacity || grow(profile) ? strdup(name) : NULL;
+    char *const copy =
+        profile->count < profile->capacity || grow(profile) ? copy_name(profile, name) : NULL;
     if (!copy)
         return PAK_NO_NODE;
 

@@ -82,6 +82,7 @@ struct pak_profile {
     int components;
     int last_component;
     int *buckets; /* `capacity` of them */
+    struct pak_name_block *names;
 };
 
 void pak_profile_destroy(struct pak_profile *profile);

@@ -163,6 +163,16 @@ def test_ranks_that_last_wrote_at_different_times_are_even(tmp_path):
     assert model.causes() == []
 
 
+def test_rank_that_stopped_before_the_wait_of_its_step_is_not_late(tmp_path):
+    model = Simulation(tmp_path, {"ocean": 2})
+    for step in model.steps(2):
+        model.work("physics", 10)
+        model.meet("solver", model.ranks[step:], latency=10)
+    for rank in model.ranks:
+        rank.state = "running"
+    assert model.causes() == []
+
+
 def test_causes_come_after_caveats_and_by_their_gain(tmp_path):
     model = Simulation(tmp_path, {"small": 2, "large": 2, "unseen": 1})
     model.ranks[4].missing = True

@@ -51,26 +51,28 @@ static void visit(struct reading const *reading, enum place_kind kind, size_t id
     if (pak_number(&component->index, &(struct pak_key){.numbers = {kind, (int64_t)id}}, &number)) {
         component->places = pak_grow(component->places, number, sizeof *component->places);
         component->places[number] = (struct place){.kind = kind, .id = id};
+        component->visits = pak_grow(component->visits, number, sizeof *component->visits);
     }
     struct place *const place = &component->places[number];
     if (place->last_visitor != component->count) {
         place->last_visitor = component->count;
         place->visitors++;
-        PAK_APPEND(rank->times, rank->time_count)->place = (uint32_t)number;
-        place->last_time = rank->time_count;
+        place->last_visit = rank->time_count++;
+        component->visits[place->last_visit] = (struct place_time){.place = (uint32_t)number};
     }
-    rank->times[place->last_time - 1].seconds += (float)pak_seconds(pak_max(time, 0));
-    rank->times[place->last_time - 1].calls += (float)pak_max(calls, 0);
+    component->visits[place->last_visit].seconds += (float)pak_seconds(pak_max(time, 0));
+    component->visits[place->last_visit].calls += (float)pak_max(calls, 0);
 }
 
-static void keep_notable_times(struct workload *rank)
+static void keep_notable_times(struct workload *rank, struct place_time *visits)
 {
     size_t kept = 0;
     for (size_t i = 0; i < rank->time_count; i++)
-        if (rank->times[i].seconds >= notable_share * rank->elapsed)
-            rank->times[kept++] = rank->times[i];
-    rank->times = pak_reallocate(rank->times, kept, sizeof *rank->times);
-    rank->time_count = kept;
+        if (visits[i].seconds >= notable_share * rank->elapsed)
+            visits[kept++] = visits[i];
+    rank->times = pak_allocate(kept, sizeof *rank->times);
+    for (rank->time_count = 0; rank->time_count < kept; rank->time_count++)
+        rank->times[rank->time_count] = visits[rank->time_count];
 }
 
 /* The time since its last event may be a hang, or the wait for a rank that was killed. */
@@ -92,14 +94,15 @@ static void cut_at_last_event(struct reading *reading, struct pak_span span)
     pak_ns_t const end = pak_min(pak_axis_time(pak, taken - reading->cut_off), span.end);
     reading->rank->elapsed = pak_seconds(pak_max(end - span.start, 0));
 
-    /* Totals from before that event lack the call that was then open. */
     pak_ns_t longest = 0;
-    for (size_t i = 0; last > taken && i < reading->totals->function_count; i++)
+    for (size_t i = 0; i < reading->totals->function_count; i++)
         if (pak_call_lies_within_run(reading->totals->functions[i].name))
             longest = pak_max(longest, reading->totals->functions[i].longest);
-    for (size_t i = 0; last > taken && i < reading->totals->field_count; i++)
+    for (size_t i = 0; i < reading->totals->field_count; i++)
         longest = pak_max(longest, reading->totals->fields[i].longest);
-    reading->rank->doubt += pak_seconds(longest);
+    reading->rank->longest_wait = pak_seconds(longest);
+    /* Totals from before that event lack the call that was then open. */
+    reading->rank->doubt += last > taken ? reading->rank->longest_wait : 0;
 }
 
 static double time_in_exchanges(struct pak_read_totals const *totals)
@@ -254,7 +257,7 @@ void workloads_add(struct run_workloads *run, struct pak_process const *process,
     add_regions(&reading, &run->paths);
     add_sites(&reading, sites);
     add_functions(&reading, samples);
-    keep_notable_times(rank);
+    keep_notable_times(rank, component->visits);
 
     double const in_mpi = time_in_mpi(&reading);
     double const waiting = fmax(in_mpi + rank->idle_polling, time_in_exchanges(totals));
@@ -263,8 +266,11 @@ void workloads_add(struct run_workloads *run, struct pak_process const *process,
     rank->cores.held_up = fmin(rank->cores.held_up, rank->work);
 }
 
-static void scale_rank(struct workload *rank, double scale)
+/* A rank that stopped earlier may lack the wait that would have ended its step. */
+static void scale_rank(struct workload *rank, double time, double longest_wait)
 {
+    double const scale = time / rank->elapsed;
+    rank->doubt += scale * fmin(time - rank->elapsed, longest_wait);
     rank->elapsed *= scale;
     rank->work *= scale;
     rank->idle_polling *= scale;
@@ -279,13 +285,15 @@ static void find_common_time(struct workloads *component)
 {
     struct pak_spread elapsed = {0};
     bool is_unfinished = false;
+    double longest_wait = 0;
     for (size_t i = 0; i < component->count; i++) {
         pak_spread_add(&elapsed, component->ranks[i].elapsed, 0);
         is_unfinished |= component->ranks[i].is_unfinished;
+        longest_wait = fmax(longest_wait, component->ranks[i].longest_wait);
     }
     component->time = is_unfinished && elapsed.min <= elapsed.max / 2 ? 0 : elapsed.max;
     for (size_t i = 0; is_unfinished && component->time > 0 && i < component->count; i++)
-        scale_rank(&component->ranks[i], component->time / component->ranks[i].elapsed);
+        scale_rank(&component->ranks[i], component->time, longest_wait);
 }
 
 void workloads_finish(struct run_workloads *run)
@@ -313,6 +321,7 @@ void workloads_free(struct run_workloads *run)
             free(component->ranks[i].times);
         free(component->ranks);
         free(component->places);
+        free(component->visits);
         pak_numbering_free(&component->index);
     }
     free(run->components);

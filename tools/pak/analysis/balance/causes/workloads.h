@@ -26,9 +26,8 @@ enum place_kind {
 struct place {
     enum place_kind kind;
     size_t id;
-    size_t visitors;  /* how many of the component's ranks were there, however briefly */
-    size_t last_time; /* the latest visitor's entry among `times`, plus 1 */
-    size_t last_visitor;
+    size_t visitors; /* how many of the component's ranks were there, however briefly */
+    size_t last_visitor, last_visit; /* a count of ranks, and an index into `visits` */
 };
 
 struct place_time {
@@ -46,6 +45,7 @@ struct workload {
     double work;
     double idle_polling;      /* waiting, which its regions show as work */
     double doubt;             /* by how much `work` may be off */
+    double longest_wait;      /* only if it is unfinished */
     struct place_time *times; /* those that are a notable share of `elapsed` */
     size_t time_count;
     struct core_use cores;
@@ -64,6 +64,7 @@ struct workloads {
     double time;
     struct pak_numbering index; /* numbers the places */
     struct place *places;
+    struct place_time *visits; /* of the rank that is being added; it has room for all places */
 };
 
 /* A zeroed struct is empty. */
