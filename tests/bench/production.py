@@ -67,10 +67,10 @@ class Melt:
         last = (self.directory / "log.lammps").read_text()[-100:].split()[-1:]
         return int(last[0]) if last and last[0].isdigit() else 0
 
-    def take_turn(self):
+    def take_turn(self, seconds=TURN):
         began = time.monotonic()
         self._signal(signal.SIGCONT)
-        time.sleep(TURN)
+        time.sleep(seconds)
         self._signal(signal.SIGSTOP)
         self.seconds += time.monotonic() - began
 
@@ -96,9 +96,15 @@ def print_ratio(label, ratios):
     return statistics.mean(ratios)
 
 
-def lammps(options):
-    if not (shutil.which("lmp") and MELT.exists()):
+def has_lammps():
+    is_there = shutil.which("lmp") and MELT.exists()
+    if not is_there:
         print("  left out (Debian: lammps lammps-examples)")
+    return is_there
+
+
+def lammps(options):
+    if not has_lammps():
         return
     order = random.Random(1)
     with contextlib.ExitStack() as stack:
@@ -131,9 +137,29 @@ def lammps(options):
     goal("under 2 MB a rank", max(sizes) < MAX_RANK_BYTES)
 
 
+def lammps_writes(options):
+    """A tenth of the interval gives the bytes of the 3rd to 15th minute in a tenth of the time."""
+    interval, first, last = 0.1, 180, 900
+    if not has_lammps():
+        return
+    with new_launcher(options.dir) as launcher:
+        melt = Melt(launcher, ["env", f"YAC_PAK_TRACE_INTERVAL={interval}", PAK, "run", "--mode",
+                               "flight"])
+        melt.take_turn(first * interval)
+        began, before = time.monotonic(), [melt.figure("io", name) for name in ("wchar", "syscw")]
+        melt.take_turn((last - first) * interval)
+        size, count = ((melt.figure("io", name) - then) / (time.monotonic() - began) * interval
+                       for name, then in zip(("wchar", "syscw"), before))
+        bins = launcher.run_dir().open_file(1).entries("history").values()
+    ends = [float(each["end"]) for each in bins]
+    goal(f"{count:.1f} writes and {size:.0f} bytes an interval, goal under 1000", size < 1000)
+    goal(f"the history has bins for {100 * ends[-2] / ends[-1]:.0f} % of the run, goal 85",
+         ends[-2] >= 0.85 * ends[-1])
+
+
 CASES = {"hang-flight": lambda options: late_hang(options, write_mode="flight"),
          "hang-live": lambda options: late_hang(options, write_mode="live", max_bytes="1M"),
-         "lammps": lammps}
+         "lammps": lammps, "lammps-writes": lammps_writes}
 
 
 def main():
