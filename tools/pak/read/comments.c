@@ -258,6 +258,8 @@ static int64_t number_at(void const *entries, size_t index, size_t size)
     return *(int64_t const *)((char const *)entries + index * size);
 }
 
+enum { FIRST_ENTRIES = 32 }; /* a power of two, as pak_grow expects */
+
 /* Keeps the entries in order; one with the same number is replaced. */
 static void *insert(void *entries, size_t *count, size_t size, union entry const *entry)
 {
@@ -265,7 +267,11 @@ static void *insert(void *entries, size_t *count, size_t size, union entry const
     while (at > 0 && number_at(entries, at - 1, size) >= entry->number)
         at--;
     if (at == *count || number_at(entries, at, size) != entry->number) {
-        entries = pak_grow(entries, *count, size);
+        /* Growing from one entry would cost more than reading them, and pak_totals_trim follows. */
+        if (*count == 0)
+            entries = pak_reallocate(entries, FIRST_ENTRIES, size);
+        else if (*count >= FIRST_ENTRIES)
+            entries = pak_grow(entries, *count, size);
         char *const gap = (char *)entries + at * size;
         memmove(gap + size, gap, ((*count)++ - at) * size);
     }
