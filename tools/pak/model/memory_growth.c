@@ -39,7 +39,7 @@ static double rate_between(struct level const *a, struct level const *b)
 static double steady_rate(struct level const *first, size_t bins)
 {
     size_t const parts = bins < MOST_PARTS ? bins : MOST_PARTS;
-    double rates[MOST_PARTS];
+    double rates[MOST_PARTS] = {0};
     for (size_t i = 0; i < parts; i++)
         rates[i] = rate_between(first + i * bins / parts, first + (i + 1) * bins / parts);
     double const at_first = rates[0];

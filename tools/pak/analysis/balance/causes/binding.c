@@ -54,12 +54,11 @@ static struct pak_key team_key(struct workload const *rank)
 
 static struct team *form_teams(struct workloads const *component, struct pak_numbering *index)
 {
-    struct team *teams = NULL;
+    struct team *const teams = pak_allocate(component->count, sizeof *teams);
     for (size_t i = 0, number = 0; i < component->count; i++) {
         struct workload const *const rank = &component->ranks[i];
         struct pak_key const key = team_key(rank);
-        if (pak_number(index, &key, &number))
-            teams = pak_grow(teams, number, sizeof *teams);
+        pak_number(index, &key, &number);
         struct team *const team = &teams[number];
         team->first = team->ranks++ ? team->first : rank;
         team->threads += rank->cores.threads;

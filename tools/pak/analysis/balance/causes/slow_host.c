@@ -32,11 +32,11 @@ PAK_DEFINE_ORDER(by_work, host,
 static struct host *list_hosts(struct workloads const *component, size_t *count)
 {
     struct pak_numbering index = {0};
-    struct host *hosts = NULL;
+    struct host *const hosts = pak_allocate(component->count, sizeof *hosts);
     for (size_t i = 0, number = 0; i < component->count; i++) {
         struct workload const *const rank = &component->ranks[i];
         if (pak_number(&index, &(struct pak_key){.texts = {rank->host}}, &number))
-            PAK_APPEND(hosts, *count)->name = rank->host;
+            hosts[(*count)++].name = rank->host;
         pak_spread_add(&hosts[number].work, rank->work, rank->rank);
     }
     pak_numbering_free(&index);

@@ -82,7 +82,8 @@ static void cut_at_last_event(struct reading *reading, struct pak_span span)
     pak_ns_t last = 0;
     for (size_t i = 0; i < pak->recent_count; i++)
         last = pak_max(last, pak->recent[i].tend);
-    for (struct pak_row const *row = pak->open; row < pak->open + pak->stack_count; row++) {
+    for (size_t i = 0; i < pak->stack_count; i++) {
+        struct pak_row const *const row = &pak->open[i];
         last = pak_max(last, pak_max(row->tstart, row->last_poll));
         /* The totals have these polls already. */
         if (row->last_poll != PAK_NO_TIME)
@@ -108,10 +109,11 @@ static void cut_at_last_event(struct reading *reading, struct pak_span span)
 static double time_in_exchanges(struct pak_read_totals const *totals)
 {
     double seconds = 0;
-    for (struct pak_read_field const *field = totals->fields;
-         field < totals->fields + totals->field_count; field++)
+    for (size_t i = 0; i < totals->field_count; i++) {
+        struct pak_read_field const *const field = &totals->fields[i];
         if (pak_event_type_waits((int)field->type))
             seconds += pak_seconds(pak_max(field->seconds, 0) - pak_max(field->local_seconds, 0));
+    }
     return fmax(seconds, 0);
 }
 
@@ -129,9 +131,9 @@ static double time_in_mpi(struct reading const *reading)
 static bool is_in_call(struct reading const *reading)
 {
     struct pak_snapshot const *const pak = reading->pak;
-    for (struct pak_row const *row = pak->open; row < pak->open + pak->stack_count; row++)
-        if (row->thread == reading->thread && row->type == PAK_EVENT_TYPE_MPI &&
-            row->last_poll == PAK_NO_TIME)
+    for (size_t i = 0; i < pak->stack_count; i++)
+        if (pak->open[i].thread == reading->thread && pak->open[i].type == PAK_EVENT_TYPE_MPI &&
+            pak->open[i].last_poll == PAK_NO_TIME)
             return true;
     return false;
 }
@@ -190,8 +192,8 @@ static void add_sites(struct reading const *reading, struct pak_sites *sites)
 {
     struct pak_read_totals const *const totals = reading->totals;
     struct workload *const rank = reading->rank;
-    for (struct pak_read_site const *site = totals->sites;
-         site < totals->sites + totals->site_count; site++) {
+    for (size_t i = 0; i < totals->site_count; i++) {
+        struct pak_read_site const *const site = &totals->sites[i];
         if (site->thread != reading->thread)
             continue;
         size_t const id = pak_sites_number(sites, totals, site);
@@ -315,8 +317,8 @@ void workloads_discount(struct workloads const *component, struct workload *rank
 
 void workloads_free(struct run_workloads *run)
 {
-    for (struct workloads *component = run->components; component < run->components + run->count;
-         component++) {
+    for (size_t k = 0; k < run->count; k++) {
+        struct workloads *const component = &run->components[k];
         for (size_t i = 0; i < component->count; i++)
             free(component->ranks[i].times);
         free(component->ranks);
