@@ -21,6 +21,7 @@ src_libcore_la_SOURCES = \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/nanoseconds.h \
+	src/base/prefix.h \
 	src/base/problems.c \
 	src/base/problems.h \
 	src/base/registry.c \

@@ -4,21 +4,16 @@
 #include "base/guard.h"
 #include "report/rank_profile.h"
 
-static double seconds(pak_ns_t time)
-{
-    return (double)time / (double)PAK_SECOND;
-}
-
 static struct pak_timer_info describe(struct pak *pak, int timer)
 {
     struct pak_timer_info info = {0};
     struct pak_timer_figures const sum =
         pak_baseline_sum_timer(&pak->baseline, pak->recorder, timer, &info.threads);
     info.calls = (int64_t)sum.calls;
-    info.inclusive = seconds(sum.inclusive);
-    info.exclusive = seconds(sum.exclusive);
-    info.shortest = seconds(sum.extremes.shortest);
-    info.longest = seconds(sum.extremes.longest);
+    info.inclusive = pak_seconds(sum.inclusive);
+    info.exclusive = pak_seconds(sum.exclusive);
+    info.shortest = pak_seconds(sum.extremes.shortest);
+    info.longest = pak_seconds(sum.extremes.longest);
     info.running = sum.running;
     return info;
 }

@@ -1,4 +1,4 @@
-/* The system's clocks, in integers. All of it is async-signal-safe. */
+/* Times in nanoseconds, and the system's clocks. All of it is async-signal-safe. */
 #ifndef PAK_BASE_NANOSECONDS_H
 #define PAK_BASE_NANOSECONDS_H
 
@@ -12,6 +12,11 @@ typedef int64_t pak_ns_t;
 #define PAK_MILLISECOND INT64_C(1000000)
 #define PAK_SECOND INT64_C(1000000000)
 #define PAK_FOREVER INT64_MAX
+
+static inline double pak_seconds(pak_ns_t time)
+{
+    return (double)time / PAK_SECOND;
+}
 
 static inline pak_ns_t pak_ns_min(pak_ns_t a, pak_ns_t b)
 {

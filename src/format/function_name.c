@@ -1,5 +1,7 @@
 #include "format/function_name.h"
 
+#include "base/prefix.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -19,11 +21,6 @@ static void append(struct name *name, char const *text, size_t length)
 {
     for (size_t i = 0; i < length && name->length + 1 < name->size; i++)
         name->text[name->length++] = text[i];
-}
-
-static bool starts_with(char const *text, char const *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool is_in_word(char c)
@@ -55,13 +52,14 @@ static char const *take_operator(struct name *name, char const *at)
     static char const *const symbols[] = {"()", "[]", "<=>", "<<=", "<<", "<=", "<"};
     size_t length = strspn(at, "+-*/%^&|~!=>,\"");
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols && length == 0; i++)
-        length = starts_with(at, symbols[i]) ? strlen(symbols[i]) : 0;
+        length = pak_starts_with(at, symbols[i]) ? strlen(symbols[i]) : 0;
     append(name, at, length);
     at += length;
     if (length > 0 && at[-1] != '"')
         return at + strspn(at, " ");
     while (*at && *at != '(') {
-        char const *const next = *at == '<' || starts_with(at, "[abi:") ? skip_group(at) : at + 1;
+        char const *const next =
+            *at == '<' || pak_starts_with(at, "[abi:") ? skip_group(at) : at + 1;
         append(name, at, next == at + 1);
         at = next;
     }
@@ -76,11 +74,11 @@ static char const *take_unnamed(struct name *name, char const *at)
         {"<lambda", "(lambda)"},        {"{lambda", "(lambda)"},
         {"(lambda", "(lambda)"},        {"(anonymous class)", "(lambda)"}};
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
-        if (!starts_with(at, spellings[i][0]))
+        if (!pak_starts_with(at, spellings[i][0]))
             continue;
         append(name, spellings[i][1], strlen(spellings[i][1]));
         at = skip_group(at);
-        bool const is_called = spellings[i][1][1] == 'l' && starts_with(at, "::operator()");
+        bool const is_called = spellings[i][1][1] == 'l' && pak_starts_with(at, "::operator()");
         return is_called ? at + strlen("::operator()") : at;
     }
     return NULL;
@@ -95,9 +93,10 @@ static char const *take_parentheses(struct name *name, char const *at)
         return at + 2;
     }
     at = skip_group(at);
-    while (starts_with(at, " const") || starts_with(at, " volatile") || starts_with(at, " &"))
+    while (pak_starts_with(at, " const") || pak_starts_with(at, " volatile") ||
+           pak_starts_with(at, " &"))
         at += 1 + strspn(at + 1, "constvlaie&");
-    return starts_with(at, "::") ? at : "";
+    return pak_starts_with(at, "::") ? at : "";
 }
 
 static char const *take_word(struct name *name, char const *at)
@@ -105,17 +104,17 @@ static char const *take_word(struct name *name, char const *at)
     size_t length = 0;
     while (is_in_word(at[length]))
         length++;
-    if (length == strlen("decltype") && starts_with(at, "decltype") && strchr(at, '('))
+    if (length == strlen("decltype") && pak_starts_with(at, "decltype") && strchr(at, '('))
         return skip_group(strchr(at, '('));
     append(name, at, length);
-    bool const is_operator = length == strlen("operator") && starts_with(at, "operator");
+    bool const is_operator = length == strlen("operator") && pak_starts_with(at, "operator");
     return is_operator ? take_operator(name, at + length) : at + length;
 }
 
 char const *pak_plain_function_name(char *out, size_t size, char const *signature)
 {
     struct name name = {out, 0, size};
-    for (char const *at = signature; *at && !starts_with(at, " [");) {
+    for (char const *at = signature; *at && !pak_starts_with(at, " [");) {
         bool const starts_part = name.length == 0 || out[name.length - 1] == ':';
         char const *const after_unnamed = starts_part ? take_unnamed(&name, at) : NULL;
         if (after_unnamed) {
@@ -141,8 +140,9 @@ char const *pak_plain_function_name(char *out, size_t size, char const *signatur
 
 bool pak_cxx_function_name(char *out, size_t size, char const *symbol)
 {
-    char *const signature =
-        cxx_demangle && starts_with(symbol, "_Z") ? cxx_demangle(symbol, NULL, NULL, NULL) : NULL;
+    char *const signature = cxx_demangle && pak_starts_with(symbol, "_Z")
+                                ? cxx_demangle(symbol, NULL, NULL, NULL)
+                                : NULL;
     if (!signature)
         return false;
     pak_plain_function_name(out, size, signature);
@@ -176,7 +176,7 @@ static bool is_lower_case_name(struct span name)
 static int read_as(struct spelling const *spelling, char const *symbol, char const *declared,
                    struct span parts[2])
 {
-    if (!starts_with(symbol, spelling->prefix))
+    if (!pak_starts_with(symbol, spelling->prefix))
         return 0;
     int count = 0;
     char const *const start = symbol + strlen(spelling->prefix);
@@ -184,7 +184,7 @@ static int read_as(struct spelling const *spelling, char const *symbol, char con
     for (char const *at = start; (at = strstr(at, spelling->separator)); at++) {
         char const *const rest = at + strlen(spelling->separator);
         size_t const length = strcspn(rest, ".");
-        if (length <= suffix || !starts_with(rest + length - suffix, spelling->suffix))
+        if (length <= suffix || !pak_starts_with(rest + length - suffix, spelling->suffix))
             continue;
         struct span const module = {start, (size_t)(at - start)};
         struct span const procedure = {rest, length - suffix};

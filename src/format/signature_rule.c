@@ -2,6 +2,7 @@
  * to a name just as a timer's is, and turned back into a pattern. */
 #include "format/signature_rule.h"
 
+#include "base/prefix.h"
 #include "format/function_name.h"
 #include "pak.h"
 
@@ -57,7 +58,7 @@ static bool is_part_of_signature(char const *at, char const *start, char const *
 {
     if (*at == '*')
         return ends_with_word(start, end, "operator") && (at[1] == '(' || at[1] == '=');
-    return strncmp(at, "[]", 2) == 0 || strncmp(at, "[abi:", strlen("[abi:")) == 0 ||
+    return strncmp(at, "[]", 2) == 0 || pak_starts_with(at, "[abi:") ||
            (*at == ']' && !memchr(start, STAND_INS[2], (size_t)(end - start)));
 }
 
@@ -90,7 +91,7 @@ static bool write_signature(char *const start, char const *pattern)
         is_in_parameters |= *end == '(';
         open_angles += (*end == '<') - (*end == '>');
         end++;
-        if (wildcard && strncmp(at + 1, "operator", strlen("operator")) == 0)
+        if (wildcard && pak_starts_with(at + 1, "operator"))
             *end++ = WORD_BREAK;
     }
     *end = '\0';

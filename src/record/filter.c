@@ -1,6 +1,7 @@
 #include "record/filter.h"
 
 #include "base/hash.h"
+#include "base/prefix.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -104,7 +105,7 @@ static char const *take_word(struct parser *parser, char const *word)
             return change_block(parser, boundaries[i].from, boundaries[i].to);
     if (parser->block == NO_BLOCK)
         return "SCOREP_REGION_NAMES_BEGIN must come before it";
-    if (strncmp(word, "SCOREP_REGION_NAME", strlen("SCOREP_REGION_NAME")) == 0)
+    if (pak_starts_with(word, "SCOREP_REGION_NAME"))
         return "it is a misspelt keyword";
 
     if (strcmp(word, "INCLUDE") == 0 || strcmp(word, "EXCLUDE") == 0) {
@@ -129,7 +130,7 @@ bool pak_filter_parse(struct pak_filter *filter, char *text, size_t length,
 {
     *filter = (struct pak_filter){.id = pak_filter_id(text, length), .text = text};
     struct parser parser = {.filter = filter, .at = text, .line = 1, .word_line = 1};
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+    if (pak_starts_with(text, BYTE_ORDER_MARK))
         parser.at += strlen(BYTE_ORDER_MARK);
 
     char const *word = "NUL";

@@ -4,6 +4,7 @@
 #include "record/filter.h"
 
 #include "base/guard.h"
+#include "base/prefix.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -28,11 +29,6 @@ static struct spelling {
     {"", "_", "_", true, false},        /* NVIDIA */
 };
 
-static bool starts_with(char const *text, char const *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool ends_with(char const *text, char last)
 {
     return text[0] && text[strlen(text) - 1] == last;
@@ -51,7 +47,7 @@ static bool fits(char const *pattern, char const *text, int flags)
 /* A C function whose name ends in an underscore cannot be told from a Fortran procedure. */
 static bool is_fortran(struct pak_region const *region)
 {
-    return region->symbol && !starts_with(region->symbol, "_Z") &&
+    return region->symbol && !pak_starts_with(region->symbol, "_Z") &&
            (strstr(region->name, "::") || ends_with(region->symbol, '_'));
 }
 
@@ -71,7 +67,7 @@ static bool means_spelling(char const *pattern, struct spelling const *spelling,
     if (!strcasestr(pattern, spelling->separator))
         return false;
     if (spelling->prefix[0])
-        return starts_with(pattern, spelling->prefix) ||
+        return pak_starts_with(pattern, spelling->prefix) ||
                (!spelling->is_common && strstr(pattern, spelling->separator));
     if (is_literal(pattern))
         return ends_with(pattern, '_');

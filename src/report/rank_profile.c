@@ -42,8 +42,7 @@ static bool add_unused_timers(struct pak_profile *profile, struct pak_recorder *
     if (!is_used)
         return false;
     PAK_FOR_EACH_THREAD (thread, recorder)
-        for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
-             node = PAK_ACQUIRE(node->next))
+        PAK_FOR_EACH_TIMER_NODE (node, &thread->timers)
             if (node->timer < count)
                 is_used[node->timer] = true;
 
@@ -100,13 +99,19 @@ static bool add_mpi_calls_since(struct pak_profile *profile, struct pak_recorder
     return ok;
 }
 
-static void add_overhead(struct pak_path_stats *stats, struct pak_recorder *recorder)
+static uint64_t timer_calls(struct pak_recorder *recorder)
 {
-    uint64_t untraced = 0;
+    uint64_t calls = 0;
     PAK_FOR_EACH_THREAD (thread, recorder)
         PAK_FOR_EACH_TIMER_NODE (node, &thread->timers)
-            untraced += recorder->options.capacity == 0 ? PAK_GET(node->calls) : 0;
-    struct pak_recorder_counts const counts = pak_recorder_count(recorder);
+            calls += PAK_GET(node->calls);
+    return calls;
+}
+
+static void add_overhead(struct pak_path_stats *stats, struct pak_recorder *recorder,
+                         struct pak_recorder_counts counts)
+{
+    uint64_t const untraced = recorder->options.capacity == 0 ? timer_calls(recorder) : 0;
     struct pak_costs const costs = pak_recorder_costs(recorder);
     if (costs.event > 0)
         pak_rank_times_add(&stats->overhead,
@@ -121,7 +126,8 @@ static bool describe_rank(struct pak_profile *profile, struct pak_recorder *reco
         return false;
     struct pak_path_stats *const stats = &profile->nodes[0].stats;
     pak_path_stats_add_thread(stats, world_rank, (struct pak_timer_figures){.inclusive = elapsed});
-    stats->losses.filtered = pak_recorder_count(recorder).filtered;
+    struct pak_recorder_counts const counts = pak_recorder_count(recorder);
+    stats->losses.filtered = counts.filtered;
     stats->losses.refused = PAK_GET(recorder->refused);
     stats->steps = pak_run_facts_steps(&recorder->facts);
     stats->cores = stats->steps.cores;
@@ -133,7 +139,7 @@ static bool describe_rank(struct pak_profile *profile, struct pak_recorder *reco
     pak_ns_t const paused = pak_recorder_paused(recorder);
     if (paused > 0)
         pak_rank_times_add(&stats->paused, (double)paused);
-    add_overhead(stats, recorder);
+    add_overhead(stats, recorder, counts);
     return true;
 }
 

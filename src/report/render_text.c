@@ -25,11 +25,6 @@ static int name_column_width(struct pak_labels const *labels, int limit)
     return widest;
 }
 
-static double seconds(pak_ns_t time)
-{
-    return (double)time / (double)PAK_SECOND;
-}
-
 static char const *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -78,8 +73,8 @@ static void print_spread(struct pak_thread_spread const *threads, int name_width
     char label[48];
     (void)snprintf(label, sizeof label, "(each of %" PRId64 " threads)", threads->most);
     (void)fprintf(out, "%*s %12.6f %12.6f %12.6f\n", name_width + (int)strlen("      calls  ranks"),
-                  label, seconds(threads->min), seconds(pak_thread_spread_mean(threads)),
-                  seconds(threads->max));
+                  label, pak_seconds(threads->min), pak_seconds(pak_thread_spread_mean(threads)),
+                  pak_seconds(threads->max));
 }
 
 static void print_label(char const *label, int name_width, FILE *out)
@@ -96,16 +91,16 @@ static void print_timer(struct pak_profile_node const *node, char const *label, 
     print_label(label, name_width, out);
     (void)fprintf(out, " %10" PRIu64 " %6" PRId64, stats->calls, stats->ranks);
     if (stats->ranks > 0)
-        (void)fprintf(out, " %12.6f %12.6f %12.6f %7" PRId64 " %12.6f", seconds(stats->min),
-                      seconds(pak_path_stats_mean(stats)), seconds(stats->max), stats->slowest_rank,
-                      seconds(pak_path_stats_exclusive_mean(stats)));
+        (void)fprintf(out, " %12.6f %12.6f %12.6f %7" PRId64 " %12.6f", pak_seconds(stats->min),
+                      pak_seconds(pak_path_stats_mean(stats)), pak_seconds(stats->max),
+                      stats->slowest_rank, pak_seconds(pak_path_stats_exclusive_mean(stats)));
     if (pak_path_stats_imbalance(stats) > 0)
         (void)fprintf(out, " %8.2f", pak_path_stats_imbalance(stats));
     else if (stats->extremes.exist)
         (void)fprintf(out, " %8s", "");
     if (shows_mpi(stats))
-        (void)fprintf(out, " %12.6f %12.6f", seconds(pak_path_stats_mpi_mean(stats)),
-                      seconds(pak_path_stats_work_mean(stats)));
+        (void)fprintf(out, " %12.6f %12.6f", pak_seconds(pak_path_stats_mpi_mean(stats)),
+                      pak_seconds(pak_path_stats_work_mean(stats)));
     else if (stats->extremes.exist)
         (void)fprintf(out, "%*s", mpi_width, "");
     print_extremes(&stats->extremes, out);
@@ -146,13 +141,13 @@ static void print_interruptions(struct pak_path_stats const *component, FILE *ou
                       "note: on %" PRId64 " rank%s the timers count since pak_reset, %s%.6f s "
                       "after the start\n",
                       reset->ranks, plural((uint64_t)reset->ranks),
-                      reset->ranks > 1 ? "at most " : "", seconds(reset->max));
+                      reset->ranks > 1 ? "at most " : "", pak_seconds(reset->max));
     if (paused->ranks > 0)
         (void)fprintf(out,
                       "note: on %" PRId64 " rank%s the timers were paused for %s%.6f s of the run, "
                       "which they leave out\n",
                       paused->ranks, plural((uint64_t)paused->ranks),
-                      paused->ranks > 1 ? "at most " : "", seconds(paused->max));
+                      paused->ranks > 1 ? "at most " : "", pak_seconds(paused->max));
 }
 
 static void print_overhead(struct pak_path_stats const *component, FILE *out)
@@ -161,10 +156,10 @@ static void print_overhead(struct pak_path_stats const *component, FILE *out)
     if (overhead->max == 0 || component->inclusive_sum <= 0)
         return;
     pak_ns_t const mean = pak_rank_times_mean(overhead);
-    (void)fprintf(out, "pak's own overhead: about %.6f s a rank (%.2f %%)", seconds(mean),
+    (void)fprintf(out, "pak's own overhead: about %.6f s a rank (%.2f %%)", pak_seconds(mean),
                   100 * (double)mean * (double)component->ranks / component->inclusive_sum);
     if (overhead->ranks > 1)
-        (void)fprintf(out, ", at most %.6f s", seconds(overhead->max));
+        (void)fprintf(out, ", at most %.6f s", pak_seconds(overhead->max));
     (void)fputc('\n', out);
 }
 
@@ -207,7 +202,7 @@ static bool print_component(struct table const *table, int component)
     if (!print_name("\ncomponent ", top->name, out))
         return false;
     (void)fprintf(out, ": %" PRId64 " rank%s, %.6f s\n", top->stats.ranks,
-                  plural((uint64_t)top->stats.ranks), seconds(top->stats.max));
+                  plural((uint64_t)top->stats.ranks), pak_seconds(top->stats.max));
     print_steps(&top->stats, out);
 
     char const *const mpi = mpi_titles(profile, component);
@@ -237,8 +232,8 @@ static void print_thread_row(struct table const *table, int index)
         return;
     }
     print_label(table->labels.by_node[index], table->name_width, out);
-    (void)fprintf(out, " %10" PRIu64 " %12.6f %12.6f", stats->calls, seconds(stats->max),
-                  seconds(pak_path_stats_exclusive_mean(stats)));
+    (void)fprintf(out, " %10" PRIu64 " %12.6f %12.6f", stats->calls, pak_seconds(stats->max),
+                  pak_seconds(pak_path_stats_exclusive_mean(stats)));
     print_extremes(&stats->extremes, out);
     (void)fputs(stats->running > 0 ? "  (running)\n" : "\n", out);
 }

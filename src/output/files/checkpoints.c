@@ -25,8 +25,7 @@ static pak_ns_t take_timers(struct pak_leading_totals *list, struct pak_thread *
     pak_ticks_t exchanges = PAK_GET(thread->timers.root.exchanges);
     pak_ns_t longest = 0;
     struct pak_running_total loop = {0};
-    for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
-         node = PAK_ACQUIRE(node->next)) {
+    PAK_FOR_EACH_TIMER_NODE (node, &thread->timers) {
         struct pak_timer_figures const figures = pak_thread_timer_figures(thread, node, now, slope);
         struct pak_running_total const total = {node->index, (int64_t)figures.calls,
                                                 figures.exclusive - pak_timer_waiting(&figures)};

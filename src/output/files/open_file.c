@@ -122,14 +122,19 @@ static void put_other_totals(struct pak_open_file *open, struct pak_totals const
     pak_totals_write(totals, stream);
 }
 
+static void begin_log(struct pak_open_file *open, struct pak_totals const *totals)
+{
+    pak_history_write(totals->history, &open->stream);
+    open->last_sites_begin = pak_stream_position(&open->stream);
+    open->buried_bytes = 0;
+}
+
 static int write_totals(struct pak_open_file *open, struct pak_totals const *totals)
 {
     struct pak_stream *const stream = start_at(open, open->rows.end);
     put_sites(open, totals, PAK_SITES_AS_BASE);
     open->log_begin = pak_stream_position(stream);
-    pak_history_write(totals->history, stream);
-    open->last_sites_begin = pak_stream_position(stream);
-    open->buried_bytes = 0;
+    begin_log(open, totals);
     put_other_totals(open, totals);
     return close_with_checksum(open);
 }
@@ -215,10 +220,8 @@ static int extend_log(struct pak_open_file *open, struct pak_totals const *total
 
 static int rewrite_log(struct pak_open_file *open, struct pak_totals const *totals)
 {
-    struct pak_stream *const stream = resume_at(open, open->log_begin);
-    pak_history_write(totals->history, stream);
-    open->last_sites_begin = pak_stream_position(stream);
-    open->buried_bytes = 0;
+    resume_at(open, open->log_begin);
+    begin_log(open, totals);
     put_sites(open, totals, PAK_SITES_CHANGED);
     put_other_totals(open, totals);
     return close_with_checksum(open);

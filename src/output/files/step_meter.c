@@ -29,8 +29,7 @@ static void add_up_timers(struct pak_recorder *recorder, struct pak_timer_sample
     for (int i = 0; i < count; i++)
         sums[i] = (struct pak_timer_sample){0};
     PAK_FOR_EACH_THREAD (thread, recorder) {
-        for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
-             node = PAK_ACQUIRE(node->next)) {
+        PAK_FOR_EACH_TIMER_NODE (node, &thread->timers) {
             if (node->timer >= count)
                 continue;
             struct pak_timer_sample const sample =

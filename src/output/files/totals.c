@@ -26,8 +26,7 @@ static int64_t write_timers(struct pak_thread *thread, int64_t first, uint64_t s
 {
     pak_ticks_t const now = pak_clock_now();
     int64_t number = first;
-    for (struct pak_timer_node *node = PAK_ACQUIRE(thread->timers.root.next); node;
-         node = PAK_ACQUIRE(node->next)) {
+    PAK_FOR_EACH_TIMER_NODE (node, &thread->timers) {
         struct pak_timer_totals const timer = {
             .parent = node->parent->index < 0 ? -1 : first + node->parent->index,
             .thread = PAK_GET(thread->number),

@@ -32,9 +32,4 @@ static inline void pak_add_figure(int64_t *sum, int64_t figure)
         *sum = INT64_MAX;
 }
 
-static inline double pak_seconds(pak_ns_t time)
-{
-    return (double)time / PAK_SECOND;
-}
-
 #endif

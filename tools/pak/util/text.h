@@ -3,15 +3,11 @@
 #define PAK_UTIL_TEXT_H
 
 #include "base/compiler.h"
+#include "base/prefix.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-
-static inline bool pak_starts_with(char const *text, char const *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* Returns the plural ending for a noun with that count. */
 static inline char const *pak_plural(int64_t count)
