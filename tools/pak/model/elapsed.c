@@ -68,6 +68,16 @@ struct pak_span pak_process_span(struct pak_process const *process)
     return span;
 }
 
+pak_ns_t pak_time_in_finished_calls(struct pak_read_totals const *totals, int64_t thread)
+{
+    pak_ns_t time = 0;
+    for (size_t i = 0; i < totals->function_count; i++)
+        if (totals->functions[i].thread == thread &&
+            pak_call_lies_within_run(totals->functions[i].name))
+            pak_add_figure(&time, totals->functions[i].seconds);
+    return time;
+}
+
 pak_ns_t pak_longest_elapsed(struct pak_snapshots const *snapshots)
 {
     pak_ns_t longest = 0;

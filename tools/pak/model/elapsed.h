@@ -27,6 +27,9 @@ static inline pak_ns_t pak_process_elapsed(struct pak_process const *process)
     return span.end - span.start;
 }
 
+/* A thread's time in the MPI calls that it finished within that span. */
+pak_ns_t pak_time_in_finished_calls(struct pak_read_totals const *totals, int64_t thread);
+
 /* The run time, for snapshots from pak_snapshots_take. */
 pak_ns_t pak_longest_elapsed(struct pak_snapshots const *snapshots);
 

@@ -53,7 +53,7 @@ static bool next_open(struct pak_events *events, struct pak_row *row)
     return false;
 }
 
-static void move_to_run_times(struct pak_snapshot const *snapshot, struct pak_row *row)
+static void move_to_axis(struct pak_snapshot const *snapshot, struct pak_row *row)
 {
     row->tstart = pak_axis_time(snapshot, row->tstart);
     row->tend = pak_axis_time(snapshot, row->tend);
@@ -72,7 +72,7 @@ bool pak_events_next(struct pak_events *events, struct pak_slice *slice)
     if (events->is_reading && events->has_ended)
         note_end(events, row);
     if (!events->has_axis_times)
-        move_to_run_times(events->snapshot, row);
+        move_to_axis(events->snapshot, row);
 
     bool const is_request = pak_row_is_request(row);
     slice->is_unfinished = row->tend == PAK_NO_TIME;

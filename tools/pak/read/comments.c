@@ -4,6 +4,7 @@
 #include "read/quick.h"
 #include "read/wait_parser.h"
 #include "util/memory.h"
+#include "util/sort.h"
 
 #include <stdlib.h>
 
@@ -488,6 +489,16 @@ struct pak_read_module const *pak_totals_module(struct pak_read_totals const *to
         if (site >= totals->modules[i].begin && site < totals->modules[i].end)
             return &totals->modules[i];
     return NULL;
+}
+
+struct pak_read_site const *pak_totals_site(struct pak_read_totals const *totals, int64_t number)
+{
+    return PAK_FIND(totals->sites, totals->site_count, &number, pak_order_int64s);
+}
+
+struct pak_read_timer const *pak_totals_parent(struct pak_read_totals const *totals, size_t index)
+{
+    return PAK_FIND(totals->timers, index, &totals->timers[index].parent, pak_order_int64s);
 }
 
 void pak_comments_init(struct pak_comments *comments, struct pak_pool *pool)

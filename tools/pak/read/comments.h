@@ -283,6 +283,10 @@ void pak_totals_drop_details(struct pak_read_totals *totals);
 /* NULL if the rank has no such entry. */
 struct pak_read_comm const *pak_totals_comm(struct pak_read_totals const *totals, int64_t id);
 struct pak_read_module const *pak_totals_module(struct pak_read_totals const *totals, int64_t site);
+struct pak_read_site const *pak_totals_site(struct pak_read_totals const *totals, int64_t number);
+
+/* The parent of the timer at that index. It comes before its child, so no path is a loop. */
+struct pak_read_timer const *pak_totals_parent(struct pak_read_totals const *totals, size_t index);
 
 /* Takes in one "key=value", in a reader's buffer, which it may overwrite. Returns false if the key
  * is known and the value is not one that it can have. */

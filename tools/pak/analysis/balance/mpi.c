@@ -1,5 +1,6 @@
 /* Efficiencies and traffic, from the totals of traced MPI calls. */
 #include "analysis/balance/stages.h"
+#include "model/elapsed.h"
 #include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/numbers.h"
@@ -23,12 +24,7 @@ struct summary_open_call summary_open_call(struct pak_snapshot const *snapshot, 
 
 static pak_ns_t time_in_mpi(struct pak_snapshot const *snapshot, int64_t thread)
 {
-    struct pak_read_totals const *const totals = &snapshot->comments.totals;
-    pak_ns_t time = 0;
-    for (size_t i = 0; i < totals->function_count; i++)
-        if (totals->functions[i].thread == thread &&
-            pak_call_lies_within_run(totals->functions[i].name))
-            pak_add_figure(&time, totals->functions[i].seconds);
+    pak_ns_t time = pak_time_in_finished_calls(&snapshot->comments.totals, thread);
     pak_add_figure(&time, summary_open_call(snapshot, thread).time);
     return time;
 }

@@ -34,22 +34,24 @@ char *summary_partner_names(struct pak_partners const *partners)
     return names;
 }
 
+static size_t shown(size_t count, size_t limit, bool shows_all)
+{
+    return shows_all || count < limit ? count : limit;
+}
+
 size_t summary_pairs_shown(struct summary_traffic const *traffic, unsigned details)
 {
-    bool const shows_all = details & SUMMARY_EACH_PAIR || traffic->rank_count < PAIRS_SHOWN;
-    return shows_all ? traffic->rank_count : PAIRS_SHOWN;
+    return shown(traffic->rank_count, PAIRS_SHOWN, details & SUMMARY_EACH_PAIR);
 }
 
 size_t summary_sites_shown(struct summary_sites const *sites, unsigned details)
 {
-    return details & SUMMARY_EACH_SITE || sites->count < SITES_SHOWN ? sites->count : SITES_SHOWN;
+    return shown(sites->count, SITES_SHOWN, details & SUMMARY_EACH_SITE);
 }
 
 size_t summary_functions_shown(struct pak_sampled_component const *component, unsigned details)
 {
-    bool const shows_all =
-        details & SUMMARY_EACH_FUNCTION || component->function_count < FUNCTIONS_SHOWN;
-    return shows_all ? component->function_count : FUNCTIONS_SHOWN;
+    return shown(component->function_count, FUNCTIONS_SHOWN, details & SUMMARY_EACH_FUNCTION);
 }
 
 bool summary_is_in_doubt(struct pak_summary const *summary,
@@ -64,7 +66,7 @@ void pak_summary_free(struct pak_summary *summary)
     pak_samples_free(&summary->samples);
     pak_sites_free(summary->sites);
     pak_run_filters_free(&summary->filters);
-    pak_run_report_free(&summary->report);
+    pak_report_destroy(&summary->report);
     for (size_t i = 0; i < summary->component_count; i++) {
         free(summary->components[i].waits);
         free(summary->components[i].sites.rows);

@@ -40,7 +40,7 @@ static pak_ns_t usual_pause(struct pak_snapshot const *pak)
             continue;
         /* After pak_pause there is no telling how much of the running call is in `inclusive`. */
         if (totals->paused > 0)
-            longest = pak_max(longest, pak_bounded(pak_max(timer->longest, 0)));
+            longest = pak_max(longest, pak_bounded(timer->longest));
         if (totals->paused > 0 || timer->calls < 2)
             continue;
         pak_ns_t const running = pak_bounded(totals->updated) - pak_bounded(inner->tstart);

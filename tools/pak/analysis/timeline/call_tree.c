@@ -146,8 +146,7 @@ static struct forks forks_of(struct call_tree const *tree, int root,
         nodes[i] = PAK_NO_NODE;
         if (timer->thread != thread)
             continue;
-        struct pak_read_timer const *const parent =
-            PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
+        struct pak_read_timer const *const parent = pak_totals_parent(totals, i);
         int const above = parent ? nodes[parent - totals->timers] : root;
         if (above == PAK_NO_NODE)
             continue;

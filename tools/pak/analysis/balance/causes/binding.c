@@ -108,9 +108,8 @@ static char *tell_starving(struct inquiry const *inquiry, struct summary_cause *
 {
     cause->threads = (double)rank->cores.threads;
     char *text = pak_format(
-        "Binding: %s far less CPU than %s for. %s ready to run but without a core for %s s, %.0f "
-        "%% "
-        "of its work, on %s of %s",
+        "Binding: %s far less CPU than %s for. %s ready to run but without a core for %s s, "
+        "%.0f %% of its work, on %s of %s",
         pak_phrase("%s %s", cause_ranks(inquiry, cause), cause_by_count(cause, "gets", "get")),
         cause_by_count(cause, "it asks", "they ask"), cause_by_count(cause, "It was", "One was"),
         pak_rounded(cause->seconds), 100 * cause->seconds / rank->work,

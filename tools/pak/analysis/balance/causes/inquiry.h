@@ -33,7 +33,7 @@ char const *cause_place(struct inquiry const *inquiry, enum place_kind kind, siz
 /* What the run gains if the component saves that much, as it may then wait for another. */
 double cause_gain(struct inquiry const *inquiry, struct workloads const *component, double saved);
 
-/* Adds the finding. Its text is the evidence, which it frees, then the gain and the advice. */
+/* Adds the finding. Its text is the evidence, which it takes over, then the gain and the advice. */
 void cause_state(struct inquiry *inquiry, char const *kind, struct summary_cause *cause,
                  char *evidence);
 

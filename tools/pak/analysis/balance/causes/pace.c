@@ -2,7 +2,6 @@
 
 #include "model/time_axis.h"
 #include "util/numbers.h"
-#include "util/sort.h"
 
 #include <math.h>
 
@@ -245,8 +244,7 @@ static bool trace_timer(struct curve *curve, struct pak_read_totals const *total
 static bool trace_site(struct curve *curve, struct pak_read_totals const *totals,
                        struct pak_running_total const *latest)
 {
-    struct pak_read_site const *const site =
-        PAK_FIND(totals->sites, totals->site_count, &latest->number, pak_order_int64s);
+    struct pak_read_site const *const site = pak_totals_site(totals, latest->number);
     if (!site || site->between_polls > 0)
         return false;
     trace_curve(curve, totals,

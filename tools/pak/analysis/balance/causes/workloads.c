@@ -117,17 +117,6 @@ static double time_in_exchanges(struct pak_read_totals const *totals)
     return fmax(seconds, 0);
 }
 
-static double time_in_mpi(struct reading const *reading)
-{
-    double seconds = 0;
-    for (size_t i = 0; i < reading->totals->function_count; i++) {
-        struct pak_read_function const *const function = &reading->totals->functions[i];
-        if (function->thread == reading->thread && pak_call_lies_within_run(function->name))
-            seconds += pak_seconds(pak_max(function->seconds, 0));
-    }
-    return seconds;
-}
-
 static bool is_in_call(struct reading const *reading)
 {
     struct pak_snapshot const *const pak = reading->pak;
@@ -164,8 +153,7 @@ static void add_regions(struct reading const *reading, struct pak_profile *paths
         }
         pak_ns_t const waiting = pak_timer_waiting(&figures);
         pak_add_figure(&work[i], pak_bounded(figures.exclusive) - pak_bounded(waiting));
-        struct pak_read_timer const *const parent =
-            PAK_FIND(totals->timers, i, &timer->parent, pak_order_int64s);
+        struct pak_read_timer const *const parent = pak_totals_parent(totals, i);
         if (parent)
             pak_add_figure(&work[parent - totals->timers], work[i]);
         if (paths->nodes[nodes[i]].depth <= DEEPEST_REGION)
@@ -183,8 +171,7 @@ static void add_regions(struct reading const *reading, struct pak_profile *paths
 static int64_t id_of_site(struct pak_read_totals const *totals, struct pak_sites *sites,
                           int64_t number)
 {
-    struct pak_read_site const *const site =
-        PAK_FIND(totals->sites, totals->site_count, &number, pak_order_int64s);
+    struct pak_read_site const *const site = pak_totals_site(totals, number);
     return site ? (int64_t)pak_sites_number(sites, totals, site) : PAK_NO_NUMBER;
 }
 
@@ -261,7 +248,7 @@ void workloads_add(struct run_workloads *run, struct pak_process const *process,
     add_functions(&reading, samples);
     keep_notable_times(rank, component->visits);
 
-    double const in_mpi = time_in_mpi(&reading);
+    double const in_mpi = pak_seconds(pak_time_in_finished_calls(totals, reading.thread));
     double const waiting = fmax(in_mpi + rank->idle_polling, time_in_exchanges(totals));
     rank->work = fmax(rank->elapsed - waiting, 0);
     rank->cores = core_use_of(totals, waiting - in_mpi);
