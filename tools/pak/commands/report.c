@@ -46,7 +46,7 @@ static bool describe(cJSON *document, struct pak_run *run, struct request const 
     /* This forgets the problems so far, as the next reading would count the same damage again. */
     pak_run_refresh(run);
     struct pak_snapshots snapshots;
-    struct pak_summary summary = pak_summary_compute(run, &snapshots, 0);
+    struct pak_summary summary = pak_summary_compute(run, &snapshots, 0, false);
     json_add(document, "summary", pak_summary_to_json(&summary, 0));
     html_add_traffic(document, &snapshots, &summary.traffic);
     pak_summary_free(&summary);

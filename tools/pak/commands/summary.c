@@ -3,7 +3,6 @@
 #include "analysis/balance/compute.h"
 #include "model/binaries.h"
 #include "model/open.h"
-#include "model/profile.h"
 #include "render/json.h"
 #include "render/summary.h"
 #include "util/message.h"
@@ -37,9 +36,8 @@ static int present(struct pak_summary const *summary, struct request const *requ
 static int summarize(struct pak_run *run, struct request const *request)
 {
     struct pak_snapshots snapshots;
-    struct pak_summary summary = pak_summary_compute(run, &snapshots, PAK_READ_SAMPLES);
-    if (request->threads && !run->refusal)
-        pak_run_report_redo_with_threads(&summary.report, run);
+    struct pak_summary summary =
+        pak_summary_compute(run, &snapshots, PAK_READ_SAMPLES, request->threads);
     pak_run_print_problems(run);
     int status = PAK_EXIT_ERROR;
     if (!run->refusal && summary.coverage.measured == 0)

@@ -2,7 +2,6 @@
 
 #include "util/memory.h"
 #include "util/numbers.h"
-#include "util/sort.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -20,17 +19,12 @@ int pak_path_node(struct pak_profile *profile, int parent, char const *name)
     return node;
 }
 
-static struct pak_read_timer const *parent_of(struct pak_read_totals const *totals, size_t i)
-{
-    return PAK_FIND(totals->timers, i, &totals->timers[i].parent, pak_order_int64s);
-}
-
 int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_totals const *totals)
 {
     int *const nodes = pak_allocate(totals->timer_count, sizeof *nodes);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
-        struct pak_read_timer const *const parent = parent_of(totals, i);
+        struct pak_read_timer const *const parent = pak_totals_parent(totals, i);
         nodes[i] =
             pak_path_node(profile, parent ? nodes[parent - totals->timers] : root, timer->name);
     }
@@ -59,7 +53,7 @@ static void add_time_in_mpi(struct pak_profile *profile, struct pak_read_totals 
     struct pak_path_mpi *const paths = pak_allocate(totals->timer_count, sizeof *paths);
     for (size_t i = 0; i < totals->timer_count; i++) {
         struct pak_read_timer const *const timer = &totals->timers[i];
-        struct pak_read_timer const *const parent = parent_of(totals, i);
+        struct pak_read_timer const *const parent = pak_totals_parent(totals, i);
         struct pak_timer_figures const figures = pak_timer_figures_of(timer);
         paths[i] = (struct pak_path_mpi){nodes[i], parent ? (int)(parent - totals->timers) : -1,
                                          timer->mpi == PAK_NO_TIME ? 0 : figures.calls,
@@ -205,27 +199,4 @@ void pak_run_report_add(struct pak_timer_report *report, struct pak_process cons
 void pak_run_report_end(struct pak_timer_report *report)
 {
     require(pak_profile_sort_by_exclusive(&report->flat));
-}
-
-void pak_run_report_free(struct pak_timer_report *report)
-{
-    pak_report_destroy(report);
-}
-
-static void add_process(void *report, struct pak_process const *process)
-{
-    pak_run_report_add(report, process);
-}
-
-void pak_run_report_redo_with_threads(struct pak_timer_report *report, struct pak_run *run)
-{
-    pak_run_report_free(report);
-    *report = pak_run_report_begin(run);
-    report->has_threads = true;
-    struct pak_snapshots snapshots;
-    run->is_muted = true;
-    pak_processes_visit(&snapshots, run, PAK_READ_PROFILE, add_process, report);
-    run->is_muted = false;
-    pak_snapshots_free(&snapshots);
-    pak_run_report_end(report);
 }

@@ -17,7 +17,7 @@ int *pak_timer_nodes(struct pak_profile *profile, int root, struct pak_read_tota
 /* What the file lacks is 0. */
 struct pak_timer_figures pak_timer_figures_of(struct pak_read_timer const *timer);
 
-/* `run_id` points into the run. */
+/* `run_id` points into the run. Set `has_threads` before adding, to get each thread's tree too. */
 struct pak_timer_report pak_run_report_begin(struct pak_run const *run);
 
 /* A process is one rank of each component that its paks name. One without totals adds nothing,
@@ -26,11 +26,5 @@ void pak_run_report_add(struct pak_timer_report *report, struct pak_process cons
 
 /* Sorts the flat view. */
 void pak_run_report_end(struct pak_timer_report *report);
-
-void pak_run_report_free(struct pak_timer_report *report);
-
-/* Replaces a report by one that also has each thread's tree. It reads the totals again, and does
- * not repeat what is wrong with them. */
-void pak_run_report_redo_with_threads(struct pak_timer_report *report, struct pak_run *run);
 
 #endif

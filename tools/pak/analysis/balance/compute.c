@@ -129,6 +129,7 @@ static void free_scan(struct summary_scan *scan)
 struct passes {
     struct pak_run *run;
     struct pak_snapshots *snapshots;
+    bool has_threads;
     struct pak_sites *sites;
     struct summary_other_ranks others;
     struct run_workloads workloads;
@@ -140,6 +141,7 @@ static struct pak_summary compute(struct passes *passes, unsigned also,
     struct pak_run *const run = passes->run;
     struct pak_summary summary = {
         .run_id = run->id, .report = pak_run_report_begin(run), .sites = passes->sites};
+    summary.report.has_threads = passes->has_threads;
     struct summary_scan scan = {&summary,
                                 run,
                                 &passes->others,
@@ -183,9 +185,9 @@ static struct pak_summary compute_again(struct passes *passes)
 }
 
 struct pak_summary pak_summary_compute(struct pak_run *run, struct pak_snapshots *snapshots,
-                                       unsigned also)
+                                       unsigned also, bool has_threads)
 {
-    struct passes passes = {run, snapshots, .sites = pak_sites_new()};
+    struct passes passes = {run, snapshots, has_threads, .sites = pak_sites_new()};
     struct pak_summary summary = compute(&passes, also | PAK_READ_WORKLOAD, NULL);
     if (!run->refusal && summary_other_ranks_seal(&passes.others)) {
         struct pak_samples const samples = summary.samples;

@@ -120,7 +120,7 @@ static bool load_run(struct pak_diff_input *input, struct pak_run *run)
     } else if (ok && (ok = load_report_in(input, run->path)) && run->file_count > 0) {
         check_ranks(input, run, &snapshots);
     }
-    pak_run_report_free(&report);
+    pak_report_destroy(&report);
     pak_snapshots_free(&snapshots);
     return ok;
 }
