@@ -1,6 +1,7 @@
 #include "api/settings.h"
 
 #include "base/log.h"
+#include "base/prefix.h"
 #include "format/json.h"
 #include "report/options.h"
 
@@ -269,7 +270,7 @@ void pak_settings_read(struct pak_settings *settings, bool warn)
         read_setting(settings, setting, warn);
 
     for (char **entry = environ; warn && entry && *entry; entry++) {
-        if (strncmp(*entry, PREFIX, strlen(PREFIX)) != 0)
+        if (!pak_starts_with(*entry, PREFIX))
             continue;
         char name[LONGEST_VARIABLE + 1];
         (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
@@ -293,8 +294,7 @@ void pak_settings_log(struct pak_settings const *settings)
         else if (setting->words)
             pak_log(-1, "%s=%s", setting->variable, setting->words[number_of(settings, setting)]);
         else if (setting->kind == SECONDS)
-            pak_log(-1, "%s=%g", setting->variable,
-                    (double)number_of(settings, setting) / PAK_SECOND);
+            pak_log(-1, "%s=%g", setting->variable, pak_seconds(number_of(settings, setting)));
         else
             pak_log(-1, "%s=%" PRId64, setting->variable, number_of(settings, setting));
     }

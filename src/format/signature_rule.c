@@ -58,7 +58,7 @@ static bool is_part_of_signature(char const *at, char const *start, char const *
 {
     if (*at == '*')
         return ends_with_word(start, end, "operator") && (at[1] == '(' || at[1] == '=');
-    return strncmp(at, "[]", 2) == 0 || pak_starts_with(at, "[abi:") ||
+    return pak_starts_with(at, "[]") || pak_starts_with(at, "[abi:") ||
            (*at == ']' && !memchr(start, STAND_INS[2], (size_t)(end - start)));
 }
 
@@ -132,7 +132,7 @@ static void read_signature(struct pak_filter_rule *rule, struct texts *texts)
     bool has_members = false;
     if (strlen(pattern) >= NAME_BYTES)
         return;
-    if (rule->is_mangled && strncmp(pattern, "_Z", 2) == 0) {
+    if (rule->is_mangled && pak_starts_with(pattern, "_Z")) {
         if (!pak_cxx_function_name(texts->name, NAME_BYTES, pattern))
             return;
     } else {

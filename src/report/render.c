@@ -35,8 +35,8 @@ struct pak_throughput pak_throughput_of(struct pak_path_stats const *component)
     if (steps->count == 0 || steps->model_time.calendar < 0 || steps->wall_time <= 0)
         return (struct pak_throughput){0};
     double const days = (double)steps->model_time.span.days +
-                        (double)steps->model_time.span.rest / PAK_SECOND / SECONDS_PER_DAY;
-    double const seconds = (double)steps->wall_time / PAK_SECOND;
+                        pak_seconds(steps->model_time.span.rest) / SECONDS_PER_DAY;
+    double const seconds = pak_seconds(steps->wall_time);
     double const years_per_day = SECONDS_PER_DAY * days / (365 * seconds);
     return (struct pak_throughput){days, years_per_day,
                                    24.0 * (double)component->cores / years_per_day};

@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 #include "base/hash.h"
 #include "base/nanoseconds.h"
+#include "base/prefix.h"
 #include "format/escape.h"
 
 #include <inttypes.h>
@@ -223,7 +224,7 @@ static bool identify_flux(void)
     if (!*id)
         return false;
     /* Flux takes a plain f for the U+0192 that its ids start with. */
-    if (strncmp(id, hooked_f, strlen(hooked_f)) == 0)
+    if (pak_starts_with(id, hooked_f))
         format_word(launch.name, "flux-f%.100s", id + strlen(hooked_f));
     else
         format_word(launch.name, "flux-%.100s", id);

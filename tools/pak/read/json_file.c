@@ -1,5 +1,6 @@
 #include "read/json_file.h"
 
+#include "base/prefix.h"
 #include "format/escape.h"
 #include "format/number.h"
 #include "read/row.h"
@@ -21,7 +22,7 @@ static char *with_replacements(char const *text, size_t length)
     char *const valid = pak_reallocate(NULL, PAK_CELL_BYTES(length), 1);
     *pak_put_utf8(valid, text, length) = '\0';
     for (char *at = valid; (at = strchr(at, '\\')) && at[1]; at += 2)
-        if (strncmp(at, "\\u0000", strlen("\\u0000")) == 0)
+        if (pak_starts_with(at, "\\u0000"))
             pak_put_string(at, "\\ufffd");
     return valid;
 }

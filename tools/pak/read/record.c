@@ -1,6 +1,7 @@
 /* Opens a CSV file and splits it into records, whatever its columns are. */
 #include "read/file.h"
 
+#include "base/prefix.h"
 #include "format/row.h"
 #include "util/memory.h"
 
@@ -23,10 +24,10 @@ static char const *unusable_start(char const *text, size_t length)
 {
     if (length == 0)
         return "is empty";
-    if (!strncmp(text, "\xFF\xFE", 2) || !strncmp(text, "\xFE\xFF", 2) ||
+    if (pak_starts_with(text, "\xFF\xFE") || pak_starts_with(text, "\xFE\xFF") ||
         (length > 3 && !text[0] != !text[1] && !text[2] != !text[3]))
         return "is in UTF-16; save it as CSV in UTF-8";
-    if (!strncmp(text, "PK\3\4", 4) || !strncmp(text, "\x1F\x8B", 2))
+    if (pak_starts_with(text, "PK\3\4") || pak_starts_with(text, "\x1F\x8B"))
         return "is a workbook or is compressed; save it as plain CSV";
     char const *const first_break = strpbrk(text, "\r\n");
     if (first_break && first_break[0] == '\r' && first_break[1] && !strchr("\r\n", first_break[1]))
@@ -69,7 +70,7 @@ bool pak_reader_open_records(struct pak_reader *reader, int directory, char cons
         pak_reader_report(reader, PAK_DAMAGE, 0, "%s", why);
         return false;
     }
-    while (strncmp(reader->at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+    while (pak_starts_with(reader->at, BYTE_ORDER_MARK)) {
         reader->at += strlen(BYTE_ORDER_MARK);
         reader->rewritten = true;
     }

@@ -1,5 +1,6 @@
 #include "read/row_parser.h"
 
+#include "base/prefix.h"
 #include "format/mpi_text.h"
 #include "format/row.h"
 #include "read/quick.h"
@@ -84,7 +85,7 @@ PAK_INLINE char *quick_type(char *text, int64_t *type)
         ['U' - 'A'] = {"UPDATE", 6, PAK_EVENT_TYPE_UPDATE},
         ['W' - 'A'] = {"WAIT", 4, PAK_EVENT_TYPE_WAIT},
     }; /* the setup types are too rare to matter */
-    if (text[0] == 'M' && strncmp(text, "MESSAGE", strlen("MESSAGE")) == 0) {
+    if (text[0] == 'M' && pak_starts_with(text, "MESSAGE")) {
         *type = PAK_EVENT_TYPE_MESSAGE;
         return text + strlen("MESSAGE");
     }

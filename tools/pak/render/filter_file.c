@@ -1,5 +1,6 @@
 #include "render/summary.h"
 
+#include "base/prefix.h"
 #include "util/message.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@ static bool may_be_keyword(char const *name)
 {
     static char const *const starts[] = {"INCLUDE", "EXCLUDE", "MANGLED", "DEMANGLED", "SCOREP_"};
     for (size_t i = 0; i < PAK_COUNT_OF(starts); i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+        if (pak_starts_with(name, starts[i]))
             return true;
     return false;
 }

@@ -1,5 +1,6 @@
 #include "commands/launch/launch.h"
 
+#include "base/prefix.h"
 #include "read/row.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -43,7 +44,7 @@ static bool is_preloaded(void)
     bool found = false;
     char *rest = list;
     for (char const *entry; !found && (entry = strsep(&rest, PRELOAD_SEPARATORS));)
-        found = strncmp(basename(entry), LAUNCH_LIBRARY, strlen(LAUNCH_LIBRARY)) == 0;
+        found = pak_starts_with(basename(entry), LAUNCH_LIBRARY);
     free(list);
     return found;
 }

@@ -58,9 +58,9 @@ static void print_metadata(FILE *out, struct timeline_selection const *selection
     print_text(out, selection->run->id);
     fprintf(out, ",\n\"pak.source\":\"%s\"", timeline_has_window(selection) ? "rows" : "totals");
     if (selection->from != INT64_MIN)
-        fprintf(out, ",\n\"pak.from\":%.9f", (double)selection->from / PAK_SECOND);
+        fprintf(out, ",\n\"pak.from\":%.9f", pak_seconds(selection->from));
     if (selection->to != INT64_MAX)
-        fprintf(out, ",\n\"pak.to\":%.9f", (double)selection->to / PAK_SECOND);
+        fprintf(out, ",\n\"pak.to\":%.9f", pak_seconds(selection->to));
     fputs("}\n", out);
 }
 
