@@ -67,13 +67,35 @@ def test_computing_waiting_cost_and_split(new_run):
     assert (split["expected_run_time"], split["gain"]) == (20, approx(1 / 3))
     assert split["schedule"] == "side_by_side"
     assert result["mpi"] is result["traffic"] is None
-    assert findings(result, "waiting") == "sea waits 20 s (67 % of the run) for air."
+    assert findings(result, "waiting") == (
+        "sea waits 20 s (67 % of the run) for air. It spends 20 s of that in the GET of from_air.")
     assert not findings(result, "coverage")
 
     lines = [" ".join(line.split()) for line in pak("summary", run.path).stdout.splitlines()]
     assert "sea 4 30.000000 10.000000 20.000000 66.7 % air 20.000000" in lines
     assert "sea from_air GET 4 40 20.000000 20.000000 10 20.000000 0.000000" in lines
     assert "Give air 6 ranks (now 4), sea 2 ranks (now 4)." in " ".join(lines)
+
+
+def test_a_wait_is_divided_among_its_fields_and_one_that_is_open_counts(new_run):
+    run = new_run({"air": 1, "sea": 2})
+    for name in "rain", "heat":
+        run.ranks[0].put(name)
+    for rank in run.component("sea"):
+        rank.get("rain", 9000)
+        rank.get("heat", 2)
+    run.ranks[2].begin("GET", "heat")
+    run.ranks[2].compute(30_000)
+    result = summary(run)
+    (wait,) = component(result, "sea")["waits_for"]
+    assert [(part["type"], part["field"], part["seconds"], result["fields"][part["index"]]["open"])
+            for part in wait["parts"]] == [("GET", "heat", 15_002, 1), ("GET", "rain", 9000, 0)]
+    (finding,) = (each for each in result["findings"] if each["kind"] == "waiting")
+    assert finding["text"] == (
+        "sea waits about 24002 s (62 % of the run) for air. It spends 15002 s of that in the GET "
+        "of heat, including a call that has not ended.")
+    assert finding["place"] == dict(component="sea", rank=2, type="GET", field="heat", region=None,
+                                    stretch=None)
 
 
 def test_call_tree(new_run):

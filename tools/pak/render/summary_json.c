@@ -75,6 +75,35 @@ static void add_cause(cJSON *finding, struct summary_cause const *cause)
     add_evidence(finding, cause);
 }
 
+static void add_call(cJSON *object, struct summary_field const *field)
+{
+    json_add_text(object, "field", field ? field->name : NULL);
+    json_add_text(object, "type", field ? pak_event_type_name((int)field->type) : NULL);
+}
+
+static void add_stretch(cJSON *parent, char const *key, struct pak_stretch stretch)
+{
+    cJSON *const object = add_if_known(parent, key, stretch.exists);
+    if (object) {
+        json_add_seconds(object, "from", stretch.from);
+        json_add_seconds(object, "to", stretch.to);
+    }
+}
+
+static void add_place(cJSON *finding, struct summary_place const *place)
+{
+    cJSON *const object =
+        add_if_known(finding, "place",
+                     place->component || place->region || place->slowest || place->stretch.exists);
+    if (!object)
+        return;
+    json_add_text(object, "component", place->component);
+    json_add_count(object, "rank", place->slowest ? place->slowest->max_rank : PAK_NO_NUMBER);
+    add_call(object, place->field);
+    json_add_text(object, "region", place->region);
+    add_stretch(object, "stretch", place->stretch);
+}
+
 static void add_findings(cJSON *top, struct pak_summary const *summary)
 {
     cJSON *const list = json_add_array(top, "findings");
@@ -84,6 +113,8 @@ static void add_findings(cJSON *top, struct pak_summary const *summary)
         json_add_text(object, "text", summary->findings[i].text);
         if (summary->findings[i].cause)
             add_cause(object, summary->findings[i].cause);
+        else
+            add_place(object, &summary->findings[i].place);
     }
 }
 
@@ -98,11 +129,7 @@ static void add_coverage(cJSON *top, struct summary_coverage const *coverage)
     json_add_count(object, "unfinished", coverage->unfinished);
     json_add_count(object, "rows", coverage->rows);
     json_add_count(object, "dropped", coverage->dropped);
-    cJSON *const stretch = add_if_known(object, "only_totals", coverage->only_totals.exists);
-    if (stretch) {
-        json_add_seconds(stretch, "from", coverage->only_totals.from);
-        json_add_seconds(stretch, "to", coverage->only_totals.to);
-    }
+    add_stretch(object, "only_totals", coverage->only_totals);
     json_add_count(object, "filtered", coverage->filtered);
     json_add_count(object, "untotalled", coverage->untotalled);
     json_add_count(object, "damaged", coverage->damaged);
@@ -121,7 +148,24 @@ static void add_efficiency(cJSON *parent, struct summary_efficiency const *mpi)
     add_number(object, "parallel_efficiency", mpi->parallel);
 }
 
-static void add_component(cJSON *list, struct summary_component const *component)
+static void add_wait(cJSON *list, struct summary_wait const *wait,
+                     struct summary_field const *fields)
+{
+    cJSON *const object = json_add_object(list, NULL);
+    add_partners(object, "components", wait->partners);
+    add_number(object, "seconds", wait->seconds);
+    cJSON *const parts = json_add_array(object, "parts");
+    for (size_t i = 0; i < wait->part_count; i++) {
+        struct summary_field const *const field = wait->parts[i].field;
+        cJSON *const part = json_add_object(parts, NULL);
+        add_call(part, field);
+        json_add_count(part, "index", field ? field - fields : PAK_NO_NUMBER);
+        add_number(part, "seconds", wait->parts[i].seconds);
+    }
+}
+
+static void add_component(cJSON *list, struct summary_component const *component,
+                          struct summary_field const *fields)
 {
     cJSON *const object = json_add_object(list, NULL);
     json_add_text(object, "name", component->name);
@@ -133,11 +177,8 @@ static void add_component(cJSON *list, struct summary_component const *component
     add_spread(object, "waiting", &component->waiting);
     add_number(object, "unattributed", summary_unattributed(component));
     cJSON *const waits = json_add_array(object, "waits_for");
-    for (size_t i = 0; i < component->wait_count; i++) {
-        cJSON *const wait = json_add_object(waits, NULL);
-        add_partners(wait, "components", component->waits[i].partners);
-        add_number(wait, "seconds", component->waits[i].seconds);
-    }
+    for (size_t i = 0; i < component->wait_count; i++)
+        add_wait(waits, &component->waits[i], fields);
     add_efficiency(object, &component->mpi);
 }
 
@@ -168,6 +209,7 @@ static void add_field(cJSON *list, struct summary_field const *field, unsigned d
     json_add_count(object, "ranks", field->seconds.count);
     json_add_count(object, "calls", field->calls);
     json_add_count(object, "transfers", field->transfers);
+    json_add_count(object, "open", field->open);
     add_spread(object, "seconds", &field->seconds);
     add_number(object, "longest", field->longest);
 
@@ -361,7 +403,7 @@ cJSON *pak_summary_to_json(struct pak_summary const *summary, unsigned details)
     add_coverage(top, &summary->coverage);
     cJSON *const components = json_add_array(top, "components");
     for (size_t i = 0; i < summary->component_count; i++)
-        add_component(components, &summary->components[i]);
+        add_component(components, &summary->components[i], summary->fields);
     cJSON *const fields = json_add_array(top, "fields");
     for (size_t i = 0; i < summary->field_count; i++)
         add_field(fields, &summary->fields[i], details);

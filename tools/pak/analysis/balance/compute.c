@@ -87,31 +87,31 @@ static void finish_fields(struct pak_summary *summary, struct summary_scan const
     PAK_SORT(summary->fields, summary->field_count, by_field);
 }
 
-static struct pak_partners const *partners_of(struct pak_summary *summary,
-                                              struct summary_scan const *scan,
-                                              struct pak_key const *wait)
+static struct pak_partners const *partners_in_mpi(struct pak_summary *summary,
+                                                  struct pak_pool *pool,
+                                                  struct pak_partners const *partners)
 {
-    struct pak_partners const *const in_mpi = (void const *)wait->texts[1];
-    if (in_mpi) {
-        bool const has_no_figures =
-            in_mpi->count == 1 && !summary_component_named(summary, in_mpi->names[0]);
-        return has_no_figures ? pak_partners_named(&scan->run->pool, NULL, 0) : in_mpi;
-    }
-    struct summary_field const *const field =
-        PAK_FIND(summary->fields, summary->field_count, &scan->all_fields.fields[wait->numbers[0]],
-                 by_field);
-    return field ? field->partners : NULL;
+    bool const has_no_figures =
+        partners->count == 1 && !summary_component_named(summary, partners->names[0]);
+    return has_no_figures ? pak_partners_named(pool, NULL, 0) : partners;
 }
 
 static void attribute_waits(struct pak_summary *summary, struct summary_scan const *scan)
 {
     for (size_t i = 0; i < scan->wait_index.count; i++) {
         struct pak_key const *const key = &scan->wait_index.keys[i];
-        struct pak_partners const *const partners = partners_of(summary, scan, key);
+        struct pak_partners const *const in_mpi = (void const *)key->texts[1];
+        struct summary_field const *const field =
+            in_mpi ? NULL
+                   : PAK_FIND(summary->fields, summary->field_count,
+                              &scan->all_fields.fields[key->numbers[0]], by_field);
         struct summary_component *const component = summary_component_named(summary, key->texts[0]);
-        if (component && partners && scan->wait_seconds[i] > 0)
-            summary_add_wait(component, partners,
-                             scan->wait_seconds[i] / (double)component->elapsed.count);
+        if (!component || !(in_mpi || field) || scan->wait_seconds[i] <= 0)
+            continue;
+        double const seconds = scan->wait_seconds[i] / (double)component->elapsed.count;
+        summary_add_wait(
+            component, field ? field->partners : partners_in_mpi(summary, &scan->run->pool, in_mpi),
+            (struct summary_wait_part){field, seconds});
     }
 }
 

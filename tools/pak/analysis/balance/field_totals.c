@@ -64,6 +64,7 @@ void field_totals_add_row(struct field_totals *all_fields, struct pak_slice cons
 
     pak_add_figure(&own->in_rows, is_local ? 0 : time);
     if (slice->is_unfinished) {
+        own->is_open = true;
         add_sums(&own->sums, (struct summary_sums){0, 0, time, time, is_local ? time : 0});
     } else {
         struct summary_sums const call = {1, is_transfer, time, time, is_local ? time : 0};
@@ -189,6 +190,7 @@ bool field_totals_end_process(struct field_totals *all_fields, int rank)
         struct summary_field *const field = &all_fields->fields[all_fields->used[i]];
         struct summary_process_use *const own = &all_fields->uses[all_fields->used[i]];
         add_to_field(field, &own->sums, rank);
+        field->open += own->is_open;
         if (field->type == PAK_EVENT_TYPE_UPDATE)
             continue;
         double const share = own->in_rows > 0 ? (double)own->unshared / (double)own->in_rows : 1;

@@ -23,7 +23,7 @@ struct summary_snapshot_use {
 
 /* One process's use of one field. */
 struct summary_process_use {
-    bool is_used;
+    bool is_used, is_open;
     struct summary_snapshot_use use;
     struct summary_sums sums;
     pak_ns_t in_rows;  /* the time of the waits that have rows, open ones included */

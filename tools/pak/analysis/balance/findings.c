@@ -12,9 +12,22 @@
 static double const notable_waiting = 0.02;
 static double const notable_jitter = 0.05;
 
-#define STATE(summary, kind, ...)                                                                  \
-    (*PAK_APPEND((summary)->findings, (summary)->finding_count) =                                  \
-         (struct summary_finding){(kind), pak_format(__VA_ARGS__), NULL})
+/* Gives the finding's place, to be filled in. */
+#define STATE(summary, kind, ...) add_finding((summary), (kind), pak_format(__VA_ARGS__))
+
+static struct summary_place *add_finding(struct pak_summary *summary, char const *kind, char *text)
+{
+    struct summary_finding *const finding = PAK_APPEND(summary->findings, summary->finding_count);
+    finding->kind = kind;
+    finding->text = text;
+    return &finding->place;
+}
+
+/* Four digits, but no exponent for a run of hours. */
+static char const *duration(double seconds)
+{
+    return seconds < 9999.5 ? pak_phrase("%.4g s", seconds) : pak_phrase("%.0f s", seconds);
+}
 
 static char const *about(bool is_exact)
 {
@@ -40,7 +53,8 @@ static void state_coverage(struct pak_summary *summary)
               "totals for them. Times and counts come from the totals, "
               "but waiting and jitter per exchange cover only the matched ones.",
               coverage->dropped, (double)coverage->dropped + (double)coverage->rows,
-              pak_seconds(coverage->only_totals.from), pak_seconds(coverage->only_totals.to));
+              pak_seconds(coverage->only_totals.from), pak_seconds(coverage->only_totals.to))
+            ->stretch = coverage->only_totals;
     if (coverage->untotalled > 0)
         STATE(summary, "coverage",
               "The totals lack %" PRId64 " event%s, as a thread had too many fields or peers.",
@@ -50,18 +64,28 @@ static void state_coverage(struct pak_summary *summary)
               coverage->damaged);
 }
 
+static char const *longest_part(struct summary_wait const *wait)
+{
+    struct summary_field const *const field = wait->parts[0].field;
+    if (!field)
+        return "";
+    return pak_phrase(" It spends %s of that in the %s of %s%s.", duration(wait->parts[0].seconds),
+                      pak_event_type_name((int)field->type), field->name,
+                      field->open > 0 ? ", including a call that has not ended" : "");
+}
+
 static void state_waiting(struct pak_summary *summary, struct summary_component const *component)
 {
     double const waiting = pak_spread_mean(&component->waiting);
     if (component->wait_count == 0 || waiting < notable_waiting * summary->run_time)
         return;
-    char *const names = summary_partner_names(component->waits[0].partners);
-    char *const part = component->wait_count == 1
-                           ? pak_format("%s", "")
-                           : pak_format(", %.4g s of it", component->waits[0].seconds);
-    STATE(summary, "waiting", "%s waits %s%.4g s (%.0f %% of the run)%s for %s.", component->name,
-          about(component->is_exact), waiting, 100 * waiting / summary->run_time, part, names);
-    free(part);
+    struct summary_wait const *const wait = component->waits;
+    char *const names = summary_partner_names(wait->partners);
+    *STATE(summary, "waiting", "%s waits %s%s (%.0f %% of the run)%s for %s.%s", component->name,
+           about(component->is_exact), duration(waiting), 100 * waiting / summary->run_time,
+           component->wait_count == 1 ? "" : pak_phrase(", %s of it", duration(wait->seconds)),
+           names, longest_part(wait)) = (struct summary_place){
+        component->name, wait->parts[0].field, .slowest = &component->waiting};
     free(names);
 }
 
@@ -70,9 +94,10 @@ static void state_doubt(struct pak_summary *summary, struct summary_component co
     double const seconds = summary_unattributed(component);
     if (summary_is_in_doubt(summary, component))
         STATE(summary, "waiting",
-              "%s spends %.4g s (%.0f %% of the run) in waits that count as computing, as only the "
+              "%s spends %s (%.0f %% of the run) in waits that count as computing, as only the "
               "dropped rows could tell for whom. A shorter run in the mode live keeps them.",
-              component->name, seconds, 100 * seconds / summary->run_time);
+              component->name, duration(seconds), 100 * seconds / summary->run_time)
+            ->component = component->name;
 }
 
 static void state_coupling_cost(struct pak_summary *summary)
@@ -95,12 +120,13 @@ static void state_jitter(struct pak_summary *summary)
             (worst ? worst->jitter : notable_jitter * summary->run_time))
             worst = &summary->fields[i];
     if (worst)
-        STATE(summary, "jitter",
-              "The ranks of %s reach the %s of %s %.4g s apart on average (%.4g s over %" PRId64
-              " of %" PRId64 " exchanges): their work is uneven.",
-              worst->component, pak_event_type_name((int)worst->type), worst->name,
-              worst->jitter / (double)worst->matched, worst->jitter, worst->matched,
-              worst->exchange_count);
+        *STATE(summary, "jitter",
+               "The ranks of %s reach the %s of %s %s apart on average (%s over %" PRId64
+               " of %" PRId64 " exchanges): their work is uneven.",
+               worst->component, pak_event_type_name((int)worst->type), worst->name,
+               duration(worst->jitter / (double)worst->matched), duration(worst->jitter),
+               worst->matched, worst->exchange_count) =
+            (struct summary_place){worst->component, worst, .slowest = &worst->seconds};
 }
 
 static void state_mpi(struct pak_summary *summary)
@@ -111,7 +137,8 @@ static void state_mpi(struct pak_summary *summary)
               "Parallel efficiency is %s%.1f %%: load balance %.1f %% times communication "
               "efficiency %.1f %%. Rank %d spends longest outside MPI.",
               about(mpi->is_exact), 100 * mpi->parallel, 100 * mpi->load_balance,
-              100 * mpi->communication, mpi->outside.max_rank);
+              100 * mpi->communication, mpi->outside.max_rank)
+            ->slowest = &mpi->outside;
 }
 
 static char *list_sizes(struct pak_summary const *summary)
@@ -134,8 +161,8 @@ static void state_split(struct pak_summary *summary)
     char *const sizes = split->is_known ? list_sizes(summary) : NULL;
     if (sizes)
         STATE(summary, "split",
-              "Give %s. The run should then take %.4g s instead of %.4g s, %.0f %% less, if %s.",
-              sizes, split->run_time, summary->run_time, 100 * split->gain,
+              "Give %s. The run should then take %s instead of %s, %.0f %% less, if %s.", sizes,
+              duration(split->run_time), duration(summary->run_time), 100 * split->gain,
               summary_split_assumption(split));
     else if (split->is_known)
         STATE(summary, "split", "Keep the split: moving ranks would gain under 2 %%, if %s.",
@@ -159,7 +186,8 @@ static void state_short_regions(struct pak_summary *summary)
               "Filter %" PRId64 " short, frequent region%s, such as %s (%s%" PRId64
               " calls of %.0f ns): pak summary --write-filter FILE.",
               count, pak_plural(count), first->name, first->is_exact ? "" : "at least ",
-              first->calls, 1e9 * first->mean);
+              first->calls, 1e9 * first->mean)
+            ->region = first->name;
 }
 
 void summary_state_findings(struct pak_summary *summary, struct run_workloads *workloads)

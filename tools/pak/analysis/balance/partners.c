@@ -24,15 +24,33 @@ void summary_find_partners(struct pak_summary *summary, struct pak_couplings *co
     }
 }
 
+static void add_part(struct summary_wait *wait, struct summary_wait_part part)
+{
+    size_t at = 0;
+    while (at < wait->part_count && wait->parts[at].field != part.field)
+        at++;
+    if (at == wait->part_count)
+        PAK_APPEND(wait->parts, wait->part_count)->field = part.field;
+    wait->parts[at].seconds += part.seconds;
+    for (; at > 0 && wait->parts[at - 1].seconds < wait->parts[at].seconds; at--) {
+        part = wait->parts[at];
+        wait->parts[at] = wait->parts[at - 1];
+        wait->parts[at - 1] = part;
+    }
+}
+
 void summary_add_wait(struct summary_component *component, struct pak_partners const *partners,
-                      double seconds)
+                      struct summary_wait_part part)
 {
     size_t at = 0;
     while (at < component->wait_count && component->waits[at].partners != partners)
         at++;
     if (at == component->wait_count)
         (void)PAK_APPEND(component->waits, component->wait_count);
-    struct summary_wait const wait = {partners, component->waits[at].seconds + seconds};
+    struct summary_wait wait = component->waits[at];
+    wait.partners = partners;
+    wait.seconds += part.seconds;
+    add_part(&wait, part);
     for (; at > 0 && component->waits[at - 1].seconds < wait.seconds; at--)
         component->waits[at] = component->waits[at - 1];
     component->waits[at] = wait;

@@ -26,7 +26,7 @@ struct summary_processes {
 void summary_find_partners(struct pak_summary *summary, struct pak_couplings *couplings,
                            struct pak_pool *pool);
 void summary_add_wait(struct summary_component *component, struct pak_partners const *partners,
-                      double seconds);
+                      struct summary_wait_part part);
 
 /* A thread's outermost open MPI call, or NULL, and how long it had lasted. */
 struct summary_open_call {

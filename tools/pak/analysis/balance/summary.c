@@ -68,6 +68,8 @@ void pak_summary_free(struct pak_summary *summary)
     pak_run_filters_free(&summary->filters);
     pak_report_destroy(&summary->report);
     for (size_t i = 0; i < summary->component_count; i++) {
+        for (size_t k = 0; k < summary->components[i].wait_count; k++)
+            free(summary->components[i].waits[k].parts);
         free(summary->components[i].waits);
         free(summary->components[i].sites.rows);
     }

@@ -29,6 +29,7 @@ struct summary_field {
     int64_t calls, transfers; /* over all its ranks */
     struct pak_spread seconds;
     double longest;
+    int64_t open; /* so many ranks were in such a call, whose time is counted too */
 
     int64_t exchange_count; /* the most transfers of one rank */
     int64_t matched;        /* how many of those all its ranks have a row for */
@@ -46,9 +47,18 @@ static inline bool summary_is_matched(struct summary_field const *field, size_t 
     return field->exchanges[i].ranks == field->seconds.count;
 }
 
+/* Waiting in the calls of one field or, without a field, in MPI. */
+struct summary_wait_part {
+    struct summary_field const *field;
+    double seconds;
+};
+
+/* Times are the mean rank's. */
 struct summary_wait {
     struct pak_partners const *partners;
-    double seconds; /* of the mean rank */
+    double seconds;
+    struct summary_wait_part *parts; /* longest first; they add up to `seconds` */
+    size_t part_count;
 };
 
 /* Over the ranks whose MPI calls were traced; none if `outside.count` is 0. */
@@ -150,10 +160,20 @@ struct summary_cause {
     char const *host, *region, *function, *before_site, *waiting_region, *waiting_site;
 };
 
+/* Where in the run a finding can be seen, if it has no cause that says so. All zero is nowhere. */
+struct summary_place {
+    char const *component;
+    struct summary_field const *field;
+    char const *region;
+    struct pak_spread const *slowest; /* its rank with the most */
+    struct pak_stretch stretch;
+};
+
 struct summary_finding {
     char const *kind;            /* doc/analysis.md lists them */
     char *text;                  /* whole sentences, with users' names in them unescaped */
     struct summary_cause *cause; /* NULL unless it names one */
+    struct summary_place place;
 };
 
 struct pak_summary {

@@ -114,5 +114,5 @@ void cause_state(struct inquiry *inquiry, char const *kind, struct summary_cause
     pak_append(&evidence, " %s", cause->advice);
     PAK_SORT(cause->ranks, cause->rank_count, pak_order_ints);
     *PAK_APPEND(summary->findings, summary->finding_count) =
-        (struct summary_finding){kind, evidence, cause};
+        (struct summary_finding){kind, evidence, .cause = cause};
 }
