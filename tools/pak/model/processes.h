@@ -13,6 +13,12 @@ struct pak_process {
     struct pak_snapshot const *preloaded; /* the one with its MPI calls, or NULL */
 };
 
+/* The pak whose history and pace stand for the process. */
+static inline struct pak_snapshot const *pak_main_pak(struct pak_process const *process)
+{
+    return process->preloaded ? process->preloaded : process->paks[0];
+}
+
 struct pak_snapshots {
     struct pak_snapshot *ranks; /* one for each of the run's `files`, in that order */
     size_t count;

@@ -1,6 +1,7 @@
 #include "analysis/balance/causes/pace.h"
 
 #include "model/time_axis.h"
+#include "util/memory.h"
 #include "util/numbers.h"
 
 #include <math.h>
@@ -254,34 +255,78 @@ static bool trace_site(struct curve *curve, struct pak_read_totals const *totals
 
 /* A site may be called less often by design, so of those that span as much of the run, the one
  * that has slowed least counts. */
-static struct pace pace_of_sites(struct curve *curve, struct pak_read_totals const *totals)
+static bool trace_steadiest_site(struct curve *chosen, struct pak_read_totals const *totals)
 {
     struct pak_checkpoint const *const latest = &totals->checkpoints[totals->checkpoint_count - 1];
-    struct pace least = {0};
+    double least = 0;
     double widest = 0;
     for (enum list list = BEFORE; list <= SITES; list++) {
         for (size_t i = 0; i < list_of(latest, list)->count; i++) {
-            if (!trace_site(curve, totals, &list_of(latest, list)->items[i]))
+            struct curve curve;
+            if (!trace_site(&curve, totals, &list_of(latest, list)->items[i]))
                 continue;
-            struct pace const pace = pace_along(curve);
-            double const span = span_of(curve);
-            if (widest < as_wide * span || (span >= as_wide * widest && pace.lost < least.lost))
-                least = pace;
+            double const lost = pace_along(&curve).lost;
+            double const span = span_of(&curve);
+            if (widest < as_wide * span || (span >= as_wide * widest && lost < least)) {
+                *chosen = curve;
+                least = lost;
+            }
             widest = fmax(widest, span);
         }
     }
-    return least;
+    return widest > 0;
+}
+
+static bool trace_beat(struct curve *curve, struct pak_read_totals const *totals)
+{
+    return totals->checkpoint_count >= FEWEST_POINTS &&
+           (trace_steps(curve, totals) || trace_timer(curve, totals) ||
+            trace_steadiest_site(curve, totals));
 }
 
 struct pace pace_of(struct pak_snapshot const *snapshot)
 {
-    struct pak_read_totals const *const totals = &snapshot->comments.totals;
-    if (totals->checkpoint_count < FEWEST_POINTS)
-        return (struct pace){0};
     struct curve curve;
-    struct pace pace = trace_steps(&curve, totals) || trace_timer(&curve, totals)
-                           ? pace_along(&curve)
-                           : pace_of_sites(&curve, totals);
+    if (!trace_beat(&curve, &snapshot->comments.totals))
+        return (struct pace){0};
+    struct pace pace = pace_along(&curve);
     pace.since = pak_seconds(pak_axis_time(snapshot, (pak_ns_t)(pace.since * PAK_SECOND)));
     return pace;
+}
+
+/* The first point that is so many seconds after `from`, and enough beats for a pace; or `end`. */
+static struct point const *point_after(struct point const *from, struct point const *end,
+                                       double seconds)
+{
+    struct point const *point = from;
+    while (point < end &&
+           (point->beats - from->beats < RECENT_BEATS || point->time - from->time < seconds))
+        point++;
+    return point;
+}
+
+static double work_per_beat(struct point const *a, struct point const *b)
+{
+    return (work_at(b) - work_at(a)) / (b->beats - a->beats);
+}
+
+struct pace_stretch *pace_stretches(struct pak_snapshot const *snapshot, size_t *count)
+{
+    struct curve curve;
+    struct pace_stretch *stretches = NULL;
+    *count = 0;
+    if (!trace_beat(&curve, &snapshot->comments.totals))
+        return NULL;
+    struct point const *const first = curve.points;
+    struct point const *const end = first + curve.count;
+    struct point const *const calm = point_after(first, end, least_share_before * span_of(&curve));
+    for (struct point const *from = first, *to;
+         calm < end && (to = point_after(from, end, 0)) < end; from = to) {
+        double const early = beats_per_second(first, calm);
+        *PAK_APPEND(stretches, *count) = (struct pace_stretch){
+            pak_axis_time(snapshot, from->checkpoint->time),
+            pak_axis_time(snapshot, to->checkpoint->time), early / beats_per_second(from, to),
+            early * (work_per_beat(from, to) - work_per_beat(first, calm))};
+    }
+    return stretches;
 }

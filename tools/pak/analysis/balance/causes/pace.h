@@ -28,7 +28,19 @@ struct pace {
     struct pace_growth timer, before, site;
 };
 
-/* The snapshot needs PAK_READ_TRENDS, its timers and its sites. */
+/* Take the snapshot with these flags. */
+enum { PAK_READ_PACE = PAK_READ_TRENDS | PAK_READ_TIMERS | PAK_READ_SITES };
+
 struct pace pace_of(struct pak_snapshot const *snapshot);
+
+/* The pace between two checkpoints, against that of the run's first tenth. */
+struct pace_stretch {
+    pak_ns_t start, end; /* on the run's axis */
+    double factor;       /* of a beat's time */
+    double extra_work;   /* for each beat, as a share of an early beat's time */
+};
+
+/* Takes the beat that pace_of does. The result is to be freed. */
+struct pace_stretch *pace_stretches(struct pak_snapshot const *snapshot, size_t *count);
 
 #endif

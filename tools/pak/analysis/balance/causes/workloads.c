@@ -224,8 +224,7 @@ static struct workloads *component_named(struct run_workloads *run, char const *
 void workloads_add(struct run_workloads *run, struct pak_process const *process,
                    struct pak_sites *sites, struct pak_samples const *samples)
 {
-    struct pak_snapshot const *const pak =
-        process->preloaded ? process->preloaded : process->paks[0];
+    struct pak_snapshot const *const pak = pak_main_pak(process);
     struct pak_read_totals const *const totals = &pak->comments.totals;
     if (totals->updated == PAK_NO_TIME)
         return;

@@ -75,7 +75,7 @@ struct run_workloads {
     struct pak_profile paths;
 };
 
-enum { PAK_READ_WORKLOAD = PAK_READ_PROFILE | PAK_READ_SITES | PAK_READ_TRENDS };
+enum { PAK_READ_WORKLOAD = PAK_READ_PROFILE | PAK_READ_PACE };
 
 /* `samples` must have had the process last, or none at all. */
 void workloads_add(struct run_workloads *run, struct pak_process const *process,
