@@ -49,6 +49,7 @@ include tests/soak/Makefile.inc
 include tests/hang/Makefile.inc
 include tests/history/Makefile.inc
 include tests/causes/Makefile.inc
+include tests/report/Makefile.inc
 include tests/preload_hang/Makefile.inc
 include tests/flight/Makefile.inc
 include tests/couplers/Makefile.inc

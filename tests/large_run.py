@@ -20,7 +20,7 @@ import time
 from collections import namedtuple
 
 from harness import BUILD_DIR
-from pak_tool import PAK, Diagnosis
+from pak_tool import PAK, Diagnosis, page_data
 
 MAKE_RUN = BUILD_DIR / "tests" / "bench" / "make_run"
 HAS_OTF2 = "#define HAVE_OTF2 1" in (BUILD_DIR / "config.h").read_text()
@@ -183,7 +183,7 @@ def diff_json(run):
 
 def report(run):
     assert run.out.stat().st_size < LARGEST_PAGE, f"{run.out.stat().st_size} bytes"
-    page = json.loads(re.search('(?s)/json">(.*?)</script>', run.out.read_text())[1])
+    page = page_data(run.out.read_text())
     check_summary(run, page["summary"])
     expect("verdict", page["diagnosis"]["verdict"], run.verdict[0])
     if run.is_hung:

@@ -6,6 +6,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 from harness import BUILD_DIR, FOREIGN_PREFIXES, TIMEOUT
@@ -86,6 +87,15 @@ def hang_text(*words, after=None, **options):
 
 def samples(run, *words):
     return json.loads(pak("summary", "--json", run, *words).stdout)["samples"]
+
+
+def page_data(text):
+    """The JSON document in a page of `pak report`."""
+    return json.loads(re.search('(?s)/json">(.*?)</script>', text)[1])
+
+
+def report_data(run, *words):
+    return page_data(pak("report", "-o", "-", *words, run).stdout)
 
 
 def export_folded(run, *words, status=0):

@@ -55,7 +55,8 @@ tests/bench/summary: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEX
 BENCHMARKS += tests/bench/report
 EXTRA_DIST += tests/bench/report.py
 CLEANFILES += tests/bench/report
-tests/bench/report: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT)
+tests/bench/report: Makefile tools/pak/pak$(EXEEXT) tests/bench/make_run$(EXEEXT) \
+	tests/random_mpi/player$(EXEEXT) $(lib_LTLIBRARIES)
 
 BENCHMARKS += tests/bench/large
 EXTRA_DIST += tests/bench/large.py

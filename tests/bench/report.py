@@ -1,77 +1,90 @@
-"""The size of `pak report`'s page for a big run, and how fast it opens. See doc/performance.md."""
+"""The size of `pak report`'s page for big runs, and when it is usable. See doc/performance.md."""
 
-import argparse
-import fnmatch
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
-from browser import Browser, find_chromium
-from harness import BUILD_DIR
-from pak_tool import PAK
-
-CASE = "report-page"
-RANKS, STEPS, EVENTS = 1000, 435, 10**7
-ROUNDS = 5
-
-
-def print_line(label, value, unit, limit=None):
-    verdict = "" if limit is None else f"<= {limit:<6g} {'met' if value <= limit else 'MISSED'}"
-    print(f"{CASE + ': ' + label:<42}{value:9.3f} {unit:<24} {verdict}".rstrip())
+from bench.cases import goal, new_launcher, parser_for, require, run_cases
+from bench.preload import PLACEMENT
+from browser import Chromium, Firefox
+from flight.support import ping_pong
+from harness import settings
+from large_run import MAKE_RUN
+from pak_tool import PAK, page_data
+from random_mpi.programs import apps
+from report.runs import LongRun
+from report.support import view_of
 
 
-def seconds_of(action):
+def seconds_until_usable(kind, page, profile):
+    """Until it is drawn and has zoomed at a click. In a new browser, so that nothing is cached."""
+    with kind(profile) as browser:
+        start = time.monotonic()
+        browser.open(page)
+        before = view_of(browser)
+        browser.click("[title='Zoom in']")
+        browser.settle()
+        require(view_of(browser) != before, "the page does not zoom")
+        return time.monotonic() - start
+
+
+def measure(run, directory, options):
+    page = directory / "report.html"
     start = time.monotonic()
-    action()
-    return time.monotonic() - start
+    subprocess.run([PAK, "report", "-o", page, run], check=True)
+    seconds, data = time.monotonic() - start, page_data(page.read_text())
+    coverage, size = data["summary"]["coverage"], page.stat().st_size
+    print(f"  {coverage['ranks']} ranks, {data['summary']['run_time']:.0f} s, "
+          f"{coverage['rows']} rows kept and {coverage['dropped']} dropped: "
+          f"written in {seconds:.1f} s")
+    goal(f"{size / 1e6:.1f} MB, under 20", size < 20e6)
+    for kind in Chromium, Firefox:
+        if not kind.find():
+            print(f"  {kind.__name__} is left out (Debian: {kind.NAMES[0]})")
+            continue
+        usable = statistics.median(
+            seconds_until_usable(kind, page, directory / f"{kind.__name__}-{number}")
+            for number in range(options.rounds))
+        goal(f"usable in {usable:.2f} s in {kind.__name__}, within 3", usable < 3)
 
 
-def seconds_to_open(page, profile):
-    """Elapsed, and of the page's process. In a new browser, so that nothing is cached."""
-    with Browser(profile) as browser:
-        browser.call("Performance.enable")
-        seconds = seconds_of(lambda: browser.open(page))
-        metrics = browser.call("Performance.getMetrics")["metrics"]
-        events, lanes = browser.each("#data", """(({event_count, lanes}) =>
-            [event_count, lanes.length])(JSON.parse(node.textContent).timeline)""")[0]
-        is_drawn = browser.texts("#timeline output")[0].endswith(f"ranks 0 to {RANKS - 1}")
-    if events < EVENTS or lanes != RANKS or not is_drawn:
-        sys.exit(f"bench: the page shows {events} events on {lanes} ranks")
-    return seconds, next(each["value"] for each in metrics if each["name"] == "ProcessTime")
+def generated(*words):
+    def make(launcher, _):
+        subprocess.run([MAKE_RUN, *words, launcher.cwd / "run"], check=True)
+        return launcher.cwd / "run"
+    return make
 
 
-def measure(directory):
-    run, page = directory / "run", directory / "report.html"
-    subprocess.run([BUILD_DIR / "tests/bench/make_run", f"--ranks={RANKS}", f"--steps={STEPS}",
-                    "--ending=finished", run], check=True)
-    command = [PAK, "report", "-o", page, run]
-    print_line("writing", seconds_of(lambda: subprocess.run(command, check=True)), "s")
-    print_line("size", page.stat().st_size / 1e6, "MB", 20)
-    times = [seconds_to_open(page, directory / f"profile-{i}") for i in range(ROUNDS)]
-    elapsed, processor = map(statistics.median, zip(*times))
-    print_line("opening", elapsed, "s", 3)
-    print_line("opening, processor time", processor, "s")
+def twelve_hours(launcher, _):
+    return LongRun(launcher.cwd, 10_000, steps=432, kept_rows=400).path
+
+
+def real_flight(launcher, options):
+    job = launcher.start(apps(ping_pong(options.calls // 4)),
+                         env={**PLACEMENT, **settings(write_mode="flight")}).wait(timeout=3600)
+    require(job.returncode == 0, job)
+    return launcher.cwd / "pak_trace"
+
+
+def case_of(make):
+    def case(options):
+        with new_launcher(options.dir) as launcher:
+            measure(make(launcher, options), launcher.cwd, options)
+    return case
+
+
+RUNS = {
+    "report-events": generated("--ranks=1000", "--steps=435", "--ending=finished"),
+    "report-hang": generated("--ranks=10000", "--steps=10", "--mpi", "--ending=straggler"),
+    "report-history": twelve_hours,
+    "report-flight": real_flight,
+}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dir", help="where to write 1 GB of traces")
-    parser.add_argument("--list", action="store_true", help="print the case's name")
-    parser.add_argument("--rounds", help="ignored; for the other benchmarks")
-    parser.add_argument("patterns", nargs="*", default=["*"])
-    options, _ = parser.parse_known_args()
-    if not any(fnmatch.fnmatch(CASE, pattern) for pattern in options.patterns):
-        return
-    if options.list:
-        print(CASE)
-    elif not find_chromium():
-        print(f"{CASE} is left out (Debian: chromium)")
-    else:
-        with tempfile.TemporaryDirectory(prefix="pak-bench-", dir=options.dir) as directory:
-            measure(Path(directory))
+    parser = parser_for(__doc__)
+    parser.add_argument("--calls", type=int, default=10**8, help="of the real flight run")
+    run_cases({name: case_of(make) for name, make in RUNS.items()}, parser.parse_known_args()[0])
 
 
 if __name__ == "__main__":

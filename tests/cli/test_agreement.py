@@ -6,7 +6,7 @@ import random
 import pytest
 
 from exports import SECOND, Perfetto
-from pak_tool import hang, pak
+from pak_tool import hang, pak, report_data
 from synthetic import ORIGIN, Run
 
 COMPONENTS = ["air", "sea", "ice", "land"]
@@ -86,4 +86,5 @@ def test_all_commands_count_from_the_earliest_origin(tmp_path, shift):
     (_, get), = Perfetto(path).between("field")
     assert get.start == start * SECOND
     assert hang(path).elapsed == start + 1
-    assert f",{start * SECOND},{SECOND}," in pak("report", "-o", "-", path).stdout
+    timeline = report_data(path)["timeline"]
+    assert (timeline["begin"], timeline["end"]) == (put * SECOND, (start + 1) * SECOND)

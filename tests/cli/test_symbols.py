@@ -17,6 +17,7 @@ import harness
 import synthetic
 from harness import MPICC
 from pak_tool import PAK, hang
+from sampled import build_id
 from test_reader import dump
 
 MPICXX = shlex.split(os.environ.get("MPICXX") or "mpicxx")
@@ -120,11 +121,6 @@ def model(launcher):
 def assert_offset_only(site, why):
     assert re.fullmatch(r"ocean\+0x[0-9a-f]+", site["text"]) and why in site["why"], site
     assert "with -g" not in site["why"]
-
-
-def build_id(binary):
-    notes = subprocess.run(["readelf", "-n", binary], capture_output=True, text=True).stdout
-    return notes.partition("Build ID: ")[2].partition("\n")[0]
 
 
 def start_of(function, binary, *options):

@@ -33,9 +33,9 @@ def model(tmp_path_factory):
 class Job:
     """Ranks that have all stood still in one region for a minute."""
 
-    def __init__(self, path, model, ranks):
+    def __init__(self, path, model, components, **options):
         self.binary, self.frames = model
-        self.run = synthetic.Run(path, {"model": ranks})
+        self.run = synthetic.Run(path, components, **options)
         for rank in self.run.ranks:
             rank.begin("REGION", "step")
             rank.compute(60)
@@ -63,7 +63,7 @@ class Job:
 
 @pytest.fixture
 def job(tmp_path, model):
-    return lambda ranks: Job(tmp_path / "run", model, ranks)
+    return lambda ranks: Job(tmp_path / "run", model, {"model": ranks})
 
 
 def test_ten_thousand_ranks_fit_one_screen_with_the_odd_one_on_top(job):

@@ -174,10 +174,13 @@ tools_pak_pak_SOURCES = \
 	%D%/analysis/steps/table.c %D%/analysis/steps/table.h \
 	%D%/analysis/timeline/call_tree.c %D%/analysis/timeline/call_tree.h \
 	%D%/analysis/timeline/causality.c %D%/analysis/timeline/causality.h \
+	%D%/analysis/timeline/cells.c %D%/analysis/timeline/cells.h \
+	%D%/analysis/timeline/heat_map.c %D%/analysis/timeline/heat_map.h \
 	%D%/analysis/timeline/lanes.c %D%/analysis/timeline/lanes.h \
 	%D%/analysis/timeline/links.c %D%/analysis/timeline/links.h \
 	%D%/analysis/timeline/match_fields.c \
 	%D%/analysis/timeline/match_mpi.c \
+	%D%/analysis/timeline/nest.c %D%/analysis/timeline/nest.h \
 	%D%/analysis/timeline/selection.h \
 	%D%/analysis/timeline/sources.c %D%/analysis/timeline/sources.h \
 	%D%/analysis/timeline/timeline.c %D%/analysis/timeline/timeline.h \
@@ -215,9 +218,16 @@ tools_pak_pak_SOURCES = \
 	%D%/render/hang_text.c \
 	%D%/render/html/data.h \
 	%D%/render/html/diagnosis.c \
+	%D%/render/html/history.c \
+	%D%/render/html/lanes.c %D%/render/html/lanes.h \
+	%D%/render/html/links.c \
+	%D%/render/html/marks.c %D%/render/html/marks.h \
+	%D%/render/html/packed.c %D%/render/html/packed.h \
 	%D%/render/html/page.c %D%/render/html/page.h \
+	%D%/render/html/samples.c \
+	%D%/render/html/source.h \
+	%D%/render/html/stacks.c \
 	%D%/render/html/steps.c \
-	%D%/render/html/strip.c %D%/render/html/strip.h \
 	%D%/render/html/timeline.c \
 	%D%/render/html/traffic.c \
 	%D%/render/json.c %D%/render/json.h \

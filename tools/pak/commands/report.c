@@ -8,14 +8,16 @@
 #include "render/html/page.h"
 #include "render/summary.h"
 #include "util/message.h"
+#include "util/numbers.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char const description[] =
-    "Writes a run as one HTML file that opens offline: the findings, a timeline, computing and\n"
-    "waiting, time per step, the call tree, MPI traffic and, after a hang, its diagnosis.\n";
+    "Writes a run as one HTML file that opens offline: the findings, a timeline, a heat map of\n"
+    "the whole run, who waits for whom, time per step, timers, flame graphs, MPI's sites and\n"
+    "traffic and, after a hang or crash, its diagnosis and merged stacks.\n";
 
 static char const epilogue[] =
     "A timeline of over 100000 events is aggregated; narrow it with --from and --to to see\n"
@@ -34,32 +36,34 @@ static void add_run(cJSON *document, struct pak_run const *run, struct html_wind
     json_add_text(object, "id", run->id);
     json_add_text(object, "start_time", run->parts[0].start_time);
     json_add_text(object, "version", PACKAGE_VERSION);
-    json_add_flag(object, "windowed", window.from > 0 || window.to != PAK_FOREVER);
+    json_add_flag(object, "windowed", window.from != INT64_MIN || window.to != PAK_FOREVER);
 }
 
 /* False if the run is of no use. */
 static bool describe(cJSON *document, struct pak_run *run, struct request const *request)
 {
-    struct html_culprits culprits = {0};
+    struct html_named_ranks culprits = {0};
     if (!html_add_diagnosis(document, run, request->after, &culprits))
         return false;
     /* This forgets the problems so far, as the next reading would count the same damage again. */
     pak_run_refresh(run);
     struct pak_snapshots snapshots;
-    struct pak_summary summary = pak_summary_compute(run, &snapshots, 0, false);
-    json_add(document, "summary", pak_summary_to_json(&summary, 0));
-    html_add_traffic(document, &snapshots, &summary.traffic);
-    pak_summary_free(&summary);
-    html_add_steps(document, run);
+    struct pak_summary summary = pak_summary_compute(run, &snapshots, PAK_READ_SAMPLES, false);
+    struct html_source const source = {run, &snapshots, &summary, request->window};
+    json_add(document, "summary", pak_summary_to_json(&summary, SUMMARY_EACH_SITE));
+    html_add_traffic(document, &source);
+    html_add_steps(document, &source);
 
-    bool const is_usable = !run->refusal;
-    if (is_usable) {
+    if (!run->refusal) {
         pak_run_print_problems(run);
         add_run(document, run, request->window);
-        html_add_timeline(document, run, &snapshots, request->window, &culprits);
+        html_add_history(document, &source);
+        html_add_samples(document, &source);
+        html_add_timeline(document, &source, culprits);
     }
+    pak_summary_free(&summary);
     pak_snapshots_free(&snapshots);
-    return is_usable;
+    return !run->refusal;
 }
 
 static int write_output(char const *path, char const *json)
@@ -97,7 +101,8 @@ static int report(struct pak_run *run, struct request const *request)
 
 int pak_command_report(int argc, char **argv)
 {
-    struct request request = {.output = "report.html", .window.to = PAK_FOREVER, .after = -1};
+    struct request request = {
+        .output = "report.html", .window = {INT64_MIN, PAK_FOREVER}, .after = -1};
     char const *binaries = NULL;
     struct pak_option const options[] = {
         {"output", "FILE", "where to write it, or - for stdout (default: report.html)",
@@ -116,7 +121,7 @@ int pak_command_report(int argc, char **argv)
     int status = PAK_EXIT_FINE;
     if (!pak_parse_arguments(&usage, argc, argv, &status))
         return status;
-    if (request.window.to <= request.window.from)
+    if (request.window.to <= pak_max(request.window.from, 0))
         return pak_usage_error("report", "--to must be later than --from");
 
     struct pak_run *const run =

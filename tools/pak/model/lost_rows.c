@@ -151,6 +151,22 @@ struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_even
     return lost;
 }
 
+char const *pak_why_rows_are_lost(struct pak_snapshot const *snapshot)
+{
+    struct pak_comments const *const comments = &snapshot->comments;
+    if (comments->status.write_error > 0)
+        return "a write failed, as on a full disk";
+    if (pak_has_mode(snapshot, "flight"))
+        return "the mode flight keeps only the start-up and the newest events; live keeps all";
+    if (comments->truncated[0])
+        return "the trace reached its size limit; raise YAC_PAK_TRACE_MAX_BYTES";
+    if (comments->status.dropped <= 0)
+        return "the trace is damaged or cut short";
+    return pak_has_mode(snapshot, "at_finalize")
+               ? "the mode at_finalize keeps only what fits the ring; live keeps all"
+               : "events came faster than they could be written; raise YAC_PAK_TRACE_CAPACITY";
+}
+
 bool pak_has_dropped_rows(struct pak_comments const *comments)
 {
     return comments->status.dropped > 0 || comments->status.write_error > 0 ||

@@ -44,6 +44,9 @@ struct pak_lost_rows {
 struct pak_lost_rows pak_lost_rows_find(struct pak_row_ids *ids, struct pak_events const *events,
                                         int64_t thread);
 
+/* Why a rank's trace lacks rows and what would keep them, as a clause. */
+char const *pak_why_rows_are_lost(struct pak_snapshot const *snapshot);
+
 /* Whether the rank says that it could not write all its rows. */
 bool pak_has_dropped_rows(struct pak_comments const *comments);
 

@@ -44,6 +44,8 @@ struct pak_step_files pak_step_files_find(struct pak_run const *run)
         if (count < 0)
             pak_exit_if_exhausted(errno);
         for (int i = 0; i < count; i++) {
+            files.parts = pak_grow(files.parts, files.count, sizeof *files.parts);
+            files.parts[files.count] = (size_t)(part - run->parts);
             *PAK_APPEND(files.names, files.count) = pak_part_path(part, entries[i]->d_name);
             free(entries[i]);
         }
@@ -78,6 +80,7 @@ void pak_step_files_free(struct pak_step_files *files)
     for (size_t i = 0; i < files->count; i++)
         free(files->names[i]);
     free(files->names);
+    free(files->parts);
     *files = (struct pak_step_files){0};
 }
 

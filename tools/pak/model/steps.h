@@ -14,7 +14,8 @@
 #include "model/run.h"
 
 struct pak_step_files {
-    char **names; /* relative to the run, sorted */
+    char **names;  /* relative to the run, sorted */
+    size_t *parts; /* of each, as an index into the run's; NULL for a file on its own */
     size_t count;
 };
 

@@ -29,7 +29,7 @@ static char const *times(size_t count)
 }
 
 /* An offset helps only where there is no name. */
-static char const **list_frames(struct hang_thread const *thread, size_t frame, size_t *count)
+char const **hang_list_frames(struct hang_thread const *thread, size_t frame, size_t *count)
 {
     char const **texts = NULL;
     while (frame < thread->stack.count) {
@@ -62,7 +62,7 @@ static void print_frames(FILE *out, char const *label, struct hang_thread const 
                          size_t frame)
 {
     size_t count = 0;
-    char const **const texts = list_frames(thread, frame, &count);
+    char const **const texts = hang_list_frames(thread, frame, &count);
     fprintf(out, "  %-6s ", pak_phrase("%s:", label));
     for (size_t line = 0, begin = 0, end = 0; begin < count; line++, begin = end) {
         fputs(line ? "\n" INDENT "< " : "", out);

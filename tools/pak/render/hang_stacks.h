@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* The folded stack from that frame outwards, as phrases. The array is to be freed. */
+char const **hang_list_frames(struct hang_thread const *thread, size_t frame, size_t *count);
+
 /* Prints the callers of an open MPI call, if the stacks show any. */
 void hang_print_callers(FILE *out, struct hang_group const *group, struct hang_frame const *call);
 

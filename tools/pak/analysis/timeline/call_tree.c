@@ -1,5 +1,6 @@
 #include "analysis/timeline/call_tree.h"
 
+#include "analysis/timeline/nest.h"
 #include "format/row.h"
 #include "model/events.h"
 #include "model/profile.h"
@@ -99,27 +100,12 @@ static bool clip(struct timeline_selection const *selection, struct pak_row cons
 
 PAK_DEFINE_ORDER(by_start, span, PAK_BY(thread) || PAK_BY(start) || PAK_BY(id))
 
-/* The regions that have started on a thread, which need not end in order. */
-struct nest {
-    struct span const **spans;
-    size_t depth;
-    pak_ns_t now;
-};
-
 /* Each moment up to `until` is exclusive time of the innermost region that is running. */
-static void advance(struct call_tree *tree, struct nest *nest, pak_ns_t until)
+static void advance(struct call_tree *tree, struct timeline_nest *nest, pak_ns_t until)
 {
-    for (; nest->depth > 0; nest->depth--) {
-        struct span const *const inner = nest->spans[nest->depth - 1];
-        pak_ns_t const end = pak_min(inner->end, until);
-        if (end > nest->now) {
-            add(tree, inner->node, 0, 0, end - nest->now);
-            nest->now = end;
-        }
-        if (inner->end > until)
-            break;
-    }
-    nest->now = until;
+    for (struct timeline_stretch stretch; timeline_nest_next(nest, until, &stretch);)
+        if (stretch.item != TIMELINE_NO_ITEM)
+            add(tree, stretch.item, 0, 0, stretch.end - stretch.start);
 }
 
 /* A path under which a worker has started a timer. Rows do not say that, but the totals do. */
@@ -181,7 +167,7 @@ static void add_regions(struct call_tree *tree, int root, struct pak_read_totals
 {
     struct forks forks = {0};
     struct span const *second_thread = NULL;
-    struct nest nest = {.spans = pak_allocate(count, sizeof(struct span *))};
+    struct timeline_nest nest = {0};
     PAK_SORT(spans, count, by_start);
     for (struct span *span = spans; span < spans + count; span++) {
         if (span > spans && span->thread != span[-1].thread) {
@@ -192,15 +178,15 @@ static void add_regions(struct call_tree *tree, int root, struct pak_read_totals
         }
         advance(tree, &nest, span->start);
         int const parent = nest.depth
-                               ? nest.spans[nest.depth - 1]->node
+                               ? timeline_nest_innermost(&nest)
                                : parent_of_outermost(tree, root, &forks, span, second_thread);
         span->node = pak_path_node(&tree->paths, parent, span->name);
         add(tree, span->node, span->starts_within, span->end - span->start, 0);
-        nest.spans[nest.depth++] = span;
+        timeline_nest_push(&nest, span->end, span->node);
     }
     advance(tree, &nest, PAK_FOREVER);
     free(forks.all);
-    free(nest.spans);
+    free(nest.open);
 }
 
 void call_tree_add_window(struct call_tree *tree, struct timeline_selection const *selection,

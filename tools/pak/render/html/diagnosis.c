@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_CULPRITS = 16 };
+
 static void add_graph(cJSON *object, struct hang_answer const *answer)
 {
     struct hang_drawing drawing = hang_draw(&answer->diagnosis, &answer->groups);
@@ -47,17 +49,17 @@ static void add_answer(cJSON *document, struct hang_answer const *answer)
     free(text);
 }
 
-static struct html_culprits first_culprits(struct hang_diagnosis const *diagnosis)
+static struct html_named_ranks first_culprits(struct hang_diagnosis const *diagnosis)
 {
-    struct html_culprits culprits = {0};
+    struct html_named_ranks culprits = {0};
     for (size_t i = 0; i < diagnosis->job->rank_count; i++)
-        if (diagnosis->is_culprit[i] && culprits.count < PAK_COUNT_OF(culprits.ranks))
+        if (diagnosis->is_culprit[i] && culprits.count < MOST_CULPRITS)
             culprits.ranks[culprits.count++] = diagnosis->job->ranks[i].world_rank;
     return culprits;
 }
 
 bool html_add_diagnosis(cJSON *document, struct pak_run *run, pak_ns_t after,
-                        struct html_culprits *culprits)
+                        struct html_named_ranks *culprits)
 {
     struct hang_job job;
     bool const is_readable = hang_sample(&job, run) && job.rank_count > 0;
@@ -65,7 +67,9 @@ bool html_add_diagnosis(cJSON *document, struct pak_run *run, pak_ns_t after,
         struct hang_answer answer;
         hang_answer_find(&answer, &job, hang_limits_for(run, after, -1));
         add_answer(document, &answer);
+        html_add_stacks(document, &answer.groups);
         *culprits = first_culprits(&answer.diagnosis);
+        json_add(document, "culprits", cJSON_CreateIntArray(culprits->ranks, (int)culprits->count));
         hang_answer_free(&answer);
     }
     hang_job_free(&job);

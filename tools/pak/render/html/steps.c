@@ -2,6 +2,7 @@
  * Whenever the bars run out, neighbours are merged, so any run fits. */
 #include "model/steps.h"
 #include "render/html/data.h"
+#include "render/html/marks.h"
 #include "util/memory.h"
 #include "util/numbers.h"
 
@@ -14,6 +15,7 @@ struct bar {
     int64_t last;
     int64_t count;
     char *date; /* of its first row */
+    pak_ns_t start, end;
     double seconds;
     double longest;
     double exclusive[TIMERS_SHOWN];
@@ -33,6 +35,7 @@ static void merge_neighbours(struct chart *chart)
         struct bar merged = chart->bars[2 * i];
         struct bar const *const next = &chart->bars[2 * i + 1];
         merged.last = next->last;
+        merged.end = next->end;
         merged.count += next->count;
         merged.seconds += next->seconds;
         merged.longest = next->longest > merged.longest ? next->longest : merged.longest;
@@ -75,12 +78,13 @@ static void add_step(struct chart *chart, struct pak_step const *step)
     if (chart->bar_count == 0 || chart->bars[chart->bar_count - 1].count >= chart->steps_per_bar) {
         if (chart->bar_count == MOST_BARS)
             merge_neighbours(chart);
-        chart->bars[chart->bar_count++] =
-            (struct bar){.first = step->first, .date = pak_format("%s", step->datetime)};
+        chart->bars[chart->bar_count++] = (struct bar){
+            .first = step->first, .start = step->tstart, .date = pak_format("%s", step->datetime)};
     }
     struct bar *const bar = &chart->bars[chart->bar_count - 1];
     double const longest = pak_seconds(step->longest);
     bar->last = step->number;
+    bar->end = step->tend;
     bar->count += step->count;
     bar->seconds += pak_seconds(step->length);
     bar->longest = longest > bar->longest ? longest : bar->longest;
@@ -104,6 +108,8 @@ static void add_bars(cJSON *object, struct chart const *chart)
         json_add_count(item, "first", bar->first);
         json_add_count(item, "last", bar->last);
         json_add_text(item, "date", bar->date);
+        json_add_number(item, "from", (double)bar->start);
+        json_add_number(item, "to", (double)bar->end);
         json_add_number(item, "mean", bar->seconds / count);
         json_add_number(item, "longest", bar->longest);
         cJSON *const parts = json_add_array(item, "exclusive");
@@ -112,25 +118,47 @@ static void add_bars(cJSON *object, struct chart const *chart)
     }
 }
 
-static void add_chart(cJSON *list, struct chart *chart, struct pak_step_reader *reader)
+/* The pak whose clock a steps file has, or NULL. */
+static struct pak_snapshot const *writer_of(struct pak_snapshots const *snapshots, int64_t rank,
+                                            size_t part)
 {
-    for (struct pak_step step; pak_step_reader_next(reader, &step);)
+    struct pak_process const *const process = pak_process_of(snapshots, rank);
+    for (size_t i = 0; process && i < process->pak_count; i++)
+        if (process->paks[i]->files.part == part)
+            return process->paks[i];
+    return NULL;
+}
+
+static void add_chart(cJSON *list, struct chart *chart, struct pak_step_reader *reader,
+                      struct html_source const *page, size_t part)
+{
+    struct pak_step_source const *const source = pak_step_reader_source(reader);
+    struct pak_snapshot const *const writer = writer_of(page->snapshots, source->world_rank, part);
+    struct html_marks marks = {0};
+    for (struct pak_step step; pak_step_reader_next(reader, &step);) {
+        step.tstart = writer ? pak_axis_time(writer, step.tstart) : step.tstart;
+        step.tend = writer ? pak_axis_time(writer, step.tend) : step.tend;
         add_step(chart, &step);
+        html_marks_add(
+            &marks, page,
+            (struct html_mark){step.tstart, step.tend, step.first, step.number, step.datetime});
+    }
     if (chart->bar_count > 0) {
-        struct pak_step_source const *const source = pak_step_reader_source(reader);
         cJSON *const object = json_add_object(list, NULL);
         json_add_text(object, "component", source->component);
         json_add_count(object, "rank", source->world_rank);
         json_add_count(object, "steps_per_bar", chart->steps_per_bar);
         json_add_flag(object, "merged", pak_steps_are_merged(source));
         add_bars(object, chart);
+        html_marks_finish(&marks, object);
     }
     for (size_t i = 0; i < chart->bar_count; i++)
         free(chart->bars[i].date);
 }
 
-void html_add_steps(cJSON *document, struct pak_run *run)
+void html_add_steps(cJSON *document, struct html_source const *source)
 {
+    struct pak_run *const run = source->run;
     cJSON *const list = json_add_array(document, "steps");
     struct pak_step_files files = pak_step_files_find(run);
     for (size_t i = 0; i < files.count; i++) {
@@ -144,7 +172,7 @@ void html_add_steps(cJSON *document, struct pak_run *run)
             reader = pak_step_reader_open(run, files.names[i]);
         }
         if (reader)
-            add_chart(list, chart, reader);
+            add_chart(list, chart, reader, source, files.parts[i]);
         pak_step_reader_close(reader);
         free(chart);
     }

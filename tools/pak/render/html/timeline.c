@@ -1,261 +1,228 @@
-/* The traces are read twice: first to learn how much there is, then to fill a lane for each
- * thread with its events or, if they are too many, with a strip of cells. */
-#include "format/row.h"
+/* The traces are read twice: first to learn how much there is, and then to fill the lanes. */
 #include "render/html/data.h"
-#include "render/html/strip.h"
+#include "render/html/lanes.h"
+#include "render/html/marks.h"
 #include "util/memory.h"
+#include "util/message.h"
 #include "util/numbers.h"
+#include "util/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* These bound the page's size, whatever the run's. */
-enum {
-    MOST_EVENTS = 100000,
-    MOST_CELLS = 1500000,
-    MOST_LANE_CELLS = 8192,
-    MOST_LANES = 4096,
-    MOST_THREADS = 32,
-    MOST_KINDS = HTML_STRIP_KINDS - 64 /* the rest is for "(further names)" */
-};
+enum { MOST_EVENTS = 100000, MOST_PARTS = 2000000, MOST_LANE_PARTS = 50000, MOST_LANES = 4096 };
 
-struct timeline {
-    struct pak_run *run;
-    struct html_window window;
+static struct html_window const no_time = {INT64_MAX, INT64_MIN};
 
-    pak_ns_t begin;
-    pak_ns_t end;
-    pak_ns_t last_change; /* the latest start or stop */
+struct survey {
+    struct html_source const *source;
+    struct html_window whole; /* of the run's rows, kept or dropped */
+    pak_ns_t last_change;     /* the latest start or stop in the window */
     size_t event_count;
     size_t lane_count;
-    size_t hidden_events; /* on threads past MOST_THREADS */
-    size_t cell_count;    /* of a lane; 0 if the events are kept */
+    size_t hidden_events;    /* on threads past HTML_THREADS */
+    char const *why_dropped; /* if a rank lacks its rows throughout the window */
 
-    struct pak_numbering kinds; /* by name, component and type */
-    struct pak_numbering dates;
+    struct html_named_ranks named;
+    struct pak_numbering components;
+    cJSON *dates; /* of each component's first rank */
+    struct html_marks marks;
+    char *latest_date;
 };
 
-struct lane {
-    cJSON *object;
-    cJSON *events;
-    struct html_strip strip;
-};
+static void name_rank(struct html_named_ranks *named, int64_t rank)
+{
+    if (named->count < PAK_COUNT_OF(named->ranks))
+        named->ranks[named->count++] = (int)rank;
+}
 
-/* False for a row that takes no time of its own, or lies outside the window. */
-static bool is_shown(struct timeline const *timeline, struct pak_slice const *slice)
+static void cover(struct html_window *window, pak_ns_t from, pak_ns_t to)
+{
+    *window = (struct html_window){pak_min(window->from, from), pak_max(window->to, to)};
+}
+
+/* A field may lag behind the others, so only a later date is news. */
+static void note_date(struct survey *survey, struct pak_row const *row)
+{
+    if (row->datetime.length == 0 ||
+        (survey->latest_date && strverscmp(row->datetime.text, survey->latest_date) <= 0))
+        return;
+    free(survey->latest_date);
+    survey->latest_date = pak_format("%s", row->datetime.text);
+    html_marks_add(&survey->marks, survey->source,
+                   (struct html_mark){row->tstart, row->tstart, PAK_NO_NUMBER, PAK_NO_NUMBER,
+                                      row->datetime.text});
+}
+
+static void finish_dates(struct survey *survey, char const *component)
+{
+    cJSON *const object = json_add_object(survey->dates, NULL);
+    json_add_text(object, "component", component);
+    html_marks_finish(&survey->marks, object);
+    free(survey->latest_date);
+    survey->latest_date = NULL;
+}
+
+/* Returns the bit of its thread if it is shown. */
+static uint32_t survey_row(struct survey *survey, struct pak_slice const *slice)
 {
     struct pak_row const *const row = &slice->row;
-    return row->type != PAK_EVENT_TYPE_MESSAGE && row->type != PAK_EVENT_TYPE_STEP &&
-           !(slice->is_unfinished && pak_row_is_request(row)) &&
-           row->tend >= timeline->window.from && row->tstart <= timeline->window.to;
+    cover(&survey->whole, row->tstart, row->tend);
+    if (!html_is_shown(slice, survey->source->window))
+        return 0;
+    if (row->thread >= HTML_THREADS) {
+        survey->hidden_events++;
+        return 0;
+    }
+    survey->event_count++;
+    survey->last_change =
+        pak_max(survey->last_change, slice->is_unfinished ? row->tstart : row->tend);
+    return UINT32_C(1) << row->thread;
+}
+
+static void survey_gap(struct survey *survey, struct pak_snapshot const *snapshot,
+                       struct pak_stretch gap)
+{
+    struct html_window const window = survey->source->window;
+    if (!gap.exists)
+        return;
+    cover(&survey->whole, gap.from, gap.to);
+    if (pak_has_closed(snapshot))
+        survey->last_change = pak_max(survey->last_change, pak_min(gap.to, window.to));
+    if (gap.from <= window.from && gap.to >= window.to)
+        survey->why_dropped = pak_why_rows_are_lost(snapshot);
 }
 
 /* Returns a bit for each thread that has events. */
-static uint32_t survey_rank(struct timeline *timeline, struct pak_snapshot const *snapshot)
+static uint32_t survey_rank(struct survey *survey, struct pak_snapshot const *snapshot)
 {
+    size_t number = 0;
+    bool const is_first = pak_number(&survey->components,
+                                     &(struct pak_key){.texts = {snapshot->component},
+                                                       .numbers = {(int64_t)snapshot->files.part}},
+                                     &number);
     uint32_t threads = 0;
+    struct pak_row_ids ids = {0};
     struct pak_events events;
-    pak_events_open(&events, timeline->run, snapshot);
+    pak_events_open(&events, survey->source->run, snapshot);
     for (struct pak_slice slice; pak_events_next(&events, &slice);) {
-        struct pak_row const *const row = &slice.row;
-        if (!is_shown(timeline, &slice))
-            continue;
-        if (row->thread >= MOST_THREADS) {
-            timeline->hidden_events++;
-            continue;
-        }
-        threads |= UINT32_C(1) << row->thread;
-        timeline->event_count++;
-        timeline->begin = pak_min(timeline->begin, row->tstart);
-        timeline->end = pak_max(timeline->end, row->tend);
-        timeline->last_change =
-            pak_max(timeline->last_change, slice.is_unfinished ? row->tstart : row->tend);
+        pak_row_ids_add(&ids, &slice);
+        threads |= survey_row(survey, &slice);
+        if (is_first)
+            note_date(survey, &slice.row);
     }
+    survey_gap(survey, snapshot, pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER).only_totals);
     pak_events_close(&events);
+    pak_row_ids_free(&ids);
+    if (is_first) {
+        finish_dates(survey, snapshot->component);
+        name_rank(&survey->named, snapshot->comments.header.world_rank);
+    }
     return threads ? threads : 1; /* a rank without events still gets its empty lane */
 }
 
-static void settle_extent(struct timeline *timeline)
+/* Why a window that the user gave shows nothing, or NULL. */
+static char const *lack_in_window(struct survey const *survey)
 {
-    if (timeline->event_count == 0)
-        timeline->begin = timeline->end = timeline->last_change = 0;
-    timeline->begin = pak_max(timeline->begin, timeline->window.from);
-    timeline->end = pak_min(timeline->end, timeline->window.to);
-    timeline->end = pak_max(timeline->end, timeline->begin + 1);
-    if (timeline->event_count > MOST_EVENTS) {
-        size_t const lanes = (size_t)pak_clamp((int64_t)timeline->lane_count, 1, MOST_LANES);
-        timeline->cell_count = (size_t)pak_clamp((int64_t)(MOST_CELLS / lanes), 1, MOST_LANE_CELLS);
-        /* A long hang at the end is cut short, so that it leaves cells for what led to it. */
-        pak_ns_t const active = timeline->last_change - timeline->begin;
-        if (active > 0 && (timeline->end - timeline->begin) / 2 > active)
-            timeline->end = timeline->begin + 2 * active;
+    struct html_window const window = survey->source->window;
+    if (survey->why_dropped)
+        return pak_phrase("the rows between --from and --to were dropped: %s", survey->why_dropped);
+    if (survey->event_count > 0 || (window.from == INT64_MIN && window.to == PAK_FOREVER))
+        return NULL;
+    if (survey->whole.from > survey->whole.to)
+        return "the run has no events, so --from and --to select none";
+    return pak_phrase("no event lies between --from and --to; the run's events are from %.3f s to "
+                      "%.3f s",
+                      pak_seconds(survey->whole.from), pak_seconds(survey->whole.to));
+}
+
+static struct html_window extent_of(struct survey const *survey)
+{
+    struct html_window const window = survey->source->window;
+    pak_ns_t const from = pak_max(survey->whole.from, window.from);
+    pak_ns_t const to = pak_min(survey->whole.to, window.to);
+    return from <= to ? (struct html_window){from, pak_max(to, from + 1)}
+                      : (struct html_window){0, 0};
+}
+
+static void name_ranks_of_findings(struct html_named_ranks *named,
+                                   struct pak_summary const *summary)
+{
+    for (size_t i = 0; i < summary->finding_count; i++) {
+        struct summary_finding const *const finding = &summary->findings[i];
+        if (finding->cause)
+            name_rank(named, finding->cause->ranks[0]);
+        else if (finding->place.slowest)
+            name_rank(named, finding->place.slowest->max_rank);
     }
 }
 
-static struct lane open_lane(cJSON *lanes, struct timeline const *timeline,
-                             struct pak_snapshot const *snapshot, int thread)
+static bool is_named(struct html_named_ranks const *named, struct pak_snapshot const *snapshot)
 {
-    struct pak_read_header const *const header = &snapshot->comments.header;
-    struct lane lane = {.object = json_add_object(lanes, NULL)};
-    json_add_count(lane.object, "rank", header->world_rank);
-    json_add_count(lane.object, "thread", thread);
-    json_add_text(lane.object, "component", header->component);
-    json_add_text(lane.object, "host", header->host);
-    lane.events = json_add_array(lane.object, "events");
-    if (timeline->cell_count)
-        lane.strip = html_strip_new(timeline->begin, timeline->end, timeline->cell_count);
-    return lane;
-}
-
-static void close_lane(struct lane *lane)
-{
-    char *const cells = html_strip_encode(&lane->strip);
-    json_add(lane->object, "cells", cJSON_CreateString(cells));
-    free(cells);
-    html_strip_free(&lane->strip);
-}
-
-/* Past the limit, new names share one number for each type. */
-static size_t number_within(struct pak_pool *pool, struct pak_numbering *numbering, size_t limit,
-                            int64_t type, char const *name, char const *component)
-{
-    struct pak_key key = {{pak_pool_text(pool, name), pak_pool_text(pool, component)}, {type}};
-    size_t number = pak_number_of(numbering, &key);
-    if (number < numbering->count)
-        return number;
-    if (numbering->count >= limit)
-        key.texts[0] = key.texts[1] = pak_pool_text(pool, "(further names)");
-    pak_number(numbering, &key, &number);
-    return number;
-}
-
-static void add_event(struct timeline *timeline, struct lane *lane, struct pak_slice const *slice)
-{
-    struct pak_row const *const row = &slice->row;
-    struct pak_pool *const pool = &timeline->run->pool;
-    size_t const kind = number_within(pool, &timeline->kinds, MOST_KINDS, row->type, row->name.text,
-                                      row->component.text);
-    if (timeline->cell_count) {
-        html_strip_paint(&lane->strip, row->tstart, row->tend, kind,
-                         row->type == PAK_EVENT_TYPE_REGION);
-        return;
-    }
-    size_t const date =
-        number_within(pool, &timeline->dates, MOST_EVENTS, 0, row->datetime.text, "");
-    char *const text =
-        pak_format("[%zu,%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%zu,%" PRId64 ",%" PRId64 "]", kind,
-                   row->tstart, row->tend - row->tstart, row->depth, slice->is_unfinished, date,
-                   row->peer, row->bytes);
-    json_add(lane->events, NULL, cJSON_CreateRaw(text));
-    free(text);
-}
-
-static void add_rank(cJSON *list, struct timeline *timeline, struct pak_snapshot const *snapshot,
-                     uint32_t threads)
-{
-    struct lane lanes[MOST_THREADS] = {0};
-    for (int thread = 0; thread < MOST_THREADS; thread++)
-        if (threads >> thread & 1)
-            lanes[thread] = open_lane(list, timeline, snapshot, thread);
-
-    struct pak_events events;
-    /* Open events come outermost first, so they are added afterwards, in reverse. */
-    struct pak_slice *open = NULL;
-    size_t open_count = 0;
-    pak_events_open(&events, timeline->run, snapshot);
-    for (struct pak_slice slice; pak_events_next(&events, &slice);) {
-        struct pak_row const *const row = &slice.row;
-        if (!is_shown(timeline, &slice) || row->thread >= MOST_THREADS ||
-            !(threads >> row->thread & 1) || row->tstart > timeline->end)
-            continue;
-        if (slice.is_unfinished) {
-            pak_row_keep(&slice.row, &timeline->run->pool);
-            *PAK_APPEND(open, open_count) = slice;
-        } else {
-            add_event(timeline, &lanes[row->thread], &slice);
-        }
-    }
-    pak_events_close(&events);
-    while (open_count-- > 0)
-        add_event(timeline, &lanes[open[open_count].row.thread], &open[open_count]);
-    free(open);
-
-    for (int thread = 0; thread < MOST_THREADS; thread++)
-        if (threads >> thread & 1)
-            close_lane(&lanes[thread]);
-}
-
-static void add_names(cJSON *object, struct timeline const *timeline)
-{
-    cJSON *const kinds = json_add_array(object, "kinds");
-    for (size_t i = 0; i < timeline->kinds.count; i++) {
-        struct pak_key const *const key = &timeline->kinds.keys[i];
-        cJSON *const kind = json_add_object(kinds, NULL);
-        json_add_text(kind, "type", pak_event_type_name((int)key->numbers[0]));
-        json_add_text(kind, "name", key->texts[0]);
-        json_add_text(kind, "component", key->texts[1]);
-    }
-    cJSON *const dates = json_add_array(object, "dates");
-    for (size_t i = 0; i < timeline->dates.count; i++)
-        json_add_text(dates, NULL, timeline->dates.keys[i].texts[0]);
-}
-
-static void add_extent(cJSON *object, struct timeline const *timeline, size_t stride)
-{
-    json_add_number(object, "begin", (double)timeline->begin);
-    json_add_number(object, "end", (double)timeline->end);
-    json_add_number(object, "last_change", (double)timeline->last_change);
-    json_add_count(object, "event_count", (int64_t)timeline->event_count);
-    json_add_count(object, "hidden_events", (int64_t)timeline->hidden_events);
-    json_add_count(object, "cell_count", (int64_t)timeline->cell_count);
-    json_add_count(object, "cell_samples", HTML_CELL_SAMPLES);
-    json_add_count(object, "stride", (int64_t)stride);
-}
-
-static bool is_culprit(struct html_culprits const *culprits, struct pak_snapshot const *snapshot)
-{
-    for (size_t i = 0; i < culprits->count; i++)
-        if (culprits->ranks[i] == snapshot->comments.header.world_rank)
+    for (size_t i = 0; i < named->count; i++)
+        if (named->ranks[i] == snapshot->comments.header.world_rank)
             return true;
     return false;
 }
 
-void html_add_timeline(cJSON *document, struct pak_run *run, struct pak_snapshots const *snapshots,
-                       struct html_window window, struct html_culprits const *culprits)
+static void add_lanes(cJSON *object, struct survey const *survey, uint32_t *threads)
 {
-    struct timeline timeline = {.run = run,
-                                .window = window,
-                                .begin = INT64_MAX,
-                                .end = INT64_MIN,
-                                .last_change = INT64_MIN};
-    uint32_t *const threads = pak_allocate(snapshots->count, sizeof *threads);
-    for (size_t i = 0; i < snapshots->count; i++)
-        pak_events_expect(run, &snapshots->ranks[i]);
-    for (size_t i = 0; i < snapshots->count; i++)
-        if (snapshots->ranks[i].readable) {
-            threads[i] = survey_rank(&timeline, &snapshots->ranks[i]);
-            timeline.lane_count += (size_t)__builtin_popcount(threads[i]);
-        }
-    pak_run_end_walk(run);
-    settle_extent(&timeline);
-
-    size_t const stride = timeline.lane_count ? (timeline.lane_count - 1) / MOST_LANES + 1 : 1;
-    cJSON *const object = json_add_object(document, "timeline");
-    cJSON *const lanes = json_add_array(object, "lanes");
+    struct pak_run *const run = survey->source->run;
+    struct pak_snapshots const *const snapshots = survey->source->snapshots;
+    struct html_window const extent = extent_of(survey);
+    size_t const stride = survey->lane_count ? (survey->lane_count - 1) / MOST_LANES + 1 : 1;
+    int64_t shown = 0;
     for (size_t i = 0; i < snapshots->count; i++) {
-        if (i % stride == 0 || is_culprit(culprits, &snapshots->ranks[i]))
-            pak_events_expect(run, &snapshots->ranks[i]);
-        else
+        if (extent.from == extent.to ||
+            (i % stride != 0 && !is_named(&survey->named, &snapshots->ranks[i])))
             threads[i] = 0;
+        if (threads[i])
+            pak_events_expect(run, &snapshots->ranks[i]);
+        shown += __builtin_popcount(threads[i]);
     }
+    struct html_lanes *const lanes =
+        html_lanes_new(run, extent,
+                       survey->event_count <= MOST_EVENTS
+                           ? 0
+                           : (size_t)pak_clamp(MOST_PARTS / pak_max(shown, 1), 1, MOST_LANE_PARTS));
     for (size_t i = 0; i < snapshots->count; i++)
         if (threads[i])
-            add_rank(lanes, &timeline, &snapshots->ranks[i], threads[i]);
+            html_lanes_add(lanes, &snapshots->ranks[i], i, threads[i]);
     pak_run_end_walk(run);
-    add_extent(object, &timeline, stride);
-    add_names(object, &timeline);
+    html_lanes_finish(lanes, object);
+    json_add_number(object, "begin", (double)extent.from);
+    json_add_number(object, "end", (double)extent.to);
+    json_add_count(object, "stride", (int64_t)stride);
+}
 
-    pak_numbering_free(&timeline.kinds);
-    pak_numbering_free(&timeline.dates);
+void html_add_timeline(cJSON *document, struct html_source const *source,
+                       struct html_named_ranks culprits)
+{
+    struct pak_snapshots const *const snapshots = source->snapshots;
+    cJSON *const object = json_add_object(document, "timeline");
+    struct survey survey = {source, no_time, .named = culprits,
+                            .dates = json_add_array(object, "model_dates")};
+    name_ranks_of_findings(&survey.named, source->summary);
+    uint32_t *const threads = pak_allocate(snapshots->count, sizeof *threads);
+    for (size_t i = 0; i < snapshots->count; i++)
+        pak_events_expect(source->run, &snapshots->ranks[i]);
+    for (size_t i = 0; i < snapshots->count; i++)
+        if (snapshots->ranks[i].readable) {
+            threads[i] = survey_rank(&survey, &snapshots->ranks[i]);
+            survey.lane_count += (size_t)__builtin_popcount(threads[i]);
+        }
+    pak_run_end_walk(source->run);
+
+    char const *const lack = lack_in_window(&survey);
+    if (lack)
+        pak_message("%s", lack);
+    json_add_text(object, "lack", lack);
+    json_add_number(object, "last_change", (double)survey.last_change);
+    json_add_count(object, "event_count", (int64_t)survey.event_count);
+    json_add_count(object, "hidden_events", (int64_t)survey.hidden_events);
+    add_lanes(object, &survey, threads);
+    if (survey.event_count > 0 && survey.event_count <= MOST_EVENTS)
+        html_add_links(object, source, MOST_EVENTS);
+    pak_numbering_free(&survey.components);
     free(threads);
 }

@@ -7,9 +7,10 @@
 
 enum { MOST_BLOCKS = 128 };
 
-void html_add_traffic(cJSON *document, struct pak_snapshots const *snapshots,
-                      struct summary_traffic const *traffic)
+void html_add_traffic(cJSON *document, struct html_source const *source)
 {
+    struct pak_snapshots const *const snapshots = source->snapshots;
+    struct summary_traffic const *const traffic = &source->summary->traffic;
     int64_t ranks =
         snapshots->process_count ? snapshots->processes[snapshots->process_count - 1].rank + 1 : 1;
     for (size_t i = 0; i < traffic->rank_count; i++)

@@ -1,12 +1,19 @@
-// Computing against waiting, by component, and the exchanges in which the waiting is done.
-import {COOL, WARM} from "./colours.js";
-import {addSection, html, legend, note, withTip} from "./dom.js";
+// Computing against waiting, by component, and the calls in which the waiting is done.
+import {FAMILIES, colourOf} from "./colours.js";
+import {componentPicture} from "./components.js";
+import {addSection, html, legend, meter, note} from "./dom.js";
 import {counted, formatCount, formatSeconds, formatShare} from "./format.js";
-import {Table} from "./table.js";
+import {figureColumn, table} from "./table.js";
 
-const WAIT_COLOURS = [WARM[0], WARM[2], WARM[5], WARM[7]];
+/** @typedef {{label: string, seconds: number, colour: string, spread?: Spread}} Portion */
 
-/** @typedef {{label: string, seconds: number, spread?: Spread}} Portion */
+/**
+ * @typedef {object} WaitRow
+ * @property {string} component
+ * @property {string[]} partners
+ * @property {number} seconds
+ * @property {Field | null} field null for waiting in MPI
+ */
 
 /**
  * An uncoupled program waits, if at all, in MPI.
@@ -15,77 +22,111 @@ const WAIT_COLOURS = [WARM[0], WARM[2], WARM[5], WARM[7]];
  */
 function portionsOf({elapsed, computing, waits_for, mpi}) {
   if (!elapsed || !computing) return [];
+  const {colour} = FAMILIES.region;
   if (mpi && !waits_for.length)
     return [
-      {label: "outside MPI", seconds: mpi.outside.mean, spread: mpi.outside},
-      {label: "in MPI", seconds: Math.max(0, elapsed.mean - mpi.outside.mean)},
+      {label: "outside MPI", seconds: mpi.outside.mean, colour, spread: mpi.outside},
+      {
+        label: "in MPI", seconds: Math.max(0, elapsed.mean - mpi.outside.mean),
+        colour: FAMILIES.mpi.colour,
+      },
     ];
   return [
-    {label: "computing", seconds: computing.mean, spread: computing},
-    ...waits_for.map(({components, seconds}) =>
-      ({label: components.length ? `waiting for ${components.join(", ")}` : "waiting", seconds})),
+    {label: "computing", seconds: computing.mean, colour, spread: computing},
+    ...waits_for.map(({components, seconds}) => ({
+      label: components.length ? `waiting for ${components.join(" and ")}` : "waiting", seconds,
+      colour: colourOf("component", components.length === 1 ? components[0] : null),
+    })),
   ];
 }
 
-/** @param {Component} component @param {number} longest the time of a full bar */
-function componentBar(component, longest) {
+/** @param {Component} component @param {number} runTime */
+function componentBar(component, runTime) {
   const portions = portionsOf(component);
-  const total = portions.reduce((sum, {seconds}) => sum + seconds, 0);
-  /** @type {string[][]} */
-  const key = [];
-  const stack = html("div", {class: "stack"}, portions.map(({label, seconds, spread}, i) => {
-    const colour = i ? WAIT_COLOURS[(i - 1) % WAIT_COLOURS.length] : COOL[0];
-    const title = `${label} ${component.exact ? "" : "≈ "}${formatShare(seconds / (total || 1))}`;
-    const rows = [["mean rank", formatSeconds(seconds)]];
-    if (spread)
-      rows.push(["least", formatSeconds(spread.min)],
-        ["most", `${formatSeconds(spread.max)}, on rank ${spread.max_rank}`]);
-    const style = `width: ${100 * seconds / longest}%; background: ${colour}`;
-    key.push([title, colour]);
-    return withTip(html("div", {style}), () => ({title, rows}));
-  }));
-  return html("div", {}, [stack, legend(key)]);
+  const key = portions.map(({label, seconds, colour, spread}) => [
+    `${label} ${component.exact ? "" : "≈ "}${formatSeconds(seconds)}, ` +
+    formatShare(seconds / runTime) +
+    (spread && spread.min < spread.max
+      ? ` (${formatSeconds(spread.min)} to ${formatSeconds(spread.max)}, ` +
+        `on rank ${spread.max_rank})` : ""),
+    colour,
+  ]);
+  return html("div", {},
+    [meter(portions.map(({seconds, colour}) => [seconds / runTime, colour])), legend(key)]);
 }
 
-/** @param {string} title @param {(field: Field) => number | null} value */
-function fieldSeconds(title, value) {
-  return {title, value, show: (/** @type {Field} */ field) => formatSeconds(value(field))};
+/**
+ * The parts of each component's waiting, and then the fields in which nobody waits.
+ * @param {Summary} summary
+ * @returns {WaitRow[]}
+ */
+function waitRows({components, fields}) {
+  const rows = components.flatMap(({name, waits_for}) => waits_for.flatMap((wait) =>
+    wait.parts.map(({index, seconds}) => ({
+      component: name, partners: wait.components, seconds,
+      field: index === null ? null : fields[index],
+    }))));
+  const waitedIn = new Set(rows.map(({field}) => field));
+  return [...rows, ...fields.filter((field) => !waitedIn.has(field))
+    .map((field) => ({component: field.component, partners: field.partners, seconds: 0, field}))];
 }
 
-/** @param {Field[]} fields */
-function fieldTable(fields) {
-  return new Table([
-    {title: "Component", value: (field) => field.component},
-    {title: "Call", value: (field) => field.type},
-    {title: "Field", value: (field) => field.name},
-    {title: "Other side", value: (field) => field.partners.join(", ")},
+/** @param {Summary} summary @param {Places} places */
+function waitTable(summary, places) {
+  /** @type {(title: string, value: (field: Field) => number | null) => Column<WaitRow>} */
+  const fieldSeconds = (title, value) =>
+    figureColumn(title, ({field}) => field && value(field), formatSeconds);
+  /** @type {Column<WaitRow>[]} */
+  const columns = [
+    {title: "Component", value: ({component}) => component},
+    {
+      title: "In",
+      value: ({field}) => (field ? `${field.type} ${field.name}` : "MPI"),
+      link: ({component, field}) => (field
+        ? places.link(`${field.type} ${field.name}`,
+          {...field, rank: field.seconds && field.seconds.max_rank})
+        : places.link("MPI", {component})),
+    },
+    {title: "Other side", value: ({partners}) => partners.join(" and ")},
+    figureColumn("Waited", ({seconds}) => seconds, formatSeconds),
+    figureColumn("Share", ({seconds}) => seconds / (summary.run_time || 1), formatShare),
+    figureColumn("Not ended on", ({field}) => field && field.open,
+      (ranks) => (ranks ? counted(ranks, "rank") : "–")),
     {
       title: "Exchanges",
-      value: ({exchanges}) => exchanges.count,
-      show: ({exchanges: {matched, count}}) =>
-        (matched < count ? `${formatCount(matched)} of ` : "") + formatCount(count),
+      value: ({field}) => field && field.exchanges.count,
+      show: ({field}) => {
+        const {matched, count} = field ? field.exchanges : {matched: null, count: null};
+        return (matched === count ? "" : `${formatCount(matched)} of `) + formatCount(count);
+      },
     },
-    fieldSeconds("Mean time", ({seconds}) => seconds && seconds.mean),
-    fieldSeconds("Max time", ({seconds}) => seconds && seconds.max),
-    fieldSeconds("Waiting", ({exchanges}) => exchanges.waiting),
+    fieldSeconds("Slowest rank's time", ({seconds}) => seconds && seconds.max),
     fieldSeconds("Jitter", ({exchanges}) => exchanges.jitter),
-  ], fields).node;
+    fieldSeconds("After the last arrival", ({exchanges}) => exchanges.waiting),
+  ];
+  return table({key: "balance", label: "Waits", columns, rows: waitRows(summary), sort: "-Waited"});
 }
 
-/** @param {Summary} summary */
-export function addBalance({components, fields, run_time}) {
-  const bars = components.flatMap((component) => {
+/** @param {Summary} summary @param {Places} places */
+export function addBalance(summary, places) {
+  const bars = summary.components.flatMap((component) => {
     const {name, ranks, measured} = component;
     const size = (measured < ranks ? `${formatCount(measured)} of ` : "") + counted(ranks, "rank");
     return [
-      html("div", {class: "name", title: name}, [`${name} `, html("small", {}, [size])]),
-      componentBar(component, run_time || 1),
+      html("div", {}, [`${name} `, html("small", {}, [size])]),
+      componentBar(component, summary.run_time || 1),
     ];
   });
-  const table = fields.length ? [
-    fieldTable(fields),
-    note("Jitter runs from the first rank’s arrival at an exchange to the last one’s, and " +
-      "waiting from there to its end. Both cover the exchanges that all ranks have a row for."),
+  const waits = waitRows(summary).length ? [
+    waitTable(summary, places),
+    note("A component's Waited adds up to its waiting above, with the calls that have not ended. " +
+      "The last two columns cover only the finished exchanges that all ranks have a row for: " +
+      "from the first rank’s arrival to the last one’s, and from there to the end."),
   ] : [];
-  addSection("balance", "Computing and waiting", [html("div", {class: "balance"}, bars), ...table]);
+  addSection("balance", "Components", [
+    html("div", {class: "balance"}, bars),
+    note("Times are the mean rank's, and shares are of the run time."),
+    ...componentPicture(summary),
+    ...waits,
+  ]);
 }

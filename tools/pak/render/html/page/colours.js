@@ -1,65 +1,90 @@
-// Throughout the page the model's work is cool, time in the coupler or MPI warm, and setup grey.
+// Each thing has one colour, in all views and both themes. Regions are cool, fields yellow and MPI
+// red. All of a legend's colours stay apart for each kind of colour blindness, which allows only so
+// many: the names with the most time get their own, and the others share their family's.
 
-export const COOL = [
-  "#3f7cb8", "#58b3a4", "#9cc3e6", "#7d76bd", "#8cc084", "#27527f", "#b9aede", "#2c8577",
-];
-export const WARM = [
-  "#ee8f45", "#d6564f", "#f2c14e", "#c9699e", "#a9683a", "#f4b3a0", "#93313f", "#c4a56a",
-];
-const GREY = ["#aab4bf", "#7c8894", "#c5ccd4", "#5a6673", "#3d4854"];
-export const IDLE = "#e9edf2";
-
-/** @type {Record<string, string>} */
-const TYPE_COLOURS = {
-  REGION: COOL[0], GET: WARM[0], WAIT: WARM[1], PUT: WARM[2], MPI: WARM[3], AGET: WARM[5],
-  UPDATE: WARM[4], INIT: GREY[0], DEF_COMP: GREY[1], SYNC_DEF: GREY[2], ENDDEF: GREY[3],
-  FINALIZE: GREY[4],
+/** @type {Record<Family, {title: string, colour: string, spare: string[]}>} */
+export const FAMILIES = {
+  region: {
+    title: "regions", colour: "#75a7d4",
+    spare: ["#3978c3", "#59c7bb", "#a9d8f5", "#254782", "#a998f6", "#246d56"],
+  },
+  exchange: {title: "exchanges", colour: "#e7892c", spare: ["#f7c648", "#b5601a", "#fbe3a4"]},
+  mpi: {title: "MPI", colour: "#c9476e", spare: ["#922a3c", "#e0918a"]},
+  setup: {title: "start-up and end", colour: "#7a8c9b", spare: []},
+  idle: {title: "no event", colour: "var(--idle)", spare: []},
+  dropped: {title: "rows dropped", colour: "var(--dropped)", spare: []},
+  component: {
+    title: "components", colour: "#7a8c9b",
+    spare: ["#8a5cc2", "#439b49", "#dfb5d4", "#79691a", "#b6db6d", "#5a2d6e"],
+  },
 };
-const SETUP = /^(INIT|DEF_COMP|SYNC_DEF|ENDDEF|FINALIZE) |^MPI MPI_(Init|Finalize)/;
 
-const MIXED = COOL.flatMap((colour, i) => [colour, WARM[i]]);
+// From little to much. The lightness alone orders it.
+const RAMP = ["#1b1a4a", "#3c4f8f", "#2a8a8f", "#6cc464", "#fbe93f"];
 
-/**
- * Hands out colours in the order of asking, and the same again for the same label.
- * @param {string[]} colours
- */
-function palette(colours) {
-  /** @type {Map<string, string>} */
-  const given = new Map();
-  return (/** @type {string} */ label) => {
-    const colour = given.get(label) || colours[given.size % colours.length];
-    given.set(label, colour);
-    return colour;
-  };
+/** @type {Map<string, string>} */
+const ownColours = new Map();
+
+/** @param {{family: Family, name: string, weight: number}[]} things which may repeat */
+export function assignColours(things) {
+  for (const [family, {spare}] of Object.entries(FAMILIES)) {
+    const ranked = things.filter((thing) => thing.family === family)
+      .sort((a, b) => b.weight - a.weight);
+    [...new Set(ranked.map(({name}) => name))].slice(0, spare.length)
+      .forEach((name, i) => ownColours.set(`${family} ${name}`, spare[i]));
+  }
 }
 
-export const regionColour = palette(COOL);
-const callColour = palette(WARM);
-const setupColour = palette(GREY);
-export const componentColour = palette(MIXED);
+/**
+ * A thing's entry in a legend: its label and its colour.
+ * @param {Family} family
+ * @param {string | null} name
+ */
+export function swatchOf(family, name) {
+  const own = name !== null && ownColours.get(`${family} ${name}`);
+  const {title, colour, spare} = FAMILIES[family];
+  return own ? [name, own] : [spare.length ? `other ${title}` : title, colour];
+}
+
+/** @param {Family} family @param {string | null} name */
+export function colourOf(family, name) {
+  return swatchOf(family, name)[1];
+}
 
 /**
- * The label and colour of a kind of event.
- * @param {Kind} kind
- * @param {string} scheme "name", "type" or "component"
+ * For a canvas, which knows nothing of the theme's variables.
+ * @param {string} colour as #rrggbb or var(--name)
  */
-export function colouring({type, name, component}, scheme) {
-  if (scheme === "type") return [type, TYPE_COLOURS[type] || WARM[6]];
-  if (scheme === "component") return [component, componentColour(component)];
-  if (SETUP.test(`${type} ${name}`)) return [name, setupColour(name)];
-  return [name, type === "REGION" ? regionColour(name) : callColour(name)];
+export function resolved(colour) {
+  return colour.replace(/var\((.*)\)/, (_, name) =>
+    getComputedStyle(document.documentElement).getPropertyValue(name).trim());
 }
 
 /**
  * Red, green and blue.
- * @param {string} colour as #rrggbb
+ * @param {string} colour
  */
 export function channels(colour) {
-  return [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  const digits = resolved(colour);
+  return [1, 3, 5].map((at) => parseInt(digits.slice(at, at + 2), 16));
 }
 
-/** @param {string} background */
+/**
+ * Black or white, whichever has more contrast.
+ * @param {string} background
+ */
 export function inkOn(background) {
-  const [red, green, blue] = channels(background);
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 140 ? "#1c2733" : "#ffffff";
+  const [red, green, blue] = channels(background).map((value) => (value / 255) ** 2.2);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 ? "#000000" : "#ffffff";
+}
+
+const RAMP_CHANNELS = RAMP.map(channels);
+export const RAMP_BACKGROUND = `linear-gradient(to right, ${RAMP.join(", ")})`;
+
+/** @param {number} share from 0 to 1 */
+export function rampChannels(share) {
+  const place = Math.max(0, Math.min(1, share)) * (RAMP.length - 1);
+  const low = Math.min(RAMP.length - 2, Math.floor(place));
+  return RAMP_CHANNELS[low].map((value, c) =>
+    value + (place - low) * (RAMP_CHANNELS[low + 1][c] - value));
 }

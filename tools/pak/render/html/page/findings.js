@@ -1,6 +1,7 @@
 // The headline figures, and what `pak summary` concludes.
-import {addSection, html, prose} from "./dom.js";
+import {addSection, html, link, prose} from "./dom.js";
 import {formatCount, formatSeconds, formatShare} from "./format.js";
+import {measureFor} from "./history.js";
 
 /**
  * Each is a label and its value.
@@ -22,11 +23,41 @@ function headlineFigures({run_time, coverage, coupling_cost, mpi, components}) {
   return figures;
 }
 
-/** @param {Summary} summary */
-export function addFindings(summary) {
-  const figures = headlineFigures(summary).map(([label, value]) =>
+/** @param {Finding} finding @returns {import("./places.js").Place | null} */
+function placeOfFinding({place, component, ranks, evidence}) {
+  if (ranks && evidence) {
+    const {region, since} = evidence;
+    return {
+      component, rank: ranks[0], type: "REGION", name: region && region.split(" > ").pop(),
+      from: since === null ? undefined : 1e9 * since,
+    };
+  }
+  if (!place) return null;
+  const {stretch, field, region} = place;
+  return {
+    ...place, type: field === null ? "REGION" : place.type, name: field === null ? region : field,
+    ...(stretch && {from: 1e9 * stretch.from, to: 1e9 * stretch.to}),
+  };
+}
+
+/** @param {Finding} finding @param {ReportData} data @param {Places} places */
+function findingItem(finding, data, places) {
+  const [place, measure] = [placeOfFinding(finding), measureFor(finding, data.history)];
+  const shown = place && [place, {...place, name: null}].find((each) => places.has(each));
+  const links = [
+    ...(shown ? [places.link("Show in the timeline", shown)] : []),
+    ...(measure
+      ? [link("Show in the history", "history", () => ({"history.measure": measure}))] : []),
+  ];
+  return html("li", {class: finding.kind},
+    [html("span", {}, prose(finding.text)), ...links.flatMap((node) => [" ", node])]);
+}
+
+/** @param {ReportData} data @param {Places} places */
+export function addFindings(data, places) {
+  const figures = headlineFigures(data.summary).map(([label, value]) =>
     html("div", {}, [html("b", {}, [value]), html("small", {}, [label])]));
-  const findings = summary.findings.map(({kind, text}) => html("li", {class: kind}, prose(text)));
+  const findings = data.summary.findings.map((finding) => findingItem(finding, data, places));
   if (!findings.length) findings.push(html("li", {}, ["Nothing stands out."]));
   addSection("findings", "Findings", [html("div", {class: "overview"}, [
     html("div", {class: "figures"}, figures), html("ul", {class: "findings"}, findings),

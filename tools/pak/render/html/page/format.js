@@ -7,13 +7,16 @@ function threeDigits(value) {
   return Math.abs(value) >= 99.95 ? value.toFixed(0) : value.toPrecision(3);
 }
 
-/** @param {Figure} seconds */
+/**
+ * With the digits that the findings give, so that one time reads the same everywhere.
+ * @param {Figure} seconds
+ */
 export function formatSeconds(seconds) {
   if (typeof seconds !== "number") return "–";
   if (seconds === 0) return "0";
-  if (seconds >= 0.9995) return `${threeDigits(seconds)} s`;
-  if (seconds >= 0.9995e-3) return `${threeDigits(seconds * 1e3)} ms`;
-  if (seconds >= 0.9995e-6) return `${threeDigits(seconds * 1e6)} µs`;
+  if (seconds >= 9999.5) return `${seconds.toFixed(0)} s`;
+  if (seconds >= 1e-3) return `${Number(seconds.toPrecision(4))} s`;
+  if (seconds >= 1e-6) return `${Number((seconds * 1e6).toPrecision(4))} µs`;
   return `${Math.round(seconds * 1e9)} ns`;
 }
 
@@ -25,6 +28,16 @@ export function formatSeconds(seconds) {
 export function formatMoment(time, step) {
   const decimals = Math.min(9, Math.max(0, Math.ceil(9 - Math.log10(step) - 1e-9)));
   return `${(time / 1e9).toFixed(decimals)} s`;
+}
+
+/** @param {Span} span */
+export function formatSpan({from, to}) {
+  return [from, to].map((time) => formatMoment(time, Math.max(1, (to - from) / 100))).join(" to ");
+}
+
+/** @param {string} noun @param {string | number} first @param {string | number} last */
+export function formatRange(noun, first, last) {
+  return first === last ? `${noun} ${first}` : `${noun}s ${first} to ${last}`;
 }
 
 /** @param {Figure} count */
@@ -44,7 +57,7 @@ export function formatShare(share) {
 
 /** @param {number} bytes */
 export function formatBytes(bytes) {
-  if (bytes < 1000) return `${bytes} B`;
+  if (bytes < 1000) return `${Math.round(bytes)} B`;
   const power = Math.min(5, Math.floor(Math.log10(bytes) / 3));
   return `${threeDigits(bytes / 1000 ** power)} ${"kMGTP"[power - 1]}B`;
 }
@@ -61,4 +74,25 @@ export function shortened(text, length) {
 export function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((factor) => power * factor >= least) || 10);
+}
+
+/**
+ * The multiples of `step` in the span.
+ * @param {Span} span
+ * @param {number} step
+ */
+export function ticksIn({from, to}, step) {
+  const first = Math.ceil(from / step);
+  const length = Math.floor(to / step + 1e-9) - first + 1;
+  return Array.from({length}, (_, i) => (first + i) * step);
+}
+
+/** @param {number} value @param {number} lowest @param {number} highest */
+export function clamp(value, lowest, highest) {
+  return Math.max(lowest, Math.min(value, highest));
+}
+
+/** @param {(string | number | boolean | null)[]} texts of which the false ones are left out */
+export function sentences(texts) {
+  return texts.filter(Boolean).join(" ");
 }

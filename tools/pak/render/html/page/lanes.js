@@ -1,105 +1,201 @@
-// Reads the timeline's lanes: what they hold, and what lies at a given time.
-import {formatBytes, formatMoment, formatSeconds, formatShare} from "./format.js";
-
-const DIGIT_VALUES = new Uint8Array(128);
-[..."ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"]
-  .forEach((digit, value) => (DIGIT_VALUES[digit.charCodeAt(0)] = value));
-
-// A cell has two halves: the samples that lie in regions, and those in the coupler or MPI.
-export const REGIONS = 0;
-export const CALLS = 1;
-
-/** @param {Lane} lane @param {number} cell @param {number} half */
-export function commonestKind({cells}, cell, half) {
-  const at = 6 * cell + 3 * half;
-  return 64 * DIGIT_VALUES[cells.charCodeAt(at)] + DIGIT_VALUES[cells.charCodeAt(at + 1)];
-}
-
-/** @param {Lane} lane @param {number} cell @param {number} half */
-export function samplesIn({cells}, cell, half) {
-  return DIGIT_VALUES[cells.charCodeAt(6 * cell + 3 * half + 2)];
-}
+// The timeline's data, unpacked: what a lane holds at a time, and in what shares over a span.
+import {Unpacker} from "./packed.js";
 
 /**
- * Lanes by rank, and events so that each comes after those around it.
- * @param {Timeline} timeline
+ * How many items come before the first that fails the test.
+ * @param {number} length
+ * @param {(index: number) => boolean} isBefore
  */
-export function sortLanes({lanes}) {
-  lanes.sort((a, b) => a.rank - b.rank);
-  for (const {events} of lanes) events.sort((a, b) => a[1] - b[1] || a[3] - b[3]);
-}
-
-/**
- * The numbers of the kinds that show, those with the most time first.
- * @param {Timeline} timeline
- */
-export function kindsByTime({kinds, lanes, cell_count}) {
-  const times = new Float64Array(kinds.length);
-  for (const lane of lanes) {
-    for (const [kind, , duration] of lane.events) times[kind] += duration + 1;
-    for (let cell = 0; cell < cell_count; cell++)
-      for (let half = REGIONS; half <= CALLS; half++)
-        times[commonestKind(lane, cell, half)] += samplesIn(lane, cell, half);
+export function countBefore(length, isBefore) {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(middle)) low = middle + 1;
+    else high = middle;
   }
-  return [...kinds.keys()].filter((kind) => times[kind]).sort((a, b) => times[b] - times[a]);
+  return low;
+}
+
+/** @param {string} text @param {Timeline} timeline @returns {Cells} */
+function unpackCells(text, {begin, share_steps}) {
+  const [edges, firsts] = [[begin], [0]];
+  const [kinds, shares] = [new Uint16Array(text.length), new Float32Array(text.length)];
+  let count = 0;
+  for (const numbers = new Unpacker(text); numbers.hasMore();) {
+    edges.push(edges[edges.length - 1] + numbers.next());
+    for (let left = numbers.next(), used = 0; left > 0; left--) {
+      kinds[count] = numbers.next();
+      const until = left > 1 ? numbers.next() / share_steps : 1;
+      shares[count++] = until - used;
+      used = until;
+    }
+    firsts.push(count);
+  }
+  return {edges, firsts, kinds: kinds.slice(0, count), shares: shares.slice(0, count)};
+}
+
+/** @param {string} text @param {Timeline} timeline */
+function unpackEvents(text, {kinds, dates}) {
+  /** @type {LaneEvent[]} */
+  const events = [];
+  /** @type {LaneEvent | null} */
+  let outer = null;
+  for (let numbers = new Unpacker(text), from = 0, id = 0; numbers.hasMore();) {
+    const kind = kinds[numbers.next()];
+    from += numbers.next();
+    const to = from + numbers.next();
+    id += numbers.next();
+    const depth = numbers.next();
+    while (outer && (outer.to < to || outer.depth >= depth)) outer = outer.outer;
+    if (outer) outer.encloses = true;
+    outer = {
+      kind, from, to, id, depth, outer, level: outer ? outer.level + 1 : 0, encloses: false,
+      date: dates[numbers.next()], peer: numbers.next(), bytes: numbers.next(),
+    };
+    events.push(outer);
+  }
+  return events;
+}
+
+/** @param {Timeline} timeline @param {Lane[]} lanes */
+function unpackLinks({links}, lanes) {
+  const byThread = new Map(lanes.map((lane) => [`${lane.file}.${lane.thread}`, lane]));
+  /** @type {Map<number, LinkEnd>} */
+  const lone = new Map();
+  for (const numbers = new Unpacker(links || ""); numbers.hasMore();) {
+    const [number, arrives, isMessage] = [numbers.next(), numbers.next(), numbers.next()];
+    const lane = byThread.get(`${numbers.next()}.${numbers.next()}`);
+    const [id, time] = [numbers.next(), numbers.next()];
+    if (!lane) continue;
+    const end = {lane, id, time, arrives: arrives > 0, isMessage: isMessage > 0};
+    const other = lone.get(number);
+    lone.set(number, end);
+    if (!other) continue;
+    lane.links.push([end, other]);
+    other.lane.links.push([other, end]);
+  }
+}
+
+/**
+ * Each component's together, by rank.
+ * @param {Timeline} timeline
+ * @returns {Lane[]}
+ */
+export function unpackLanes(timeline) {
+  const packed = [...timeline.lanes].sort((a, b) => a.rank - b.rank);
+  const order = new Map([...new Set(packed.map(({component}) => component))]
+    .map((component, index) => [component, index]));
+  packed.sort((a, b) => Number(order.get(a.component)) - Number(order.get(b.component)));
+  const lanes = packed.map((lane, index) => ({
+    ...lane, index, links: [], cells: unpackCells(lane.cells, timeline),
+    events: unpackEvents(lane.events, timeline),
+  }));
+  unpackLinks(timeline, lanes);
+  return lanes;
+}
+
+/** @param {Lane} lane @param {number} time */
+export function cellAt({cells: {edges}}, time) {
+  return Math.max(0, countBefore(edges.length - 1, (i) => edges[i] <= time) - 1);
+}
+
+/** @param {Lane} lane @param {number} cell @returns {Span} */
+export function spanOfCell({cells: {edges}}, cell) {
+  return {from: edges[cell], to: edges[cell + 1]};
+}
+
+/**
+ * The kind of a cell that has only one, or else -1.
+ * @param {Lane} lane
+ * @param {number} cell
+ */
+export function soleKind({cells: {firsts, kinds}}, cell) {
+  return firsts[cell + 1] - firsts[cell] === 1 ? kinds[firsts[cell]] : -1;
+}
+
+/**
+ * The innermost.
+ * @param {Lane} lane
+ * @param {number} time
+ */
+export function eventAt({events}, time) {
+  let index = countBefore(events.length, (i) => events[i].from <= time) - 1;
+  while (index >= 0 && events[index].to <= time) index--;
+  return index >= 0 ? events[index] : null;
+}
+
+/**
+ * The event and those around it, innermost first.
+ * @param {LaneEvent | null} event
+ */
+export function withOuter(event) {
+  const events = [];
+  for (let each = event; each; each = each.outer) events.push(each);
+  return events;
+}
+
+/**
+ * The links of the event, or of the exchange that it is part of. A message arrives in the call that
+ * waits for it, which need not be the one that asked for it.
+ * @param {Lane} lane
+ * @param {LaneEvent} event
+ */
+export function linksOf(lane, event) {
+  const ids = withOuter(event).filter(({kind}) => kind.family !== "region").map(({id}) => id);
+  return lane.links.filter(([{id, time, isMessage}]) => ids.includes(id) ||
+    (isMessage && event.kind.family === "mpi" && event.from <= time && time < event.to));
+}
+
+/** @param {LinkEnd} end */
+export function eventOfEnd({lane, id, time, isMessage}) {
+  const inner = eventAt(lane, time);
+  if (isMessage && inner && inner.kind.family === "mpi") return inner;
+  return lane.events.find((event) => event.id === id) || inner;
+}
+
+/**
+ * The share of each group of kinds in each of some equal columns of the span, as the mean over the
+ * lanes. A cell adds a step at each of its edges, so a wide one costs no more than a narrow one.
+ * @param {Lane[]} lanes
+ * @param {Span} span
+ * @param {number} columns
+ * @param {{groupOf: number[], count: number}} groups
+ */
+export function sharesIn(lanes, {from, to}, columns, {groupOf, count}) {
+  const sums = new Float64Array((columns + 2) * count);
+  const scale = columns / (to - from);
+  for (const lane of lanes) {
+    const {edges, firsts, kinds, shares} = lane.cells;
+    for (let cell = cellAt(lane, from); cell < edges.length - 1 && edges[cell] < to; cell++) {
+      const left = Math.max(0, Math.min(columns, (edges[cell] - from) * scale));
+      const right = Math.max(0, Math.min(columns, (edges[cell + 1] - from) * scale));
+      const [rise, fall] = [Math.floor(left), Math.floor(right)];
+      for (let i = firsts[cell]; i < firsts[cell + 1]; i++) {
+        const group = groupOf[kinds[i]];
+        const weight = shares[i] / lanes.length;
+        sums[rise * count + group] += weight * (rise + 1 - left);
+        sums[(rise + 1) * count + group] += weight * (left - rise);
+        sums[fall * count + group] -= weight * (fall + 1 - right);
+        sums[(fall + 1) * count + group] -= weight * (right - fall);
+      }
+    }
+  }
+  for (let i = count; i < sums.length; i++) sums[i] += sums[i - count];
+  return sums;
+}
+
+/**
+ * By kind.
+ * @param {Kind[]} kinds
+ * @param {Lane[]} lanes
+ * @param {Span} span
+ */
+export function kindShares(kinds, lanes, span) {
+  return sharesIn(lanes, span, 1, {groupOf: [...kinds.keys()], count: kinds.length})
+    .subarray(0, kinds.length);
 }
 
 /** @param {Lane} lane */
 export function laneName({rank, thread}) {
   return thread ? `${rank}.${thread}` : `${rank}`;
-}
-
-/** @param {Lane} lane */
-function laneRow({rank, thread, component, host}) {
-  return ["rank", `${rank}${thread ? `, thread ${thread}` : ""} (${component}) on ${host}`];
-}
-
-/** @param {Kind} kind */
-function kindName({type, name}) {
-  return type === "MPI" ? name : `${type} ${name}`;
-}
-
-/** @param {Timeline} timeline @param {Lane} lane @param {number} time @returns {Tip} */
-function describeCell({begin, end, cell_count, cell_samples, kinds}, lane, time) {
-  const width = (end - begin) / cell_count;
-  const cell = Math.min(cell_count - 1, Math.floor((time - begin) / width));
-  const rows = [laneRow(lane)];
-  ["in regions", "in coupler or MPI"].forEach((label, half) => {
-    const percent = Math.round(100 * samplesIn(lane, cell, half) / cell_samples);
-    if (percent)
-      rows.push([label,
-        `≈ ${percent} %, most in ${kindName(kinds[commonestKind(lane, cell, half)])}`]);
-  });
-  const start = formatMoment(begin + cell * width, width / 10);
-  return {title: `${formatSeconds(width / 1e9)} from ${start}`, rows};
-}
-
-/**
- * The innermost event at that time, of those no deeper than `deepest`.
- * @param {Timeline} timeline
- * @param {Lane} lane
- * @param {{time: number, pixel: number, deepest: number}} place `pixel` is its width in time
- * @returns {Tip}
- */
-export function describePlace(timeline, lane, {time, pixel, deepest}) {
-  if (timeline.cell_count) return describeCell(timeline, lane, time);
-  const around = lane.events.filter(([, start, duration, depth]) =>
-    start <= time && time <= start + Math.max(duration, pixel) && depth <= deepest);
-  const event = around.pop();
-  if (!event) return {title: "No recorded event", rows: [laneRow(lane)]};
-  const [kind, start, duration, depth, open, date, peer, bytes] = event;
-  const outer = around.filter((each) => each[3] < depth).pop();
-  const lasted = formatSeconds(duration / 1e9);
-  const rows = [
-    laneRow(lane),
-    ["start", formatMoment(start, Math.max(1, Math.min(duration / 100, pixel)))],
-    ["duration", open ? `at least ${lasted}; it has not ended` : lasted],
-  ];
-  if (timeline.dates[date]) rows.push(["model date", timeline.dates[date]]);
-  if (peer >= 0) rows.push(["peer", `rank ${peer}`]);
-  if (bytes >= 0) rows.push(["size", formatBytes(bytes)]);
-  if (outer && outer[2] >= duration && duration)
-    rows.push(["inside",
-      `${kindName(timeline.kinds[outer[0]])} (${formatShare(duration / outer[2])} of it)`]);
-  return {title: kindName(timeline.kinds[kind]), rows};
 }

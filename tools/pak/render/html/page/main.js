@@ -1,11 +1,44 @@
+import {followAddress} from "./address.js";
 import {addBalance} from "./balance.js";
+import {assignColours} from "./colours.js";
 import {addDiagnosis} from "./diagnosis.js";
 import {part} from "./dom.js";
 import {addFindings} from "./findings.js";
+import {addFlames} from "./flames.js";
+import {addHistory} from "./history.js";
+import {kindShares} from "./lanes.js";
+import {addMpi} from "./mpi.js";
+import {Places} from "./places.js";
+import {addStacks} from "./stacks.js";
 import {addSteps} from "./steps.js";
-import {addTimeline} from "./timeline.js";
-import {addTimers} from "./timers.js";
+import {addTimeline} from "./timeline_section.js";
+import {Viewport} from "./timeline_view.js";
+import {addTimers, timersOf} from "./timers.js";
 import {addTraffic} from "./traffic.js";
+
+/**
+ * All that may get a colour, by its share of a rank's time. The totals cover what rows do not.
+ * @param {Summary} summary
+ * @param {Viewport} viewport
+ * @returns {{family: Family, name: string, weight: number}[]}
+ */
+function namedThings(summary, {timeline: {kinds}, lanes, whole}) {
+  const {components, fields, timers, sites, run_time} = summary;
+  const shares = kindShares(kinds, lanes, whole);
+  /** @type {(family: Family, name: string, weight: number) => ReturnType<typeof namedThings>[0]} */
+  const thing = (family, name, weight) => ({family, name, weight});
+  return [
+    ...components.map(({name, ranks}) => thing("component", name, ranks)),
+    ...lanes.map(({component}) => thing("component", component, 0)),
+    ...kinds.flatMap(({family, name}, i) => (name ? [thing(family, name, shares[i])] : [])),
+    ...fields.map(({name, seconds}) =>
+      thing("exchange", name, seconds ? seconds.mean / (run_time || 1) : 0)),
+    ...timers.components.flatMap((component) => timersOf(component).flat)
+      .map(({name, exclusive_mean}) => thing("region", name, exclusive_mean / (run_time || 1))),
+    ...sites.flatMap(({costliest}) => costliest)
+      .map((site) => thing("mpi", site.function, site.share || 0)),
+  ];
+}
 
 /** @param {ReportData} data */
 function showReport(data) {
@@ -14,13 +47,21 @@ function showReport(data) {
   document.title = `${id}: pak report`;
   part("#run").append([id, started, data.diagnosis.verdict].filter(Boolean).join(" · "));
   part("footer").append(`Written by pak ${version}.`);
-  addDiagnosis(data.diagnosis);
-  addFindings(data.summary);
-  addTimeline(data);
-  addBalance(data.summary);
-  addSteps(data.steps);
-  addTimers(data.summary);
-  addTraffic(data);
+  const viewport = new Viewport(data.timeline);
+  const places = new Places(viewport);
+  assignColours(namedThings(data.summary, viewport));
+  addDiagnosis(data, places);
+  addStacks(data, places);
+  addFindings(data, places);
+  addTimeline(data, places);
+  addHistory(data, places);
+  addBalance(data.summary, places);
+  addSteps(data.steps, places);
+  addTimers(data.summary, places);
+  addFlames(data);
+  addMpi(data.summary, places);
+  addTraffic(data, places);
+  followAddress();
 }
 
 showReport(JSON.parse(part("#data").textContent || ""));

@@ -1,5 +1,6 @@
 // A table that sorts by any column. Its rows may form a tree, which folds and sorts by level.
-import {button, html} from "./dom.js";
+import {changeState, numbersOf, stateOf, watch} from "./address.js";
+import {button, html, refill, scroller} from "./dom.js";
 import {counted} from "./format.js";
 
 /**
@@ -8,9 +9,33 @@ import {counted} from "./format.js";
  * @property {string} title
  * @property {(row: T) => string | number | null} value what it sorts by
  * @property {(row: T) => (Node | string)[] | string} [show] without it, the value is a name
+ * @property {(row: T) => Node | string} [link] that name as a link
+ */
+
+/**
+ * @template T
+ * @typedef {object} TableOptions
+ * @property {string} key under which the address keeps its view
+ * @property {string} label
+ * @property {Column<T>[]} columns
+ * @property {T[]} rows
+ * @property {(row: T) => number | null} [parentOf] an earlier row
+ * @property {string} [sort] a column's title, after a minus for the largest first
+ * @property {{key: string, text: (row: T) => string}} [search] keeps the rows with that key's text
  */
 
 const ROWS_AT_ONCE = 500;
+
+/**
+ * @template T
+ * @param {string} title
+ * @param {(row: T) => number | null} value
+ * @param {(value: number | null) => string} format
+ * @returns {Column<T>}
+ */
+export function figureColumn(title, value, format) {
+  return {title, value, show: (row) => format(value(row))};
+}
 
 /** @param {string | number | null} a @param {string | number | null} b */
 function compareCells(a, b) {
@@ -19,75 +44,110 @@ function compareCells(a, b) {
 }
 
 /** @template T */
-export class Table {
-  /** @param {Column<T>[]} columns @param {T[]} roots @param {(row: T) => T[]} [childrenOf] */
-  constructor(columns, roots, childrenOf) {
-    this.columns = columns;
-    this.roots = roots;
-    this.childrenOf = childrenOf;
-    /** @type {Set<T>} */
-    this.folded = new Set();
-    /** @type {(a: T, b: T) => number} */
-    this.order = () => 0;
-    this.limit = ROWS_AT_ONCE;
-    this.heads = columns.map((column, i) => html("th", column.show ? {} : {class: "name"},
-      [button(column.title, `Sort by ${column.title}`, () => this.sortBy(i))]));
+class Table {
+  /** @param {TableOptions<T>} options */
+  constructor(options) {
+    const {key, label, columns, rows, parentOf, search} = options;
+    this.options = options;
+    this.parents = rows.map(parentOf || (() => null));
+    /** @type {Map<number | null, number[]>} */
+    this.children = new Map([null, ...rows.keys()].map((index) => [index, []]));
+    this.parents.forEach((parent, index) => this.childrenOf(parent).push(index));
+    this.heads = columns.map((column) => html("th", column.show ? {} : {class: "name"},
+      [button(column.title, `Sort by ${column.title}`, () => this.sortBy(column))]));
     this.body = html("tbody");
-    this.node = html("div", {class: "scroll"},
-      [html("table", {}, [html("thead", {}, [html("tr", {}, this.heads)]), this.body])]);
-    this.fill();
+    this.node = scroller(label,
+      html("table", {}, [html("thead", {}, [html("tr", {}, this.heads)]), this.body]));
+    watch([`${key}.sort`, `${key}.folded`, `${key}.all`, search ? search.key : ""],
+      () => this.fill());
+  }
+
+  /** @param {number | null} index */
+  childrenOf(index) {
+    return this.children.get(index) || [];
+  }
+
+  sorting() {
+    const {key, columns, sort} = this.options;
+    const text = stateOf(`${key}.sort`) || sort || "";
+    const column = columns.find(({title}) => title === text.replace(/^-/, ""));
+    return {column, descends: text.startsWith("-")};
   }
 
   /**
    * Figures start with the largest, and names with A.
-   * @param {number} index
+   * @param {Column<T>} column
    */
-  sortBy(index) {
-    const {value, show} = this.columns[index];
-    const before = this.heads[index].getAttribute("aria-sort");
-    const ascends = before ? before === "descending" : !show;
-    for (const head of this.heads) head.removeAttribute("aria-sort");
-    this.heads[index].setAttribute("aria-sort", ascends ? "ascending" : "descending");
-    this.order = (a, b) => (ascends ? 1 : -1) * compareCells(value(a), value(b));
-    this.fill();
+  sortBy(column) {
+    const before = this.sorting();
+    const descends = before.column === column ? !before.descends : Boolean(column.show);
+    changeState({[`${this.options.key}.sort`]: (descends ? "-" : "") + column.title});
   }
 
-  visibleRows() {
-    /** @type {(rows: T[], depth: number) => {row: T, depth: number}[]} */
-    const stacked = (rows, depth) =>
-      [...rows].sort(this.order).reverse().map((row) => ({row, depth}));
+  // The rows that a search finds, with those above them; null without a search.
+  found() {
+    const {rows, search} = this.options;
+    const wanted = (search && stateOf(search.key) || "").trim().toLowerCase();
+    if (!search || !wanted) return null;
+    const found = rows.map((row) => search.text(row).toLowerCase().includes(wanted));
+    for (let index = rows.length - 1; index >= 0; index--) {
+      const parent = this.parents[index];
+      if (found[index] && parent !== null) found[parent] = true;
+    }
+    return found;
+  }
+
+  /** @param {Set<number>} folded @param {boolean[] | null} found */
+  visibleRows(folded, found) {
+    const {column, descends} = this.sorting();
+    const values = this.options.rows.map(column ? column.value : () => 0);
+    /** @type {(parent: number | null, depth: number) => {index: number, depth: number}[]} */
+    const stacked = (parent, depth) => this.childrenOf(parent)
+      .filter((index) => !found || found[index])
+      .sort((a, b) => (descends ? -1 : 1) * compareCells(values[a], values[b]))
+      .reverse().map((index) => ({index, depth}));
     const visible = [];
-    const pending = stacked(this.roots, 0);
+    const pending = stacked(null, 0);
     for (let next = pending.pop(); next; next = pending.pop()) {
       visible.push(next);
-      if (this.childrenOf && !this.folded.has(next.row))
-        for (const child of stacked(this.childrenOf(next.row), next.depth + 1)) pending.push(child);
+      if (!folded.has(next.index))
+        for (const child of stacked(next.index, next.depth + 1)) pending.push(child);
     }
     return visible;
   }
 
   fill() {
-    const rows = this.visibleRows();
-    this.body.replaceChildren();
-    for (const {row, depth} of rows.slice(0, this.limit)) this.body.append(this.line(row, depth));
-    if (rows.length <= this.limit) return;
-    const label = `Show the other ${counted(rows.length - this.limit, "row")}`;
-    const more = button(label, label, () => {
-      this.limit = Infinity;
-      this.fill();
-    });
-    this.body.append(html("tr", {}, [html("td", {class: "name"}, [more])]));
+    const {key, columns} = this.options;
+    const {column, descends} = this.sorting();
+    this.heads.forEach((head, i) => (columns[i] === column
+      ? head.setAttribute("aria-sort", descends ? "descending" : "ascending")
+      : head.removeAttribute("aria-sort")));
+    const found = this.found();
+    const folded = new Set(found ? [] : numbersOf(`${key}.folded`));
+    const rows = this.visibleRows(folded, found);
+    const shown = stateOf(`${key}.all`) ? rows : rows.slice(0, ROWS_AT_ONCE);
+    const lines = shown.map(({index, depth}) => this.line(index, depth, found ? null : folded));
+    const more = `Show the other ${counted(rows.length - shown.length, "row")}`;
+    const last = shown.length < rows.length
+      ? button(more, more, () => changeState({[`${key}.all`]: 1}))
+      : !rows.length && "No name matches.";
+    if (last)
+      lines.push(html("tr", {}, [html("td", {class: "last", colspan: columns.length}, [last])]));
+    refill(this.body, lines, this.node);
   }
 
-  /** @param {T} row @param {number} depth */
-  line(row, depth) {
-    const cells = this.columns.map(({value, show}) => {
-      if (!show) return html("td", {class: "name", title: `${value(row)}`}, [`${value(row)}`]);
-      const shown = show(row);
-      return html("td", {}, typeof shown === "string" ? [shown] : shown);
+  /** @param {number} index @param {number} depth @param {Set<number> | null} folded */
+  line(index, depth, folded) {
+    const row = this.options.rows[index];
+    const cells = this.options.columns.map(({title, value, show, link}) => {
+      const shown = show ? show(row) : [link ? link(row) : `${value(row)}`];
+      if (shown[0] instanceof HTMLAnchorElement) shown[0].dataset.key = `${title} ${index}`;
+      const content = typeof shown === "string" ? [shown] : shown;
+      return html("td", show ? {} : {class: "name"}, show ? content : [html("div", {}, content)]);
     });
-    if (this.childrenOf) {
-      const fold = this.childrenOf(row).length ? this.foldButton(row) : html("span");
+    if (this.options.parentOf) {
+      const fold =
+        folded && this.childrenOf(index).length ? this.foldButton(index, folded) : html("span");
       fold.className = "fold";
       fold.style.marginLeft = `${14 * Math.min(depth, 16)}px`;
       cells[0].prepend(fold);
@@ -95,13 +155,21 @@ export class Table {
     return html("tr", {}, cells);
   }
 
-  /** @param {T} row */
-  foldButton(row) {
-    const node = button("", "Fold or unfold", () => {
-      if (!this.folded.delete(row)) this.folded.add(row);
-      this.fill();
-    });
-    node.setAttribute("aria-expanded", String(!this.folded.has(row)));
+  /** @param {number} index @param {Set<number>} folded */
+  foldButton(index, folded) {
+    const others = () => [...folded].filter((each) => each !== index);
+    const node = button("", "Fold or unfold", () => changeState(
+      {[`${this.options.key}.folded`]: folded.has(index) ? others() : [...folded, index]}));
+    node.setAttribute("aria-expanded", String(!folded.has(index)));
+    node.dataset.key = `${index}`;
     return node;
   }
+}
+
+/**
+ * @template T
+ * @param {TableOptions<T>} options
+ */
+export function table(options) {
+  return new Table(options).node;
 }

@@ -1,131 +1,129 @@
-// The rank-by-time timeline, with its controls and its legend.
-import {IDLE, colouring} from "./colours.js";
-import {addSection, button, html, legend, note, withTip} from "./dom.js";
-import {counted, formatMoment, formatSeconds} from "./format.js";
-import {describePlace, kindsByTime, laneName, sortLanes} from "./lanes.js";
-import {Viewport, listenForInput} from "./timeline_input.js";
-import {AXIS, paintTimeline} from "./timeline_paint.js";
+// The rank-by-time picture: it draws the view, and knows what lies where.
+import {changeState} from "./address.js";
+import {html} from "./dom.js";
+import {clamp} from "./format.js";
+import {cellAt, spanOfCell} from "./lanes.js";
+import {withMargin} from "./places.js";
+import {paintAxes} from "./timeline_axes.js";
+import {describeSubject, subjectAt, subjectOf} from "./timeline_describe.js";
+import {AXIS_LINE, Frame} from "./timeline_frame.js";
+import {describeMark, markAt, marksFor} from "./timeline_marks.js";
+import {paintRows} from "./timeline_paint.js";
+import {selectionState} from "./timeline_view.js";
+import {hideTip, plot} from "./tip.js";
 
-const LEGEND_ENTRIES = 16;
+/** @typedef {import("./timeline_input.js").Spot} Spot */
 
-/**
- * How faithful the picture is.
- * @param {ReportData} data
- */
-function timelineCaveats({timeline, summary, run}) {
-  const {event_count, cell_count, hidden_events, stride, begin, end, lanes} = timeline;
-  const events = counted(event_count, "event");
-  const gap = summary.coverage.only_totals;
-  const cell = formatSeconds((end - begin) / cell_count / 1e9);
-  return [
-    cell_count ? `Aggregated: ${events} are sampled into cells of ${cell}. To see each event, ` +
-      "choose a shorter span with pak report --from and --to." : `${events}, drawn one by one.`,
-    summary.mpi && "The axis also covers MPI_Init and MPI_Finalize, unlike the run time.",
-    run.windowed && "Only the span given with --from and --to is here.",
-    lanes.some((lane) => lane.events.some(([, , , , open]) => open)) &&
-      "Striped events have not ended.",
-    stride > 1 && `Only one rank in ${stride} is shown, and the first culprits of a hang.`,
-    hidden_events && `${counted(hidden_events, "event")} of further threads are not shown.`,
-    summary.coverage.dropped &&
-      `The traces lack ${counted(summary.coverage.dropped, "dropped event")}.`,
-    gap && `From ${formatSeconds(gap.from)} to ${formatSeconds(gap.to)} there are only totals ` +
-      "for them, so an empty lane is not an idle one.",
-  ].filter(Boolean).join(" ");
-}
-
-/** @param {Timeline} timeline @param {number[]} ranking @param {string} scheme */
-function colourKinds({kinds}, ranking, scheme) {
-  const colours = kinds.map(() => IDLE);
-  const entries = new Map();
-  for (const kind of ranking) {
-    const entry = colouring(kinds[kind], scheme);
-    colours[kind] = entry[1];
-    entries.set(entry.join(), entry);
+export class TimelinePlot {
+  /** @param {import("./timeline_view.js").Viewport} viewport @param {MarkList[]} lists */
+  constructor(viewport, lists) {
+    this.viewport = viewport;
+    this.lists = lists;
+    this.kinds = viewport.timeline.kinds;
+    this.canvas = html("canvas");
+    this.node = plot("Timeline. The note below it lists the keys.", [this.canvas]);
+    this.frame = new Frame(viewport, 0, lists.length > 0);
   }
-  const key = legend([...[...entries.values()].slice(0, LEGEND_ENTRIES), ["no event", IDLE]]);
-  if (entries.size > LEGEND_ENTRIES) key.append(`and ${entries.size - LEGEND_ENTRIES} more`);
-  return {colours, key};
-}
 
-/** @param {Timeline} timeline @param {Viewport} viewport @param {MouseEvent} event */
-function timelineTip(timeline, viewport, event) {
-  const frame = viewport.frame();
-  const {x, y} = viewport.locate(event);
-  if (x < 0 || y < 0 || event.buttons) return null;
-  return describePlace(timeline, timeline.lanes[frame.laneAt(y)],
-    {time: frame.timeAt(x), pixel: frame.pixel, deepest: frame.depthAt(y)});
-}
-
-/** @param {Timeline} timeline @param {View} view */
-function describeView({lanes}, {from, to, first, last}) {
-  const [start, end] = [from, to].map((time) => formatMoment(time, (to - from) / 1000));
-  return `${start} to ${end}, ranks ${laneName(lanes[first])} to ${laneName(lanes[last - 1])}`;
-}
-
-/** @param {Viewport} viewport */
-function zoomButtons(viewport) {
-  return [
-    button("+", "Zoom in", () => viewport.zoom(2)),
-    button("−", "Zoom out", () => viewport.zoom(0.5)),
-    button("←", "Earlier", () => viewport.pan(-0.5, 0)),
-    button("→", "Later", () => viewport.pan(0.5, 0)),
-    button("Show all", "Show all", () => viewport.reset()),
-  ];
-}
-
-/**
- * A long hang would squeeze all that led to it into a sliver.
- * @param {Timeline} timeline
- */
-function openingView({begin, end, last_change}) {
-  const active = last_change - begin;
-  return active > 0 ? {to: Math.min(end, begin + 1.3 * active)} : {};
-}
-
-/** @param {ReportData} data */
-export function addTimeline(data) {
-  const {timeline} = data;
-  if (!timeline.kinds.length) {
-    addSection("timeline", "Timeline", [note(timelineCaveats(data))]);
-    return;
+  /** @param {import("./timeline_paint.js").Colouring} colouring */
+  draw(colouring) {
+    const {canvas, kinds} = this;
+    const width = this.node.clientWidth;
+    const frame = this.frame = new Frame(this.viewport, width, this.lists.length > 0);
+    canvas.style.height = `${frame.axis + frame.height}px`;
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round((frame.axis + frame.height) * devicePixelRatio);
+    const pen = /** @type {Pen} */ (canvas.getContext("2d"));
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.translate(frame.gutter, frame.axis);
+    pen.font = "11px system-ui, sans-serif";
+    pen.textBaseline = "middle";
+    paintRows(pen, {kinds, frame, colouring}, this.selectedSubject());
+    paintAxes(pen, frame, this.marks());
+    hideTip();
   }
-  sortLanes(timeline);
-  const ranking = kindsByTime(timeline);
-  // Cells that each mix many names would be noise.
-  const firstScheme = timeline.cell_count ? "type" : "name";
-  let {colours, key} = colourKinds(timeline, ranking, firstScheme);
-  const height = AXIS + Math.min(560, 48 * timeline.lanes.length);
-  const canvas = html("canvas",
-    {tabindex: 0, role: "img", "aria-label": "Timeline", style: `height: ${height}px`});
-  const status = html("output");
-  /** @type {Viewport} */
-  const viewport = new Viewport(timeline, canvas, () => {
-    status.value = describeView(timeline, viewport.view);
-    paintTimeline(canvas, {timeline, frame: viewport.frame(), colours});
-  });
-  const scheme = html("select", {}, [
-    new Option("field or region", "name"), new Option("event kind", "type"),
-    new Option("component", "component"),
-  ]);
-  scheme.value = firstScheme;
-  scheme.addEventListener("change", () => {
-    const earlier = key;
-    ({colours, key} = colourKinds(timeline, ranking, scheme.value));
-    earlier.replaceWith(key);
-    viewport.show({});
-  });
 
-  addSection("timeline", "Timeline", [
-    html("div", {class: "toolbar"},
-      [html("label", {}, ["Colour by ", scheme]), ...zoomButtons(viewport), status]),
-    html("div", {class: "plot"}, [withTip(canvas, (at) => timelineTip(timeline, viewport, at))]),
-    key,
-    note(`${timelineCaveats(data)} Drag or Ctrl + wheel to zoom, Shift + wheel to pan, ` +
-      "double-click to show all."),
-  ]);
-  listenForInput(viewport);
-  viewport.show(openingView(timeline));
-  new ResizeObserver(() => {
-    if (canvas.width !== Math.floor(canvas.clientWidth * devicePixelRatio)) viewport.show({});
-  }).observe(canvas);
+  marks() {
+    const {selected} = this.viewport;
+    return marksFor(this.lists, selected ? selected.lane : this.frame.rows[0].lanes[0]);
+  }
+
+  /** @param {MouseEvent} event @returns {Spot} */
+  locate({clientX, clientY}) {
+    const {left, top} = this.canvas.getBoundingClientRect();
+    return {x: clientX - left - this.frame.gutter, y: clientY - top - this.frame.axis};
+  }
+
+  /** @param {Spot} spot */
+  markUnder({x, y}) {
+    const list = this.marks();
+    return list && x >= 0 && y < 0 && y > -AXIS_LINE ? markAt(list, this.frame.timeAt(x)) : null;
+  }
+
+  /** @param {Spot} spot */
+  subjectUnder({x, y}) {
+    const {frame} = this;
+    if (x < 0 || y < 0) return null;
+    const [row, time] = [frame.rowAt(y), frame.timeAt(Math.min(x, frame.width - 0.01))];
+    if (y >= row.body) return subjectAt(this.kinds, frame, row.lanes, time);
+    const found = row.rims.find(({event, level}) =>
+      level === Math.floor((y - row.top) / frame.rim) && event.from <= time && time < event.to);
+    return found ? subjectOf(row.lanes[0], found.event) : null;
+  }
+
+  /** @param {Spot} spot */
+  describeAt(spot) {
+    const [list, mark, subject] = [this.marks(), this.markUnder(spot), this.subjectUnder(spot)];
+    if (list && mark) return describeMark(list, mark);
+    return subject && describeSubject(this.kinds, this.frame, subject);
+  }
+
+  selectedSubject() {
+    const {selected} = this.viewport;
+    if (!selected) return null;
+    const {lane, time, event} = selected;
+    const {lanes} = this.frame.rowOf(lane) || {lanes: [lane]};
+    return event ? subjectOf(lane, event) : subjectAt(this.kinds, this.frame, lanes, time);
+  }
+
+  /** @param {Selected | null} selected @param {string} [gesture] */
+  select(selected, gesture) {
+    changeState(selected ? this.viewport.stateRevealing(selected) : selectionState(null), gesture);
+  }
+
+  /** @param {Spot} spot */
+  selectAt(spot) {
+    const [mark, subject] = [this.markUnder(spot), this.subjectUnder(spot)];
+    const time = this.frame.timeAt(Math.min(spot.x, this.frame.width - 0.01));
+    if (mark) this.viewport.show({from: mark.from, to: mark.to});
+    else this.select(subject && {lane: subject.lanes[0], time, event: subject.event});
+  }
+
+  /**
+   * To the next cell or row. Zoomed out, where that would not be seen, it goes a few pixels.
+   * @param {number} right
+   * @param {number} down
+   */
+  moveSelection(right, down) {
+    const {frame, viewport: {selected, lanes, whole}} = this;
+    const middle = frame.timeAt(frame.width / 2);
+    if (!selected) return this.select({lane: frame.rows[0].lanes[0], time: middle, event: null});
+    const block = (frame.rowOf(selected.lane) || {lanes: [selected.lane]}).lanes;
+    const index = down > 0 ? block[0].index + block.length : down < 0 ? block[0].index - 1
+      : selected.lane.index;
+    const lane = lanes[clamp(index, 0, lanes.length - 1)];
+    const {from, to} = spanOfCell(lane, cellAt(lane, selected.time));
+    const near = selected.time + 2 * right * frame.pixel;
+    const time =
+      right > 0 ? Math.max(to, near) : right < 0 ? Math.min(from - 1, near) : selected.time;
+    return this.select({lane, time: clamp(time, whole.from, whole.to - 1), event: null}, "keys");
+  }
+
+  zoomToSelection() {
+    const [subject, {viewport}] = [this.selectedSubject(), this];
+    if (!subject) return;
+    const {lanes: [{index}], lanes: {length}, span, kind} = subject;
+    const times = kind ? withMargin(span) : viewport.zoomed(8);
+    viewport.show(length > 1 ? {first: index, last: index + length} : times);
+  }
 }

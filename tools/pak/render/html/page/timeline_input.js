@@ -1,160 +1,151 @@
-// Zooming and panning the timeline, by mouse and by keyboard.
-import {hideTip, html} from "./dom.js";
-import {AXIS, Frame, GUTTER} from "./timeline_paint.js";
+// Zooming, panning and selecting in the timeline, by mouse, finger and keyboard.
+import {html} from "./dom.js";
+import {ARROWS, showTip} from "./tip.js";
 
-/** The view, kept within the timeline. */
-export class Viewport {
-  /** @param {Timeline} timeline @param {HTMLCanvasElement} canvas @param {() => void} onChange */
-  constructor({begin, end, lanes, cell_count}, canvas, onChange) {
-    /** @type {View} */
-    this.whole = {from: begin, to: end, first: 0, last: lanes.length};
-    this.view = this.whole;
-    // Late in a long run, doubles no longer tell nanoseconds apart.
-    this.shortest = Math.max(100, end * 1e-12, cell_count ? 8 * (end - begin) / cell_count : 0);
-    this.canvas = canvas;
-    this.onChange = onChange;
-  }
+/** @typedef {import("./timeline.js").TimelinePlot} TimelinePlot */
+/** @typedef {{x: number, y: number}} Spot in the frame */
 
-  frame() {
-    return new Frame(this.view, this.canvas);
-  }
-
-  /** @param {Partial<View>} change */
-  show(change) {
-    const {whole} = this;
-    const wanted = {...this.view, ...change};
-    const span = Math.min(whole.to - whole.from, Math.max(this.shortest, wanted.to - wanted.from));
-    const centred = (wanted.from + wanted.to - span) / 2;
-    const from = Math.max(whole.from, Math.min(centred, whole.to - span));
-    const lanes = Math.min(whole.last, wanted.last - wanted.first);
-    const first = Math.max(0, Math.min(wanted.first, whole.last - lanes));
-    this.view = {from, to: from + span, first, last: first + lanes};
-    hideTip();
-    this.onChange();
-  }
-
-  /** @param {number} factor over 1 zooms in @param {number} time what stays in place */
-  zoom(factor, time = (this.view.from + this.view.to) / 2) {
-    const {from, to} = this.view;
-    const scale = Math.max(1 / factor, this.shortest / (to - from));
-    this.show({from: time - (time - from) * scale, to: time + (to - time) * scale});
-  }
-
-  /**
-   * By shares of the view.
-   * @param {number} right
-   * @param {number} down
-   */
-  pan(right, down) {
-    const {from, to, first, last} = this.view;
-    const time = right * (to - from);
-    const lanes = Math.sign(down) * Math.ceil(Math.abs(down) * (last - first));
-    this.show({from: from + time, to: to + time, first: first + lanes, last: last + lanes});
-  }
-
-  reset() {
-    this.show(this.whole);
-  }
-
-  /**
-   * Where in the plot the pointer is.
-   * @param {MouseEvent} event
-   */
-  locate({clientX, clientY}) {
-    const {left, top} = this.canvas.getBoundingClientRect();
-    return {x: clientX - left - GUTTER, y: clientY - top - AXIS};
-  }
-}
+const LEAST_DRAG = 5;
 
 /**
  * A level drag keeps all the lanes, and a plumb one all the time.
- * @param {Frame} frame
- * @param {{x: number, y: number}[]} corners
+ * @param {import("./timeline_frame.js").Frame} frame
+ * @param {Spot[]} corners
  * @returns {View | null}
  */
 function draggedView(frame, [a, b]) {
-  const isWide = Math.abs(a.x - b.x) > 4;
+  const isWide = Math.abs(a.x - b.x) >= LEAST_DRAG;
   const isTall = Math.abs(a.y - b.y) > 16;
   const times = {from: frame.timeAt(Math.min(a.x, b.x)), to: frame.timeAt(Math.max(a.x, b.x))};
-  const lanes = {
-    first: frame.laneAt(Math.min(a.y, b.y)), last: frame.laneAt(Math.max(a.y, b.y)) + 1,
-  };
+  const [upper, lower] = [Math.min, Math.max].map((pick) => frame.rowAt(pick(a.y, b.y)).lanes);
+  const lanes = {first: upper[0].index, last: lower[0].index + lower.length};
   return isWide || isTall ? {...frame.view, ...(isWide && times), ...(isTall && lanes)} : null;
 }
 
-/** @param {Viewport} viewport */
-function listenForDrags(viewport) {
-  const {canvas} = viewport;
+/**
+ * A drag zooms to its box, and a click selects.
+ * @param {TimelinePlot} timeline
+ */
+function listenToMouse(timeline) {
+  const {node, viewport} = timeline;
   const box = html("div", {class: "selection", hidden: ""});
-  canvas.after(box);
-  /** @type {{x: number, y: number} | null} */
+  node.append(box);
+  /** @type {Spot | null} */
   let anchor = null;
   /** @param {MouseEvent} event */
   const dragged = (event) =>
-    anchor && draggedView(viewport.frame(), [anchor, viewport.locate(event)]);
+    anchor && draggedView(timeline.frame, [anchor, timeline.locate(event)]);
 
-  canvas.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
-    anchor = viewport.locate(event);
-    canvas.setPointerCapture(event.pointerId);
+  node.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || event.pointerType === "touch") return;
+    anchor = timeline.locate(event);
+    node.setPointerCapture(event.pointerId);
   });
-  canvas.addEventListener("pointermove", (event) => {
-    const [view, frame] = [dragged(event), viewport.frame()];
+  node.addEventListener("pointermove", (event) => {
+    const [view, {frame}] = [dragged(event), timeline];
+    if (event.pointerType !== "touch")
+      showTip(anchor ? null : timeline.describeAt(timeline.locate(event)), event);
     box.hidden = !view;
-    if (view)
-      Object.assign(box.style, {
-        left: `${GUTTER + frame.x(view.from)}px`,
-        top: `${AXIS + frame.y(view.first)}px`,
-        width: `${(view.to - view.from) / frame.pixel}px`,
-        height: `${(view.last - view.first) * frame.pitch}px`,
-      });
+    if (!view) return;
+    const [upper, lower] = [view.first, view.last - 1].map((index) =>
+      frame.rowOf(viewport.lanes[index]) || frame.rows[0]);
+    Object.assign(box.style, {
+      left: `${frame.gutter + frame.x(view.from)}px`, width: `${frame.extent(view).width}px`,
+      top: `${frame.axis + upper.top}px`, height: `${lower.bottom - upper.top}px`,
+    });
   });
-  canvas.addEventListener("pointerup", (event) => {
+  node.addEventListener("pointerup", (event) => {
     const view = dragged(event);
     if (view) viewport.show(view);
+    else if (anchor) timeline.selectAt(anchor);
   });
-  canvas.addEventListener("lostpointercapture", () => {
+  node.addEventListener("lostpointercapture", () => {
     anchor = null;
     box.hidden = true;
   });
+  node.addEventListener("dblclick", () => viewport.show(viewport.whole));
+}
+
+/**
+ * One finger pans and two zoom, so that each stays on its time. A tap selects.
+ * @param {TimelinePlot} timeline
+ */
+function listenToFingers(timeline) {
+  const {node, viewport} = timeline;
+  /** @type {Map<number, {x: number, time: number}>} */
+  const fingers = new Map();
+  let hasMoved = false;
+
+  node.addEventListener("pointerdown", (event) => {
+    if (event.pointerType !== "touch") return;
+    const {x} = timeline.locate(event);
+    hasMoved = fingers.size > 0;
+    fingers.set(event.pointerId, {x, time: timeline.frame.timeAt(x)});
+  });
+  node.addEventListener("pointermove", (event) => {
+    const [finger, {x}] = [fingers.get(event.pointerId), timeline.locate(event)];
+    if (!finger || (!hasMoved && Math.abs(x - finger.x) < LEAST_DRAG)) return;
+    [finger.x, hasMoved] = [x, true];
+    const [a, b] = fingers.values();
+    const pinched = b && Math.abs(b.x - a.x) >= LEAST_DRAG ? (b.time - a.time) / (b.x - a.x) : 0;
+    const pixel = pinched > 0 ? pinched : timeline.frame.pixel;
+    const from = a.time - a.x * pixel;
+    viewport.show({from, to: from + timeline.frame.width * pixel}, "fingers");
+  });
+  node.addEventListener("pointerup", (event) => {
+    if (fingers.delete(event.pointerId) && !hasMoved) timeline.selectAt(timeline.locate(event));
+  });
+  node.addEventListener("pointercancel", (event) => fingers.delete(event.pointerId));
 }
 
 /**
  * The plain wheel is left to scroll the page.
- * @param {Viewport} viewport
+ * @param {TimelinePlot} timeline
  */
-function listenForWheel(viewport) {
-  viewport.canvas.addEventListener("wheel", (event) => {
-    const frame = viewport.frame();
+function listenToWheel(timeline) {
+  timeline.node.addEventListener("wheel", (event) => {
+    const {frame, viewport} = timeline;
     const unit = event.deltaMode ? 30 : 1;
-    if (event.ctrlKey || event.metaKey)
-      viewport.zoom(2 ** (-event.deltaY * unit / 200), frame.timeAt(viewport.locate(event).x));
-    else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
-      viewport.pan((event.deltaX || event.deltaY) * unit / frame.width, 0);
-    else return;
+    if (event.ctrlKey || event.metaKey) {
+      const time = frame.timeAt(timeline.locate(event).x);
+      viewport.show(viewport.zoomed(2 ** (-event.deltaY * unit / 200), time), "wheel");
+    } else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+      const right = (event.deltaX || event.deltaY) * unit / frame.width;
+      viewport.show(viewport.panned(right, 0), "wheel");
+    } else {
+      return;
+    }
     event.preventDefault();
   }, {passive: false});
 }
 
-/** @param {Viewport} viewport */
-export function listenForInput(viewport) {
+/** @param {TimelinePlot} timeline */
+function listenToKeys(timeline) {
+  const {viewport} = timeline;
   const keys = new Map([
-    ["+", () => viewport.zoom(2)],
-    ["=", () => viewport.zoom(2)],
-    ["-", () => viewport.zoom(0.5)],
-    ["0", () => viewport.reset()],
-    ["ArrowLeft", () => viewport.pan(-0.2, 0)],
-    ["ArrowRight", () => viewport.pan(0.2, 0)],
-    ["ArrowUp", () => viewport.pan(0, -0.2)],
-    ["ArrowDown", () => viewport.pan(0, 0.2)],
+    ["+", () => viewport.show(viewport.zoomed(2), "keys")],
+    ["=", () => viewport.show(viewport.zoomed(2), "keys")],
+    ["-", () => viewport.show(viewport.zoomed(0.5), "keys")],
+    ["]", () => viewport.show(viewport.zoomedLanes(2), "keys")],
+    ["[", () => viewport.show(viewport.zoomedLanes(0.5), "keys")],
+    ["0", () => viewport.show(viewport.whole)],
+    ["Enter", () => timeline.zoomToSelection()],
+    ["Escape", () => timeline.select(null)],
   ]);
-  viewport.canvas.addEventListener("keydown", (event) => {
-    const action = keys.get(event.key);
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  timeline.node.addEventListener("keydown", (event) => {
+    const [action, arrow] = [keys.get(event.key), ARROWS[event.key]];
+    const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) &&
+      !event.getModifierState("AltGraph");
+    if (isShortcut || !(action || arrow)) return;
     event.preventDefault();
-    action();
+    if (action) action();
+    else if (arrow && event.shiftKey) timeline.moveSelection(arrow[0], arrow[1]);
+    else if (arrow) viewport.show(viewport.panned(0.2 * arrow[0], 0.2 * arrow[1]), "keys");
   });
-  viewport.canvas.addEventListener("dblclick", () => viewport.reset());
-  listenForDrags(viewport);
-  listenForWheel(viewport);
+}
+
+/** @param {TimelinePlot} timeline */
+export function listenForInput(timeline) {
+  for (const listen of [listenToMouse, listenToFingers, listenToWheel, listenToKeys])
+    listen(timeline);
 }

@@ -1,229 +1,184 @@
-// Draws a view of the timeline on a canvas.
-import {IDLE, channels, componentColour, inkOn} from "./colours.js";
-import {formatMoment, roundStep, shortened} from "./format.js";
-import {CALLS, REGIONS, commonestKind, laneName, samplesIn} from "./lanes.js";
+// Draws the timeline's rows. Each column of pixels is divided among the innermost events by their
+// time in it, so the picture has the true shares at every zoom.
+import {FAMILIES, channels, inkOn, resolved, swatchOf} from "./colours.js";
+import {shortened} from "./format.js";
+import {cellAt, linksOf, sharesIn, soleKind, spanOfCell} from "./lanes.js";
 
-export const GUTTER = 128;
-export const AXIS = 22;
-const MOST_INSETS = 3;
-
-/** Where things lie in the plot, which is the canvas less its gutter and axis. */
-export class Frame {
-  /** @param {View} view @param {HTMLCanvasElement} canvas */
-  constructor(view, canvas) {
-    this.view = view;
-    this.width = Math.max(1, canvas.clientWidth - GUTTER);
-    this.height = canvas.clientHeight - AXIS;
-    this.pixel = (view.to - view.from) / this.width;
-    this.pitch = this.height / (view.last - view.first);
-    this.laneHeight = this.pitch - (this.pitch >= 20 ? 3 : this.pitch >= 6 ? 1 : 0);
-    // An event leaves this much of the one around it visible, above itself.
-    this.inset = this.pitch >= 20 ? Math.min(4, this.pitch / 10) : 0;
-  }
-
-  /** @param {number} time */
-  x(time) {
-    return (time - this.view.from) / this.pixel;
-  }
-
-  /** @param {number} lane */
-  y(lane) {
-    return (lane - this.view.first) * this.pitch;
-  }
-
-  /** @param {number} x */
-  timeAt(x) {
-    return this.view.from + Math.max(0, Math.min(x, this.width)) * this.pixel;
-  }
-
-  /** @param {number} y */
-  laneAt(y) {
-    const {first, last} = this.view;
-    return Math.max(first, Math.min(last - 1, first + Math.floor(y / this.pitch)));
-  }
-
-  /**
-   * The deepest nesting that shows at that height.
-   * @param {number} y
-   */
-  depthAt(y) {
-    const depth = Math.floor((y - this.y(this.laneAt(y))) / this.inset);
-    return depth < MOST_INSETS ? depth : Infinity;
-  }
-}
-
-/** @typedef {CanvasRenderingContext2D} Pen */
-/** @typedef {{timeline: Timeline, frame: Frame, colours: string[]}} Scene */
+/** @typedef {import("./timeline_frame.js").Frame} Frame */
 
 /**
- * Stripes for an event that has not ended.
- * @param {Pen} pen
+ * The kinds of event that look alike form a group.
+ * @typedef {object} Colouring
+ * @property {{label: string, colour: string, hatch: string | null}[]} looks by group
+ * @property {number[]} groupOf by kind
+ * @property {number} count
  */
-function stripesFor(pen) {
-  const tile = Object.assign(document.createElement("canvas"), {width: 8, height: 8});
-  const tilePen = /** @type {Pen} */ (tile.getContext("2d"));
-  tilePen.fillStyle = "#ffffff60";
-  for (let i = 0; i < 16; i++) tilePen.fillRect((7 - (i % 8) + (i >> 3)) % 8, i % 8, 1, 1);
-  return /** @type {CanvasPattern} */ (pen.createPattern(tile, "repeat"));
+
+/** @typedef {{kinds: Kind[], frame: Frame, colouring: Colouring}} Scene */
+
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+const MOST_ARROWS = 64;
+
+/** @param {Kind} kind @param {string} scheme "name", "family" or "component" */
+function lookOf({family, type, name, component, open}, scheme) {
+  const [label, colour] = scheme === "name" ? swatchOf(family, name)
+    : scheme === "component" && type ? swatchOf("component", component)
+      : [FAMILIES[family].title, FAMILIES[family].colour];
+  const hatch = family === "dropped" ? "var(--hatch)" : open ? inkOn(colour) : null;
+  return {label, colour, hatch};
 }
 
-/** @param {Pen} pen @param {Scene} scene @param {number} index @param {CanvasPattern} stripes */
-function paintEvents(pen, {timeline, frame, colours}, index, stripes) {
-  const {events} = timeline.lanes[index];
-  // On a fraction of a pixel, outer events would shine through.
-  const snap = frame.pitch >= 1 ? Math.round : Number;
-  const [laneTop, bottom] = [snap(frame.y(index)), snap(frame.y(index) + frame.laneHeight)];
-  pen.fillStyle = IDLE;
-  pen.fillRect(0, laneTop, frame.width, bottom - laneTop);
-  events.forEach(([kind, start, duration, depth, open], i) => {
-    if (start > frame.view.to || start + duration < frame.view.from) return;
-    const left = Math.max(0, frame.x(start));
-    // The canvas blends what is thinner than a pixel, so short events weigh as they should.
-    const width = Math.max(open ? 2 : 0.2, Math.min(frame.width, frame.x(start + duration)) - left);
-    const inset = frame.inset * Math.max(0, Math.min(depth, MOST_INSETS));
-    const [top, height] = [laneTop + inset, bottom - laneTop - inset];
-    pen.fillStyle = colours[kind];
-    pen.fillRect(left, top, width, height);
-    if (open) {
-      pen.fillStyle = stripes;
-      pen.fillRect(left, top, width, height);
+/**
+ * The groups are stacked in the order of the families, from the bottom.
+ * @param {Kind[]} kinds
+ * @param {string} scheme
+ * @returns {Colouring}
+ */
+export function colouringOf(kinds, scheme) {
+  const all = kinds.map((kind, index) => ({...lookOf(kind, scheme), index}));
+  const colours = Object.values(FAMILIES).flatMap(({spare, colour}) => [...spare, colour]);
+  all.sort((a, b) => colours.indexOf(a.colour) - colours.indexOf(b.colour));
+  const looks = [...new Map(all.map((look) => [`${look.colour} ${look.hatch}`, look])).values()];
+  const groupOf = kinds.map(() => 0);
+  for (const {index, colour, hatch} of all)
+    groupOf[index] = looks.findIndex((look) => look.colour === colour && look.hatch === hatch);
+  return {looks, groupOf, count: looks.length};
+}
+
+/** @param {string} colour */
+function pixelOf(colour) {
+  return new Uint32Array(new Uint8Array([...channels(colour), 255]).buffer)[0];
+}
+
+/**
+ * Colours are never blended, as a mixture would look like a third. The boundaries fall on whole
+ * pixels, and each column rounds them differently, so that the rounding evens out.
+ * @param {Pen} pen
+ * @param {Scene} scene
+ */
+function paintShares(pen, {frame, colouring}) {
+  const device = (/** @type {number} */ length) => Math.round(length * devicePixelRatio);
+  const image = new ImageData(Math.max(1, device(frame.width)), device(frame.height));
+  const [pixels, {width}, {looks, count}] = [new Uint32Array(image.data.buffer), image, colouring];
+  const plain = looks.map(({colour}) => pixelOf(colour));
+  const hatched = looks.map(({colour, hatch}) => pixelOf(hatch || colour));
+  const period = device(9);
+  for (const {lanes, body, bottom} of frame.rows) {
+    const shares = sharesIn(lanes, frame.view, width, colouring);
+    const [base, height] = [device(bottom) - 1, device(bottom) - device(body)];
+    for (let x = 0; x < width; x++) {
+      let level = -(((x + body) * GOLDEN_RATIO) % 1) * 0.998 - 0.001;
+      for (let group = 0, filled = 0; group < count; group++)
+        for (level += height * shares[x * count + group]; filled < Math.min(level, height);
+          filled++) {
+          const y = base - filled;
+          pixels[y * width + x] = ((x + y) % period < devicePixelRatio ? hatched : plain)[group];
+        }
     }
-    if (width < 8) return;
-    pen.fillStyle = "#ffffff90";
-    pen.fillRect(left, top, 0.7, height);
-    const next = events[i + 1];
-    const room = Math.min(width, next ? frame.x(next[1]) - left : width);
-    if (room < 44 || height < 13) return;
-    pen.fillStyle = inkOn(colours[kind]);
-    pen.fillText(shortened(timeline.kinds[kind].name, Math.floor((room - 8) / 6.2)), left + 4,
-      top + height / 2, room - 8);
+  }
+  pen.putImageData(image, device(frame.gutter), device(frame.axis));
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {{left: number, width: number}} room
+ * @param {number} y
+ */
+function paintLabel(pen, text, {left, width}, y) {
+  if (width < 44) return;
+  const label = shortened(text, Math.floor((width - 8) / 6.2));
+  pen.strokeText(label, left + 4, y, width - 8);
+  pen.fillText(label, left + 4, y, width - 8);
+}
+
+/**
+ * Names the cells that have room, and notches their starts, since neighbours may look alike.
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @param {Row} row
+ */
+function paintNames(pen, {kinds, frame, colouring}, {lanes: [lane], body, bottom}) {
+  const papers = colouring.looks.map(({colour}) => resolved(colour));
+  const inks = papers.map(inkOn);
+  for (let cell = cellAt(lane, frame.view.from); cell <= cellAt(lane, frame.view.to); cell++) {
+    const [number, room] = [soleKind(lane, cell), frame.extent(spanOfCell(lane, cell))];
+    if (number < 0 || room.width < 12 || kinds[number].family === "idle") continue;
+    const {name, family} = kinds[number];
+    const group = colouring.groupOf[number];
+    // The stroke clears any hatching from behind the letters.
+    Object.assign(pen, {fillStyle: inks[group], strokeStyle: papers[group], lineWidth: 4});
+    if (room.left > 0) pen.fillRect(Math.round(room.left), body, 1, 3);
+    paintLabel(pen, name === null ? FAMILIES[family].title : name, room, (body + bottom) / 2);
+  }
+}
+
+/**
+ * They are grey, so that colour stands only for time that is an event's own.
+ * @param {Pen} pen
+ * @param {Frame} frame
+ * @param {Row} row
+ */
+function paintRims(pen, frame, row) {
+  const [paper, ink] = [resolved("var(--rim)"), resolved("var(--ink)")];
+  for (const {event, level} of row.rims) {
+    const [room, top] = [frame.extent(event), row.top + level * frame.rim];
+    pen.fillStyle = paper;
+    pen.fillRect(Math.round(room.left), top, Math.round(room.width) - 1, frame.rim - 1);
+    Object.assign(pen, {fillStyle: ink, strokeStyle: paper, lineWidth: 1});
+    if (frame.rim > 10) paintLabel(pen, event.kind.name || "", room, top + frame.rim / 2);
+  }
+}
+
+/**
+ * With a halo, as it lies on any colour.
+ * @param {Pen} pen
+ * @param {Path2D} path
+ */
+function strokeClearly(pen, path) {
+  for (const [colour, lineWidth] of [["var(--card)", 4], ["var(--ink)", 2]]) {
+    Object.assign(pen, {strokeStyle: resolved(`${colour}`), lineWidth});
+    pen.stroke(path);
+  }
+}
+
+/** @param {Frame} frame @param {LinkEnd[]} ends */
+function arrowBetween(frame, ends) {
+  const [from, to] = (ends[0].arrives ? [ends[1], ends[0]] : ends).map(({lane, time}) => {
+    const row = frame.rowOf(lane);
+    const beyond = lane.index < frame.view.first ? -8 : frame.height + 8;
+    return {x: frame.x(time), y: row ? (row.body + row.bottom) / 2 : beyond};
   });
-}
-
-/**
- * A tall lane stacks a cell's shares.
- * @param {Pen} pen
- * @param {Scene} scene
- * @param {number[]} span
- */
-function stackCells(pen, {timeline, frame, colours}, [first, last]) {
-  const cellTime = (timeline.end - timeline.begin) / timeline.cell_count;
-  for (let index = frame.view.first; index < frame.view.last; index++) {
-    const lane = timeline.lanes[index];
-    pen.fillStyle = IDLE;
-    pen.fillRect(0, frame.y(index), frame.width, frame.laneHeight);
-    for (let cell = first; cell < last; cell++) {
-      const [left, right] = [cell, cell + 1].map((edge) =>
-        Math.round(frame.x(timeline.begin + edge * cellTime)));
-      let bottom = frame.y(index) + frame.laneHeight;
-      for (const half of [REGIONS, CALLS]) {
-        const height = frame.laneHeight * samplesIn(lane, cell, half) / timeline.cell_samples;
-        bottom -= height;
-        pen.fillStyle = colours[commonestKind(lane, cell, half)];
-        pen.fillRect(left, bottom, right - left, height);
-      }
-    }
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  const path = new Path2D(`M ${from.x} ${from.y} L ${to.x} ${to.y}`);
+  for (const turn of [-0.5, 0.5]) {
+    path.moveTo(to.x, to.y);
+    path.lineTo(to.x - 9 * Math.cos(angle + turn), to.y - 9 * Math.sin(angle + turn));
   }
+  return path;
 }
 
-/**
- * Elsewhere a cell mixes their colours.
- * @param {Pen} pen
- * @param {Scene} scene
- * @param {number[]} span
- */
-function blendCells(pen, {timeline, frame, colours}, [first, last]) {
-  const {view} = frame;
-  const image = new ImageData(last - first, view.last - view.first);
-  const [idle, tints, pixels] = [channels(IDLE), colours.map(channels), image.data];
-  let at = 0;
-  for (const lane of timeline.lanes.slice(view.first, view.last))
-    for (let cell = first; cell < last; cell++) {
-      const region = tints[commonestKind(lane, cell, REGIONS)];
-      const call = tints[commonestKind(lane, cell, CALLS)];
-      const inRegions = samplesIn(lane, cell, REGIONS) / timeline.cell_samples;
-      const inCalls = samplesIn(lane, cell, CALLS) / timeline.cell_samples;
-      for (let c = 0; c < 3; c++)
-        pixels[at++] = region[c] * inRegions + call[c] * inCalls +
-          idle[c] * (1 - inRegions - inCalls);
-      pixels[at++] = 255;
-    }
-  const sheet = Object.assign(document.createElement("canvas"),
-    {width: image.width, height: image.height});
-  /** @type {Pen} */ (sheet.getContext("2d")).putImageData(image, 0, 0);
-  const cellTime = (timeline.end - timeline.begin) / timeline.cell_count;
-  pen.imageSmoothingEnabled = frame.pitch < 1 || cellTime < frame.pixel;
-  pen.imageSmoothingQuality = "medium";
-  pen.drawImage(sheet, frame.x(timeline.begin + first * cellTime), 0,
-    image.width * cellTime / frame.pixel, frame.height);
+/** @param {Pen} pen @param {Frame} frame @param {Subject} subject */
+function paintSelection(pen, frame, {lanes: [lane], span, event}) {
+  const [row, {left, width}] = [frame.rowOf(lane), frame.extent(span)];
+  const path = new Path2D();
+  if (row && width >= 0) path.rect(left - 1, row.top, width + 2, row.bottom - row.top);
+  for (const ends of event ? linksOf(lane, event).slice(0, MOST_ARROWS) : [])
+    path.addPath(arrowBetween(frame, ends));
+  strokeClearly(pen, path);
 }
 
-/** @param {Pen} pen @param {Scene} scene */
-function paintLanes(pen, scene) {
-  const {timeline: {begin, end, cell_count}, frame: {view, pitch, width}} = scene;
-  if (!cell_count) {
-    const stripes = stripesFor(pen);
-    for (let lane = view.first; lane < view.last; lane++) paintEvents(pen, scene, lane, stripes);
-    return;
-  }
-  const first = Math.max(0, Math.floor(cell_count * (view.from - begin) / (end - begin)));
-  const last = Math.min(cell_count, Math.ceil(cell_count * (view.to - begin) / (end - begin)));
-  (pitch >= 12 && last - first <= width ? stackCells : blendCells)(pen, scene, [first, last]);
-}
-
-/** @param {Pen} pen @param {Frame} frame */
-function paintAxis(pen, frame) {
-  const step = Math.max(1, roundStep(frame.pixel * 100));
-  pen.fillStyle = "#5d6b7a";
-  for (let tick = Math.ceil(frame.view.from / step); tick * step <= frame.view.to; tick++) {
-    const x = Math.round(frame.x(tick * step));
-    const text = formatMoment(tick * step, step);
-    pen.fillRect(x, -16, 1, 14);
-    if (x + 4 + pen.measureText(text).width < frame.width) pen.fillText(text, x + 4, -11);
-  }
-}
-
-/**
- * Ranks where there is room, and each stretch of one component.
- * @param {Pen} pen
- * @param {Scene} scene
- */
-function paintGutter(pen, {timeline: {lanes}, frame}) {
-  const {first, last} = frame.view;
-  const every = Math.max(1, roundStep(14 / frame.pitch));
-  let stretch = first;
-  for (let index = first; index < last; index++) {
-    const {component} = lanes[index];
-    pen.fillStyle = "#5d6b7a";
-    pen.textAlign = "right";
-    if (index % every === 0)
-      pen.fillText(laneName(lanes[index]), -10, frame.y(index) + frame.laneHeight / 2, 36);
-    if (index + 1 < last && lanes[index + 1].component === component) continue;
-    const [top, bottom] = [frame.y(stretch), frame.y(index) + frame.laneHeight];
-    pen.fillStyle = "#1c2733";
-    pen.textAlign = "left";
-    if (bottom - top >= 11) pen.fillText(shortened(component, 14), -GUTTER, (top + bottom) / 2, 80);
-    pen.fillStyle = componentColour(component);
-    pen.fillRect(-6, top, 3, bottom - top);
-    stretch = index + 1;
-  }
-}
-
-/** @param {HTMLCanvasElement} canvas @param {Scene} scene */
-export function paintTimeline(canvas, scene) {
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const pen = /** @type {Pen} */ (canvas.getContext("2d"));
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.translate(GUTTER, AXIS);
-  pen.font = "11px system-ui, sans-serif";
-  pen.textBaseline = "middle";
-  paintAxis(pen, scene.frame);
+/** @param {Pen} pen @param {Scene} scene @param {Subject | null} selected */
+export function paintRows(pen, scene, selected) {
+  const {frame} = scene;
+  paintShares(pen, scene);
   pen.save();
-  pen.beginPath();
-  pen.rect(0, 0, scene.frame.width, scene.frame.height);
-  pen.clip();
-  paintLanes(pen, scene);
+  pen.lineJoin = "round";
+  pen.clip(new Path2D(`M 0 -2 h ${frame.width} v ${frame.height + 2} H 0 z`));
+  for (const row of frame.rows.filter(({lanes}) => lanes.length === 1)) {
+    if (row.bottom - row.body >= 13) paintNames(pen, scene, row);
+    paintRims(pen, frame, row);
+  }
+  if (selected) paintSelection(pen, frame, selected);
   pen.restore();
-  paintGutter(pen, scene);
 }

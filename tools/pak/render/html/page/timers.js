@@ -1,88 +1,141 @@
-// Each component's call tree.
-import {addSection, html, note} from "./dom.js";
-import {counted, formatCount, formatSeconds, formatShare} from "./format.js";
-import {Table} from "./table.js";
+// Each component's call tree, or all timers in one flat list, with a search.
+import {changeState, stateOf, watch} from "./address.js";
+import {colourOf, swatchOf} from "./colours.js";
+import {addSection, choice, heading, html, legend, meter, note} from "./dom.js";
+import {counted, formatCount, formatSeconds, formatShare, sentences} from "./format.js";
+import {figureColumn, table} from "./table.js";
+
+/** @typedef {Timer & {component: TimedComponent}} TimerRow */
+
+/** @type {Column<TimerRow>} */
+export const COMPONENT_COLUMN = {title: "Component", value: ({component}) => component.name};
+
+const SEARCH = {key: "timers.find", text: (/** @type {TimerRow} */ {name}) => name};
 
 /**
- * @param {string} title
- * @param {Exclude<keyof Timer, "name">} key
- * @param {(value: number | null) => string} format
- * @returns {import("./table.js").Column<Timer>}
+ * The summary lists the MPI functions among the timers, though their time is also within those.
+ * @param {TimedComponent} component
+ * @returns {{tree: TimerRow[], flat: TimerRow[], mpi: TimerRow[]}}
  */
-function timerColumn(title, key, format) {
-  return {title, value: (timer) => timer[key], show: (timer) => format(timer[key])};
+export function timersOf(component) {
+  const [tree, flat] = [component.timers, component.flat]
+    .map((timers) => timers.map((timer) => ({...timer, component})));
+  const root = tree.findIndex(({name, parent}) => name === "[MPI]" && parent === null);
+  const mpi = tree.filter(({parent}) => parent === root);
+  const own = tree.filter(({parent}, index) => index !== root && parent !== root);
+  const positions = new Map(own.map((timer, position) => [timer, position]));
+  const names = new Set(own.map(({name}) => name));
+  return {
+    tree: own.map((timer) =>
+      ({...timer, parent: timer.parent && Number(positions.get(tree[timer.parent]))})),
+    flat: flat.filter(({name}) => names.has(name)),
+    mpi,
+  };
 }
 
-/** @param {number} share */
-function meter(share) {
-  const bar = html("i", {style: `width: ${100 * share}%`});
-  return [formatShare(share), html("span", {class: "meter"}, [bar])];
+/** @param {TimerRow} row @param {string} type @returns {import("./places.js").Place} */
+export function placeOfTimer({name, component, slowest_rank}, type) {
+  return {type, name, component: component.name, rank: slowest_rank};
 }
 
 /**
  * Threads run side by side, so their sum is no share of the run.
  * @param {Timer} timer
  */
-function timeTaken({threads, mean, thread_mean: each}) {
+export function timeTaken({threads, mean, thread_mean: each}) {
   return threads !== null && threads > 1 && each !== null ? each : mean;
 }
 
-/** @param {Timer[]} timers */
-function threadColumns(timers) {
-  return timers.some(({threads}) => threads !== null && threads > 1) ? [
-    timerColumn("Threads", "threads", formatCount),
-    timerColumn("Thread mean", "thread_mean", formatSeconds),
-    timerColumn("Thread max", "thread_max", formatSeconds),
-  ] : [];
+/**
+ * @param {string} title
+ * @param {Exclude<keyof Timer, "name">} key
+ * @param {(value: number | null) => string} format
+ * @returns {Column<TimerRow>}
+ */
+export function timerColumn(title, key, format) {
+  return figureColumn(title, (timer) => timer[key], format);
 }
 
-/** @param {Timer[]} timers each after its parent @param {number} elapsed */
-function callTree(timers, elapsed) {
-  /** @type {Map<Timer | null, Timer[]>} */
-  const families = new Map();
-  for (const timer of timers) {
-    const parent = timer.parent === null ? null : timers[timer.parent];
-    const siblings = families.get(parent) || [];
-    siblings.push(timer);
-    families.set(parent, siblings);
-  }
-  const childrenOf = (/** @type {Timer | null} */ timer) => families.get(timer) || [];
-  return new Table([
-    {title: "Timer", value: ({name, running}) => (running ? `${name} (running)` : name)},
-    {title: "Share", value: timeTaken, show: (timer) => meter(timeTaken(timer) / (elapsed || 1))},
+/** @param {TimerRow[]} rows @param {Summary} summary @param {Places} places */
+function timerColumns(rows, {run_time}, places) {
+  const label = (/** @type {TimerRow} */ {name, running}) => (running ? `${name} (running)` : name);
+  const share = (/** @type {TimerRow} */ row) => timeTaken(row) / (run_time || 1);
+  /** @type {Column<TimerRow>[]} */
+  const columns = [
+    {
+      title: "Timer", value: label,
+      link: (row) => places.link(label(row), placeOfTimer(row, "REGION")),
+    },
+    {
+      title: "Share", value: share,
+      show: (row) => [formatShare(share(row)), meter([[share(row), colourOf("region", row.name)]])],
+    },
+    timerColumn("Exclusive", "exclusive_mean", formatSeconds),
     timerColumn("Calls", "calls", formatCount),
     timerColumn("Ranks", "ranks", formatCount),
     timerColumn("Min", "min", formatSeconds),
     timerColumn("Mean", "mean", formatSeconds),
     timerColumn("Max", "max", formatSeconds),
     timerColumn("Slowest rank", "slowest_rank", (rank) => (rank === null ? "–" : `${rank}`)),
-    timerColumn("Exclusive", "exclusive_mean", formatSeconds),
     timerColumn("Max / mean", "imbalance", (ratio) => (ratio === null ? "–" : ratio.toFixed(2))),
     timerColumn("Shortest", "shortest", formatSeconds),
     timerColumn("Longest", "longest", formatSeconds),
-    ...threadColumns(timers),
-  ], childrenOf(null), childrenOf).node;
+  ];
+  if (rows.some(({threads}) => threads !== null && threads > 1))
+    columns.push(timerColumn("Threads", "threads", formatCount),
+      timerColumn("Thread mean", "thread_mean", formatSeconds),
+      timerColumn("Thread max", "thread_max", formatSeconds));
+  return columns;
 }
 
 /** @param {TimedComponent} component */
-function remarks({paused, overhead}) {
-  const texts = [];
-  if (paused)
-    texts.push(`The timers leave out pauses of up to ${formatSeconds(paused.max)}`
-      + ` on ${counted(paused.ranks, "rank")}.`);
-  if (overhead) texts.push(`pak's own overhead is about ${formatSeconds(overhead.mean)} a rank.`);
-  return texts.length ? [note(texts.join(" "))] : [];
+function remarks({name, paused, overhead}) {
+  return sentences([
+    paused && `The timers of ${name} leave out pauses of up to ${formatSeconds(paused.max)} ` +
+      `on ${counted(paused.ranks, "rank")}.`,
+    overhead && `pak's own overhead in ${name} is about ${formatSeconds(overhead.mean)} a rank.`,
+  ]);
 }
 
-/** @param {Summary} summary */
-export function addTimers(summary) {
-  const trees = summary.timers.components.filter(({timers}) => timers.length)
-    .flatMap((component) => [
-      html("h3", {}, [`${component.name} `, html("small", {}, [counted(component.ranks, "rank")])]),
-      callTree(component.timers, component.elapsed),
-      ...remarks(component),
-    ]);
-  if (trees.length)
-    addSection("timers", "Call tree",
-      [...trees, note("Times are per rank, and inclusive but for Exclusive. A heading sorts.")]);
+function searchField() {
+  const field = html("input", {type: "search"});
+  field.addEventListener("input", () => changeState({[SEARCH.key]: field.value}, "typing"));
+  watch([SEARCH.key], () => (field.value = stateOf(SEARCH.key) || ""));
+  return html("label", {}, ["Find ", field]);
+}
+
+/** @param {Summary} summary @param {Places} places */
+export function addTimers(summary, places) {
+  const components = summary.timers.components.filter((each) => timersOf(each).tree.length);
+  if (!components.length) return;
+  const trees = html("div", {class: "trees"}, components.flatMap((component, i) => {
+    const rows = timersOf(component).tree;
+    return [
+      heading(component.name, counted(component.ranks, "rank")),
+      table({
+        key: `timers.${i}`, label: `Call tree of ${component.name}`, rows, search: SEARCH,
+        columns: timerColumns(rows, summary, places), parentOf: ({parent}) => parent,
+      }),
+    ];
+  }));
+  const rows = components.flatMap((component) => timersOf(component).flat);
+  const columns = timerColumns(rows, summary, places);
+  if (components.length > 1) columns.splice(1, 0, COMPONENT_COLUMN);
+  const flat = html("div", {class: "flat"},
+    [table({key: "timers", label: "Timers", rows, columns, sort: "-Exclusive", search: SEARCH})]);
+
+  const view = choice("Show", "timers.view", [["tree", "call trees"], ["flat", "a flat list"]]);
+  watch(["timers.view"], () => {
+    trees.hidden = view.value() === "flat";
+    flat.hidden = !trees.hidden;
+  });
+  addSection("timers", "Timers", [
+    html("div", {class: "toolbar"}, [view.node, searchField()]), trees, flat,
+    legend(rows.map(({name}) => swatchOf("region", name))),
+    note(sentences([
+      "Times are per rank, and inclusive but for Exclusive. Shares are of the run time.",
+      "A heading sorts, and a name leads to its longest call on the slowest rank.",
+      ...components.map(remarks),
+    ])),
+  ]);
 }

@@ -1,9 +1,9 @@
 // The matrix of point-to-point bytes, and its heaviest entries.
-import {addSection, html, legend, note, svg, withTip} from "./dom.js";
-import {formatBytes, formatCount, roundStep} from "./format.js";
-import {Table} from "./table.js";
+import {colourScale, gridChart, paintCells} from "./chart.js";
+import {addSection, heading, html, note} from "./dom.js";
+import {formatBytes, formatCount, roundStep, sentences, ticksIn} from "./format.js";
+import {figureColumn, table} from "./table.js";
 
-const MATRIX = {margin: 46, size: 340};
 const HEAVIEST_FLOWS = 12;
 
 /** @typedef {{from: number, to: number, bytes: number, messages: number}} Flow by blocks */
@@ -14,65 +14,47 @@ function blockName({block, ranks}, index) {
   return first === last ? `${first}` : `${first}-${last}`;
 }
 
-/**
- * The root keeps light flows visible beside heavy ones.
- * @param {number} share of the heaviest
- */
-function flowColour(share) {
-  return `hsl(210, 58%, ${86 - 60 * Math.sqrt(share)}%)`;
+/** @param {Traffic} traffic @param {number} heaviest @param {Places} places */
+function trafficMatrix(traffic, heaviest, places) {
+  const {ranks, block, bytes, messages} = traffic;
+  const side = Math.sqrt(bytes.length);
+  const canvas = html("canvas");
+  // The root keeps light flows visible beside heavy ones.
+  paintCells(canvas, side,
+    bytes.map((size, i) => (messages[i] ? Math.sqrt(size / (heaviest || 1)) : NaN)));
+  /** @type {[number, string][]} */
+  const labels = ticksIn({from: 0, to: ranks - 1}, Math.max(1, roundStep(ranks / 6)))
+    .map((rank) => [(rank + 0.5) / block / side, `${rank}`]);
+  return gridChart({
+    label: "Bytes by sender and receiver", picture: canvas, rows: side, columns: side,
+    size: "aspect-ratio: 1", across: labels, down: labels,
+    describe: (from, to) => ({
+      title: `${blockName(traffic, from)} → ${blockName(traffic, to)}`,
+      rows: [["bytes", formatBytes(bytes[from * side + to])],
+        ["messages", formatCount(messages[from * side + to])]],
+    }),
+    follow: (from) => places.go({rank: from * block}),
+  });
 }
 
-/** @param {Traffic} traffic @param {number} pitch */
-function matrixLabels({ranks, block}, pitch) {
-  const {margin, size} = MATRIX;
-  const middle = margin + size / 2;
-  const labels = [
-    svg("text", {x: middle, y: 18}, ["receiver"]),
-    svg("text", {transform: `translate(9 ${middle}) rotate(-90)`}, ["sender"]),
-  ];
-  const step = Math.max(1, roundStep(ranks / 10));
-  for (let rank = 0; rank < ranks; rank += step) {
-    const at = margin + (rank + 0.5) / block * pitch;
-    labels.push(svg("text", {x: at, y: margin - 6}, [`${rank}`]),
-      svg("text", {x: margin - 5, y: at + 3, "text-anchor": "end"}, [`${rank}`]));
-  }
-  return labels;
-}
-
-/** @param {Traffic} traffic @param {Flow[]} flows the heaviest first */
-function trafficMatrix(traffic, flows) {
-  const {margin, size} = MATRIX;
-  const pitch = size / Math.sqrt(traffic.bytes.length);
-  const side = pitch > 8 ? pitch - 1 : pitch;
-  const cells = flows.map(({from, to, bytes, messages}) => withTip(svg("rect", {
-    class: "flow", x: margin + to * pitch, y: margin + from * pitch, width: side, height: side,
-    fill: flowColour(bytes / (flows[0].bytes || 1)),
-  }), () => ({
-    title: `${blockName(traffic, from)} → ${blockName(traffic, to)}`,
-    rows: [["bytes", formatBytes(bytes)], ["messages", formatCount(messages)]],
-  })));
-  return svg("svg", {
-    class: "chart", viewBox: `0 0 ${margin + size + 10} ${margin + size}`,
-    style: "max-width: 420px", "text-anchor": "middle",
-  }, [
-    svg("rect", {x: margin, y: margin, width: size, height: size, fill: "#f3f5f8"}),
-    ...matrixLabels(traffic, pitch),
-    ...cells,
-  ]);
-}
-
-/** @param {Traffic} traffic @param {Flow[]} flows */
-function flowTable(traffic, flows) {
-  return new Table([
-    {title: "Sender", value: ({from}) => from, show: ({from}) => blockName(traffic, from)},
-    {title: "Receiver", value: ({to}) => to, show: ({to}) => blockName(traffic, to)},
+/** @param {Traffic} traffic @param {Flow[]} rows @param {Places} places */
+function flowTable(traffic, rows, places) {
+  /** @type {(title: string, end: "from" | "to") => Column<Flow>} */
+  const endColumn = (title, end) => ({
+    title, value: (flow) => flow[end],
+    show: (flow) => [places.link(blockName(traffic, flow[end]), {rank: flow[end] * traffic.block})],
+  });
+  /** @type {Column<Flow>[]} */
+  const columns = [
+    endColumn("Sender", "from"), endColumn("Receiver", "to"),
     {title: "Bytes", value: ({bytes}) => bytes, show: ({bytes}) => formatBytes(bytes)},
-    {title: "Messages", value: (flow) => flow.messages, show: (flow) => formatCount(flow.messages)},
-  ], flows).node;
+    figureColumn("Messages", ({messages}) => messages, formatCount),
+  ];
+  return table({key: "traffic", label: "The heaviest traffic", columns, rows});
 }
 
-/** @param {ReportData} data */
-export function addTraffic({traffic, summary}) {
+/** @param {ReportData} data @param {Places} places */
+export function addTraffic({traffic, summary}, places) {
   const side = Math.sqrt(traffic.bytes.length);
   const flows = traffic.bytes
     .map((bytes, i) =>
@@ -80,19 +62,21 @@ export function addTraffic({traffic, summary}) {
     .filter(({messages}) => messages)
     .sort((a, b) => b.bytes - a.bytes);
   if (!flows.length) return;
-  const scale = [0.01, 0.1, 0.5, 1].map((share) =>
-    [formatBytes(Math.round(share * flows[0].bytes)), flowColour(share)]);
-  const caveats = [
-    "Point-to-point messages between world ranks; collectives are not included.",
-    traffic.block > 1 && `A cell adds up ${traffic.block} senders and as many receivers.`,
-    summary.traffic && !summary.traffic.exact && "The files do not show all messages.",
-  ];
   addSection("traffic", "Traffic", [
     html("div", {class: "columns"}, [
-      html("div", {}, [trafficMatrix(traffic, flows), legend(scale)]),
+      html("div", {class: "matrix"}, [
+        heading("Bytes", "senders down, receivers across"),
+        trafficMatrix(traffic, flows[0].bytes, places),
+        colourScale("0", formatBytes(flows[0].bytes), "no message"),
+      ]),
       html("div", {},
-        [html("h3", {}, ["Heaviest"]), flowTable(traffic, flows.slice(0, HEAVIEST_FLOWS))]),
+        [heading("Heaviest", ""), flowTable(traffic, flows.slice(0, HEAVIEST_FLOWS), places)]),
     ]),
-    note(caveats.filter(Boolean).join(" ")),
+    note(sentences([
+      "Point-to-point messages between world ranks; collectives are not included. The colour " +
+        "follows the square root.",
+      traffic.block > 1 && `A cell adds up ${traffic.block} senders and as many receivers.`,
+      summary.traffic && !summary.traffic.exact && "The files do not show all messages.",
+    ])),
   ]);
 }

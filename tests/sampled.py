@@ -6,7 +6,11 @@ import subprocess
 import harness
 from pak_tool import samples
 from synthetic import Frame
-from test_symbols import build_id
+
+
+def build_id(binary):
+    notes = subprocess.run(["readelf", "-n", binary], capture_output=True, text=True).stdout
+    return notes.partition("Build ID: ")[2].partition("\n")[0]
 
 
 class Binary:
