@@ -22,7 +22,7 @@ from .support import dump, wait_for_file
 INTERVAL = 0.02
 
 
-def busy(launcher, fields=3, **options):
+def busy(launcher, fields=3, interval=INTERVAL, **options):
     model = Model(atmo=1)
     (atmo,) = model.components
     atmo.enter("time_loop")
@@ -31,7 +31,7 @@ def busy(launcher, fields=3, **options):
         with atmo.inside(f"field{number}", "PUT", 0, 0, 2):
             pass
     atmo.do("times", FOREVER)
-    job = Run(launcher, model, "flight", interval=INTERVAL, **options)
+    job = Run(launcher, model, "flight", interval=interval, **options)
     wait_for_file(launcher, 0, lambda file: int(file.comments["dropped"]) > 0)
     return job
 
@@ -62,6 +62,16 @@ def test_less_than_a_kilobyte_an_interval_and_no_new_file(launcher, fields):
     ends = [float(bin["end"]) for bin in
             launcher.run_dir().running_open_file().entries("history").values()]
     assert ends[-2] > ends[-1] / 4, "the history is not kept up"
+
+
+@pytest.mark.alone
+def test_the_history_is_kept_up_after_its_bins_have_merged(launcher):
+    interval = INTERVAL / 2
+    busy(launcher, 60, interval)
+    time.sleep(1200 * interval)  # the second merge is at about 450
+    bins = launcher.run_dir().running_open_file().entries("history").values()
+    ends = sorted(float(bin["end"]) for bin in bins)
+    assert ends[-2] > ends[-1] / 2
 
 
 def test_the_totals_are_as_new_as_the_status(launcher):

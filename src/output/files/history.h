@@ -58,17 +58,18 @@ void pak_history_measure(struct pak_history *history, struct pak_recorder *recor
 /* Writes all bins but the last, and the checkpoints. */
 void pak_history_write(struct pak_history *history, struct pak_stream *stream);
 
-/* Whether the one bin for the time after those that were written spans a checkpoint or more. */
-static inline bool pak_history_is_overdue(struct pak_history const *history)
-{
-    return history->written < history->count - 1 &&
-           history->measured - history->rest_start > history->measured / PAK_CHECKPOINTS;
-}
-
 /* Whether all that has been written still holds, so that the next call may add to it. */
 static inline bool pak_history_has_only_grown(struct pak_history const *history)
 {
     return history->unchanged == history->written;
+}
+
+/* Whether the one bin for the time after those that were written spans a checkpoint or more. After
+ * a merge there is news though the file has more bins. */
+static inline bool pak_history_is_overdue(struct pak_history const *history)
+{
+    return (history->written < history->count - 1 || !pak_history_has_only_grown(history)) &&
+           history->measured - history->rest_start > history->measured / PAK_CHECKPOINTS;
 }
 
 void pak_history_write_news(struct pak_history *history, struct pak_stream *stream);
