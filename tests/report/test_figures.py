@@ -10,6 +10,7 @@ from causes.simulation import Simulation
 from harness import BUILD_DIR, SOURCE_DIR, tracing
 from pak_tool import pak, report_data
 from stacks.support import needs_stacks
+from synthetic import Run
 
 from .runs import coupled, deadlocked
 from .support import choose, details, is_in_sight, near, number, rows_of, tip_at, view_of
@@ -38,8 +39,8 @@ def assert_waits(page, summary):
         waited = sum(number(row["Waited"]) for (name, _), row in rows.items()
                      if name == component["name"])
         assert waited == approx(component["waiting"]["mean"], rel=1e-3, abs=1e-8)
-        if component["mpi"] and not component["waits_for"]:
-            assert number(bar[0]) == approx(component["mpi"]["outside"]["mean"], rel=5e-4)
+        own = component["mpi"]["outside"] if "outside MPI" in bar[0] else component["computing"]
+        assert number(bar[0]) == approx(own["mean"], rel=5e-4)
 
 
 def assert_timers_and_sites(page, summary):
@@ -181,6 +182,21 @@ def test_a_waiting_finding_and_its_row_lead_to_the_field(show, tmp_path):
     for selector, index in (".findings .waiting a", -1), ("#balance td a", 0):
         page.click_at(page.spot(selector, index=index % len(page.texts(selector))))
         assert details(page)["title"] == "GET flux"
+        page.press("Escape")
+
+
+def test_a_wait_in_mpi_leads_to_its_longest_call(show, tmp_path):
+    run = Run(tmp_path / "run", {"air": 1, "sea": 1}, preloaded=True)
+    for rank in run.ranks:
+        rank.mpi("MPI_Init", 9)
+    run.ranks[0].compute(3)
+    run.ranks[0].send(1, 8, 0.01)
+    run.ranks[1].recv(0, 8, 3.01)
+    page = show(run.write())
+    assert all("computing" in text for text in page.texts(".balance .legend"))
+    for selector in ".findings .waiting a", "#balance td a":
+        page.click(selector)
+        assert details(page)["title"] == "MPI_Recv"
         page.press("Escape")
 
 

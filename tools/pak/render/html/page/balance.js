@@ -18,12 +18,13 @@ import {figureColumn, table} from "./table.js";
 /**
  * An uncoupled program waits, if at all, in MPI.
  * @param {Component} component
+ * @param {boolean} isCoupled
  * @returns {Portion[]}
  */
-function portionsOf({elapsed, computing, waits_for, mpi}) {
+function portionsOf({elapsed, computing, waits_for, mpi}, isCoupled) {
   if (!elapsed || !computing) return [];
   const {colour} = FAMILIES.region;
-  if (mpi && !waits_for.length)
+  if (mpi && !isCoupled)
     return [
       {label: "outside MPI", seconds: mpi.outside.mean, colour, spread: mpi.outside},
       {
@@ -40,9 +41,11 @@ function portionsOf({elapsed, computing, waits_for, mpi}) {
   ];
 }
 
-/** @param {Component} component @param {number} runTime */
-function componentBar(component, runTime) {
-  const portions = portionsOf(component);
+/** @param {Component} component @param {Summary} summary */
+function componentBar(component, {components, fields, run_time}) {
+  const runTime = run_time || 1;
+  const isCoupled = fields.length > 0 || components.some(({waits_for}) => waits_for.length);
+  const portions = portionsOf(component, isCoupled);
   const key = portions.map(({label, seconds, colour, spread}) => [
     `${label} ${component.exact ? "" : "≈ "}${formatSeconds(seconds)}, ` +
     formatShare(seconds / runTime) +
@@ -85,7 +88,7 @@ function waitTable(summary, places) {
       link: ({component, field}) => (field
         ? places.link(`${field.type} ${field.name}`,
           {...field, rank: field.seconds && field.seconds.max_rank})
-        : places.link("MPI", {component})),
+        : places.link("MPI", {component, type: "MPI"})),
     },
     {title: "Other side", value: ({partners}) => partners.join(" and ")},
     figureColumn("Waited", ({seconds}) => seconds, formatSeconds),
@@ -114,7 +117,7 @@ export function addBalance(summary, places) {
     const size = (measured < ranks ? `${formatCount(measured)} of ` : "") + counted(ranks, "rank");
     return [
       html("div", {}, [`${name} `, html("small", {}, [size])]),
-      componentBar(component, summary.run_time || 1),
+      componentBar(component, summary),
     ];
   });
   const waits = waitRows(summary).length ? [

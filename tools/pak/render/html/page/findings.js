@@ -24,7 +24,7 @@ function headlineFigures({run_time, coverage, coupling_cost, mpi, components}) {
 }
 
 /** @param {Finding} finding @returns {import("./places.js").Place | null} */
-function placeOfFinding({place, component, ranks, evidence}) {
+function placeOfFinding({kind, place, component, ranks, evidence}) {
   if (ranks && evidence) {
     const {region, since} = evidence;
     return {
@@ -35,7 +35,7 @@ function placeOfFinding({place, component, ranks, evidence}) {
   if (!place) return null;
   const {stretch, field, region} = place;
   return {
-    ...place, type: field === null ? "REGION" : place.type, name: field === null ? region : field,
+    ...place, type: place.type || (kind === "waiting" ? "MPI" : "REGION"), name: field || region,
     ...(stretch && {from: 1e9 * stretch.from, to: 1e9 * stretch.to}),
   };
 }

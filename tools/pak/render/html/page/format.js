@@ -27,7 +27,7 @@ export function formatSeconds(seconds) {
  */
 export function formatMoment(time, step) {
   const decimals = Math.min(9, Math.max(0, Math.ceil(9 - Math.log10(step) - 1e-9)));
-  return `${(time / 1e9).toFixed(decimals)} s`;
+  return `${(time / 1e9).toFixed(decimals).replace(/^-(?=[0.]*$)/, "")} s`;
 }
 
 /** @param {Span} span */

@@ -11,7 +11,7 @@ import {selectionState} from "./timeline_view.js";
  * @property {string | null} [component]
  * @property {number | null} [rank]
  * @property {string | null} [type]
- * @property {string | null} [name] its longest call is shown
+ * @property {string | null} [name] its longest call is shown; MPI's needs no name
  * @property {number} [from] nanoseconds
  * @property {number} [to]
  * @property {number} [time] what to select; by default the middle
@@ -58,7 +58,8 @@ export class Places {
    * @returns {Occurrence | null}
    */
   longest(lanes, {type, name, from = -Infinity}) {
-    const isWanted = (/** @type {Kind} */ kind) => kind.type === type && kind.name === name;
+    const isWanted = (/** @type {Kind} */ kind) =>
+      (name ? kind.type === type && kind.name === name : kind.family === "mpi");
     const wanted = this.viewport.timeline.kinds.map(isWanted);
     /** @type {Occurrence | null} */
     let best = null;
@@ -84,7 +85,7 @@ export class Places {
     const {lanes, whole, opening} = viewport;
     const ofRank = lanes.filter(({rank}) => rank === place.rank);
     const ofComponent = lanes.filter(({component}) => component === place.component);
-    const found = place.name && [ofRank, ofComponent, lanes]
+    const found = (place.name || place.type === "MPI") && [ofRank, ofComponent, lanes]
       .reduce((/** @type {Occurrence | null} */ best, some) =>
         best || this.longest(some, place), null);
     if (found) {
