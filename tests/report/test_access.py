@@ -22,7 +22,7 @@ each_scheme = pytest.mark.parametrize("scheme", ["light", "dark"])
 
 
 def everything(directory, binary, components, names):
-    """A crash after three steps. It has more names of each kind than there are colours."""
+    """A hang after three steps. It has more names of each kind than there are colours."""
     job = Job(directory, binary, dict.fromkeys(components, 1), preloaded=True)
     sampled = Binary(directory.parent / "sampled.so", {"sampled.c": functions("solve")})
     ranks = job.run.ranks

@@ -36,7 +36,7 @@ static void add_run(cJSON *document, struct pak_run const *run, struct html_wind
     json_add_text(object, "id", run->id);
     json_add_text(object, "start_time", run->parts[0].start_time);
     json_add_text(object, "version", PACKAGE_VERSION);
-    json_add_flag(object, "windowed", window.from != INT64_MIN || window.to != PAK_FOREVER);
+    json_add_flag(object, "windowed", html_is_given(window));
 }
 
 /* False if the run is of no use. */

@@ -7,6 +7,7 @@ page_files = \
 	$(page_dir)/dom.js \
 	$(page_dir)/format.js \
 	$(page_dir)/packed.js \
+	$(page_dir)/tree.js \
 	$(page_dir)/colours.js \
 	$(page_dir)/tip.js \
 	$(page_dir)/chart.js \

@@ -10,6 +10,11 @@ struct html_window {
     pak_ns_t to;
 };
 
+static inline bool html_is_given(struct html_window window)
+{
+    return window.from != INT64_MIN || window.to != PAK_FOREVER;
+}
+
 struct html_source {
     struct pak_run *run;
     struct pak_snapshots const *snapshots; /* as the summary left them */

@@ -20,7 +20,7 @@ struct node {
 };
 
 struct tree {
-    struct pak_numbering numbering; /* by pooled text and parent */
+    struct pak_numbering numbering; /* by phrase and parent */
     struct node *nodes;
 };
 
@@ -28,8 +28,7 @@ static int64_t pass_through(struct tree *tree, int64_t parent, char const *text,
                             struct hang_group const *group)
 {
     size_t number = 0;
-    if (pak_number(&tree->numbering, &(struct pak_key){{pak_phrase("%s", text)}, {parent}},
-                   &number))
+    if (pak_number(&tree->numbering, &(struct pak_key){{text}, {parent}}, &number))
         tree->nodes = pak_grow(tree->nodes, number, sizeof *tree->nodes);
     struct node *const node = &tree->nodes[number];
     for (size_t i = 0; node->latest != group && i < group->count; i++)

@@ -12,11 +12,9 @@
 /* These bound the page's size, whatever the run's. */
 enum { MOST_EVENTS = 100000, MOST_PARTS = 2000000, MOST_LANE_PARTS = 50000, MOST_LANES = 4096 };
 
-static struct html_window const no_time = {INT64_MAX, INT64_MIN};
-
 struct survey {
     struct html_source const *source;
-    struct html_window whole; /* of the run's rows, kept or dropped */
+    struct pak_stretch whole; /* of the run's rows, kept or dropped */
     pak_ns_t last_change;     /* the latest start or stop in the window */
     size_t event_count;
     size_t lane_count;
@@ -34,11 +32,6 @@ static void name_rank(struct html_named_ranks *named, int64_t rank)
 {
     if (named->count < PAK_COUNT_OF(named->ranks))
         named->ranks[named->count++] = (int)rank;
-}
-
-static void cover(struct html_window *window, pak_ns_t from, pak_ns_t to)
-{
-    *window = (struct html_window){pak_min(window->from, from), pak_max(window->to, to)};
 }
 
 /* A field may lag behind the others, so only a later date is news. */
@@ -67,7 +60,7 @@ static void finish_dates(struct survey *survey, char const *component)
 static uint32_t survey_row(struct survey *survey, struct pak_slice const *slice)
 {
     struct pak_row const *const row = &slice->row;
-    cover(&survey->whole, row->tstart, row->tend);
+    pak_stretch_cover(&survey->whole, (struct pak_stretch){row->tstart, row->tend, true});
     if (!html_is_shown(slice, survey->source->window))
         return 0;
     if (row->thread >= HTML_THREADS) {
@@ -86,7 +79,7 @@ static void survey_gap(struct survey *survey, struct pak_snapshot const *snapsho
     struct html_window const window = survey->source->window;
     if (!gap.exists)
         return;
-    cover(&survey->whole, gap.from, gap.to);
+    pak_stretch_cover(&survey->whole, gap);
     if (pak_has_closed(snapshot))
         survey->last_change = pak_max(survey->last_change, pak_min(gap.to, window.to));
     if (gap.from <= window.from && gap.to >= window.to)
@@ -124,12 +117,11 @@ static uint32_t survey_rank(struct survey *survey, struct pak_snapshot const *sn
 /* Why a window that the user gave shows nothing, or NULL. */
 static char const *lack_in_window(struct survey const *survey)
 {
-    struct html_window const window = survey->source->window;
     if (survey->why_dropped)
         return pak_phrase("the rows between --from and --to were dropped: %s", survey->why_dropped);
-    if (survey->event_count > 0 || (window.from == INT64_MIN && window.to == PAK_FOREVER))
+    if (survey->event_count > 0 || !html_is_given(survey->source->window))
         return NULL;
-    if (survey->whole.from > survey->whole.to)
+    if (!survey->whole.exists)
         return "the run has no events, so --from and --to select none";
     return pak_phrase("no event lies between --from and --to; the run's events are from %.3f s to "
                       "%.3f s",
@@ -141,8 +133,8 @@ static struct html_window extent_of(struct survey const *survey)
     struct html_window const window = survey->source->window;
     pak_ns_t const from = pak_max(survey->whole.from, window.from);
     pak_ns_t const to = pak_min(survey->whole.to, window.to);
-    return from <= to ? (struct html_window){from, pak_max(to, from + 1)}
-                      : (struct html_window){0, 0};
+    return survey->whole.exists && from <= to ? (struct html_window){from, pak_max(to, from + 1)}
+                                              : (struct html_window){0, 0};
 }
 
 static void name_ranks_of_findings(struct html_named_ranks *named,
@@ -200,7 +192,7 @@ void html_add_timeline(cJSON *document, struct html_source const *source,
 {
     struct pak_snapshots const *const snapshots = source->snapshots;
     cJSON *const object = json_add_object(document, "timeline");
-    struct survey survey = {source, no_time, .named = culprits,
+    struct survey survey = {source, .named = culprits,
                             .dates = json_add_array(object, "model_dates")};
     name_ranks_of_findings(&survey.named, source->summary);
     uint32_t *const threads = pak_allocate(snapshots->count, sizeof *threads);

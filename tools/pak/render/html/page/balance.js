@@ -74,8 +74,8 @@ function waitRows({components, fields}) {
     .map((field) => ({component: field.component, partners: field.partners, seconds: 0, field}))];
 }
 
-/** @param {Summary} summary @param {Places} places */
-function waitTable(summary, places) {
+/** @param {WaitRow[]} rows @param {Summary} summary @param {Places} places */
+function waitTable(rows, summary, places) {
   /** @type {(title: string, value: (field: Field) => number | null) => Column<WaitRow>} */
   const fieldSeconds = (title, value) =>
     figureColumn(title, ({field}) => field && value(field), formatSeconds);
@@ -107,7 +107,7 @@ function waitTable(summary, places) {
     fieldSeconds("Jitter", ({exchanges}) => exchanges.jitter),
     fieldSeconds("After the last arrival", ({exchanges}) => exchanges.waiting),
   ];
-  return table({key: "balance", label: "Waits", columns, rows: waitRows(summary), sort: "-Waited"});
+  return table({key: "balance", label: "Waits", columns, rows, sort: "-Waited"});
 }
 
 /** @param {Summary} summary @param {Places} places */
@@ -120,8 +120,9 @@ export function addBalance(summary, places) {
       componentBar(component, summary),
     ];
   });
-  const waits = waitRows(summary).length ? [
-    waitTable(summary, places),
+  const rows = waitRows(summary);
+  const waits = rows.length ? [
+    waitTable(rows, summary, places),
     note("A component's Waited adds up to its waiting above, with the calls that have not ended. " +
       "The last two columns cover only the finished exchanges that all ranks have a row for: " +
       "from the first rank’s arrival to the last one’s, and from there to the end."),

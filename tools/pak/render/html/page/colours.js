@@ -1,6 +1,7 @@
 // Each thing has one colour, in all views and both themes. Regions are cool, fields yellow and MPI
 // red. All of a legend's colours stay apart for each kind of colour blindness, which allows only so
 // many: the names with the most time get their own, and the others share their family's.
+import {clamp} from "./format.js";
 
 /** @type {Record<Family, {title: string, colour: string, spare: string[]}>} */
 export const FAMILIES = {
@@ -83,7 +84,7 @@ export const RAMP_BACKGROUND = `linear-gradient(to right, ${RAMP.join(", ")})`;
 
 /** @param {number} share from 0 to 1 */
 export function rampChannels(share) {
-  const place = Math.max(0, Math.min(1, share)) * (RAMP.length - 1);
+  const place = clamp(share, 0, 1) * (RAMP.length - 1);
   const low = Math.min(RAMP.length - 2, Math.floor(place));
   return RAMP_CHANNELS[low].map((value, c) =>
     value + (place - low) * (RAMP_CHANNELS[low + 1][c] - value));

@@ -3,8 +3,9 @@ import {changeState, numbersOf, watch} from "./address.js";
 import {FAMILIES, inkOn, swatchOf} from "./colours.js";
 import {addSection, heading, html, legend, note} from "./dom.js";
 import {clamp, counted, formatCount, formatSeconds, formatShare} from "./format.js";
-import {timeTaken, timersOf} from "./timers.js";
+import {timeTaken} from "./timers.js";
 import {explorable} from "./tip.js";
+import {childrenIn} from "./tree.js";
 
 /**
  * @typedef {object} Flame
@@ -26,16 +27,14 @@ const THINNEST_FLAME = 0.001;
  * @param {number} chosen
  */
 function layOutFlames(flames, chosen) {
-  /** @type {number[][]} */
-  const children = flames.map(() => []);
-  flames.forEach(({parent}, index) => parent < 0 || children[parent].push(index));
+  const childrenOf = childrenIn(flames.map(({parent}) => parent));
   const path = [];
   for (let index = chosen; index >= 0; index = flames[index].parent) path.unshift(index);
   /** @type {Placed[]} */
   const placed = path.map((index, depth) => ({index, depth, left: 0, width: 1}));
   for (let next = placed.length - 1; next < placed.length; next++) {
     const above = placed[next];
-    const below = children[above.index].sort((a, b) => flames[b].size - flames[a].size);
+    const below = childrenOf(above.index).sort((a, b) => flames[b].size - flames[a].size);
     const sum = below.reduce((total, index) => total + flames[index].size, 0);
     let {left} = above;
     for (const index of below) {
@@ -101,13 +100,11 @@ function underOne(flames) {
   return [{name: "all", parent: -1, size, swatch: ["all", "var(--rim)"], rows: []}, ...flames];
 }
 
-/** @param {Summary} summary */
-function timerFlames({timers: {components}}) {
+/** @param {Timers[]} timers */
+function timerFlames(timers) {
   /** @type {Flame[]} */
   const flames = [];
-  for (const component of components) {
-    const {name, ranks, elapsed} = component;
-    const rows = timersOf(component).tree;
+  for (const {component: {name, ranks, elapsed}, tree: rows} of timers) {
     if (!rows.length) continue;
     const root = flames.push({
       name, parent: 0, size: ranks * elapsed, swatch: swatchOf("component", name),
@@ -149,10 +146,10 @@ function sampleFlames({sampled_paths, summary: {samples}}) {
   });
 }
 
-/** @param {ReportData} data */
-export function addFlames(data) {
+/** @param {ReportData} data @param {Timers[]} timers */
+export function addFlames(data, timers) {
   const {samples} = data.summary;
-  const [sampled, timed] = [sampleFlames(data), timerFlames(data.summary)];
+  const [sampled, timed] = [sampleFlames(data), timerFlames(timers)];
   const graphs = [];
   if (samples && sampled.length)
     graphs.push(heading("Samples", "CPU time"),

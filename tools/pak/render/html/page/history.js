@@ -116,7 +116,9 @@ export function addHistory({history, summary}, places) {
   const statistic = choice("Of a row's ranks, show the", "history.of",
     [["max", "highest"], ["mean", "mean"], ["min", "lowest"]]);
   const hasBlocks = rows.some(({count}) => count > 1);
-  let cells = unpackMeasure(history, keys[0]);
+  /** @type {ReturnType<typeof unpackMeasure>} */
+  let cells;
+  watch(["history.measure"], () => (cells = unpackMeasure(history, measure.value())));
 
   const spanOf = (/** @type {number} */ column) =>
     ({from: end * column / columns, to: end * (column + 1) / columns});
@@ -149,7 +151,6 @@ export function addHistory({history, summary}, places) {
 
   watch(["history.measure", "history.of"], () => {
     const {format, low, high, about} = MEASURES[measure.value()];
-    cells = unpackMeasure(history, measure.value());
     const values = cells[/** @type {"max" | "mean" | "min"} */ (statistic.value())];
     const top = values.reduce((most, value) => (value > most ? value : most), high);
     paintCells(canvas, columns, values.map((value) => (value - low) / (top - low)));

@@ -1,4 +1,5 @@
 // The timeline's data, unpacked: what a lane holds at a time, and in what shares over a span.
+import {clamp} from "./format.js";
 import {Unpacker} from "./packed.js";
 
 /**
@@ -167,8 +168,8 @@ export function sharesIn(lanes, {from, to}, columns, {groupOf, count}) {
   for (const lane of lanes) {
     const {edges, firsts, kinds, shares} = lane.cells;
     for (let cell = cellAt(lane, from); cell < edges.length - 1 && edges[cell] < to; cell++) {
-      const left = Math.max(0, Math.min(columns, (edges[cell] - from) * scale));
-      const right = Math.max(0, Math.min(columns, (edges[cell + 1] - from) * scale));
+      const left = clamp((edges[cell] - from) * scale, 0, columns);
+      const right = clamp((edges[cell + 1] - from) * scale, 0, columns);
       const [rise, fall] = [Math.floor(left), Math.floor(right)];
       for (let i = firsts[cell]; i < firsts[cell + 1]; i++) {
         const group = groupOf[kinds[i]];

@@ -6,7 +6,6 @@ import {part} from "./dom.js";
 import {addFindings} from "./findings.js";
 import {addFlames} from "./flames.js";
 import {addHistory} from "./history.js";
-import {kindShares} from "./lanes.js";
 import {addMpi} from "./mpi.js";
 import {Places} from "./places.js";
 import {addStacks} from "./stacks.js";
@@ -19,12 +18,12 @@ import {addTraffic} from "./traffic.js";
 /**
  * All that may get a colour, by its share of a rank's time. The totals cover what rows do not.
  * @param {Summary} summary
+ * @param {Timers[]} timers
  * @param {Viewport} viewport
  * @returns {{family: Family, name: string, weight: number}[]}
  */
-function namedThings(summary, {timeline: {kinds}, lanes, whole}) {
-  const {components, fields, timers, sites, run_time} = summary;
-  const shares = kindShares(kinds, lanes, whole);
+function namedThings(summary, timers, {timeline: {kinds}, lanes, shares}) {
+  const {components, fields, sites, run_time} = summary;
   /** @type {(family: Family, name: string, weight: number) => ReturnType<typeof namedThings>[0]} */
   const thing = (family, name, weight) => ({family, name, weight});
   return [
@@ -33,7 +32,7 @@ function namedThings(summary, {timeline: {kinds}, lanes, whole}) {
     ...kinds.flatMap(({family, name}, i) => (name ? [thing(family, name, shares[i])] : [])),
     ...fields.map(({name, seconds}) =>
       thing("exchange", name, seconds ? seconds.mean / (run_time || 1) : 0)),
-    ...timers.components.flatMap((component) => timersOf(component).flat)
+    ...timers.flatMap(({flat}) => flat)
       .map(({name, exclusive_mean}) => thing("region", name, exclusive_mean / (run_time || 1))),
     ...sites.flatMap(({costliest}) => costliest)
       .map((site) => thing("mpi", site.function, site.share || 0)),
@@ -49,7 +48,8 @@ function showReport(data) {
   part("footer").append(`Written by pak ${version}.`);
   const viewport = new Viewport(data.timeline);
   const places = new Places(viewport);
-  assignColours(namedThings(data.summary, viewport));
+  const timers = data.summary.timers.components.map(timersOf);
+  assignColours(namedThings(data.summary, timers, viewport));
   addDiagnosis(data, places);
   addStacks(data, places);
   addFindings(data, places);
@@ -57,9 +57,9 @@ function showReport(data) {
   addHistory(data, places);
   addBalance(data.summary, places);
   addSteps(data.steps, places);
-  addTimers(data.summary, places);
-  addFlames(data);
-  addMpi(data.summary, places);
+  addTimers(data.summary, timers, places);
+  addFlames(data, timers);
+  addMpi(data.summary, timers, places);
   addTraffic(data, places);
   followAddress();
 }

@@ -3,7 +3,7 @@ import {FAMILIES, colourOf, swatchOf} from "./colours.js";
 import {addSection, heading, legend, meter, note} from "./dom.js";
 import {formatBytes, formatCount, formatSeconds, formatShare, sentences} from "./format.js";
 import {figureColumn, table} from "./table.js";
-import {COMPONENT_COLUMN, placeOfTimer, timerColumn, timersOf} from "./timers.js";
+import {COMPONENT_COLUMN, placeOfTimer, timerColumn} from "./timers.js";
 
 /** @typedef {Site & {component: string}} SiteRow */
 /** @typedef {import("./timers.js").TimerRow} TimerRow */
@@ -53,11 +53,11 @@ function siteParts({sites, components}, places) {
 
 /**
  * For files that are too old to have sites.
- * @param {Summary} summary
+ * @param {Timers[]} timers
  * @param {Places} places
  */
-function functionParts({timers: {components}}, places) {
-  const rows = components.flatMap((component) => timersOf(component).mpi);
+function functionParts(timers, places) {
+  const rows = timers.flatMap(({mpi}) => mpi);
   /** @type {Column<TimerRow>[]} */
   const columns = [
     {
@@ -77,10 +77,9 @@ function functionParts({timers: {components}}, places) {
   ] : [];
 }
 
-/** @param {Summary} summary @param {Places} places */
-function regionParts({timers: {components}, run_time}, places) {
-  const rows = components.flatMap((component) => timersOf(component).flat)
-    .filter(({mpi_mean}) => mpi_mean !== null);
+/** @param {Summary} summary @param {Timers[]} timers @param {Places} places */
+function regionParts({run_time}, timers, places) {
+  const rows = timers.flatMap(({flat}) => flat).filter(({mpi_mean}) => mpi_mean !== null);
   if (!rows.some(({mpi_mean}) => mpi_mean)) return [];
   const [inMpi, outside] = [FAMILIES.mpi.colour, FAMILIES.region.colour];
   const longest = rows.reduce((most, {mean}) => Math.max(most, mean), run_time || 0);
@@ -99,7 +98,7 @@ function regionParts({timers: {components}, run_time}, places) {
     timerColumn("Work", "work_mean", formatSeconds),
     figureColumn("Part in MPI", ({mean, mpi_mean}) => Number(mpi_mean) / (mean || 1), formatShare),
   ];
-  if (components.length > 1) columns.splice(1, 0, COMPONENT_COLUMN);
+  if (timers.length > 1) columns.splice(1, 0, COMPONENT_COLUMN);
   return [
     heading("By region", "seconds per rank, with the regions within"),
     table({key: "mpi.regions", label: "MPI by region", columns, rows, sort: "-In MPI"}),
@@ -107,9 +106,9 @@ function regionParts({timers: {components}, run_time}, places) {
   ];
 }
 
-/** @param {Summary} summary @param {Places} places */
-export function addMpi(summary, places) {
-  const byCall = summary.sites.length ? siteParts : functionParts;
-  const parts = [...byCall(summary, places), ...regionParts(summary, places)];
+/** @param {Summary} summary @param {Timers[]} timers @param {Places} places */
+export function addMpi(summary, timers, places) {
+  const byCall = summary.sites.length ? siteParts(summary, places) : functionParts(timers, places);
+  const parts = [...byCall, ...regionParts(summary, timers, places)];
   if (parts.length) addSection("mpi", "MPI", parts);
 }

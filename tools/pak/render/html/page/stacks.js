@@ -3,6 +3,7 @@
 import {addSection, html, note, prose, scroller} from "./dom.js";
 import {counted, sentences} from "./format.js";
 import {lastMoments} from "./places.js";
+import {childrenIn} from "./tree.js";
 
 /** @param {Stacks["culprits"][0]} culprit */
 function culpritLine(culprit) {
@@ -17,10 +18,7 @@ function culpritLine(culprit) {
 /** @param {ReportData} data @param {Places} places */
 function stackTree(data, places) {
   const {nodes} = data.stacks;
-  /** @type {Map<number | null, number[]>} */
-  const below = new Map([null, ...nodes.keys()].map((index) => [index, []]));
-  const childrenOf = (/** @type {number | null} */ index) => below.get(index) || [];
-  nodes.forEach(({parent}, index) => childrenOf(parent).push(index));
+  const childrenOf = childrenIn(nodes.map(({parent}) => parent));
 
   /** @type {(parent: number | null) => HTMLElement} */
   const branches = (parent) => html("ul", {}, childrenOf(parent).map((first) => {

@@ -2,6 +2,7 @@
 import {changeState, numbersOf, stateOf, watch} from "./address.js";
 import {button, html, refill, scroller} from "./dom.js";
 import {counted} from "./format.js";
+import {childrenIn} from "./tree.js";
 
 /**
  * @template T
@@ -50,9 +51,7 @@ class Table {
     const {key, label, columns, rows, parentOf, search} = options;
     this.options = options;
     this.parents = rows.map(parentOf || (() => null));
-    /** @type {Map<number | null, number[]>} */
-    this.children = new Map([null, ...rows.keys()].map((index) => [index, []]));
-    this.parents.forEach((parent, index) => this.childrenOf(parent).push(index));
+    this.childrenOf = childrenIn(this.parents);
     this.heads = columns.map((column) => html("th", column.show ? {} : {class: "name"},
       [button(column.title, `Sort by ${column.title}`, () => this.sortBy(column))]));
     this.body = html("tbody");
@@ -60,11 +59,6 @@ class Table {
       html("table", {}, [html("thead", {}, [html("tr", {}, this.heads)]), this.body]));
     watch([`${key}.sort`, `${key}.folded`, `${key}.all`, search ? search.key : ""],
       () => this.fill());
-  }
-
-  /** @param {number | null} index */
-  childrenOf(index) {
-    return this.children.get(index) || [];
   }
 
   sorting() {

@@ -27,14 +27,19 @@ function lanesRow(lanes) {
     `(${component}) on ${host}`];
 }
 
+/** @param {Span} span @param {Kind | null} kind */
+function lengthOf({from, to}, kind) {
+  const length = formatSeconds((to - from) / 1e9);
+  return kind && kind.open ? `at least ${length}; it has not ended` : length;
+}
+
 /** @param {Lane} lane @param {LaneEvent} event @param {number} pixel @returns {Tip} */
 function describeEvent(lane, event, pixel) {
   const {kind, from, to, date, peer, bytes, outer} = event;
-  const lasted = formatSeconds((to - from) / 1e9);
   const rows = [
     lanesRow([lane]),
     ["start", formatMoment(from, Math.max(1, Math.min((to - from) / 100, pixel)))],
-    ["duration", kind.open ? `at least ${lasted}; it has not ended` : lasted],
+    ["duration", lengthOf(event, kind)],
   ];
   if (date) rows.push(["model date", date]);
   if (peer >= 0) rows.push(["peer", `rank ${peer}`]);
@@ -89,10 +94,10 @@ export function subjectOf(lane, event) {
 /** @param {Kind[]} kinds @param {Frame} frame @param {Subject} subject @returns {Tip} */
 export function describeSubject(kinds, frame, {lanes, span, kind, event}) {
   if (event) return describeEvent(lanes[0], event, frame.pixel);
-  const length = formatSeconds((span.to - span.from) / 1e9);
+  const length = lengthOf(span, kind);
   const rows = [lanesRow(lanes), ["time", formatSpan(span)]];
   if (!kind) rows.push(...shareRows(kinds, lanes, span));
-  else rows.push(["length", kind.open ? `at least ${length}; it has not ended` : length]);
+  else rows.push(["length", length]);
   const {title} = FAMILIES.dropped;
   const lacking = lanes.find((lane) => lane.why_dropped);
   if (lacking && (kind ? kind.family === "dropped" : rows.some(([key]) => key === title)))

@@ -3,7 +3,7 @@ import {watch} from "./address.js";
 import {swatchOf} from "./colours.js";
 import {addSection, button, choice, html, legend, link, note, refill} from "./dom.js";
 import {counted, formatMoment, formatSpan, sentences} from "./format.js";
-import {eventOfEnd, kindShares, laneName, linksOf} from "./lanes.js";
+import {eventOfEnd, laneName, linksOf} from "./lanes.js";
 import {lastMoments} from "./places.js";
 import {TimelinePlot} from "./timeline.js";
 import {describeSubject, kindName} from "./timeline_describe.js";
@@ -58,9 +58,8 @@ function hatching(colour, hatch) {
 /**
  * @param {Viewport} viewport
  * @param {import("./timeline_paint.js").Colouring} colouring
- * @param {Float64Array} shares of each kind in the whole timeline
  */
-function timelineLegend({timeline: {kinds}, lanes}, {looks, groupOf}, shares) {
+function timelineLegend({timeline: {kinds}, lanes, shares}, {looks, groupOf}) {
   const isThere = (/** @type {number} */ kind) => shares[kind] > 1e-12;
   const entries = looks
     .filter((_, group) => groupOf.some((each, kind) => each === group && isThere(kind)))
@@ -124,7 +123,6 @@ export function addTimeline(data, places) {
   }
   const {kinds} = data.timeline;
   const timeline = new TimelinePlot(viewport, markLists(data));
-  const shares = kindShares(kinds, viewport.lanes, viewport.whole);
   const scheme = choice("Colour by", "timeline.colour",
     [["name", "name"], ["family", "kind of event"], ["component", "component"]]);
   const [status, key] = [html("output"), html("div")];
@@ -153,7 +151,7 @@ export function addTimeline(data, places) {
   };
   watch(["timeline.colour"], () => {
     colouring = colouringOf(kinds, scheme.value());
-    key.replaceChildren(timelineLegend(viewport, colouring, shares));
+    key.replaceChildren(timelineLegend(viewport, colouring));
   });
   watch(["timeline.colour", ...VIEW_KEYS], redraw);
   listenForInput(timeline);

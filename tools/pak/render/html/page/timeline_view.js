@@ -1,11 +1,11 @@
 // What the timeline shows and what is selected in it, as the address has them.
 import {changeState, numbersOf} from "./address.js";
 import {clamp} from "./format.js";
-import {unpackLanes} from "./lanes.js";
+import {kindShares, unpackLanes} from "./lanes.js";
 
 export const VIEW_KEYS = ["timeline.time", "timeline.lanes", "timeline.pick"];
 
-// With more than these in view, a lane may have to share its row.
+// A link to a rank shows so many lanes.
 const LANES_AROUND = 16;
 
 /** @param {number} time */
@@ -28,6 +28,7 @@ export class Viewport {
     this.lanes = unpackLanes(timeline);
     /** @type {View} */
     this.whole = {from: begin, to: end, first: 0, last: this.lanes.length};
+    this.shares = kindShares(timeline.kinds, this.lanes, this.whole);
     // A long hang would squeeze all that led to it into a sliver.
     const active = last_change - begin;
     this.opening = {...this.whole, to: active > 0 ? Math.min(end, begin + 1.3 * active) : end};

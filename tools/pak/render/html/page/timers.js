@@ -15,7 +15,7 @@ const SEARCH = {key: "timers.find", text: (/** @type {TimerRow} */ {name}) => na
 /**
  * The summary lists the MPI functions among the timers, though their time is also within those.
  * @param {TimedComponent} component
- * @returns {{tree: TimerRow[], flat: TimerRow[], mpi: TimerRow[]}}
+ * @returns {{component: TimedComponent, tree: TimerRow[], flat: TimerRow[], mpi: TimerRow[]}}
  */
 export function timersOf(component) {
   const [tree, flat] = [component.timers, component.flat]
@@ -26,6 +26,7 @@ export function timersOf(component) {
   const positions = new Map(own.map((timer, position) => [timer, position]));
   const names = new Set(own.map(({name}) => name));
   return {
+    component,
     tree: own.map((timer) =>
       ({...timer, parent: timer.parent && Number(positions.get(tree[timer.parent]))})),
     flat: flat.filter(({name}) => names.has(name)),
@@ -104,12 +105,11 @@ function searchField() {
   return html("label", {}, ["Find ", field]);
 }
 
-/** @param {Summary} summary @param {Places} places */
-export function addTimers(summary, places) {
-  const components = summary.timers.components.filter((each) => timersOf(each).tree.length);
+/** @param {Summary} summary @param {Timers[]} timers @param {Places} places */
+export function addTimers(summary, timers, places) {
+  const components = timers.filter(({tree}) => tree.length);
   if (!components.length) return;
-  const trees = html("div", {class: "trees"}, components.flatMap((component, i) => {
-    const rows = timersOf(component).tree;
+  const trees = html("div", {class: "trees"}, components.flatMap(({component, tree: rows}, i) => {
     return [
       heading(component.name, counted(component.ranks, "rank")),
       table({
@@ -118,7 +118,7 @@ export function addTimers(summary, places) {
       }),
     ];
   }));
-  const rows = components.flatMap((component) => timersOf(component).flat);
+  const rows = components.flatMap((each) => each.flat);
   const columns = timerColumns(rows, summary, places);
   if (components.length > 1) columns.splice(1, 0, COMPONENT_COLUMN);
   const flat = html("div", {class: "flat"},
@@ -135,7 +135,7 @@ export function addTimers(summary, places) {
     note(sentences([
       "Times are per rank, and inclusive but for Exclusive. Shares are of the run time.",
       "A heading sorts, and a name leads to its longest call on the slowest rank.",
-      ...components.map(remarks),
+      ...components.map(({component}) => remarks(component)),
     ])),
   ]);
 }

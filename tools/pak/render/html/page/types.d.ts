@@ -2,6 +2,7 @@
 
 type Pen = CanvasRenderingContext2D;
 type Places = import("./places.js").Places;
+type Timers = ReturnType<typeof import("./timers.js").timersOf>;
 type Column<T> = import("./table.js").Column<T>;
 
 // New values for keys of the address; null removes one.
