@@ -38,6 +38,18 @@ def test_a_window_without_rows_is_told_on_stderr_and_on_the_page(tmp_path, windo
     assert message in lack if message else lack is None
 
 
+@pytest.mark.parametrize("other_runs_for, is_told", [(40, False), (10, True)])
+def test_one_rank_without_rows_does_not_hide_those_of_another(tmp_path, other_runs_for, is_told):
+    run = Run(tmp_path / "run", {"model": 2}, mode="flight")
+    for rank, seconds in zip(run.ranks, (40, other_runs_for)):
+        for _ in range(seconds):
+            rank.timed("work", 1)
+    run.ranks[0].keep = [slice(5), slice(-5, None)]
+    result = pak("report", "-o", "-", "--from", 20, "--to", 30, run.write())
+    assert ("were dropped" in result.stderr) == is_told
+    assert bool(page_data(result.stdout)["timeline"]["lack"]) == is_told
+
+
 @pytest.mark.slow
 def test_a_small_component_keeps_its_lane_where_ranks_are_left_out(tmp_path):
     run = Run(tmp_path / "run", {"air": 4097, "io": 1, "sea": 2})

@@ -20,6 +20,7 @@ struct survey {
     size_t lane_count;
     size_t hidden_events;    /* on threads past HTML_THREADS */
     char const *why_dropped; /* if a rank lacks its rows throughout the window */
+    bool has_rows;           /* some other rank has events there */
 
     struct html_named_ranks named;
     struct pak_numbering components;
@@ -73,17 +74,17 @@ static uint32_t survey_row(struct survey *survey, struct pak_slice const *slice)
     return UINT32_C(1) << row->thread;
 }
 
-static void survey_gap(struct survey *survey, struct pak_snapshot const *snapshot,
+/* Returns whether the gap spans the window. */
+static bool survey_gap(struct survey *survey, struct pak_snapshot const *snapshot,
                        struct pak_stretch gap)
 {
     struct html_window const window = survey->source->window;
     if (!gap.exists)
-        return;
+        return false;
     pak_stretch_cover(&survey->whole, gap);
     if (pak_has_closed(snapshot))
         survey->last_change = pak_max(survey->last_change, pak_min(gap.to, window.to));
-    if (gap.from <= window.from && gap.to >= window.to)
-        survey->why_dropped = pak_why_rows_are_lost(snapshot);
+    return gap.from <= window.from && gap.to >= window.to;
 }
 
 /* Returns a bit for each thread that has events. */
@@ -104,7 +105,10 @@ static uint32_t survey_rank(struct survey *survey, struct pak_snapshot const *sn
         if (is_first)
             note_date(survey, &slice.row);
     }
-    survey_gap(survey, snapshot, pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER).only_totals);
+    if (survey_gap(survey, snapshot, pak_lost_rows_find(&ids, &events, PAK_NO_NUMBER).only_totals))
+        survey->why_dropped = pak_why_rows_are_lost(snapshot);
+    else if (threads)
+        survey->has_rows = true;
     pak_events_close(&events);
     pak_row_ids_free(&ids);
     if (is_first) {
@@ -117,7 +121,7 @@ static uint32_t survey_rank(struct survey *survey, struct pak_snapshot const *sn
 /* Why a window that the user gave shows nothing, or NULL. */
 static char const *lack_in_window(struct survey const *survey)
 {
-    if (survey->why_dropped)
+    if (survey->why_dropped && !survey->has_rows)
         return pak_phrase("the rows between --from and --to were dropped: %s", survey->why_dropped);
     if (survey->event_count > 0 || !html_is_given(survey->source->window))
         return NULL;
