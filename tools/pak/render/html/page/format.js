@@ -26,7 +26,7 @@ export function formatSeconds(seconds) {
  * @param {number} step
  */
 export function formatMoment(time, step) {
-  const decimals = Math.min(9, Math.max(0, Math.ceil(9 - Math.log10(step) - 1e-9)));
+  const decimals = clamp(Math.ceil(9 - Math.log10(step) - 1e-9), 0, 9);
   return `${(time / 1e9).toFixed(decimals).replace(/^-(?=[0.]*$)/, "")} s`;
 }
 

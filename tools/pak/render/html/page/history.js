@@ -3,7 +3,7 @@ import {watch} from "./address.js";
 import {colourScale, gridChart, paintCells} from "./chart.js";
 import {colourOf, swatchOf} from "./colours.js";
 import {addSection, choice, html, legend, note} from "./dom.js";
-import {counted, formatBytes, formatMoment, formatRange, formatShare} from "./format.js";
+import {clamp, counted, formatBytes, formatMoment, formatRange, formatShare} from "./format.js";
 import {formatSpan, roundStep, sentences, ticksIn} from "./format.js";
 import {Unpacker} from "./packed.js";
 
@@ -136,7 +136,7 @@ export function addHistory({history, summary}, places) {
     };
   };
   const [canvas, key] = [html("canvas"), html("div")];
-  const height = rows.length * Math.max(2, Math.min(28, Math.floor(520 / rows.length)));
+  const height = rows.length * clamp(Math.floor(520 / rows.length), 2, 28);
   const tick = roundStep(end / 5);
   const chart = gridChart({
     label: "Heat map of ranks against time", rows: rows.length, columns, describe,
