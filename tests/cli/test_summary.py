@@ -6,7 +6,7 @@ import json
 import pytest
 from pytest import approx
 
-from pak_tool import pak
+from pak_tool import pak, report_data
 from synthetic import ORIGIN, Run
 
 
@@ -317,6 +317,16 @@ def test_efficiencies_and_traffic(new_run):
     assert flows(result, "pairs") == [(3, 0, 400), (2, 3, 300), (1, 2, 200), (0, 1, 100)]
     assert flows(result, "components") == [("sea", "air", 400), ("sea", "sea", 300),
                                            ("air", "sea", 200), ("air", "air", 100)]
+
+
+def test_the_efficiency_leads_to_the_rank_that_is_longest_outside_mpi(new_run):
+    run = new_run({"air": 200}, preloaded=True)
+    for rank in run.ranks:
+        rank.compute(8 if rank.rank == 137 else 7.99)
+        rank.collective("MPI_Allreduce", 10 - rank.now, size=8)
+    for result in summary(run), report_data(run.write())["summary"]:
+        assert [each["place"]["rank"] for each in result["findings"]
+                if each["kind"] == "mpi"] == [137]
 
 
 @pytest.mark.parametrize("keep", [slice(None), slice(0)])

@@ -92,13 +92,13 @@ static void add_stretch(cJSON *parent, char const *key, struct pak_stretch stret
 
 static void add_place(cJSON *finding, struct summary_place const *place)
 {
-    cJSON *const object =
-        add_if_known(finding, "place",
-                     place->component || place->region || place->slowest || place->stretch.exists);
+    bool const has_rank = place->times.count > 0;
+    cJSON *const object = add_if_known(
+        finding, "place", place->component || place->region || has_rank || place->stretch.exists);
     if (!object)
         return;
     json_add_text(object, "component", place->component);
-    json_add_count(object, "rank", place->slowest ? place->slowest->max_rank : PAK_NO_NUMBER);
+    json_add_count(object, "rank", has_rank ? place->times.max_rank : PAK_NO_NUMBER);
     add_call(object, place->field);
     json_add_text(object, "region", place->region);
     add_stretch(object, "stretch", place->stretch);

@@ -84,8 +84,8 @@ static void state_waiting(struct pak_summary *summary, struct summary_component 
     *STATE(summary, "waiting", "%s waits %s%s (%.0f %% of the run)%s for %s.%s", component->name,
            about(component->is_exact), duration(waiting), 100 * waiting / summary->run_time,
            component->wait_count == 1 ? "" : pak_phrase(", %s of it", duration(wait->seconds)),
-           names, longest_part(wait)) = (struct summary_place){
-        component->name, wait->parts[0].field, .slowest = &component->waiting};
+           names, longest_part(wait)) =
+        (struct summary_place){component->name, wait->parts[0].field, .times = component->waiting};
     free(names);
 }
 
@@ -126,7 +126,7 @@ static void state_jitter(struct pak_summary *summary)
                worst->component, pak_event_type_name((int)worst->type), worst->name,
                duration(worst->jitter / (double)worst->matched), duration(worst->jitter),
                worst->matched, worst->exchange_count) =
-            (struct summary_place){worst->component, worst, .slowest = &worst->seconds};
+            (struct summary_place){worst->component, worst, .times = worst->seconds};
 }
 
 static void state_mpi(struct pak_summary *summary)
@@ -138,7 +138,7 @@ static void state_mpi(struct pak_summary *summary)
               "efficiency %.1f %%. Rank %d spends longest outside MPI.",
               about(mpi->is_exact), 100 * mpi->parallel, 100 * mpi->load_balance,
               100 * mpi->communication, mpi->outside.max_rank)
-            ->slowest = &mpi->outside;
+            ->times = mpi->outside;
 }
 
 static char *list_sizes(struct pak_summary const *summary)

@@ -165,7 +165,7 @@ struct summary_place {
     char const *component;
     struct summary_field const *field;
     char const *region;
-    struct pak_spread const *slowest; /* its rank with the most */
+    struct pak_spread times; /* leads to the rank with the most, if it has ranks */
     struct pak_stretch stretch;
 };
 
@@ -176,6 +176,7 @@ struct summary_finding {
     struct summary_place place;
 };
 
+/* It is passed by value, so nothing may point at its own members. */
 struct pak_summary {
     char const *run_id;
     double run_time;

@@ -148,8 +148,8 @@ static void name_ranks_of_findings(struct html_named_ranks *named,
         struct summary_finding const *const finding = &summary->findings[i];
         if (finding->cause)
             name_rank(named, finding->cause->ranks[0]);
-        else if (finding->place.slowest)
-            name_rank(named, finding->place.slowest->max_rank);
+        else if (finding->place.times.count > 0)
+            name_rank(named, finding->place.times.max_rank);
     }
 }
 
