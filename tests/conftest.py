@@ -16,6 +16,8 @@ MACHINE = pytest.StashKey()
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true",
                      help="run one case of each test that is marked neither slow nor alone")
+    parser.addoption("--time-limit", type=float, default=300,
+                     help="seconds after which a test fails")
 
 
 def pytest_xdist_auto_num_workers():
@@ -53,6 +55,12 @@ def pytest_collection_modifyitems(config, items):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item):
     with item.config.stash[MACHINE].taken(alone=workers.runs_alone(item)):
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item):
+    with workers.time_limit(item.config.getoption("time_limit")):
         yield
 
 

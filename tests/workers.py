@@ -1,8 +1,12 @@
 """How pytest-xdist's workers share the tests and the machine."""
 
 import contextlib
+import ctypes
 import fcntl
 import os
+import threading
+
+import pytest
 
 MOST_WORKERS = 16
 
@@ -31,6 +35,29 @@ def turn_of(item):
     The installation is staged before much else runs. Groups are long, so they start early.
     The tests that run alone come last, one after another."""
     return runs_alone(item), "staged" not in item.fixturenames, group_of(item) is None
+
+
+class PastTheTimeLimit(pytest.fail.Exception):
+    pass
+
+
+@contextlib.contextmanager
+def time_limit(seconds):
+    """Commands have their own time-outs, but pytest may take hours to explain how two long texts
+    differ, and the tests that run alone would wait for it.
+
+    A signal would not do, as a worker's tests need not run in its main thread."""
+    test, ended = ctypes.c_ulong(threading.get_ident()), threading.Event()
+
+    def interrupt():
+        while not ended.wait(seconds):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(test, ctypes.py_object(PastTheTimeLimit))
+
+    threading.Thread(target=interrupt).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 class Machine:

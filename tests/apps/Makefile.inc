@@ -4,4 +4,4 @@ EXTRA_DIST += $(srcdir)/tests/apps/*.py
 
 .PHONY: check-apps
 check-apps: all
-	$(AM_V_at)$(RUN_PYTEST) -n 0 '$(abs_top_srcdir)/tests/apps' $(PYTEST_FLAGS)
+	$(AM_V_at)$(RUN_PYTEST) -n 0 --time-limit=3600 '$(abs_top_srcdir)/tests/apps' $(PYTEST_FLAGS)

@@ -43,9 +43,44 @@ def test_alone(number):
 '''
 
 
-def test_two_workers(tmp_path):
-    (tmp_path / "test_sample.py").write_text(SAMPLE)
+ENDLESS = '''
+import time
+
+import pytest
+
+
+class SlowToExplain(str):
+    def __repr__(self):
+        test_waits()
+
+
+def test_waits():
+    while True:
+        time.sleep(0.01)
+
+
+def test_explains_its_failure():
+    assert SlowToExplain() == "other"
+
+
+@pytest.mark.alone
+def test_next():
+    pass
+'''
+
+
+def run_sample(tmp_path, text, *words, **options):
+    (tmp_path / "test_sample.py").write_text(text)
     (tmp_path / "conftest.py").symlink_to(TESTS / "conftest.py")
-    assert "6 passed" in pytest_output(
-        tmp_path, "-n", "2", "-c", TESTS / "pytest.ini", f"--confcutdir={tmp_path}",
-        tmp_path / "test_sample.py", env={"PYTHONPATH": os.pathsep.join(sys.path)})
+    return pytest_output(
+        tmp_path, "-n", "2", "-c", TESTS / "pytest.ini", f"--confcutdir={tmp_path}", *words,
+        tmp_path / "test_sample.py", env={"PYTHONPATH": os.pathsep.join(sys.path)}, **options)
+
+
+def test_two_workers(tmp_path):
+    assert "6 passed" in run_sample(tmp_path, SAMPLE)
+
+
+def test_an_endless_test_fails_and_holds_up_no_other(tmp_path):
+    output = run_sample(tmp_path, ENDLESS, "--time-limit=0.5", "--tb=line", status=1)
+    assert "2 failed, 1 passed" in output and "PastTheTimeLimit" in output
