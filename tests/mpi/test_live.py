@@ -106,6 +106,8 @@ def test_idle_rank_writes_at_doubling_intervals_and_does_nothing_else(launcher, 
     checking = {"access", "rt_sigaction"}  # that the files and the handler are still there
     looking = {"rt_sigprocmask", "gettid", "process_vm_readv", "pselect6", "getpid",
                "sched_getaffinity"}
+    # The rank wakes now and then to poll, and a thread that is caught awake is asked by a timer.
+    looking |= {"timer_create", "timer_settime", "timer_delete", "rt_sigpending"}
     steps = []
     for name, text in calls:
         record = re.search(r"unchanged_for=([\d.]+)", text)
