@@ -15,6 +15,7 @@ AC_PROG_CC
 AM_PROG_AR
 PAK_C11
 PAK_WARNINGS
+PAK_ACCEPTED_FLAGS([NO_PLT_CFLAGS], [-fno-plt])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG],
   [m4_fatal([pkg.m4 is missing; on Debian, install pkg-config])])
@@ -23,9 +24,7 @@ PKG_INSTALLDIR
 
 # The library
 PAK_MPI
-PKG_CHECK_MODULES([CJSON], [libcjson >= 1.7.13], [],
-  [PAK_MISSING([cJSON 1.7.13 or later], [libcjson-dev pkg-config])])
-PAK_SYSTEM_INCLUDES([CJSON_CFLAGS])
+PAK_REQUIRE([CJSON], [libcjson >= 1.7.13], [cJSON 1.7.13 or later], [libcjson-dev])
 dnl Before glibc 2.34 these are libraries of their own.
 AC_SEARCH_LIBS([timer_create], [rt])
 AC_SEARCH_LIBS([dladdr], [dl])
@@ -35,9 +34,8 @@ PAK_COUPLER([yac], [YAC], [include/yac.h],
   [test with the YAC in PREFIX @<:@default: only with a stand-in@:>@])
 
 # The tool
-PKG_CHECK_MODULES([LIBDW], [libdw >= 0.171 libelf], [],
-  [PAK_MISSING([libdw 0.171 or later, of elfutils,], [libdw-dev pkg-config])])
-PAK_SYSTEM_INCLUDES([LIBDW_CFLAGS])
+PAK_REQUIRE([LIBDW], [libdw >= 0.171 libelf], [libdw 0.171 or later, of elfutils,], [libdw-dev])
+PAK_REQUIRE([ZLIB], [zlib], [zlib], [zlib1g-dev])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
   [PAK_MISSING([libstdc++, which demangles C++ names,], [g++])])
 

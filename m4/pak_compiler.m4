@@ -17,22 +17,28 @@ static pthread_key_t key;]],
   CFLAGS=$pak_save_CFLAGS
 ])
 
-dnl PAK_WARNINGS: set WARN_CFLAGS to the warnings that CC knows.
-AC_DEFUN([PAK_WARNINGS], [
-  AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
-  WARN_CFLAGS=
+dnl PAK_ACCEPTED_FLAGS(VARIABLE, FLAGS): set it to those of the flags that CC knows.
+AC_DEFUN([PAK_ACCEPTED_FLAGS], [
+  $1=
   pak_save_CFLAGS=$CFLAGS
-  for pak_flag in -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes; do
+  for pak_flag in $2; do
     AC_MSG_CHECKING([whether $CC accepts $pak_flag])
     CFLAGS="$pak_save_CFLAGS -Werror $pak_flag"
     AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int unused;]])],
       [AC_MSG_RESULT([yes])
-       WARN_CFLAGS="$WARN_CFLAGS $pak_flag"],
+       $1="$$1 $pak_flag"],
       [AC_MSG_RESULT([no])])
   done
   CFLAGS=$pak_save_CFLAGS
+  AC_SUBST([$1])
+])
+
+dnl PAK_WARNINGS: set WARN_CFLAGS.
+AC_DEFUN([PAK_WARNINGS], [
+  AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+  PAK_ACCEPTED_FLAGS([WARN_CFLAGS],
+    [-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes])
   AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
-  AC_SUBST([WARN_CFLAGS])
 ])
 
 dnl PAK_LINK_AS_NEEDED: after LT_INIT. A shared library then needs only those of MPI's and libtool's
@@ -54,6 +60,23 @@ AC_DEFUN([PAK_SYSTEM_INCLUDES], [
       [pak_flags="$pak_flags $pak_flag"])
   done
   $1=$pak_flags
+])
+
+dnl PAK_RUN_PATHS(VARIABLE): what its -L finds in the link is found at run time too. pkg-config
+dnl gives no -L for the system's own directories.
+AC_DEFUN([PAK_RUN_PATHS], [
+  for pak_flag in $$1; do
+    AS_CASE([$pak_flag], [-L/*],
+      [AS_CASE([" $$1 "], [*"-rpath,${pak_flag@%:@-L} "*], [],
+        [$1="$$1 -Wl,-rpath,${pak_flag@%:@-L}"])])
+  done
+])
+
+dnl PAK_REQUIRE(PREFIX, MODULES, WHAT, DEBIAN-PACKAGE): set PREFIX_CFLAGS and PREFIX_LIBS, or stop.
+AC_DEFUN([PAK_REQUIRE], [
+  PKG_CHECK_MODULES([$1], [$2], [], [PAK_MISSING([$3], [$4 pkg-config])])
+  PAK_SYSTEM_INCLUDES([$1_CFLAGS])
+  PAK_RUN_PATHS([$1_LIBS])
 ])
 
 dnl PAK_TRY_LINK(PREFIX, HEADER, FUNCTION, IF-YES, IF-NO): try PREFIX_CFLAGS and PREFIX_LIBS.

@@ -33,6 +33,7 @@ AC_DEFUN([PAK_OTF2], [
     _PAK_PREFIX_FLAGS([otf2], [OTF2])
     PKG_CHECK_MODULES([OTF2], [otf2], [], [OTF2_LIBS=-lotf2])
     PAK_SYSTEM_INCLUDES([OTF2_CFLAGS])
+    PAK_RUN_PATHS([OTF2_LIBS])
     PAK_TRY_LINK([OTF2], [otf2/otf2.h], [OTF2_GlobalDefWriter_WriteInterComm], [have_otf2=yes],
       [AS_IF([test -n "$with_otf2"], [PAK_MISSING([OTF2], [libotf2-trace-dev])])])])
   _PAK_CONCLUDE([otf2], [OTF2])

@@ -1,4 +1,4 @@
-LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt $(CJSON_CFLAGS)
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden $(NO_PLT_CFLAGS) $(CJSON_CFLAGS)
 
 # Built without MPI's headers, which keeps MPI out of these layers.
 noinst_LTLIBRARIES += src/libcore.la

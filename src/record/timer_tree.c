@@ -285,10 +285,11 @@ struct pak_timer_sample pak_timer_tree_sample(struct pak_timer_tree *tree,
 {
     now = pak_timer_time(PAK_GET(tree->pause), now);
     struct pak_added_time *const added = PAK_ACQUIRE(node->added);
-    struct pak_timer_sample sample = {.calls = PAK_ACQUIRE(node->calls),
-                                      .mpi = PAK_GET(node->mpi),
-                                      .exchanges = PAK_GET(node->exchanges),
-                                      .added = added ? PAK_GET(added->sum) : 0};
+    struct pak_timer_sample sample = {0};
+    sample.calls = PAK_ACQUIRE(node->calls);
+    sample.mpi = PAK_GET(node->mpi);
+    sample.exchanges = PAK_GET(node->exchanges);
+    sample.added = added ? PAK_GET(added->sum) : 0;
     sample.exclusive = PAK_GET(node->exclusive);
     sample.inclusive = PAK_ACQUIRE(node->inclusive);
     pak_ticks_t const start = PAK_GET(node->start);

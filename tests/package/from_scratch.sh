@@ -4,7 +4,7 @@
 #
 # Usage: from_scratch.sh TARBALL|REPOSITORY direct|staged|moved [CONFIGURE_ARGUMENT]...
 #
-#   direct   make install
+#   direct   make install, with a cJSON in a prefix of its own
 #   staged   make install DESTDIR=..., with libdir=lib64, then unpacked at the prefix
 #   moved    make install, then the prefix is renamed
 #
@@ -47,6 +47,13 @@ configured() {
     sed -n "s/^$1 = //p" "$build/Makefile"
 }
 
+copy_cjson() {
+    mkdir -p "$1/pkgconfig"
+    cp -P "$(pkg-config --variable=libdir libcjson)"/libcjson.so* "$1"
+    sed "s|^libdir=.*|libdir=$1|" "$(pkg-config --variable=pcfiledir libcjson)/libcjson.pc" \
+        >"$1/pkgconfig/libcjson.pc"
+}
+
 if [[ -d $origin ]]; then
     quietly git -c safe.directory='*' clone "$origin" "$work/source"
     quietly autoreconf -i "$work/source"
@@ -60,6 +67,11 @@ fi
 mkdir "$build"
 cd "$build"
 [[ $way != staged ]] || set -- --libdir="$prefix/lib64" "$@"
+if [[ $way == direct ]]; then
+    export PAK_CJSON_DIR=$work/cjson
+    copy_cjson "$PAK_CJSON_DIR"
+    set -- PKG_CONFIG_PATH="$PAK_CJSON_DIR/pkgconfig" "$@"
+fi
 quietly ../configure --prefix="$prefix" "$@"
 quietly make -j "$(nproc)"
 if [[ $way == staged ]]; then

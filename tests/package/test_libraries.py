@@ -1,5 +1,6 @@
 """What the installed binaries export, need and search."""
 
+import os
 import re
 from pathlib import Path
 
@@ -84,6 +85,14 @@ def test_soname_and_needs(installed, stem):
 def test_signal_handlers_cannot_enter_the_dynamic_linker(installed):
     dynamic = output_of("readelf", "--dynamic", installed.library("libpak", "shared"))
     assert {"NOW", "NODELETE"} <= set(re.search(r"\(FLAGS_1\)(.*)", dynamic)[1].split())
+
+
+def test_cjson_is_the_one_that_configure_found(installed):
+    if "PAK_CJSON_DIR" not in os.environ:
+        pytest.skip("is for libraries under their own prefix")
+    for binary in installed.tool, installed.library("libpak", "shared"):
+        assert f"{os.environ['PAK_CJSON_DIR']}/libcjson.so" in output_of("ldd", binary,
+                                                                         LD_LIBRARY_PATH="")
 
 
 def test_tool_needs_no_mpi_and_no_libpak(installed):

@@ -28,9 +28,9 @@ static void report_torn(struct pak_reader *reader)
 
 static char *trim(char *text, char *end)
 {
-    static char const blanks[8] = "        "; /* open files are padded with hundreds */
-    while (end - text >= (ptrdiff_t)sizeof blanks && !memcmp(end - sizeof blanks, blanks, 8))
-        end -= sizeof blanks;
+    enum { STRIDE = 8 }; /* Open files are padded with hundreds of blanks. */
+    while (end - text >= STRIDE && !memcmp(end - STRIDE, "        ", STRIDE))
+        end -= STRIDE;
     while (end > text && end[-1] == ' ')
         end--;
     *end = '\0';
