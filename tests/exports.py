@@ -51,12 +51,20 @@ class Perfetto:
         self._names = dict(names)
         assert len(self._names) == len(names) and not set(self._names) & set(self.processes)
         self.marks = [self._slice(event) for event in by_phase["i"] if event["s"] == "t"]
-        self.slices, self._tracks = [], defaultdict(list)
+        self.slices, self._tracks, self._arrivals = [], defaultdict(list), set()
+        with_arrivals = defaultdict(list)
         for event in by_phase["X"]:
-            self.slices.append(self._slice(event))
-            self._tracks[event["pid"], event["tid"]].append(self.slices[-1])
+            each, track = self._slice(event), (event["pid"], event["tid"])
+            if event["cat"] == "ARRIVAL":
+                self._arrivals.add((*track, each.start))
+            else:
+                self.slices.append(each)
+                self._tracks[track].append(each)
+            with_arrivals[track].append(each)
         for track in self._tracks.values():
             self._check_nesting(track)
+        for track in with_arrivals.values():
+            self._check_nesting(sorted(track, key=lambda each: each.start))
         self.arrows = self._arrows(by_phase["s"], by_phase["f"])
 
     def _time(self, event):
@@ -91,7 +99,11 @@ class Perfetto:
             end = by_id[start["id"]]
             assert start["ts"] < end["ts"] and end["bp"] == "e"
             assert (start["cat"], start["name"]) == (end["cat"], end["name"])
-            arrows.append((start["cat"], self._enclosing(start), self._enclosing(end)))
+            sender, receiver = self._enclosing(start), self._enclosing(end)
+            # From version 52 on, Perfetto points from the slice that starts first.
+            has_arrival = (end["pid"], end["tid"], self._time(end)) in self._arrivals
+            assert sender.start < (self._time(end) if has_arrival else receiver.start)
+            arrows.append((start["cat"], sender, receiver))
         return arrows
 
     @property

@@ -202,7 +202,8 @@ def perfetto(run):
             if line.startswith('{"ph"'):
                 event = json.loads(line.rstrip(",\n"))
                 ranks.add(event["pid"])
-                events += event["ph"] in "XiI" and event.get("cat") not in ("REQUEST", "CLOCKS")
+                is_own = event.get("cat") not in ("REQUEST", "CLOCKS", "ARRIVAL")
+                events += event["ph"] in "XiI" and is_own
                 arrows += event["ph"] == "f" and event["cat"] == "message"
     expect("end", line, "]}\n")
     expect("ranks", len(ranks), run.ranks)

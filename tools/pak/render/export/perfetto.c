@@ -136,10 +136,22 @@ static size_t write_span(struct writer *writer, struct timeline_placed const *pl
     return tid;
 }
 
+/* Perfetto joins whole slices, and from version 52 on points from the one that starts first. A
+ * receive mostly starts before its send, so the arrow ends at a slice of its own within that. */
+static void write_arrival(struct writer *writer, pak_ns_t time, bool is_instant, size_t tid)
+{
+    begin_event(writer, 'X', "\"arrival\"", tid);
+    put_microseconds(writer, "ts", time + writer->sources->shift);
+    put_microseconds(writer, "dur", !is_instant);
+    fputs(",\"cat\":\"ARRIVAL\",\"args\":{}}", writer->out);
+}
+
 static void write_flow(struct writer *writer, struct timeline_link const *link, size_t tid)
 {
     char const *const kind = link->kind == TIMELINE_FIELD ? "\"field\"" : "\"message\"";
     pak_ns_t const time = link->is_arrival ? timeline_arrival_time(&link->end) : link->end.start;
+    if (link->is_arrival)
+        write_arrival(writer, time, time == link->end.done, tid);
     begin_event(writer, link->is_arrival ? 'f' : 's', kind, tid);
     put_microseconds(writer, "ts", time + writer->sources->shift);
     fprintf(writer->out, ",\"cat\":%s,\"id\":%" PRIu64 "%s}", kind, link->number,
