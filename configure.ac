@@ -44,6 +44,7 @@ PAK_FORTRAN
 PAK_FORTRAN_FLAGS
 PAK_LIBUNWIND
 PAK_OTF2
+PAK_NVTX
 PAK_PEER([gptl], [GPTL], [gptl.h], [GPTLinitialize])
 PAK_PEER([caliper], [CALIPER], [caliper/cali.h], [cali_init])
 
@@ -65,6 +66,7 @@ AC_OUTPUT
 AS_IF([test "$have_check" = no], [have_check="no (Debian: check)"])
 AS_IF([test "$have_libunwind" = no], [have_libunwind="innermost frames only (Debian: libunwind-dev)"])
 AS_IF([test "$have_otf2" = no], [have_otf2="no (Debian: libotf2-trace-dev)"])
+AS_IF([test "$have_nvtx" = no], [have_nvtx="no (--with-nvtx=PREFIX)"])
 AS_IF([test "$have_fortran" = yes], [have_fortran="$FC $FCFLAGS"],
   [test "$enable_fortran" != no], [have_fortran="no (Debian: gfortran)"])
 AC_MSG_NOTICE([pak $PACKAGE_VERSION
@@ -75,6 +77,7 @@ AC_MSG_NOTICE([pak $PACKAGE_VERSION
   Fortran          $have_fortran
   native stacks    $have_libunwind
   OTF2             $have_otf2
+  NVTX             $have_nvtx
   unit tests       $have_check
   MPI tests        ${PYTHON:-no (Debian: python3-pytest-xdist python3-pandas)}
   benchmark peers  GPTL: $have_gptl, Caliper: $have_caliper])

@@ -39,6 +39,30 @@ AC_DEFUN([PAK_OTF2], [
   _PAK_CONCLUDE([otf2], [OTF2])
 ])
 
+dnl PAK_NVTX: set have_nvtx, NVTX_CFLAGS and HAVE_NVTX. Version 3 is all in its headers.
+AC_DEFUN([PAK_NVTX], [
+  AC_ARG_WITH([nvtx],
+    [AS_HELP_STRING([--with-nvtx@<:@=PREFIX@:>@],
+      [forward regions to NVTX @<:@default: if under $CUDA_HOME, beside nvcc or installed@:>@])])
+  have_nvtx=no
+  AS_IF([test "$with_nvtx" != no], [
+    pak_nvcc=`command -v nvcc` && pak_nvcc=`readlink -f "$pak_nvcc"`
+    AS_CASE([$with_nvtx], [''|yes],
+      [pak_prefixes="$CUDA_HOME ${pak_nvcc%/bin/nvcc}"], [pak_prefixes=$with_nvtx])
+    NVTX_CFLAGS=
+    for pak_prefix in $pak_prefixes; do
+      for pak_directory in "$pak_prefix/include" "$pak_prefix"/targets/*/include; do
+        AS_IF([test -f "$pak_directory/nvtx3/nvToolsExt.h"],
+          [: "${NVTX_CFLAGS:=-idirafter $pak_directory}"])
+      done
+    done
+    PAK_TRY_LINK([NVTX], [nvtx3/nvToolsExt.h], [nvtxRangePushA], [have_nvtx=yes],
+      [AS_IF([test -n "$with_nvtx"],
+        [AC_MSG_ERROR([nvtx3/nvToolsExt.h was not found: give --with-nvtx=PREFIX or CUDA_HOME])])])])
+  AC_SUBST([NVTX_CFLAGS])
+  _PAK_CONCLUDE([nvtx], [NVTX])
+])
+
 dnl PAK_PEER(name, NAME, HEADER, FUNCTION): a library that only the benchmark compares with.
 dnl Sets have_name, NAME_CFLAGS, NAME_LIBS and HAVE_NAME.
 AC_DEFUN([PAK_PEER], [

@@ -2,7 +2,7 @@ LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden $(NO_PLT_CFLAGS) $(CJSON_CFLAG
 
 # Built without MPI's headers, which keeps MPI out of these layers.
 noinst_LTLIBRARIES += src/libcore.la
-src_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(LIBUNWIND_CFLAGS)
+src_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -DPAK_WITHOUT_MPI $(LIBUNWIND_CFLAGS) $(NVTX_CFLAGS)
 src_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)
 src_libcore_la_LIBADD = $(CJSON_LIBS) -lm
 src_libcore_la_SOURCES = \
@@ -56,6 +56,10 @@ src_libcore_la_SOURCES = \
 	src/format/step_text.h \
 	src/format/wait_text.c \
 	src/format/wait_text.h \
+	src/handlers/handler.h \
+	src/handlers/nvtx.c \
+	src/handlers/ranges.c \
+	src/handlers/ranges.h \
 	src/observe/binaries.c \
 	src/observe/binaries.h \
 	src/observe/cores.c \
@@ -248,6 +252,7 @@ src_libcalls_la_SOURCES = \
 	src/api/costs.c \
 	src/api/events.c \
 	src/api/filter_file.c \
+	src/api/forward.c \
 	src/api/life_cycle.c \
 	src/api/object.h \
 	src/api/pak.c \

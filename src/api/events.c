@@ -32,9 +32,9 @@ static bool has_label(struct description const *event, struct pak_label const *l
 PAK_INLINE bool is_kept(struct pak const *pak, int type, int level)
 {
     if (type == PAK_EVENT_TYPE_REGION)
-        return (unsigned)level - 1 < pak->finest_level;
+        return level >= PAK_TRACE_LEVEL_COARSE && level <= pak->settings.level;
     return (unsigned)type < PAK_EVENT_TYPE_COUNT &&
-           (pak->keeps_setup || !pak_event_type_is_setup(type));
+           (pak->settings.setup || !pak_event_type_is_setup(type));
 }
 
 /* The report groups ranks by component, so that is noted even where no event is recorded. */
@@ -189,11 +189,24 @@ PAK_INLINE int open_event(struct pak *pak, struct pak_thread *thread,
     return publish(thread, slot, now);
 }
 
+static int only_forward(struct pak *pak, struct description const *event)
+{
+    ignore(pak, event->component);
+    if (!pak_is_usable(pak) || !is_kept(pak, event->type, event->level) ||
+        (event->type == PAK_EVENT_TYPE_REGION && pak_is_filtered(pak, event->name, NULL)))
+        return PAK_NOT_RECORDED;
+    int const handle = (int)(atomic_fetch_add(&pak->next_handle, 1) & INT_MAX);
+    int const status = pak_forward_event_start(pak, handle, event->type, event->name);
+    return status < 0 ? pak_refuse(pak, status, "pak_trace_start", event->name) : handle;
+}
+
 static PAK_NOINLINE int start_slowly(struct pak *pak, char const *field, char const *component,
                                      char const *grid, int type, int put_idx, char const *datetime,
                                      int action, int level)
 {
     struct description const event = {field, component, grid, type, put_idx, level};
+    if (!pak->is_tracing)
+        return only_forward(pak, &event);
     struct pak_thread *thread = NULL;
     struct pak_cached_label const *entry = NULL;
     int const status = admit(pak, &event, "pak_trace_start", &thread, &entry);
@@ -201,6 +214,8 @@ static PAK_NOINLINE int start_slowly(struct pak *pak, char const *field, char co
         return status;
     int const handle = open_event(pak, thread, entry, datetime, action, pak_clock_now);
     pak_thread_notify(thread);
+    if (pak->handler && handle >= 0)
+        pak_forward_event_start(pak, handle, type, field);
     return handle;
 }
 
@@ -246,7 +261,7 @@ PAK_LINE_ALIGNED int pak_trace_start_ex(struct pak *pak, char const *field, char
 {
     if (PAK_UNLIKELY(!pak))
         return PAK_NOT_RECORDED;
-    if (PAK_LIKELY(!pak->is_tracing))
+    if (PAK_LIKELY(!pak->takes_events))
         return ignore(pak, component);
     return start(pak, field, component, grid, (int)type, put_idx, datetime, action, (int)level);
 }
@@ -312,6 +327,8 @@ static PAK_NOINLINE int stop_slowly(struct pak *pak, int handle, int action)
     pak_ticks_t const end = pak_clock_now();
     struct pak_thread *thread = NULL;
     if (pak_recorder_attach(pak->recorder, &thread) == PAK_NOT_RECORDED)
+        return 0;
+    if (pak->handler && pak_forward_event_stop(pak, handle) && !pak->is_tracing)
         return 0;
     struct pak_open_event *const slot = thread ? pak_open_events_find(&thread->open, handle) : NULL;
     if (!slot)

@@ -112,9 +112,7 @@ static void start_tracing(struct pak *pak)
         pak_path_format(pak->config_path, "%s/coupling_config.json", plan->directory.path))
         pak->config_path[0] = '\0';
 
-    pak->is_tracing = true;
-    pak->keeps_setup = pak->settings.setup;
-    pak->finest_level = (uint8_t)pak->settings.level;
+    pak->is_tracing = pak->takes_events = true;
     pak->recorder->options.capacity = (uint64_t)pak->settings.capacity;
     pak->recorder->options.traces_timers = pak->settings.level >= PAK_TRACE_LEVEL_COARSE;
     pak->output = pak_output_new(plan);
@@ -150,13 +148,15 @@ static void set_up(struct pak *pak, struct pak_preload const *preload, int capac
         pak_suggest_component(pak, component);
     pak_clock_init(settings->clock == PAK_CLOCK_AUTO);
     pak->recorder->options.costs = pak_measure_costs();
+    bool const may_log = place->rank == 0 && !(preload && preload->is_quiet);
+    pak_choose_handler(pak, may_log);
     if (has_directory) {
         align_clocks(pak, preload);
         start_tracing(pak);
         if (!(preload && preload->is_before_init))
             pak_follow_init(pak);
     }
-    if (settings->verbose && place->rank == 0 && !(preload && preload->is_quiet))
+    if (settings->verbose && may_log)
         log_settings(pak);
     pak->started = pak_clock_now_ns();
     pak_at_exit_add(pak);

@@ -12,14 +12,15 @@ struct pak {
     /* The hot path reads only these, and they do not change after pak_new... */
     uint64_t serial;
     bool is_tracing;
-    bool keeps_setup;
-    uint8_t finest_level;
+    bool takes_events; /* for the trace, or for the handler */
     /* ...except this, which changes once. */
     atomic_bool is_named;
 
     struct pak_recorder *recorder;
-    struct pak_output *output; /* NULL unless tracing */
-    int saved_report_ranks;    /* of the last report that was saved, unless that was local */
+    struct pak_output *output;         /* NULL unless tracing */
+    struct pak_handler const *handler; /* NULL unless regions are forwarded */
+    atomic_uint next_handle;           /* for an event that only the handler gets */
+    int saved_report_ranks; /* of the last report that was saved, unless that was local */
     struct pak_group group;
     struct pak_group launch_group; /* all ranks, for a preloaded pak that may communicate */
     atomic_int holders;            /* the model, the preload library, or both */
@@ -105,6 +106,15 @@ int pak_report_filter(struct pak *pak, struct pak_group const *group,
 
 /* Logs the rules that matched nothing, if this process is the whole job and made no report. */
 void pak_log_unmatched_rules(void);
+
+/* Called under a guard, before any thread records. */
+void pak_choose_handler(struct pak *pak, bool may_log);
+
+/* These four are for a pak that has a handler. The last returns whether the event was open. */
+void pak_forward_timer_start(struct pak const *pak, int idx, struct pak_name const *name);
+void pak_forward_timer_stop(struct pak const *pak, int idx);
+int pak_forward_event_start(struct pak const *pak, int handle, int type, char const *name);
+bool pak_forward_event_stop(struct pak const *pak, int handle);
 
 /* What a caller keeps of its last put or get, to start the next like it without a search. */
 struct pak_event_memo {

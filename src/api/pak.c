@@ -3,6 +3,7 @@
 
 #include "base/guard.h"
 #include "base/lock.h"
+#include "handlers/ranges.h"
 
 char const *pak_version(void)
 {
@@ -41,6 +42,8 @@ void pak_delete(struct pak *pak)
     struct pak_guard guard;
     pak_guard_enter(&guard);
     if (atomic_exchange(&pak->is_held_by_model, false)) {
+        if (pak->handler)
+            pak_ranges_end_all(pak->serial);
         pak_group_leave(&pak->group);
         pak_release(pak);
     } else {
@@ -129,12 +132,13 @@ int pak_trace_is_enabled(struct pak const *pak)
 
 int pak_setup_trace_is_enabled(struct pak const *pak)
 {
-    return pak_is_usable(pak) && pak->keeps_setup;
+    return pak_trace_is_enabled(pak) && pak->settings.setup;
 }
 
 int pak_region_trace_is_enabled(struct pak const *pak, pak_trace_level_t level)
 {
-    return pak_is_usable(pak) && level >= PAK_TRACE_LEVEL_COARSE && level <= pak->finest_level;
+    return pak_trace_is_enabled(pak) && level >= PAK_TRACE_LEVEL_COARSE &&
+           level <= pak->settings.level;
 }
 
 char const *pak_get_config_output_path(struct pak const *pak)

@@ -36,6 +36,7 @@ static char const *const switch_words[] = {"off",  "on", "0",   "1", "false",
                                            "true", "no", "yes", NULL};
 static char const *const level_words[] = {"none", "coarse", "medium", "fine", NULL};
 static char const *const clock_words[] = {"auto", "monotonic", NULL};
+static char const *const forward_words[] = {"none", "nvtx", NULL};
 
 #define SETTING(suffix, member)                                                                    \
     PREFIX "TRACE" suffix, #member, offsetof(struct pak_settings, member)
@@ -72,6 +73,8 @@ static struct setting const table[] = {
     {SETTING("_COMPONENT", component), TEXT, "", "a name of under 4096 bytes", NULL, PATH_MAX - 1},
     {SETTING("_SYNC", sync), ON_OR_OFF("off")},
     {SETTING("_CLOCK", clock), WORD, "auto", "auto or monotonic", clock_words, 0},
+    {PREFIX "FORWARD", "forward", offsetof(struct pak_settings, forward), WORD, "none",
+     "none or nvtx", forward_words, 0},
 };
 
 #define FOR_EACH_SETTING(setting)                                                                  \

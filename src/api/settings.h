@@ -10,6 +10,8 @@
 
 enum pak_clock_choice { PAK_CLOCK_AUTO, PAK_CLOCK_MONOTONIC };
 
+enum pak_forward_choice { PAK_FORWARD_NONE, PAK_FORWARD_NVTX };
+
 enum {
     PAK_DEFAULT_CAPACITY = 4096,
     PAK_MAX_CAPACITY = 1 << 26,
@@ -36,6 +38,7 @@ struct pak_settings {
     int64_t sync;
     int64_t stacks;
     int64_t sample; /* Hz; 0: off */
+    int64_t forward;
     char dir[PATH_MAX];
     char filter[PATH_MAX];
     char report[PAK_REPORT_SETTING_BYTES];

@@ -65,6 +65,8 @@ static PAK_NOINLINE int start_slowly(struct pak *pak, int idx)
         status = pak_open_events_grow(&thread->open);
     pak_ticks_t const now = pak_timer_tree_start(tree, node, pak_clock_now());
     node->event = NULL;
+    if (pak->handler)
+        pak_forward_timer_start(pak, idx, name);
     if (status < 0)
         return pak_refuse(pak, status, "pak_start", name->text);
     if (node->tracing == PAK_TIMER_TRACED) {
@@ -90,6 +92,8 @@ static PAK_NOINLINE int stop_slowly(struct pak *pak, int idx)
         return 0;
     if (status < 0)
         return pak_problem(&pak->plan.problems, status, "pak_stop(\"%.80s\")", name->text);
+    if (pak->handler)
+        pak_forward_timer_stop(pak, idx);
     if (node->event) {
         pak_ticks_t const start = node->event->event.core.start;
         pak_ticks_t const end = pak_timer_tree_switch_time(&thread->timers, now);

@@ -193,10 +193,12 @@ static struct pak_thread *find_own_state(struct pak_recorder *recorder)
     return NULL;
 }
 
-static void cache_state(uint64_t serial, struct pak_thread *thread)
+static void cache_state(struct pak_recorder const *recorder, struct pak_thread *thread)
 {
+    uint64_t const serial = recorder->serial;
     size_t const i = serial % PAK_THREAD_CACHE_SIZE;
-    bool const has_fast_path = pak_clock_uses_counter && !thread->listener.changed;
+    bool const has_fast_path =
+        pak_clock_uses_counter && !thread->listener.changed && !recorder->options.avoids_fast_path;
     pak_thread_cache.threads[i] = thread;
     pak_thread_cache.serials[i] = serial;
     pak_thread_cache.fast_path_serials[i] = has_fast_path ? serial : 0;
@@ -214,7 +216,7 @@ int pak_recorder_attach(struct pak_recorder *recorder, struct pak_thread **threa
         *thread = acquire_state(recorder);
     if (!*thread)
         return PAK_ERR_NO_MEMORY;
-    cache_state(recorder->serial, *thread);
+    cache_state(recorder, *thread);
     return 0;
 }
 

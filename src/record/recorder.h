@@ -14,6 +14,7 @@
 struct pak_recorder_options {
     uint64_t capacity; /* 0: timers only */
     bool traces_timers;
+    bool avoids_fast_path;
     bool keeps_start; /* the rings keep their first events */
     struct pak_listener listener;
     struct pak_costs costs;
@@ -87,7 +88,7 @@ PAK_INLINE struct pak_thread *pak_recorder_cached_thread(uint64_t serial)
 }
 
 /* Returns whether the public calls may take their fast path: the thread's state is cached, the
- * clock is the cycle counter, and no listener wants to hear of each event. */
+ * clock is the cycle counter, and no listener or handler wants to hear of each event. */
 PAK_INLINE bool pak_recorder_fast_path_thread(uint64_t serial, struct pak_thread **thread)
 {
     size_t const i = serial % PAK_THREAD_CACHE_SIZE;

@@ -27,6 +27,7 @@ MPI_FREE_LAYERS = [
 ]
 LIBRARY_LAYERS = MPI_FREE_LAYERS + [
     "src/collective",
+    "src/handlers",
     "src/api",
     "src/intercept/mpi",
     "src/intercept/coupler",

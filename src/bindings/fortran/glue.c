@@ -104,16 +104,16 @@ int pak_fortran_trace_start_ex(struct pak *pak, char const *field, size_t field_
                                size_t datetime_length, int action, int level)
 {
     C_STRING(c_component, component, component_length);
-    /* With tracing off an event can only name the component, so the rest is not copied. */
-    if (!pak_trace_is_enabled(pak))
-        return pak_trace_start_ex(pak, NULL, c_component, NULL, (pak_event_type_t)type, put_idx,
-                                  NULL, action, (pak_trace_level_t)level);
     char buffer[FIELD_BYTES];
+    char const *const c_field = copy_field(buffer, field, field_length);
+    /* With tracing off an event only names the component or is forwarded, which needs no more. */
+    if (!pak_trace_is_enabled(pak))
+        return pak_trace_start_ex(pak, c_field, c_component, NULL, (pak_event_type_t)type, put_idx,
+                                  NULL, action, (pak_trace_level_t)level);
     C_STRING(c_grid, grid, grid_length);
     C_STRING(c_datetime, datetime, datetime_length);
-    return pak_trace_start_ex(pak, copy_field(buffer, field, field_length), c_component, c_grid,
-                              (pak_event_type_t)type, put_idx, c_datetime, action,
-                              (pak_trace_level_t)level);
+    return pak_trace_start_ex(pak, c_field, c_component, c_grid, (pak_event_type_t)type, put_idx,
+                              c_datetime, action, (pak_trace_level_t)level);
 }
 
 int pak_fortran_trace_record(struct pak *pak, char const *field, size_t field_length,
