@@ -20,6 +20,7 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
+INSTALL_HOOKS =
 EXTRA_DIST = LICENSE README.md tools/quickstart .ci/run .clang-format .clang-tidy .flake8
 
 include_HEADERS = include/pak.h include/yac_pak.h
@@ -60,7 +61,7 @@ include tests/bench/fortran.inc
 
 # libtool's .la files would pin the prefix, and make other libtool builds link all that we do.
 # Without them libtool uninstalls nothing, so the second hook does.
-install-exec-hook:
+install-exec-hook: $(INSTALL_HOOKS)
 	for library in $(lib_LTLIBRARIES); do rm -f '$(DESTDIR)$(libdir)/'"$${library##*/}"; done
 
 uninstall-hook:
@@ -68,8 +69,11 @@ uninstall-hook:
 		stem='$(DESTDIR)$(libdir)/'$$(basename $$library .la); \
 		rm -f "$$stem".a "$$stem".so "$$stem".so.*; \
 	done
-	for own in '$(DESTDIR)$(docdir)' '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(cmakedir)'; do \
-		case $$own in */$(PACKAGE)) test ! -d "$$own" || find "$$own" -type d -empty -delete ;; esac; \
+	rm -f '$(DESTDIR)$(pkglibdir)/libpak_mpi.so'
+	rm -rf '$(DESTDIR)$(paktracedir)/__pycache__'
+	for own in '$(DESTDIR)$(docdir)' '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(cmakedir)' \
+		'$(DESTDIR)$(paktracedir)'; do \
+		case $$own in */$(PACKAGE) | */paktrace) test ! -d "$$own" || find "$$own" -type d -empty -delete ;; esac; \
 	done
 
 # These tell tools/quickstart and .ci/run what configure chose.

@@ -306,6 +306,8 @@ src_libcalls_la_SOURCES = \
 	src/intercept/mpi/handles.h \
 	src/intercept/mpi/life_cycle.c \
 	src/intercept/mpi/life_cycle.h \
+	src/intercept/mpi/model_handlers.c \
+	src/intercept/mpi/model_handlers.h \
 	src/intercept/mpi/operation.c \
 	src/intercept/mpi/operation.h \
 	src/intercept/mpi/pending.h \
@@ -359,6 +361,26 @@ src_libpak_mpi_la_SOURCES = \
 	src/intercept/loader/loader.h \
 	src/intercept/loader/words.h \
 	src/intercept/mpi/functions.def
+
+# loader.c and commands/launch/environment.c say what these two are for. Neither may lie where
+# ldconfig or another program would look.
+if HAVE_SHARED
+INSTALL_HOOKS += install-preload-link
+if HAS_MPICH_ABI
+no_mpidir = $(pkglibdir)
+no_mpi_DATA = src/.libs/pak/no_mpi.so
+CLEANFILES += $(no_mpi_DATA)
+endif
+endif
+
+src/.libs/pak/no_mpi.so: Makefile
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) -shared -nostdlib -Wl,-soname,$(PAK_MPI_SONAME) -o $@ -x c /dev/null
+
+.PHONY: install-preload-link
+install-preload-link:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
+	ln -sf ../libpak_mpi.so.0 '$(DESTDIR)$(pkglibdir)/libpak_mpi.so'
 
 # The entry points for a relink. They are archives whatever else is built, since --wrap acts within
 # one link, and position-independent, since that link may make a Python module.

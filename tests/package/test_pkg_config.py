@@ -76,3 +76,15 @@ def test_model_on_a_different_mpi_runs_untimed(installed, launcher, language):
     assert job.stdout == "done\n"
     (message,) = job.messages
     assert "but this pak was built for" in message
+
+
+def test_model_on_the_standard_abi_runs_untimed(installed, launcher):
+    """Debian has no such MPI, so the model itself answers as one would."""
+    source, package, text = UNTIMED_MODELS["C"]
+    (launcher.cwd / source).write_text(
+        text + "\nint PMPI_Abi_get_version(int *major, int *minor) { *major = 1; return 0; }\n")
+    launcher.run([*harness.MPICC, "-rdynamic", source, *installed.flags(package), "-o", "model"],
+                 timeout=300)
+    job = launcher.run(["./model"], env={"YAC_PAK_TRACE": "1"})
+    (message,) = job.messages
+    assert job.stdout == "done\n" and "uses the standard MPI ABI" in message

@@ -33,6 +33,10 @@ check_PROGRAMS += tests/preload/messages
 tests_preload_messages_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_messages_LDADD = $(PLAIN_MPI_LIBS)
 
+check_PROGRAMS += tests/preload/newer_calls
+tests_preload_newer_calls_CPPFLAGS = $(SCENARIO_CPPFLAGS)
+tests_preload_newer_calls_LDADD = $(PLAIN_MPI_LIBS)
+
 check_PROGRAMS += tests/preload/process
 tests_preload_process_CPPFLAGS = $(SCENARIO_CPPFLAGS)
 tests_preload_process_LDADD = $(PLAIN_MPI_LIBS)

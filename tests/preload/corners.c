@@ -81,9 +81,42 @@ static void invalid_group(void)
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     /* Open MPI does not check the group, but does the assertion. */
-    CHECK(MPI_Win_start((MPI_Group)0, -1, window) != MPI_SUCCESS);
+    CHECK(MPI_Win_start((MPI_Group)0, -1, window) != MPI_SUCCESS || errors_handled > 0);
     printf("%d handled\n", errors_handled);
     MPI_Win_free(&window);
+}
+
+static void note_result(char const *call, int result)
+{
+    if (rank == 0)
+        printf("%s: failed %d, handled %d\n", call, result != MPI_SUCCESS, errors_handled);
+    fflush(stdout);
+    errors_handled = 0;
+}
+
+/* ARGUMENT says which communicator gets the handler first. Under MPICH the rest then follow it. */
+static void errors_are_counted(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(argument_is("self") ? MPI_COMM_SELF : WORLD, handler);
+    MPI_Comm_set_errhandler(argument_is("copy") ? copy : WORLD, handler);
+    MPI_Datatype const invalid = MPI_Type_f2c(12345);
+    note_result("send", MPI_Send(values, 1, MPI_INT, 99, 0, WORLD));
+    note_result("root", MPI_Bcast(values, 1, MPI_INT, 99, WORLD));
+    note_result("null type", MPI_Bcast(values, 1, MPI_DATATYPE_NULL, 0, WORLD));
+    note_result("null type of a send", MPI_Send(values, 1, MPI_DATATYPE_NULL, rank, 0, WORLD));
+    note_result("invalid type", MPI_Bcast(values, 1, invalid, 0, WORLD));
+    note_result("invalid type, nonblocking",
+                MPI_Ibcast(values, 1, invalid, 0, WORLD, &(MPI_Request){MPI_REQUEST_NULL}));
+    MPI_Request request;
+    MPI_Irecv(values, 1, MPI_INT, 1 - rank, 0, WORLD, &request);
+    MPI_Send(values + 1, 2, MPI_INT, 1 - rank, 0, WORLD);
+    note_result("truncated", MPI_Waitall(1, &request, no_statuses));
+    note_result("no communicator", MPI_Send(values, 1, MPI_INT, 0, 0, MPI_COMM_NULL));
+    note_result("copy", MPI_Send(values, 1, MPI_INT, 99, 0, copy));
 }
 
 static void datatype_handle_reused(void)
@@ -160,6 +193,7 @@ struct scenario const scenarios[] = {
     SCENARIO(refused_matched_receive),
     SCENARIO(persistent_request_fails),
     SCENARIO(invalid_group),
+    SCENARIO(errors_are_counted),
     SCENARIO(datatype_handle_reused),
     {"freed_during_the_call", freed_during_the_call, true},
 #if MPI_VERSION >= 4

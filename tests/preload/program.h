@@ -25,6 +25,10 @@ struct scenario {
 /* Each program defines this table, and ends it with {0}. */
 extern struct scenario const scenarios[];
 
+#ifdef MPI_ABI_VERSION
+#define MPI_Type_f2c MPI_Type_fromint
+#endif
+
 #define WORLD MPI_COMM_WORLD
 #define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
 void check(bool holds, char const *text, char const *file, int line);

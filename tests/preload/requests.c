@@ -259,8 +259,8 @@ static void one_fails(void)
     MPI_Status statuses[2];
     int class = 0;
     MPI_Error_class(MPI_Waitall(2, requests, statuses), &class);
-    CHECK(class == MPI_ERR_IN_STATUS);
-    printf("%d handled\n", errors_handled);
+    CHECK(errors_handled == 1);
+    printf("class %d\n", class);
     MPI_Waitall(2, requests, statuses);
 }
 

@@ -1,6 +1,7 @@
 """Runs programs under `pak run`, and reduces their traces to what the tests compare."""
 
 import functools
+import re
 import subprocess
 from collections import Counter, namedtuple
 
@@ -107,7 +108,17 @@ def build(*command):
 
 
 @functools.cache
-def is_open_mpi():
+def mpi_macros():
     header = subprocess.run([*harness.MPICC, "-E", "-dM", "-x", "c", "-"], text=True, check=True,
                             input="#include <mpi.h>\n", capture_output=True).stdout
-    return "#define OPEN_MPI " in header
+    return dict(re.findall(r"#define (\w+) (.*)", header))
+
+
+def is_open_mpi():
+    return "OPEN_MPI" in mpi_macros()
+
+
+def has_mpi_4_calls():
+    """Open MPI 5 has most of them, though it says version 3."""
+    macros = mpi_macros()
+    return int(macros["MPI_VERSION"]) >= 4 or int(macros.get("OMPI_MAJOR_VERSION", 0)) >= 5

@@ -1,15 +1,17 @@
 """The many ways in which a binary can reach MPI."""
 
 import os
+import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
 import harness
 from harness import MPICC
-from .support import (LIBRARY, SOURCES, assert_every_send_is_received, build, is_open_mpi, named,
-                      pak_run, run_quietly)
+from .support import (LIBRARY, SOURCES, assert_every_send_is_received, build, is_open_mpi,
+                      mpi_macros, named, pak_run, run_quietly)
 
 MPICXX = shlex.split(os.environ.get("MPICXX") or "mpicxx")
 SOLVER, MAIN, TOOL = (SOURCES / name for name in ("solver.c", "solver_main.c", "other_tool.c"))
@@ -103,5 +105,42 @@ def test_binary_of_the_other_mpi_runs_untraced_with_a_message(launcher, make, la
     job = launcher.run([f"mpiexec.{other}", "-n", 2, *pak_run(*command)])
     assert len(job.stdout.split()) == 2
     (complaint,) = job.messages
-    assert all(part in complaint for part in ("libmpich.so", "libmpi.so", "untraced", "MPICC="))
+    assert all(part in complaint for part in ("libmpi.so", "another ABI", "untraced", "MPICC="))
     assert not (launcher.cwd / "pak_trace").exists()
+
+
+def test_mpi_of_the_same_abi_is_traced_whatever_its_soname(launcher, make):
+    """A copy with another soname stands for Intel MPI."""
+    if "MPICH_NUMVERSION" not in mpi_macros():
+        pytest.skip("this MPI has no ABI that others share")
+    model = make("model", *MPICC, SOLVER, MAIN)
+    name, path = re.search(r"(libmpi\S*) => (\S+)", launcher.run(["ldd", model]).stdout).groups()
+    other = name.replace("mpi", "abc")
+    for source, target in (Path(path), launcher.cwd / other), (model, model):
+        target.write_bytes(source.read_bytes().replace(name.encode(), other.encode()))
+    search = f"{launcher.cwd}:{os.environ.get('LD_LIBRARY_PATH', '/nowhere')}"
+    assert_traced(launcher, pak_run(model), env={"LD_LIBRARY_PATH": search, "LD_DEBUG": "libs",
+                                                 "LD_DEBUG_OUTPUT": "loaded"})
+    loaded = "".join(path.read_text() for path in launcher.cwd.glob("loaded.*"))
+    assert f"calling init: {launcher.cwd / other}" in loaded
+    assert f"calling init: {path}" not in loaded
+
+
+def test_lack_of_static_tls_is_told_with_remedies_that_work(launcher, make):
+    (launcher.cwd / "tls.c").write_text(
+        '__attribute__((tls_model("initial-exec"))) static __thread char room[64];\n'
+        "char *own_room(void) { return room; }\n")
+    greedy = make("libgreedy.so", "cc", *SHARED, launcher.cwd / "tls.c")
+    for number in range(60):
+        shutil.copy(greedy, launcher.cwd / f"{number}.so")
+    (launcher.cwd / "load.c").write_text(
+        "#include <dlfcn.h>\n#include <stdio.h>\n"
+        "__attribute__((constructor)) static void load(void) { char name[16];\n"
+        'for (int i = 0; i < 60; i++) sprintf(name, "./%d.so", i), dlopen(name, RTLD_NOW); }\n')
+    model = make("model", *MPICC, SOLVER, MAIN, launcher.cwd / "load.c", "-ldl")
+    job = launcher.run(pak_run(model), ranks=2)
+    assert job.stdout == "sum 41\n" and "static TLS" in job.messages[0]
+    variable, value = re.search(r"(GLIBC_TUNABLES)=(\S+)", job.messages[0]).groups()
+    assert_traced(launcher, pak_run(model), env={variable: value})
+    assert "LD_PRELOAD" in job.messages[0]
+    assert_traced(launcher, ["env", f"LD_PRELOAD={LIBRARY.parent}/libpak.so.0", *pak_run(model)])

@@ -38,6 +38,15 @@ def test_invalid_group_raises_no_error_of_ours(launcher):
     assert run_quietly(launcher, traced("corners", "invalid_group"))[0].stdout == plain.stdout
 
 
+@pytest.mark.parametrize("first", ["world", "self", "copy"])
+def test_error_handler_of_the_model_is_called_as_often_as_without_pak(launcher, first):
+    words = ("errors_are_counted", first)
+    plain, job = (launcher.run(command, ranks=2, status=None)
+                  for command in ([program("corners"), *words], traced("corners", *words)))
+    assert plain.stdout.count("handled 1") >= 5
+    assert (job.stdout, job.returncode == 0) == (plain.stdout, plain.returncode == 0)
+
+
 def test_datatype_handle_is_reused_with_another_size(launcher):
     traces = run(launcher, "datatype_handle_reused")
     assert [row.bytes for row in named(traces[0], "MPI_Send")] == [4, 8, 12]
@@ -53,7 +62,7 @@ def test_other_thread_frees_the_datatype_during_the_call(launcher, also):
 
 def test_communicator_of_a_session_is_passed_over(launcher):
     if is_open_mpi():
-        pytest.skip("needs MPI 4, which Open MPI has from version 5")
+        pytest.skip("needs MPI 4")
     trace = run(launcher, "session_beside_world")[0]
     assert [(row.comm, row.seq) for row in named(trace, "MPI_Barrier")] == [
         (None, None), (None, None), (0, 0)]

@@ -24,7 +24,7 @@ def test_first_lap_of_the_ring_takes_no_page_faults(launcher):
 
 def test_errors_reach_the_program_unchanged(launcher):
     plain = launcher.run([program("process"), "errors"], ranks=2)
-    assert plain.stdout.count("handled") == 15 and "class 0," not in plain.stdout
+    assert plain.stdout.count("handled") == 15 and "13 handled" in plain.stdout
     job, traces = run_quietly(launcher, traced("process", "errors"))
     assert job.stdout == plain.stdout
     assert [row.role for row in traces[0].rows

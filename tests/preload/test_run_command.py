@@ -1,6 +1,7 @@
 """`pak run` itself: what it passes on, where it finds the library, and how it fails."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -113,13 +114,29 @@ def test_moved_installation_uses_its_own_libraries(staged, launcher, name):
     assert "MPI_Allreduce" in traces[1].names
 
 
+def test_prefix_with_a_blank_wins_over_another_on_the_library_path(staged, launcher):
+    tool = move(staged, launcher.cwd / "my tools")
+    (other,) = (path.parent for path in staged.rglob("libpak_mpi.so.0"))
+    search = f"{other}:{os.environ.get('LD_LIBRARY_PATH', '/nowhere')}"
+    launcher.run([tool, "run", program("process"), "ring"], ranks=1,
+                 env={"LD_LIBRARY_PATH": search, "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": "loaded"})
+    loaded = {line.partition("calling init: ")[2] for path in launcher.cwd.glob("loaded.*")
+              for line in path.read_text().splitlines() if re.search("init: .*/libpak", line)}
+    assert len(loaded) == 2 and all("/my tools/" in path for path in loaded), loaded
+
+    # No other library of that prefix may come before the user's.
+    first, rest = launcher.run([tool, "run", "printenv", "LD_LIBRARY_PATH"],
+                               env={"LD_LIBRARY_PATH": search}).stdout.strip().split(":", 1)
+    assert rest == search and "libpak.so.0" not in os.listdir(first)
+
+
 @pytest.mark.parametrize("name, part", [("a:b", ":"), ("$LIB", "$LIB"), ("a b;c", ";")])
 def test_path_that_the_loader_cannot_take(staged, launcher, name, part):
     tool = move(staged, launcher.cwd / name)
     (complaint,) = launcher.run([tool, "run", "true"], status=2).messages
     assert f"no path with '{part}'" in complaint
 
-    (library,) = (launcher.cwd / name).rglob("libpak_mpi.so")
+    (library,) = (launcher.cwd / name).rglob("libpak_mpi.so.0")
     (launcher.cwd / "link").symlink_to(library.parent)
     remedy = {"LD_PRELOAD": str(launcher.cwd / "link" / library.name)}
     assert launcher.run([tool, "run", program("process"), "ring"], env=remedy).stderr == ""

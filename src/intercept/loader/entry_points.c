@@ -48,12 +48,13 @@ static PAK_NOINLINE int route(struct pak_mpi_call *call, struct pak_symbol *symb
                                     PAK_MPI_##Name,                                                \
                                     is_large,                                                      \
                                     #name[0] == 'P',                                               \
+                                    false,                                                         \
                                     __builtin_dwarf_cfa()};                                        \
         return route(&call, &symbol);                                                              \
     }
 
-/* The most that any takes is 13 words, ierror and hidden string lengths included. */
-typedef void fortran_entry(LIST_13(PARAMETER, void));
+/* The most that any takes is 14 words, ierror and hidden string lengths included. */
+typedef void fortran_entry(LIST_14(PARAMETER, void));
 
 static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, struct caller caller,
                                        void *const *a)
@@ -62,18 +63,19 @@ static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, struct caller 
     struct caller const outer = fortran_caller;
     fortran_caller = outer.site ? outer : caller;
     if (next)
-        next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
+        next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12],
+             a[13]);
     fortran_caller = outer;
 }
 
 #define FORTRAN_ENTRY(name)                                                                        \
     EXPORT fortran_entry name;                                                                     \
-    void name(LIST_13(PARAMETER, void))                                                            \
+    void name(LIST_14(PARAMETER, void))                                                            \
     {                                                                                              \
         static struct pak_symbol symbol = {.text = #name};                                         \
         route_fortran(&symbol,                                                                     \
                       (struct caller){__builtin_return_address(0), __builtin_dwarf_cfa()},         \
-                      (void *const[]){LIST_13(ARGUMENT, NULL)});                                   \
+                      (void *const[]){LIST_14(ARGUMENT, NULL)});                                   \
     }
 
 #define X(Name, name, count, ...)                                                                  \
@@ -83,11 +85,17 @@ static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, struct caller 
     FORTRAN_ENTRY(mpi_##name##_f08_)                                                               \
     FORTRAN_ENTRY(mpi_##name##_f08ts_)
 
+/* A program may look for these, and make do with the others if its MPI lacks them. MPICH 4.0
+ * and 5 give them different Fortran names. */
 #if PAK_MPI_VERSION >= 4
 #define XC(Name, name, count, ...)                                                                 \
     X(Name, name, count, __VA_ARGS__)                                                              \
     C_ENTRY(MPI_##Name##_c, Name, count, 1)                                                        \
-    C_ENTRY(PMPI_##Name##_c, Name, count, 1)
+    C_ENTRY(PMPI_##Name##_c, Name, count, 1)                                                       \
+    FORTRAN_ENTRY(mpi_##name##_c_f08_)                                                             \
+    FORTRAN_ENTRY(mpi_##name##_c_f08ts_)                                                           \
+    FORTRAN_ENTRY(mpi_##name##_f08_large_)                                                         \
+    FORTRAN_ENTRY(mpi_##name##_f08ts_large_)
 #else
 #define XC X
 #endif

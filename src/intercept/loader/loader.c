@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PAK_LIBRARY_SONAME "libpak.so.0" /* it never changes, as the ABI is kept */
 
@@ -112,30 +113,60 @@ static bool is_first_on_host(void)
     return true;
 }
 
-static bool has_our_mpi(void)
+/* Returns NULL, with the cause in dlerror, if it cannot load the file of that name beside ours.
+ * Ours may have been found by a link in another directory. */
+static void *open_beside(char const *name)
 {
-    if (!PAK_MPI_SONAME[0] || dlopen(PAK_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD))
+    char const *const own = own_file();
+    char resolved[PATH_MAX];
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%.*s%s", (int)(basename(own) - own), own, name);
+    if (access(path, F_OK) != 0 && realpath(own, resolved))
+        (void)snprintf(path, sizeof path, "%.*s%s", (int)(basename(resolved) - resolved), resolved,
+                       name);
+    return dlopen(path, RTLD_NOW);
+}
+
+/* MPICH, Intel MPI, Cray's and MVAPICH share an ABI, but not a soname. The ABI's number is 12, and
+ * its header makes this function part of it. */
+static bool has_mpich_abi(char const *file)
+{
+    void *const library =
+        strstr(basename(file), ".so.12") ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return library && strcmp(file_of(dlsym(library, "MPIR_Dup_fn")), file) == 0;
+}
+
+/* libpak then takes MPI's functions from the program's library. An empty one with the soname that
+ * libpak asks for keeps a second MPI out of the process, where it would set signal handlers. */
+static bool stand_in_for_our_mpi(char const *file)
+{
+    return dlopen(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) && open_beside(PACKAGE "/no_mpi.so");
+}
+
+/* Both MPIs may be loaded, so it goes by who answers a call that no other tool would wrap. */
+static bool has_usable_mpi(void)
+{
+    char const *const function = "PMPI_Get_version";
+    void *const theirs = find(RTLD_NEXT, function);
+    void *const ours = PAK_MPI_SONAME[0] ? dlopen(PAK_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!PAK_MPI_SONAME[0] || (ours && dlsym(ours, function) == theirs) ||
+        (PAK_HAS_MPICH_ABI && has_mpich_abi(file_of(theirs)) &&
+         stand_in_for_our_mpi(file_of(theirs))))
         return true;
     if (is_first_on_host())
         pak_log(-1,
                 "%s uses the MPI in %s, but this pak was built for " PAK_MPI_SONAME
-                "; it runs untraced. Build pak with that MPI: configure MPICC=...",
-                program_invocation_short_name, file_of(find(RTLD_NEXT, "PMPI_Init")));
+                ", which has another ABI; it runs untraced. Build pak with that MPI: configure "
+                "MPICC=...",
+                program_invocation_short_name, file_of(theirs));
     return false;
 }
 
 /* This prefers a libpak that the program has loaded, so that both record into one trace. */
 static void *open_libpak(void)
 {
-    void *library = dlopen(PAK_LIBRARY_SONAME, RTLD_NOW | RTLD_NOLOAD);
-    char const *const slash = strrchr(own_file(), '/');
-    if (!library && slash) {
-        char path[PATH_MAX];
-        (void)snprintf(path, sizeof path, "%.*s/" PAK_LIBRARY_SONAME, (int)(slash - own_file()),
-                       own_file());
-        library = dlopen(path, RTLD_NOW);
-    }
-    return library;
+    void *const library = dlopen(PAK_LIBRARY_SONAME, RTLD_NOW | RTLD_NOLOAD);
+    return library ? library : open_beside(PAK_LIBRARY_SONAME);
 }
 
 static pak_mpi_handler *mpi_handler_of(void *libpak)
@@ -146,7 +177,13 @@ static pak_mpi_handler *mpi_handler_of(void *libpak)
     char const *const error = get_handler ? NULL : dlerror();
     pak_mpi_handler *const handler =
         get_handler ? get_handler(PACKAGE_VERSION, PAK_MPI_FUNCTION_COUNT) : NULL;
-    if (!handler)
+    if (error && strstr(error, "static TLS"))
+        pak_log(-1,
+                "cannot use " PAK_LIBRARY_SONAME
+                ": %s; the program runs untraced. Put that file in "
+                "LD_PRELOAD, or set GLIBC_TUNABLES=glibc.rtld.optional_static_tls=16384",
+                error);
+    else if (!handler)
         pak_log(-1,
                 "cannot use " PAK_LIBRARY_SONAME ": %s; the program runs untraced. Keep it "
                 "beside %s, from the same build",
@@ -169,7 +206,7 @@ static void *pass_coupler_through(struct pak_coupler_entry *entry, pak_coupler_r
 static void choose_handlers(void)
 {
     int const saved_errno = errno;
-    bool const is_usable = has_our_mpi();
+    bool const is_usable = has_usable_mpi();
     void *const libpak = is_usable ? open_libpak() : NULL;
     pak_mpi_handler *const handler = is_usable ? mpi_handler_of(libpak) : NULL;
     pak_coupler_handler *const coupler_handler = (pak_coupler_handler *)as_function(

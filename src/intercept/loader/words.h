@@ -20,6 +20,7 @@ typedef void *word;
 #define LIST_11(item, none) LIST_10(item, none), item(11)
 #define LIST_12(item, none) LIST_11(item, none), item(12)
 #define LIST_13(item, none) LIST_12(item, none), item(13)
+#define LIST_14(item, none) LIST_13(item, none), item(14)
 #define PARAMETER(number) word a##number
 #define ARGUMENT(number) a##number
 

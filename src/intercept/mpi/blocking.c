@@ -45,8 +45,9 @@ PAK_INLINE int transfer(struct pak_traced_call *given, bool is_send)
                           pak_int_argument(traced, TAG));
     struct pak_open_event *const slot = pak_call_begin(traced, &operation.details);
     void *const *const a = traced->call->arguments;
-    int const result = pak_settle_error(traced->call->next(a[0], a[1], a[2], a[3], a[4], a[5],
-                                                           status, NULL, NULL, NULL, NULL, NULL));
+    int const result = pak_settle_error(
+        traced->call, traced->call->next(a[0], a[1], a[2], a[3], a[4], a[5], status, NULL, NULL,
+                                         NULL, NULL, NULL, NULL));
     pak_ticks_t const end = pak_time_after(slot->event.core.start);
 
     /* Reading the details back costs less than keeping them across the call. */
@@ -97,11 +98,8 @@ int pak_handle_sendrecv(struct pak_traced_call *traced)
     MPI_Status const *const status = pak_ensure_status(traced, &own_status);
     struct pak_operation send;
     pak_operation_describe(traced, &send);
-    struct pak_operation receive = send;
-    receive.details.role = PAK_ROLE_IRECV;
+    struct pak_operation receive = pak_operation_receiving_half(traced, &send);
     receive.details.awaited_by = (int32_t)PAK_GET(traced->thread->number);
-    pak_operation_address(&receive, pak_int_argument(traced, traced->function->source),
-                          pak_int_argument(traced, traced->function->source + 1));
     bool const receives = receive.details.role != PAK_ROLE_NONE;
 
     pak_ticks_t const start = pak_clock_now();

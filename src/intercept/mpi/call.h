@@ -14,10 +14,10 @@ enum pak_mpi_function_id {
     PAK_EXIT /* _exit, whose argument is the address of the status; it is not passed on */
 };
 
-enum { PAK_MPI_MAX_ARGUMENTS = 12 };
+enum { PAK_MPI_MAX_ARGUMENTS = 13 };
 
 typedef int pak_mpi_entry(void *, void *, void *, void *, void *, void *, void *, void *, void *,
-                          void *, void *, void *);
+                          void *, void *, void *, void *);
 
 struct pak_mpi_call {
     void *arguments[PAK_MPI_MAX_ARGUMENTS];
@@ -25,15 +25,17 @@ struct pak_mpi_call {
     void const *site;
     enum pak_mpi_function_id id;
     bool has_large_counts;
-    bool by_pmpi_name; /* from C; that is how MPI, pak and other tools make their own calls */
-    void const *stack; /* the stack pointer of the function that has the site */
+    bool by_pmpi_name;   /* from C; that is how MPI, pak and other tools make their own calls */
+    bool claims_success; /* MPI has returned success for a call that has failed */
+    void const *stack;   /* the stack pointer of the function that has the site */
 };
 
 /* A function ignores the words beyond its own. */
 static inline int pak_mpi_call_next(struct pak_mpi_call const *call)
 {
     void *const *const a = call->arguments;
-    return call->next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+    return call->next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
+                      a[12]);
 }
 
 typedef int pak_mpi_handler(struct pak_mpi_call *call);

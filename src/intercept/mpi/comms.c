@@ -196,17 +196,22 @@ static struct pak_comm *describe(struct origin const *origin, struct pak_comm_su
     return comm;
 }
 
+static void list(struct pak_comm *comm, struct pak_comm_summary *summary)
+{
+    summary->id = comm->id;
+    pak_tracer_lock();
+    comm->entry = comm->id >= 0 ? pak_comm_entry_add(summary) : NULL;
+    pak_tracer_unlock();
+}
+
 static struct pak_comm *enter(struct pak_comm *comm, struct pak_comm_summary *summary)
 {
     if (!comm)
         return NULL;
     /* An entry with this handle was freed where we could not see it. */
     pak_comm_mark_freed(pak_comm_take(comm->handle.kind, comm->handle.key));
-    summary->id = comm->id;
-    pak_tracer_lock();
-    comm->entry = comm->id >= 0 ? pak_comm_entry_add(summary) : NULL;
-    pak_handle_put(&comm->handle);
-    pak_tracer_unlock();
+    list(comm, summary);
+    pak_comm_put_back(comm);
     return comm;
 }
 
@@ -283,6 +288,21 @@ void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm
     if (kind == PAK_OBJECT_FILE)
         copy_file_name(summary.file_name, pak_argument(traced, 2));
     enter(comm, &summary);
+}
+
+struct pak_comm *pak_comm_new_series(struct pak_traced_call const *traced,
+                                     struct pak_comm const *parent, int64_t seq)
+{
+    struct origin const origin = {
+        .members = PAK_AS_HANDLE(MPI_Comm, pak_argument(traced, traced->function->comm)),
+        .parent = parent,
+        .seq = seq,
+        .keeps_group = true};
+    struct pak_comm_summary summary;
+    struct pak_comm *const series = parent ? describe(&origin, &summary) : NULL;
+    if (series)
+        list(series, &summary);
+    return series;
 }
 
 static struct pak_comm *comm_of(struct pak_handle *handle)

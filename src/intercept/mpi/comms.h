@@ -71,6 +71,11 @@ bool pak_comm_withdraw_collective(struct pak_comm *comm, int64_t seq);
 void pak_comm_note_created(struct pak_traced_call const *traced, struct pak_comm const *parent,
                            int64_t seq);
 
+/* MPI lets ranks start their persistent collectives in different orders. So each gets a
+ * communicator of its own, which has no handle. Marking that as freed ends it. May return NULL. */
+struct pak_comm *pak_comm_new_series(struct pak_traced_call const *traced,
+                                     struct pak_comm const *parent, int64_t seq);
+
 /* Returns the key of the handle that lies at an address. */
 uintptr_t pak_object_key(enum pak_object_kind kind, void const *address);
 

@@ -6,6 +6,7 @@
 #include "intercept/mpi/datatypes.h"
 #include "intercept/mpi/fatal_errors.h"
 #include "intercept/mpi/life_cycle.h"
+#include "intercept/mpi/model_handlers.h"
 #include "intercept/mpi/polls.h"
 #include "intercept/mpi/requests.h"
 #include "intercept/mpi/waits.h"
@@ -87,8 +88,7 @@ PAK_INLINE int trace(struct pak_mpi_call *call)
     int const result = PAK_UNLIKELY(is_metered) ? handle_metered(traced) : handler(traced);
     PAK_SET(traced->thread->mpi_caller_stack, 0);
     under_way.is_unfinished = false;
-    pak_settle_error(result); /* a query of ours may have failed since */
-    return result;
+    return pak_result_for_model(call, result);
 }
 
 /* The site of the thread's innermost call, if that runs the callbacks of attributes. */

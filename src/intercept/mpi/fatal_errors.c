@@ -2,6 +2,7 @@
 
 #include "api/object.h"
 #include "base/guard.h"
+#include "collective/foreign_mpi.h"
 #include "intercept/mpi/error_names.h"
 
 #include <stdarg.h>
@@ -14,6 +15,7 @@
 static MPI_Errhandler stand_ins[PAK_OBJECT_FILE + 1];
 static MPI_Errhandler default_stand_in; /* for a communicator whose handler the model has not set */
 static bool has_stand_ins;
+static bool others_follow_world;
 static atomic_bool model_has_set_world;
 static atomic_bool model_has_set_self;
 
@@ -53,9 +55,9 @@ static void record(int code)
         pak_ns_sleep(delay < LONGEST_DELAY ? delay : LONGEST_DELAY);
 }
 
-#ifdef PAK_IS_MPICH
+#ifndef OPEN_MPI
 PAK_THREAD_LOCAL int pak_deferred_error;
-static PAK_THREAD_LOCAL bool deferred_is_fatal;
+static PAK_THREAD_LOCAL enum pak_error_fate deferred_fate;
 
 /* MPI_Comm_call_errhandler would end this process alone, and some launchers leave the rest. */
 static _Noreturn void end_job(int code, bool may_call_mpi)
@@ -68,12 +70,13 @@ static _Noreturn void end_job(int code, bool may_call_mpi)
     exit(code & 0xFF ? code : EXIT_FAILURE);
 }
 
-int pak_take_deferred_error(int result)
+int pak_take_deferred_error(struct pak_mpi_call *call, int result)
 {
     int const code = pak_deferred_error;
     pak_deferred_error = MPI_SUCCESS;
-    if (deferred_is_fatal)
+    if (deferred_fate == PAK_ERROR_IS_FATAL)
         end_job(code, true);
+    call->claims_success = result == MPI_SUCCESS && deferred_fate == PAK_ERROR_WAS_HANDLED;
     return result == MPI_SUCCESS ? code : result;
 }
 
@@ -83,13 +86,20 @@ static bool is_in_traced_call(void)
     return thread && PAK_GET(thread->mpi_caller_stack) != 0;
 }
 
+void pak_defer_error(int code, enum pak_error_fate fate)
+{
+    if (is_in_traced_call() && (!pak_deferred_error || fate == PAK_ERROR_IS_FATAL)) {
+        pak_deferred_error = code;
+        deferred_fate = fate;
+    }
+}
+
 /* With threads, MPI_Abort needs a lock that MPI holds until the failed call has returned. */
 static void pass_on(int code)
 {
     if (!pak_tracer.is_threaded || !is_in_traced_call())
         end_job(code, !pak_tracer.is_threaded);
-    pak_deferred_error = code;
-    deferred_is_fatal = true;
+    pak_defer_error(code, PAK_ERROR_IS_FATAL);
 }
 
 #define DECLARE_OWN_HANDLER(Kind, kind)
@@ -125,33 +135,43 @@ DEFINE_STAND_IN(Comm, comm)
 DEFINE_STAND_IN(Win, win)
 DEFINE_STAND_IN(File, file)
 
-#ifdef PAK_IS_MPICH
-/* Here an object whose handler was never set follows MPI_COMM_WORLD's, and from version 4.2 on
- * rather MPI_COMM_SELF's. So only the first needs a stand-in, but its copies must follow too. */
-enum { OTHERS_FOLLOW_WORLD = true };
+#ifndef OPEN_MPI
+static bool others_follow_self;
+
+/* In the MPICH family an object whose handler was never set follows MPI_COMM_WORLD's, and from
+ * MPI 4.1 on rather MPI_COMM_SELF's. So only the first needs a stand-in, but its copies must follow
+ * too. The running library need not be that of our header, and Intel's keeps the old rule. */
+static void learn_who_is_followed(void)
+{
+    int version = 0;
+    int subversion = 0;
+    PMPI_Get_version(&version, &subversion);
+    others_follow_world = strcmp(PAK_MPI_FAMILY, "MPICH") == 0 || PAK_MPI_NAMED(PAK_MPICH_FAMILY);
+    others_follow_self = 10 * version + subversion >= 41 && !PAK_MPI_NAMED(PAK_INTEL_MPI);
+}
 
 static void on_default_error(MPI_Comm *comm, int *code, ...)
 {
     if (pak_ignores_mpi_errors)
         return;
-    if (is_in_traced_call()) /* After any handler, MPICH 5 has the call return success. */
-        pak_deferred_error = *code;
-    if (MPICH_NUMVERSION >= 40200000 && PAK_GET(model_has_set_self))
+    int const error = *code;
+    if (PAK_GET(model_has_set_self) && others_follow_self)
         PMPI_Comm_call_errhandler(MPI_COMM_SELF, *code);
     else if (PAK_GET(model_has_set_world))
         PMPI_Comm_call_errhandler(MPI_COMM_WORLD, *code);
     else
         on_comm_error(comm, code);
+    pak_defer_error(error, PAK_ERROR_IS_RETURNED); /* After any handler, MPICH 5 claims success. */
 }
 #else
-enum { OTHERS_FOLLOW_WORLD = false };
-#define on_default_error on_comm_error
+#define learn_who_is_followed()
+#define on_default_error NULL
 #endif
 
 static void watch_comm(MPI_Comm comm)
 {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    if (comm == MPI_COMM_NULL || (OTHERS_FOLLOW_WORLD && comm != MPI_COMM_WORLD) ||
+    if (comm == MPI_COMM_NULL || (others_follow_world && comm != MPI_COMM_WORLD) ||
         PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS)
         return;
     if (handler == MPI_ERRORS_ARE_FATAL)
@@ -161,8 +181,10 @@ static void watch_comm(MPI_Comm comm)
 
 void pak_fatal_errors_start(void)
 {
+    learn_who_is_followed();
     has_stand_ins =
-        PMPI_Comm_create_errhandler(on_default_error, &default_stand_in) == MPI_SUCCESS &&
+        PMPI_Comm_create_errhandler(others_follow_world ? on_default_error : on_comm_error,
+                                    &default_stand_in) == MPI_SUCCESS &&
         PMPI_Comm_create_errhandler(on_comm_error, &stand_ins[PAK_OBJECT_COMM]) == MPI_SUCCESS &&
         PMPI_Win_create_errhandler(on_win_error, &stand_ins[PAK_OBJECT_WINDOW]) == MPI_SUCCESS &&
         PMPI_File_create_errhandler(on_file_error, &stand_ins[PAK_OBJECT_FILE]) == MPI_SUCCESS &&
@@ -192,7 +214,7 @@ void pak_fatal_errors_stop(void)
 
 void pak_fatal_errors_watch_window(MPI_Win window)
 {
-    if (has_stand_ins && !OTHERS_FOLLOW_WORLD)
+    if (has_stand_ins && !others_follow_world)
         PMPI_Win_set_errhandler(window, stand_ins[PAK_OBJECT_WINDOW]);
 }
 

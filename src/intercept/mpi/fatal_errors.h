@@ -9,25 +9,40 @@
 /* Set around a query of ours about an argument that MPI has not checked yet. */
 extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
 
-#ifdef MPICH_NUMVERSION
-#define PAK_IS_MPICH
+/* What is to become of an error that a handler has seen, once the call has returned. */
+enum pak_error_fate { PAK_ERROR_IS_RETURNED, PAK_ERROR_WAS_HANDLED, PAK_ERROR_IS_FATAL };
+
+#ifndef OPEN_MPI
 extern PAK_HIDDEN PAK_THREAD_LOCAL int pak_deferred_error;
-PAK_COLD int pak_take_deferred_error(int result);
+
+/* Does nothing outside a traced call, or if the call has an error already. */
+void pak_defer_error(int code, enum pak_error_fate fate);
+PAK_COLD int pak_take_deferred_error(struct pak_mpi_call *call, int result);
 #endif
 
-/* Takes the result of the real call at once, so that the event of a fatal one stays open. */
-PAK_INLINE int pak_settle_error(int result)
+/* Takes the result of the real call at once, so that the event of a fatal one stays open. Returns
+ * an error if the call has failed, even where MPI says otherwise. */
+PAK_INLINE int pak_settle_error(struct pak_mpi_call *call, int result)
 {
-#ifdef PAK_IS_MPICH
+#ifndef OPEN_MPI
     if (PAK_UNLIKELY(pak_deferred_error))
-        return pak_take_deferred_error(result);
+        return pak_take_deferred_error(call, result);
 #endif
+    (void)call;
     return result;
+}
+
+/* Takes what pak_settle_error gave, once all is recorded. */
+PAK_INLINE int pak_result_for_model(struct pak_mpi_call *call, int result)
+{
+    bool const claims_success = PAK_UNLIKELY(result != MPI_SUCCESS) && call->claims_success;
+    pak_settle_error(call, result); /* a query of ours may have failed since */
+    return claims_success ? MPI_SUCCESS : result;
 }
 
 PAK_INLINE int pak_call_next(struct pak_traced_call const *traced)
 {
-    return pak_settle_error(pak_mpi_call_next(traced->call));
+    return pak_settle_error(traced->call, pak_mpi_call_next(traced->call));
 }
 
 void pak_fatal_errors_start(void);

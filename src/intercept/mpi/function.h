@@ -64,7 +64,7 @@ struct pak_mpi_function {
     uint8_t tag;
     uint8_t source; /* of the receiving half, whose tag follows it */
 
-    uint8_t count;
+    uint8_t count;  /* on a window, 0 means one item of `type` */
     uint8_t counts; /* one for each peer, to be added up, instead of `count` */
     uint8_t blocks; /* one for each rank, of which ours stands in for a count that is absent */
     uint8_t type;
@@ -88,6 +88,7 @@ struct pak_mpi_function {
     bool has_equal_blocks; /* all members of an intracommunicator must give as many bytes */
     bool keeps_group;      /* what is created has the members of `comm` */
     bool named_by_members; /* not all members of what is created share a parent */
+    bool makes_series;     /* a persistent collective, whose starts have an order of their own */
     bool frees;            /* `comm` is a pointer to the handle */
     bool by_value;         /* `request` is the handle itself */
     bool runs_callbacks;   /* those of attributes */

@@ -61,6 +61,17 @@ void pak_operation_describe(struct pak_traced_call const *traced, struct pak_ope
                   is_comparable ? pak_operation_bytes(traced, operation) : PAK_NOT_GIVEN});
 }
 
+struct pak_operation pak_operation_receiving_half(struct pak_traced_call const *traced,
+                                                  struct pak_operation const *send)
+{
+    struct pak_operation receive = *send;
+    receive.details.role = PAK_ROLE_IRECV;
+    receive.details.bytes = PAK_NOT_GIVEN;
+    pak_operation_address(&receive, pak_int_argument(traced, traced->function->source),
+                          pak_int_argument(traced, traced->function->source + 1));
+    return receive;
+}
+
 static int64_t sum_of_counts(struct pak_traced_call const *traced, int position, int first, int end)
 {
     void const *const counts = pak_argument(traced, position);
@@ -76,8 +87,12 @@ static int64_t count_of(struct pak_traced_call const *traced, struct pak_comm co
 {
     struct pak_mpi_function const *const function = traced->function;
     int const position = is_in_place ? function->other_count : function->count;
-    if (position || !comm)
-        return position ? pak_count_argument(traced, position) : 0;
+    if (position)
+        return pak_count_argument(traced, position);
+    if (function->object == PAK_OBJECT_WINDOW)
+        return 1;
+    if (!comm)
+        return 0;
     return function->blocks ? sum_of_counts(traced, function->blocks, comm->rank, comm->rank + 1)
                             : sum_of_counts(traced, function->counts, 0, comm->peer_count);
 }
@@ -87,8 +102,9 @@ int64_t pak_operation_bytes(struct pak_traced_call const *traced,
 {
     struct pak_comm const *const comm = operation->comm;
     struct pak_mpi_function const *const function = traced->function;
-    /* On the root's side of an intercommunicator, counts and types may be anything. */
-    if (function->role == PAK_ROLE_COLLECTIVE &&
+    /* On the root's side of an intercommunicator, counts and types may be anything. So they may for
+     * a window's MPI_PROC_NULL. */
+    if ((function->role == PAK_ROLE_COLLECTIVE || function->object == PAK_OBJECT_WINDOW) &&
         (!comm || (function->peer && pak_int_argument(traced, function->peer) < 0)))
         return PAK_NOT_GIVEN;
     bool const is_in_place =

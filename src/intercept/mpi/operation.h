@@ -50,6 +50,10 @@ PAK_INLINE void pak_operation_address(struct pak_operation *operation, int peer,
         details->role = PAK_ROLE_NONE;
 }
 
+/* For a call that both sends and receives. It shares the send's hold on the communicator. */
+struct pak_operation pak_operation_receiving_half(struct pak_traced_call const *traced,
+                                                  struct pak_operation const *send);
+
 /* Notes, after the call, its bytes, and what it created, freed or matched. `status` is NULL
  * unless something has been received or probed. */
 void pak_operation_conclude(struct pak_traced_call const *traced, struct pak_operation *operation,

@@ -106,7 +106,7 @@ static void push_row(struct pak_traced_call const *traced, struct pak_request co
     pak_tracer_push(traced, &sites->functions[request->function].restarted_bytes, core, details);
 }
 
-bool pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
+static bool complete_half(struct pak_traced_call const *traced, struct pak_request *request,
                           MPI_Status const *status, pak_ticks_t now)
 {
     request->is_untracked = false;
@@ -115,7 +115,7 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
     struct pak_event const *const event = &request->pending->event;
     struct pak_operation outcome = {.comm = request->operation.comm, .details = event->mpi};
     bool const is_cancelled = was_cancelled(request, status);
-    if (status && !is_cancelled && outcome.details.role == PAK_ROLE_IRECV)
+    if (status && !is_cancelled && outcome.details.role == PAK_ROLE_IRECV && !request->lacks_status)
         pak_operation_resolve(&outcome, status);
     bool const is_truncated =
         request->buffer_bytes >= 0 && outcome.details.bytes > request->buffer_bytes;
@@ -132,11 +132,22 @@ bool pak_request_complete(struct pak_traced_call const *traced, struct pak_reque
     return !is_truncated;
 }
 
+bool pak_request_complete(struct pak_traced_call const *traced, struct pak_request *request,
+                          MPI_Status const *status, pak_ticks_t now)
+{
+    if (PAK_UNLIKELY(request->sending_half))
+        complete_half(traced, request->sending_half, status, now);
+    return complete_half(traced, request, status, now);
+}
+
 void pak_request_dispose(struct pak_traced_call const *traced, struct pak_request *request)
 {
     pak_request_complete(traced, request, NULL, 0);
-    pak_comm_release(request->operation.comm);
-    pak_handle_pool_put_back(&pool, &request->handle);
+    for (struct pak_request *next = NULL; request; request = next) {
+        next = request->sending_half;
+        (request->owns_comm ? pak_comm_mark_freed : pak_comm_release)(request->operation.comm);
+        pak_handle_pool_put_back(&pool, &request->handle);
+    }
 }
 
 static void make_nonblocking(struct pak_mpi_details *details)
@@ -155,9 +166,10 @@ static struct pak_request *request_made_by(struct pak_traced_call const *traced,
         pak_comm_hold(operation->comm);
         request->function = traced->call->id;
         request->made_at = handle;
-        request->buffer_bytes = operation->details.role == PAK_ROLE_IRECV
-                                    ? pak_operation_bytes(traced, operation)
-                                    : PAK_NOT_GIVEN;
+        request->buffer_bytes =
+            traced->function->role == PAK_ROLE_RECV && operation->details.role == PAK_ROLE_IRECV
+                ? pak_operation_bytes(traced, operation)
+                : PAK_NOT_GIVEN;
     }
     return request;
 }
@@ -178,6 +190,29 @@ static void activate(struct pak_traced_call const *traced, struct pak_request *r
         push_row(traced, request, &event->core, &event->mpi);
 }
 
+/* The call's row is the sending half, and a MESSAGE row the receiving one. Returns the half that
+ * stands for the request. */
+static PAK_COLD struct pak_request *add_receiving_half(struct pak_traced_call const *traced,
+                                                       struct pak_request *send,
+                                                       struct pak_event_core const *call)
+{
+    struct pak_operation const operation = pak_operation_receiving_half(traced, &send->operation);
+    struct pak_request *const receive = operation.details.role != PAK_ROLE_NONE
+                                            ? request_made_by(traced, MPI_SUCCESS, &operation)
+                                            : NULL;
+    if (!receive)
+        return send;
+    struct pak_event message;
+    pak_describe_message(traced, &message, traced->call->id, &operation.details, call->start);
+    message.core.end = call->end;
+    activate(traced, receive, &message);
+    receive->sending_half = send;
+#ifndef OPEN_MPI
+    receive->lacks_status = true; /* MPICH's holds what an earlier request left there. */
+#endif
+    return receive;
+}
+
 int pak_handle_nonblocking(struct pak_traced_call *traced)
 {
     struct pak_operation operation;
@@ -191,8 +226,10 @@ int pak_handle_nonblocking(struct pak_traced_call *traced)
     pak_operation_conclude(traced, &operation, result, NULL);
     make_nonblocking(&operation.details);
     event.mpi = operation.details;
-    struct pak_request *const request = request_made_by(traced, result, &operation);
+    struct pak_request *request = request_made_by(traced, result, &operation);
     activate(traced, request, &event);
+    if (PAK_UNLIKELY(traced->function->source) && request)
+        request = add_receiving_half(traced, request, &event.core);
     if (request)
         put(request);
     pak_operation_release(&operation);
@@ -202,19 +239,38 @@ int pak_handle_nonblocking(struct pak_traced_call *traced)
     return result;
 }
 
+static void give_series(struct pak_traced_call const *traced, struct pak_request *request)
+{
+    struct pak_operation *const operation = &request->operation;
+    struct pak_comm *const series =
+        pak_comm_new_series(traced, operation->comm, operation->details.seq);
+    pak_comm_release(operation->comm);
+    operation->comm = series;
+    operation->details.comm = series ? series->id : PAK_NOT_GIVEN;
+    request->owns_comm = true;
+}
+
+/* Making a request moves no data. For a collective, all members must do so in the same order. */
 int pak_handle_persistent(struct pak_traced_call *traced)
 {
     struct pak_operation operation;
     pak_operation_describe(traced, &operation);
     struct pak_mpi_details no_transfer = operation.details;
-    no_transfer.role = PAK_ROLE_NONE;
+    if (!traced->function->makes_series)
+        no_transfer.role = PAK_ROLE_NONE;
     struct pak_open_event *const slot = pak_call_begin(traced, &no_transfer);
     int const result = pak_call_next(traced);
-    pak_call_end(traced, slot, &no_transfer, pak_time_after(slot->event.core.start));
-
+    pak_ticks_t const end = pak_time_after(slot->event.core.start);
     pak_operation_conclude(traced, &operation, result, NULL);
+    no_transfer.seq = operation.details.seq;
+    if (result != MPI_SUCCESS)
+        no_transfer.role = PAK_ROLE_NONE;
+    pak_call_end(traced, slot, &no_transfer, end);
+
     make_nonblocking(&operation.details);
     struct pak_request *const request = request_made_by(traced, result, &operation);
+    if (request && traced->function->makes_series)
+        give_series(traced, request);
     if (request)
         put(request);
     pak_operation_release(&operation);
@@ -229,8 +285,14 @@ static void restart(struct pak_traced_call const *traced, MPI_Request before, MP
         return;
     pak_request_complete(traced, request, NULL, 0);
     struct pak_event event;
-    request->operation.details.site = (uintptr_t)traced->call->site;
-    pak_describe_message(traced, &event, request->function, &request->operation.details, start);
+    struct pak_mpi_details *const details = &request->operation.details;
+    details->site = (uintptr_t)traced->call->site;
+    if (details->role == PAK_ROLE_ICOLLECTIVE)
+        details->seq = pak_comm_begin_collective(
+            request->operation.comm,
+            (struct pak_recent_collective){pak_tracer.record->functions[request->function],
+                                           details->peer, PAK_NOT_GIVEN});
+    pak_describe_message(traced, &event, request->function, details, start);
     request->handle.key = PAK_KEY_OF(after);
     activate(traced, request, &event);
     put(request);

@@ -9,11 +9,14 @@ struct pak_request {
     struct pak_handle handle;
     struct pak_open_event *pending; /* NULL once complete, or while inactive */
     struct pak_operation operation;
-    void const *made_at;  /* where the model had its handle put */
-    int64_t buffer_bytes; /* of a receive; negative if unknown */
+    struct pak_request *sending_half; /* of an MPI_Isendrecv that also receives; in no table */
+    void const *made_at;              /* where the model had its handle put */
+    int64_t buffer_bytes;             /* of a receive; negative if unknown */
     enum pak_mpi_function_id function;
     enum pak_mpi_function_id started_by; /* differs for a persistent request */
     bool is_cancelled;                   /* or failed */
+    bool owns_comm;                      /* see pak_comm_new_series */
+    bool lacks_status;                   /* MPI does not say what it has received */
     bool is_untracked;                   /* active, but there was no room for its event */
 };
 

@@ -1,7 +1,7 @@
 #include "intercept/mpi/waits.h"
 
-#include "intercept/mpi/blocking.h"
 #include "intercept/mpi/fatal_errors.h"
+#include "intercept/mpi/model_handlers.h"
 #include "intercept/mpi/polls.h"
 #include "intercept/mpi/requests.h"
 
@@ -24,23 +24,11 @@ struct batch {
     bool has_unknown;
 };
 
-/* In the MPICH family a peek at a failed request raises its error, which a handler of the
- * model's own would then see twice. */
-static atomic_bool must_not_peek;
-
-int pak_handle_error_handler(struct pak_traced_call *traced)
-{
-#ifndef OPEN_MPI
-    if (pak_tracer.pak) /* Ours are made before, and end the process. */
-        PAK_SET(must_not_peek, true);
-#endif
-    return traced->function->has_no_row ? pak_call_next(traced) : pak_handle_blocking(traced);
-}
-
 static void set_awaited(struct pak_request *request, int32_t thread)
 {
-    if (request->pending && request->pending->event.mpi.awaited_by != thread)
-        request->pending->event.mpi.awaited_by = thread;
+    for (; request; request = request->sending_half)
+        if (request->pending && request->pending->event.mpi.awaited_by != thread)
+            request->pending->event.mpi.awaited_by = thread;
 }
 
 static bool has_status_array(struct pak_mpi_function const *function)
@@ -181,7 +169,7 @@ static void take_failures(struct batch *batch, int result, pak_ticks_t now)
     if (has_status_array(function) && class_of(result) == MPI_ERR_IN_STATUS) {
         for (int i = 0, done = count_results(batch); i < done; i++) {
             int const outcome = batch->statuses[i].MPI_ERROR;
-            if (outcome == MPI_SUCCESS)
+            if (outcome == MPI_SUCCESS && done > 1) /* MPICH 5 may not mark the only one. */
                 complete(batch, indices ? indices[i] : i, &batch->statuses[i], now);
             else if (outcome != MPI_ERR_PENDING)
                 complete_as_failed(batch, indices ? indices[i] : i);
@@ -260,7 +248,7 @@ static struct pak_mpi_details details_of(struct batch const *batch)
     struct pak_mpi_details details = pak_details_of(batch->traced);
     details.role = batch->traced->function->role;
     if (batch->has_unknown ||
-        (details.role == PAK_ROLE_WAIT_ALL && batch->pending > 1 && PAK_GET(must_not_peek)))
+        (details.role == PAK_ROLE_WAIT_ALL && batch->pending > 1 && PAK_GET(pak_must_not_peek)))
         details.role = PAK_ROLE_WAIT_UNKNOWN;
     return details;
 }

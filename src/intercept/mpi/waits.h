@@ -7,7 +7,4 @@
 int pak_handle_wait(struct pak_traced_call *traced);
 int pak_handle_test(struct pak_traced_call *traced);
 
-/* Notes that the model has an error handler of its own, which limits how we may wait. */
-int pak_handle_error_handler(struct pak_traced_call *traced);
-
 #endif

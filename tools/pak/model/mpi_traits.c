@@ -4,10 +4,6 @@
 
 #include <search.h>
 
-/* The run may have had a newer MPI than the one that this pak was built for. */
-#undef PAK_MPI_VERSION
-#define PAK_MPI_VERSION 99
-
 static struct pak_mpi_function functions[] = {
 #define X(Name, lower_name, arguments, handler, ...) {.name = "MPI_" #Name, __VA_ARGS__},
 #define XC X

@@ -143,7 +143,7 @@ static void print_requests(FILE *out, struct hang_job const *job, struct hang_gr
         if (!hang_call_awaits(call->row, request) || (count++ >= REQUESTS && !in_full))
             continue;
         fputs(count == 1 ? "  for:   " : "\n         ", out);
-        fputs(pak_call_is_sendrecv(request) ? "a message" : hang_event(request), out);
+        fputs(pak_call_is_sendrecv(call->row) ? "a message" : hang_event(request), out);
         if (request->site != call->row->site)
             fputs(hang_site(hang_site_of(job, pak, request)), out);
         print_envelope(out, job, group, request, group->count == 1);

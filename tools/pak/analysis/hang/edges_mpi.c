@@ -8,22 +8,26 @@ static void add_operation(struct hang_wait *wait, struct hang_operation operatio
     *PAK_APPEND(wait->operations, wait->operation_count) = operation;
 }
 
-static struct pak_row const *receiving_half(struct hang_wait const *wait)
+/* It is the thread's next event. NULL if the call receives nothing. */
+static struct pak_row const *receiving_half(struct hang_wait const *wait,
+                                            struct pak_row const *send)
 {
-    for (size_t i = wait->pak->stack_count; i < wait->pak->open_count; i++)
-        if (hang_call_awaits(wait->row, &wait->pak->open[i]))
-            return &wait->pak->open[i];
+    for (size_t i = wait->pak->stack_count; i < wait->pak->open_count; i++) {
+        struct pak_row const *const row = &wait->pak->open[i];
+        if (row->type == PAK_EVENT_TYPE_MESSAGE && pak_call_is_sendrecv(row) &&
+            row->thread == send->thread && row->id == send->id + 1)
+            return row;
+    }
     return NULL;
 }
 
 /* A small send completes without its receiver, and the files do not show that. So the sending half
  * counts only if the receiving half cannot be the reason. */
 static struct hang_operation link_sendrecv(struct hang_linker const *linker,
-                                           struct hang_wait const *wait)
+                                           struct hang_wait const *wait, struct pak_row const *send)
 {
     struct hang_rank const *const rank = &linker->job->ranks[wait->rank];
-    struct pak_row const *const send = wait->row;
-    struct pak_row const *const receive = receiving_half(wait);
+    struct pak_row const *const receive = receiving_half(wait, send);
     if (!receive)
         return hang_link_operation(linker, wait->rank, send);
     struct hang_operation const operation = hang_link_operation(linker, wait->rank, receive);
@@ -37,15 +41,27 @@ static struct hang_operation link_sendrecv(struct hang_linker const *linker,
                                          : operation;
 }
 
+static void list_requests(struct hang_linker const *linker, struct hang_wait *wait)
+{
+    struct pak_row const *linked_half = NULL;
+    for (size_t i = wait->pak->stack_count; i < wait->pak->open_count; i++) {
+        struct pak_row const *const request = &wait->pak->open[i];
+        if (!hang_call_awaits(wait->row, request) || request == linked_half)
+            continue;
+        bool const has_halves = pak_call_is_sendrecv(request) && pak_row_sends(request);
+        linked_half = has_halves ? receiving_half(wait, request) : NULL;
+        add_operation(wait, has_halves ? link_sendrecv(linker, wait, request)
+                                       : hang_link_operation(linker, wait->rank, request));
+    }
+}
+
 static void list_operations(struct hang_linker const *linker, struct hang_wait *wait)
 {
     struct pak_row const *const row = wait->row;
     if (pak_call_is_sendrecv(row))
-        add_operation(wait, link_sendrecv(linker, wait));
+        add_operation(wait, link_sendrecv(linker, wait, row));
     if (row->role == PAK_ROLE_WAIT_ALL || row->role == PAK_ROLE_WAIT_ANY)
-        for (size_t i = wait->pak->stack_count; i < wait->pak->open_count; i++)
-            if (hang_call_awaits(row, &wait->pak->open[i]))
-                add_operation(wait, hang_link_operation(linker, wait->rank, &wait->pak->open[i]));
+        list_requests(linker, wait);
     if (wait->operation_count == 0)
         add_operation(wait, hang_link_operation(linker, wait->rank, row));
 }

@@ -59,6 +59,21 @@ static char const *unloadable_part(char const *path)
     return strchr(path, ' ') && strchr(path, ';') ? ";" : NULL;
 }
 
+/* A blank splits LD_PRELOAD, but not LD_LIBRARY_PATH. There the library's directory must come
+ * first, or another pak's is found. So that no other library changes its place in the search, an
+ * installation has a directory with just a link to this one. */
+static void preload_by_search(char *path)
+{
+    char *const slash = strrchr(path, '/');
+    *slash = '\0';
+    char *const own = pak_format("%s/" PACKAGE "/" LAUNCH_LIBRARY, path);
+    bool const has_own = access(own, R_OK) == 0;
+    *strrchr(own, '/') = '\0';
+    set_list("LD_LIBRARY_PATH", has_own ? own : path, getenv("LD_LIBRARY_PATH"));
+    append("LD_PRELOAD", has_own ? LAUNCH_LIBRARY : slash + 1);
+    free(own);
+}
+
 static bool preload(char *path)
 {
     char const *const obstacle = unloadable_part(path);
@@ -68,13 +83,10 @@ static bool preload(char *path)
                     path, obstacle);
         return false;
     }
-    if (strchr(path, ' ')) { /* a blank splits LD_PRELOAD, but not LD_LIBRARY_PATH */
-        char *const slash = strrchr(path, '/');
-        *slash = '\0';
-        append("LD_LIBRARY_PATH", path);
-        path = slash + 1;
-    }
-    append("LD_PRELOAD", path);
+    if (strchr(path, ' '))
+        preload_by_search(path);
+    else
+        append("LD_PRELOAD", path);
     return true;
 }
 

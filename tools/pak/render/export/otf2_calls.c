@@ -32,6 +32,8 @@ static struct export_collective const creation = {AS(CREATE_HANDLE, COLL_OTHER),
 struct export_collective const *export_collective_of(struct pak_row const *row)
 {
     struct pak_mpi_function const *const traits = pak_row_traits(row);
+    if (traits->makes_series && row->role == PAK_ROLE_COLLECTIVE)
+        return &creation;
     if (collectives[traits->kind].role != OTF2_REGION_ROLE_UNKNOWN)
         return &collectives[traits->kind];
     bool const creates = traits->created && traits->created_object == PAK_OBJECT_COMM;
