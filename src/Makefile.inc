@@ -83,6 +83,8 @@ src_libcore_la_SOURCES = \
 	src/observe/own_memory.h \
 	src/observe/proc.c \
 	src/observe/proc.h \
+	src/observe/python.c \
+	src/observe/python.h \
 	src/observe/registers.c \
 	src/observe/registers.h \
 	src/observe/sample_table.c \
@@ -124,6 +126,8 @@ src_libcore_la_SOURCES = \
 	src/output/files/plan.h \
 	src/output/files/rank_files.c \
 	src/output/files/rank_files.h \
+	src/output/files/program_name.c \
+	src/output/files/program_name.h \
 	src/output/files/recent_calls.c \
 	src/output/files/recent_calls.h \
 	src/output/files/run_directory.c \

@@ -5,8 +5,8 @@
 #include "base/guard.h"
 #include "base/log.h"
 #include "output/files/launch.h"
+#include "output/files/program_name.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* The preloaded pak, until it is joined or MPI ends. */
@@ -14,7 +14,9 @@ static _Atomic(struct pak *) joinable;
 
 static struct pak *create(struct pak_settings const *own, struct pak_preload preload)
 {
-    preload.component = own->component[0] ? own->component : program_invocation_short_name;
+    char program[NAME_MAX + 1];
+    pak_program_name(program);
+    preload.component = own->component[0] ? own->component : program;
     struct pak *const pak = pak_create(MPI_COMM_WORLD, 0, &preload);
     if (pak && !pak->is_tracing) {
         pak_release(pak);

@@ -98,8 +98,9 @@ char *pak_put_sample_node(char *out, uint64_t number, struct pak_sample_node con
     return end_parts(node->self_time > 0 ? time_part(out, "self", node->self_time) : out);
 }
 
-char *pak_put_binary(char *out, uint64_t number, char const *path, char const *build_id)
+char *pak_put_binary(char *out, uint64_t number, char const *path, char const *build_id,
+                     char const *function)
 {
     out = word_part(begin_parts(out, "binary", number), "path", path);
-    return end_parts(word_part(out, "build_id", build_id));
+    return end_parts(part_unless_empty(word_part(out, "build_id", build_id), "function", function));
 }

@@ -18,6 +18,7 @@ char *pak_put_thread_stack(char *out, uint64_t number, struct pak_thread_stack c
 
 char *pak_put_sampling(char *out, struct pak_sampling const *sampling);
 char *pak_put_sample_node(char *out, uint64_t number, struct pak_sample_node const *node);
-char *pak_put_binary(char *out, uint64_t number, char const *path, char const *build_id);
+char *pak_put_binary(char *out, uint64_t number, char const *path, char const *build_id,
+                     char const *function);
 
 #endif

@@ -16,28 +16,51 @@ static atomic_uint count;
 static char paths[ALL_PATHS_BYTES];
 static size_t paths_used;
 
-static unsigned find_or_add(char const *path, char const *build_id)
+static char const *keep(char const *text)
+{
+    char *const kept = paths + paths_used;
+    paths_used = (size_t)(stpcpy(kept, text) + 1 - paths);
+    return kept;
+}
+
+/* A script's functions leave half of the room to the binaries. */
+static unsigned find_or_add(char const *path, char const *build_id, char const *function)
 {
     unsigned const known = PAK_GET(count);
     for (unsigned i = 0; i < known; i++)
-        if (strcmp(binaries[i].build_id, build_id) == 0 && strcmp(binaries[i].path, path) == 0)
+        if (strcmp(binaries[i].build_id, build_id) == 0 && strcmp(binaries[i].path, path) == 0 &&
+            strcmp(binaries[i].function, function) == 0)
             return i;
-    size_t const bytes = strlen(path) + 1;
-    if (known == MAX_BINARIES || bytes > sizeof paths - paths_used)
+    size_t const share = function[0] ? 2 : 1;
+    if (known >= MAX_BINARIES / share ||
+        paths_used + strlen(path) + strlen(function) + 2 > sizeof paths / share)
         return PAK_NO_BINARY;
-    binaries[known].path = memcpy(paths + paths_used, path, bytes);
+    binaries[known].path = keep(path);
+    binaries[known].function = keep(function);
     memcpy(binaries[known].build_id, build_id, strlen(build_id) + 1);
-    paths_used += bytes;
     PAK_PUBLISH(count, known + 1);
     return known;
 }
 
-unsigned pak_binary_number(char const *path, char const *build_id)
+static unsigned number_of(char const *path, char const *build_id, char const *function)
 {
     if (!pak_lock_acquire(&lock, LOCK_PATIENCE))
         return PAK_NO_BINARY;
-    unsigned const number = find_or_add(path, build_id);
+    unsigned const number = find_or_add(path, build_id, function);
     pak_lock_release(&lock);
+    return number;
+}
+
+unsigned pak_binary_number(char const *path, char const *build_id)
+{
+    return number_of(path, build_id, "");
+}
+
+unsigned pak_script_function_number(char const *path, char const *function)
+{
+    unsigned const number = number_of(path, "", function);
+    if (number != PAK_NO_BINARY)
+        PAK_SET(binaries[number].is_used, true);
     return number;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/lock.h"
 #include "observe/own_memory.h"
-
+#include "observe/python.h"
 #include "observe/unwinder.h"
 #include "record/clock.h"
 
@@ -65,6 +65,7 @@ void pak_take_ending_stack(struct pak_thread_stack *ending, ucontext_t const *co
         ending->stack = *pak_unwind(unwinder, &registers, PAK_UNWIND_FAULT);
         stack_top = pak_unwinder_stack_top(unwinder);
         pak_unwinder_release(unwinder);
+        pak_python_add_frames(&ending->stack, ending->tid);
     }
     if (!fault)
         return;

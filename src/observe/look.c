@@ -2,8 +2,8 @@
 
 #include "base/signal_mask.h"
 #include "observe/cpu_timer.h"
-
 #include "observe/interrupted.h"
+#include "observe/python.h"
 #include "observe/unwinder.h"
 #include "record/clock.h"
 #include "record/sequence_lock.h"
@@ -134,6 +134,7 @@ static void find_stack(struct pak_registers const *registers)
         return;
     current.found.stack = *pak_unwind_from_outside(unwinder, registers, &current.for_searches);
     pak_unwinder_release(unwinder);
+    pak_python_add_frames(&current.found.stack, current.found.tid);
 }
 
 /* The task has the registers of the code that the signal has interrupted. */
@@ -222,6 +223,7 @@ static void try_thread(struct pak_observed_thread *thread, bool is_late, bool is
     } else if (atomic_load(&thread->request) == PAK_ANSWERED) {
         begin_finding(tid, PAK_THREAD_BUSY);
         current.found.stack = thread->answer;
+        pak_python_add_frames(&current.found.stack, tid);
         keep_finding(thread);
     } else if (current.task.is_gone || current.task.is_ours) {
         publish(thread, NULL);

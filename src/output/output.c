@@ -4,6 +4,7 @@
 #include "base/time_limits.h"
 #include "format/number.h"
 #include "observe/cpu_timer.h"
+#include "observe/python.h"
 #include "observe/unwinder.h"
 #include "output/modes/mode.h"
 #include "output/modes/sampler_thread.h"
@@ -70,6 +71,7 @@ struct pak_output *pak_output_new(struct pak_output_plan *plan)
     if (plan->options.records_stacks) {
         pak_unwinders_provide(UNWINDERS_FOR_LOOKS);
         pak_cpu_timers_prepare();
+        pak_python_prepare();
     }
 
     int const error = pak_helper_start(&output->helper, mode->helper_duty);

@@ -280,7 +280,7 @@ def test_stripped_code_does_not_take_the_name_of_the_symbol_before_it(model):
     assert sites["MPI_Init"]["text"].startswith("main (ocean+0x")
 
 
-def test_mpi4py(launcher):
+def test_mpi4py_without_stacks(launcher):
     # It has to be built for the MPI that pak is.
     probe = subprocess.run([PAK, "run", "--dir", launcher.cwd / "probe", sys.executable, "-c",
                             "from mpi4py import MPI"], capture_output=True, timeout=harness.TIMEOUT)
@@ -288,7 +288,8 @@ def test_mpi4py(launcher):
         pytest.skip("needs mpi4py")
     if b"untraced" in probe.stderr:
         pytest.skip("this MPI has no mpi4py")
-    launcher.start([PAK, "run", sys.executable, "-c", BOTH_RECEIVE], ranks=2)
+    launcher.start([PAK, "run", sys.executable, "-c", BOTH_RECEIVE], ranks=2,
+                   env=harness.settings(stacks=0))
     answer = hang("--watch", "--timeout", 20, launcher.cwd / "pak_trace", after=0.2)
     assert answer.outcome == ("deadlock", [0, 1])
     (call,) = calls_in(answer.groups)

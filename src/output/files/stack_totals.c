@@ -31,8 +31,8 @@ static void write_binaries(struct pak_stream *stream)
     struct pak_known_binary *binary = NULL;
     for (unsigned i = 0; (binary = pak_known_binary(i)); i++)
         if (PAK_GET(binary->is_used))
-            pak_stream_advance(stream,
-                               pak_put_binary(stream->at, i, binary->path, binary->build_id));
+            pak_stream_advance(stream, pak_put_binary(stream->at, i, binary->path, binary->build_id,
+                                                      binary->function));
 }
 
 void pak_stack_totals_write(struct pak_stack_totals const *totals, struct pak_recorder *recorder,

@@ -42,7 +42,7 @@ int pak_command_run(int argc, char **argv)
          .ignores_case = true},
         {"component", "NAME",
          "what to call these ranks (default: the name that they give\n"
-         "OASIS3-MCT or YAC, else the executable's)",
+         "OASIS3-MCT or YAC, else the executable's or script's)",
          .text = &settings.component},
         {"sample", "HZ",
          "profile the program: take HZ stacks in each second of a\n"

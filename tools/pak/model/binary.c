@@ -207,7 +207,7 @@ static void set_line(struct pak_location *place, Dwarf_Die *unit, char const *fi
 static struct pak_location const *keep_place(struct pak_location place, struct pak_pool *pool)
 {
     char name[NAME_BYTES];
-    bool const is_signature = strpbrk(place.function, "(<");
+    bool const is_signature = !pak_is_in_script(&place) && strpbrk(place.function, "(<");
     place.name =
         is_signature
             ? pak_pool_text(pool, pak_plain_function_name(name, sizeof name, place.function))

@@ -20,13 +20,19 @@ struct pak_location {
     char const *source;   /* the file that defines `function`, which tells namesakes apart */
     char const *binary;   /* the whole path */
     char const *build_id; /* of the binary that ran */
-    int64_t offset;       /* the return address in the binary; the site if there is no binary */
+    int64_t offset;       /* the return address in the binary; the site if there is no binary;
+                           * PAK_NO_NUMBER in a script */
     enum pak_code_kind kind;
     /* Why there is no line, such as "/bin/ocean has been rebuilt since the run". */
     char const *why;
     /* The call of `function`, if the compiler inlined it there; else NULL. */
     struct pak_location const *inlined_into;
 };
+
+static inline bool pak_is_in_script(struct pak_location const *place)
+{
+    return place->offset < 0 && place->line > 0;
+}
 
 /* A zeroed struct is closed. An open binary holds one descriptor, plus one per debug file. */
 struct pak_binary {

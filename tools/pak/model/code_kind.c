@@ -18,7 +18,7 @@ static char const *const binaries[PAK_CODE_KIND_COUNT] = {
     [PAK_CODE_OPENMP] = "lib@(gomp|omp|iomp5|nvomp|craymp)[.-]*",
     [PAK_CODE_SYSTEM] =
         "@(\\[vdso]|ld-*.so*|?(lib)python[23]*|lib@(c|m|mvec|dl|rt|pthread|gcc_s|stdc++|c++|c++abi|"
-        "gfortran|quadmath|ifcore*|ifport|imf|svml|intlc|irc|flang*|nvf|[at]san)"
+        "ffi|gfortran|quadmath|ifcore*|ifport|imf|svml|intlc|irc|flang*|nvf|[at]san)"
         "@(.so*|-[0-9]*))",
 };
 
@@ -32,6 +32,15 @@ static char const *const functions[PAK_CODE_KIND_COUNT] = {
     [PAK_CODE_SYSTEM] = "@(_start|_gfortran*|std::*|__gnu_cxx::*|__gthread_*)",
 };
 
+/* Python's modules, be they scripts or binaries, go by their whole paths. */
+static char const *const python_modules[PAK_CODE_KIND_COUNT] = {
+    [PAK_CODE_LIBRARY] = "*-packages/@(numpy|scipy|pandas|xarray|netCDF4|h5py|torch|jax|jaxlib|"
+                         "tensorflow|yac|pyoasis)[./]*",
+    [PAK_CODE_MPI] = "*/mpi4py/*",
+    [PAK_CODE_PAK] = "*/paktrace/*",
+    [PAK_CODE_SYSTEM] = "@(<frozen *|*/lib?(64)/python3.+([0-9])/!(*-packages/*))",
+};
+
 static enum pak_code_kind kind_by(char const *const patterns[], char const *name)
 {
     for (int kind = PAK_CODE_OWN + 1; kind < PAK_CODE_KIND_COUNT; kind++)
@@ -42,7 +51,8 @@ static enum pak_code_kind kind_by(char const *const patterns[], char const *name
 
 enum pak_code_kind pak_binary_kind(char const *path)
 {
-    return strstr(path, "/mpi4py/") ? PAK_CODE_MPI : kind_by(binaries, basename(path));
+    enum pak_code_kind const kind = kind_by(python_modules, path);
+    return kind != PAK_CODE_OWN ? kind : kind_by(binaries, basename(path));
 }
 
 enum pak_code_kind pak_function_kind(char const *function, char const *source_file)

@@ -130,12 +130,37 @@ struct pak_location const *pak_symbols_locate_in(struct pak_symbols *symbols,
                : locate(symbols, "", "", site, true);
 }
 
+static struct pak_location const *
+locate_in_script(struct pak_symbols *symbols, struct pak_read_binary const *script, int64_t line)
+{
+    char const *const path = pak_pool_text(&symbols->pool, script->path);
+    char const *const function = pak_pool_text(&symbols->pool, script->function);
+    size_t index = 0;
+    if (pak_number(&symbols->offsets, &(struct pak_key){{path, function}, {line}}, &index)) {
+        struct pak_location const place = {.function = function,
+                                           .file = path,
+                                           .source = path,
+                                           .line = pak_max(line, 1),
+                                           .binary = path,
+                                           .build_id = "",
+                                           .offset = PAK_NO_NUMBER,
+                                           .kind = pak_binary_kind(path),
+                                           .why = ""};
+        symbols->locations = pak_grow(symbols->locations, index, sizeof(void *));
+        symbols->locations[index] =
+            pak_binary_locate(&(struct pak_binary){0}, place, false, &symbols->pool);
+    }
+    return symbols->locations[index];
+}
+
 struct pak_location const *pak_symbols_locate_frame(struct pak_symbols *symbols,
                                                     struct pak_read_totals const *totals,
                                                     struct pak_read_frame frame)
 {
     struct pak_read_binary const *const binary =
         PAK_FIND(totals->binaries, totals->binary_count, &frame.binary, pak_order_int64s);
+    if (binary && binary->function[0])
+        return locate_in_script(symbols, binary, frame.offset);
     return binary ? locate(symbols, binary->path, binary->build_id, frame.offset, false)
                   : locate(symbols, "", "", frame.offset, false);
 }

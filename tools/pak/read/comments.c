@@ -215,8 +215,8 @@ static struct pak_member const sample_parts[] = {
     PART(sample, self, TIME),
 };
 
-static struct pak_member const binary_parts[] = {PART(binary, path, WORD),
-                                                 PART(binary, build_id, WORD)};
+static struct pak_member const binary_parts[] = {
+    PART(binary, path, WORD), PART(binary, build_id, WORD), PART(binary, function, WORD)};
 
 /* The keys that have parts, but no number. */
 #define RECORD(name)                                                                               \

@@ -64,6 +64,7 @@ struct pak_read_binary {
     int64_t number;
     char const *path;
     char const *build_id;
+    char const *function; /* if not empty, `path` is a script, and offsets are its lines */
 };
 
 /* These return false if the text is no such frame, or no such list. */

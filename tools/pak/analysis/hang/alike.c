@@ -1,5 +1,7 @@
 #include "analysis/hang/alike.h"
 
+#include "analysis/hang/threads.h"
+
 /* Calls are alike if they have the same call site, role and obstacle, whatever their peers. */
 static bool calls_alike(struct hang_job const *job, struct hang_wait const *a,
                         struct hang_wait const *b)

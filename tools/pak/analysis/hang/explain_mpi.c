@@ -1,5 +1,6 @@
 #include "analysis/hang/explain_mpi.h"
 
+#include "analysis/hang/threads.h"
 #include "util/text.h"
 
 #include <inttypes.h>

@@ -2,6 +2,7 @@
 
 #include "analysis/hang/explain_coupling.h"
 #include "analysis/hang/explain_mpi.h"
+#include "analysis/hang/threads.h"
 #include "format/row.h"
 #include "util/text.h"
 

@@ -22,14 +22,6 @@ struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t w
     return process ? &job->ranks[process - job->snapshots.processes] : NULL;
 }
 
-struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
-                                        struct pak_row const *row)
-{
-    if (!pak_row_is_mpi(row))
-        return NULL;
-    return pak_symbols_locate(job->symbols, &pak->comments.totals, row->site);
-}
-
 bool hang_shows_mpi(struct hang_rank const *rank)
 {
     return rank->preloaded && rank->fate != HANG_UNKNOWN;

@@ -70,10 +70,6 @@ int64_t hang_short_comm_id(struct hang_job const *job, int64_t id);
 /* NULL if it left no readable files. */
 struct hang_rank const *hang_job_find_rank(struct hang_job const *job, int64_t world_rank);
 
-/* Where one of `pak`'s MPI calls was made, or NULL. The same place gives the same pointer. */
-struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
-                                        struct pak_row const *row);
-
 /* Whether its files tell which MPI calls it has made. */
 bool hang_shows_mpi(struct hang_rank const *rank);
 

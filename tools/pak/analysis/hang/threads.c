@@ -1,6 +1,7 @@
 #include "analysis/hang/threads.h"
 
 #include "model/frame_rules.h"
+#include "model/mpi_traits.h"
 #include "util/memory.h"
 #include "util/sort.h"
 #include "util/text.h"
@@ -35,16 +36,30 @@ size_t hang_next_frame(struct hang_thread const *thread, size_t frame)
     return frame;
 }
 
+/* The frame within the model's innermost. For a script, those of its interpreter say nothing. */
+static size_t called_frame(struct hang_thread const *thread)
+{
+    struct pak_source_frame const *const frames = thread->stack.frames;
+    size_t frame = thread->own - 1;
+    struct pak_location const *const next = frames[frame].place;
+    if (thread->own < thread->stack.count && pak_is_in_script(frames[thread->own].place) &&
+        !pak_is_in_script(next))
+        while (frame > 0 && frames[frame].place->binary == next->binary)
+            frame--;
+    return frame;
+}
+
 /* A Fortran binding may have no name that users know, but calls the C function. */
 struct pak_location const *hang_callee(struct hang_thread const *thread)
 {
     struct pak_source_frame const *const frames = thread->stack.frames;
     if (thread->own == 0)
         return NULL;
-    for (size_t i = thread->own; i-- > 0 && frames[i].kind == PAK_CODE_MPI;)
+    size_t const called = called_frame(thread);
+    for (size_t i = called + 1; i-- > 0 && frames[i].kind == PAK_CODE_MPI;)
         if (pak_mpi_call_at(frames[i].place))
             return frames[i].place;
-    return frames[thread->own < thread->stack.count ? thread->own - 1 : 0].place;
+    return frames[thread->own < thread->stack.count ? called : 0].place;
 }
 
 char const *hang_untraced_call(struct hang_threads const *threads)
@@ -137,7 +152,8 @@ static size_t first_in_key(struct hang_job const *job, struct hang_thread const 
     if (thread->activity == HANG_POLLING)
         return thread->stack.count;
     if (thread->call && thread->call->polls > 0) {
-        struct pak_location const *const site = hang_site_of(job, thread->pak, thread->call);
+        struct pak_location const *const site =
+            pak_symbols_locate(job->symbols, &thread->pak->comments.totals, thread->call->site);
         for (size_t i = thread->kept; site && i < thread->stack.count; i++)
             if (site->function[0] && frames[i].place->function == site->function)
                 return i;
@@ -262,6 +278,29 @@ struct hang_threads const *hang_threads_of(struct hang_job const *job, struct ha
         (*kept)->items = memcpy(*kept + 1, found.items, bytes);
     free(found.items);
     return *kept;
+}
+
+/* The site of a script's call lies in its binding, such as mpi4py. Only a stack shows the line. */
+struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
+                                        struct pak_row const *row)
+{
+    if (!pak_row_is_mpi(row))
+        return NULL;
+    struct pak_location const *const site =
+        pak_symbols_locate(job->symbols, &pak->comments.totals, row->site);
+    struct hang_rank const *const rank =
+        site && site->kind == PAK_CODE_MPI
+            ? hang_job_find_rank(job, pak->comments.header.world_rank)
+            : NULL;
+    struct hang_threads const *const threads = rank ? hang_threads_of(job, rank) : NULL;
+    for (size_t i = 0; threads && i < threads->count; i++) {
+        struct hang_thread const *const thread = &threads->items[i];
+        if (thread->call == row && thread->own < thread->stack.count &&
+            hang_thread_is_within(thread, PAK_CODE_MPI) &&
+            pak_is_in_script(thread->stack.frames[thread->own].place))
+            return thread->stack.frames[thread->own].place;
+    }
+    return site;
 }
 
 bool hang_thread_is_telling(struct hang_thread const *thread)

@@ -43,6 +43,10 @@ struct hang_threads {
 struct hang_threads const *hang_threads_of(struct hang_job const *job,
                                            struct hang_rank const *rank);
 
+/* Where one of `pak`'s MPI calls was made, or NULL. The same place gives the same pointer. */
+struct pak_location const *hang_site_of(struct hang_job const *job, struct pak_snapshot const *pak,
+                                        struct pak_row const *row);
+
 /* Whether it is one of those that stand for the rank. */
 bool hang_thread_is_telling(struct hang_thread const *thread);
 
@@ -62,7 +66,8 @@ bool hang_thread_is_within(struct hang_thread const *thread, enum pak_code_kind 
 /* Whether it sleeps for a set time. */
 bool hang_thread_pauses(struct hang_thread const *thread);
 
-/* The MPI function that the most telling thread is in without a row, such as MPI_Put; or NULL. */
+/* The MPI function that the most telling thread is in without a row, such as MPI_Pready; or NULL.
+ */
 char const *hang_untraced_call(struct hang_threads const *threads);
 
 /* What the model's innermost frame has called, or NULL. */
