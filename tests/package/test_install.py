@@ -42,6 +42,17 @@ def test_parts_are_those_that_configure_was_asked_for(installed, tmp_path):
         assert part not in is_there or is_there[part] == (verb in ("enable", "with")), option
 
 
+def test_compressed_run_gives_the_same_results(installed, tmp_path):
+    plain, packed = (shutil.copytree(RUNS / "hung", tmp_path / name / "hung") for name in "ab")
+    packed.chmod(0o755)
+    output_of("gzip", "-r", packed)
+    assert {path.suffix for path in packed.iterdir()} == {".gz"}
+    for words in ["summary"], ["hang"], ["steps"], ["export", "--format", "events", "-o", "-"]:
+        first, second = (attempt(installed.tool, *words, run) for run in (plain, packed))
+        assert first.stdout and first.returncode == second.returncode
+        assert (first.stdout.replace(str(plain), str(packed)), "") == (second.stdout, second.stderr)
+
+
 def preloaded_by(installed):
     return Path(output_of(installed.tool, "run", "printenv", "LD_PRELOAD", LD_PRELOAD="").strip())
 

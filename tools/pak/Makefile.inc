@@ -1,7 +1,7 @@
 # The tool links no MPI, and the library nothing of the tool.
 TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tools/pak -DPAK_WITHOUT_MPI $(CJSON_CFLAGS) \
-	$(LIBDW_CFLAGS)
-MODEL_LIBS = $(CJSON_LIBS) $(LIBDW_LIBS) -lstdc++
+	$(LIBDW_CFLAGS) $(ZLIB_CFLAGS)
+MODEL_LIBS = $(CJSON_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) -lstdc++
 
 # The layers up to the model, which some tests link too.
 MODEL_FILES = \
@@ -47,6 +47,7 @@ MODEL_FILES = \
 	%D%/read/checksums.c \
 	%D%/read/columns.c %D%/read/columns.h \
 	%D%/read/comments.c %D%/read/comments.h \
+	%D%/read/compressed.c %D%/read/compressed.h \
 	%D%/read/csv.c %D%/read/csv.h \
 	%D%/read/file.c %D%/read/file.h \
 	%D%/read/json_file.c %D%/read/json_file.h \
@@ -204,9 +205,12 @@ tools_pak_pak_SOURCES = \
 	%D%/render/diff_text.c \
 	%D%/render/export/destination.c \
 	%D%/render/export/export.h \
+	%D%/render/export/events.c \
 	%D%/render/export/folded.c \
 	%D%/render/export/hatchet.c \
 	%D%/render/export/history.c \
+	%D%/render/export/steps.c \
+	%D%/render/export/timers.c \
 	%D%/render/export/notes.c \
 	%D%/render/export/perfetto.c \
 	%D%/render/export/profile.c %D%/render/export/profile.h \

@@ -15,7 +15,8 @@ static struct pak_export_format const *const formats[] = {
 #ifdef HAVE_OTF2
     &pak_format_otf2,
 #endif
-    &pak_format_perfetto, &pak_format_hatchet, &pak_format_folded, &pak_format_history,
+    &pak_format_perfetto, &pak_format_hatchet, &pak_format_folded,  &pak_format_events,
+    &pak_format_timers,   &pak_format_steps,   &pak_format_history,
 };
 
 static char const description[] =
@@ -26,6 +27,9 @@ static char const description[] =
     "  perfetto  Trace Event JSON, for ui.perfetto.dev and chrome://tracing\n"
     "  hatchet   timers and samples as Caliper's json-split, for GraphFrame.from_caliper\n"
     "  folded    the samples, or else the timers, as folded stacks for flame graph tools\n"
+    "  events    all ranks' events on one time axis, as CSV\n"
+    "  timers    each rank's call paths, as CSV\n"
+    "  steps     the table of `pak steps` on that time axis, as CSV\n"
     "  history   each rank's MPI time, waiting, CPU time and memory over the run, as CSV\n";
 
 struct request {
@@ -109,8 +113,10 @@ int pak_command_export(int argc, char **argv)
     struct timeline_selection export = {.from = INT64_MIN, .to = INT64_MAX};
     char const *binaries = NULL;
     struct pak_option const options[] = {
-        {"format", "FORMAT", "otf2, perfetto, hatchet, folded or history", .text = &request.format,
-         .choices = {"otf2", "perfetto", "hatchet", "folded", "history"}, .is_required = true},
+        {"format", "FORMAT", "one of those above", .text = &request.format,
+         .choices = {"otf2", "perfetto", "hatchet", "folded", "events", "timers", "steps",
+                     "history"},
+         .is_required = true},
         {"output", "OUTPUT", "where to write; - for standard output", .text = &request.output,
          .letter = 'o', .path = PAK_FILE, .is_required = true},
         {"ranks", "LIST", "only these world ranks, such as 0-3,8,16-64:4", .text = &request.ranks},

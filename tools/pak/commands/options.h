@@ -23,7 +23,7 @@ struct pak_option {
     pak_ns_t *seconds;
     char const **text;       /* with `choices`, in their spelling */
     size_t *choice;          /* an index into `choices` */
-    char const *choices[8];  /* the only values that it takes, if there are any; NULL ends them */
+    char const *choices[9];  /* the only values that it takes, if there are any; NULL ends them */
     char const *if_bare;     /* its value if none follows an "="; NULL if it needs one */
     enum pak_path_kind path; /* what the shell offers as its value */
 

@@ -67,7 +67,7 @@ static char *print(struct pak_step_table const *table, struct request const *req
     bool const has_failed = ferror(out);
     if (request->output && (fclose(out) != 0 || has_failed))
         return pak_format("cannot write '%s': %s", request->output, strerror(errno));
-    return is_whole ? NULL : pak_format("a file lost steps while it was read");
+    return is_whole ? NULL : pak_format(PAK_STEPS_WERE_LOST);
 }
 
 static char *tabulate(struct pak_run *run, struct pak_step_files const *files,

@@ -1,12 +1,11 @@
 #include "model/filters.h"
 
+#include "read/compressed.h"
 #include "util/memory.h"
 #include "util/numbers.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Only damage, or a file for each rank, gives more. */
 enum { MAX_FILTERS = 64 };
@@ -14,21 +13,10 @@ enum { MAX_FILTERS = 64 };
 /* Returns false unless the file holds the very text that the rank has read. */
 static bool load(struct pak_filter *filter, int directory, char const *path, int64_t id)
 {
-    struct stat status;
-    if (fstatat(directory, path, &status, 0) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > PAK_MAX_FILTER_BYTES)
-        return false;
-    int const fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    size_t const size = (size_t)status.st_size;
-    char *const text = pak_allocate(size + 1, 1);
     size_t length = 0;
-    for (ssize_t got = 0; length < size && (got = read(fd, text + length, size - length)) > 0;)
-        length += (size_t)got;
-    close(fd);
+    char *const text = pak_read_whole_file(directory, path, PAK_MAX_FILTER_BYTES, &length);
     struct pak_filter_error error;
-    if (pak_filter_id(text, length) == id)
+    if (text && pak_filter_id(text, length) == id)
         return pak_filter_parse(filter, text, length, &error);
     free(text);
     return false;

@@ -1,5 +1,6 @@
 #include "model/listing.h"
 
+#include "read/compressed.h"
 #include "read/quick.h"
 #include "util/memory.h"
 #include "util/sort.h"
@@ -10,21 +11,20 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 static int number_before(char const *text, char const *suffix)
 {
     char *end = NULL;
     long const number = *text >= '0' && *text <= '9' ? strtol(text, &end, 10) : -1;
-    return end && number <= INT_MAX && strcasecmp(end, suffix) == 0 ? (int)number : -1;
+    return end && number <= INT_MAX && pak_name_matches(suffix, end) ? (int)number : -1;
 }
 
 int pak_rank_in_file_name(char const *name)
 {
     if (!pak_starts_with(name, "trace_") && !pak_starts_with(name, "open_"))
         return -1;
-    return number_before(strrchr(name, '_') + 1, ".csv");
+    return number_before(strrchr(name, '_') + 1, ".csv" PAK_COMPRESSED_SUFFIX);
 }
 
 /* N for "pak-N"; else -1. */
@@ -97,7 +97,8 @@ static void choose_file(struct pak_run *run, char **kept, char *other)
         *kept = other;
         return;
     }
-    if (!is_unnamed(other) && strcmp(other, *kept) != 0)
+    if (!is_unnamed(other) && strcmp(other, *kept) != 0 &&
+        !pak_has_plain_form(run->directory, other))
         add_damage(run, other, "is a second file for its rank; file skipped");
     free(other);
 }

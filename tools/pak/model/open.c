@@ -4,6 +4,7 @@
 #include "model/listing.h"
 #include "model/metadata.h"
 #include "output/files/run_directory.h"
+#include "read/compressed.h"
 #include "read/json_file.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -47,8 +48,7 @@ static bool is_run(char const *path)
     bool found = false;
     for (struct dirent const *entry = NULL; !found && (entry = readdir(directory));)
         found = pak_rank_in_file_name(entry->d_name) >= 0 ||
-                strcmp(entry->d_name, PAK_METADATA_NAME) == 0 ||
-                strcmp(entry->d_name, ".launch") == 0;
+                pak_name_matches("@(" PAK_METADATA_NAME "|.launch)?(.gz)", entry->d_name);
     closedir(directory);
     return found;
 }
@@ -133,10 +133,14 @@ static char *find_in(char const *path, char **why)
     DIR *const directory = open_directory(path);
     if (!directory) {
         int const error = errno;
-        *why = pak_format("cannot read '%s': %s%s", path, strerror(error),
-                          error == ENOENT    ? "; give the run's directory as PATH"
-                          : error == ENOTDIR ? "; give the directory that holds the file"
-                                             : "");
+        if (error == ENOTDIR && pak_unpack_command(path))
+            *why = pak_format("'%s' is an archive; unpack it with %s, and give the run's directory",
+                              path, pak_unpack_command(path));
+        else
+            *why = pak_format("cannot read '%s': %s%s", path, strerror(error),
+                              error == ENOENT    ? "; give the run's directory as PATH"
+                              : error == ENOTDIR ? "; give the directory that holds the file"
+                                                 : "");
         return NULL;
     }
     char *run = follow_latest(path);

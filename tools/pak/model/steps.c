@@ -2,6 +2,8 @@
 
 #include "model/listing.h"
 #include "model/open.h"
+#include "model/time_axis.h"
+#include "read/compressed.h"
 #include "read/step_rows.h"
 #include "util/memory.h"
 #include "util/numbers.h"
@@ -9,14 +11,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #define FILE_PREFIX "timer_stats_"
+#define ANY_CSV "*.csv" PAK_COMPRESSED_SUFFIX
 
 struct pak_step_reader {
     struct pak_reader file;
+    struct pak_snapshot const
+        *writer; /* whose clock the file has, if the times are to be aligned */
     struct pak_step_source source;
     struct pak_step_timer *timers; /* of the step being read */
     size_t timer_count;
@@ -30,7 +34,7 @@ struct pak_step_reader {
 
 static int is_step_file(struct dirent const *entry)
 {
-    return fnmatch(FILE_PREFIX "*.csv", entry->d_name, FNM_CASEFOLD) == 0;
+    return pak_name_matches(FILE_PREFIX ANY_CSV, entry->d_name);
 }
 
 struct pak_step_files pak_step_files_find(struct pak_run const *run)
@@ -44,10 +48,12 @@ struct pak_step_files pak_step_files_find(struct pak_run const *run)
         if (count < 0)
             pak_exit_if_exhausted(errno);
         for (int i = 0; i < count; i++) {
-            files.parts = pak_grow(files.parts, files.count, sizeof *files.parts);
-            files.parts[files.count] = (size_t)(part - run->parts);
-            *PAK_APPEND(files.names, files.count) = pak_part_path(part, entries[i]->d_name);
+            char *const name = pak_part_path(part, entries[i]->d_name);
             free(entries[i]);
+            if (pak_has_plain_form(run->directory, name))
+                free(name);
+            else
+                *PAK_APPEND(files.names, files.count) = name;
         }
         free(entries);
         free(path);
@@ -58,7 +64,7 @@ struct pak_step_files pak_step_files_find(struct pak_run const *run)
 struct pak_run *pak_step_files_open(char const *path, struct pak_step_files *files)
 {
     struct stat status;
-    if (!path || fnmatch("*.csv", path, FNM_CASEFOLD) != 0 || stat(path, &status) != 0 ||
+    if (!path || !pak_name_matches(ANY_CSV, path) || stat(path, &status) != 0 ||
         !S_ISREG(status.st_mode)) {
         struct pak_run *const run = pak_run_open_or_tell(path);
         if (run)
@@ -80,7 +86,6 @@ void pak_step_files_free(struct pak_step_files *files)
     for (size_t i = 0; i < files->count; i++)
         free(files->names[i]);
     free(files->names);
-    free(files->parts);
     *files = (struct pak_step_files){0};
 }
 
@@ -89,7 +94,9 @@ static char const *component_in_file_name(char const *name, struct pak_pool *poo
 {
     char const *const prefix = strstr(name, FILE_PREFIX);
     char const *const start = prefix ? prefix + strlen(FILE_PREFIX) : name;
-    char const *const end = strrchr(start, '.');
+    char const *end = strrchr(start, '.');
+    if (end && !pak_name_matches(".csv", end))
+        end = memrchr(start, '.', (size_t)(end - start));
     return pak_pool_keep(pool, start, end ? (size_t)(end - start) : strlen(start));
 }
 
@@ -110,6 +117,19 @@ struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *na
         *header->component ? header->component : component_in_file_name(name, &run->pool);
     reader->source.world_rank = header->world_rank;
     return reader;
+}
+
+void pak_step_reader_align(struct pak_step_reader *reader, struct pak_run const *run,
+                           struct pak_snapshots const *snapshots)
+{
+    struct pak_process const *const process = pak_process_of(snapshots, reader->source.world_rank);
+    for (size_t i = 0; process && i < process->pak_count; i++) {
+        char *const name =
+            pak_part_path(&run->parts[process->paks[i]->files.part], basename(reader->file.name));
+        if (strcmp(name, reader->file.name) == 0)
+            reader->writer = process->paks[i];
+        free(name);
+    }
 }
 
 /* Returns whether the line ends a step of which nothing is lost. */
@@ -185,8 +205,8 @@ bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step)
             .first = line.first_step,
             .number = line.step,
             .datetime = line.datetime.text,
-            .tstart = line.tstart,
-            .tend = line.tend,
+            .tstart = reader->writer ? pak_axis_time(reader->writer, line.tstart) : line.tstart,
+            .tend = reader->writer ? pak_axis_time(reader->writer, line.tend) : line.tend,
             .length = line.inclusive,
             .longest = line.longest_step,
             .timers = reader->timers,

@@ -11,11 +11,10 @@
 #ifndef PAK_MODEL_STEPS_H
 #define PAK_MODEL_STEPS_H
 
-#include "model/run.h"
+#include "model/processes.h"
 
 struct pak_step_files {
-    char **names;  /* relative to the run, sorted */
-    size_t *parts; /* of each, as an index into the run's; NULL for a file on its own */
+    char **names; /* relative to the run, sorted */
     size_t count;
 };
 
@@ -63,6 +62,11 @@ struct pak_step_reader;
 
 /* NULL if the file is of no use, which is added to the run's problems. */
 struct pak_step_reader *pak_step_reader_open(struct pak_run *run, char const *name);
+
+/* Puts the times of the following steps on the run's axis. The snapshots need PAK_READ_CLOCKS. */
+void pak_step_reader_align(struct pak_step_reader *reader, struct pak_run const *run,
+                           struct pak_snapshots const *snapshots);
+
 bool pak_step_reader_next(struct pak_step_reader *reader, struct pak_step *step);
 struct pak_step_source const *pak_step_reader_source(struct pak_step_reader const *reader);
 

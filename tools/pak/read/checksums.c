@@ -92,7 +92,7 @@ struct pak_checksums pak_reader_verify(struct pak_reader *reader)
 {
     struct pak_checksums result = {0};
     reader->is_trace = false;
-    if (reader->size > MAX_OPEN_FILE_BYTES)
+    if (pak_reader_size(reader) > MAX_OPEN_FILE_BYTES)
         return result;
     while (reader->offset <= MAX_OPEN_FILE_BYTES &&
            pak_reader_fill(reader, (size_t)reader->size + 1))

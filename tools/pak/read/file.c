@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { MAX_TITLE_LINES = 100, LINES_NAMED = 3 };
 
@@ -290,7 +291,9 @@ void pak_reader_close(struct pak_reader *reader)
     if (reader->damaged_lines > LINES_NAMED)
         pak_reader_report(reader, PAK_DAMAGE, 0, "%zu more damaged lines skipped",
                           reader->damaged_lines - LINES_NAMED);
-    if (reader->fd >= 0)
+    if (reader->gzip)
+        gzclose(reader->gzip);
+    else if (reader->fd >= 0)
         close(reader->fd);
     free(reader->buffer);
     pak_comments_free(&reader->comments);

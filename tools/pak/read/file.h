@@ -61,9 +61,10 @@ struct pak_reader {
     struct pak_read_options options;
     char const *name;
     int fd;
-    off_t size;
-    off_t offset;         /* of `end` in the file */
-    off_t uncounted_from; /* the lines from here to `uncounted_to` were skipped */
+    struct gzFile_s *gzip; /* NULL for a plain file; else sizes and offsets are of its contents */
+    off_t size;            /* negative until it is known */
+    off_t offset;          /* of `end` in the file */
+    off_t uncounted_from;  /* the lines from here to `uncounted_to` were skipped */
     off_t uncounted_to;
     size_t line;
     char *buffer;
@@ -140,6 +141,12 @@ bool pak_reader_next_record(struct pak_reader *reader, struct pak_record *record
 
 /* Refuses the file if the comments so far give a newer format version. */
 void pak_reader_check_version(struct pak_reader *reader, size_t line);
+
+/* Starts again, with the contents of what has turned out to be a gzip file. */
+void pak_reader_unpack(struct pak_reader *reader);
+
+/* For a gzip file the first call takes a pass over all of it. */
+off_t pak_reader_size(struct pak_reader *reader);
 
 /* Keeps the unread bytes and appends up to `bytes` more. False if there are none. */
 bool pak_reader_fill(struct pak_reader *reader, size_t bytes);

@@ -3,15 +3,13 @@
 #include "base/prefix.h"
 #include "format/escape.h"
 #include "format/number.h"
+#include "read/compressed.h"
 #include "read/row.h"
 #include "util/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* This leaves ample room for metadata with the longest possible command line. */
 enum { MAX_JSON_BYTES = 1 << 25 };
@@ -43,31 +41,13 @@ static cJSON *parse_text(char const *text, size_t length)
     return document;
 }
 
-static cJSON *parse_file(int fd)
-{
-    struct stat status;
-    if (fstat(fd, &status) != 0)
-        return NULL;
-    size_t const size = status.st_size <= MAX_JSON_BYTES ? (size_t)status.st_size : 0;
-    char *const text = pak_allocate(size + 1, 1);
-    ssize_t got = 0;
-    size_t length = 0;
-    while (length < size && (got = read(fd, text + length, size - length)) > 0)
-        length += (size_t)got;
-    cJSON *const document = got < 0 ? NULL : parse_text(text, length);
-    int const error = errno;
-    free(text);
-    errno = error;
-    return document;
-}
-
 cJSON *pak_json_load(int directory, char const *path)
 {
-    int const fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    cJSON *const document = fd < 0 ? NULL : parse_file(fd);
-    int const error = document ? EILSEQ : errno;
-    if (fd >= 0)
-        close(fd);
+    size_t length = 0;
+    char *const text = pak_read_whole_file(directory, path, MAX_JSON_BYTES, &length);
+    cJSON *const document = text ? parse_text(text, length) : NULL;
+    int const error = document || errno == EFBIG ? EILSEQ : errno;
+    free(text);
     if (cJSON_IsObject(document))
         return document;
     pak_exit_if_exhausted(error);

@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define GZIP_MAGIC "\x1F\x8B"
 
-enum { FIRST_READ_BYTES = 4096, READ_BYTES = 1 << 16 };
+enum { FIRST_READ_BYTES = 4096, READ_BYTES = 1 << 16, TAR_MAGIC_AT = 257 };
 
 static void stop(struct pak_reader *reader)
 {
@@ -27,8 +28,13 @@ static char const *unusable_start(char const *text, size_t length)
     if (pak_starts_with(text, "\xFF\xFE") || pak_starts_with(text, "\xFE\xFF") ||
         (length > 3 && !text[0] != !text[1] && !text[2] != !text[3]))
         return "is in UTF-16; save it as CSV in UTF-8";
-    if (pak_starts_with(text, "PK\3\4") || pak_starts_with(text, "\x1F\x8B"))
-        return "is a workbook or is compressed; save it as plain CSV";
+    if (pak_starts_with(text, "PK\3\4"))
+        return "is a workbook or a zip file; save it as plain CSV";
+    if (length > TAR_MAGIC_AT && pak_starts_with(text + TAR_MAGIC_AT, "ustar"))
+        return "is an archive; unpack it with tar -xf";
+    if (pak_starts_with(text, GZIP_MAGIC) || pak_starts_with(text, "BZh") ||
+        pak_starts_with(text, "\3757zXZ") || pak_starts_with(text, "\x28\xB5\x2F\xFD"))
+        return "is compressed, and not just once by gzip; unpack it";
     char const *const first_break = strpbrk(text, "\r\n");
     if (first_break && first_break[0] == '\r' && first_break[1] && !strchr("\r\n", first_break[1]))
         return "has lines that end in CR alone; save it with LF or CRLF";
@@ -65,6 +71,10 @@ bool pak_reader_open_records(struct pak_reader *reader, int directory, char cons
     if (!open_regular_file(reader, directory))
         return false;
     pak_reader_fill(reader, FIRST_READ_BYTES);
+    if (pak_starts_with(reader->at, GZIP_MAGIC)) {
+        pak_reader_unpack(reader);
+        pak_reader_fill(reader, FIRST_READ_BYTES);
+    }
     char const *const why = unusable_start(reader->at, (size_t)(reader->end - reader->at));
     if (why) {
         pak_reader_report(reader, PAK_DAMAGE, 0, "%s", why);

@@ -51,11 +51,12 @@ bool pak_reader_skip_to_last(struct pak_reader *reader, size_t rows)
 {
     if (reader->rewritten)
         return false;
+    off_t const size = pak_reader_size(reader);
     off_t const first_row = pak_reader_position(reader);
     for (off_t window = FIRST_WINDOW; window <= LARGEST_WINDOW; window *= 4) {
-        bool const is_all = reader->size - window <= first_row;
+        bool const is_all = size - window <= first_row;
         if (!is_all || !reader->ended || window > FIRST_WINDOW) {
-            pak_reader_seek(reader, is_all ? first_row : reader->size - window);
+            pak_reader_seek(reader, is_all ? first_row : size - window);
             pak_reader_fill(reader, (size_t)window + 1);
         }
         enum side const side = side_at_end(reader->at, reader->end, is_all);

@@ -4,6 +4,8 @@
 
 #include "analysis/steps/table.h"
 
+#define PAK_STEPS_WERE_LOST "a file lost steps while it was read"
+
 bool pak_step_table_print_csv(struct pak_step_table const *table, FILE *out);
 bool pak_step_table_print_json(struct pak_step_table const *table, FILE *out);
 

@@ -4,6 +4,7 @@
 #include "model/missing_ranks.h"
 #include "model/open.h"
 #include "model/profile.h"
+#include "read/compressed.h"
 #include "read/json_file.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -82,7 +83,9 @@ static cJSON *as_parsed_json(struct pak_timer_report const *report)
 static bool load_report_in(struct pak_diff_input *input, char const *directory)
 {
     char *const path = pak_format("%s/" PAK_REPORT_NAME, directory);
-    bool const exists = access(path, F_OK) == 0;
+    char *const compressed = pak_format("%s.gz", path);
+    bool const exists = access(path, F_OK) == 0 || access(compressed, F_OK) == 0;
+    free(compressed);
     if (!exists)
         pak_message("no totals in '%s': no rank has written any, and there is no " PAK_REPORT_NAME,
                     directory);
@@ -130,7 +133,7 @@ static bool load(struct pak_diff_input *input, char const *path)
     struct stat status;
     char const *const slash = strrchr(path, '/');
     /* A copy may have made the link `latest` a text file. */
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !pak_unpack_command(path) &&
         strcmp(slash ? slash + 1 : path, "latest") != 0)
         return pak_diff_load_report(input, path);
     struct pak_run *const run = pak_run_open_or_tell(path);

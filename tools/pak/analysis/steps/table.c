@@ -40,7 +40,11 @@ char const *pak_step_table_add(struct pak_step_table *table, char const *file,
         return NULL;
     char const *const own = pak_step_reader_source(reader)->component;
     struct pak_step_series series = {.file = file, .label = label_of(file, own)};
-    if (!component || strcmp(component, own) == 0 || strcmp(component, series.label) == 0) {
+    bool const is_selected =
+        !table->selection ||
+        timeline_selects(table->selection, pak_step_reader_source(reader)->world_rank);
+    if (is_selected &&
+        (!component || strcmp(component, own) == 0 || strcmp(component, series.label) == 0)) {
         for (struct pak_step step; pak_step_reader_next(reader, &step);
              series.step_count += step.count)
             for (size_t i = 0; i < step.timer_count; i++)
@@ -92,13 +96,16 @@ bool pak_step_table_visit(struct pak_step_table const *table, struct pak_step_se
     struct pak_step step;
     int64_t left = series->step_count;
     set_applying(table, series, true);
+    if (reader && table->selection)
+        pak_step_reader_align(reader, table->run, table->selection->snapshots);
     /* A running job may have merged the steps since, so they are counted rather than the rows. */
     for (size_t index = 0; reader && left > 0 && pak_step_reader_next(reader, &step); index++) {
         if (step.count > 1 && !table->has_merged_steps)
             break;
         left -= step.count;
         set_values(table, series, &step);
-        visit(table, series, &step, index, out);
+        if (!table->selection || timeline_reaches_window(table->selection, step.tstart, step.tend))
+            visit(table, series, &step, index, out);
     }
     set_applying(table, series, false);
     pak_step_reader_close(reader);

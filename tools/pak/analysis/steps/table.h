@@ -3,6 +3,7 @@
 #ifndef PAK_ANALYSIS_STEPS_TABLE_H
 #define PAK_ANALYSIS_STEPS_TABLE_H
 
+#include "analysis/timeline/selection.h"
 #include "model/steps.h"
 #include "util/numbering.h"
 
@@ -28,6 +29,7 @@ struct pak_step_series {
 
 struct pak_step_table {
     struct pak_run *run;
+    struct timeline_selection const *selection; /* if not NULL, times are on the run's axis */
     enum pak_step_metric metric;
     struct pak_step_series *series;
     size_t series_count;

@@ -23,6 +23,12 @@ static inline bool timeline_has_window(struct timeline_selection const *selectio
     return selection->from != INT64_MIN || selection->to != INT64_MAX;
 }
 
+static inline bool timeline_reaches_window(struct timeline_selection const *selection,
+                                           pak_ns_t start, pak_ns_t end)
+{
+    return start <= selection->to && end >= selection->from;
+}
+
 /* Call it after a snapshot's last event. */
 static inline struct pak_lost_rows timeline_lost_rows(struct timeline_selection const *selection,
                                                       struct pak_row_ids *ids,

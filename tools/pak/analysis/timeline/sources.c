@@ -46,7 +46,7 @@ static void survey(struct timeline_sources *sources, struct timeline_source *sou
     for (struct pak_slice slice; pak_events_next(&events, &slice);) {
         struct pak_row const *const row = &slice.row;
         pak_row_ids_add(&ids, &slice);
-        if (row->tstart > selection->to || slice.done < selection->from)
+        if (!timeline_reaches_window(selection, row->tstart, slice.done))
             continue;
         if (row->tstart < sources->first)
             sources->first = pak_max(row->tstart, selection->from);
@@ -58,12 +58,11 @@ static void survey(struct timeline_sources *sources, struct timeline_source *sou
     pak_events_close(&events);
 }
 
-void timeline_sources_survey(struct timeline_sources *sources,
-                             struct timeline_selection const *selection)
+struct timeline_sources timeline_sources_list(struct timeline_selection const *selection)
 {
-    *sources = (struct timeline_sources){
+    struct timeline_sources sources = {
         .selection = selection,
-        .items = pak_allocate(selection->snapshots->count, sizeof *sources->items),
+        .items = pak_allocate(selection->snapshots->count, sizeof *sources.items),
         .first = INT64_MAX,
         .last = INT64_MIN};
     for (size_t i = 0; i < selection->snapshots->process_count; i++) {
@@ -72,13 +71,20 @@ void timeline_sources_survey(struct timeline_sources *sources,
             continue;
         for (size_t k = 0; k < process->pak_count; k++) {
             struct pak_snapshot const *const pak = process->paks[k];
-            struct timeline_source *const source = &sources->items[sources->count++];
+            struct timeline_source *const source = &sources.items[sources.count++];
             *source = (struct timeline_source){
-                pak, process->rank, pak == process->preloaded, sources->process_count,
+                pak, process->rank, pak == process->preloaded, sources.process_count,
                 .pak = selection->run->parts[pak->files.part].number};
         }
-        sources->process_count++;
+        sources.process_count++;
     }
+    return sources;
+}
+
+void timeline_sources_survey(struct timeline_sources *sources,
+                             struct timeline_selection const *selection)
+{
+    *sources = timeline_sources_list(selection);
     timeline_expect_all(sources);
     for (size_t i = 0; i < sources->count; i++)
         survey(sources, &sources->items[i]);

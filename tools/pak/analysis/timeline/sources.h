@@ -46,6 +46,9 @@ struct timeline_sources {
     pak_ns_t shift;
 };
 
+/* Only says which they are, and reads nothing. */
+struct timeline_sources timeline_sources_list(struct timeline_selection const *selection);
+
 /* Reads the selected traces once. The snapshots need PAK_READ_EVENTS. */
 void timeline_sources_survey(struct timeline_sources *sources,
                              struct timeline_selection const *selection);

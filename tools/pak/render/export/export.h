@@ -31,8 +31,8 @@ struct pak_export_format {
     bool has_arrows;
 };
 
-extern struct pak_export_format const pak_format_folded, pak_format_hatchet, pak_format_history,
-    pak_format_otf2, pak_format_perfetto;
+extern struct pak_export_format const pak_format_events, pak_format_folded, pak_format_hatchet,
+    pak_format_history, pak_format_otf2, pak_format_perfetto, pak_format_steps, pak_format_timers;
 
 /* These tell the user, on stderr, what an export lacks. */
 

@@ -28,6 +28,8 @@ bool export_profile_add(struct export_profile *profile, struct pak_process const
         else
             call_tree_add_totals(&profile->tree, snapshot);
     }
+    if (profile->wants_no_samples)
+        return true;
     if (timeline_has_window(selection))
         profile->omits_samples |= pak_process_is_sampled(process);
     else

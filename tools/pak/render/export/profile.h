@@ -5,9 +5,10 @@
 #include "analysis/timeline/call_tree.h"
 #include "render/export/export.h"
 
-/* Set `selection`, and zero the rest. */
+/* Set the first two, and zero the rest. */
 struct export_profile {
     struct timeline_selection const *selection;
+    bool wants_no_samples;
     struct call_tree tree;
     struct pak_samples samples; /* none with a window, since samples have no times */
 

@@ -118,26 +118,13 @@ static void add_bars(cJSON *object, struct chart const *chart)
     }
 }
 
-/* The pak whose clock a steps file has, or NULL. */
-static struct pak_snapshot const *writer_of(struct pak_snapshots const *snapshots, int64_t rank,
-                                            size_t part)
-{
-    struct pak_process const *const process = pak_process_of(snapshots, rank);
-    for (size_t i = 0; process && i < process->pak_count; i++)
-        if (process->paks[i]->files.part == part)
-            return process->paks[i];
-    return NULL;
-}
-
 static void add_chart(cJSON *list, struct chart *chart, struct pak_step_reader *reader,
-                      struct html_source const *page, size_t part)
+                      struct html_source const *page)
 {
     struct pak_step_source const *const source = pak_step_reader_source(reader);
-    struct pak_snapshot const *const writer = writer_of(page->snapshots, source->world_rank, part);
+    pak_step_reader_align(reader, page->run, page->snapshots);
     struct html_marks marks = {0};
     for (struct pak_step step; pak_step_reader_next(reader, &step);) {
-        step.tstart = writer ? pak_axis_time(writer, step.tstart) : step.tstart;
-        step.tend = writer ? pak_axis_time(writer, step.tend) : step.tend;
         add_step(chart, &step);
         html_marks_add(
             &marks, page,
@@ -172,7 +159,7 @@ void html_add_steps(cJSON *document, struct html_source const *source)
             reader = pak_step_reader_open(run, files.names[i]);
         }
         if (reader)
-            add_chart(list, chart, reader, source, files.parts[i]);
+            add_chart(list, chart, reader, source);
         pak_step_reader_close(reader);
         free(chart);
     }
