@@ -1,6 +1,6 @@
 # What later releases must keep: see the README here.
 EXTRA_DIST += $(srcdir)/tests/compat/*.py $(srcdir)/tests/compat/*.txt tests/compat/README \
-	tests/compat/record.sh tests/compat/format-1
+	tests/compat/record.sh tests/compat/format-1 tests/compat/format-1-extended
 
 check_PROGRAMS += tests/compat/interface
 tests_compat_interface_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)

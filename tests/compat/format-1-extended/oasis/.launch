@@ -1,0 +1,6 @@
+launch=1262616577-8880bed11baf3640
+process=node1-47-1798708620352102032
+world_rank=0
+sharers=2
+origin=1798708620352056994
+whole_world=1

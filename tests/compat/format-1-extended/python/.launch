@@ -1,0 +1,6 @@
+launch=1264517121-e4e5645bba95e391
+process=node1-60-1798708626191081517
+world_rank=0
+sharers=2
+origin=1798708626191041417
+whole_world=1

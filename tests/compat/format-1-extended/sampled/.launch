@@ -1,0 +1,6 @@
+launch=1265631233-90b42e64e1ed59f5
+process=node1-28-1798708617699708322
+world_rank=0
+sharers=2
+origin=1798708617699660195
+whole_world=1
