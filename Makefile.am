@@ -28,6 +28,7 @@ pkgconfig_DATA = src/pak.pc
 
 include src/Makefile.inc
 include src/bindings/fortran/Makefile.inc
+include src/bindings/python/Makefile.inc
 include cmake/Makefile.inc
 include doc/Makefile.inc
 include tools/generate/Makefile.inc

@@ -8,7 +8,7 @@ from .installation import COMPILERS, STRICT
 
 DOC = harness.SOURCE_DIR / "doc"
 # A code block that follows a link to an example quotes it. A line of "..." skips some.
-QUOTE = re.compile(r"\]\(examples/([\w.]+)\):\n\n```(?:c|cpp|fortran|sh)\n(.*?)```", re.DOTALL)
+QUOTE = re.compile(r"(?s)\]\(examples/([\w.]+)\):\n\n```(?:c|cpp|fortran|python|sh)\n(.*?)```")
 
 
 def run_example(installed, launcher, name, compiler, package="pak"):
