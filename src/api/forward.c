@@ -22,7 +22,7 @@ void pak_choose_handler(struct pak *pak, bool may_log)
 
 void pak_forward_timer_start(struct pak const *pak, int idx, struct pak_name const *name)
 {
-    if (!PAK_GET(name->is_filtered))
+    if (pak->settings.level >= PAK_TRACE_LEVEL_COARSE && !PAK_GET(name->is_filtered))
         pak_range_begin(pak->handler, (struct pak_range_key){pak->serial, true, idx}, "",
                         name->text);
 }

@@ -80,6 +80,12 @@ def test_level_and_filter_apply(play, launcher, tracing):
 
 
 @each_tracing
+def test_level_none_leaves_the_exchanges(play, tracing):
+    job = play("+a rb psst s1 -a".split(), {**tracing, **harness.settings(level="none")})
+    assert ranges(job) == "PUT sst()"
+
+
+@each_tracing
 def test_wrong_stops_pop_nothing(play, tracing):
     job = play("+outer +a -a -a psst s0 s0 -outer".split(), tracing)
     assert re.findall(r"failed (\S+): (\S+),", job.stdout) == [("-a", "-4"), ("s0", "-5")]
