@@ -156,6 +156,20 @@ def test_regions_in_all_their_uses(launcher, mpi_env):
     assert [each["target_field"] for each in trace.entries("coupling").values()] == ["surface"]
 
 
+def test_numbers_may_be_numpys(launcher, mpi_env):
+    job = launcher.run(script(launcher, """
+        import numpy
+        one = numpy.int64(1)
+        with Pak(world, 16 * one) as pak:
+            with pak.put("sst", put_idx=one) as put:
+                put.action = 2 * one
+            pak.declare_coupling("a", "sst", "b", "surface", put_idx=one)
+            pak.add_time("kernel", numpy.float32(2))
+        """), ranks=1, env={**mpi_env, **harness.tracing()})
+    put = launcher.run_dir().trace(0).rows[0]
+    assert job.messages == [] and (put.put_idx, put.action) == (1, 2)
+
+
 def test_deadlock_of_two_gets(installed, launcher, mpi_env):
     launcher.start([installed.tool, "run", *script(launcher, """
         with Pak(world) as pak:

@@ -69,7 +69,7 @@ class Pak:
     """
 
     def __init__(self, comm: MPI.Comm, capacity: int = 0) -> None:
-        pak = libraries()[0].pak_new(handle_of(comm), capacity)
+        pak = libraries()[0].pak_new(handle_of(comm), int(capacity))
         self._adopt(pak, is_owner=True)
 
     @classmethod
@@ -115,7 +115,8 @@ class Pak:
     def put(self, field: str, datetime: object = None, *, grid: str | None = None,
             put_idx: int = -1) -> Exchange:
         """For `with`, around the sending of a field."""
-        return Exchange(self, (text(field), None, text(grid), PUT, put_idx, date_text(datetime)))
+        return Exchange(self, (text(field), None, text(grid), PUT, int(put_idx),
+                               date_text(datetime)))
 
     def get(self, field: str, datetime: object = None, *, grid: str | None = None) -> Exchange:
         """For `with`, around the receiving of a field."""
@@ -125,7 +126,7 @@ class Pak:
                          target_field: str, *, put_idx: int = -1) -> None:
         """Says which put feeds a get of another name."""
         self._quick.pak_declare_coupling(self._pak, text(source_component), text(source_field),
-                                         put_idx, text(target_component), text(target_field))
+                                         int(put_idx), text(target_component), text(target_field))
 
     def step(self, datetime: object = None) -> None:
         """Ends a time step, at that model date."""
@@ -174,10 +175,10 @@ class Exchange:
 
     def __enter__(self) -> Exchange:
         self._handle = self._owner._quick.pak_trace_start_ex(
-            self._owner._pak, *self._description, self.action, COARSE)
+            self._owner._pak, *self._description, int(self.action), COARSE)
         return self
 
     def __exit__(self, error_type: object, *exception: object) -> None:
         # `pak hang` must not take a put that failed for one that was sent.
-        action = Action.NONE if error_type else self.action
+        action = Action.NONE if error_type else int(self.action)
         self._owner._quick.pak_trace_stop_as(self._owner._pak, max(self._handle, -1), action)
