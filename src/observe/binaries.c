@@ -5,16 +5,22 @@
 
 #include <link.h>
 
-enum { MAX_BINARIES = 1024, ALL_PATHS_BYTES = 256 * 1024 };
+enum { MAX_BINARIES = 1024, BINARIES_BYTES = 256 * 1024 };
+enum { MAX_FUNCTIONS = 512, FUNCTIONS_BYTES = 128 * 1024 };
 
 /* Its holder only copies text, but in a forked child there may be no holder left. */
 #define LOCK_PATIENCE (100 * PAK_MILLISECOND)
 
 static struct pak_lock lock;
-static struct pak_known_binary binaries[MAX_BINARIES];
+static struct pak_known_binary binaries[MAX_BINARIES + MAX_FUNCTIONS];
 static atomic_uint count;
-static char paths[ALL_PATHS_BYTES];
+static char paths[BINARIES_BYTES + FUNCTIONS_BYTES];
 static size_t paths_used;
+
+/* Neither binaries nor a script's functions may crowd the others out. */
+static struct share {
+    size_t entries, bytes; /* taken */
+} of_binaries, of_functions;
 
 static char const *keep(char const *text)
 {
@@ -23,7 +29,6 @@ static char const *keep(char const *text)
     return kept;
 }
 
-/* A script's functions leave half of the room to the binaries. */
 static unsigned find_or_add(char const *path, char const *build_id, char const *function)
 {
     unsigned const known = PAK_GET(count);
@@ -31,10 +36,12 @@ static unsigned find_or_add(char const *path, char const *build_id, char const *
         if (strcmp(binaries[i].build_id, build_id) == 0 && strcmp(binaries[i].path, path) == 0 &&
             strcmp(binaries[i].function, function) == 0)
             return i;
-    size_t const share = function[0] ? 2 : 1;
-    if (known >= MAX_BINARIES / share ||
-        paths_used + strlen(path) + strlen(function) + 2 > sizeof paths / share)
+    struct share *const share = function[0] ? &of_functions : &of_binaries;
+    size_t const bytes = share->bytes + strlen(path) + strlen(function) + 2;
+    if (share->entries == (function[0] ? MAX_FUNCTIONS : MAX_BINARIES) ||
+        bytes > (function[0] ? FUNCTIONS_BYTES : BINARIES_BYTES))
         return PAK_NO_BINARY;
+    *share = (struct share){share->entries + 1, bytes};
     binaries[known].path = keep(path);
     binaries[known].function = keep(function);
     memcpy(binaries[known].build_id, build_id, strlen(build_id) + 1);

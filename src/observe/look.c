@@ -126,15 +126,18 @@ static void keep_finding(struct pak_observed_thread *thread)
     publish(thread, found);
 }
 
-static void find_stack(struct pak_registers const *registers)
+/* Returns whether the native frames are whole, which a script's may not be. */
+static bool find_stack(struct pak_registers const *registers)
 {
     struct pak_unwinder *const unwinder =
         registers->known ? pak_unwinder_claim(PAK_UNWIND_LOOK) : NULL;
     if (!unwinder)
-        return;
+        return false;
     current.found.stack = *pak_unwind_from_outside(unwinder, registers, &current.for_searches);
     pak_unwinder_release(unwinder);
+    bool const is_whole = current.found.stack.is_whole;
     pak_python_add_frames(&current.found.stack, current.found.tid);
+    return is_whole;
 }
 
 /* The task has the registers of the code that the signal has interrupted. */
@@ -181,8 +184,7 @@ static bool look_above_mpi_call(struct pak_observed_thread *thread)
     pak_registers_set(&registers, PAK_PROGRAM_COUNTER, 0);
     pak_registers_undo_call(&registers);
     begin_finding(PAK_GET(thread->tid), PAK_THREAD_BUSY);
-    find_stack(&registers);
-    if (current.found.stack.is_whole && PAK_GET(own->mpi_caller_stack) == stack_pointer)
+    if (find_stack(&registers) && PAK_GET(own->mpi_caller_stack) == stack_pointer)
         keep_finding(thread);
     return !thread->awaits_look;
 }

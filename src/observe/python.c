@@ -190,7 +190,7 @@ static bool read_frame(pak_frame_t *result, uintptr_t frame)
         return false;
     unsigned const number = pak_script_function_number(current.file, current.function);
     *result = pak_frame(number, (uint64_t)line_of(code, word_at(frame + FRAME_INSTRUCTION)));
-    return number != PAK_NO_BINARY;
+    return true;
 }
 
 struct frame_run {
@@ -252,7 +252,10 @@ void pak_python_add_frames(struct pak_stack *stack, int tid)
     int count = 0;
     uintptr_t frame = innermost_frame_of(tid);
     for (int steps = 0; frame && count < MOST_FRAMES && steps < 2 * MOST_FRAMES; steps++) {
-        count += read_frame(&current.frames[count], frame);
+        bool const is_scripts = read_frame(&current.frames[count], frame);
+        if (is_scripts && pak_frame_binary(current.frames[count]) == PAK_NO_BINARY)
+            break;
+        count += is_scripts;
         frame = word_at(frame + layout->frame_caller);
     }
     if (count > 0)

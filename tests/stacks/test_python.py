@@ -90,6 +90,18 @@ def test_deep_recursion_keeps_its_innermost_frames(launcher):
     assert own_frames(group)[:3] == ["descend:4", "descend:3", "descend:3"]
 
 
+def test_frames_beside_the_many_libraries_of_a_large_framework(launcher):
+    (launcher.cwd / "lib.c").write_text("#include <unistd.h>\nvoid stall(void) { sleep(999); }\n")
+    launcher.run(["cc", "-shared", "-fPIC", "lib.c", "-o", "lib.so"])
+    (group,) = hung(launcher, write(launcher, """
+        import shutil
+        for number in range(600): library = ctypes.CDLL(shutil.copy("lib.so", f"./{number}.so"))
+        def infer(): print("ready", flush=True), library.stall()
+        infer()
+        """))
+    assert own_frames(group)[-2:] == ["infer:4", "<module>:5"]
+
+
 def test_fault_in_an_extension(launcher):
     name = write(launcher, """
         def read_input():
