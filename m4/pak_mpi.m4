@@ -34,12 +34,15 @@ AC_DEFUN([_PAK_MPI_IDENTIFY], [
   AC_COMPUTE_INT([pak_mpi_version], [MPI_VERSION], [#include <mpi.h>], [pak_mpi_version=3])
   AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <mpi.h>], [return PMPI_Finalize();])],
     [pak_mpi_soname=`$OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *\(libmpi.*\)/\1/p' | sed 1q`])
+  dnl Open MPI 5 says version 3, but has these.
+  AC_LINK_IFELSE([AC_LANG_CALL([], [PMPI_Isendrecv])], [pak_has_mpi_4=1], [pak_has_mpi_4=0])
   pak_has_mpich_abi=0
   AS_CASE([$pak_mpi_soname], [*.so.12],
     [AC_LINK_IFELSE([AC_LANG_CALL([], [MPIR_Dup_fn])], [pak_has_mpich_abi=1])])
   CPPFLAGS=$pak_saved_CPPFLAGS LIBS=$pak_saved_LIBS
   AC_MSG_RESULT([$pak_mpi_version, ${pak_mpi_soname:-unknown}])
   AC_DEFINE_UNQUOTED([PAK_MPI_VERSION], [$pak_mpi_version], [MPI_VERSION of the MPI built for.])
+  AC_DEFINE_UNQUOTED([PAK_HAS_MPI_4_CALLS], [$pak_has_mpi_4], [1 if it has MPI 4's new calls.])
   AC_DEFINE_UNQUOTED([PAK_MPI_SONAME], ["$pak_mpi_soname"], [Its library, or empty if unknown.])
   AC_DEFINE_UNQUOTED([PAK_HAS_MPICH_ABI], [$pak_has_mpich_abi], [1 if that has MPICH's ABI.])
   AM_CONDITIONAL([HAS_MPICH_ABI], [test "$pak_has_mpich_abi" = 1])

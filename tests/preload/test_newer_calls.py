@@ -5,10 +5,10 @@ import signal
 import pytest
 
 from exports import Otf2, Perfetto
-from harness import App
+from harness import MPICC, App
 from preload_hang.jobs import Job
-from .support import (assert_totals_match_rows, calls, has_mpi_4_calls, in_order, is_open_mpi,
-                      message, named, run_quietly, traced, traffic)
+from .support import (assert_totals_match_rows, build, calls, has_mpi_4_calls, in_order,
+                      is_open_mpi, message, named, pak_run, run_quietly, traced, traffic)
 
 needs_mpi_4 = pytest.mark.skipif(not has_mpi_4_calls(), reason="needs MPI 4")
 
@@ -28,6 +28,19 @@ def test_one_sided_transfers_have_their_target_and_bytes(launcher):
         ("Fetch_and_op", 1, 4), ("Compare_and_swap", 1, 4), ("Put", None, None)]
     assert {(row.comm, row.role) for row in rows} == {(window, None)}
     assert_totals_match_rows(trace)
+
+
+def test_program_that_looks_for_them_finds_only_those_of_its_mpi(launcher):
+    names = ["MPI_Isendrecv", "MPI_Isendrecv_replace", "MPI_Bcast_init", "MPI_Comm_idup_with_info",
+             "MPI_Send_c", "MPI_Bcast_init_c"]
+    (launcher.cwd / "look.c").write_text(
+        "#include <dlfcn.h>\n#include <mpi.h>\n#include <stdio.h>\n"
+        "int main(int count, char **names) { MPI_Get_version(&count, &count);\n"
+        'while (*++names) puts(dlsym(dlopen(NULL, RTLD_NOW), *names) ? *names : "-"); }\n')
+    build(*MPICC, launcher.cwd / "look.c", "-ldl", "-o", launcher.cwd / "look")
+    found = launcher.run(["./look", *names]).stdout
+    assert ("MPI_Isendrecv" in found) == has_mpi_4_calls()
+    assert launcher.run(pak_run("./look", *names)).stdout == found
 
 
 @needs_mpi_4

@@ -85,8 +85,12 @@ static PAK_NOINLINE void route_fortran(struct pak_symbol *symbol, struct caller 
     FORTRAN_ENTRY(mpi_##name##_f08_)                                                               \
     FORTRAN_ENTRY(mpi_##name##_f08ts_)
 
-/* A program may look for these, and make do with the others if its MPI lacks them. MPICH 4.0
- * and 5 give them different Fortran names. */
+/* A program may look for MPI 4's functions, and make do with others if its MPI lacks them. */
+#if !PAK_HAS_MPI_4_CALLS
+#define IN_MPI_4(row)
+#endif
+
+/* MPICH 4.0 and 5 give the large-count forms different Fortran names. */
 #if PAK_MPI_VERSION >= 4
 #define XC(Name, name, count, ...)                                                                 \
     X(Name, name, count, __VA_ARGS__)                                                              \
