@@ -114,9 +114,46 @@ static void errors_are_counted(void)
     MPI_Request request;
     MPI_Irecv(values, 1, MPI_INT, 1 - rank, 0, WORLD, &request);
     MPI_Send(values + 1, 2, MPI_INT, 1 - rank, 0, WORLD);
-    note_result("truncated", MPI_Waitall(1, &request, no_statuses));
+    note_result("truncated", MPI_Waitall(1, &request, &(MPI_Status){0}));
     note_result("no communicator", MPI_Send(values, 1, MPI_INT, 0, 0, MPI_COMM_NULL));
     note_result("copy", MPI_Send(values, 1, MPI_INT, 99, 0, copy));
+}
+
+static int free_a_type(void)
+{
+    MPI_Datatype type;
+    MPI_Type_dup(MPI_INT, &type);
+    return MPI_Type_free(&type);
+}
+
+static void call_mpi_on_error(MPI_Comm *comm, int *code, ...)
+{
+    count_error(comm, code);
+    CHECK(MPI_Send(values, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD) == MPI_SUCCESS);
+    CHECK(free_a_type() == MPI_SUCCESS);
+}
+
+static int fail_and_go_on(MPI_Comm comm, int key, void *attribute, void *state)
+{
+    (void)comm, (void)key, (void)attribute, (void)state;
+    note_result("not traced", MPI_Cartdim_get(WORLD, &(int){0}));
+    note_result("without a row", free_a_type());
+    note_result("with a row", MPI_Send(values, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD));
+    return MPI_SUCCESS;
+}
+
+static void errors_around_nested_calls(void)
+{
+    int key = 0;
+    MPI_Errhandler handler;
+    MPI_Comm copy;
+    MPI_Comm_create_errhandler(call_mpi_on_error, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    note_result("no request", MPI_Irecv(values, 1, MPI_INT, 0, 0, WORLD, NULL));
+    MPI_Comm_dup(WORLD, &copy);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, fail_and_go_on, &key, NULL);
+    MPI_Comm_set_attr(copy, key, NULL);
+    note_result("around them", MPI_Comm_free(&copy));
 }
 
 static void datatype_handle_reused(void)
@@ -194,6 +231,7 @@ struct scenario const scenarios[] = {
     SCENARIO(persistent_request_fails),
     SCENARIO(invalid_group),
     SCENARIO(errors_are_counted),
+    SCENARIO(errors_around_nested_calls),
     SCENARIO(datatype_handle_reused),
     {"freed_during_the_call", freed_during_the_call, true},
 #if MPI_VERSION >= 4

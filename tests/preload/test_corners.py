@@ -47,6 +47,13 @@ def test_error_handler_of_the_model_is_called_as_often_as_without_pak(launcher, 
     assert (job.stdout, job.returncode == 0) == (plain.stdout, plain.returncode == 0)
 
 
+def test_error_stays_with_its_call_when_calls_nest(launcher):
+    plain = launcher.run([program("corners"), "errors_around_nested_calls"], ranks=2)
+    assert plain.stdout.count("handled 1") == 2 and plain.stdout.count("failed 0, handled 0") == 3
+    job, _ = run_quietly(launcher, traced("corners", "errors_around_nested_calls"))
+    assert job.stdout == plain.stdout
+
+
 def test_datatype_handle_is_reused_with_another_size(launcher):
     traces = run(launcher, "datatype_handle_reused")
     assert [row.bytes for row in named(traces[0], "MPI_Send")] == [4, 8, 12]

@@ -3,7 +3,7 @@
 import pytest
 
 import harness
-from .support import LIBRARY, pak_run, program, run_quietly, traced, wait_for_open_file
+from .support import LIBRARY, mpi_macros, pak_run, program, run_quietly, traced, wait_for_open_file
 
 
 def test_exit_status_is_the_programs(launcher):
@@ -26,7 +26,9 @@ def test_errors_reach_the_program_unchanged(launcher):
     plain = launcher.run([program("process"), "errors"], ranks=2)
     assert plain.stdout.count("handled") == 15 and "13 handled" in plain.stdout
     job, traces = run_quietly(launcher, traced("process", "errors"))
-    assert job.stdout == plain.stdout
+    # Open MPI 5 may overlook the last error, as doc/limits.md says.
+    lines = 14 if int(mpi_macros().get("OMPI_MAJOR_VERSION", 0)) >= 5 else None
+    assert job.stdout.splitlines()[:lines] == plain.stdout.splitlines()[:lines]
     assert [row.role for row in traces[0].rows
             if row.name in ("MPI_Send", "MPI_Isend", "MPI_Barrier", "MPI_Bcast")] == 7 * [None]
 

@@ -107,6 +107,9 @@ static bool is_from_callback(struct pak_mpi_call const *call)
 struct outer_call {
     bool is_inside;
     void const *callback_site;
+    struct pak_deferred_error error;
+    struct pak_thread *thread;
+    uintptr_t caller_stack;
     struct pak_mpi_totals *totals;
     struct pak_scratch scratch;
     pak_ticks_t last_end;
@@ -116,7 +119,9 @@ static void restore(struct outer_call const *outer)
 {
     pak_is_inside_library = outer->is_inside;
     callback_site = outer->callback_site;
+    pak_deferred_error = outer->error;
     if (outer->totals) {
+        PAK_SET(outer->thread->mpi_caller_stack, outer->caller_stack);
         pak_free(outer->totals->scratch.memory);
         outer->totals->scratch = outer->scratch;
         outer->totals->last_end = outer->last_end;
@@ -126,18 +131,22 @@ static void restore(struct outer_call const *outer)
 static PAK_NOINLINE int handle_with_nesting(struct pak_mpi_call *call)
 {
     struct pak_traced_call traced = {call, &functions[call->id], NULL, NULL, NULL};
-    if (traced.function->has_no_row)
-        return traced.function->handle(&traced);
-    if (pak_is_inside_library && !is_from_callback(call))
+    if (!traced.function->has_no_row && pak_is_inside_library && !is_from_callback(call))
         return pak_mpi_call_next(call);
 
     __attribute__((cleanup(restore))) struct outer_call outer = {.is_inside = pak_is_inside_library,
-                                                                 .callback_site = callback_site};
+                                                                 .callback_site = callback_site,
+                                                                 .error = pak_deferred_error};
+    pak_deferred_error.code = MPI_SUCCESS;
+    if (traced.function->has_no_row)
+        return pak_result_for_model(call, traced.function->handle(&traced));
     /* After a tail call the site lies in MPI's own library, which must not be noted as the model's.
      */
     if (callback_site && !pak_call_site_is_known(call->site))
         call->site = callback_site;
     if (pak_is_inside_library && pak_call_attach(&traced)) {
+        outer.thread = traced.thread;
+        outer.caller_stack = PAK_GET(traced.thread->mpi_caller_stack);
         outer.totals = traced.totals;
         outer.scratch = traced.totals->scratch;
         traced.totals->scratch = (struct pak_scratch){0};

@@ -25,6 +25,7 @@ static MPI_Comm unwatched;
 /* Our own calls about handlers come through the wrappers too, which must leave them alone. */
 static PAK_THREAD_LOCAL bool is_passing_on;
 PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
+PAK_THREAD_LOCAL struct pak_deferred_error pak_deferred_error;
 
 static bool is_in_collective(void)
 {
@@ -56,9 +57,6 @@ static void record(int code)
 }
 
 #ifndef OPEN_MPI
-PAK_THREAD_LOCAL int pak_deferred_error;
-static PAK_THREAD_LOCAL enum pak_error_fate deferred_fate;
-
 /* MPI_Comm_call_errhandler would end this process alone, and some launchers leave the rest. */
 static _Noreturn void end_job(int code, bool may_call_mpi)
 {
@@ -72,12 +70,12 @@ static _Noreturn void end_job(int code, bool may_call_mpi)
 
 int pak_take_deferred_error(struct pak_mpi_call *call, int result)
 {
-    int const code = pak_deferred_error;
-    pak_deferred_error = MPI_SUCCESS;
-    if (deferred_fate == PAK_ERROR_IS_FATAL)
-        end_job(code, true);
-    call->claims_success = result == MPI_SUCCESS && deferred_fate == PAK_ERROR_WAS_HANDLED;
-    return result == MPI_SUCCESS ? code : result;
+    struct pak_deferred_error const error = pak_deferred_error;
+    pak_deferred_error.code = MPI_SUCCESS;
+    if (error.fate == PAK_ERROR_IS_FATAL)
+        end_job(error.code, true);
+    call->claims_success = result == MPI_SUCCESS && error.fate == PAK_ERROR_WAS_HANDLED;
+    return result == MPI_SUCCESS ? error.code : result;
 }
 
 static bool is_in_traced_call(void)
@@ -88,10 +86,8 @@ static bool is_in_traced_call(void)
 
 void pak_defer_error(int code, enum pak_error_fate fate)
 {
-    if (is_in_traced_call() && (!pak_deferred_error || fate == PAK_ERROR_IS_FATAL)) {
-        pak_deferred_error = code;
-        deferred_fate = fate;
-    }
+    if (is_in_traced_call() && (!pak_deferred_error.code || fate == PAK_ERROR_IS_FATAL))
+        pak_deferred_error = (struct pak_deferred_error){code, fate};
 }
 
 /* With threads, MPI_Abort needs a lock that MPI holds until the failed call has returned. */

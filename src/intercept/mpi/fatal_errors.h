@@ -12,9 +12,15 @@ extern PAK_HIDDEN PAK_THREAD_LOCAL bool pak_ignores_mpi_errors;
 /* What is to become of an error that a handler has seen, once the call has returned. */
 enum pak_error_fate { PAK_ERROR_IS_RETURNED, PAK_ERROR_WAS_HANDLED, PAK_ERROR_IS_FATAL };
 
-#ifndef OPEN_MPI
-extern PAK_HIDDEN PAK_THREAD_LOCAL int pak_deferred_error;
+struct pak_deferred_error {
+    int code;
+    enum pak_error_fate fate;
+};
 
+/* It belongs to the thread's innermost call. Open MPI needs none. */
+extern PAK_HIDDEN PAK_THREAD_LOCAL struct pak_deferred_error pak_deferred_error;
+
+#ifndef OPEN_MPI
 /* Does nothing outside a traced call, or if the call has an error already. */
 void pak_defer_error(int code, enum pak_error_fate fate);
 PAK_COLD int pak_take_deferred_error(struct pak_mpi_call *call, int result);
@@ -25,7 +31,7 @@ PAK_COLD int pak_take_deferred_error(struct pak_mpi_call *call, int result);
 PAK_INLINE int pak_settle_error(struct pak_mpi_call *call, int result)
 {
 #ifndef OPEN_MPI
-    if (PAK_UNLIKELY(pak_deferred_error))
+    if (PAK_UNLIKELY(pak_deferred_error.code))
         return pak_take_deferred_error(call, result);
 #endif
     (void)call;
