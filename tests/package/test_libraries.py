@@ -69,8 +69,9 @@ def test_fortran_library_exports_only_the_module(installed):
 
 @pytest.mark.parametrize("stem", ["libpak", "libpak_fortran", "libpak_functions"])
 def test_archive_cannot_clash_with_a_models_symbols(installed, stem):
-    # The others are the compiler's own, and no names that a model can have.
-    assert unlike(r"(pak_|__|DW\.ref\.).+", defined(installed.library(stem, "static"))) == set()
+    # The others are the compiler's own, and NVTX's, which are weak so that all copies become one.
+    assert unlike(r"(pak_|__|DW\.ref\.).+|nvtx\w+_v3|InitializeInjectionNvtx2_fnptr",
+                  defined(installed.library(stem, "static"))) == set()
 
 
 @pytest.mark.parametrize("stem", MAY_NEED)
