@@ -75,7 +75,7 @@ def declared_names(text: str) -> set[str]:
     for statement in DECLARATION.findall(text):
         names.update(re.findall(r"(\w+)\(", statement))
         if statement.startswith("extern"):
-            names.update(re.findall(r"(\w+)(?:\[[^]]*\])*;", statement))
+            names.update(re.findall(r"(\w+)(?:\[[^]]*\])*[,;]", statement))
     return names
 
 

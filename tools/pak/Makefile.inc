@@ -207,6 +207,7 @@ tools_pak_pak_SOURCES = \
 	%D%/render/export/export.h \
 	%D%/render/export/events.c \
 	%D%/render/export/folded.c \
+	%D%/render/export/formats.h \
 	%D%/render/export/hatchet.c \
 	%D%/render/export/history.c \
 	%D%/render/export/steps.c \

@@ -3,7 +3,7 @@
 #include "model/binaries.h"
 #include "model/open.h"
 
-#include "render/export/export.h"
+#include "render/export/formats.h"
 #include "util/message.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* All ranks' events as one CSV table, with world ranks and the times of the run's axis. */
-#include "render/export/export.h"
+#include "render/export/formats.h"
 
 #include "format/mpi_text.h"
 #include "format/row.h"

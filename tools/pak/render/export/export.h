@@ -1,4 +1,4 @@
-/* The formats of `pak export`, and what they share. */
+/* What the formats of `pak export` share. */
 #ifndef PAK_RENDER_EXPORT_EXPORT_H
 #define PAK_RENDER_EXPORT_EXPORT_H
 
@@ -30,9 +30,6 @@ struct pak_export_format {
                            struct export_destination const *destination);
     bool has_arrows;
 };
-
-extern struct pak_export_format const pak_format_events, pak_format_folded, pak_format_hatchet,
-    pak_format_history, pak_format_otf2, pak_format_perfetto, pak_format_steps, pak_format_timers;
 
 /* These tell the user, on stderr, what an export lacks. */
 

@@ -1,5 +1,6 @@
 /* Brendan Gregg's folded stacks: a line "main;solve 250000" for each call path, with its own time
  * in microseconds, summed over the ranks. */
+#include "render/export/formats.h"
 #include "render/export/profile.h"
 
 #include "util/memory.h"

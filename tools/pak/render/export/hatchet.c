@@ -1,3 +1,4 @@
+#include "render/export/formats.h"
 #include "render/export/profile.h"
 
 #include "render/json.h"

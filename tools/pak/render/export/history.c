@@ -1,5 +1,5 @@
 /* The ranks' histories as CSV: a row for each bin, and a column for each component. */
-#include "render/export/export.h"
+#include "render/export/formats.h"
 
 #include "model/history.h"
 #include "render/csv.h"

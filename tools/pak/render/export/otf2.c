@@ -1,4 +1,4 @@
-#include "render/export/export.h"
+#include "render/export/formats.h"
 
 #include "render/export/otf2_records.h"
 

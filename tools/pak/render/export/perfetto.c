@@ -1,5 +1,5 @@
 /* Trace Event JSON, an event to a line. It is streamed, so cJSON only quotes the texts. */
-#include "render/export/export.h"
+#include "render/export/formats.h"
 
 #include "analysis/timeline/timeline.h"
 #include "format/row.h"

@@ -1,5 +1,5 @@
 /* The table of `pak steps`, with the times of the run's axis. */
-#include "render/export/export.h"
+#include "render/export/formats.h"
 
 #include "render/steps.h"
 #include "util/message.h"

@@ -1,4 +1,5 @@
 /* The timers as CSV: a row for each rank and call path. */
+#include "render/export/formats.h"
 #include "render/export/profile.h"
 
 #include "render/csv.h"
