@@ -62,6 +62,16 @@ def test_every_command_gives_the_same(source, tmp_path):
     assert not any(run.rglob("*.csv")) and results(tmp_path) == plain
 
 
+def test_size_that_fills_zlibs_buffer_exactly(tmp_path):
+    run = long_run(tmp_path, rows=30)
+    plain = results(tmp_path, COMMANDS[:2])
+    for packed in [compress(path) for path in sorted(run.iterdir())]:
+        data = packed.read_bytes()
+        comment = b"x" * (-(len(data) + 1) % 8192) + b"\0"
+        packed.write_bytes(data[:3] + b"\x10" + data[4:10] + comment + data[10:])
+    assert results(tmp_path, COMMANDS[:2]) == plain
+
+
 @pytest.mark.parametrize("way", ["all", "some", "both_forms", "same_name", "members", "capitals"])
 def test_long_files_however_they_were_compressed(way, tmp_path):
     files = sorted(long_run(tmp_path).glob("*.csv"))

@@ -1,6 +1,7 @@
 /* Fills the reader's buffer from its file, and passes problems to its handler. */
 #include "read/file.h"
 
+#include "read/compressed.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -17,7 +18,9 @@ static ssize_t read_at(struct pak_reader const *reader, char *bytes, size_t coun
 {
     if (!reader->gzip)
         return TEMP_FAILURE_RETRY(pread(reader->fd, bytes, count, offset));
-    gzclearerr(reader->gzip);
+    /* Going on, zlib 1.3.2 would take the end that it forgets here for a member cut short. */
+    if (offset < gztell(reader->gzip))
+        gzclearerr(reader->gzip);
     return gzseek(reader->gzip, offset, SEEK_SET) < 0
                ? -1
                : gzread(reader->gzip, bytes, (unsigned)count);
@@ -43,7 +46,7 @@ static size_t read_or_report(struct pak_reader *reader, char *bytes, size_t coun
 void pak_reader_unpack(struct pak_reader *reader)
 {
     lseek(reader->fd, 0, SEEK_SET); /* The opener may have lent it to an earlier reader. */
-    reader->gzip = pak_checked(gzdopen(reader->fd, "r"));
+    reader->gzip = pak_gzip_open(reader->fd);
     reader->size = -1;
     pak_reader_seek(reader, 0);
 }

@@ -7,10 +7,11 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { FIRST_BYTES = 1 << 12 };
+enum { FIRST_BYTES = 1 << 12, ZLIB_BUFFER_BYTES = 1 << 13 };
 
 bool pak_name_matches(char const *pattern, char const *name)
 {
@@ -25,6 +26,19 @@ bool pak_has_plain_form(int directory, char const *path)
     bool const exists = faccessat(directory, plain, F_OK, 0) == 0;
     free(plain);
     return exists;
+}
+
+/* zlib 1.3.2 takes a file for cut short if it ends just where the buffer does. */
+struct gzFile_s *pak_gzip_open(int fd)
+{
+    struct stat status = {0};
+    fstat(fd, &status);
+    unsigned bytes = ZLIB_BUFFER_BYTES;
+    while (status.st_size > 0 && status.st_size % bytes == 0)
+        bytes++;
+    gzFile file = pak_checked(gzdopen(fd, "r"));
+    gzbuffer(file, bytes);
+    return file;
 }
 
 static int open_either_form(int directory, char const *path)
@@ -44,7 +58,7 @@ char *pak_read_whole_file(int directory, char const *path, size_t limit, size_t 
     int const fd = open_either_form(directory, path);
     if (fd < 0)
         return NULL;
-    gzFile file = pak_checked(gzdopen(fd, "r")); /* It passes a plain file on as it is. */
+    gzFile file = pak_gzip_open(fd);
     char *text = NULL;
     size_t room = FIRST_BYTES / 2;
     *length = 0;

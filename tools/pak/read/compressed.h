@@ -15,6 +15,9 @@ bool pak_name_matches(char const *pattern, char const *name);
 /* Whether it is a compressed file whose plain form lies beside it. */
 bool pak_has_plain_form(int directory, char const *path);
 
+/* Takes over the descriptor. A plain file is read as it is. */
+struct gzFile_s *pak_gzip_open(int fd);
+
 /* Returns the contents of the file, or else of its compressed form, with a NUL and to be freed.
  * NULL with errno set: to EFBIG past `limit` bytes, and to EILSEQ if it cannot be unpacked. */
 char *pak_read_whole_file(int directory, char const *path, size_t limit, size_t *length);
