@@ -34,8 +34,8 @@ static char const *const functions[PAK_CODE_KIND_COUNT] = {
 
 /* Python's modules, be they scripts or binaries, go by their whole paths. */
 static char const *const python_modules[PAK_CODE_KIND_COUNT] = {
-    [PAK_CODE_LIBRARY] = "*-packages/@(numpy|scipy|pandas|xarray|netCDF4|h5py|torch|jax|jaxlib|"
-                         "tensorflow|yac|pyoasis)[./]*",
+    [PAK_CODE_LIBRARY] = ("*-packages/@(numpy|scipy|pandas|xarray|netCDF4|h5py|torch|jax|jaxlib|"
+                          "tensorflow|yac|pyoasis)[./]*"),
     [PAK_CODE_MPI] = "*/mpi4py/*",
     [PAK_CODE_PAK] = "*/paktrace/*",
     [PAK_CODE_SYSTEM] = "@(<frozen *|*/lib?(64)/python3.+([0-9])/!(*-packages/*))",
