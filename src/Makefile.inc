@@ -341,7 +341,8 @@ src_libcalls_la_SOURCES = \
 # nodelete: hooks for exit, fork and thread exit point into the library.
 lib_LTLIBRARIES += src/libpak.la
 src_libpak_la_SOURCES =
-src_libpak_la_LIBADD = src/libcalls.la
+# libtool passes on the libraries of a convenience library, but not their run paths.
+src_libpak_la_LIBADD = src/libcalls.la $(CJSON_LIBS)
 # Clang 14 ignores -fno-plt on AArch64, and a signal handler must not enter the dynamic linker.
 src_libpak_la_LDFLAGS = -version-info $(PAK_LT_VERSION) -no-undefined -Wl,-z,nodelete -Wl,-z,now
 
