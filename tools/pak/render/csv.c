@@ -13,6 +13,12 @@ void csv_print_cell(FILE *out, char const *text, char *(*put)(char *, char const
     free(cell);
 }
 
+void csv_print_text(FILE *out, char const *text)
+{
+    fputc(',', out);
+    csv_print_cell(out, text, pak_put_cell);
+}
+
 void csv_print_seconds(FILE *out, pak_ns_t time)
 {
     char text[PAK_FORMAT_SLACK] = ",";

@@ -10,7 +10,8 @@
 /* `put` is pak_put_cell or pak_put_date_cell. */
 void csv_print_cell(FILE *out, char const *text, char *(*put)(char *, char const *, size_t));
 
-/* Prints the comma before it too. The cell is empty for PAK_NO_TIME. */
+/* These two print the comma before the cell too. The cell is empty for PAK_NO_TIME. */
+void csv_print_text(FILE *out, char const *text);
 void csv_print_seconds(FILE *out, pak_ns_t time);
 
 #endif

@@ -55,8 +55,7 @@ static void print_names(struct pak_step_table const *table, FILE *out)
     for (size_t i = 0; i < table->column_count; i++) {
         char const *const timer = table->columns[i].timer;
         char *const renamed = keeps_name[i] ? NULL : reserve_with_suffix(&taken, timer);
-        fputc(',', out);
-        csv_print_cell(out, renamed ? renamed : timer, pak_put_cell);
+        csv_print_text(out, renamed ? renamed : timer);
         free(renamed);
     }
     for (size_t i = 0; i < merged_count; i++)

@@ -8,12 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void print_text(FILE *out, char const *text)
-{
-    fputc(',', out);
-    csv_print_cell(out, text, pak_put_cell);
-}
-
 /* A wildcard is -1, so that the column stays one of numbers. */
 static void print_number(FILE *out, int64_t number)
 {
@@ -27,10 +21,10 @@ static void print_event(FILE *out, struct pak_slice const *slice)
     struct pak_row const *const row = &slice->row;
     print_number(out, row->thread);
     print_number(out, row->id);
-    print_text(out, row->component.text);
-    print_text(out, pak_event_type_name((int)row->type));
-    print_text(out, row->name.text);
-    print_text(out, row->grid.text);
+    csv_print_text(out, row->component.text);
+    csv_print_text(out, pak_event_type_name((int)row->type));
+    csv_print_text(out, row->name.text);
+    csv_print_text(out, row->grid.text);
     print_number(out, row->put_idx);
     fputc(',', out);
     csv_print_cell(out, row->datetime.text, pak_put_date_cell);
@@ -43,7 +37,7 @@ static void print_event(FILE *out, struct pak_slice const *slice)
     int64_t const numbers[] = {row->peer, row->tag, row->comm, row->seq, row->bytes};
     for (size_t i = 0; i < PAK_COUNT_OF(numbers); i++)
         print_number(out, numbers[i]);
-    print_text(out, row->role > PAK_ROLE_NONE ? pak_role_names[row->role] : "");
+    csv_print_text(out, row->role > PAK_ROLE_NONE ? pak_role_names[row->role] : "");
     csv_print_seconds(out, row->completed);
     print_number(out, row->polls);
     fputc('\n', out);

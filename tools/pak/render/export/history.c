@@ -29,8 +29,7 @@ static void print_names(struct writer *writer)
         if (!pak_number(&writer->components, &(struct pak_key){.texts = {component}}, &number))
             continue;
         char *const name = pak_format("waiting_for_%s", component);
-        fputc(',', writer->out);
-        csv_print_cell(writer->out, name, pak_put_cell);
+        csv_print_text(writer->out, name);
         free(name);
     }
     fputc('\n', writer->out);
@@ -67,9 +66,9 @@ static void print_bin(struct writer *writer, struct pak_snapshot const *snapshot
     FILE *const out = writer->out;
     if (writer->rows++ == 0)
         print_names(writer);
-    fprintf(out, "%" PRId64 ",%d,", snapshot->comments.header.world_rank,
+    fprintf(out, "%" PRId64 ",%d", snapshot->comments.header.world_rank,
             writer->selection->run->parts[snapshot->files.part].number);
-    csv_print_cell(out, snapshot->component, pak_put_cell);
+    csv_print_text(out, snapshot->component);
     csv_print_seconds(out, bin->start);
     csv_print_seconds(out, bin->end);
     csv_print_seconds(out, bin->mpi);

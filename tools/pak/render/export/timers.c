@@ -34,12 +34,9 @@ static void print_path(struct writer *writer, struct pak_process const *process,
         path = longer;
     }
     fprintf(writer->out, "%s%d", writer->rows++ ? "" : COLUMNS, process->rank);
-    char const *const texts[] = {is_timer ? nodes[root].name : process->component, path,
-                                 nodes[node].name};
-    for (size_t i = 0; i < PAK_COUNT_OF(texts); i++) {
-        fputc(',', writer->out);
-        csv_print_cell(writer->out, texts[i], pak_put_cell);
-    }
+    csv_print_text(writer->out, is_timer ? nodes[root].name : process->component);
+    csv_print_text(writer->out, path);
+    csv_print_text(writer->out, nodes[node].name);
     struct pak_path_stats const *const stats = &nodes[node].stats;
     fprintf(writer->out, ",%d,%" PRIu64 ",%.9f,%.9f\n", nodes[node].depth - is_timer, stats->calls,
             stats->inclusive_sum / PAK_SECOND, stats->exclusive_sum / PAK_SECOND);
