@@ -41,9 +41,8 @@ struct gzFile_s *pak_gzip_open(int fd)
     return file;
 }
 
-static int open_either_form(int directory, char const *path)
+static int open_either_form(int directory, char const *path, int flags)
 {
-    int const flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
     int fd = openat(directory, path, flags);
     if (fd < 0 && errno == ENOENT) {
         char *const compressed = pak_format("%s.gz", path);
@@ -53,9 +52,17 @@ static int open_either_form(int directory, char const *path)
     return fd;
 }
 
+bool pak_has_either_form(int directory, char const *path)
+{
+    int const fd = open_either_form(directory, path, O_PATH | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
 char *pak_read_whole_file(int directory, char const *path, size_t limit, size_t *length)
 {
-    int const fd = open_either_form(directory, path);
+    int const fd = open_either_form(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return NULL;
     gzFile file = pak_gzip_open(fd);

@@ -15,6 +15,9 @@ bool pak_name_matches(char const *pattern, char const *name);
 /* Whether it is a compressed file whose plain form lies beside it. */
 bool pak_has_plain_form(int directory, char const *path);
 
+/* Whether the file exists, plain or with ".gz". */
+bool pak_has_either_form(int directory, char const *path);
+
 /* Takes over the descriptor. A plain file is read as it is. */
 struct gzFile_s *pak_gzip_open(int fd);
 

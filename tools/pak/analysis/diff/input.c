@@ -10,9 +10,9 @@
 #include "util/message.h"
 #include "util/text.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 void pak_diff_add_caveat(struct pak_diff_input *input, bool is_cut_short, char *text)
 {
@@ -83,9 +83,7 @@ static cJSON *as_parsed_json(struct pak_timer_report const *report)
 static bool load_report_in(struct pak_diff_input *input, char const *directory)
 {
     char *const path = pak_format("%s/" PAK_REPORT_NAME, directory);
-    char *const compressed = pak_format("%s.gz", path);
-    bool const exists = access(path, F_OK) == 0 || access(compressed, F_OK) == 0;
-    free(compressed);
+    bool const exists = pak_has_either_form(AT_FDCWD, path);
     if (!exists)
         pak_message("no totals in '%s': no rank has written any, and there is no " PAK_REPORT_NAME,
                     directory);
