@@ -17,6 +17,7 @@ import harness
 import synthetic
 from harness import MPICC
 from pak_tool import PAK, hang
+from preload.support import require_mpi4py
 from sampled import build_id
 from test_reader import dump
 
@@ -281,13 +282,7 @@ def test_stripped_code_does_not_take_the_name_of_the_symbol_before_it(model):
 
 
 def test_mpi4py_without_stacks(launcher):
-    # It has to be built for the MPI that pak is.
-    probe = subprocess.run([PAK, "run", "--dir", launcher.cwd / "probe", sys.executable, "-c",
-                            "from mpi4py import MPI"], capture_output=True, timeout=harness.TIMEOUT)
-    if b"No module named" in probe.stderr:
-        pytest.skip("needs mpi4py")
-    if b"untraced" in probe.stderr:
-        pytest.skip("this MPI has no mpi4py")
+    require_mpi4py(launcher)
     launcher.start([PAK, "run", sys.executable, "-c", BOTH_RECEIVE], ranks=2,
                    env=harness.settings(stacks=0))
     answer = hang("--watch", "--timeout", 20, launcher.cwd / "pak_trace", after=0.2)

@@ -3,7 +3,10 @@
 import functools
 import re
 import subprocess
+import sys
 from collections import Counter, namedtuple
+
+import pytest
 
 import harness
 from pak_tool import PAK
@@ -112,6 +115,16 @@ def mpi_macros():
     header = subprocess.run([*harness.MPICC, "-E", "-dM", "-x", "c", "-"], text=True, check=True,
                             input="#include <mpi.h>\n", capture_output=True).stdout
     return dict(re.findall(r"#define (\w+) (.*)", header))
+
+
+def require_mpi4py(launcher, python=sys.executable):
+    """It has to be built for the MPI that pak is."""
+    probe = subprocess.run([PAK, "run", "--dir", launcher.cwd / "probe", python, "-c",
+                            "from mpi4py import MPI"], capture_output=True, timeout=harness.TIMEOUT)
+    if b"No module named" in probe.stderr:
+        pytest.skip("needs mpi4py")
+    if b"untraced" in probe.stderr:
+        pytest.skip("this MPI has no mpi4py")
 
 
 def is_open_mpi():

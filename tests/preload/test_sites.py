@@ -9,7 +9,8 @@ import pytest
 
 import harness
 from pak_tool import pak
-from .support import SOURCES, pak_run, program, run_quietly, traced, wait_for_open_file
+from .support import (SOURCES, pak_run, program, require_mpi4py, run_quietly, traced,
+                      wait_for_open_file)
 
 
 def sites_of(file, name):
@@ -140,9 +141,7 @@ def test_fortran_sites_are_the_models_lines(launcher, interface):
 
 def test_pythons_sites_lie_in_mpi4py(launcher):
     script = "from mpi4py import MPI\nMPI.COMM_WORLD.Barrier()\nMPI.COMM_WORLD.Barrier()"
-    if not harness.succeeds(sys.executable, "-c", "import mpi4py"):
-        pytest.skip("needs mpi4py")
-    if "untraced" in launcher.run(pak_run(sys.executable, "-c", script), ranks=1).stderr:
-        pytest.skip("this MPI has no mpi4py")
+    require_mpi4py(launcher)
+    launcher.run(pak_run(sys.executable, "-c", script), ranks=1)
     (row,) = [row for row in table(launcher)["costliest"] if row["function"] == "MPI_Barrier"]
     assert row["calls"] == 2 and re.search(r"mpi4py/MPI\.", row["binary"])

@@ -15,6 +15,7 @@ import pytest
 import harness
 from harness import App
 from pak_tool import PAK, hang
+from preload.support import require_mpi4py
 from preload_hang.jobs import Job
 from .support import await_looks, groups, needs_stacks, own_frames, text
 
@@ -130,10 +131,7 @@ def test_code_that_changes_under_the_looks_is_not_harmed(launcher):
 
 
 def test_mpi4py_ranks_are_told_apart_by_their_lines(launcher):
-    probe = launcher.run([PAK, "run", "--dir", "probe", PYTHON, "-c", "from mpi4py import MPI"],
-                         status=None)
-    if probe.returncode != 0 or probe.messages:
-        pytest.skip("this MPI has no mpi4py")
+    require_mpi4py(launcher, PYTHON)
     (launcher.cwd / "both_receive.py").write_text(textwrap.dedent("""\
         from mpi4py import MPI
         def swap_boundaries(comm):
