@@ -81,7 +81,8 @@ static void invalid_group(void)
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     /* Open MPI does not check the group, but does the assertion. */
-    CHECK(MPI_Win_start((MPI_Group)0, -1, window) != MPI_SUCCESS || errors_handled > 0);
+    CHECK(MPI_Win_start((MPI_Group)0, -1, window) != MPI_SUCCESS ||
+          (!HANDLED_ERROR_IS_RETURNED && errors_handled > 0));
     printf("%d handled\n", errors_handled);
     MPI_Win_free(&window);
 }

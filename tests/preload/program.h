@@ -29,6 +29,9 @@ extern struct scenario const scenarios[];
 #define MPI_Type_f2c MPI_Type_fromint
 #endif
 
+/* After a handler of the program's, MPICH 5 has a failed call return success. */
+enum { HANDLED_ERROR_IS_RETURNED = MPI_VERSION < 5 };
+
 #define WORLD MPI_COMM_WORLD
 #define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
 void check(bool holds, char const *text, char const *file, int line);

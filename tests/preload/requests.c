@@ -259,6 +259,7 @@ static void one_fails(void)
     MPI_Status statuses[2];
     int class = 0;
     MPI_Error_class(MPI_Waitall(2, requests, statuses), &class);
+    CHECK(class == MPI_ERR_IN_STATUS || !HANDLED_ERROR_IS_RETURNED);
     CHECK(errors_handled == 1);
     printf("class %d\n", class);
     MPI_Waitall(2, requests, statuses);

@@ -106,6 +106,8 @@ def test_binary_of_the_other_mpi_runs_untraced_with_a_message(launcher, make, la
     assert len(job.stdout.split()) == 2
     (complaint,) = job.messages
     assert all(part in complaint for part in ("libmpi.so", "another ABI", "untraced", "MPICC="))
+    # Only Debian renames MPICH's library.
+    assert "libmpich.so" in complaint or "built for libmpi.so.12" in complaint
     assert not (launcher.cwd / "pak_trace").exists()
 
 

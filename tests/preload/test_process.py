@@ -25,9 +25,11 @@ def test_first_lap_of_the_ring_takes_no_page_faults(launcher):
 def test_errors_reach_the_program_unchanged(launcher):
     plain = launcher.run([program("process"), "errors"], ranks=2)
     assert plain.stdout.count("handled") == 15 and "13 handled" in plain.stdout
-    job, traces = run_quietly(launcher, traced("process", "errors"))
     # Open MPI 5 may overlook the last error, as doc/limits.md says.
     lines = 14 if int(mpi_macros().get("OMPI_MAJOR_VERSION", 0)) >= 5 else None
+    if int(mpi_macros()["MPI_VERSION"]) < 5:  # After a handler, MPICH 5 returns success.
+        assert "class 0," not in "".join(plain.stdout.splitlines()[:lines])
+    job, traces = run_quietly(launcher, traced("process", "errors"))
     assert job.stdout.splitlines()[:lines] == plain.stdout.splitlines()[:lines]
     assert [row.role for row in traces[0].rows
             if row.name in ("MPI_Send", "MPI_Isend", "MPI_Barrier", "MPI_Bcast")] == 7 * [None]
