@@ -6,7 +6,7 @@ import pytest
 
 from couplers import builds
 from couplers.support import Entry, Model, apps, printed, write_namcouple
-from harness import BUILD_DIR, App, settings, tracing, wait_until
+from harness import BUILD_DIR, App, settings, succeeds, tracing, wait_until
 from pak_tool import pak
 from preload.support import pak_run
 
@@ -65,6 +65,20 @@ def test_plain_mpi(launcher, mode, how):
     if how != "naps":
         assert bins.mpi.sum() >= 0.97 * bins.waiting.sum()
         assert (bins.mpi >= bins.waiting - INTERVAL / 2).all(), bins
+
+
+def test_helper_that_is_held_up_in_a_measurement_moves_no_time_to_another_bin(launcher):
+    if not succeeds("strace", "-f", "--seccomp-bpf", "--trace=none", "true"):
+        pytest.skip("strace is missing or not allowed here")
+    hold_up = ["strace", "-f", "--seccomp-bpf", "-o", "calls", "-P", "/proc/uptime",
+               "--trace=openat", "--inject=openat:delay_exit=100000:when=2+3"]
+    slow, quick = plain("recv", 4, 0.4, 0)
+    job = launcher.run([slow, App([*hold_up, *quick.command])],
+                       env={**settings(interval=INTERVAL), "LSAN_OPTIONS": "detect_leaks=0"})
+    assert (launcher.cwd / "calls").read_text().count("DELAYED") > 2
+    bins = assert_found(launcher, job)
+    assert_waits_fit_their_bins(bins)
+    assert (bins.mpi >= bins.waiting - INTERVAL / 2).all(), bins
 
 
 def test_computing_between_polls_is_no_waiting(launcher):

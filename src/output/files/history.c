@@ -34,22 +34,30 @@ static void measure_memory(struct pak_history_bin *bin, uint64_t page_bytes)
     bin->mapped = pak_proc_number(&at, 10) * page_bytes;
 }
 
+struct mpi_total {
+    pak_ticks_t ticks;
+    unsigned threads;
+};
+
+static struct mpi_total total_in_mpi(struct pak_recorder *recorder)
+{
+    struct mpi_total total = {0};
+    PAK_FOR_EACH_THREAD (thread, recorder) {
+        total.ticks += pak_thread_mpi_ticks(thread);
+        total.threads += PAK_ACQUIRE(thread->mpi) != NULL;
+    }
+    return total;
+}
+
 /* A call that is just ending can make the total seem to fall, or leap by all its length. So the
  * gain is kept to what is possible. */
-static pak_ns_t gain_in_mpi(struct pak_history *history, struct pak_recorder *recorder,
-                            pak_ns_t elapsed)
+static pak_ns_t gain_in_mpi(struct pak_history *history, struct mpi_total total, pak_ns_t now)
 {
-    pak_ticks_t const possible_on_thread = pak_clock_ticks_in(elapsed);
-    pak_ticks_t possible = 0;
-    pak_ticks_t ticks = 0;
-    PAK_FOR_EACH_THREAD (thread, recorder) {
-        pak_ticks_t const own = pak_thread_mpi_ticks(thread);
-        ticks += own;
-        possible += PAK_ACQUIRE(thread->mpi) ? possible_on_thread : 0;
-    }
-    pak_ticks_t gain = ticks > history->mpi_ticks ? ticks - history->mpi_ticks : 0;
+    pak_ticks_t const possible =
+        total.threads * pak_clock_ticks_in(pak_ns_max(now - history->measured, 0));
+    pak_ticks_t gain = total.ticks > history->mpi_ticks ? total.ticks - history->mpi_ticks : 0;
     gain = gain < possible || history->count == 0 ? gain : possible;
-    history->mpi_ticks = ticks;
+    history->mpi_ticks = total.ticks;
     return pak_clock_scale(gain, pak_clock_mean_slope());
 }
 
@@ -96,26 +104,27 @@ static struct pak_history_bin *bin_to_extend(struct pak_history *history)
     return &history->bins[history->count++];
 }
 
+/* A bin ends where its waits do. A system call may hold this thread up for long, so none comes
+ * before the figures that are in memory. */
 void pak_history_measure(struct pak_history *history, struct pak_recorder *recorder)
 {
-    pak_ns_t const now = pak_clock_now_ns() - history->origin;
-    pak_ns_t const cpu = pak_ns_read(CLOCK_PROCESS_CPUTIME_ID);
-    struct pak_history_bin gain = {
-        .end = now,
-        .mpi =
-            gain_in_mpi(history, recorder, now > history->measured ? now - history->measured : 0),
-        .cpu = cpu > history->cpu ? cpu - history->cpu : 0,
-        .queued = pak_core_meter_measure(&history->cores, now),
-    };
-    pak_wait_meter_measure(&history->meter, recorder, history->world_rank, history->origin,
-                           &gain.waits);
+    struct pak_history_bin gain = {0};
+    struct mpi_total const in_mpi = total_in_mpi(recorder);
+    pak_ns_t const until = pak_wait_meter_measure(&history->meter, recorder, history->world_rank,
+                                                  history->origin, &gain.waits);
+    pak_ns_t const now = until - history->origin;
+    gain.end = now;
+    gain.mpi = gain_in_mpi(history, in_mpi, now);
+    if (pak_checkpoints_take(&history->checkpoints, recorder, now, history->interval))
+        history->unchanged = history->checkpoints_written = 0;
+
+    gain.cpu = pak_ns_max(pak_ns_read(CLOCK_PROCESS_CPUTIME_ID) - history->cpu, 0);
+    gain.queued = pak_core_meter_measure(&history->cores, now);
     measure_memory(&gain, history->page_bytes);
     history->measured = now;
     history->cpu += gain.cpu;
     extend(bin_to_extend(history), &gain);
     extend(&history->rest, &gain);
-    if (pak_checkpoints_take(&history->checkpoints, recorder, now, history->interval))
-        history->unchanged = history->checkpoints_written = 0;
 }
 
 /* Each wait may have a name of any length, so the stream takes them one by one. */

@@ -171,14 +171,17 @@ static pak_ns_t walk_thread(struct pak_wait_meter *meter, struct pak_thread_wait
     return from - since;
 }
 
-void pak_wait_meter_measure(struct pak_wait_meter *meter, struct pak_recorder *recorder,
-                            int world_rank, pak_ns_t began, struct pak_waits *waits)
+pak_ns_t pak_wait_meter_measure(struct pak_wait_meter *meter, struct pak_recorder *recorder,
+                                int world_rank, pak_ns_t began, struct pak_waits *waits)
 {
+    pak_ns_t until = 0;
     pak_ns_t unseen = 0;
     PAK_FOR_EACH_THREAD (thread, recorder) {
         pak_call_kinds_add_totals(&meter->kinds, recorder, thread);
         pak_recent_calls_read(&meter->calls, recorder, thread, world_rank);
         unseen += walk_thread(meter, &thread->waits, began, waits);
+        until = until ? until : meter->calls.now;
     }
     pak_call_kinds_estimate(&meter->kinds, unseen, waits);
+    return until ? until : pak_clock_now_ns();
 }

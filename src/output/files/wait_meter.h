@@ -13,8 +13,9 @@ struct pak_wait_meter {
     struct pak_call_kinds kinds;
 };
 
-/* Adds to `waits`. Nothing was recorded before `began`. */
-void pak_wait_meter_measure(struct pak_wait_meter *meter, struct pak_recorder *recorder,
-                            int world_rank, pak_ns_t began, struct pak_waits *waits);
+/* Adds to `waits`, and returns the time up to which it has counted the first thread's. The others
+ * are read just after that. Nothing was recorded before `began`. */
+pak_ns_t pak_wait_meter_measure(struct pak_wait_meter *meter, struct pak_recorder *recorder,
+                                int world_rank, pak_ns_t began, struct pak_waits *waits);
 
 #endif
