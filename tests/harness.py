@@ -22,6 +22,8 @@ import time
 from collections import namedtuple
 from pathlib import Path
 
+import pytest
+
 from tracefiles import RunDir
 
 SOURCE_DIR = Path(os.environ.get("PAK_SOURCE_DIR", Path(__file__).parent.parent)).resolve()
@@ -102,6 +104,11 @@ def succeeds(*command):
         return subprocess.run(command, capture_output=True, timeout=TIMEOUT).returncode == 0
     except OSError:
         return False
+
+
+def require_strace(*options):
+    if not succeeds("strace", *options, "true"):
+        pytest.skip("strace is missing or not allowed here")
 
 
 def is_sanitized():

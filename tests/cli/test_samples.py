@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import TIMEOUT, succeeds
+from harness import TIMEOUT, require_strace
 from pak_tool import PAK, export_folded, folded, pak, samples
 from sampled import MARK, Binary, functions, times
 from synthetic import Frame, Run
@@ -451,8 +451,8 @@ def test_a_look_up_does_not_go_through_all_symbols(rank, tmp_path):
     assert time.monotonic() - began < 5  # going through them takes over twice that
 
 
-@pytest.mark.skipif(not succeeds("strace", "true"), reason="needs strace")
 def test_many_binaries_are_not_opened_over_and_over(rank, tmp_path):
+    require_strace()
     model = Binary(tmp_path / "sea", {"sea.c": functions("solve")}, "-Wl,--build-id=none")
     copies = [shutil.copy(model.path, tmp_path / f"copy{number}") for number in range(60)]
     for byte in range(4):

@@ -7,7 +7,7 @@ import pytest
 
 from hang import models
 from hang.runs import Run
-from harness import scenario, succeeds, tracing, wait_until
+from harness import require_strace, scenario, tracing, wait_until
 from pak_tool import PAK, Diagnosis, hang
 from preload_hang.scripted import ScriptedJob
 
@@ -144,8 +144,7 @@ def test_the_watcher_waits_for_a_left_out_rank_that_outlasts_the_writers(launche
 
 
 def test_faults_that_the_model_mends_create_files_only_once(launcher):
-    if not succeeds("strace", "true"):
-        pytest.skip("strace is missing or not allowed here")
+    require_strace()
     launcher.run(["strace", "-ff", "-o", "calls", "-e", "trace=/^unlink",
                   *scenario("signals", "struck_on_ranks", "SIGSEGV", "repairs", 5)], 2,
                  tracing("flight", stride=2))

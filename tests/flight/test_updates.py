@@ -13,7 +13,7 @@ import pytest
 import synthetic
 from hang.runs import Run
 from hang.script import FOREVER, Model
-from harness import BUILD_DIR, App, succeeds, tracing, wait_until
+from harness import BUILD_DIR, App, require_strace, tracing, wait_until
 from soak.kills import WRITER, Ledger
 from tracefiles import OpenFile
 
@@ -124,8 +124,7 @@ def test_changes_that_are_cut_short_or_mixed_up_give_the_totals_without_them(ame
 
 
 def test_rows_that_are_replaced_while_they_are_read_give_no_false_row(launcher):
-    if not succeeds("strace", "-o", os.devnull, "true"):
-        pytest.skip("strace cannot run here")
+    require_strace()
     ledger = Ledger(launcher.cwd / "ledger0")
     launcher.start([WRITER, "alone", 1, 1, 0], env=tracing("flight", run="run"))
     wait_until(lambda: ledger.pid)
@@ -151,8 +150,7 @@ def test_rows_that_are_replaced_while_they_are_read_give_no_false_row(launcher):
 
 @pytest.mark.parametrize("chunk", [3, 4, 5])
 def test_the_join_of_two_versions_may_lie_within_a_long_name(launcher, chunk):
-    if not succeeds("strace", "true"):
-        pytest.skip("strace is missing or not allowed here")
+    require_strace()
 
     def version(number):
         run = synthetic.Run(launcher.cwd / str(number), {"air": 1})

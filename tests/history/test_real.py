@@ -6,7 +6,7 @@ import pytest
 
 from couplers import builds
 from couplers.support import Entry, Model, apps, printed, write_namcouple
-from harness import BUILD_DIR, App, settings, succeeds, tracing, wait_until
+from harness import BUILD_DIR, App, require_strace, settings, tracing, wait_until
 from pak_tool import pak
 from preload.support import pak_run
 
@@ -68,8 +68,7 @@ def test_plain_mpi(launcher, mode, how):
 
 
 def test_helper_that_is_held_up_in_a_measurement_moves_no_time_to_another_bin(launcher):
-    if not succeeds("strace", "-f", "--seccomp-bpf", "--trace=none", "true"):
-        pytest.skip("strace is missing or not allowed here")
+    require_strace("-f", "--seccomp-bpf", "--trace=none")
     hold_up = ["strace", "-f", "--seccomp-bpf", "-o", "calls", "-P", "/proc/uptime",
                "--trace=openat", "--inject=openat:delay_exit=100000:when=2+3"]
     slow, quick = plain("recv", 4, 0.4, 0)

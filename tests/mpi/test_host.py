@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import scenario, settings, succeeds, tracing
+from harness import require_strace, scenario, settings, succeeds, tracing
 
 DECIMAL_COMMA = re.compile(r"\d,\d")
 
@@ -80,8 +80,7 @@ def test_tracing_off_creates_no_file_thread_or_handler(launcher):
 @pytest.mark.parametrize("mode, calls_per_event", [
     (None, 0), ("at_finalize", 0), ("instant", 3), ("live", 0)])
 def test_system_calls_per_event(launcher, mode, calls_per_event):
-    if not succeeds("strace", "true"):
-        pytest.skip("strace is missing or not allowed here")
+    require_strace()
     rounds = 5000 if calls_per_event == 0 else 500
     # A live ring must have room to spare, and no update by the helper may contend for the lock.
     # strace follows the recording thread only.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import UPDATING_MODES, scenario, succeeds, tracing, wait_until
+from harness import UPDATING_MODES, require_strace, scenario, tracing, wait_until
 
 with_helper = pytest.mark.parametrize("mode", UPDATING_MODES)
 
@@ -89,8 +89,7 @@ def calls_of_helper(log):
 @pytest.mark.alone
 @with_helper
 def test_idle_rank_writes_at_doubling_intervals_and_does_nothing_else(launcher, mode):
-    if not succeeds("strace", "true"):
-        pytest.skip("strace is missing or not allowed here")
+    require_strace()
     interval = 0.15
     job = launcher.start(["strace", "-f", "-y", "-s", 4096, "-o", "calls",
                           *scenario("live", "idle_in_get")], env=tracing(mode, interval=interval))
