@@ -127,6 +127,12 @@ static void record_events(char const *name_and_count)
     CHECK_EQUAL(errno, EDOM);
 }
 
+static void leave_open(char const *count)
+{
+    for (int i = 0; i < number_in(count); i++)
+        CHECK(start_region(the_pak, "open") >= 0);
+}
+
 static void *record_one(void *unused)
 {
     trace_region(the_pak, "beside");
@@ -205,6 +211,7 @@ static int perform(char const *call)
         {"component", name_component},
         {"second", become_second},
         {"events", record_events},
+        {"open", leave_open},
         {"beside", record_beside},
         {"steps", mark_steps},
         {"metadata", describe},

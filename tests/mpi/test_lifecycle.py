@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from harness import App, scenario, tracing
+from harness import App, require_strace, scenario, tracing
 
 STEPS = ["step"] * 3
 
@@ -109,6 +109,18 @@ def test_instant_survives_sigkill(launcher):
             ("atm", "REGION", "loop", "", 0), ("atm", "GET", "sst", "2000-01-01", 1)]
         assert [still_open.comments[key] for key in ("state", "progress", "dropped")] == [
             "running", "1002", "0"]
+
+
+def test_sigkill_at_any_write_leaves_whole_totals_though_open_events_outgrow_their_room(launcher):
+    require_strace()
+    depth, found = 24, []
+    while depth not in found:
+        kill = f"inject=pwrite64:signal=KILL:when={10 + len(found)}"
+        launcher.run(["strace", "-o", "calls", "-e", "trace=pwrite64", "-e", kill,
+                      *scenario("scripted", "alone", "new", "events step 3", f"open {depth + 1}")],
+                     env=tracing("instant", dir=len(found), interval=600), status=-signal.SIGKILL)
+        found.append(len(launcher.run_dir(f"{len(found)}/latest").open_file().rows))
+    assert set(found) == set(range(depth + 1))
 
 
 def test_open_events_are_written_past_max_bytes(launcher):

@@ -46,12 +46,13 @@ def _read_trace(path, rank, notes):
 
 
 def _read_open_file(path, notes):
-    """The first section is within one page, so only the totals can be cut short."""
+    """The first section is within one page, so only the totals can be cut short. A rank that is
+    ending may be killed between the two."""
     data = path.read_bytes()
     try:
         return OpenFile(path, data)
     except AssertionError:
-        if len(data) < PAGE:
+        if len(data) < PAGE and b"\n# state=running\n" in data:
             raise
     notes["torn totals"] += 1
     first_section = re.match(rb"(?s).*?\n# checksum=[^\n]*\n", data)

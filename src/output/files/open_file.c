@@ -129,9 +129,11 @@ static void begin_log(struct pak_open_file *open, struct pak_totals const *total
     open->buried_bytes = 0;
 }
 
+/* The stream must stand at the end of the first section. */
 static int write_totals(struct pak_open_file *open, struct pak_totals const *totals)
 {
-    struct pak_stream *const stream = start_at(open, open->rows.end);
+    struct pak_stream *const stream = &open->stream;
+    pak_stream_take_checksum(stream);
     put_sites(open, totals, PAK_SITES_AS_BASE);
     open->log_begin = pak_stream_position(stream);
     begin_log(open, totals);
@@ -143,7 +145,8 @@ int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const
                              struct pak_totals const *totals)
 {
     struct pak_stream *const stream = &open->stream;
-    if (pak_open_file_needs_totals(open)) {
+    bool const grows = pak_open_file_needs_totals(open);
+    if (grows) {
         uint64_t const position = pak_stream_position(stream);
         open->rows.end = position + (position - open->rows_begin) / 2 + STATUS_BYTES + SPARE_BYTES;
     }
@@ -153,7 +156,10 @@ int pak_open_file_end_update(struct pak_open_file *open, struct pak_status const
         fill_section(stream, &open->rows);
     else
         blank_out_old_text(stream, &open->rows);
-    int const error = pak_stream_close(stream);
+    /* Rows that grow destroy the old totals, so the new ones come in the same write. Only the news
+     * of a rank's end does not wait for them. */
+    bool const is_one_write = totals && grows && status->state == PAK_STATE_RUNNING;
+    int const error = is_one_write ? 0 : pak_stream_close(stream);
     return error || !totals ? error : write_totals(open, totals);
 }
 
@@ -279,6 +285,7 @@ static int amend(struct pak_open_file *open, struct pak_totals const *totals,
     case REWRITE_LOG:
         return rewrite_log(open, totals);
     case REWRITE_ALL:
+        start_at(open, open->rows.end);
         return write_totals(open, totals);
     default:
         return extend_log(open, totals, chosen->extent != ADD_SITES, chosen->extent != ADD_BINS);

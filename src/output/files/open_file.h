@@ -1,5 +1,5 @@
 /* The open file: a rank's events in progress, its status and its totals. It is rewritten in
- * place with one write for each section, so these are padded with blanks to cover what was there
+ * place, each section within one write, so these are padded with blanks to cover what was there
  * before. The section of the totals is laid out like this:
  *
  *     all sites | full bins, and sites that have changed | the other totals | checksum | changes
