@@ -70,6 +70,13 @@ def test_a_hang_has_the_evidence_of_stride_1_and_the_likely_culprit_first(launch
     assert (rows[0].name, rows[-1].id) == ("MPI_Init_thread", 7000)
 
 
+def test_the_likely_culprit_is_first_though_it_notices_the_standstill_last(launcher):
+    """A rank looks at its progress once an interval, counted from its own start."""
+    job = ScriptedJob(launcher, *["init barrier"] * 3, "sleep:600 init pause", write_mode="flight",
+                      stride=4, standstill=1, interval=1)
+    assert wait_until(lambda: ranks_with_files(job.dir)[1:]) == [3]
+
+
 def test_a_job_that_is_ended_while_it_advances_creates_no_files(launcher):
     job = ScriptedJob(launcher, *["init loop barrier sleep:1 again"] * 3,
                       **{**STANDBY, "standstill": 30})

@@ -59,4 +59,10 @@ static inline pak_ns_t pak_standby_round(int64_t world_size, pak_ns_t interval)
     return world_size * PAK_MILLISECOND > interval ? world_size * PAK_MILLISECOND : interval;
 }
 
+/* Each rank notices a standstill up to an interval late, so that much lies between the rounds. */
+static inline pak_ns_t pak_standby_second_round_start(int64_t world_size, pak_ns_t interval)
+{
+    return pak_standby_round(world_size, interval) + interval;
+}
+
 #endif

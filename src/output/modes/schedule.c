@@ -81,9 +81,11 @@ static pak_ns_t time_until_turn(struct pak_output_plan const *plan)
     struct pak_thread *const main_thread = pak_recorder_find_thread(recorder, recorder->pid);
     bool const waits =
         PAK_GET(recorder->own_collectives.call) || (main_thread && is_waiting(main_thread));
-    pak_ns_t const round = pak_standby_round(plan->place.world_size, plan->options.interval);
+    int const size = plan->place.world_size;
+    pak_ns_t const start = waits ? pak_standby_second_round_start(size, plan->options.interval) : 0;
+    pak_ns_t const round = pak_standby_round(size, plan->options.interval);
     uint64_t const hash = pak_hash_word(0, (uint64_t)plan->place.world_rank);
-    return (waits ? round : 0) + (pak_ns_t)(((__uint128_t)hash * (uint64_t)round) >> 64);
+    return start + (pak_ns_t)(((__uint128_t)hash * (uint64_t)round) >> 64);
 }
 
 /* The main thread decides, since a heartbeat may go on in a hang. */

@@ -77,8 +77,10 @@ pak_ns_t hang_standby_delay(struct hang_job const *job)
     struct pak_snapshot const *const pak = job->rank_count > 0 ? job->ranks->main : NULL;
     if (!pak || job->absent.left_out == 0 || pak->comments.header.standstill <= 0)
         return 0;
+    int64_t const size = pak->comments.header.world_size;
+    pak_ns_t const interval = hang_pak_interval(pak);
     return pak_bounded(pak->comments.header.standstill) +
-           2 * pak_standby_round(pak->comments.header.world_size, hang_pak_interval(pak));
+           pak_standby_second_round_start(size, interval) + pak_standby_round(size, interval);
 }
 
 bool hang_pak_has_last_rows(struct pak_snapshot const *pak)
