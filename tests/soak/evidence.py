@@ -46,13 +46,12 @@ def _read_trace(path, rank, notes):
 
 
 def _read_open_file(path, notes):
-    """The first section is within one page, so only the totals can be cut short. A rank that is
-    ending may be killed between the two."""
+    """The first section is within one page, so only the totals can be cut short."""
     data = path.read_bytes()
     try:
         return OpenFile(path, data)
     except AssertionError:
-        if len(data) < PAGE and b"\n# state=running\n" in data:
+        if len(data) < PAGE:
             raise
     notes["torn totals"] += 1
     first_section = re.match(rb"(?s).*?\n# checksum=[^\n]*\n", data)
